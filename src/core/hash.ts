@@ -5,6 +5,7 @@ export function hashOf(value: unknown): string {
 
 function canonical(_key: string, value: unknown): unknown {
   if (typeof value === "function" || value instanceof RegExp) return String(value);
+  if (typeof value === "bigint") return JSON.rawJSON(String(value));
   if (value === null || typeof value !== "object" || Array.isArray(value)) return value;
   return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
 }
