@@ -1,4 +1,5 @@
 import { type Location, ProofmarkError } from "./errors.ts";
+import { toJson } from "./long-integers.ts";
 import { listSome } from "./text.ts";
 import type { Passage, Transcript } from "./transcript.ts";
 
@@ -66,5 +67,5 @@ export function noInputError({ vars, output, at }: Case, columns = Object.keys(v
 }
 
 export function asText(value: unknown): string {
-  return typeof value === "string" ? value : (JSON.stringify(value) ?? "");
+  return typeof value === "string" ? value : (toJson(value) ?? "");
 }

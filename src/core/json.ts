@@ -1,19 +1,18 @@
 import { messageOf, ProofmarkError } from "./errors.ts";
-import { mapScalars } from "./long-integers.ts";
+import { mapScalars, parseExactly } from "./long-integers.ts";
 import { quote } from "./text.ts";
 import { limitUntrusted } from "./time-limit.ts";
 
 type Json = { value: unknown };
-export type Parse = (json: string) => unknown;
 
 /** Rules out prose without the cost of an exception. */
 const JSON_START = /^\s*(?:[[{"\d-]|true|false|null)/;
 
 /** The JSON value that is the whole text, bare or (unless `strict`) inside one Markdown code fence. */
-export function readJson(text: string, strict = false, parse: Parse = JSON.parse): Json | undefined {
+export function readJson(text: string, strict = false): Json | undefined {
   const source = strict ? text : unfence(text);
   try {
-    return JSON_START.test(source) ? { value: parse(source) } : undefined;
+    return JSON_START.test(source) ? { value: parseExactly(source) } : undefined;
   } catch {
     return undefined;
   }
@@ -26,8 +25,8 @@ function unfence(text: string): string {
 }
 
 /** As `readJson`, but prose may surround the fence, as it often does in an answer. */
-export function findJson(text: string, strict = false, parse?: Parse): Json | undefined {
-  return readJson(text, strict, parse) ?? (strict ? undefined : readJson(fencedPart(text), false, parse));
+export function findJson(text: string, strict = false): Json | undefined {
+  return readJson(text, strict) ?? (strict ? undefined : readJson(fencedPart(text)));
 }
 
 /** From the first fence to the last, so that an answer with two fenced blocks is not JSON. */
@@ -71,7 +70,7 @@ export async function compileJsonPath(path: string, trusted = true): Promise<(va
   if (!path.includes("?")) return (value) => limited(() => query(value as never, path));
   // A filter cannot compare a bigint, so it runs on plain numbers, and its matches are then looked up in the value.
   return (value) => {
-    const [rounded] = mapScalars([value], (each) => (typeof each === "bigint" ? Number(each) : each)) as never[];
+    const rounded = mapScalars(value, (each) => (typeof each === "bigint" ? Number(each) : each));
     const found: unknown[] = [];
     limited(() => exec(rounded as never, path, (_, steps) => found.push(steps.reduce(stepInto, value))));
     return found;

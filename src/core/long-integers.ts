@@ -1,6 +1,5 @@
-import { asText } from "./case.ts";
-
-// A 64-bit id does not survive as a JavaScript number, so where JSON is compared, such an integer is a bigint.
+// A 64-bit id does not survive as a JavaScript number. Users' JSON is therefore read with `parseExactly`, which makes
+// such an integer a bigint, and written with `toJson`, which writes a bigint as its digits.
 
 declare global {
   interface JSON {
@@ -14,7 +13,7 @@ export function isRounded(value: unknown): value is number {
 
 /** The integer that `digits` spell, where `value` is too long to hold it. */
 export function unrounded(value: unknown, digits = ""): unknown {
-  return isRounded(value) && /^-?\d+(?:\.0+)?$/.test(digits) ? BigInt(digits.replace(/\..*/, "")) : value;
+  return isRounded(value) && /^[-+]?\d+(?:\.0+)?$/.test(digits) ? BigInt(digits.replace(/\..*/, "")) : value;
 }
 
 export function mayHoldLongInteger(json: string): boolean {
@@ -27,19 +26,25 @@ export function parseExactly(json: string): unknown {
   return JSON.parse(json, (_key, value, context?: { source?: string }) => unrounded(value, context?.source));
 }
 
-/** `asText`, for a value from `parseExactly`. */
-export function exactText(value: unknown): string {
-  if (typeof value !== "object" && typeof value !== "bigint") return asText(value);
-  return JSON.stringify(value, (_key, each) => (typeof each === "bigint" ? JSON.rawJSON(String(each)) : each));
+type Replacer = (key: string, value: unknown) => unknown;
+
+/** `JSON.stringify` for a value that may hold a bigint. */
+export function toJson(value: unknown, indent?: number, replacer?: Replacer): string {
+  try {
+    return JSON.stringify(value, replacer, indent);
+  } catch {
+    // Bigints are rare, and looking for them makes writing several times slower, so that is only the second attempt.
+    const withDigits: Replacer = (key, part) => {
+      const replaced = replacer ? replacer(key, part) : part;
+      return typeof replaced === "bigint" ? JSON.rawJSON(String(replaced)) : replaced;
+    };
+    return JSON.stringify(value, withDigits, indent);
+  }
 }
 
 /** A copy of a JSON value, with `change` applied to each scalar in it. */
-export function mapScalars(
-  container: object,
-  change: (value: unknown, container: object, key: string | number) => unknown,
-): object {
-  const map = (value: unknown, key: string | number): unknown =>
-    typeof value === "object" && value !== null ? mapScalars(value, change) : change(value, container, key);
-  if (Array.isArray(container)) return container.map(map);
-  return Object.fromEntries(Object.entries(container).map(([key, value]) => [key, map(value, key)]));
+export function mapScalars(value: unknown, change: (scalar: unknown) => unknown): unknown {
+  if (typeof value !== "object" || value === null) return change(value);
+  if (Array.isArray(value)) return value.map((item) => mapScalars(item, change));
+  return Object.fromEntries(Object.entries(value).map(([key, part]) => [key, mapScalars(part, change)]));
 }

@@ -1,6 +1,7 @@
 import type { z } from "zod";
 import { asText } from "./case.ts";
 import { type Location, ProofmarkError } from "./errors.ts";
+import { toJson } from "./long-integers.ts";
 import { suggest } from "./nearest.ts";
 import { clip } from "./text.ts";
 import { locate, spelling } from "./yaml.ts";
@@ -83,7 +84,7 @@ function respell(root: unknown, issue: Issue): boolean {
   if (issue.code !== "invalid_type" || issue.expected !== "string" || key === undefined) return false;
   const container = follow(root, issue.path.slice(0, -1)) as object;
   const type = typeof follow(container, [key]);
-  return (type === "number" || type === "boolean") && Reflect.set(container, key, spelling(container, key));
+  return ["number", "bigint", "boolean"].includes(type) && Reflect.set(container, key, spelling(container, key));
 }
 
 function explain(issue: Issue, root: unknown, where: Where): ProofmarkError {
@@ -99,7 +100,7 @@ function explain(issue: Issue, root: unknown, where: Where): ProofmarkError {
   const found = follow(root, issue.path);
   if (found === null && path.length === 0) return new ProofmarkError("invalid_value", `${name} is empty`, { at });
   const reason =
-    found === undefined ? `${name} is missing` : `${name} cannot be ${clip(JSON.stringify(found) ?? "a function", 60)}`;
+    found === undefined ? `${name} is missing` : `${name} cannot be ${clip(toJson(found) ?? "a function", 60)}`;
   const hint = issue.message.replace(/^Invalid input: e/, "E").replace(/(?<![.?])$/, ".");
   // A rule across several keys has no one offending value to show.
   return issue.code === "custom" && isRecord(found)

@@ -1,5 +1,6 @@
-import { isMap, isScalar, isSeq, LineCounter, parseAllDocuments } from "yaml";
+import { isMap, isScalar, isSeq, LineCounter, parseAllDocuments, visit } from "yaml";
 import { type Location, messageOf, ProofmarkError } from "./errors.ts";
+import { unrounded } from "./long-integers.ts";
 
 interface Origin {
   at: Location;
@@ -58,6 +59,14 @@ export function readYaml(text: string, file: string): ReadYaml {
   const [document, second] = documents.filter(({ contents }) => !isScalar(contents) || contents.value !== null);
   if (second) refuse("A second document starts here", second.range[0], "Put each in a file of its own.");
   if (!document) return { value: null, found };
+
+  if (/\d{16}/.test(text)) {
+    visit(document, {
+      Scalar(key, node) {
+        if (key !== "key") node.value = unrounded(node.value, node.source);
+      },
+    });
+  }
 
   const remember = (node: unknown, value: unknown): void => {
     if (!(isMap(node) || isSeq(node)) || typeof value !== "object" || value === null) return;

@@ -53,7 +53,7 @@ export class Columns {
     const fields: Fields = {};
     const vars: Values = {};
     for (const key in row) {
-      const value = fromYaml ? asTyped(row, key) : row[key];
+      const value = fromYaml || typeof row[key] === "bigint" ? asTyped(row, key) : row[key];
       if (value === undefined) continue;
       const { field, resembles } = this.roles.get(key) ?? this.learn(key);
       if (field) {

@@ -1,6 +1,7 @@
 import { asText } from "../core/case.ts";
 import { ProofmarkError } from "../core/errors.ts";
 import { readJson } from "../core/json.ts";
+import { toJson } from "../core/long-integers.ts";
 import { clip } from "../core/text.ts";
 import { locate, spelling } from "../core/yaml.ts";
 
@@ -13,7 +14,8 @@ export function isBlank(value: unknown): boolean {
 
 /**
  * An entry as its author typed it: where YAML would turn `007` into 7, the text. Lists are followed and mappings
- * are not, since the numbers in an expected JSON answer or tool call must stay numbers.
+ * are not, since the numbers in an expected JSON answer or tool call must stay numbers. An integer too long for a
+ * number is an id, and becomes its digits.
  */
 export function asTyped(container: object, key: string | number): unknown {
   const value: unknown = Reflect.get(container, key);
@@ -21,13 +23,14 @@ export function asTyped(container: object, key: string | number): unknown {
     const items = value.map((_, index) => asTyped(value, index));
     return items.every((item, index) => item === value[index]) ? value : items;
   }
+  if (typeof value === "bigint") return spelling(container, key);
   if (typeof value !== "number" && typeof value !== "boolean") return value;
   const typed = spelling(container, key);
   return typed === String(value) ? value : typed;
 }
 
 export function wrongValue(field: string, value: unknown, hint: string): ProofmarkError {
-  const shown = clip(JSON.stringify(value) ?? "a function", 60);
+  const shown = clip(toJson(value) ?? "a function", 60);
   return new ProofmarkError("invalid_row", `${field} cannot be ${shown}`, { hint });
 }
 

@@ -1,5 +1,6 @@
 import type { Case } from "../core/case.ts";
 import { ProofmarkError } from "../core/errors.ts";
+import { toJson } from "../core/long-integers.ts";
 import { Pace } from "../core/pace.ts";
 import { locate } from "../core/yaml.ts";
 import { type Check, prepareCheck } from "../evaluators/check.ts";
@@ -94,12 +95,12 @@ export class Checklist {
 
   private withRow(name: string, spec: CheckSpec, fromRow: object, { at }: Case): Promise<Check> {
     const prepare = (): Promise<Check> => prepareCheck({ ...spec, at: at ?? spec.at }, this.setup, fromRow);
-    return this.remember(`${name}\0${JSON.stringify(fromRow)}`, prepare);
+    return this.remember(`${name}\0${toJson(fromRow)}`, prepare);
   }
 
   private ownCheck(entry: unknown, at: Case["at"], testCase: Case): Promise<Check> | undefined {
     // An entry made in TypeScript can hold closures, which only their identity tells apart.
-    const key = Object(entry).declaration ? entry : JSON.stringify(entry);
+    const key = Object(entry).declaration ? entry : toJson(entry);
     const known = this.prepared.get(key);
     if (known) return known;
     const spec = parseEntry(entry, at);

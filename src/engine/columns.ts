@@ -1,7 +1,6 @@
 import type { z } from "zod";
 import type { Case } from "../core/case.ts";
 import { readJson } from "../core/json.ts";
-import { mayHoldLongInteger } from "../core/long-integers.ts";
 import { foldName } from "../datasets/columns.ts";
 import type { MappedCase } from "../datasets/dataset.ts";
 import { type CheckSpec, paramsOf } from "../evaluators/entry.ts";
@@ -41,7 +40,7 @@ function fromText(cell: string, schema: z.ZodType): unknown {
     .map((line) => line.trim())
     .filter(Boolean);
   const accepts = (reading: unknown): boolean => reading !== undefined && schema.safeParse(reading).success;
-  const structure = /^\s*[[{]/.test(cell) && !mayHoldLongInteger(cell) ? readJson(cell, true)?.value : undefined;
+  const structure = /^\s*[[{]/.test(cell) ? readJson(cell, true)?.value : undefined;
   // A parameter that takes any JSON gets the whole cell; one that takes a list gets an item a line.
   const likely = [structure, lines.length > 1 && !accepts({}) ? lines : undefined, cell].find(accepts);
   return likely ?? [readJson(cell.toLowerCase(), true)?.value, Number(cell), lines].find(accepts) ?? cell;

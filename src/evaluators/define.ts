@@ -43,11 +43,15 @@ export interface Grader {
   identity?: unknown;
   /** The model calls that a case takes, and the text that they send besides the answer, for estimates. */
   preview?(testCase: Case): { model: string; calls: number; text: string };
+  /** Makes it a check on tool calls, which is refused where they cannot be seen. Gives the tools that it names. */
+  tools?(testCase: Case): string[];
 }
 
 export interface EvaluatorSetup extends Scope {
   gateway: Gateway;
   judgeModel?: string;
+  /** The tools of every candidate and recorded row, complete once the run is planned. */
+  knownTools?: ReadonlySet<string>;
 }
 
 export interface Traits {
@@ -55,6 +59,8 @@ export interface Traits {
   cost: "pure" | "classifier" | "judge";
   /** `expected` is checked on every row before the run; `cost` and `latency` must be known for each transcript. */
   needs: ("expected" | "baseline" | "cost" | "latency")[];
+  /** Of a check that searches the text. It reads every reply when what it seeks is forbidden, or wanted and negated. */
+  seeks?: "forbidden" | "wanted";
 }
 
 export interface EvaluatorDeclaration<Params extends z.ZodObject = z.ZodObject, Key extends string = string>
@@ -65,6 +71,8 @@ export interface EvaluatorDeclaration<Params extends z.ZodObject = z.ZodObject, 
   graded?: true;
   /** Pure and in need of nothing, unless this says otherwise. */
   traits?(params: z.output<Params>): Partial<Traits>;
+  /** The parameters with a file's text in place of its name, where that text is a template to fill from each row. */
+  inlineTemplates?(params: Record<string, unknown>, setup: Scope): Promise<Record<string, unknown>>;
   /** Runs once per set of parameters, before any case: the place to load a library, a file or a pattern. */
   create(params: z.output<Params>, setup: EvaluatorSetup): Grade | Grader | Promise<Grade | Grader>;
 }

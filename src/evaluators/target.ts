@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { asText, type Case } from "../core/case.ts";
 import { compileJsonPath, findJson } from "../core/json.ts";
-import { exactText, parseExactly } from "../core/long-integers.ts";
 import type { Message, Transcript } from "../core/transcript.ts";
 
 export const targetSchema = z
@@ -26,9 +25,9 @@ export async function targetReader(target: string, trusted: boolean): Promise<Re
   }
   const select = await compileJsonPath(target, trusted);
   return ({ finalText }) => {
-    const answer = findJson(finalText, false, parseExactly);
+    const answer = findJson(finalText);
     const found = answer ? select(answer.value) : [];
-    return found.length > 0 ? found.map(exactText).join("\n") : undefined;
+    return found.length > 0 ? found.map(asText).join("\n") : undefined;
   };
 }
 

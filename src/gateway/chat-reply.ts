@@ -1,4 +1,5 @@
 import { readJson } from "../core/json.ts";
+import { toJson } from "../core/long-integers.ts";
 import { isRecord } from "../core/validate.ts";
 import { shortCallId } from "./chat-request.ts";
 import type { ChatReply, ChatToolCall } from "./gateway.ts";
@@ -51,6 +52,6 @@ function readToolCall({ id, function: target }: Record<string, unknown>): ChatTo
     // Mistral writes a missing id as "null".
     id: typeof id === "string" && id !== "" && id !== "null" ? id : shortCallId(crypto.randomUUID()),
     name: typeof name === "string" ? name : "",
-    arguments: typeof given === "string" ? given || "{}" : JSON.stringify(given ?? {}),
+    arguments: typeof given === "string" ? given || "{}" : toJson(given ?? {}),
   };
 }

@@ -1,7 +1,7 @@
 import { z } from "zod";
+import { asText } from "../core/case.ts";
 import { hashOf } from "../core/hash.ts";
 import { compilePlainPath, findJson } from "../core/json.ts";
-import { exactText, parseExactly } from "../core/long-integers.ts";
 import type { CaseResult } from "../core/result.ts";
 import { clip } from "../core/text.ts";
 import type { MetricTraits } from "./define.ts";
@@ -37,8 +37,7 @@ export function predictionTraits({ evaluator }: Source): MetricTraits {
 /** Gives `undefined` for a case with no `expected`, or one to which the evaluator gave no label. */
 export function labelReader({ path, evaluator }: Source): ReadLabels {
   const select = path === undefined ? undefined : compilePlainPath(path);
-  const within = (value: unknown): unknown =>
-    select?.(typeof value === "string" ? findJson(value, false, parseExactly)?.value : value)[0];
+  const within = (value: unknown): unknown => select?.(typeof value === "string" ? findJson(value)?.value : value)[0];
   return ({ expected, transcript, scores }) => {
     if (expected == null || !transcript) return undefined;
     const wanted = toLabel(within(expected) ?? expected);
@@ -51,6 +50,6 @@ export function labelReader({ path, evaluator }: Source): ReadLabels {
 
 /** A long answer is cut, and kept apart from others by its hash, so that no transcript stays in memory. */
 function toLabel(value: unknown): string {
-  const text = exactText(value ?? "").trim() || NO_LABEL;
+  const text = asText(value ?? "").trim() || NO_LABEL;
   return text.length <= LONGEST_LABEL ? text : Buffer.from(`${clip(text, 60)} ${hashOf(text)}`).toString();
 }

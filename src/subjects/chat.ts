@@ -1,5 +1,6 @@
 import type { Attachment, Case } from "../core/case.ts";
 import { ProofmarkError } from "../core/errors.ts";
+import { toJson } from "../core/long-integers.ts";
 import type { ToolDefinition } from "../core/transcript.ts";
 import type { ChatMessage } from "../gateway/gateway.ts";
 import { contentWithFiles } from "./content.ts";
@@ -55,7 +56,7 @@ export function chatResponder(resolved: Resolved<"model" | "prompt" | "skill">, 
     opening(testCase) {
       toolScript(scripted, testCase);
       const texts = compose(testCase, testCase.input).map((message) => message.content);
-      return (tools ? [...texts, JSON.stringify(tools)] : texts).join("\n");
+      return (tools ? [...texts, toJson(tools)] : texts).join("\n");
     },
     open(testCase, { call }) {
       const script = toolScript(scripted, testCase);

@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { ProofmarkError } from "../core/errors.ts";
 import { readJson } from "../core/json.ts";
+import { toJson } from "../core/long-integers.ts";
 import { isRecord } from "../core/validate.ts";
 import { excerpt } from "./excerpt.ts";
 import { isConversation, readReply, type Transport, wireRequest } from "./external.ts";
@@ -33,11 +34,11 @@ export function subprocessTransport({ spec, setup, at }: Resolved<"agent">): Tra
         const history = mode !== "json" && isConversation(testCase);
         const { lastLine, stderrNote } = await runCommand({
           cmd: mode === "argv" ? [...cmd, input] : cmd,
-          stdin: mode === "json" ? JSON.stringify(wireRequest(exchange)) : mode === "stdin" ? input : undefined,
+          stdin: mode === "json" ? toJson(wireRequest(exchange)) : mode === "stdin" ? input : undefined,
           env: {
             ...Object.fromEntries(env),
             ...(model !== "" && { [modelEnv]: model }),
-            ...(history && { AGENT_MESSAGES: JSON.stringify(messages), AGENT_SESSION: session }),
+            ...(history && { AGENT_MESSAGES: toJson(messages), AGENT_SESSION: session }),
           },
           cwd,
           timeoutMs,

@@ -1,8 +1,6 @@
-import { asText } from "../../core/case.ts";
 import { type Location, messageOf, ProofmarkError } from "../../core/errors.ts";
 import { notUtf8 } from "../../core/files.ts";
-import { exactText, mayHoldLongInteger, parseExactly } from "../../core/long-integers.ts";
-import { isRecord } from "../../core/validate.ts";
+import { parseExactly } from "../../core/long-integers.ts";
 import type { Row } from "../dataset.ts";
 import { checkSize, MAX_ROW_SIZE } from "../limits.ts";
 import { readText } from "../stream.ts";
@@ -44,21 +42,10 @@ function lineSplitter(file: string, emit: Emit): Pick<ArraySplitter, "push" | "e
 
 function parseRow(text: string, at: Location): Row {
   try {
-    const value: unknown = JSON.parse(text);
-    if (isRecord(value) && mayHoldLongInteger(text)) keepDigits(value, Object(parseExactly(text)));
-    return { value, at };
+    return { value: parseExactly(text), at };
   } catch (error) {
     if (text.includes("\0")) throw notUtf8(at.file);
     const hint = "The file must be one JSON array of objects, or hold one whole object on each line.";
     throw new ProofmarkError("invalid_dataset", messageOf(error), { at, hint });
-  }
-}
-
-/** A long integer becomes text, and so does an expected or recorded JSON answer that holds one. */
-function keepDigits(row: Record<string, unknown>, exact: Record<string, unknown>): void {
-  for (const [key, value] of Object.entries(exact)) {
-    const isAnswer = /^(?:expected|value)$/i.test(key) && typeof value === "object";
-    if (typeof value === "bigint" || (isAnswer && mayHoldLongInteger(asText(row[key])))) row[key] = exactText(value);
-    else if (/^(?:output|vars)$/i.test(key) && isRecord(value)) keepDigits(Object(row[key]), value);
   }
 }

@@ -1,34 +1,26 @@
 import { z } from "zod";
 import { ProofmarkError } from "../../core/errors.ts";
-import { findJson, type Parse, whyNotJson } from "../../core/json.ts";
-import { isRounded, mapScalars, parseExactly, unrounded } from "../../core/long-integers.ts";
+import { findJson, whyNotJson } from "../../core/json.ts";
+import { isRounded, mapScalars } from "../../core/long-integers.ts";
 import { clip } from "../../core/text.ts";
-import { locate, spelling } from "../../core/yaml.ts";
 import type { Outcome } from "../define.ts";
 
 export const strictParam = z.boolean().default(false).describe("Accept only bare JSON, not JSON in a code fence.");
 
 /** Grades the JSON in a text. Where there is none, the check fails even when negated. */
-export function gradeJson(
-  text: string,
-  strict: boolean,
-  grade: (answer: unknown) => Outcome,
-  parse: Parse = parseExactly,
-): Outcome {
-  const json = findJson(text, strict, parse);
+export function gradeJson(text: string, strict: boolean, grade: (answer: unknown) => Outcome): Outcome {
+  const json = findJson(text, strict);
   return json ? grade(json.value) : { value: false, inapplicable: true, comment: whyNotJson(text, strict) };
 }
 
-/** An expected value that is not text, with its long integers as their author typed them. */
-export function withAllDigits(expected: unknown): unknown {
-  const restore = (value: unknown, container: object, key: string | number): unknown => {
-    if (!isRounded(value)) return value;
-    if (locate(container)) return unrounded(value, spelling(container, key));
-    if (Number(value.toPrecision(15)) === value) return value;
-    const hint = "Write the expected JSON as text, which keeps every digit.";
+/** Refuses a long integer written as a number in code, which JavaScript has rounded to one of its neighbours. */
+export function requireExact<Value>(expected: Value): Value {
+  mapScalars(expected, (value) => {
+    if (!isRounded(value) || Number(value.toPrecision(15)) === value) return;
+    const hint = "Write it as a bigint, such as 9007199254740993n, or write the expected JSON as text.";
     throw new ProofmarkError("expected_unusable", `${value} is too large to have been read exactly`, { hint });
-  };
-  return (mapScalars([expected], restore) as unknown[])[0];
+  });
+  return expected;
 }
 
 /** A JSON value for a comment. Only its first levels are written out, however deep it goes. */

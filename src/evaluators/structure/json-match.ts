@@ -1,12 +1,11 @@
 import { z } from "zod";
 import { ProofmarkError } from "../../core/errors.ts";
 import { readJson } from "../../core/json.ts";
-import { parseExactly } from "../../core/long-integers.ts";
 import { atLeast } from "../../core/score.ts";
 import { listSome, plural, quote } from "../../core/text.ts";
 import { defineEvaluator } from "../define.ts";
 import { needsExpected, valueOrExpected } from "../text/reference.ts";
-import { gradeJson, strictParam, withAllDigits } from "./json-answer.ts";
+import { gradeJson, requireExact, strictParam } from "./json-answer.ts";
 import { diffJson } from "./json-diff.ts";
 
 export const jsonMatch = defineEvaluator({
@@ -38,8 +37,8 @@ export const jsonMatch = defineEvaluator({
 });
 
 function requireJson(written: unknown): unknown {
-  if (typeof written !== "string") return withAllDigits(written);
-  const json = readJson(written, false, parseExactly);
+  if (typeof written !== "string") return requireExact(written);
+  const json = readJson(written);
   if (json) return json.value;
   throw new ProofmarkError("expected_unusable", `json_match needs JSON, not ${quote(written)}`);
 }

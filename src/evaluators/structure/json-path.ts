@@ -1,10 +1,9 @@
 import { z } from "zod";
 import { compileJsonPath, readJson } from "../../core/json.ts";
-import { parseExactly } from "../../core/long-integers.ts";
 import { listSome } from "../../core/text.ts";
 import { defineEvaluator, type Grader } from "../define.ts";
 import { needsExpected, valueOrExpected } from "../text/reference.ts";
-import { gradeJson, showJson, strictParam, withAllDigits } from "./json-answer.ts";
+import { gradeJson, requireExact, showJson, strictParam } from "./json-answer.ts";
 import { jsonEquals } from "./json-diff.ts";
 
 export const jsonPath = defineEvaluator({
@@ -47,7 +46,7 @@ export const jsonPath = defineEvaluator({
 });
 
 function readingsOf(written: unknown): unknown[] {
-  if (typeof written !== "string") return [withAllDigits(written)];
-  const spelt = readJson(written, true, parseExactly);
+  if (typeof written !== "string") return [requireExact(written)];
+  const spelt = readJson(written, true);
   return spelt ? [written, spelt.value] : [written];
 }

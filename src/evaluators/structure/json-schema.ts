@@ -1,10 +1,11 @@
 import type { Ajv, ErrorObject, Options, ValidateFunction } from "ajv";
 import { messageOf, ProofmarkError } from "../../core/errors.ts";
+import { toJson } from "../../core/long-integers.ts";
 import { regexCompiler } from "../../core/regex.ts";
 import { clip, quote } from "../../core/text.ts";
 import { type Limited, limitUntrusted } from "../../core/time-limit.ts";
 import { withoutDynamicRefs } from "./schema-dynamic.ts";
-import { KEYWORDS, mendUnevaluatedItems, stringFormats } from "./schema-keywords.ts";
+import { KEYWORDS, mendUnevaluatedItems, stringFormats, validateExactly } from "./schema-keywords.ts";
 import { schemaRewriter } from "./schema-rewrite.ts";
 
 type Draft = "7" | "2020-12";
@@ -42,7 +43,7 @@ export async function compileSchema(schema: unknown, options: SchemaOptions): Pr
         limited(() => ajv.addSchema(rewrite(document), uri));
       }
     }
-    if (draft === "2020-12" && JSON.stringify([...documents]).includes('"$dynamicRef"')) {
+    if (draft === "2020-12" && toJson([...documents]).includes('"$dynamicRef"')) {
       validate = limited(() => ajv.compile(rewrite(withoutDynamicRefs(documents, ajv.opts.uriResolver.resolve))));
     }
     return validatorOf(validate, limited);
@@ -55,7 +56,9 @@ export async function compileSchema(schema: unknown, options: SchemaOptions): Pr
 function validatorOf(validate: ValidateFunction, limited: Limited): Validator {
   return (value) => {
     try {
-      return limited(() => validate(value)) ? undefined : (validate.errors ?? []).slice(-3).map(describe).join("; ");
+      return limited(() => validateExactly(validate, value))
+        ? undefined
+        : (validate.errors ?? []).slice(-3).map(describe).join("; ");
     } catch (error) {
       if (!(error instanceof RangeError)) throw error;
       throw new ProofmarkError(

@@ -14,7 +14,7 @@ const NO_KEYWORD = "It has no JSON Schema keyword, such as type or properties, a
 export const matchesSchema = defineEvaluator({
   kind: "matches_schema",
   summary:
-    "The text is JSON that a JSON Schema accepts: draft 2020-12 or 7. No schema is ever fetched, and a misspelt keyword is an error. Refused: `contains` together with an `unevaluatedItems` that has branches or references beside it. A custom meta-schema's `$vocabulary` is not read, and an integer above 2^53 is rounded.",
+    "The text is JSON that a JSON Schema accepts: draft 2020-12 or 7. No schema is ever fetched, and a misspelt keyword is an error. Refused: `contains` together with an `unevaluatedItems` that has branches or references beside it. A custom meta-schema's `$vocabulary` is not read.",
   params: z.strictObject({
     schema: z
       .union([z.record(z.string(), z.unknown()).refine(usesKeywords, NO_KEYWORD), z.boolean(), z.string().min(1)])
@@ -55,15 +55,10 @@ export const matchesSchema = defineEvaluator({
     return {
       identity: documents,
       grade: ({ text }) =>
-        gradeJson(
-          text,
-          strict,
-          (answer) => {
-            const fault = faultOf(answer);
-            return { value: fault === undefined, comment: fault ?? "matches the schema" };
-          },
-          JSON.parse,
-        ),
+        gradeJson(text, strict, (answer) => {
+          const fault = faultOf(answer);
+          return { value: fault === undefined, comment: fault ?? "matches the schema" };
+        }),
     };
   },
 });

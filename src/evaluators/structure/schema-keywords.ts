@@ -1,44 +1,97 @@
-import type { Ajv, CodeKeywordDefinition, FuncKeywordDefinition } from "ajv";
+import type { Ajv, CodeKeywordDefinition, FuncKeywordDefinition, ValidateFunction } from "ajv";
 import { z } from "zod";
 import { hashOf } from "../../core/hash.ts";
+import { isRounded } from "../../core/long-integers.ts";
 import { showJson } from "./json-answer.ts";
 import { jsonEquals } from "./json-diff.ts";
 
+type Keyword = FuncKeywordDefinition & { keyword: string };
+type Numeric = number | bigint;
+type DataContext = NonNullable<Parameters<ValidateFunction>[1]>;
+
+const BOUNDS: [keyword: string, sign: string, holds: (value: Numeric, bound: Numeric) => boolean][] = [
+  ["maximum", "<=", (value, bound) => value <= bound],
+  ["minimum", ">=", (value, bound) => value >= bound],
+  ["exclusiveMaximum", "<", (value, bound) => value < bound],
+  ["exclusiveMinimum", ">", (value, bound) => value > bound],
+];
+
 /**
- * Keywords that replace Ajv's own, which take quadratic time (uniqueItems), find 19.99 no multiple of 0.01,
- * refuse an empty enum, and throw on an object with a key named "valueOf".
+ * Keywords that replace Ajv's own, which round long integers, take quadratic time (uniqueItems), find 19.99 no
+ * multiple of 0.01, refuse an empty enum, and throw on an object with a key named "valueOf".
  */
-export const KEYWORDS: (FuncKeywordDefinition & { keyword: string })[] = [
+export const KEYWORDS: Keyword[] = [
+  exactKeyword("const", jsonEquals, (schema) => `must be ${showJson(schema)}`),
   {
-    keyword: "const",
-    errors: false,
-    validate: jsonEquals,
-    error: { message: ({ schema }) => `must be ${showJson(schema)}` },
-  },
-  {
-    keyword: "enum",
+    ...exactKeyword(
+      "enum",
+      (allowed: unknown[], value) => allowed.some((each) => jsonEquals(each, value)),
+      (allowed) => `must be one of ${showJson(allowed)}`,
+    ),
     schemaType: "array",
-    errors: false,
-    validate: (allowed: unknown[], value: unknown) => allowed.some((each) => jsonEquals(each, value)),
-    error: { message: ({ schema }) => `must be one of ${showJson(schema)}` },
   },
   {
-    keyword: "multipleOf",
-    type: "number",
-    schemaType: "number",
-    errors: false,
-    validate: isMultiple,
-    error: { message: ({ schema }) => `must be a multiple of ${schema}` },
-  },
-  {
-    keyword: "uniqueItems",
+    ...exactKeyword(
+      "uniqueItems",
+      (unique: boolean, items: unknown[]) => !unique || new Set(items.map(identityOf)).size === items.length,
+      () => "must not have duplicate items",
+    ),
     type: "array",
     schemaType: "boolean",
-    errors: false,
-    validate: (unique: boolean, items: unknown[]) => !unique || new Set(items.map(identityOf)).size === items.length,
-    error: { message: "must not have duplicate items" },
   },
+  numericKeyword("multipleOf", "a multiple of", isMultiple),
+  ...BOUNDS.map((bound) => numericKeyword(...bound)),
 ];
+
+/** Each rounded list or object that Ajv is given, to the one that it was copied from. */
+const originals = new WeakMap<object, object>();
+
+/** Ajv takes no bigint for a number, so it gets a rounded copy, and our keywords look the original up. */
+export function validateExactly(validate: ValidateFunction, value: unknown): boolean {
+  const holder = rounded([value]) as unknown[];
+  return validate(holder[0], { parentData: holder, parentDataProperty: 0 } as never);
+}
+
+function rounded(value: unknown): unknown {
+  if (typeof value === "bigint") return Number(value);
+  if (typeof value !== "object" || value === null) return value;
+  const parts = Object.values(value);
+  const copies = parts.map(rounded);
+  if (copies.every((copy, index) => copy === parts[index])) return value;
+  const copy = Array.isArray(value)
+    ? copies
+    : Object.fromEntries(Object.keys(value).map((key, at) => [key, copies[at]]));
+  originals.set(copy, value);
+  return copy;
+}
+
+function original(value: unknown, context?: DataContext): unknown {
+  if (!isRounded(value)) return originals.get(value as object) ?? value;
+  const parent = context && originals.get(context.parentData);
+  return parent ? Reflect.get(parent, context.parentDataProperty) : value;
+}
+
+function exactKeyword<Schema, Value>(
+  keyword: string,
+  holds: (schema: Schema, value: Value) => boolean,
+  message: (schema: Schema) => string,
+): Keyword {
+  return {
+    keyword,
+    errors: false,
+    validate: (schema: Schema, value: unknown, _parent?: unknown, context?: DataContext) =>
+      holds(schema, original(value, context) as Value),
+    error: { message: ({ schema }) => message(schema) },
+  };
+}
+
+function numericKeyword(keyword: string, phrase: string, holds: (value: Numeric, bound: Numeric) => boolean): Keyword {
+  const message = (bound: unknown): string => {
+    if (typeof bound === "number" || typeof bound === "bigint") return `must be ${phrase} ${bound}`;
+    throw new Error(`${keyword} must be a number`);
+  };
+  return { ...exactKeyword(keyword, (bound: Numeric, value: Numeric) => holds(value, bound), message), type: "number" };
+}
 
 function identityOf(item: unknown): unknown {
   if (typeof item === "string") return `"${item}`;
@@ -46,14 +99,15 @@ function identityOf(item: unknown): unknown {
 }
 
 /** In decimal arithmetic, on the shortest digits that spell each number. */
-function isMultiple(step: number, value: number): boolean {
-  if (!Number.isFinite(value) || !(step > 0)) return false;
+function isMultiple(value: Numeric, step: Numeric): boolean {
+  if (!Number.isFinite(Number(value)) || !(step > 0)) return false;
   const [a, b] = [decimal(value), decimal(step)];
   const unit = Math.min(a.power, b.power);
   return (a.digits * 10n ** BigInt(a.power - unit)) % (b.digits * 10n ** BigInt(b.power - unit)) === 0n;
 }
 
-function decimal(value: number): { digits: bigint; power: number } {
+function decimal(value: Numeric): { digits: bigint; power: number } {
+  if (typeof value === "bigint") return { digits: value, power: 0 };
   const [mantissa = "", exponent] = value.toExponential().split("e");
   const [whole, fraction = ""] = mantissa.split(".");
   return { digits: BigInt(whole + fraction), power: Number(exponent) - fraction.length };

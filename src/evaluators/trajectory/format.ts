@@ -1,3 +1,4 @@
+import { toJson } from "../../core/long-integers.ts";
 import { clip, listSome, plural } from "../../core/text.ts";
 import { diffJson } from "../structure/json-diff.ts";
 import type { AlignedCall, ArgsMode, ExpectedCall } from "./matching.ts";
@@ -7,7 +8,7 @@ const MAX_LINES = 20;
 
 /** `lookup_order({"id":7})`, on one line. */
 export function formatCall({ name, arguments: given }: ExpectedCall, limit = 120): string {
-  return clip(given === undefined ? name : `${name}(${JSON.stringify(given)})`, limit);
+  return clip(given === undefined ? name : `${name}(${toJson(given)})`, limit);
 }
 
 /** "called a({}), b({})", or "called no tool". */

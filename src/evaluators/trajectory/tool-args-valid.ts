@@ -2,6 +2,7 @@ import { z } from "zod";
 import { ProofmarkError } from "../../core/errors.ts";
 import { type Files, readText } from "../../core/files.ts";
 import { readJson } from "../../core/json.ts";
+import { toJson } from "../../core/long-integers.ts";
 import { listSome, plural } from "../../core/text.ts";
 import type { ToolCall, ToolDefinition } from "../../core/transcript.ts";
 import { isRecord, validate } from "../../core/validate.ts";
@@ -74,7 +75,7 @@ async function readTools(path: string, files: Files): Promise<z.output<typeof to
 function schemaCache(trusted: boolean): (tool: ToolDefinition) => Promise<Validator> {
   const compiled = new Map<string, Promise<Validator>>();
   return ({ name, parameters = {} }) => {
-    const key = JSON.stringify(parameters);
+    const key = toJson(parameters);
     const load = async (uri: string): Promise<never> => {
       const hint = "A tool's schema must be complete in itself.";
       throw new ProofmarkError("invalid_schema", `The schema of the tool ${name} refers to ${uri}`, { hint });

@@ -1,3 +1,4 @@
+import { parseExactly, toJson } from "../../core/long-integers.ts";
 import type { CaseResult } from "../../core/result.ts";
 import type { Reportable } from "../junit.ts";
 import { CaseRow } from "./case-row.ts";
@@ -60,8 +61,8 @@ export async function keepCases(runs: Reportable[], capacity: number): Promise<K
 /** Returns by how much the case grew. When it is full, results that passed are the first to go. */
 function addResult(kept: KeptCase, whole: CaseResult): number {
   const before = sizeOf(kept);
-  const json = JSON.stringify(whole, shorten);
-  const result: CaseResult = { ...JSON.parse(json), id: whole.id };
+  const json = toJson(whole, undefined, shorten);
+  const result: CaseResult = { ...(parseExactly(json) as CaseResult), id: whole.id };
   kept.row.add(result);
   kept.results[result.status === "passed" ? "push" : "unshift"]({ result, size: json.length });
   while (kept.results.length > 1 && sizeOf(kept) > MOST_PER_CASE) {

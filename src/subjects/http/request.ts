@@ -1,6 +1,7 @@
 import { asText } from "../../core/case.ts";
 import { type Location, ProofmarkError } from "../../core/errors.ts";
 import { readJson } from "../../core/json.ts";
+import { toJson } from "../../core/long-integers.ts";
 import { registerSecret } from "../../core/redact.ts";
 import { compileTemplate, type Template, type Variables } from "../../core/template.ts";
 import { isRecord } from "../../core/validate.ts";
@@ -101,7 +102,7 @@ function encodeBody(body: unknown, headers: Headers): string | undefined {
   const type = headers.get("content-type")?.toLowerCase();
   if (type === undefined) headers.set("content-type", "application/json");
   if (type?.startsWith("text/") && typeof body === "string") return body;
-  if (!type?.startsWith("application/x-www-form-urlencoded") || !isRecord(body)) return JSON.stringify(body);
+  if (!type?.startsWith("application/x-www-form-urlencoded") || !isRecord(body)) return toJson(body);
   const fields = Object.entries(body).filter(([, value]) => value !== undefined);
   return String(new URLSearchParams(fields.map(([key, value]): [string, string] => [key, asText(value)])));
 }

@@ -1,6 +1,7 @@
 import { html } from "hono/html";
 import { asText } from "../../../core/case.ts";
 import { readJson } from "../../../core/json.ts";
+import { toJson } from "../../../core/long-integers.ts";
 import { clip } from "../../../core/text.ts";
 import type { Message, ToolCall, Transcript } from "../../../core/transcript.ts";
 import { badge, type Content, code, counted, fold, type Html, prose, visible } from "../parts.ts";
@@ -55,9 +56,9 @@ function toolResult({ name = "a tool", content }: Message): Html {
   return html`<li class="call">${fold(html`Result of <code>${visible(name)}</code>`, structured(content))}</li>`;
 }
 
-/** JSON is indented, unless that would change it, as it does a number too long for a float. */
+/** JSON is indented, unless that could change it, as it would round a fraction with many digits. */
 export function structured(value: unknown): Content {
-  if (typeof value !== "string") return code(JSON.stringify(value, null, 2));
-  const parsed = /\d{16}/.test(value) ? undefined : readJson(value, true)?.value;
-  return code(typeof parsed === "object" ? JSON.stringify(parsed, null, 2) : value);
+  if (typeof value !== "string") return code(toJson(value, 2));
+  const parsed = /\.\d{15}|\d{15}\./.test(value) ? undefined : readJson(value, true)?.value;
+  return code(typeof parsed === "object" ? toJson(parsed, 2) : value);
 }

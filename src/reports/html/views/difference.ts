@@ -2,6 +2,7 @@ import { type Change, canonicalize, diffLines, diffWordsWithSpace } from "diff";
 import { html } from "hono/html";
 import { asText } from "../../../core/case.ts";
 import { findJson, readJson } from "../../../core/json.ts";
+import { toJson } from "../../../core/long-integers.ts";
 import type { CaseResult } from "../../../core/result.ts";
 import type { Transcript } from "../../../core/transcript.ts";
 import { isRecord } from "../../../core/validate.ts";
@@ -68,7 +69,7 @@ function sidesOf(expected: unknown, { finalText, toolCalls }: Transcript): Sides
 /** With its keys in order, since their order is no difference. */
 function indented(value: unknown): string {
   const sorted = canonicalize(value, null, null, (_, each) => each);
-  return `${JSON.stringify(sorted, null, 2)}\n`;
+  return `${toJson(sorted, 2)}\n`;
 }
 
 function marked({ added, removed, value }: Omit<Change, "count">): Content {
