@@ -11,7 +11,7 @@ export const SERVICE_ERRORS = {
   too_large: configError("A request is past one of the service's limits.", "Send less, or split the evaluation."),
   conflict: configError("The request does not fit the state of what it names.", "Look at that state first."),
   idempotency_key_reused: configError(
-    "An Idempotency-Key came again with a different request.",
+    "An Idempotency-Key came again with a different request, or after the Definition or its baseline had changed.",
     "Use a new key for each new request.",
   ),
   cannot_start: configError(

@@ -7,7 +7,7 @@ import type { MonitorState } from "../../monitor/state.ts";
 import type { StoredDefinition } from "../../store/definitions.ts";
 import { findRun } from "../../store/runs.ts";
 import { bringsBaseline } from "../baselines/read.ts";
-import { acceptRun } from "../runs/accept.ts";
+import { acceptRun, storedKey } from "../runs/accept.ts";
 import type { Run } from "../runs/request.ts";
 import type { Loop, Service } from "../service.ts";
 import { DEFINITIONS_TOPIC } from "../topics.ts";
@@ -47,13 +47,12 @@ async function tend(service: Service, watch: Watch): Promise<void> {
   if (running || next === null || next > Date.now()) return;
   const request = { subject_version: settings.subject_version };
   // Every server that gets this far, before or after a crash, asks for the same run.
-  const { id } = await acceptRun(service, {
-    evaluation: name,
-    request,
-    trigger: TRIGGER,
-    by: "monitor",
-    idempotencyKey: hashOf([name, schedule.key, next]),
-  });
+  const by = "monitor";
+  const idempotencyKey = hashOf([name, schedule.key, next]);
+  // A turn that has its run keeps it, even if the Definition has changed since.
+  const { id } =
+    (await findRun(service.db, "idempotency_key", storedKey(by, idempotencyKey))) ??
+    (await acceptRun(service, { evaluation: name, request, trigger: TRIGGER, by, idempotencyKey }));
   await changeMonitor(service, watch, async ({ monitor: { state }, now }) => {
     if (state.schedule?.next === next) {
       state.schedule = { ...state.schedule, next: nextRun(settings, now), run: id, running: true };

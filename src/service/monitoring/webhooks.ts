@@ -4,7 +4,7 @@ import type { Config } from "../../core/config.ts";
 import { messageOf, ProofmarkError } from "../../core/errors.ts";
 import { suggest } from "../../core/nearest.ts";
 import { registerSecret } from "../../core/redact.ts";
-import { quote } from "../../core/text.ts";
+import { plural, quote } from "../../core/text.ts";
 import { readEnvironment } from "../../gateway/environment.ts";
 import { millisecondsOf } from "../../monitor/settings.ts";
 import { claimDelivery, type Delivery, dueDeliveries, settleDelivery } from "../../store/deliveries.ts";
@@ -15,6 +15,8 @@ export const WEBHOOKS_TOPIC = "webhooks";
 const TIMEOUT_MS = 15_000;
 /** About three days in all. */
 const RETRY_AFTER = ["2s", "5s", "30s", "5m", "30m", "2h", "5h", "10h", "14h", "20h", "24h"];
+/** The least that Standard Webhooks allows. A short secret can be guessed from one signed call. */
+const MIN_SECRET_BYTES = 24;
 const GONE = 410;
 
 export const webhooks: Loop = {
@@ -59,10 +61,16 @@ export function endpointOf(
     return refuse("has no HTTP URL", "Give it url or url_env.");
   }
   const secret = declared.secret_env && secretIn(declared.secret_env);
+  if (!secret) return { url, format: declared.format };
+  const hint = "Write it as whsec_ and the output of `openssl rand -base64 32`.";
+  const bytes = Buffer.from(secret.replace(/^whsec_/, ""), "base64").length;
+  if (bytes < MIN_SECRET_BYTES) {
+    refuse(`has a secret of ${plural(bytes, "byte")}, and needs at least ${MIN_SECRET_BYTES}`, hint);
+  }
   try {
-    return { url, format: declared.format, signer: secret ? new Webhook(secret) : undefined };
+    return { url, format: declared.format, signer: new Webhook(secret) };
   } catch {
-    return refuse("has a secret that is not base64", "Write it as whsec_ and the output of `openssl rand -base64 32`.");
+    return refuse("has a secret that is not base64", hint);
   }
 }
 

@@ -2,7 +2,7 @@ import { ProofmarkError } from "../../core/errors.ts";
 import { hashOf } from "../../core/hash.ts";
 import { failedRun, newRunId } from "../../engine/run.ts";
 import { findBaseline } from "../../store/baselines.ts";
-import { getDefinition } from "../../store/definitions.ts";
+import { getDefinition, type StoredDefinition } from "../../store/definitions.ts";
 import type { Job, Lane } from "../../store/queue.ts";
 import { countUnfinished, findRun, insertRun } from "../../store/runs.ts";
 import type { Service } from "../service.ts";
@@ -38,13 +38,13 @@ export async function acceptRun(service: Service, order: Order): Promise<Run> {
   const accepted = await service.db.transaction().execute(async (tx) => {
     if (key) await service.lock(tx, key);
     const earlier = key && (await findRun<Run["request"]>(tx, "idempotency_key", key));
-    if (earlier) return requireSame(earlier, order);
-    const { version } = await getDefinition(tx, evaluation, request.version);
+    const definition = await getDefinition(tx, evaluation, request.version);
+    const baseline = (await findBaseline(tx, evaluation))?.hash;
+    if (earlier) return requireSame(earlier, order, definition, baseline);
     const waiting = (await countUnfinished(tx)).filter((group) => laneOf(group) === laneOf(order));
     if (waiting.reduce((sum, { count }) => sum + count, 0) >= service.settings.maxQueue) {
       throw new ProofmarkError("overloaded", `The queue is at its limit of ${service.settings.maxQueue}`);
     }
-    const baseline = (await findBaseline(tx, evaluation))?.hash;
     const now = Date.now();
     const timeout = request.timeout_ms ?? (trigger === "gate" ? GATE_TIMEOUT_MS : undefined);
     // Many runs can begin in one millisecond, on many servers.
@@ -52,7 +52,7 @@ export async function acceptRun(service: Service, order: Order): Promise<Run> {
     const run: Run = {
       id,
       evaluation,
-      version,
+      version: definition.version,
       trigger,
       created_at: now,
       created_by: by,
@@ -62,7 +62,7 @@ export async function acceptRun(service: Service, order: Order): Promise<Run> {
       stop: null,
       total: 0,
       batch_size: 0,
-      request: { ...request, baseline },
+      request: { ...request, baseline, upload: uploadOf(definition) },
       deadline: timeout === undefined ? null : now + timeout,
       record: failedRun(evaluation, unfinished(), { id }),
     };
@@ -78,8 +78,27 @@ export function unfinished(): ProofmarkError {
   return new ProofmarkError("run_unfinished", "The run has not finished", { hint: "Ask again later." });
 }
 
-function requireSame(run: Run, { evaluation, trigger, request }: Order): Run {
-  const { baseline: _, ...asked } = run.request;
-  if (hashOf([run.evaluation, run.trigger, asked]) === hashOf([evaluation, trigger, request])) return run;
-  throw new ProofmarkError("idempotency_key_reused", `This Idempotency-Key belongs to run ${run.id}`);
+/** A version's number starts again at 1 when its evaluation is deleted, so the number alone does not identify it. */
+export function isRunOf({ version, request, created_at }: Run, definition: StoredDefinition): boolean {
+  if (version !== definition.version) return false;
+  // Runs that an earlier release stored do not name their upload.
+  return request.upload === undefined ? definition.created_at <= created_at : request.upload === uploadOf(definition);
+}
+
+function uploadOf({ hash, created_at }: StoredDefinition): string {
+  return `${hash}@${created_at}`;
+}
+
+/** An earlier run answers a repeated order only if a new run would be the same one. */
+function requireSame(run: Run, order: Order, definition: StoredDefinition, baseline: string | undefined): Run {
+  const refuse = (why: string): never => {
+    throw new ProofmarkError("idempotency_key_reused", `This Idempotency-Key belongs to run ${run.id}, ${why}`);
+  };
+  const { baseline: earlierBaseline, upload: _, ...asked } = run.request;
+  if (hashOf([run.evaluation, run.trigger, asked]) !== hashOf([order.evaluation, order.trigger, order.request])) {
+    refuse("which another request started");
+  }
+  if (!isRunOf(run, definition)) refuse("which ran another version of the Definition");
+  if (earlierBaseline !== baseline) refuse("and the evaluation's baseline has changed since");
+  return run;
 }

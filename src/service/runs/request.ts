@@ -26,7 +26,12 @@ export const runRequestSchema = z
   .strictObject({
     subject_version: z.string().max(200).optional().describe("Fills {version} in the subject; with a draft, names it."),
     draft: draftSchema.optional(),
-    version: z.int().min(1).max(1e9).optional().describe("Of the Definition. Defaults to the latest."),
+    version: z
+      .int()
+      .min(1)
+      .max(1e9)
+      .optional()
+      .describe("Of the Definition. Defaults to the latest; only an admin may name an older one."),
     window: z
       .union([durationSchema, z.strictObject({ from: instantSchema, to: instantSchema.optional() })])
       .optional()
@@ -44,5 +49,12 @@ export const runRequestSchema = z
 export type Draft = z.output<typeof draftSchema>;
 export type RunRequest = z.output<typeof runRequestSchema>;
 
-/** `baseline` is the hash of the one in force when the run was accepted. */
-export type Run = RunRow<RunRequest & { baseline?: string }>;
+/** What was in force when a run was accepted. */
+interface Accepted {
+  /** The hash of the baseline that the service held. */
+  baseline?: string;
+  /** Tells the Definition from one that has the same version number because the evaluation was deleted in between. */
+  upload?: string;
+}
+
+export type Run = RunRow<RunRequest & Accepted>;

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { ProofmarkError } from "../../core/errors.ts";
 import { isRecord } from "../../core/validate.ts";
+import { getDefinition } from "../../store/definitions.ts";
 import { getRun } from "../../store/runs.ts";
 import { type Call, type Route, route } from "../http/route.ts";
 import { acceptRun } from "./accept.ts";
@@ -29,6 +30,14 @@ async function accept({ c, service, caller, param, body }: Call<unknown, RunRequ
   if (Object.keys(c.req.query()).length > 0) {
     const hint = 'Send its fields in a JSON body, such as {"subject_version": "v2"}.';
     throw new ProofmarkError("invalid_request", "This request takes no query", { hint });
+  }
+  // An older version may have weaker checks, and a pipeline must not be able to choose its own gate.
+  if (body.version !== undefined && caller.role !== "admin") {
+    const { version: latest } = await getDefinition(service.db, param("name"));
+    if (body.version < latest) {
+      const reason = `Only an admin token can run version ${body.version} of the Definition, since the latest is ${latest}`;
+      throw new ProofmarkError("forbidden", reason, { hint: "Leave the version out." });
+    }
   }
   // An empty key, as from an unset variable, would give every later request the first one's verdict.
   const idempotencyKey = c.req.header("idempotency-key") || undefined;
