@@ -12,7 +12,14 @@ const gatewaySchema = z.strictObject({
 
 const callsSchema = z.strictObject({
   timeout_ms: z.int().positive().max(86_400_000).default(120_000).describe("For each attempt at a model call."),
-  retries: z.int().min(0).max(20).default(4).describe("Further attempts after a server error or a lost connection."),
+  retries: z
+    .int()
+    .min(0)
+    .max(20)
+    .default(4)
+    .describe(
+      "Further attempts after a server error or a lost connection. A throttled call gets five attempts for each, and one at 0.",
+    ),
 });
 
 const exchangeRateSchema = z.strictObject({

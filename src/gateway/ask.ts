@@ -1,52 +1,60 @@
+import { createHash } from "node:crypto";
 import type { z } from "zod";
+import { abortable } from "../core/abortable.ts";
 import { ProofmarkError } from "../core/errors.ts";
-import { readJson } from "../core/json.ts";
+import { toJson } from "../core/long-integers.ts";
 import { redact } from "../core/redact.ts";
 import { type Call, noSpend } from "../core/spend.ts";
-import { clip, quote } from "../core/text.ts";
-import type { AnswerCache } from "./cache.ts";
+import { quote } from "../core/text.ts";
 import { chatBody } from "./chat-request.ts";
 import type { Client } from "./client.ts";
 import { GatewayError } from "./faults.ts";
 import type { ChatMessage, ChatReply, ChatRequest, Question } from "./gateway.ts";
+import { type Reading, readAnswer } from "./read-answer.ts";
 import { responseFormat } from "./response-format.ts";
-
-type Reading<Answer> = { answer: Answer; json: unknown } | { problem: string };
+import type { CachedVerdicts } from "./verdicts.ts";
 
 /** Gets one valid JSON object from a model, or from the cache. */
 export class Asker {
   /** The models that ran without the temperature asked for. */
   readonly withoutTemperature = new Set<string>();
-  private readonly underway = new Map<string, Promise<unknown>>();
+  private readonly underway = new Map<string, Promise<void>>();
+  /** By model: a cached question that is being asked again, to learn whether the other cached answers still hold. */
+  private readonly rechecks = new Map<string, Promise<void>>();
 
   constructor(
     private readonly client: Client,
-    private readonly cache?: AnswerCache,
+    private readonly verdicts?: CachedVerdicts,
   ) {}
 
   async ask<Answer>(question: Question<Answer>, call: Call): Promise<Answer> {
+    const { verdicts } = this;
     const { model, schema } = question;
     const request = this.requestFor(question);
-    if (!this.cache || question.temperature !== undefined) return (await this.askModel(request, schema, call)).answer;
+    if (!verdicts || question.temperature !== undefined) return (await this.askModel(request, schema, call)).answer;
 
-    const { baseUrl, remoteModel } = this.client.route(model);
-    const key = Bun.SHA256.hash(JSON.stringify([baseUrl, chatBody(remoteModel, request)]), "hex");
+    const route = this.client.route(model);
+    const key = createHash("sha256")
+      .update(toJson([route.baseUrl, chatBody(route.remoteModel, request)]))
+      .digest("hex");
     // The same question twice in one run gets one answer, as it will in the next run.
-    if (this.underway.has(key)) await this.underway.get(key)?.catch(() => undefined);
+    if (verdicts.reuse && this.underway.has(key)) await this.underway.get(key);
+    while (this.rechecks.has(model)) await abortable(this.rechecks.get(model) as Promise<void>, call.signal);
     call.signal.throwIfAborted();
-    const entry = this.cache.read(key);
+    const entry = verdicts.find(route, key);
     const cached = entry && schema.safeParse(entry.json);
-    if (cached?.success) {
+    if (cached?.success && verdicts.isConfirmed(route)) {
       if (entry?.withoutTemperature) this.withoutTemperature.add(model);
       call.record({ ...noSpend(), cachedCalls: 1 });
       return cached.data;
     }
     const asking = this.askModel(request, schema, call).then(({ answer, json }) => {
-      this.cache?.write(key, { json, withoutTemperature: this.withoutTemperature.has(model) });
+      verdicts.add(route, key, { json, withoutTemperature: this.withoutTemperature.has(model) });
       return answer;
     });
-    this.underway.set(key, asking);
-    return asking.finally(() => this.underway.delete(key));
+    track(this.underway, key, asking);
+    if (cached?.success) track(this.rechecks, model, asking);
+    return asking;
   }
 
   private requestFor({ model, messages, params, name, schema, temperature = 0 }: Question<unknown>): ChatRequest {
@@ -62,10 +70,10 @@ export class Asker {
     schema: z.ZodType<Answer>,
     call: Call,
   ): Promise<{ answer: Answer; json: unknown }> {
-    const first = read(await this.send(request, call), schema);
+    const first = read(await this.send(request, call), schema, request);
     if ("answer" in first) return first;
     const reply = await this.send({ ...request, messages: withReminder(request.messages, first.problem) }, call);
-    const second = read(reply, schema);
+    const second = read(reply, schema, request);
     if ("answer" in second) return second;
     if (reply.truncated) throw cutOff(request, reply);
     const reason = `"${request.model}" twice gave no usable answer (${second.problem}): ${quote(redact(reply.text), 200)}`;
@@ -92,14 +100,18 @@ function mayRefuseTemperature(error: unknown): boolean {
   return error instanceof GatewayError && refusals.includes(error.code) && /temperature/i.test(error.detail);
 }
 
-function read<Answer>({ text, truncated }: ChatReply, schema: z.ZodType<Answer>): Reading<Answer> {
-  if (truncated) return { problem: "it was too long" };
-  const json = readJson(text);
-  if (!json) return { problem: "it was not one JSON object" };
-  const parsed = schema.safeParse(json.value);
-  if (parsed.success) return { answer: parsed.data, json: json.value };
-  const [issue] = parsed.error.issues;
-  return { problem: clip(redact([issue?.path.join("."), issue?.message].filter(Boolean).join(": ")), 200) };
+/** Keeps a promise that ends with `work`, and never rejects, under `key` for as long as that takes. */
+function track(pending: Map<string, Promise<void>>, key: string, work: Promise<unknown>): void {
+  const forget = (): void => void pending.delete(key);
+  pending.set(key, work.then(forget, forget));
+}
+
+function read<Answer>(reply: ChatReply, schema: z.ZodType<Answer>, { messages }: ChatRequest): Reading<Answer> {
+  if (reply.truncated) return { problem: "it was too long" };
+  const parts = messages.flatMap(({ content }) =>
+    typeof content === "string" ? content : content.flatMap((part) => (part.type === "text" ? part.text : [])),
+  );
+  return readAnswer(reply.text, schema, parts.join("\n"));
 }
 
 /** At temperature 0 the same request would get the same reply, so the second one says what was wrong. */

@@ -1,38 +1,78 @@
 import { Database } from "bun:sqlite";
 import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { parseExactly, toJson } from "../core/long-integers.ts";
 import { redact } from "../core/redact.ts";
 import { isRecord } from "../core/validate.ts";
 
 /** The format is in the name, so that a release with another finds nothing rather than something wrong. */
-const FILE = "answers-v2.sqlite";
+const FILE = "answers-v3.sqlite";
+/** Its answers do not say which model gave them, so none can be trusted. They quote what was judged, so they are deleted. */
+const EARLIER_FILE = "answers-v2.sqlite";
 
-/** Processes share the file, and a killed one leaves it whole. Whatever goes wrong is a miss. */
+/** Not every gateway tells when an alias moves to another model, so no answer is used for longer than this. */
+export const MAX_AGE_MS = 7 * 86_400_000;
+
+/** The model that a reply last named for a judge, and when. */
+export interface Sighting {
+  model: string;
+  seenAt: number;
+}
+
+/**
+ * Judges' answers, by the hash of the request. A `judge` identifies a model's name at one gateway.
+ * Processes share the file, and a killed one leaves it whole. Whatever goes wrong is a miss.
+ */
 export class AnswerCache {
   private database?: Database;
 
   constructor(private readonly folder: string) {}
 
+  get exists(): boolean {
+    return this.database !== undefined || existsSync(join(this.folder, FILE));
+  }
+
   read(key: string): Record<string, unknown> | undefined {
+    const now = Date.now();
+    const fresh = "SELECT entry FROM answers WHERE key = ? AND written_at BETWEEN ? AND ?";
     const entry: unknown = this.use((database) => {
-      const row = database.query<{ entry: string }, [string]>("SELECT entry FROM answers WHERE key = ?").get(key);
-      return row && JSON.parse(row.entry);
+      const row = database.query<{ entry: string }, [string, number, number]>(fresh).get(key, now - MAX_AGE_MS, now);
+      return row && parseExactly(row.entry);
     });
     return isRecord(entry) ? entry : undefined;
   }
 
-  write(key: string, entry: object): void {
-    const text = JSON.stringify(entry);
+  write(judge: string, key: string, entry: object): void {
+    const text = toJson(entry);
     // Masking would change the answer, so one that quotes a secret is not kept at all.
     if (redact(text) !== text) return;
     this.use((database) =>
-      database.query("INSERT OR REPLACE INTO answers VALUES (?, ?, ?)").run(key, text, Date.now()),
+      database.query("INSERT OR REPLACE INTO answers VALUES (?, ?, ?, ?)").run(key, judge, text, Date.now()),
     );
+  }
+
+  lastSighting(judge: string): Sighting | undefined {
+    const query = "SELECT model, seen_at AS seenAt FROM judges WHERE judge = ?";
+    return this.use((database) => database.query<Sighting, [string]>(query).get(judge)) ?? undefined;
+  }
+
+  /** Notes the model that now answers as `judge`. If it was another before, the judge's answers are deleted with it. */
+  saveSighting(judge: string, model: string): void {
+    const moved = "DELETE FROM answers WHERE judge = (SELECT judge FROM judges WHERE judge = ? AND model != ?)";
+    this.use((database) => {
+      database.query(moved).run(judge, model);
+      database.query("INSERT OR REPLACE INTO judges VALUES (?, ?, ?)").run(judge, model, Date.now());
+    });
+  }
+
+  deleteAnswersOf(judge: string): void {
+    this.use((database) => database.query("DELETE FROM answers WHERE judge = ?").run(judge));
   }
 
   /** Deletes some of the answers that were written before `time`. False when there was none. */
   deleteSome(time: number): boolean {
-    if (!existsSync(join(this.folder, FILE))) return false;
+    this.deleteFile(EARLIER_FILE);
+    if (!this.exists) return false;
     const some = "SELECT key FROM answers WHERE written_at < ? LIMIT 1000";
     return Boolean(this.use((database) => database.run(`DELETE FROM answers WHERE key IN (${some})`, [time]).changes));
   }
@@ -43,10 +83,16 @@ export class AnswerCache {
 
   private use<T>(action: (database: Database) => T): T | undefined {
     try {
-      this.database ??= this.open();
+      if (!this.database) {
+        this.database = this.open();
+        this.deleteSome(Date.now() - MAX_AGE_MS);
+      }
       return action(this.database);
     } catch (error) {
-      if (/^SQLITE_(NOTADB|CORRUPT)/.test(String((error as { code?: string }).code))) this.discard();
+      if (/^SQLITE_(NOTADB|CORRUPT)/.test(String((error as { code?: string }).code))) {
+        this.database = undefined;
+        this.deleteFile(FILE);
+      }
       return undefined;
     }
   }
@@ -60,17 +106,19 @@ export class AnswerCache {
       "PRAGMA busy_timeout = 200; PRAGMA synchronous = OFF; PRAGMA secure_delete = ON; PRAGMA journal_mode = WAL",
     );
     database.run(`
-      CREATE TABLE IF NOT EXISTS answers (key TEXT PRIMARY KEY, entry TEXT NOT NULL, written_at INTEGER NOT NULL) WITHOUT ROWID;
-      CREATE INDEX IF NOT EXISTS answers_by_age ON answers (written_at)`);
+      CREATE TABLE IF NOT EXISTS answers (
+        key TEXT PRIMARY KEY, judge TEXT NOT NULL, entry TEXT NOT NULL, written_at INTEGER NOT NULL
+      ) WITHOUT ROWID;
+      CREATE INDEX IF NOT EXISTS answers_by_age ON answers (written_at);
+      CREATE TABLE IF NOT EXISTS judges (judge TEXT PRIMARY KEY, model TEXT NOT NULL, seen_at INTEGER NOT NULL)`);
     return database;
   }
 
-  private discard(): void {
-    this.database = undefined;
+  private deleteFile(name: string): void {
     try {
-      for (const suffix of ["", "-wal", "-shm"]) rmSync(join(this.folder, FILE + suffix), { force: true });
+      for (const suffix of ["", "-wal", "-shm"]) rmSync(join(this.folder, name + suffix), { force: true });
     } catch {
-      // A folder that is read-only stays as it is, and every call misses.
+      // A folder that is read-only stays as it is.
     }
   }
 }

@@ -25,6 +25,8 @@ export class Client {
     private readonly concurrency: number,
     private readonly prices: Prices,
     readonly route: (model: string) => Route,
+    /** Is told which model a chat reply says it came from. */
+    private readonly onModel?: (route: Route, model: string) => void,
   ) {}
 
   paramsOf(model: string): Record<string, unknown> | undefined {
@@ -38,7 +40,11 @@ export class Client {
     const params = { ...this.paramsOf(request.model), ...request.params };
     const body = chatBody(route.remoteModel, { ...request, messages, params });
     try {
-      return await this.post(route, "/chat/completions", body, call, readChoice);
+      return await this.post(route, "/chat/completions", body, call, (reply) => {
+        const { model } = Object(reply);
+        if (typeof model === "string" && model !== "") this.onModel?.(route, model);
+        return readChoice(reply);
+      });
     } catch (error) {
       // An alias hides which model is behind it, so the refusal is the only sure sign.
       if (shorten || !(error instanceof GatewayError) || !CALL_ID_REFUSED.test(error.detail)) throw error;

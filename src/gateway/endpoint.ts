@@ -25,8 +25,10 @@ const FIRST_PAUSE_MS = 250;
 const SHORTEST_PAUSE_MS = 20;
 const LONGEST_BACKOFF_MS = 16_000;
 const LONGEST_REQUESTED_WAIT_MS = 300_000;
-const MOST_PAUSES = 10;
-const MOST_TIMEOUTS = 2;
+const MAX_PAUSES = 10;
+const MAX_TIMEOUTS = 2;
+/** Throttling passes by itself, so each of `calls.retries` allows this many throttled attempts. */
+const THROTTLED_PER_RETRY = 5;
 
 /** Past its cap Bun queues requests unseen, and that wait would count as latency. */
 const sockets = new Limiter(MOST_SOCKETS);
@@ -70,16 +72,16 @@ export class Endpoint {
         this.health.gaveUp(requestOf(exchange), startedAt);
         if (this.isDown(triedAt)) throw outage(fault, route);
       }
-      if ((fault.waitMs ?? 0) > LONGEST_REQUESTED_WAIT_MS) {
+      if (fault.waitMs !== undefined && fault.waitMs > LONGEST_REQUESTED_WAIT_MS) {
         throw outage(
-          { ...fault, detail: `asked to wait ${Math.round((fault.waitMs ?? 0) / 1000)} s: ${fault.detail}` },
+          { ...fault, detail: `asked to wait ${Math.round(fault.waitMs / 1000)} s: ${fault.detail}` },
           route,
         );
       }
       if (fault.retry === "throttled") {
-        if (this.limiter.pausesInARow >= MOST_PAUSES) throw outage(fault, route);
-        if (count.throttled >= 2 * MOST_PAUSES) throw new GatewayError(fault, route);
-      } else if (count.failed > this.policy.retries || count.timeouts >= MOST_TIMEOUTS || model.down) {
+        if (this.limiter.pausesInARow >= MAX_PAUSES) throw outage(fault, route);
+        if (count.throttled >= THROTTLED_PER_RETRY * this.policy.retries) throw new GatewayError(fault, route);
+      } else if (count.failed > this.policy.retries || count.timeouts >= MAX_TIMEOUTS || model.down) {
         // A model that is down on a healthy gateway gets one attempt a call, so that the other models carry on.
         for (const health of [model, this.health]) health.gaveUp(requestOf(exchange), startedAt);
         const down = outcome.unreachable ? this.health.silentSince(startedAt) : this.isDown(triedAt);
@@ -109,7 +111,9 @@ export class Endpoint {
     if ("lost" in response) return { fault: faultOfLoss(response), unreachable: response.lost === "unreachable" };
     const fault = faultOfResponse(response);
     if (fault?.retry === "throttled" && (fault.waitMs ?? 0) <= LONGEST_REQUESTED_WAIT_MS) {
-      const waitMs = fault.waitMs ?? backoff(FIRST_PAUSE_MS, this.limiter.pausesInARow);
+      // Someone who wants few retries wants no long pauses either.
+      const doublings = Math.min(this.limiter.pausesInARow, 2 * this.policy.retries);
+      const waitMs = fault.waitMs ?? backoff(FIRST_PAUSE_MS, doublings);
       this.limiter.throttled(Math.max(SHORTEST_PAUSE_MS, waitMs));
     }
     const reply = response.status < 300 ? await read(response) : undefined;
@@ -126,7 +130,8 @@ function requestOf({ body }: { body: object }): string {
 }
 
 function outage(fault: Fault, route: Route): GatewayError {
-  return new GatewayError({ ...fault, code: "gateway_down" }, route);
+  const code = fault.retry === "throttled" ? "constant_throttling" : "gateway_down";
+  return new GatewayError({ ...fault, code }, route);
 }
 
 function noReply({ status, body }: Answered): Fault {

@@ -1,4 +1,5 @@
 import { readJson } from "../core/json.ts";
+import { toJson } from "../core/long-integers.ts";
 import { redact } from "../core/redact.ts";
 import { clip } from "../core/text.ts";
 import { isRecord } from "../core/validate.ts";
@@ -48,7 +49,7 @@ export function wordsOf(error: unknown, depth = 0): string {
 /** The start of a body that is of no known shape. */
 export function excerptOf(body: unknown): string {
   if (isPage(body)) return describePage(body);
-  return shorten(typeof body === "string" ? body : JSON.stringify(body));
+  return shorten(typeof body === "string" ? body : toJson(body));
 }
 
 /** A page opens with styles and scripts, so its start says nothing. */

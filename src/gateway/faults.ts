@@ -46,15 +46,36 @@ const BAD_KEY = /invalid.api.key|incorrect api key|api key not valid/i;
 const MODERATED = /flagged|moderation|content.(filter|policy)|guardrail/i;
 const NO_SUCH_MODEL =
   /model.not.found|(invalid|unknown|no such|not a valid).model\b|\bmodel\W+(\S+ )?(is |was )?(not found|does not exist)/i;
-const BAD_PARAMETER =
-  /extra_forbidden|UnsupportedParams|(unsupported|unknown|unrecognized).(parameter|value|request argument)/i;
-const BAD_VALUE = /(temperature|response_format)\b.{0,60}(support|deprecated|allowed|available|must|only)/i;
-/** llama.cpp answers 500 to an input that its embedding model cannot take. */
-const TOO_LONG = /too large to process/i;
+/** A request field that the gateway will refuse in every request. Some gateways say so with a 404 or a 500. */
+const FIELD_REFUSED = anyOf(
+  /extra_forbidden|extra inputs are not permitted|extraneous key|UnsupportedParams/,
+  /(unsupported|unknown|unrecognized).(param|value|field|request argument)|unknown name .{1,80}cannot find field/,
+  /(argument|parameter|property)\b.{0,60}\b(not supported|unsupported)|does not support (param|tools)/,
+  /no endpoints found that (support tool|can handle the requested parameters)|requires --(jinja|enable-auto-tool)/,
+);
+/** A value of a field that is the same in every request. Only a 4xx is read this loosely. */
+const FIELD = /\b(temperature|top_p|seed|response_format|reasoning_effort|\w+_penalty|max_(completion_)?tokens)\b/
+  .source;
+const VALUE_REFUSED = anyOf(
+  new RegExp(`${FIELD}.{0,60}(support|deprecated|allowed|available|must|only|should be)`),
+  new RegExp(`invalid (value for |type for |schema for )?['"]?${FIELD}`),
+);
+/** One request that is too long for the model or the rate limit. OpenAI says so with a 429, llama.cpp with a 500. */
+const TOO_LONG = anyOf(
+  /too large to process|request too large for|prompt is too long/,
+  /context.?(length|window|size).?exceeded|maximum context length|exceeds the (available )?context/,
+);
+/** What an error inside a 200 calls itself when the request is at fault. */
+const INVALID_REQUEST = /invalid_request_error|BadRequestError|content_policy_violation/i;
+/** Besides the 5xx: timeouts, conflicts, locks, a failed dependency, and a proxy that is full or gave up. */
+const TRANSIENT_STATUSES = [408, 409, 421, 423, 424, 425, 498, 499];
 /** A limit frees room long before it is reset in full. */
 const LONGEST_RESET_MS = 60_000;
 
+const SERVER_FAILED = { code: "gateway_error", retry: "failed" } as const;
+
 export function faultOfLoss({ lost, detail }: Unanswered): Fault {
+  if (lost === "untrusted") return { code: "bad_gateway_url", detail };
   return { code: lost === "timeout" ? "gateway_timeout" : "gateway_error", detail, retry: "failed" };
 }
 
@@ -75,23 +96,31 @@ export function faultOfResponse({ status, headers, body }: Answered): Fault | un
   const fault = { ...classify(status < 300 ? innerStatus : status, isPage(body) ? "" : words, waitMs), detail, waitMs };
   const advice = headers.get("x-should-retry");
   if (advice === "false") return { ...fault, retry: undefined };
-  return advice === "true" && fault.code === "request_rejected" ? { ...fault, retry: "failed" } : fault;
+  return advice === "true" && fault.code === "request_rejected" ? { ...fault, ...SERVER_FAILED } : fault;
 }
 
 /** `status` is absent for an error inside a 200 that names none. */
 function classify(status: number | undefined, detail: string, waitMs?: number): Pick<Fault, "code" | "retry"> {
   if (OUT_OF_MONEY.test(detail) || (status === 402 && waitMs === undefined)) return { code: "quota_spent" };
-  if (status === 429 || status === 402) return { code: "gateway_throttled", retry: "throttled" };
   if (TOO_LONG.test(detail)) return { code: "request_rejected" };
-  if (status === 408 || status === 409 || (status ?? 0) >= 500) return { code: "gateway_error", retry: "failed" };
+  if (status === 429 || status === 402) return { code: "gateway_throttled", retry: "throttled" };
   if (status === 403 && MODERATED.test(detail)) return { code: "request_rejected" };
-  if (status === 401 || status === 403 || BAD_KEY.test(detail)) return { code: "bad_key" };
-  if (NO_SUCH_MODEL.test(detail) || (status === 404 && /model|endpoints|deployment/i.test(detail))) {
+  if (status === 401 || status === 403 || status === 407) return { code: "bad_key" };
+  if (FIELD_REFUSED.test(detail)) return { code: "parameter_refused" };
+  if (status === 501) return { code: "request_rejected" };
+  if (status !== undefined && (status >= 500 || TRANSIENT_STATUSES.includes(status))) return SERVER_FAILED;
+  if (BAD_KEY.test(detail)) return { code: "bad_key" };
+  const isMissing = status === 404 || status === 410;
+  if (NO_SUCH_MODEL.test(detail) || (isMissing && /model|endpoints|deployment/i.test(detail))) {
     return { code: "unknown_model" };
   }
-  if (status === 404 || status === 405) return { code: "bad_gateway_url" };
-  if (status === undefined) return { code: "gateway_error", retry: "failed" };
-  return { code: BAD_PARAMETER.test(detail) || BAD_VALUE.test(detail) ? "parameter_refused" : "request_rejected" };
+  if (isMissing || status === 405) return { code: "bad_gateway_url" };
+  if (status === undefined && !INVALID_REQUEST.test(detail)) return SERVER_FAILED;
+  return { code: VALUE_REFUSED.test(detail) ? "parameter_refused" : "request_rejected" };
+}
+
+function anyOf(...patterns: RegExp[]): RegExp {
+  return new RegExp(patterns.map(({ source }) => source).join("|"), "i");
 }
 
 /** Scaleway and OpenAI tell when each limit is reset, whether or not it is the one that was reached. */

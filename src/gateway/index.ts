@@ -8,6 +8,7 @@ import type { Gateway } from "./gateway.ts";
 import { Prices } from "./prices.ts";
 import { PROVIDERS_DATE, tierOf } from "./providers.ts";
 import { findRoute, type Route, registerKeys, usableRoute } from "./routes.ts";
+import { CachedVerdicts } from "./verdicts.ts";
 
 interface GatewayOptions {
   config: Config;
@@ -15,20 +16,24 @@ interface GatewayOptions {
   concurrency: number;
   /** Without it, nothing is cached. */
   cacheDir?: string;
+  /** Asks every question afresh and caches no answer, but still drops the cached ones that turn out to be stale. */
+  bypassCache?: boolean;
   /** In place of the process's variables and `.env`. */
   env?: Environment;
 }
 
 /** The gateway client for one run. It connects to nothing before the first call. */
 export function createGateway(options: GatewayOptions): Gateway {
-  const { config, concurrency, cacheDir, env = readEnvironment(config.files.directory) } = options;
+  const { config, concurrency, cacheDir, bypassCache, env = readEnvironment(config.files.directory) } = options;
   registerKeys(config.gateways, env);
   const routes = new Map<string, Route | undefined>();
   const routeOf = (model: string): Route | undefined =>
     routes.getOrInsertComputed(model, () => findRoute(model, config.gateways, env));
   const prices = new Prices(config, routeOf);
-  const client = new Client(config, concurrency, prices, (model) => usableRoute(model, routeOf(model)));
-  const asker = new Asker(client, cacheDir ? new AnswerCache(cacheDir) : undefined);
+  const verdicts = cacheDir ? new CachedVerdicts(new AnswerCache(cacheDir), !bypassCache) : undefined;
+  const requireRoute = (model: string): Route => usableRoute(model, routeOf(model));
+  const client = new Client(config, concurrency, prices, requireRoute, verdicts?.noteReply.bind(verdicts));
+  const asker = new Asker(client, verdicts);
   const embedders = new Map<string, Embedder>();
   let usedProviderTable = false;
 
@@ -37,7 +42,7 @@ export function createGateway(options: GatewayOptions): Gateway {
     ask: (question, call) => asker.ask(question, call),
     embed: (model, texts, call) =>
       embedders.getOrInsertComputed(model, () => new Embedder(client, model)).embed(texts, call),
-    requireRoute: (model) => void client.route(model),
+    requireRoute,
     costEur: (model, usage) => prices.costEur(model, usage),
     sovereignty(model) {
       const declared = config.models[model]?.sovereignty;
@@ -51,6 +56,7 @@ export function createGateway(options: GatewayOptions): Gateway {
       ...prices.provenance(),
       ...(usedProviderTable && { sovereigntyTableDate: PROVIDERS_DATE }),
       ...(asker.withoutTemperature.size > 0 && { judgesWithoutTemperature: [...asker.withoutTemperature].sort() }),
+      ...(verdicts?.changed.size ? { judgesChanged: [...verdicts.changed].sort() } : {}),
     }),
   };
 }

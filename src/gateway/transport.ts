@@ -1,5 +1,6 @@
 import { messageOf } from "../core/errors.ts";
 import { readJson } from "../core/json.ts";
+import { toJson } from "../core/long-integers.ts";
 import type { Route } from "./routes.ts";
 
 export interface Answered {
@@ -11,15 +12,16 @@ export interface Answered {
 }
 
 export interface Unanswered {
-  /** `unreachable`: no connection came about, so no request could have done better. */
-  lost: "timeout" | "unreachable" | "broken";
+  /** `unreachable`: no connection came about, so no request could have done better. `untrusted`: nor will a later one. */
+  lost: "timeout" | "unreachable" | "untrusted" | "broken";
   detail: string;
 }
 
 /** One attempt at a request. It throws only the signal's reason. */
 export type Transport = (path: string, body: object, signal: AbortSignal) => Promise<Answered | Unanswered>;
 
-const UNREACHABLE = /REFUSED|NOTFOUND|EAI_AGAIN|UNREACH|FailedToOpenSocket|CERT|TLS|SSL/i;
+const UNREACHABLE = /REFUSED|NOTFOUND|EAI_AGAIN|UNREACH|FailedToOpenSocket|TLS|SSL/i;
+const UNTRUSTED = /CERT|UNABLE_TO_VERIFY/;
 
 const MIB = 2 ** 20;
 const MOST_ERROR_BYTES = MIB;
@@ -48,7 +50,7 @@ export function openTransport({ baseUrl, key }: Route, timeoutMs: number): Trans
     signal.addEventListener("abort", abort);
     const started = performance.now();
     try {
-      const response = await fetch(url, { ...request, body: JSON.stringify(body), signal: attempt.signal });
+      const response = await fetch(url, { ...request, body: toJson(body), signal: attempt.signal });
       const { ok, status } = response;
       const limit = !ok ? MOST_ERROR_BYTES : path === "/embeddings" ? MOST_EMBEDDING_BYTES : MOST_CHAT_BYTES;
       const { text, whole } = await readText(response, limit).catch((error) => {
@@ -63,6 +65,7 @@ export function openTransport({ baseUrl, key }: Route, timeoutMs: number): Trans
       signal.throwIfAborted();
       if (attempt.signal.aborted) return { lost: "timeout", detail: `no reply within ${timeoutMs / 1000} s` };
       const code = String(Object(error).code ?? "");
+      if (UNTRUSTED.test(code)) return { lost: "untrusted", detail: `its certificate is not trusted (${code})` };
       return UNREACHABLE.test(code)
         ? { lost: "unreachable", detail: `no connection (${code})` }
         : { lost: "broken", detail: `the connection broke (${code || messageOf(error)})` };

@@ -82,7 +82,7 @@ test("a compressed reply is read, and its limit counts the unpacked bytes", asyn
 test.each([
   [200, "gateway_error", "the connection broke"],
   [401, "bad_key", "HTTP 401, its body broke off"],
-  [429, "gateway_down", "asked to wait 86400 s"],
+  [429, "constant_throttling", "asked to wait 86400 s"],
 ])("a %d that breaks off is a %s", async (status, code, said) => {
   using server = Bun.listen({
     hostname: "127.0.0.1",

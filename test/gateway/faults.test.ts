@@ -27,12 +27,32 @@ test.each([
   ["quota_spent", failure(422, { type: "budget_exceeded" })],
   ["parameter_refused", flat(422, { message: { detail: [{ type: "extra_forbidden", loc: ["body", "seed"] }] } })],
   ["parameter_refused", failure(400, { message: "Unsupported parameter: 'max_tokens'" })],
+  ...[
+    'Invalid JSON payload received. Unknown name "seed": Cannot find field.',
+    "property 'store' is unsupported, did you mean 'stop'?",
+    "unknown field `top_k` in request body",
+    "Argument not supported on this model: presencePenalty",
+    "Model m does not support parameter presencePenalty.",
+    "seed: Extra inputs are not permitted",
+    "Invalid 'temperature': decimal above maximum value.",
+    "m does not support tools",
+  ].map((message) => ["parameter_refused", failure(400, { message })]),
+  ["parameter_refused", failure(500, { message: "tools param requires --jinja flag" })],
+  ["parameter_refused", failure(500, { message: "Unsupported param: tools" })],
+  ["parameter_refused", failure(404, { message: "No endpoints found that support tool use." })],
+  ["unknown_model", failure(410, { message: "This model has been retired" })],
+  ["request_rejected", failure(429, { message: "Request too large for m on tokens per min: Limit 30, Requested 35" })],
+  ["request_rejected", failure(200, { code: "context_length_exceeded" })],
+  ["request_rejected", failure(200, { type: "invalid_request_error" })],
+  ["request_rejected", failure(400, { message: "max_tokens must be smaller: the maximum context length is 8192" })],
+  ["request_rejected", failure(413)],
+  ["request_rejected", failure(501)],
   ["request_rejected", failure(400, { message: "This model's maximum context length is 8192 tokens" })],
   ["request_rejected", failure(400, { message: "Cannot read the prompt 'What temperature is it?'" })],
   ["request_rejected", failure(403, { message: "Your input was flagged" })],
   ["request_rejected", failure(500, { message: "input (902 tokens) is too large to process" })],
   ["gateway_error", failure(500, {}, { "x-should-retry": "false" })],
-  ["gateway_down", failure(429, {}, { "retry-after": "86400" })],
+  ["constant_throttling", failure(429, {}, { "retry-after": "86400" })],
 ])("%s, with no second attempt (%#)", async (code, response) => {
   using link = connect(() => response);
   expect((await errorOf(link.chat())).code).toBe(code);
@@ -43,6 +63,9 @@ test.concurrent.each([
   ["a 500", failure(500)],
   ["a proxy's error page", new Response("<html>Bad Gateway</html>", { status: 502 })],
   ["a 408", failure(408)],
+  ["a 424", failure(424)],
+  ["a 500 that mentions a field", failure(500, { message: "No temperature sensor is available" })],
+  ["a 429 that suggests a shorter prompt", failure(429, { message: "Reduce the prompt length, or try again later" })],
   ["a 429", failure(429, { code: "rate_limit_exceeded" })],
   ["a 429 with a date", failure(429, {}, { "retry-after": new Date(0).toUTCString() })],
   ["a 402 that names a wait", failure(402, {}, { "retry-after": "0" })],
@@ -112,7 +135,7 @@ test("concurrency shrinks to what the gateway takes, then recovers", async () =>
 
 test("a gateway that only throttles is given up on", async () => {
   using link = connect(() => failure(429, {}, { "retry-after-ms": "1" }));
-  expect((await errorOf(link.chat())).code).toBe("gateway_down");
+  expect((await errorOf(link.chat())).code).toBe("constant_throttling");
 });
 
 test("a refused connection is an outage", async () => {

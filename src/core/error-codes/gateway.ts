@@ -9,7 +9,7 @@ export const GATEWAY_ERRORS = {
   ),
   bad_gateway_url: stopsRun(
     configError(
-      "The base URL is malformed, redirects, or has no OpenAI-compatible API behind it.",
+      "The base URL is malformed, redirects, has a certificate that is not trusted, or has no OpenAI-compatible API behind it.",
       "Give the address of the API itself, such as http://127.0.0.1:8080/v1.",
     ),
   ),
@@ -39,9 +39,15 @@ export const GATEWAY_ERRORS = {
   ),
   gateway_throttled: harnessError(
     "A model call was throttled on every attempt.",
-    "Lower --concurrency or raise the account's rate limit, then run with --resume.",
+    "The call was throttled. Lower --concurrency or raise the account's rate limit, then run with --resume.",
   ),
-  request_rejected: harnessError(
+  constant_throttling: stopsRun(
+    harnessError(
+      "The gateway throttles every call, or asks for a wait of over five minutes.",
+      "The gateway is throttling this account: wait, or raise its rate limit, then run with --resume.",
+    ),
+  ),
+  request_rejected: configError(
     "The gateway rejected one request, for instance as too long for the model.",
     "Change the case, or use a model that accepts it.",
   ),
@@ -49,8 +55,12 @@ export const GATEWAY_ERRORS = {
     "A judge or classifier twice gave a reply that was not the JSON object asked for.",
     "Retry, or use a model that supports structured output.",
   ),
-  reply_cut_off: harnessError(
+  reply_cut_off: configError(
     "A judge or classifier twice ran into its token cap.",
     "Raise max_tokens or max_completion_tokens in the model's params in proofmark.yaml.",
+  ),
+  judge_changed: harnessError(
+    "The judge's name moved to another model during a run, which ended before it had judged a case again.",
+    "Retry with --resume.",
   ),
 };

@@ -13,6 +13,7 @@ import { memoryJournal } from "../journal.ts";
 import type { PlanOptions } from "../options.ts";
 import { type Plan, planRun } from "../plan.ts";
 import { UNFINISHED, weightedMean } from "../score-case.ts";
+import { discardStaleVerdicts } from "../stale-verdicts.ts";
 import { type Agreement, type Judgement, type Lapse, measureAgreement } from "./agreement.ts";
 import { completeFrom, type Label, type LabelledSet, readLabels, toLabelledSet } from "./labels.ts";
 import { asEntry, callsModel, passMarkOf, pickTarget, withModel } from "./target.ts";
@@ -110,6 +111,7 @@ async function judgeRows(
 ): Promise<{ judgements: Judgement[]; lapses: Lapse[]; spend: Spend }> {
   const journal = memoryJournal();
   await execute(plan, { journal, signal, onResult: (result) => onResult?.(result) });
+  if (await discardStaleVerdicts(plan, journal)) await execute(plan, { journal, signal, onResult() {} });
   const judgements: Judgement[] = [];
   const lapses: Lapse[] = [];
   const spend = noSpend();

@@ -2,9 +2,11 @@ import { kindOfError, ProofmarkError } from "../../core/errors.ts";
 import { execute } from "../../engine/execute.ts";
 import type { Journal } from "../../engine/journal.ts";
 import type { Plan } from "../../engine/plan.ts";
+import { hasChangedJudge } from "../../engine/stale-verdicts.ts";
 import { completeBatch, insertBatches } from "../../store/batches.ts";
 import { DatabaseJournal } from "../../store/journal.ts";
 import { findRun, getRun, markRunning } from "../../store/runs.ts";
+import { discardStaleResults } from "../../store/stale-results.ts";
 import { paced } from "../paced.ts";
 import type { JobKind, Service } from "../service.ts";
 import { laneTopic } from "../topics.ts";
@@ -12,7 +14,7 @@ import { reworded } from "../wording.ts";
 import { batchJob } from "./accept.ts";
 import { decideRun, failRun } from "./finish.ts";
 import type { Batch } from "./layout.ts";
-import { keep, type Prepared, prepare } from "./prepare.ts";
+import { keep, type Prepared, prepare, prepareWithoutCache } from "./prepare.ts";
 import type { Run } from "./request.ts";
 import { stopOf, stopRun, watchStop } from "./stop.ts";
 
@@ -35,9 +37,15 @@ export const runJob: JobKind = {
     const { plan, batches } = prepared;
     const number = Number(data);
     await runBatch(service, run, plan, batches[number] as Batch);
-    const facts = batches.length === 1 ? [] : await completeBatch(service.db, id, number, plan.gateway.provenance());
-    if (facts) await decideRun(service, run, plan, facts);
-    else keep(id, prepared);
+    const learnt = plan.gateway.provenance();
+    const facts = batches.length === 1 ? [learnt] : await completeBatch(service.db, id, number, learnt);
+    if (!facts) return keep(id, prepared);
+    if (facts.some(hasChangedJudge) && (await discardStaleResults(service.db, id))) {
+      // This worker's cache may not be the one that learnt of the change.
+      const { plan: afresh } = await prepareWithoutCache(service, run);
+      for (const batch of batches) await runBatch(service, run, afresh, batch);
+    }
+    await decideRun(service, run, plan, facts);
   },
   async giveUp(service, { key: id }, error) {
     const run = await findRun<Run["request"]>(service.db, "id", id);

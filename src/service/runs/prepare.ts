@@ -9,7 +9,7 @@ import { baselineReader } from "../baselines/read.ts";
 import { readDefinition, toUntrusted } from "../evaluations/load.ts";
 import { BACKGROUND_CONCURRENCY } from "../limits.ts";
 import type { Service } from "../service.ts";
-import { unfinished } from "./accept.ts";
+import { isRunOf, unfinished } from "./accept.ts";
 import { withDraft } from "./draft.ts";
 import { type Batch, batchSizeFor, countResults, cutIntoBatches } from "./layout.ts";
 import type { Run } from "./request.ts";
@@ -30,7 +30,7 @@ export async function prepare(service: Service, run: Run): Promise<Prepared> {
   const earlier = kept.get(run.id);
   clearTimeout(earlier?.timer);
   kept.delete(run.id);
-  const prepared = earlier?.prepared ?? (await plan(service, run));
+  const prepared = earlier?.prepared ?? (await plan(service, run, service.settings.cacheDir));
   if (run.status === "queued") return prepared;
   const [before, now] = [run.record.provenance, prepared.opened.provenance];
   if (before.definitionHash === now.definitionHash && before.datasetHash === now.datasetHash) return prepared;
@@ -38,12 +38,20 @@ export async function prepare(service: Service, run: Run): Promise<Prepared> {
   throw new ProofmarkError("run_changed", "The subject, a check or the cases changed during the run", { hint });
 }
 
+export function prepareWithoutCache(service: Service, run: Run): Promise<Prepared> {
+  return plan(service, run);
+}
+
 export function keep(id: string, prepared: Prepared): void {
   kept.set(id, { prepared, timer: setTimeout(() => kept.delete(id), KEEP_MS).unref() });
 }
 
-async function plan(service: Service, run: Run): Promise<Prepared> {
+async function plan(service: Service, run: Run, cacheDir?: string): Promise<Prepared> {
   const definition = await getDefinition(service.db, run.evaluation, run.version);
+  if (!isRunOf(run, definition)) {
+    const reason = "The evaluation was deleted and uploaded again after the run was accepted";
+    throw new ProofmarkError("run_changed", reason, { hint: "Start a new run." });
+  }
   let dataset: Dataset | undefined;
   for (const hooks of service.hooks) dataset ??= await hooks.datasetFor?.(service, definition, run);
   const { draft, subject_version: version, without_baseline: withoutBaseline, baseline } = run.request;
@@ -52,7 +60,7 @@ async function plan(service: Service, run: Run): Promise<Prepared> {
   const asked = published.concurrency;
   const plan = await planRun(draft ? await withDraft(published, draft, version) : published, {
     subjectVersion: draft ? undefined : version,
-    cacheDir: service.settings.cacheDir,
+    cacheDir,
     concurrency: run.trigger === "gate" || !asked ? asked : Math.min(asked, BACKGROUND_CONCURRENCY),
     withoutBaseline,
     readBaseline: baselineReader(service.db, definition, baseline),

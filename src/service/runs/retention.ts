@@ -1,5 +1,5 @@
 import { setImmediate as pause } from "node:timers/promises";
-import { AnswerCache } from "../../gateway/cache.ts";
+import { AnswerCache, MAX_AGE_MS } from "../../gateway/cache.ts";
 import { deleteOldRuns } from "../../store/retention.ts";
 import type { Loop } from "../service.ts";
 
@@ -12,6 +12,6 @@ export const retention: Loop = {
     if (runs > 0) log.info({ runs }, "old runs deleted");
     // A judge's reasoning quotes what it judged, so it is kept no longer than the run.
     using cache = new AnswerCache(cacheDir);
-    while (!stopping.aborted && cache.deleteSome(oldest)) await pause();
+    while (!stopping.aborted && cache.deleteSome(Math.max(oldest, Date.now() - MAX_AGE_MS))) await pause();
   },
 };

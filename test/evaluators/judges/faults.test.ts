@@ -22,8 +22,8 @@ async function judged(handler, ...spec) {
   return { ...(await dir.run("eval.yaml")), requests: gateway.requests };
 }
 
-function expectErrored({ exitCode, run, cases }) {
-  expect([exitCode, run.classification]).toEqual([3, "harness_error"]);
+function expectErrored({ exitCode, run, cases }, verdict = [3, "harness_error"]) {
+  expect([exitCode, run.classification]).toEqual(verdict);
   expect(cases).toMatchObject([{ status: "errored", score: null }]);
 }
 
@@ -48,7 +48,7 @@ test("a fenced reply counts as a bare one, and the run records its judge", async
 
 test("a reply that is cut off names the token cap, and its tokens are counted", async () => {
   const result = await judged(() => completion('{"reasoning":"The', { finish_reason: "length" }), RUBRIC);
-  expectErrored(result);
+  expectErrored(result, [2, "config_error"]);
   expect(result.cases[0].error.message).toContain("token cap");
   expect(result.run.candidates[0].spend.judge.eur).toBeCloseTo((result.requests.length * 120) / 1e6, 12);
 });

@@ -1,0 +1,103 @@
+import type { z } from "zod";
+import { readJson } from "../core/json.ts";
+import { toJson } from "../core/long-integers.ts";
+import { redact } from "../core/redact.ts";
+import { clip } from "../core/text.ts";
+import { isRecord } from "../core/validate.ts";
+
+/** `json` is the answer before the schema's transforms, and is what the cache keeps. */
+export type Reading<Answer> = { answer: Answer; json: unknown } | { problem: string };
+
+/** Each start can cost a pass over the text. */
+const MAX_OBJECTS = 200;
+const OBJECT_START = /\{\s*"/g;
+const STRING = String.raw`"[^"\\]*(?:\\.[^"\\]*)*"`;
+const STRING_OR_BRACE = new RegExp(`${STRING}|[{}]`, "gs");
+const STRING_OR_KEY = new RegExp(String.raw`${STRING}(\s*:)?`, "gs");
+
+const SEVERAL = { problem: "it held more than one answer" };
+
+/**
+ * The one answer in a model's reply, bare or with prose around it. A second one, valid or not, makes the reply
+ * unreadable, and so does an answer that the model only quotes from the `prompt`.
+ */
+export function readAnswer<Answer>(reply: string, schema: z.ZodType<Answer>, prompt: string): Reading<Answer> {
+  let problem: string | undefined;
+  for (const { start, source, value } of objectsIn(reply)) {
+    const reading = validate(value, schema);
+    if ("problem" in reading) {
+      problem ??= reading.problem;
+      continue;
+    }
+    const around = reply.slice(0, start) + reply.slice(start + source.length);
+    if (repeatsKey(source, value) || givesAnswer(around, Object.keys(value))) return SEVERAL;
+    const isQuoted = readJson(reply) === undefined && squeeze(prompt).includes(squeeze(source));
+    return isQuoted ? { problem: "its only JSON object was quoted from the request" } : reading;
+  }
+  return { problem: problem ?? "it held no JSON object" };
+}
+
+/** The JSON objects of a text in the order of their starts, so each comes before those inside it. */
+function* objectsIn(text: string): Generator<{ start: number; source: string; value: Record<string, unknown> }> {
+  for (const { index: start } of text.matchAll(OBJECT_START).take(MAX_OBJECTS)) {
+    const source = upToClosingBrace(text.slice(start));
+    const value = readJson(source, true)?.value;
+    if (isRecord(value)) yield { start, source, value };
+  }
+}
+
+function upToClosingBrace(text: string): string {
+  let depth = 0;
+  for (const { 0: token, index } of text.matchAll(STRING_OR_BRACE)) {
+    if (token === "{") depth++;
+    else if (token === "}" && --depth === 0) return text.slice(0, index + 1);
+  }
+  return "";
+}
+
+/** `JSON.parse` would silently keep the last of two scores. */
+function repeatsKey(source: string, value: unknown): boolean {
+  const countKeys = (json: string): number => [...json.matchAll(STRING_OR_KEY)].filter(([, colon]) => colon).length;
+  return countKeys(source) > countKeys(toJson(value));
+}
+
+/** Whether a text gives a value to one of an answer's keys, even in an object that is broken or invalid. */
+function givesAnswer(text: string, keys: string[]): boolean {
+  const given = text.matchAll(/["'](\w+)["']\s*:\s*(?:[\d[{-]|["'](?![<.…])|true|false)/g);
+  return given.some(([, key = ""]) => key !== "reasoning" && keys.includes(key));
+}
+
+function squeeze(text: string): string {
+  return text.replace(/[\s\\]+/g, "");
+}
+
+function validate<Answer>(json: Record<string, unknown>, schema: z.ZodType<Answer>): Reading<Answer> {
+  let parsed = schema.safeParse(json);
+  if (!parsed.success) {
+    for (const issue of parsed.error.issues) respell(json, issue);
+    parsed = schema.safeParse(json);
+  }
+  if (parsed.success) return { answer: parsed.data, json };
+  const [issue] = parsed.error.issues;
+  return { problem: clip(redact([issue?.path.join("."), issue?.message].filter(Boolean).join(": ")), 200) };
+}
+
+/** Corrects a value that is written in another way but leaves no doubt: a quoted number, or a label in another case. */
+function respell(json: object, issue: z.core.$ZodIssue): void {
+  const key = issue.path.at(-1);
+  const holder = Object(issue.path.slice(0, -1).reduce((outer, step) => Object(outer)[step], json));
+  if (key === undefined || typeof holder[key] !== "string") return;
+  const written = fold(holder[key]);
+  if (issue.code === "invalid_value") {
+    const labels = issue.values.filter((label) => fold(String(label)) === written);
+    if (labels.length === 1) holder[key] = labels[0];
+  } else if (issue.code === "invalid_type" && issue.expected === "number" && /^-?\d+(\.\d+)?$/.test(written)) {
+    holder[key] = Number(written);
+  } else if (issue.code === "invalid_type" && issue.expected === "boolean" && /^(true|false)$/.test(written)) {
+    holder[key] = written === "true";
+  }
+}
+
+function fold(text: string): string {
+  return text.trim().normalize("NFC").toLowerCase();
+}
