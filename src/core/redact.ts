@@ -1,43 +1,80 @@
-const MASK = "[redacted]";
+import { parseExactly, toJson } from "./long-integers.ts";
+
+export const MASK = "[redacted]";
 
 /** What people give a server that needs no key. Masking it would mangle ordinary text. */
 const PLACEHOLDER = /^(.{0,5}|[a-z]{0,7}|anything|whatever|placeholder|lm.?studio|(not|no.key).(needed|required))$/;
-
-const secrets = new Set<string>();
+const WORD = /^([A-Z]{1,15}|[A-Z]?[a-z]{1,15})?\d{0,4}$/;
 
 /** Longest first, so that a secret that contains another is masked whole. */
-let spellings: (string | RegExp)[] = [];
+let spellings: string[] = [];
+let pattern: RegExp | undefined;
 
-/** From now on `redact` masks this value, also as it is written inside JSON or a URL. */
+/** A secret as it is, and as it is written inside JSON or a URL. */
+export function spellingsOf(value: string): string[] {
+  const secret = value.trim().toWellFormed();
+  return [secret, escapeForJson(secret), escapeForJson(escapeForJson(secret)), encodeURIComponent(secret)];
+}
+
+export function escapeForJson(text: string): string {
+  return JSON.stringify(text).slice(1, -1);
+}
+
+/** From now on `redact` masks this value, in each of its spellings. */
 export function registerSecret(value: string): void {
   const secret = value.trim().toWellFormed();
-  if (PLACEHOLDER.test(secret) || secrets.has(secret)) return;
-  for (const spelling of [secret, JSON.stringify(secret).slice(1, -1), encodeURIComponent(secret)]) {
-    secrets.add(spelling);
-  }
-  spellings = [...secrets]
-    .sort((a, b) => b.length - a.length)
-    // A secret of digits may occur by chance inside a score, and masking it there would break the JSON around it.
-    .map((spelling) => (/^\d+$/.test(spelling) ? new RegExp(`(?<![\\d.])${spelling}(?!\\.?\\d)`, "g") : spelling));
+  if (PLACEHOLDER.test(secret) || spellings.includes(secret)) return;
+  spellings = [...new Set([...spellings, ...spellingsOf(secret)])].sort((a, b) => b.length - a.length);
+  pattern = undefined;
+}
+
+export function knownSecrets(): readonly string[] {
+  return spellings;
+}
+
+/** Whether a value reads like a name, as `BILLING` and `my-shop-v2` do. A generated key does not. */
+export function isWords(value: string): boolean {
+  return value.split(/[-_./: ]/).every((part) => WORD.test(part));
+}
+
+function holdsSecret(text: string): boolean {
+  return spellings.some((spelling) => text.includes(spelling));
+}
+
+/** Replaces each registered secret with what `hide` gives for it. */
+export function replaceSecrets(text: string, hide: (secret: string) => string): string {
+  if (!holdsSecret(text)) return text;
+  pattern ??= new RegExp(spellings.map(patternOf).join("|"), "g");
+  return text.replace(pattern, (secret) => hide(secret));
+}
+
+function patternOf(spelling: string): string {
+  // A secret of digits may occur by chance inside a score, and masking it there would break the JSON around it.
+  return /^\d+$/.test(spelling) ? `(?<![\\d.])${spelling}(?!\\.?\\d)` : spelling.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 }
 
 /** Masks every registered secret. Apply it before slicing, which could cut a secret in two; `clip` does so itself. */
 export function redact(text: string): string {
-  let masked = text;
-  for (const spelling of spellings) masked = masked.replaceAll(spelling, MASK);
-  return masked;
+  return replaceSecrets(text, () => MASK);
 }
 
-/** JSON with its strings masked. Its keys and numbers stay whole, whatever a secret looks like. */
-export function redactedJson(value: unknown, indent?: number): string {
-  const text = JSON.stringify(value, null, indent);
-  if (redact(text) === text) return text;
+/** Gives the text that stands for a secret. `path` says where it is, such as `.scores.0.name`. */
+type Hide = (secret: string, path: string) => string;
+
+/** JSON with its strings masked. Its numbers stay whole, whatever a secret looks like. */
+export function redactedJson(value: unknown, indent?: number, hide: Hide = () => MASK): string {
+  const text = toJson(value, indent);
+  return holdsSecret(text) ? toJson(maskStrings(parseExactly(text), "", hide), indent) : text;
+}
+
+function maskStrings(value: unknown, path: string, hide: Hide): unknown {
+  const mask = (text: string): string => replaceSecrets(text, (secret) => hide(secret, path));
+  if (typeof value === "string") return mask(value);
+  if (typeof value !== "object" || value === null) return value;
+  if (Array.isArray(value)) return value.map((item, index) => maskStrings(item, `${path}.${index}`, hide));
   // A field name that holds a secret is the subject's, as in a tool's arguments; a plain word may be one of ours.
-  const maskKey = (key: string): string => (/^[a-zA-Z]+$/.test(key) ? key : redact(key));
-  const mask = (_key: string, part: unknown): unknown => {
-    if (typeof part === "string") return redact(part);
-    if (typeof part !== "object" || part === null || Array.isArray(part)) return part;
-    return Object.fromEntries(Object.entries(part).map(([key, each]) => [maskKey(key), each]));
-  };
-  return JSON.stringify(value, mask, indent);
+  const maskKey = (key: string): string => (/^[a-zA-Z]+$/.test(key) ? key : mask(key));
+  return Object.fromEntries(
+    Object.entries(value).map(([key, part]) => [maskKey(key), maskStrings(part, `${path}.${key}`, hide)]),
+  );
 }

@@ -10,6 +10,13 @@ export interface ResultKey {
   trial: number;
 }
 
+/** What the masks in a stored result stand for. */
+export interface MaskRecord {
+  salt: string;
+  /** A fingerprint for each mask in the result's JSON, in order; `null` where the text itself read like a mask. */
+  secrets: (string | null)[];
+}
+
 /** One line of `cases.jsonl`. The verdict is a function of these alone. */
 export interface CaseResult extends ResultKey {
   status: "passed" | "failed" | "errored";
@@ -20,12 +27,16 @@ export interface CaseResult extends ResultKey {
   tags?: string[];
   /** Hash of the row without its recorded output, so that a baseline can tell an edited case. */
   rowHash: string;
+  /** Hash of all that a live subject was given, so that a rescore can tell an answer to another question. */
+  questionHash?: string;
   /** `null` when the subject gave none. */
   transcript: Transcript | null;
   scores: Score[];
   /** Model calls by who made them; absent when there were none. */
   spend?: { subject?: Spend; judge?: Spend; simulator?: Spend };
   error?: StoredError;
+  /** Present on a result that was read back with secrets still masked in it. */
+  masked?: MaskRecord;
 }
 
 export function keyOf({ id, candidate, trial }: ResultKey): string {

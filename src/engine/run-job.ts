@@ -1,11 +1,15 @@
 import { ProofmarkError, toProofmarkError } from "../core/errors.ts";
+import { redact } from "../core/redact.ts";
 import type { CaseResult } from "../core/result.ts";
+import type { Score } from "../core/score.ts";
 import { addSpend, type Call, noSpend } from "../core/spend.ts";
 import { clip } from "../core/text.ts";
 import type { Transcript } from "../core/transcript.ts";
 import type { Budget } from "./budget.ts";
+import { maskedError } from "./masking/results.ts";
 import type { FindResult } from "./options.ts";
 import type { Job, Plan } from "./plan.ts";
+import { questionHash, resultToRescore, standingFailures } from "./rescore.ts";
 import { rowHash } from "./row-hash.ts";
 import { errored, type Grading, scoreCase } from "./score-case.ts";
 import { priced, transcribe } from "./transcribe.ts";
@@ -27,8 +31,9 @@ export async function runJob(plan: Plan, job: Job, context: JobContext, earlier?
   const { signal, budget } = context;
   let spend = earlier?.spend;
   // When only a judge failed, the subject's answer stands, and is not paid for twice.
-  let transcript = earlier?.transcript && !isOutage(earlier.transcript) ? earlier.transcript : null;
+  let transcript = earlier?.transcript && !earlier.masked && !isOutage(earlier.transcript) ? earlier.transcript : null;
   let hash = "";
+  let knownFailures: Score[] = [];
   let grading: Grading;
   const callAs = (role: Role): Call => ({
     signal,
@@ -46,6 +51,15 @@ export async function runJob(plan: Plan, job: Job, context: JobContext, earlier?
     const pending = plan.checklist.stepsFor(testCase);
     const steps = pending instanceof Promise ? await pending : pending;
     hash = rowHash(testCase, steps, plan.recorded);
+    // A recorded case is scored on its row's output as it is now, which costs nothing to take again.
+    if (plan.options.rescore && !plan.recorded && !transcript) {
+      const stored = await resultToRescore(plan, job, hash);
+      if (stored.masked) {
+        knownFailures = standingFailures(plan, stored, hash, steps);
+        throw maskedError(testCase.id);
+      }
+      transcript = stored.transcript;
+    }
     const answer = await (transcript
       ? priced(plan, job, transcript)
       : transcribe(plan, job, { trial, call: callAs("subject"), simulator: callAs("simulator") }));
@@ -60,8 +74,10 @@ export async function runJob(plan: Plan, job: Job, context: JobContext, earlier?
     grading = await scoreCase(steps, { testCase, transcript: answer, call: callAs("judge"), baseline });
     if (spend && grading.status === "passed") budget.requireKnownCost();
   } catch (error) {
-    grading = errored(toProofmarkError(error));
+    grading = errored(toProofmarkError(error), knownFailures);
   }
+  // An assertion's name can quote a secret. Masked here, it is the same in memory, on disk and in a baseline.
+  for (const score of grading.scores) if (score.source === "ASSERTION") score.name = redact(score.name);
   return {
     id: testCase.id,
     candidate: entrant.name,
@@ -72,6 +88,7 @@ export async function runJob(plan: Plan, job: Job, context: JobContext, earlier?
     expected: testCase.expected ?? null,
     tags: testCase.tags.length > 0 ? testCase.tags : undefined,
     rowHash: hash,
+    questionHash: plan.recorded ? undefined : questionHash(plan, testCase),
     transcript,
     scores: grading.scores,
     spend,
@@ -92,6 +109,7 @@ async function baselineOf(
   const candidate = plan.evaluation.baseline ?? "";
   if (entrant.name === candidate) return own;
   const result = await find({ id: testCase.id, candidate, trial });
+  if (result?.masked) throw maskedError(testCase.id);
   if (result?.transcript && !isOutage(result.transcript)) return result.transcript;
   const reason = `The baseline has no answer to case ${testCase.id}`;
   throw result

@@ -2,6 +2,8 @@ import { kindOfError, ProofmarkError } from "../core/errors.ts";
 import type { RunRecord } from "../core/run.ts";
 import { plural } from "../core/text.ts";
 import { type Execution, execute } from "./execute.ts";
+import type { Journal } from "./journal.ts";
+import { asEvidence, hasGateOnText } from "./masking/results.ts";
 import type { Plan } from "./plan.ts";
 import { provenanceOf, VERSIONS } from "./provenance.ts";
 import { resultsDue } from "./roster.ts";
@@ -66,6 +68,17 @@ export function closeRun(
   return { ...opened, ...verdict.decide(settled), durationMs: Math.round(durationMs), provenance };
 }
 
+/** Gives the finished results that a gate cannot read as errored, so that their cases run again. */
+function withoutMaskedText(journal: Journal, { gates }: Plan): Journal {
+  return {
+    append: (result, costly) => journal.append(result, costly),
+    find: (key) => journal.find(key),
+    async *results() {
+      for await (const result of journal.results()) yield asEvidence(result, gates);
+    },
+  };
+}
+
 /** The one way from a plan to a verdict. A journal that holds results is resumed. */
 export async function runPlan(
   plan: Plan,
@@ -79,6 +92,7 @@ export async function runPlan(
   await execute(plan, {
     cases: stop && (() => stop.cases()),
     ...execution,
+    journal: hasGateOnText(plan.gates) ? withoutMaskedText(execution.journal, plan) : execution.journal,
     onResult(result, earlier) {
       if (earlier) kept++;
       verdict.add(result);

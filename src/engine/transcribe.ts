@@ -5,10 +5,9 @@ import type { Transcript } from "../core/transcript.ts";
 import type { Attempt } from "../subjects/subject.ts";
 import type { Job, Plan } from "./plan.ts";
 
-/** Gets a job's transcript: from the subject, from the row, or from the run being rescored. */
+/** Gets a job's transcript: from the subject, or from the row. */
 export async function transcribe(plan: Plan, job: Job, attempt: Attempt): Promise<Transcript> {
   const { subject } = job.entrant;
-  if (plan.options.rescore) return earlierTranscript(plan, job);
   if (!subject) {
     const { output, id } = job.testCase;
     if (!output) throw new ProofmarkError("dataset_changed", `Case ${id} has lost its output`);
@@ -30,11 +29,4 @@ export async function priced(
 ): Promise<Transcript> {
   if (!transcript.usage || model === undefined) return transcript;
   return { ...transcript, costEur: transcript.costEur ?? (await gateway.costEur(model, transcript.usage)) };
-}
-
-async function earlierTranscript({ options }: Plan, { testCase, entrant, trial }: Job): Promise<Transcript> {
-  const earlier = await options.rescore?.find({ id: testCase.id, candidate: entrant.name, trial });
-  if (earlier?.transcript && earlier.input === testCase.input) return earlier.transcript;
-  const why = !earlier ? "was not in that run" : earlier.transcript ? "had another input then" : "errored in that run";
-  throw new ProofmarkError("transcript_missing", `Case ${testCase.id} ${why}`);
 }

@@ -1,8 +1,8 @@
 import { appendFileSync } from "node:fs";
 import { messageOf } from "../core/errors.ts";
-import { redactedJson } from "../core/redact.ts";
 import type { CaseResult } from "../core/result.ts";
 import type { RunRecord } from "../core/run.ts";
+import { recordJson } from "../engine/masking/names.ts";
 import { githubAnnotations } from "./github.ts";
 import { renderMarkdown } from "./markdown.ts";
 import { plain } from "./plain.ts";
@@ -20,7 +20,7 @@ export function printRun(
   { json }: { json?: boolean },
 ): void {
   const log = json ? process.stderr : process.stdout;
-  if (json) process.stdout.write(`${redactedJson(record)}\n`);
+  if (json) process.stdout.write(`${recordJson(record)}\n`);
   // Even under --json, whoever reads the log should see why it failed.
   if (!json || record.verdict === "fail") log.write(renderRun(record, failures.slice(0, FAILURES_SHOWN), where));
   if (process.env.GITHUB_ACTIONS === "true") for (const line of githubAnnotations(record)) log.write(`${line}\n`);

@@ -1,7 +1,7 @@
 import { closeSync, ftruncateSync, openSync, readSync, writeFileSync } from "node:fs";
-import { redactedJson } from "../core/redact.ts";
 import { type CaseResult, keyOf, type ResultKey } from "../core/result.ts";
 import type { Journal } from "../engine/journal.ts";
+import { hasMaskedKey, restoreResult, resultJson } from "../engine/masking/results.ts";
 import { type Line, readLines } from "./lines.ts";
 import type * as StoredShapes from "./stored-shapes.ts";
 import { BATCH_CHARACTERS, guardWrite, replaceText } from "./write.ts";
@@ -22,6 +22,7 @@ export class CaseFile implements Journal {
   constructor(
     private readonly path: string,
     private readonly writable: boolean,
+    private readonly parse: ParseLine = restoreLine,
   ) {
     this.descriptor = guardWrite(path, () => openSync(path, writable ? "a+" : "r"));
     if (writable && Bun.file(path).size > 0) {
@@ -32,7 +33,7 @@ export class CaseFile implements Journal {
   }
 
   append(result: CaseResult, costly: boolean): void {
-    const line = redactedJson(result);
+    const line = resultJson(result);
     if (this.places) this.notePlace(keyOf(result), Buffer.byteLength(line));
     this.pending += `${line}\n`;
     // A result that took no call is cheap to make again, so it can wait for its batch.
@@ -43,7 +44,7 @@ export class CaseFile implements Journal {
   *results(): Generator<CaseResult> {
     this.flush();
     if (Bun.file(this.path).size === 0) return;
-    for (const line of this.latestLines()) yield parseLine(line.bytes, this.path);
+    for (const line of this.latestLines()) yield this.parse(line.bytes, this.path);
   }
 
   find(key: ResultKey): CaseResult | undefined {
@@ -52,7 +53,7 @@ export class CaseFile implements Journal {
     if (offset === undefined || length === undefined) return undefined;
     const bytes = Buffer.allocUnsafe(length);
     readSync(this.descriptor, bytes, 0, length, offset);
-    return parseLine(bytes, this.path);
+    return this.parse(bytes, this.path);
   }
 
   /** Leaves a written file with each result once. */
@@ -91,8 +92,18 @@ export class CaseFile implements Journal {
   private index(): Map<string, Place> {
     if (this.places) return this.places;
     this.places = new Map();
-    for (const { bytes } of readLines(this.path)) this.notePlace(keyOf(parseLine(bytes, this.path)), bytes.length);
+    for (const { bytes } of readLines(this.path)) {
+      const result = this.parse(bytes, this.path);
+      if (this.writable && hasMaskedKey(result)) this.dropLine(bytes.length);
+      else this.notePlace(keyOf(result), bytes.length);
+    }
     return this.places;
+  }
+
+  /** A result that no case can claim would be counted beside the one that takes its place. */
+  private dropLine(length: number): void {
+    this.replaced = true;
+    this.size += length + 1;
   }
 
   private notePlace(key: string, length: number): void {
@@ -115,8 +126,20 @@ export class CaseFile implements Journal {
   }
 }
 
+export type ParseLine = (bytes: Buffer, file: string) => CaseResult;
+
+/** A result as it is stored, with its secrets masked. */
 export function parseLine(bytes: Buffer, file: string): CaseResult {
+  return parseJson(bytes.toString(), file);
+}
+
+/** A result with its secrets put back, to decide on. */
+function restoreLine(bytes: Buffer, file: string): CaseResult {
+  return restoreResult(bytes.toString(), (json) => parseJson(json, file));
+}
+
+function parseJson(json: string, file: string): CaseResult {
   // Loaded at the first read, which a plain run never makes.
   const { parseResult } = require("./stored-shapes.ts") as typeof StoredShapes;
-  return parseResult(bytes.toString(), file);
+  return parseResult(json, file);
 }

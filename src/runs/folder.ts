@@ -1,11 +1,11 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { ProofmarkError, toProofmarkError } from "../core/errors.ts";
-import { redactedJson } from "../core/redact.ts";
 import type { CaseResult } from "../core/result.ts";
 import type { RunRecord } from "../core/run.ts";
+import { recordJson } from "../engine/masking/names.ts";
 import { isUnfinished } from "../engine/run.ts";
-import { CaseFile, parseLine } from "./case-file.ts";
+import { CaseFile, type ParseLine, parseLine } from "./case-file.ts";
 import { readLines } from "./lines.ts";
 import type * as StoredShapes from "./stored-shapes.ts";
 import { guardWrite, replaceText } from "./write.ts";
@@ -40,7 +40,7 @@ export function createRunFolder(out: string, record: RunRecord): string {
 }
 
 export function writeRecord(folder: string, record: RunRecord): void {
-  replaceText(join(folder, RECORD_FILE), [`${redactedJson(record, 2)}\n`]);
+  replaceText(join(folder, RECORD_FILE), [`${recordJson(record, 2)}\n`]);
 }
 
 export function isRunFolder(path: string): boolean {
@@ -85,15 +85,15 @@ export function latestRun(out: string, suite?: string): RunFolder {
 }
 
 /** Streams a run's results, each once. */
-export function* readResults({ record, folder }: StoredRun): Generator<CaseResult> {
+export function* readResults({ record, folder }: StoredRun, parse: ParseLine = parseLine): Generator<CaseResult> {
   if (!folder) return;
   const path = casesPath(folder);
   if (!existsSync(path)) throw new ProofmarkError("run_unreadable", `${path} is missing`);
   if (!isUnfinished(record)) {
-    for (const { bytes } of readLines(path)) yield parseLine(bytes, path);
+    for (const { bytes } of readLines(path)) yield parse(bytes, path);
     return;
   }
-  const file = new CaseFile(path, false);
+  const file = new CaseFile(path, false, parse);
   try {
     yield* file.results();
   } finally {

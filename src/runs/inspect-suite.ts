@@ -51,5 +51,5 @@ function earlierResults(out: string, suite: string): Iterable<Iterable<CaseResul
   return runs
     .filter(({ record }) => record.suite === suite && record.candidates.length > 0)
     .take(RUNS_CONSULTED)
-    .map(readResults);
+    .map((run) => readResults(run));
 }

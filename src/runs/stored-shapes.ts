@@ -2,6 +2,7 @@
 // so that the runs of other releases open whole.
 import { z } from "zod";
 import { messageOf, ProofmarkError } from "../core/errors.ts";
+import { parseExactly } from "../core/long-integers.ts";
 import type { CaseResult } from "../core/result.ts";
 import { EXIT_CODES, type RunRecord } from "../core/run.ts";
 import { noSpend } from "../core/spend.ts";
@@ -122,6 +123,7 @@ const line = object({
   scores: list(score.extend({ value: share })),
   spend: object({ subject: spend, judge: spend, simulator: spend }).partial().optional(),
   error: error.optional(),
+  masked: object({ salt: text, secrets: z.array(text.nullable()) }).optional(),
 });
 
 const result = z.compile(line);
@@ -132,7 +134,7 @@ function parse(shape: z.ZodType, what: string, json: string, file: string): unkn
   };
   let value: unknown;
   try {
-    value = JSON.parse(json);
+    value = parseExactly(json);
   } catch (error) {
     refuse(`is not JSON: ${messageOf(error)}`);
   }

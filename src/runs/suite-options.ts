@@ -3,6 +3,7 @@ import { ProofmarkError } from "../core/errors.ts";
 import { hashOf } from "../core/hash.ts";
 import type { Narrowing } from "../core/run.ts";
 import type { Evaluation } from "../engine/evaluation.ts";
+import { restoreNames } from "../engine/masking/names.ts";
 import type { Overrides, PlanOptions } from "../engine/options.ts";
 import { baselineAt } from "./baseline-file.ts";
 import { CaseFile } from "./case-file.ts";
@@ -47,10 +48,11 @@ export function resolveOptions(evaluation: Evaluation, out: string, options: Sui
   const earlier = (reference: RunReference | undefined): RunFolder | undefined => {
     if (reference === undefined) return undefined;
     const run = reference === true ? latestRun(out, suite) : findRun(out, reference);
-    if (run.record.suite === suite) return run;
+    if (run.record.suite === suite) return { ...run, record: JSON.parse(restoreNames(JSON.stringify(run.record))) };
     throw new ProofmarkError("run_not_found", `Run ${run.record.id} is of the suite ${run.record.suite}, not ${suite}`);
   };
-  const resumed = options.resume === true ? runToResume(out, evaluation, options.batch) : earlier(options.resume);
+  const resumed =
+    options.resume === true ? earlier(runToResume(out, evaluation, options.batch)?.folder) : earlier(options.resume);
   const rescored = earlier(options.rescore ?? (resumed?.record.provenance.rescored as string | undefined));
   const model = (resumed ?? rescored)?.record;
   const { judgeModel: earlierJudge, ...inherited } = (model?.provenance.overrides ?? {}) as Overrides;

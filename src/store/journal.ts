@@ -1,7 +1,7 @@
 import { type CaseResult, keyOf, type ResultKey } from "../core/result.ts";
 import type { Journal } from "../engine/journal.ts";
 import { isOutage } from "./outage.ts";
-import { type ResultRow, resultsOf, saveResults, toRow } from "./results.ts";
+import { type ResultRow, restoredResultsOf, saveResults, toRow } from "./results.ts";
 import type { Db } from "./tables.ts";
 
 const ROWS_PER_WRITE = 500;
@@ -37,7 +37,7 @@ export class DatabaseJournal implements Journal {
   }
 
   results(): AsyncIterable<CaseResult> {
-    return resultsOf(this.db, this.runId, { after: this.first - 1, before: this.first + this.positions.size });
+    return restoredResultsOf(this.db, this.runId, { after: this.first - 1, before: this.first + this.positions.size });
   }
 
   async find(key: ResultKey): Promise<CaseResult | undefined> {
@@ -45,7 +45,7 @@ export class DatabaseJournal implements Journal {
     if (position === undefined) return undefined;
     await this.flush();
     const [found] = await Array.fromAsync(
-      resultsOf(this.db, this.runId, { after: position - 1, before: position + 1 }),
+      restoredResultsOf(this.db, this.runId, { after: position - 1, before: position + 1 }),
     );
     return found;
   }

@@ -1,7 +1,8 @@
 import { setImmediate as pause } from "node:timers/promises";
 import { asText } from "../core/case.ts";
-import { redactedJson } from "../core/redact.ts";
+import { parseExactly } from "../core/long-integers.ts";
 import type { CaseResult } from "../core/result.ts";
+import { restoreResult, resultJson } from "../engine/masking/results.ts";
 import type { Db, Tables } from "./tables.ts";
 
 export type ResultRow = Tables["results"];
@@ -28,7 +29,7 @@ export interface ResultFilter {
 
 /** A result can be a line or a megabyte, so each read is sized by the one before it. */
 const FIRST_READ_ROWS = 128;
-const MOST_READ_ROWS = 1000;
+const MAX_READ_ROWS = 1000;
 const READ_CHARACTERS = 1 << 20;
 
 /** Ids and names come from users' rows: of any length, and with characters that PostgreSQL's text cannot hold. */
@@ -36,7 +37,7 @@ const short = (text: string): string => Bun.SHA256.hash(text, "base64").slice(0,
 
 export function toRow(runId: string, position: number, result: CaseResult): ResultRow {
   const { id, candidate, status } = result;
-  const body = redactedJson(result);
+  const body = resultJson(result);
   return { run_id: runId, position, case_key: short(id), candidate: short(candidate), status, body };
 }
 
@@ -56,8 +57,17 @@ export async function saveResults(db: Db, runId: string, rows: ResultRow[]): Pro
     .execute();
 }
 
+function parseResult(body: string): CaseResult {
+  return parseExactly(body) as CaseResult;
+}
+
 /** Streams a run's results in order, and lets other work in between reads. */
-export async function* readResults(db: Db, runId: string, filter: ResultFilter = {}): AsyncGenerator<Placed> {
+export async function* readResults(
+  db: Db,
+  runId: string,
+  filter: ResultFilter = {},
+  parse = parseResult,
+): AsyncGenerator<Placed> {
   let query = db.selectFrom("results").select(["position", "body"]).where("run_id", "=", runId);
   if (filter.id !== undefined) query = query.where("case_key", "=", short(filter.id));
   if (filter.candidate !== undefined) query = query.where("candidate", "=", short(filter.candidate));
@@ -67,19 +77,25 @@ export async function* readResults(db: Db, runId: string, filter: ResultFilter =
     const rows = await query.where("position", ">", after).orderBy("position").limit(limit).execute();
     let characters = 0;
     for (const { position, body } of rows) {
-      const result: CaseResult = JSON.parse(body);
+      const result = parse(body);
       if (matches(result, filter)) yield { position, result, size: body.length };
       after = position;
       characters += body.length;
     }
     if (rows.length < limit) return;
-    limit = Math.min(MOST_READ_ROWS, Math.ceil((limit * READ_CHARACTERS) / characters));
+    limit = Math.min(MAX_READ_ROWS, Math.ceil((limit * READ_CHARACTERS) / characters));
   }
 }
 
 /** `readResults`, for a reader that needs no positions. */
 export async function* resultsOf(db: Db, runId: string, filter?: ResultFilter): AsyncGenerator<CaseResult> {
   for await (const { result } of readResults(db, runId, filter)) yield result;
+}
+
+/** The results with their secrets put back, to decide on. They must never be shown. */
+export async function* restoredResultsOf(db: Db, runId: string, filter?: ResultFilter): AsyncGenerator<CaseResult> {
+  const restore = (body: string): CaseResult => restoreResult(body, parseResult);
+  for await (const { result } of readResults(db, runId, filter, restore)) yield result;
 }
 
 function matches({ id, input, expected, transcript, tags }: CaseResult, { tag, search }: ResultFilter): boolean {

@@ -1,10 +1,13 @@
 import { type Location, ProofmarkError } from "../core/errors.ts";
-import { registerSecret } from "../core/redact.ts";
+import { isWords, registerSecret } from "../core/redact.ts";
 import { readEnvironment } from "../gateway/environment.ts";
 
 const ENV_REFERENCE = /\$\{([A-Za-z_]\w*)\}/g;
 /** Anywhere in a header's name, but only at the end of a variable's: `AUTH_URL` and `KEY_FILE` hold no secret. */
 const SECRET_NAME = /(key|token|secret|password|auth(orization|entication)?|cookie)(-|_?\d*$)/i;
+/** These kinds of key usually name something, as `JIRA_PROJECT_KEY=BILLING` does. Some services issue secret ones. */
+const IDENTIFIER_NAME =
+  /(^|[-_])(project|cache|issue|space|board|repo|partition|sort|primary|foreign|object|idempotency)[-_]?key$/i;
 
 /** Replaces each `${NAME}`, by its value unless `write` says otherwise. That value is masked from now on. */
 export function fillFromEnvironment(
@@ -15,7 +18,7 @@ export function fillFromEnvironment(
   return text.replace(ENV_REFERENCE, (_, name: string) => {
     const value = readEnvironment()[name]?.trim();
     if (!value) throw new ProofmarkError("env_missing", `The environment variable ${name} is not set`, { at });
-    registerSecret(value);
+    if (!isIdentifier(name, value)) registerSecret(value);
     return write(value, name);
   });
 }
@@ -23,6 +26,12 @@ export function fillFromEnvironment(
 /** Masks the headers, query parameters or variables that are named like secrets, since a subject may echo them. */
 export function maskSecrets(entries: Iterable<[name: string, value: string | undefined]>): void {
   for (const [name, value = ""] of entries) {
-    if (SECRET_NAME.test(name) && !value.includes("{")) registerSecret(value.replace(/^(Bearer|Basic) /i, ""));
+    if (!SECRET_NAME.test(name) || value.includes("{") || isIdentifier(name, value)) continue;
+    registerSecret(value.replace(/^(Bearer|Basic) /i, ""));
   }
+}
+
+/** Both the name and the value must say so. */
+function isIdentifier(name: string, value: string): boolean {
+  return IDENTIFIER_NAME.test(name) && !/secret|auth|api|private|crypt|sign/i.test(name) && isWords(value);
 }

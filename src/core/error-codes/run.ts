@@ -13,7 +13,6 @@ export const RUN_ERRORS = {
     "A graded check has neither a pass mark nor a threshold that covers it, so it could never fail.",
     "Give it params.min or a threshold, or set thresholds.overall_score.",
   ),
-  unknown_column: configError("A parameter comes from a column that no row has.", "Correct the column's name."),
   duplicate_id: configError(
     "Two rows share an id, and are not recordings of different models or trials.",
     "Give each case its own id; recorded rows of one case differ in model or trial.",
@@ -35,12 +34,24 @@ export const RUN_ERRORS = {
   run_unreadable: configError("A run folder is damaged, or from a later release.", "Upgrade, or run the suite again."),
   folder_in_use: configError("Another process is working on the run or exploration.", "Wait for it to end."),
   run_changed: configError(
-    "The Definition, its files, its dataset or a flag differs from the run being resumed.",
+    "The code, the Definition, its dataset, the gateway or a flag differs from the run being resumed.",
     "Undo the change, or start a new run without --resume.",
   ),
+  shards_incomplete: configError(
+    "The runs given to `report` leave out cases or candidates of a suite, or a folder of artifacts is empty.",
+    "Add the missing shards, or pass --partial for a verdict on these runs alone.",
+  ),
+  shards_undecided: configError(
+    "A gate over several shards needs the suite's baseline or code, and `report` cannot load the version that ran.",
+    "Report from a checkout of the same commit, or pass --partial to decide each shard alone.",
+  ),
   transcript_missing: configError(
-    "The run being rescored has no transcript for a case.",
+    "The run being rescored has no transcript for a case as it is now.",
     "Narrow the run to the earlier cases, or run the subject again.",
+  ),
+  transcript_masked: configError(
+    "A stored answer is needed as evidence, and a secret that was masked in it is not in the environment.",
+    "Set the variables that the run had, or run the subject again.",
   ),
   file_exists: configError("A command would overwrite a file.", "Move the file, or choose another place."),
   score_out_of_range: configError("An evaluator gave a value outside 0..1.", "Scale its value to 0..1."),

@@ -1,0 +1,34 @@
+// Case ids, tags and the names of candidates and checks tie results to each other, to gates and to baselines, so
+// masking must keep them apart and the same from run to run.
+import { escapeForJson, isWords, MASK, redactedJson, replaceSecrets } from "../../core/redact.ts";
+import type { RunRecord } from "../../core/run.ts";
+import { findSecret, fingerprintOf } from "./fingerprint.ts";
+
+const SALT = "proofmark names";
+const MASK_IN_NAME = /\[redacted:(\d+-[\da-f]+)\]/g;
+
+/** The parts of a record that can quote a subject or an error. All its other text is names. */
+const FREE_TEXT = /\.(message|notes|comment|details)(\.|$)/;
+
+/** Words in a name are the author's own, even where a variable has the same value. A key gets a mask of its own. */
+export function maskInName(secret: string): string {
+  return isWords(secret) ? secret : `[redacted:${fingerprintOf(secret, SALT)}]`;
+}
+
+/** Masks JSON text that holds only names and numbers, as a baseline does. */
+/** @public */
+export function maskNames(json: string): string {
+  return replaceSecrets(json, maskInName);
+}
+
+/** Puts the keys back into the names in JSON text, where this process has them. */
+export function restoreNames(json: string): string {
+  return json.replace(MASK_IN_NAME, (mask, fingerprint: string) =>
+    escapeForJson(findSecret(fingerprint, SALT) ?? mask),
+  );
+}
+
+/** A run's record as it is stored and printed. */
+export function recordJson(record: RunRecord, indent?: number): string {
+  return redactedJson(record, indent, (secret, path) => (FREE_TEXT.test(path) ? MASK : maskInName(secret)));
+}

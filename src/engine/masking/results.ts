@@ -1,0 +1,83 @@
+// Results are stored with their secrets masked, but verdicts rest on what the subject said. So a stored result
+// records what each mask stands for, and whoever decides on it puts the text back first.
+import { ProofmarkError } from "../../core/errors.ts";
+import { escapeForJson, MASK, redactedJson } from "../../core/redact.ts";
+import type { CaseResult, MaskRecord } from "../../core/result.ts";
+import type { Gates } from "../gates.ts";
+import { errored } from "../score-case.ts";
+import { findSecret, fingerprintOf } from "./fingerprint.ts";
+import { maskInName } from "./names.ts";
+
+const MASK_START = "[redacted";
+const ANY_MASK = /\[redacted(?::\d+-[\da-f]+)?\]/g;
+const NAME_PATH =
+  /^\.(id|candidate|rowHash|tags\.\d+|error\.code|scores\.\d+\.(name|evaluator|source|dataType)|transcript\.toolCalls\.\d+\.name)$/;
+
+/** The built-in metrics that compare the text of answers. A user's own metric may do so too. */
+const READS_TEXT = new Set(["accuracy", "precision", "recall", "f1"]);
+
+const SALT = crypto.randomUUID().slice(-12);
+
+/** Stands for a secret until the JSON is written, which settles the order of the masks. No text can contain it. */
+const MARKER = `${MASK_START} ${crypto.randomUUID()} `;
+const MARKER_OR_MASK = new RegExp(`\\${MARKER}(\\d+)\\]|${ANY_MASK.source}`, "g");
+
+/** A result as it is stored: masked, with a record of its masks. */
+export function resultJson(result: CaseResult): string {
+  const hidden: { secret: string; mask: string }[] = [];
+  const marked = redactedJson(result, undefined, (secret, path) => {
+    const mask = NAME_PATH.test(path) ? maskInName(secret) : MASK;
+    return mask === secret ? secret : `${MARKER}${hidden.push({ secret, mask }) - 1}]`;
+  });
+  if (!marked.includes(MASK_START)) return marked;
+  const masked: MaskRecord = { salt: SALT, secrets: [] };
+  const json = marked.replace(MARKER_OR_MASK, (found, index?: string) => {
+    const entry = index === undefined ? undefined : hidden[Number(index)];
+    masked.secrets.push(entry ? fingerprintOf(entry.secret, SALT) : null);
+    return entry?.mask ?? found;
+  });
+  return `${json.slice(0, -1)},"masked":${JSON.stringify(masked)}}`;
+}
+
+/** A stored result with its secrets put back. It keeps its `masked` only when some of them could not be. */
+export function restoreResult(json: string, parse: (json: string) => CaseResult): CaseResult {
+  const stored = parse(json);
+  if (!json.includes(MASK_START)) return stored;
+  if (!stored.masked) {
+    // An earlier release kept no record, so any mask may hide a secret.
+    return { ...stored, masked: { salt: "", secrets: [] } };
+  }
+  const { salt, secrets } = stored.masked;
+  let index = 0;
+  let complete = true;
+  const text = json.replace(ANY_MASK, (mask) => {
+    const fingerprint = secrets[index++];
+    const secret = fingerprint === null ? mask : fingerprint && findSecret(fingerprint, salt);
+    complete &&= secret !== undefined;
+    return escapeForJson(secret ?? mask);
+  });
+  if (index !== secrets.length) return stored;
+  return { ...parse(text), masked: complete ? undefined : stored.masked };
+}
+
+/** Whether it is unknown which case or candidate a restored result belongs to. */
+export function hasMaskedKey({ masked, id, candidate }: CaseResult): boolean {
+  return masked !== undefined && `${id} ${candidate}`.includes(MASK_START);
+}
+
+export function maskedError(id: string): ProofmarkError {
+  return new ProofmarkError("transcript_masked", `The stored answer to case ${id} has a secret masked in it`);
+}
+
+/**
+ * A restored result as a verdict may use it. Its scores were given before it was masked, so they stand; but a gate
+ * that reads the text itself cannot be decided on what is still masked.
+ */
+export function asEvidence(result: CaseResult, gates: Gates): CaseResult {
+  if (!result.masked || result.status === "errored" || !hasGateOnText(gates)) return result;
+  return { ...result, ...errored(maskedError(result.id), result.scores) };
+}
+
+export function hasGateOnText({ metrics }: Gates): boolean {
+  return metrics.some(({ gates, kind, stored }) => gates && (!stored || READS_TEXT.has(kind)));
+}

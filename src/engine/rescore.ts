@@ -1,0 +1,41 @@
+import type { Case } from "../core/case.ts";
+import { ProofmarkError } from "../core/errors.ts";
+import { hashOf } from "../core/hash.ts";
+import type { CaseResult } from "../core/result.ts";
+import type { Score } from "../core/score.ts";
+import type { Step } from "./checklist.ts";
+import type { Job, Plan } from "./plan.ts";
+
+/** Of all that a case gives a live subject. A plain model has no template, so it never sees the row's `vars`. */
+export function questionHash({ evaluation }: Plan, testCase: Case): string {
+  const { input, context, turns, user, files, toolResults, vars } = testCase;
+  const script = turns?.map((turn) => turn.input);
+  const seenVars = evaluation.subject.kind === "model" ? undefined : vars;
+  return hashOf([input, context, script, user, files?.map((file) => file.hash), toolResults, seenVars]);
+}
+
+/** The result of the run being rescored, provided that it answers the case as it is now. */
+export async function resultToRescore(plan: Plan, job: Job, rowHash: string): Promise<CaseResult> {
+  const { testCase, entrant, trial } = job;
+  const refuse = (why: string): ProofmarkError =>
+    new ProofmarkError("transcript_missing", `Case ${testCase.id} ${why}`);
+  const earlier = await plan.options.rescore?.find({ id: testCase.id, candidate: entrant.name, trial });
+  if (!earlier) throw refuse("was not in that run");
+  if (!earlier.transcript) throw refuse("errored in that run");
+  // An earlier release stored only the hash of the whole row.
+  const isSame = earlier.questionHash
+    ? earlier.questionHash === questionHash(plan, testCase)
+    : earlier.rowHash.split("?")[0] === rowHash.split("?")[0];
+  if (!isSame) throw refuse("asked something else in that run");
+  return earlier;
+}
+
+/** The failures that need no second look at the transcript, because neither the row nor the check has changed. */
+export function standingFailures({ options }: Plan, earlier: CaseResult, rowHash: string, steps: Step[]): Score[] {
+  if (earlier.rowHash !== rowHash) return [];
+  const before = options.rescore?.record.provenance.evaluatorHashes ?? {};
+  const unchanged = steps.filter(({ name, check, fromRow }) => fromRow !== undefined || before[name] === check.hash());
+  return earlier.scores.filter(
+    (score) => score.passed === false && unchanged.some(({ name }) => name === (score.evaluator ?? score.name)),
+  );
+}
