@@ -1,6 +1,7 @@
 import type { Spend } from "../core/spend.ts";
 import { plural } from "../core/text.ts";
 import { formatCount, formatDuration, formatEur } from "../reports/format.ts";
+import { headlineOf } from "../reports/headline.ts";
 import { markdownQuote, markdownTable, markdownText } from "../reports/markdown.ts";
 import { excerpt, plainLine } from "../reports/plain.ts";
 import { HEADLINES } from "../reports/sentences.ts";
@@ -20,7 +21,7 @@ export function renderTerminal(summary: Summary, where: string): string {
   const { classification, behaviours, findings, notCovered, reasons } = summary;
   const dismissed = findings.filter(({ state }) => state === "dismissed");
   const passed = classification === "pass";
-  const banner = `${passed ? "PASS  " : `FAIL  ${classification}: `}${VERDICTS[classification]}`;
+  const banner = `${passed ? "PASS  " : `FAIL  ${classification}: `}${headlineOf(summary, VERDICTS)}`;
   const list = (sentences: string[]): string => sentences.map((each) => `  - ${plainLine(each, 1000)}`).join("\n");
   const blocks = [
     `${paint.bold(plainLine(summary.intent))}  ${paint.dim(extentOf(summary))}`,
@@ -53,7 +54,7 @@ export function renderMarkdown(summary: Summary): string {
   );
   const blocks = [
     `## ${passed ? "✅" : "❌"} ${markdownText(summary.intent)}: ${classification}`,
-    `**${passed ? "Pass" : "Fail"}**: ${VERDICTS[classification]}. ${extentOf(summary)}. A model wrote the rules and cases.`,
+    `**${passed ? "Pass" : "Fail"}**: ${headlineOf(summary, VERDICTS)}. ${extentOf(summary)}. A model wrote the rules and cases.`,
     list(reasons.map(withCode)),
     ...section("Behaviours", behaviours.length > 0 ? [markdownTable(behaviourRows(summary))] : []),
     ...section("Findings", findings.flatMap(markdownFinding)),

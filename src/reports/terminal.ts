@@ -5,8 +5,9 @@ import { clip, plural } from "../core/text.ts";
 import { baselineRows } from "./comparison.ts";
 import { caseTitle, countNotPassed, exchangeOf, objectionsTo } from "./failures.ts";
 import { formatDuration } from "./format.ts";
+import { headlineOf } from "./headline.ts";
 import { excerpt, plain, plainLine } from "./plain.ts";
-import { HEADLINES, reasonSentence, remarks } from "./sentences.ts";
+import { reasonSentence, remarks } from "./sentences.ts";
 import { type Rows, table } from "./table.ts";
 import { candidateRows, scoreRows, tagRows } from "./tables.ts";
 
@@ -54,7 +55,7 @@ export function renderRun(record: RunRecord, failures: CaseResult[], where?: str
     : [];
   const hidden = countNotPassed(record) - failures.length;
   const passed = record.verdict === "pass";
-  const banner = `${passed ? "PASS" : "FAIL"}  ${record.classification === "pass" ? "" : `${record.classification}: `}${HEADLINES[record.classification]}`;
+  const banner = `${passed ? "PASS" : "FAIL"}  ${record.classification === "pass" ? "" : `${record.classification}: `}${headlineOf(record)}`;
   const blocks = [
     `${paint.bold(plainLine(record.suite))}  ${paint.dim(plainLine(facts.join(" · ")))}`,
     ...failures.map((result) => renderFailure(result, record)),
