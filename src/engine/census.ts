@@ -60,13 +60,16 @@ export async function takeCensus(
       } catch (error) {
         // A misspelt column skips its check in every row; that, not the unchecked row, is the cause.
         if (Object(error).code === "no_checks") survey.requireColumns();
-        throw toProofmarkError(error, "evaluator_failed").locatedAt(testCase.at);
+        throw toProofmarkError(error, "invalid_value").locatedAt(testCase.at);
       }
       for (const entrant of live) entrant.total += trials;
-      if (owner) owner.total++;
-      if (owner && owner.name === pairedWith) census.pairedIds.add(testCase.id);
+      if (!owner) continue;
+      owner.total++;
+      roster.recordings?.add(owner.name, testCase.id);
+      if (owner.name === pairedWith) census.pairedIds.add(testCase.id);
     }
   }
+  await roster.recordings?.requireComplete((row) => (selection.includes(row) ? roster.ownerOf(row)?.name : undefined));
   return { ...census, hasTrials: ids.hasTrials };
 }
 

@@ -30,6 +30,7 @@ export async function provenanceOf(plan: Plan): Promise<Provenance> {
     overrides,
     gates: options.narrowed && storeGates(plan.gates),
     baselineRun: plan.reference.accepted?.baseline.run,
+    baselineLosses: plan.reference.accepted?.losses.length ? plan.reference.accepted.losses : undefined,
     withoutBaseline: options.withoutBaseline || undefined,
     rescored: options.rescore?.record.id,
   };
@@ -37,6 +38,13 @@ export async function provenanceOf(plan: Plan): Promise<Provenance> {
 
 export function overridesOf({ trials, judgeModel, subjectVersion, recorded }: Overrides): Overrides {
   return { trials, judgeModel, subjectVersion, recorded };
+}
+
+/** What tells whether two runs had the same evaluators. */
+export type CheckHashes = Pick<Provenance, "evaluatorHashes">;
+
+export function checkHashesOf(plan: Plan): CheckHashes {
+  return { evaluatorHashes: evaluatorHashesOf(plan) };
 }
 
 /** By name: changes whenever the scores of one of the suite's evaluators could. */

@@ -6,6 +6,7 @@ import { createSubject, isRecorded } from "../subjects/index.ts";
 import type { Candidate, Subject, SubjectSetup } from "../subjects/subject.ts";
 import { type Evaluation, liveCandidates } from "./evaluation.ts";
 import type { PlanOptions } from "./options.ts";
+import { Recordings } from "./recordings.ts";
 
 /** A candidate as a run has it. */
 export interface Entrant {
@@ -22,7 +23,11 @@ export class Roster {
   private readonly byName = new Map<string, Entrant>();
   private readonly declared: boolean;
 
-  constructor(entrants: Omit<Entrant, "total">[]) {
+  constructor(
+    entrants: Omit<Entrant, "total">[],
+    /** Present when the rows hold the transcripts. */
+    readonly recordings?: Recordings,
+  ) {
     for (const entrant of entrants) this.byName.set(entrant.name, { ...entrant, total: 0 });
     this.declared = entrants.length > 0;
   }
@@ -61,11 +66,12 @@ export class Roster {
 }
 
 export async function createRoster(
-  { subject: spec, candidates }: Evaluation,
-  { subjectVersion, rescore }: PlanOptions,
+  evaluation: Evaluation,
+  { subjectVersion, rescore, narrowed }: PlanOptions,
   setup: SubjectSetup,
   recorded: boolean,
 ): Promise<Roster> {
+  const { subject: spec, candidates } = evaluation;
   if (recorded && subjectVersion !== undefined) {
     const hint = "Only a live subject has versions.";
     throw new ProofmarkError("invalid_version", `Recorded outputs have no version "${subjectVersion}"`, { hint });
@@ -77,7 +83,10 @@ export async function createRoster(
       `The candidate "${varied.name}" varies a subject that is never called`,
     );
   }
-  if (recorded) return new Roster(candidates.map(({ name, model }) => ({ name, model })));
+  if (recorded) {
+    const declared = candidates.map(({ name, model }) => ({ name, model }));
+    return new Roster(declared, new Recordings(evaluation, narrowed?.candidates));
+  }
   if (rescore) {
     return new Roster(rescore.record.candidates.map(({ name, model }) => ({ name, model: model ?? undefined })));
   }

@@ -98,15 +98,22 @@ export function statisticsSentences(record: RunRecord): string[] {
   return [...each, ...winnerSentences(record), ...earlyStopSentences(record)];
 }
 
-function candidateSentences({ comparison, stability, scores }: CandidateRecord, { baseline }: RunRecord): string[] {
+function candidateSentences(
+  { comparison, stability, scores }: CandidateRecord,
+  { baseline, reasons }: RunRecord,
+): string[] {
   // A regression gate that did not pass speaks among the reasons.
   const passedGates = scores.filter(({ source, details }) => source === "METRIC" && details?.outcome === "pass");
   const { added, edited, evaluators = [] } = comparison?.leftOut ?? {};
+  const isReduced = reasons.some(({ code }) => code === "baseline_reduced");
   const outdated = baseline === undefined && Boolean(added?.count || edited?.count || evaluators.length);
+  const advice = isReduced
+    ? "`proofmark baseline accept` accepts the evaluation as it is now."
+    : outdated && "What is not compared must pass by itself, or be accepted with `proofmark baseline accept`.";
   return [
     ...passedGates.map(({ comment }) => comment),
     ...(comparison ? changeSentences(comparison) : []),
-    ...(outdated ? ["What is not compared must pass by itself, or be accepted with `proofmark baseline accept`."] : []),
+    ...(advice ? [advice] : []),
     ...(stability ? listed("Flaky cases, which both passed and failed", stability.flaky) : []),
     ...(stability ? listed("Steady failures, which failed every trial", stability.steadyFailures) : []),
   ];

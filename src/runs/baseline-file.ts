@@ -2,8 +2,8 @@ import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { ProofmarkError } from "../core/errors.ts";
 import { diskFiles, readText } from "../core/files.ts";
-import { redact } from "../core/redact.ts";
 import type { RunRecord } from "../core/run.ts";
+import { maskNames } from "../engine/masking/names.ts";
 import type { PlanOptions } from "../engine/options.ts";
 import { type Baseline, baselineFileName, baselineText, parseBaseline } from "../engine/statistics/baseline.ts";
 import { git } from "./git.ts";
@@ -17,7 +17,7 @@ export function writeBaseline({ id, file }: RunRecord, baseline: Baseline): stri
     });
   }
   const path = join(dirname(file), baselineFileName(baseline.suite));
-  replaceText(path, [redact(baselineText(baseline))]);
+  replaceText(path, [maskNames(baselineText(baseline))]);
   return path;
 }
 

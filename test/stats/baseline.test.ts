@@ -68,7 +68,7 @@ test("added and edited cases must pass by themselves, and all three kinds are li
   const rows = answers("1100001").filter(({ id }) => id !== "c5");
   rows[1].input = "reworded";
   const passing = await rerun(dir, rows, NO_REGRESSION);
-  expect(passing.exitCode).toBe(0);
+  expect(codesOf(passing.run)).toEqual(["baseline_reduced"]);
   expect(passing.run.candidates[0].comparison).toMatchObject({
     paired: 4,
     leftOut: { added: { ids: ["c6"] }, edited: { ids: ["c1"] }, removed: { ids: ["c5"] } },
@@ -76,8 +76,10 @@ test("added and edited cases must pass by themselves, and all three kinds are li
   rows[2].expected = "another";
   rows[5].output = "wrong";
   const failing = await rerun(dir, rows, NO_REGRESSION);
-  expect(failing.run.reasons).toMatchObject([{ code: "check_failed", message: expect.stringContaining("(c2, c6)") }]);
-  expect(failing.stderr).toContain("accepted with `proofmark baseline accept`");
+  expect(failing.run.reasons).toContainEqual(
+    expect.objectContaining({ code: "check_failed", message: expect.stringContaining("(c2, c6)") }),
+  );
+  expect(failing.stderr).toContain("`proofmark baseline accept`");
   await dir.cli("baseline", "accept");
   expect((await dir.run("suite.yaml")).exitCode).toBe(0);
   const narrowed = await dir.run("suite.yaml", "--case", "c3");
@@ -94,13 +96,16 @@ test("a changed evaluator is left out: it can hide no drop, and its failures are
   });
   using dir = await accepted(answers(marks(8, 2)), spec("zzz"));
   const masked = await rerun(dir, answers(marks(2, 8)), spec("r"));
-  expect(codesOf(masked.run)).toEqual(["baseline_drop"]);
+  expect(codesOf(masked.run)).toEqual(["baseline_drop", "baseline_reduced"]);
   expect(masked.run.candidates[0].comparison).toMatchObject({
     before: 0.8,
     after: 0.2,
     leftOut: { evaluators: ["style"] },
   });
-  expect(codesOf((await rerun(dir, answers(marks(8, 2)), spec("yyy"))).run)).toEqual(["check_failed"]);
+  expect(codesOf((await rerun(dir, answers(marks(8, 2)), spec("yyy"))).run)).toEqual([
+    "check_failed",
+    "baseline_reduced",
+  ]);
   const reweighted = await rerun(dir, answers(marks(8, 2)), spec("zzz", 3));
   expect(reweighted.run.candidates[0].comparison).toMatchObject({ before: 0.6, difference: 0 });
 });
@@ -260,11 +265,11 @@ test("a new judge model leaves out the cases' own judges, and their other checks
   using dir = await accepted(answers(marks(8, 2), own), spec("low"), gateway.env);
   const same = await rerun(dir, answers(marks(8, 2), own), spec("high"));
   expect(same.run.candidates[0]).toMatchObject({
-    classification: "pass",
+    classification: "inconclusive",
     comparison: { paired: 10, difference: 0, leftOut: { edited: { count: 0 }, evaluators: ["rubric"] } },
   });
-  expect(codesOf((await rerun(dir, answers(marks(2, 8), own), spec("high"))).run)).toEqual(["baseline_drop"]);
-  expect(codesOf((await rerun(dir, answers(marks(8, 2), own), spec("harsh"))).run)).toEqual(["check_failed"]);
+  expect(codesOf((await rerun(dir, answers(marks(2, 8), own), spec("high"))).run)).toContain("baseline_drop");
+  expect(codesOf((await rerun(dir, answers(marks(8, 2), own), spec("harsh"))).run)).toContain("check_failed");
   const edited = answers(marks(8, 2), own).with(0, { ...answers("1", own)[0], input: "reworded" });
   expect((await rerun(dir, edited, spec("high"))).run.candidates[0].comparison.leftOut.edited.ids).toEqual(["c0"]);
 });

@@ -2,6 +2,10 @@ import { configError } from "./kind.ts";
 
 export const STATISTICS_ERRORS = {
   too_few_trials: configError("A metric over k trials met a case with fewer.", "Raise trials, or lower k."),
+  recordings_missing: configError(
+    "A recorded candidate lacks cases or trials that the baseline, or another candidate on the same cases, has.",
+    "Record the missing answers, or remove those cases for every candidate.",
+  ),
   baseline_missing: configError(
     "A regression gate has no baseline to compare with.",
     "Run `proofmark baseline accept`, which runs the evaluation and records it, and commit the file.",

@@ -16,7 +16,6 @@ export function maskInName(secret: string): string {
 }
 
 /** Masks JSON text that holds only names and numbers, as a baseline does. */
-/** @public */
 export function maskNames(json: string): string {
   return replaceSecrets(json, maskInName);
 }

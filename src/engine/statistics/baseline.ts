@@ -3,6 +3,7 @@ import { messageOf, ProofmarkError } from "../../core/errors.ts";
 import { hashOf } from "../../core/hash.ts";
 import type { RunRecord } from "../../core/run.ts";
 import { compareText, plural } from "../../core/text.ts";
+import { restoreNames } from "../masking/names.ts";
 import type { RunResults } from "./compare.ts";
 import { rounded } from "./pairing.ts";
 import { type CaseScores, type Side, scoreSheets } from "./score-sheet.ts";
@@ -71,7 +72,7 @@ export function parseBaseline(text: string, file: string): Baseline {
   };
   let value: unknown;
   try {
-    value = JSON.parse(text);
+    value = JSON.parse(restoreNames(text));
   } catch (error) {
     fail(
       /^<{7} /m.test(text)
@@ -109,6 +110,7 @@ const headSchema = () =>
 type Test = (value: unknown) => boolean;
 
 const isText: Test = (value) => typeof value === "string";
+const isOptionalTexts: Test = (value) => value === undefined || (Array.isArray(value) && value.every(isText));
 const isScore: Test = (value) => typeof value === "number" && value >= 0 && value <= 1;
 const isWeight: Test = (value) => typeof value === "number" && value > 0;
 const isTable = (value: unknown, test: Test): boolean =>
@@ -121,7 +123,8 @@ const FIELDS: [field: keyof Line, isValid: Test][] = [
   ["score", isScore],
   ["checks", (value) => isTable(value, isScore)],
   ["weights", (value) => value === undefined || isTable(value, isWeight)],
-  ["stoppedBy", (value) => value === undefined || (Array.isArray(value) && value.every(isText))],
+  ["stoppedBy", isOptionalTexts],
+  ["tags", isOptionalTexts],
   ["trials", (value) => value === undefined || (Number.isInteger(value) && Number(value) > 1)],
   ["row", isText],
 ];

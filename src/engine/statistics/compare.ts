@@ -8,7 +8,15 @@ import { differenceInterval, spreadOf } from "../../stats/difference.ts";
 import { momentsOf } from "../../stats/intervals.ts";
 import { holm, twoSidedPValue } from "../../stats/paired.ts";
 import type { Baseline } from "./baseline.ts";
-import { changedEvaluators, type Pairing, type Pairs, pairCases, pairChecks, rounded } from "./pairing.ts";
+import {
+  changedEvaluators,
+  counterpartOf,
+  type Pairing,
+  type Pairs,
+  pairCases,
+  pairChecks,
+  rounded,
+} from "./pairing.ts";
 import { type Side, scoreSheets } from "./score-sheet.ts";
 
 /** A run, or those of its results that belong to one candidate. */
@@ -51,10 +59,7 @@ async function scored(side: RunResults | Baseline): Promise<Scored> {
 export async function compareRuns(first: RunResults | Baseline, second: RunResults | Baseline): Promise<RunComparison> {
   const [before, after] = [await scored(first), await scored(second)];
   const [earlier, later] = [before.candidates, after.candidates];
-  const changed =
-    before.run === after.run
-      ? undefined
-      : changedEvaluators(before.provenance.evaluatorHashes, after.provenance.evaluatorHashes);
+  const changed = before.run === after.run ? undefined : changedEvaluators(before.provenance, after.provenance);
   const matches = later.flatMap((now) => {
     const then = counterpartOf(now.candidate, earlier);
     const pairing = then && pairCases(then, now, { changed, partial: after.partial });
@@ -77,11 +82,6 @@ export async function compareRuns(first: RunResults | Baseline, second: RunResul
     })),
     unmatched: { before: unmatched(earlier), after: unmatched(later) },
   };
-}
-
-/** A lone earlier candidate stands for any later one, since changing the model also changes its name. */
-export function counterpartOf(candidate: string, earlier: Side[]): Side | undefined {
-  return earlier.length === 1 ? earlier[0] : earlier.find((side) => side.candidate === candidate);
 }
 
 /** Describes pairings that are judged together, each with at least one pair. Lists keep `limit` ids. */

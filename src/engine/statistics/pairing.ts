@@ -1,5 +1,5 @@
-import type { Provenance } from "../../core/run.ts";
 import type { Paired } from "../../stats/paired.ts";
+import type { CheckHashes } from "../provenance.ts";
 import { splitRowHash } from "../row-hash.ts";
 import { type CaseScores, entryOf, type Side } from "./score-sheet.ts";
 
@@ -35,11 +35,17 @@ export interface PairingRules {
   partial?: boolean;
 }
 
-/** The evaluators that two runs don't share, or share with another rubric, judge or parameters. */
-export function changedEvaluators(
-  before: Provenance["evaluatorHashes"] = {},
-  after: Provenance["evaluatorHashes"] = {},
-): Set<string> {
+/** A lone earlier candidate stands for any later one, since changing the model also changes its name. */
+export function counterpartOf(candidate: string, earlier: Side[]): Side | undefined {
+  return earlier.length === 1 ? earlier[0] : earlier.find((side) => side.candidate === candidate);
+}
+
+/** The evaluators that two runs don't share, or share with another rubric, judge, code or parameters. */
+export function changedEvaluators(before: CheckHashes, after: CheckHashes): Set<string> {
+  return changedNames(before.evaluatorHashes, after.evaluatorHashes);
+}
+
+function changedNames(before: Record<string, string> = {}, after: Record<string, string> = {}): Set<string> {
   return new Set(Object.keys({ ...before, ...after }).filter((name) => before[name] !== after[name]));
 }
 
@@ -56,7 +62,7 @@ export function checksLeftOut(
   if (before.row !== row) {
     const [[rowThen, judgesThen], [rowNow, judgesNow]] = [splitRowHash(before.row), splitRowHash(row)];
     if (rowThen !== rowNow) return undefined;
-    leftOut = changedEvaluators(judgesThen, judgesNow).union(changed);
+    leftOut = changedNames(judgesThen, judgesNow).union(changed);
   }
   if (leftOut.size === 0) return leftOut;
   // A hard check that stopped the case left the other checks without values.

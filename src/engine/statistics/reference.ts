@@ -4,11 +4,11 @@ import type { CaseResult } from "../../core/result.ts";
 import { listSome } from "../../core/text.ts";
 import type { Evaluation } from "../evaluation.ts";
 import type { Plan } from "../plan.ts";
-import { evaluatorHashesOf } from "../provenance.ts";
+import { type CheckHashes, checkHashesOf } from "../provenance.ts";
 import { rowHash } from "../row-hash.ts";
 import { type Baseline, baselineFileName, parseBaseline } from "./baseline.ts";
-import { counterpartOf } from "./compare.ts";
-import { changedEvaluators, checksLeftOut } from "./pairing.ts";
+import { findLosses, type Loss } from "./losses.ts";
+import { changedEvaluators, checksLeftOut, counterpartOf } from "./pairing.ts";
 
 /** What a run's regression gates compare with. */
 export interface Reference {
@@ -22,6 +22,8 @@ interface Accepted {
   baseline: Baseline;
   /** The evaluators that cannot be compared with it. */
   changed: ReadonlySet<string>;
+  /** While there are any, no regression gate is met. */
+  losses: Loss[];
 }
 
 export const NO_REFERENCE: Reference = { pairs: () => true };
@@ -46,16 +48,34 @@ export async function findReference(plan: Plan, baselineIds: ReadonlySet<string>
   }
   if (options.withoutBaseline) return NO_REFERENCE;
   const baseline = await (options.readBaseline ?? readBesideDefinition)(evaluation);
-  const changed = changedEvaluators(baseline.provenance.evaluatorHashes, evaluatorHashesOf(plan));
+  const names = gated.map(({ name }) => name);
+  const reference = referenceTo(baseline, checkHashesOf(plan), names, []);
+  await requirePairs(plan, reference.pairs, reference.accepted.changed);
+  // A baseline that is missing or damaged in the working tree has accepted nothing.
+  const readNewer = async (): Promise<Baseline | undefined> =>
+    options.readBaseline && readBesideDefinition(evaluation).catch(() => undefined);
+  return { ...reference, accepted: { ...reference.accepted, losses: await findLosses(plan, baseline, readNewer) } };
+}
+
+/** Needs no plan, so that stored runs can be decided again: their provenance has the `hashes` and the `losses`. */
+/** @public */
+export function referenceTo(
+  baseline: Baseline,
+  hashes: CheckHashes,
+  candidates: string[],
+  losses: Loss[],
+): Required<Reference> {
+  const changed = changedEvaluators(baseline.provenance, hashes);
   const sides = new Map(
-    gated.map(({ name }) => [name, counterpartOf(name, baseline.candidates) ?? refuseCandidate(name, baseline)]),
+    candidates.map((name) => [name, counterpartOf(name, baseline.candidates) ?? refuseCandidate(name, baseline)]),
   );
-  const pairs: Reference["pairs"] = ({ id, candidate, rowHash: row }, check) => {
-    const before = sides.get(candidate)?.cases.get(id);
-    return before !== undefined && checksLeftOut(before, row, changed)?.has(check) === false;
+  return {
+    accepted: { baseline, changed, losses },
+    pairs({ id, candidate, rowHash: row }, check) {
+      const before = sides.get(candidate)?.cases.get(id);
+      return before !== undefined && checksLeftOut(before, row, changed)?.has(check) === false;
+    },
   };
-  await requirePairs(plan, pairs, changed);
-  return { accepted: { baseline, changed }, pairs };
 }
 
 async function readBesideDefinition({ name, scope: { files } }: Evaluation): Promise<Baseline> {
@@ -84,7 +104,7 @@ async function requirePairs(plan: Plan, pairs: Reference["pairs"], changed: Read
     }
   }
   const names = changed.size > 0 ? ` (${listSome([...changed])})` : "";
-  const reason = `Nothing is left to pair with the baseline: every case of this run is new, edited, or checked only by evaluators whose rubric, judge or parameters changed${names}`;
+  const reason = `Nothing is left to pair with the baseline: every case of this run is new, edited, or checked only by evaluators whose rubric, judge, code or parameters changed${names}`;
   const hint = plan.options.narrowed && "Run more cases, or renew it with `proofmark baseline accept`.";
   throw new ProofmarkError("baseline_outdated", reason, { hint });
 }

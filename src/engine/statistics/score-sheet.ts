@@ -13,6 +13,7 @@ export interface CaseScores {
   stoppedBy?: string[];
   /** Present when it is not 1. */
   trials?: number;
+  tags?: string[];
   /** The row's hash, which tells an edited case. */
   row: string;
 }
@@ -67,8 +68,9 @@ export function entryOf(table: Record<string, number> | undefined, name: string)
   return table && Object.hasOwn(table, name) ? table[name] : undefined;
 }
 
-function scoresOf({ scores, rowHash }: CaseResult, score: number): CaseScores {
+function scoresOf({ scores, rowHash, tags }: CaseResult, score: number): CaseScores {
   const line: CaseScores = { score, checks: {}, row: rowHash };
+  if (tags) line.tags = tags;
   for (const { name: label, evaluator: name = label, value, weight = 1, failHard, passed } of scores) {
     if (name === UNFINISHED) continue;
     // The several Scores of one evaluator, such as a case's assertions, are one check of their joint weight.
@@ -95,6 +97,7 @@ function average(earlier: CaseScores, trial: CaseScores): CaseScores {
     weights: (earlier.weights ?? trial.weights) && { ...earlier.weights, ...trial.weights },
     stoppedBy: stoppedBy.length > 0 ? stoppedBy : undefined,
     trials,
+    tags: (earlier.tags ?? trial.tags) && [...new Set([...(earlier.tags ?? []), ...(trial.tags ?? [])])].sort(),
     // Recorded trials can differ in their rows; whichever came first must not matter.
     row: [earlier.row, trial.row].sort()[0] as string,
   };

@@ -10,9 +10,10 @@ import type { RegressionGate } from "../gates.ts";
 import { asObjection, type Objection } from "../objection.ts";
 import type { Rules } from "../rules.ts";
 import { narrowsCases } from "../selection.ts";
-import { comparisonsOf, counterpartOf, winnerOf } from "./compare.ts";
+import { comparisonsOf, winnerOf } from "./compare.ts";
 import { dropScore } from "./drop-score.ts";
-import { type Pairing, pairCases } from "./pairing.ts";
+import type { Loss } from "./losses.ts";
+import { counterpartOf, type Pairing, pairCases } from "./pairing.ts";
 import { ScoreSheet, type Side } from "./score-sheet.ts";
 
 /** Of each list of cases in a stored run; `proofmark compare` gives them all. */
@@ -95,6 +96,7 @@ export class Standings {
       const code = decision.outcome === "regression" ? "baseline_drop" : "drop_unsettled";
       standing.objections.push({ code, classification: decision.outcome, message: score.comment });
     }
+    for (const [name, standing] of standings) addLosses(standing, this.plan.reference.accepted?.losses ?? [], name);
     return standings;
   }
 
@@ -124,5 +126,22 @@ export class Standings {
     return [...this.baselineErrors].map(([code, message]) =>
       asObjection({ code, message: `${name} is set aside, since the baseline errored in ${errored}: ${message}` }),
     );
+  }
+}
+
+/** A drop that is proven stays a regression. A gate that was met saw too little, and is set aside. */
+function addLosses({ scores, gates, objections }: Standing, losses: Loss[], name: string): void {
+  const messages = new Set(losses.flatMap(({ candidate = name, message }) => (candidate === name ? [message] : [])));
+  if (messages.size === 0) return;
+  const remedy = "A drop there would go unseen. If the change is intended, accept a full run as the new baseline.";
+  objections.push({
+    code: "baseline_reduced",
+    classification: "inconclusive",
+    message: [...messages, remedy].join(" "),
+  });
+  for (const gate of gates) if (gate.outcome === "met") gate.outcome = "set_aside";
+  for (const score of scores.filter(({ passed }) => passed)) {
+    score.passed = undefined;
+    score.details = { ...score.details, outcome: "inconclusive" };
   }
 }
