@@ -200,7 +200,7 @@ describe.skipIf(noBrowser)("the viewer in a browser", () => {
       ["greeting", "pass"],
     ]);
     const row = { id: "greeting", input: "Say hello.", expected: "hello", output: "hello there" };
-    expect(rows[2]).toEqual({ ...row, label: "pass", evaluator: "achieved" });
+    expect(rows[2]).toEqual({ ...row, label: "pass", evaluator: "achieved", suite: "shop" });
 
     const [, ...command] = (await shownText(page, ".label code"))[0].split(" ");
     const calibration = JSON.parse((await dir.cli(...command, "--json", "--no-cache")).stdout);

@@ -4,31 +4,47 @@ import { ProofmarkError } from "../../core/errors.ts";
 import { decodeText } from "../../core/files.ts";
 import { hashOf } from "../../core/hash.ts";
 import { readJson } from "../../core/json.ts";
+import { toJson } from "../../core/long-integers.ts";
 import type { CaseResult } from "../../core/result.ts";
 import { isRecord } from "../../core/validate.ts";
 import { createFolderOf, replaceText } from "../../runs/write.ts";
 
 export type Label = "pass" | "fail";
 
-/** One suite's labels, as the rows that `proofmark calibrate --labels` reads. Lines that it did not write stay as they are. */
-export class LabelFile {
-  readonly path: string;
-  private readonly lines: { text: string; key: string; label: unknown }[];
+const MAX_NAME = 60;
 
-  constructor(directory: string, suite: string) {
-    this.path = join(directory, `${suite.replace(/[^\p{L}\p{N}_-]+/gu, "-").slice(0, 60)}.jsonl`);
+interface Line {
+  text: string;
+  key: string;
+  label: unknown;
+  /** Absent in a row that was written by hand, or by an earlier release. */
+  suite: unknown;
+}
+
+/**
+ * One suite's labels, as the rows that `proofmark calibrate --labels` reads. Lines that it did not write stay as they are.
+ * Two suites' names can give one file name, so the file belongs to the suite that its rows name, and the other gets a
+ * name with a hash in it.
+ */
+export class LabelFile {
+  /** The file that holds the labels now. */
+  readonly path: string;
+  /** The file that they are saved to. */
+  private readonly ownPath: string;
+  private readonly lines: Line[];
+
+  constructor(
+    directory: string,
+    private readonly suite: string,
+  ) {
+    const stem = join(directory, suite.replace(/[^\p{L}\p{N}_-]+/gu, "-").slice(0, MAX_NAME));
+    const [plain, hashed] = [`${stem}.jsonl`, `${stem}.${hashOf(suite).slice(0, 8)}.jsonl`];
+    this.path = existsSync(hashed) ? hashed : plain;
     // Read and saved with no wait in between, so that two presses at once both count.
-    const bytes = existsSync(this.path) ? readFileSync(this.path) : Buffer.alloc(0);
-    this.lines = decodeText(bytes, this.path)
-      .split("\n")
-      .flatMap((text, index) => {
-        if (text.trim() === "") return [];
-        const row = readJson(text, true)?.value;
-        if (isRecord(row)) return { text, key: keyOf(row), label: row.label };
-        // `calibrate` could not read the file either, so a label added to it would be wasted.
-        const at = { file: this.path, line: index + 1 };
-        throw new ProofmarkError("labels_unreadable", "This line is not a JSON object", { at });
-      });
+    const lines = readLines(this.path);
+    const isOthers = (line: Line): boolean => this.path === plain && (line.suite ?? suite) !== suite;
+    this.lines = lines.filter((line) => !isOthers(line));
+    this.ownPath = lines.some(isOthers) ? hashed : this.path;
   }
 
   labelOf(result: CaseResult, evaluator: string): unknown {
@@ -38,16 +54,31 @@ export class LabelFile {
 
   /** Replaces any earlier label of the same output; `undefined` removes it. */
   save(result: CaseResult, evaluator: string, label: Label | undefined): void {
-    const row = rowOf(result, evaluator, label);
+    const row = { ...rowOf(result, evaluator, label), suite: this.suite };
     const key = keyOf(row);
     const texts = this.lines.filter((line) => line.key !== key).map(({ text }) => text);
-    if (label) texts.push(JSON.stringify(row));
-    createFolderOf(this.path);
+    if (label) texts.push(toJson(row));
+    createFolderOf(this.ownPath);
     replaceText(
-      this.path,
+      this.ownPath,
       texts.map((text) => `${text}\n`),
     );
   }
+}
+
+function readLines(file: string): Line[] {
+  if (!existsSync(file)) return [];
+  return decodeText(readFileSync(file), file)
+    .split("\n")
+    .flatMap((text, index) => {
+      if (text.trim() === "") return [];
+      const row = readJson(text, true)?.value;
+      if (isRecord(row)) return { text, key: keyOf(row), label: row.label, suite: row.suite };
+      // `calibrate` could not read the file either, so a label added to it would be wasted.
+      throw new ProofmarkError("labels_unreadable", "This line is not a JSON object", {
+        at: { file, line: index + 1 },
+      });
+    });
 }
 
 /** The output is all that a judge is shown of the transcript, without the figures that differ from run to run. */
