@@ -1,6 +1,7 @@
 import { type Command, Option } from "commander";
-import { ERROR_CODES } from "../core/error-codes/index.ts";
+import { ERROR_CODES, type ErrorCode } from "../core/error-codes/index.ts";
 import { messageOf, ProofmarkError } from "../core/errors.ts";
+import { parseExactly, toJson } from "../core/long-integers.ts";
 import { redact, registerSecret } from "../core/redact.ts";
 
 export interface ServerFlags {
@@ -20,6 +21,13 @@ interface Sending {
   /** Without one, the service has a minute to answer. */
   signal?: AbortSignal;
 }
+
+/** A proxy that answers one of these will do so again. */
+const REFUSALS = new Map<number, ErrorCode>([
+  [401, "unauthorized"],
+  [403, "forbidden"],
+  [413, "too_large"],
+]);
 
 export function withServerFlags(command: Command): Command {
   return command
@@ -60,7 +68,7 @@ export class Remote {
       response = await fetch(`${this.url}${path}`, {
         method,
         headers: { ...this.authorization, ...(isJson && { "content-type": "application/json" }), ...headers },
-        body: isJson ? JSON.stringify(body) : (body as FormData | undefined),
+        body: isJson ? toJson(body) : (body as FormData | undefined),
         // A redirect can turn a POST into a GET of something that answers 200.
         redirect: "manual",
         signal: signal ?? AbortSignal.timeout(60_000),
@@ -76,7 +84,7 @@ export class Remote {
     const { status } = response;
     let parsed: unknown;
     try {
-      parsed = status === 204 ? null : JSON.parse(text);
+      parsed = status === 204 ? null : parseExactly(text);
     } catch {
       throw this.unexpected(status);
     }
@@ -92,7 +100,10 @@ export class Remote {
   }
 
   unexpected(status: number): ProofmarkError {
-    return new ProofmarkError("server_unreachable", `${this.url} answered ${status}, and not as Proofmark does`);
+    const reason = `${this.url} answered ${status}, and not as Proofmark does`;
+    const code = REFUSALS.get(status);
+    if (!code) return new ProofmarkError("server_unreachable", reason);
+    return new ProofmarkError(code, reason, { hint: "Check --server, and any proxy in front of the service." });
   }
 }
 

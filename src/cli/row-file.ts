@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { ProofmarkError } from "../core/errors.ts";
+import { toJson } from "../core/long-integers.ts";
 import { writeText } from "../runs/write.ts";
 
 /** Collects exported rows for a new JSONL dataset, or for standard output. A dataset holds each id once. */
@@ -20,7 +21,7 @@ export class RowFile {
   }
 
   add(row: { id: string }): void {
-    if (!this.isFull) this.lines.getOrInsert(row.id, `${JSON.stringify(row)}\n`);
+    if (!this.isFull) this.lines.getOrInsert(row.id, `${toJson(row)}\n`);
   }
 
   /** Returns how many rows it had. With none, no file is made. */

@@ -1,3 +1,4 @@
+import { toJson } from "../core/long-integers.ts";
 import type { ToolDefinition } from "../core/transcript.ts";
 import { isRecord } from "../core/validate.ts";
 import type { Behaviour, Check, Figure } from "./exploration.ts";
@@ -76,7 +77,7 @@ function limitChecks(limit: Figure, meant: ToolDefinition[], tools: ToolDefiniti
   return meant.flatMap((tool) =>
     numericArguments(tool)
       // A number of days is no bound on an amount.
-      .filter(([argument, schema]) => !period || JSON.stringify([argument, schema]).toLowerCase().includes(period))
+      .filter(([argument, schema]) => !period || toJson([argument, schema]).toLowerCase().includes(period))
       .flatMap(([argument]) =>
         Object.entries({ maximum: "more", minimum: "less" }).map(([keyword, comparison]): Check => {
           const parameters = { type: "object", properties: { [argument]: { type: "number", [keyword]: limit.value } } };

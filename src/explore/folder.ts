@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { messageOf, ProofmarkError } from "../core/errors.ts";
+import { parseExactly } from "../core/long-integers.ts";
 import { redactedJson } from "../core/redact.ts";
 import { guardWrite, replaceText } from "../runs/write.ts";
 import type { Exploration } from "./exploration.ts";
@@ -36,7 +37,7 @@ export function serializeExploration(exploration: Exploration): string {
 
 export function parseExploration(text: string, file: string): Exploration {
   try {
-    const exploration = JSON.parse(text);
+    const exploration = parseExactly(text) as Exploration | null;
     if (exploration?.format === 1 && Array.isArray(exploration.cases)) return exploration;
     throw new Error("This is not an exploration of format 1");
   } catch (error) {

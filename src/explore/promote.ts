@@ -1,6 +1,8 @@
 import { parse } from "yaml";
 import { ProofmarkError } from "../core/errors.ts";
 import { hashOf } from "../core/hash.ts";
+import { parseExactly, toJson } from "../core/long-integers.ts";
+import { isRecord } from "../core/validate.ts";
 import { DEFAULT_MIN_SCORE } from "../evaluators/judges/scoring.ts";
 import { behaviourOf } from "./cases.ts";
 import { isJudged, PLAIN_NAME } from "./checks.ts";
@@ -117,11 +119,13 @@ export function mergeInto(written: string, exploration: Exploration): { text: st
   }
   const present = new Set(spec.dataset.rows.map((row: { id?: string }) => row.id));
   // The Definition's own judge_model is for its own rows.
-  const pinJudge = (_key: string, value: { kind?: string; params?: object }): unknown =>
-    value?.kind === "rubric" ? { ...value, params: { ...value.params, model: exploration.pinned?.judge } } : value;
+  const pinJudge = (_key: string, value: unknown): unknown =>
+    isRecord(value) && value.kind === "rubric"
+      ? { ...value, params: { ...Object(value.params), model: exploration.pinned?.judge } }
+      : value;
   const fresh = requireRows(exploration)
     .filter(({ id }) => !present.has(id))
-    .map((row) => JSON.parse(JSON.stringify({ ...row, ...exploration.fixture }, pinJudge)));
+    .map((row) => parseExactly(toJson({ ...row, ...exploration.fixture }, undefined, pinJudge)));
   if (fresh.length === 0) return { text, added: 0 };
   const merged = appendTo(text, ["spec", "dataset", "rows"], fresh);
   const origin = { [exploration.id]: originOf(exploration) };

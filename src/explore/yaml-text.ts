@@ -1,5 +1,6 @@
 import { Document, isCollection, isMap, isPair, isSeq, type Node, parseDocument, visit } from "yaml";
 import { ProofmarkError } from "../core/errors.ts";
+import { toJson } from "../core/long-integers.ts";
 
 const ONE_LINE = 150;
 
@@ -28,7 +29,7 @@ export function appendTo(text: string, path: string[], addition: object): string
   if (collection.flow) {
     const last = collection.items.at(-1);
     const after = ((isPair(last) ? last.value : last) as Node | undefined)?.range?.[1];
-    const items = JSON.stringify(addition).slice(1, -1);
+    const items = toJson(addition).slice(1, -1);
     return after === undefined ? insert(start + 1, items) : insert(after, `, ${items}`);
   }
   const indent = " ".repeat(start - text.lastIndexOf("\n", start - 1) - 1);

@@ -9,6 +9,7 @@ export const LEFT_OUT = {
   cost: "needs a known cost",
   latency: "needs a latency",
   text: "needs text that the trace does not hold",
+  masked: "needs text that was masked",
   column: "needs a column",
   budget: "would go over the day's judge budget",
   outage: "calls a model that was failing",

@@ -13,6 +13,7 @@ import { withWitnesses } from "./witnesses.ts";
 
 /** A longer value brings its own context. */
 const SHORT_VALUE = 2000;
+const MAX_NAME = 100;
 const STRING_OR_PLACEHOLDER = /"(?:[^"\\]|\\.)*"|(?:\[[a-j]+\])?(?:\[proofmark:\w+\])+/g;
 
 /** Takes what the evaluation's own `pii` and `secrets` checks find out of traffic, or what the default ones would. */
@@ -72,7 +73,7 @@ export class Privacy {
       session: session && this.text(session),
       version: version && this.text(version),
       model: model && this.text(model),
-      scores: scores && Object.fromEntries(Object.entries(scores).map(([name, value]) => [this.text(name), value])),
+      scores: this.scores(scores),
     };
   }
 
@@ -84,7 +85,7 @@ export class Privacy {
         Object.entries(value).map(([name, item]) => [this.text(name), this.value(item, name)]),
       ) as Value;
     }
-    if (typeof value !== "string" && !Number.isInteger(value)) return value;
+    if (typeof value !== "string" && typeof value !== "bigint" && !Number.isInteger(value)) return value;
     const text = String(value);
     let masked = this.text(text);
     if (key !== undefined && masked === text && text.length < SHORT_VALUE) {
@@ -93,6 +94,11 @@ export class Privacy {
       masked = labelled.startsWith(label) ? labelled.slice(label.length) : labelled;
     }
     return masked === text ? value : (masked as Value);
+  }
+
+  scores(scores: Sample["scores"]): Sample["scores"] {
+    const named = ([name, value]: [string, number]): [string, number] => [this.text(name).slice(0, MAX_NAME), value];
+    return scores && Object.fromEntries(Object.entries(scores).map(named));
   }
 
   passages(passages: Passage[] | undefined): Passage[] | undefined {

@@ -7,19 +7,21 @@ import { isRecord } from "../core/validate.ts";
 import type { Row, Table } from "../datasets/dataset.ts";
 import { fileTables } from "../datasets/file.ts";
 import { MAX_ROW_SIZE } from "../datasets/limits.ts";
-import { assemble, type Pricing } from "./otlp/assemble.ts";
+import { assemble } from "./otlp/assemble.ts";
 import { readExport, sourceOf } from "./otlp/decode.ts";
-import { type Span, toSpan } from "./otlp/span.ts";
+import { readSpan, type Span } from "./otlp/span.ts";
 import { sampledTraces } from "./otlp/traces.ts";
 import type { Privacy } from "./privacy.ts";
 import { rowReader } from "./rows.ts";
 import { type Arrival, isSampled } from "./sample.ts";
+import type { Scorer } from "./scorer.ts";
 import type { Settings } from "./settings.ts";
+import { maskSample } from "./unmasked.ts";
 
 interface Intake {
   settings: Settings;
   privacy: Privacy;
-  pricing: Pricing;
+  scorer: Scorer;
   /** For rows that have none. */
   time: number;
 }
@@ -28,7 +30,7 @@ const PER_BATCH = 1000;
 
 /** The sampled and masked traffic of files that hold rows, in any dataset format, or OTLP/JSON exports. */
 export async function* readRecording(paths: string[], intake: Intake): AsyncIterable<Arrival[]> {
-  const { settings, privacy, pricing } = intake;
+  const { settings, privacy, scorer } = intake;
   const traces = new Map<string, Span[]>();
   const sources = new Set<string>();
   let number = 0;
@@ -44,13 +46,14 @@ export async function* readRecording(paths: string[], intake: Intake): AsyncIter
             const { spans } = readExport(row.value);
             for (const span of spans) sources.add(sourceOf(span));
             for (const [id, own] of sampledTraces(spans, settings)) {
-              traces.getOrInsert(id, []).push(...own.map((span) => toSpan(span, privacy)));
+              traces.getOrInsert(id, []).push(...own.map(readSpan));
             }
             continue;
           }
           const { key, sample } = read(row, defaults);
           defaults.time = sample.time;
-          if (isSampled(sample.id, settings.sample_rate)) arrivals.push({ key, sample: privacy.sample(sample) });
+          if (isSampled(sample.id, settings.sample_rate))
+            arrivals.push({ key, sample: await maskSample(sample, privacy, scorer) });
         }
         yield* inBatches(arrivals);
       }
@@ -61,9 +64,11 @@ export async function* readRecording(paths: string[], intake: Intake): AsyncIter
     throw new ProofmarkError("invalid_monitor", "No trace is from the monitor's source", { hint });
   }
   // The spans of a trace can be anywhere in the files.
-  const samples = await Promise.all([...traces].map(([id, spans]) => assemble(id, spans, pricing, intake.time)));
+  const samples = await Promise.all([...traces].map(([id, spans]) => assemble(id, spans, scorer.pricing, intake.time)));
   const whole = samples.filter((sample) => sample !== undefined).sort((a, b) => a.time - b.time);
-  yield* inBatches(whole.map((sample) => ({ sample, key: null })));
+  const arrivals: Arrival[] = [];
+  for (const sample of whole) arrivals.push({ key: null, sample: await maskSample(sample, privacy, scorer) });
+  yield* inBatches(arrivals);
 }
 
 /** An export is one JSON object, often over many lines, which no dataset format allows. */

@@ -47,7 +47,7 @@ export async function replay(
   const earlier = state.samples;
   let repeats = 0;
 
-  for await (const arrivals of readRecording(paths, { settings, privacy, pricing: scorer.pricing, time: started })) {
+  for await (const arrivals of readRecording(paths, { settings, privacy, scorer, time: started })) {
     const fresh = arrivals.filter(({ key }) => key === null || (!seen.has(key) && seen.add(key)));
     repeats += arrivals.length - fresh.length;
     for (

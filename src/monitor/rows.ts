@@ -3,6 +3,7 @@ import { asText, type Case } from "../core/case.ts";
 import { errorText } from "../core/chat-log.ts";
 import { ProofmarkError } from "../core/errors.ts";
 import { uploadedFiles } from "../core/files.ts";
+import { toJson } from "../core/long-integers.ts";
 import { quote } from "../core/text.ts";
 import { textTranscript } from "../core/transcript.ts";
 import { isRecord } from "../core/validate.ts";
@@ -43,7 +44,7 @@ export function rowReader(cells = false): (row: Row, defaults: Defaults) => Arri
         if (folded.size > 1000) folded.clear();
         const name = folded.getOrInsertComputed(key, foldName);
         if (OWN.has(name)) own[name] = isBlank(value[key]) ? undefined : value[key];
-        else if (name === "user" && isRecord(value[key])) rest.user = JSON.stringify(value[key]);
+        else if (name === "user" && isRecord(value[key])) rest.user = toJson(value[key]);
         else if (!IGNORED.has(name) && key !== "__proto__") rest[key] = value[key];
       }
       // Only a row with files has to wait.

@@ -1,6 +1,7 @@
 import { iso } from "../core/alert.ts";
 import type { Case } from "../core/case.ts";
 import type { Transcript } from "../core/transcript.ts";
+import type { Unmasked } from "./unmasked.ts";
 
 /** One production request, from a row or a trace. */
 export interface Sample
@@ -13,6 +14,7 @@ export interface Sample
   scores?: Record<string, number>;
   /** From a trace that was recorded without its messages. */
   textless?: true;
+  unmasked?: Unmasked;
 }
 
 /** A sample with what tells a repeat of it; one without a key is never a repeat. */

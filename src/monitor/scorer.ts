@@ -8,6 +8,7 @@ import { Checklist, type Step } from "../engine/checklist.ts";
 import type { Evaluation } from "../engine/evaluation.ts";
 import { evaluatorHashesOf } from "../engine/provenance.ts";
 import { scoreCase } from "../engine/score-case.ts";
+import type { CheckSpec } from "../evaluators/entry.ts";
 import { createGateway } from "../gateway/index.ts";
 import { callsModel, type Lack, lackOf } from "./lacks.ts";
 import { type Observation, observationOf, scoreSeries } from "./observation.ts";
@@ -15,6 +16,7 @@ import type { Pricing } from "./otlp/assemble.ts";
 import { isMasking } from "./privacy.ts";
 import type { Archived, Sample } from "./sample.ts";
 import type { Settings } from "./settings.ts";
+import { asBeforeMasking, type CheckHashes, keyOfCheck, needsUnmasked, resultOf, type Unmasked } from "./unmasked.ts";
 
 export interface Scored {
   observation: Observation;
@@ -34,11 +36,13 @@ export interface JudgeSpend {
 const CONCURRENCY = 16;
 const PER_ROUND = 500;
 const SAVE_EVERY_MS = 1000;
+const UNMETERED: Call = { signal: new AbortController().signal, admit() {}, record() {} };
 
 /** Runs an Evaluation's checks on traffic, through the engine, leaving out those that a sample cannot serve. */
 export class Scorer {
   /** By series: changes whenever that check's scores could. */
   readonly identities: Record<string, string>;
+  private readonly hashes: CheckHashes;
   readonly judges: string[];
   /** The checks that need what traffic seldom has. */
   readonly wanting: Scored["leftOut"];
@@ -53,8 +57,8 @@ export class Scorer {
     // A check whose parameters come from a sample is not prepared yet.
     const costs = suite.map(({ check, spec }) => (check ?? spec.declaration.traits?.(spec.params))?.cost);
     const judges = new Set(suite.filter((_, index) => costs[index] === "judge").map(({ name }) => name));
-    const hashes = Object.entries(evaluatorHashesOf({ checklist, survey: { judges }, judgeModel }));
-    this.identities = Object.fromEntries(hashes.map(([name, hash]) => [scoreSeries(name), hash]));
+    this.hashes = evaluatorHashesOf({ checklist, survey: { judges }, judgeModel });
+    this.identities = Object.fromEntries(Object.entries(this.hashes).map(([name, hash]) => [scoreSeries(name), hash]));
     this.judges = [...judges].map(scoreSeries);
     this.wanting = suite.flatMap(({ name, check }): Scored["leftOut"] =>
       (check?.needs ?? []).flatMap((need) => (need === "expected" || need === "baseline" ? [[name, need]] : [])),
@@ -68,6 +72,17 @@ export class Scorer {
     const checklist = await Checklist.create(evaluators, { ...scope, gateway, judgeModel }, reserved);
     const pricing = { eurPerUsd: scope.config.exchange_rate.eur_per_usd, costEur: gateway.costEur };
     return new Scorer(checklist, pricing, settings.judge_budget, judgeModel);
+  }
+
+  /** What the checks that call no model make of a sample that is not masked yet. `include` narrows them. */
+  async resultsOn(sample: Sample, include = (_spec: CheckSpec): boolean => true): Promise<Unmasked["results"]> {
+    const { steps, transcript } = await this.prepare(sample);
+    const results: Unmasked["results"] = {};
+    for (const step of steps.filter((each) => needsUnmasked(each) && include(each.check.spec))) {
+      const evidence = { testCase: sample, transcript, call: UNMETERED };
+      results[keyOfCheck(step, this.hashes)] = await resultOf(step, evidence, step.name);
+    }
+    return results;
   }
 
   /** Scores samples in order, and adds to `spend`. It stops early when checks are slow, so that a crash loses little. */
@@ -144,18 +159,20 @@ export class Scorer {
     const leftOut: Scored["leftOut"] = [];
     try {
       const all = await this.checklist.stepsFor(sample);
+      const restore = (step: Step): Step | undefined => asBeforeMasking(step, sample, this.hashes);
       // A request that failed is no sign of quality, but what it got out can still leak.
       if (output.error !== null) {
         const steps = all.filter((step) => isMasking(step.check.spec) && !lackOf(step, sample, transcript));
-        return { steps, leftOut, transcript };
+        return { steps: steps.flatMap((step) => restore(step) ?? []), leftOut, transcript };
       }
       for (const { name, check } of this.checklist.suite) {
         if (!check && !all.some((step) => step.name === name)) leftOut.push([name, "column"]);
       }
-      const steps = all.filter((step) => {
+      const steps = all.flatMap((step) => {
         const lack = lackOf(step, sample, transcript);
-        if (lack) leftOut.push([step.name, lack]);
-        return !lack;
+        const restored = lack ? undefined : restore(step);
+        if (!restored) leftOut.push([step.name, lack ?? "masked"]);
+        return restored ?? [];
       });
       return { steps, leftOut, transcript };
     } catch (error) {

@@ -26,6 +26,10 @@ export async function withWitnesses(mask: Masker, checks: CheckSpec[], trusted: 
   };
 }
 
+export function leavesWitness({ kind, columns }: CheckSpec): boolean {
+  return ["contains", "not_contains", "matches_regex"].includes(kind) && columns.length === 0;
+}
+
 async function witnessesOf({ kind, params }: CheckSpec, trusted: boolean): Promise<Witness[]> {
   const { pattern, flags = "", value = [], case_sensitive } = params;
   if (kind === "matches_regex" && typeof pattern === "string") {

@@ -4,6 +4,7 @@ import type { ProofmarkError } from "../core/errors.ts";
 import type { RunRecord } from "../core/run.ts";
 import type { Dataset } from "../datasets/dataset.ts";
 import type { Evaluation } from "../engine/evaluation.ts";
+import type { Plan } from "../engine/plan.ts";
 import type { StoredDefinition } from "../store/definitions.ts";
 import type { Database } from "../store/dialect.ts";
 import type { ClaimedJob, Queue } from "../store/queue.ts";
@@ -59,6 +60,8 @@ export interface Hooks {
   datasetFor?(service: Service, definition: StoredDefinition, run: RunRow): Promise<Dataset | undefined>;
   /** The Evaluation that a run is to have in place of the Definition's. */
   evaluationFor?(evaluation: Evaluation, definition: StoredDefinition, run: RunRow): Evaluation;
+  /** The plan that a run is to follow in place of the engine's. */
+  planFor?(plan: Plan): Plan;
   /** Called in the process that stored the verdict, unless that process dies first. */
   onFinished?(service: Service, run: RunRow, record: RunRecord): void | Promise<void>;
 }

@@ -1,6 +1,7 @@
 import type { Selectable } from "kysely";
 import { ProofmarkError } from "../core/errors.ts";
 import { hashOf } from "../core/hash.ts";
+import { parseExactly, toJson } from "../core/long-integers.ts";
 import { compareText, quote } from "../core/text.ts";
 import type { Database } from "./dialect.ts";
 import { getFile, putFile } from "./files.ts";
@@ -51,7 +52,7 @@ export function saveDefinition(
     const [latest] = await listVersions(tx, name, { limit: 1 });
     if (latest?.hash === hash) return { definition: latest, created: false };
     const row = { name, version: (latest?.version ?? 0) + 1, hash, created_at: Date.now(), created_by };
-    const texts = { manifest: JSON.stringify(manifest), outline: JSON.stringify(outline) };
+    const texts = { manifest: JSON.stringify(manifest), outline: toJson(outline) };
     await tx
       .insertInto("definitions")
       .values({ ...row, ...texts })
@@ -115,5 +116,5 @@ export function deleteEvaluation({ db, lock }: Pick<Database, "db" | "lock">, na
 }
 
 function fromRow(row: Selectable<Tables["definitions"]>): StoredDefinition {
-  return { ...row, manifest: JSON.parse(row.manifest), outline: JSON.parse(row.outline) };
+  return { ...row, manifest: JSON.parse(row.manifest), outline: parseExactly(row.outline) as Outline };
 }

@@ -1,7 +1,9 @@
 import { ProofmarkError, type StoredError, storeError } from "../core/errors.ts";
+import { parseExactly, toJson } from "../core/long-integers.ts";
 import { redactedJson } from "../core/redact.ts";
 import type { Classification, RunRecord } from "../core/run.ts";
 import { quote } from "../core/text.ts";
+import { recordJson } from "../engine/masking/names.ts";
 import type { Db, Tables } from "./tables.ts";
 
 type Row = Tables["runs"];
@@ -26,7 +28,7 @@ export interface RunFilter {
 }
 
 export async function insertRun(db: Db, run: RunRow): Promise<void> {
-  const texts = { request: JSON.stringify(run.request), record: redactedJson(run.record), stop: null };
+  const texts = { request: toJson(run.request), record: recordJson(run.record), stop: null };
   await db
     .insertInto("runs")
     .values({ ...run, ...texts })
@@ -76,7 +78,7 @@ export async function markRunning(
 ): Promise<boolean> {
   const { numUpdatedRows } = await db
     .updateTable("runs")
-    .set({ status: "running", record: redactedJson(record), ...size })
+    .set({ status: "running", record: recordJson(record), ...size })
     .where("id", "=", record.id)
     .where("status", "=", "queued")
     .executeTakeFirstOrThrow();
@@ -98,7 +100,7 @@ export async function markStopped(db: Db, id: string, reason: ProofmarkError): P
 export async function markFinished(db: Db, record: RunRecord): Promise<boolean> {
   const { numUpdatedRows } = await db
     .updateTable("runs")
-    .set({ status: "finished", classification: record.classification, record: redactedJson(record) })
+    .set({ status: "finished", classification: record.classification, record: recordJson(record) })
     .where("id", "=", record.id)
     .where("status", "!=", "finished")
     .executeTakeFirstOrThrow();
@@ -108,7 +110,7 @@ export async function markFinished(db: Db, record: RunRecord): Promise<boolean> 
 function fromRow<Request>(row: Row): RunRow<Request> {
   return {
     ...row,
-    request: JSON.parse(row.request),
+    request: parseExactly(row.request) as Request,
     record: recordOf(row),
     stop: JSON.parse(row.stop ?? "null"),
   };
@@ -116,5 +118,5 @@ function fromRow<Request>(row: Row): RunRow<Request> {
 
 /** A password such as `proofmark` can be part of a name and is masked there too, so the names come from their columns. */
 export function recordOf({ id, evaluation, record }: Pick<Row, "id" | "evaluation" | "record">): RunRecord {
-  return { ...JSON.parse(record), id, suite: evaluation };
+  return { ...(parseExactly(record) as RunRecord), id, suite: evaluation };
 }

@@ -1,4 +1,5 @@
 import { type AliasedRawBuilder, sql } from "kysely";
+import { parseExactly } from "../core/long-integers.ts";
 import type { Db } from "./tables.ts";
 
 declare module "./tables.ts" {
@@ -134,7 +135,7 @@ export async function samplesAfter<Sample>(
     .orderBy("position");
   const sizes = await query.select(sizeOf("body")).limit(limit).execute();
   const rows = await query.select(["position", "body"]).limit(howManyFit(sizes)).execute();
-  return rows.map(({ position, body }) => [position, JSON.parse(body)]);
+  return rows.map(({ position, body }) => [position, parseExactly(body) as Sample]);
 }
 
 /** In order, without those that retention has taken. */
@@ -142,7 +143,7 @@ export async function samplesAt<Sample>(db: Db, evaluation: string, positions: n
   if (positions.length === 0) return new Map();
   const query = db.selectFrom("samples").select(["position", "body"]).where("evaluation", "=", evaluation);
   const rows = await query.where("position", "in", positions).orderBy("position").execute();
-  return new Map(rows.map(({ position, body }) => [position, JSON.parse(body)]));
+  return new Map(rows.map(({ position, body }) => [position, parseExactly(body) as Sample]));
 }
 
 /** Of the samples whose time is in the period and that came from `receivedFrom` to `receivedBy`. */

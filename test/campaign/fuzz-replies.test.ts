@@ -4,7 +4,7 @@ import { parseDuration } from "../../src/core/duration.ts";
 import { parseTranscript } from "../../src/core/wire.ts";
 import { assemble } from "../../src/monitor/otlp/assemble.ts";
 import { readExport } from "../../src/monitor/otlp/decode.ts";
-import { toSpan } from "../../src/monitor/otlp/span.ts";
+import { maskSpan, readSpan } from "../../src/monitor/otlp/span.ts";
 import { Privacy } from "../../src/monitor/privacy.ts";
 import { clientFor } from "../gateway/connect.ts";
 import { bench, serve } from "../subjects/support.ts";
@@ -74,7 +74,7 @@ test("a duration", () =>
 test("OTLP", async () => {
   const privacy = await Privacy.create({ evaluators: [], scope: scopeAt() }, monitorSchema.parse({}));
   const read = (request) => {
-    const spans = readExport(request).spans.map((span) => toSpan(span, privacy));
+    const spans = readExport(request).spans.map((span) => maskSpan(readSpan(span), privacy));
     return assemble("trace", spans, { eurPerUsd: 1, costEur: async () => 0 }, 0);
   };
   await fuzzValue(traceExport(TRACED), 500, read);

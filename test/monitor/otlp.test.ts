@@ -2,7 +2,7 @@ import { describe, expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { assemble } from "../../src/monitor/otlp/assemble.ts";
 import { readExport } from "../../src/monitor/otlp/decode.ts";
-import { toSpan } from "../../src/monitor/otlp/span.ts";
+import { maskSpan, readSpan } from "../../src/monitor/otlp/span.ts";
 import { FLATTENED, SPELLINGS } from "../../src/monitor/otlp/spellings.ts";
 import { patienceFor } from "../../src/monitor/otlp/traces.ts";
 import { Privacy } from "../../src/monitor/privacy.ts";
@@ -13,7 +13,7 @@ import { agentSpans, exportOf, span } from "./support.ts";
 const settings = settingsOf("app", { monitor: {} });
 const privacy = await Privacy.create({ evaluators: [], scope: { trusted: true } }, settings);
 const pricing = { eurPerUsd: 0.5, costEur: async () => undefined };
-const kept = (raw) => JSON.parse(JSON.stringify(raw.map((each) => toSpan(each, privacy))));
+const kept = (raw) => JSON.parse(JSON.stringify(raw.map((each) => maskSpan(readSpan(each), privacy))));
 const read = (spans) => kept(readExport(exportOf("app", spans)).spans);
 const sampleOf = (spans) => assemble("trace", read(spans), pricing, 0);
 

@@ -36,10 +36,7 @@ export const register: Register = (command, exit) => {
     .option("--timeout <time>", "fail the gate after this long (default: 10m)", duration)
     .action(async (name: string, flags: Flags) => {
       const remote = new Remote(flags);
-      const key = crypto.randomUUID();
-      const record = await askGate(remote, name, key, flags).catch(async (error) =>
-        failedRun(name, interruption().aborted ? await cancel(remote, key) : toProofmarkError(error)),
-      );
+      const record = await verdictOf(remote, name, flags);
       const { failures, results } = await fetchCases(remote, record, flags);
       const where = record.candidates.length > 0 ? `Results: ${remote.url}/v1/runs/${record.id}` : undefined;
       printRun(record, failures, where, flags);
@@ -47,6 +44,18 @@ export const register: Register = (command, exit) => {
       exit(EXIT_CODES[record.classification]);
     });
 };
+
+async function verdictOf(remote: Remote, name: string, flags: Flags, mayStartAgain = true): Promise<RunRecord> {
+  const key = crypto.randomUUID();
+  try {
+    return await askGate(remote, name, key, flags);
+  } catch (thrown) {
+    const error = interruption().aborted ? await cancel(remote, key) : toProofmarkError(thrown);
+    // The Definition changed while the service was away, so the run that was under way no longer answers for it.
+    if (error.code === "idempotency_key_reused" && mayStartAgain) return verdictOf(remote, name, flags, false);
+    return failedRun(name, error);
+  }
+}
 
 async function askGate(remote: Remote, name: string, key: string, flags: Flags): Promise<RunRecord> {
   const body: RunRequest = {

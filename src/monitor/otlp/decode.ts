@@ -1,5 +1,6 @@
 import { asText } from "../../core/case.ts";
 import { ProofmarkError } from "../../core/errors.ts";
+import { unrounded } from "../../core/long-integers.ts";
 import { isRecord } from "../../core/validate.ts";
 
 export type Attributes = Map<string, unknown>;
@@ -93,7 +94,8 @@ function anyValue(value: Record<string, unknown>, depth: number): unknown {
     return Object.fromEntries(attributesOf(listAt(Object(value.kvlistValue), "values"), depth + 1));
   }
   const number = value.intValue ?? value.doubleValue;
-  if (number != null) return numberOf(number);
+  if (number != null)
+    return unrounded(numberOf(number), typeof value.intValue === "object" ? "" : String(value.intValue));
   const scalar = value.stringValue ?? value.boolValue;
   return typeof scalar === "object" ? undefined : scalar;
 }

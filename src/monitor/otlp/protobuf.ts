@@ -36,7 +36,7 @@ function typeOf(name: string): protobuf.Type {
 /** An export request in the shape of its JSON form. */
 export function decodeRequest(bytes: Uint8Array): unknown {
   const type = typeOf("Request");
-  return type.toObject(type.decode(bytes), { longs: Number, bytes: String });
+  return type.toObject(type.decode(bytes), { longs: String, bytes: String });
 }
 
 export function encodeReply(name: "Response" | "Status", reply: object): Uint8Array {

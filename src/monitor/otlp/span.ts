@@ -31,12 +31,12 @@ export interface Span extends Pick<RawSpan, "id" | "parent" | "isEntry" | "start
 
 const DETAILS_EVENT = /^gen_ai\.(client\.inference\.operation\.details|content\.\w+)$/;
 
-/** Reads a span in any of the conventions, and masks what it keeps. */
-export function toSpan(raw: RawSpan, privacy: Privacy): Span {
+/** Reads a span in any of the conventions. It must go through `maskSpan` before it is stored. */
+export function readSpan(raw: RawSpan): Span {
   const { id, parent, isEntry, start, end, events, resource } = raw;
   const details = events.filter(({ name }) => DETAILS_EVENT.test(name)).flatMap((event) => [...event.attributes]);
   const attributes = details.length > 0 ? new Map([...details, ...raw.attributes]) : raw.attributes;
-  const textOf = (value: unknown): string | undefined => (value == null ? undefined : privacy.text(asText(value)));
+  const textOf = (value: unknown): string | undefined => (value == null ? undefined : asText(value));
   const kind = kindOf(attributes);
   const tags = structureOf(factOf(attributes, "tags"));
   const span: Span = {
@@ -50,13 +50,27 @@ export function toSpan(raw: RawSpan, privacy: Privacy): Span {
     session: textOf(factOf(attributes, "session")),
     version: textOf(factOf(attributes, "version") ?? (kind && resource.get("service.version"))),
     tags: Array.isArray(tags) ? tags.flatMap((tag) => textOf(tag) ?? []) : undefined,
-    scores: scoresOf(raw, privacy),
+    scores: scoresOf(raw),
   };
   if (kind === undefined) return span;
-  if (kind === "tool") return { ...span, call: privacy.call(callOf(raw, attributes, span.error)) };
-  if (kind === "retrieval") return { ...span, documents: privacy.passages(documentsOf(attributes)) };
+  if (kind === "tool") return { ...span, call: callOf(raw, attributes, span.error) };
+  if (kind === "retrieval") return { ...span, documents: documentsOf(attributes) };
   const [input, output] = [saidIn(raw, attributes), saidOut(raw, attributes)];
-  const mask = (said: Said): Said => ({
+  return {
+    ...span,
+    ...usageOf(attributes),
+    model: textOf(factOf(attributes, "model")),
+    responseId: textOf(factOf(attributes, "responseId")),
+    input: input ?? asOpaque(factOf(attributes, "input"), "user"),
+    output: output ?? asOpaque(factOf(attributes, "output"), "assistant"),
+    opaque: { input: !input, output: !output },
+    tools: toolsOf(attributes),
+  };
+}
+
+export function maskSpan(span: Span, privacy: Privacy): Span {
+  const text = (value: string | undefined): string | undefined => value && privacy.text(value);
+  const speech = (said: Said): Said => ({
     ...said,
     text: privacy.text(said.text),
     answers: said.answers && privacy.id(said.answers),
@@ -64,13 +78,18 @@ export function toSpan(raw: RawSpan, privacy: Privacy): Span {
   });
   return {
     ...span,
-    ...usageOf(attributes),
-    model: textOf(factOf(attributes, "model")),
-    responseId: textOf(factOf(attributes, "responseId")),
-    input: (input ?? asOpaque(factOf(attributes, "input"), "user"))?.map(mask),
-    output: (output ?? asOpaque(factOf(attributes, "output"), "assistant"))?.map(mask),
-    opaque: { input: !input, output: !output },
-    tools: privacy.value(toolsOf(attributes)),
+    error: text(span.error),
+    model: text(span.model),
+    responseId: text(span.responseId),
+    input: span.input?.map(speech),
+    output: span.output?.map(speech),
+    call: span.call && privacy.call(span.call),
+    tools: privacy.value(span.tools),
+    documents: privacy.passages(span.documents),
+    session: text(span.session),
+    version: text(span.version),
+    tags: span.tags?.map((tag) => privacy.text(tag)),
+    scores: privacy.scores(span.scores),
   };
 }
 
@@ -141,11 +160,11 @@ function amountOf(written: unknown): number | undefined {
   return amount >= 0 && amount < 1e15 ? amount : undefined;
 }
 
-function scoresOf({ events }: RawSpan, privacy: Privacy): Span["scores"] {
+function scoresOf({ events }: RawSpan): Span["scores"] {
   const scores = events.flatMap(({ name, attributes }) => {
     const value =
       name === "gen_ai.evaluation.result" ? amountOf(attributes.get("gen_ai.evaluation.score.value")) : undefined;
-    const score = privacy.text(asText(attributes.get("gen_ai.evaluation.name"))).slice(0, 100);
+    const score = asText(attributes.get("gen_ai.evaluation.name"));
     return value !== undefined && value <= 1 ? [[score, value]] : [];
   });
   return scores.length > 0 ? Object.fromEntries(scores) : undefined;

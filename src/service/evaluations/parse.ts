@@ -1,4 +1,5 @@
 import { ProofmarkError } from "../../core/errors.ts";
+import { parseExactly } from "../../core/long-integers.ts";
 import { adoptYaml, parseYaml } from "../../core/yaml.ts";
 import type { Upload } from "../../store/definitions.ts";
 import { LIMITS, requireAtMost } from "../limits.ts";
@@ -17,7 +18,7 @@ export async function parseDefinition({ source, label }: Upload): Promise<unknow
   const text = await source.text();
   if (source.size <= SMALL_BYTES) return parseYaml(text, label);
   try {
-    return JSON.parse(text);
+    return parseExactly(text);
   } catch {
     const hint = "Send valid JSON, or keep the rows in a CSV or JSONL file.";
     requireAtMost("the bytes of a Definition in YAML", source.size, LIMITS.yamlDefinitionBytes, hint);

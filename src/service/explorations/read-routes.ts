@@ -3,6 +3,7 @@ import { renderDefinition } from "../../explore/promote.ts";
 import { renderMarkdown } from "../../explore/report.ts";
 import { summarize } from "../../explore/summary.ts";
 import { type ExplorationRow, getExploration, listExplorations } from "../../store/explorations.ts";
+import { exactJson } from "../http/body.ts";
 import { page, pageQuery, pageSchema } from "../http/paging.ts";
 import { type Route, route } from "../http/route.ts";
 import { classificationSchema } from "../runs/describe.ts";
@@ -49,7 +50,7 @@ export const readRoutes: Route[] = [
     responses: { 200: summarySchema },
     async handle({ c, service, param }) {
       const row = await getExploration(service.db, param("id"));
-      return c.json({ ...headOf(row), ...summarize(explorationIn(row)) });
+      return exactJson(c, { ...headOf(row), ...summarize(explorationIn(row)) });
     },
   }),
   route({

@@ -1,4 +1,7 @@
+import type { Context } from "hono";
+import type { ContentfulStatusCode } from "hono/utils/http-status";
 import { messageOf, ProofmarkError } from "../../core/errors.ts";
+import { parseExactly, toJson } from "../../core/long-integers.ts";
 import { requireAtMost } from "../limits.ts";
 
 /** Refuses by the declared length where there is one, and otherwise as soon as too much has come. */
@@ -15,9 +18,14 @@ export async function readBytes(request: Request, limit: number): Promise<Uint8A
   return Bun.concatArrayBuffers(chunks, size, true);
 }
 
+/** `c.json`, for a body with users' values in it, which may hold long integers. */
+export function exactJson(c: Context, body: unknown, status: ContentfulStatusCode = 200): Response {
+  return c.body(toJson(body), status, { "content-type": "application/json" });
+}
+
 export function parseJsonBody(bytes: Uint8Array): unknown {
   try {
-    return JSON.parse(new TextDecoder().decode(bytes).trim() || "{}");
+    return parseExactly(new TextDecoder().decode(bytes).trim() || "{}");
   } catch (error) {
     throw new ProofmarkError("invalid_request", `The body is not JSON: ${messageOf(error)}`);
   }

@@ -8,6 +8,7 @@ import { acknowledgeAlert, getAlert, listAlerts } from "../../store/alerts.ts";
 import { readObservations } from "../../store/observations.ts";
 import { samplesAt } from "../../store/samples.ts";
 import type { Db } from "../../store/tables.ts";
+import { exactJson } from "../http/body.ts";
 import { page, pageQuery, pageSchema } from "../http/paging.ts";
 import { route } from "../http/route.ts";
 
@@ -63,7 +64,7 @@ export const alertRoutes = [
         alert.evaluation,
         items.map(({ ref }) => ref),
       );
-      return c.json({ rows: [...samples.values()].map(toDatasetRow), next });
+      return exactJson(c, { rows: [...samples.values()].map(toDatasetRow), next });
     },
   }),
 ];

@@ -11,7 +11,7 @@ import { clock, withBaselineGate } from "./schedule.ts";
 import { scoring } from "./scoring.ts";
 import { trafficRoute } from "./traffic-route.ts";
 import { endpointOf, webhooks } from "./webhooks.ts";
-import { trafficDataset } from "./window.ts";
+import { trafficDataset, withUnmaskedResults } from "./window.ts";
 
 export const monitoring: Feature = {
   routes: [trafficRoute, otlpRoute, ...alertRoutes, ...monitorRoutes],
@@ -19,6 +19,7 @@ export const monitoring: Feature = {
   measure: measureMonitors,
   datasetFor: trafficDataset,
   evaluationFor: withBaselineGate,
+  planFor: withUnmaskedResults,
   async checkUpload({ config }, document) {
     const { metadata, spec } = Object(document);
     const settings = settingsOf(metadata.name, spec);

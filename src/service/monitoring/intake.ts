@@ -75,14 +75,14 @@ export async function requireRoom({ db }: Service, watches: Watch[]): Promise<vo
   }
 }
 
-/** A `map` that lets gates and other requests in. */
+/** A `map` that lets gates and other requests in. The items of one turn may wait at the same time. */
 export async function mapInTurns<Item, Result>(
   items: Item[],
-  change: (item: Item, index: number) => Result,
+  change: (item: Item, index: number) => Result | Promise<Result>,
 ): Promise<Result[]> {
   const results: Result[] = [];
   for await (const part of paced([items], ITEMS_PER_TURN)) {
-    for (const item of part) results.push(change(item, results.length));
+    results.push(...(await Promise.all(part.map((item, at) => change(item, results.length + at)))));
   }
   return results;
 }

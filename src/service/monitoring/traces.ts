@@ -1,16 +1,14 @@
-import { assemble } from "../../monitor/otlp/assemble.ts";
+import { parseExactly, toJson } from "../../core/long-integers.ts";
 import type { RawSpan } from "../../monitor/otlp/decode.ts";
-import { type Span, toSpan } from "../../monitor/otlp/span.ts";
 import { patienceFor, sampledTraces } from "../../monitor/otlp/traces.ts";
 import { keyOf } from "../../monitor/sample.ts";
 import { addSamples, intakeLock, replaceSample } from "../../store/samples.ts";
 import type { Db } from "../../store/tables.ts";
 import { dueTraces, findTraces, saveTraces, type TraceRow } from "../../store/traces.ts";
 import type { Service } from "../service.ts";
-import { INTAKE, mapInTurns } from "./intake.ts";
+import { INTAKE } from "./intake.ts";
+import { maskTraces, type StoredSpan, type Trace, toSample } from "./unmasked-traces.ts";
 import type { Watch } from "./watches.ts";
-
-type Trace = [id: string, spans: Span[]];
 
 const TRACES_PER_BATCH = 200;
 
@@ -18,9 +16,7 @@ const TRACES_PER_BATCH = 200;
 export async function storeSpans(service: Service, watches: Watch[], spans: RawSpan[]): Promise<number> {
   const kept: [Watch, Trace[]][] = [];
   for (const watch of watches) {
-    const privacy = await watch.privacy();
-    const sampled = sampledTraces(spans, watch.settings);
-    kept.push([watch, await mapInTurns(sampled, ([id, own]): Trace => [id, own.map((span) => toSpan(span, privacy))])]);
+    kept.push([watch, await maskTraces(service.db, watch, sampledTraces(spans, watch.settings))]);
   }
   return service.db.transaction().execute(async (tx) => {
     let rejected = 0;
@@ -43,12 +39,12 @@ async function merge(tx: Db, { name, settings }: Watch, traces: Trace[]): Promis
   let rejected = 0;
   const rows = traces.flatMap(([id, arrived]): TraceRow[] => {
     const { spans: text = "[]", position = null } = stored.get(id) ?? {};
-    const all: Span[] = JSON.parse(text);
+    const all = parseExactly(text) as StoredSpan[];
     const known = new Set(all.map((span) => span.id));
     const before = all.length;
     let size = text.length;
     for (const span of arrived.filter((each) => !known.has(each.id) && known.add(each.id))) {
-      size += JSON.stringify(span).length;
+      size += toJson(span).length;
       // The outermost span ends the wait for the rest, so there is always room for it.
       const fits = all.length < INTAKE.spansPerTrace && size <= INTAKE.traceBytes;
       if (fits || (span.isEntry && !all.some(({ isEntry }) => isEntry) && size <= 2 * INTAKE.traceBytes)) {
@@ -63,7 +59,7 @@ async function merge(tx: Db, { name, settings }: Watch, traces: Trace[]): Promis
         position,
         received_at: now,
         due_at: now + patienceFor(all, settings),
-        spans: JSON.stringify(all),
+        spans: toJson(all),
       },
     ];
   });
@@ -78,7 +74,10 @@ export async function settleTraces(service: Service, watch: Watch): Promise<bool
   if (due.length === 0) return false;
   const { pricing } = await watch.scorer();
   const made = await Promise.all(
-    due.map(async (row) => ({ row, sample: await assemble(row.id, JSON.parse(row.spans), pricing, row.received_at) })),
+    due.map(async (row) => ({
+      row,
+      sample: await toSample([row.id, parseExactly(row.spans) as StoredSpan[]], pricing, row.received_at),
+    })),
   );
   await service.db.transaction().execute(async (tx) => {
     await service.lock(tx, intakeLock(name));
@@ -91,12 +90,12 @@ export async function settleTraces(service: Service, watch: Watch): Promise<bool
     const settled = made.filter(({ row }) => Bun.deepEquals(current.get(row.id), row));
     const fresh = settled.flatMap(({ row, sample }) => (sample && row.position === null ? { row, sample } : []));
     for (const { row, sample } of settled) {
-      if (sample && row.position !== null) await replaceSample(tx, name, row.position, JSON.stringify(sample));
+      if (sample && row.position !== null) await replaceSample(tx, name, row.position, toJson(sample));
     }
     const samples = fresh.map(({ sample }) => ({
       key: keyOf({ id: sample.id }),
       time: sample.time,
-      body: JSON.stringify(sample),
+      body: toJson(sample),
     }));
     const positions = await addSamples(tx, watch.feed, samples);
     for (const [index, { row }] of fresh.entries()) row.position = positions[index] ?? null;

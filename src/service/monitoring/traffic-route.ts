@@ -1,10 +1,12 @@
 import { z } from "zod";
 import { sourceSchema } from "../../authoring/monitor-schema.ts";
 import { ProofmarkError } from "../../core/errors.ts";
+import { toJson } from "../../core/long-integers.ts";
 import { quote } from "../../core/text.ts";
 import { validate } from "../../core/validate.ts";
 import { rowReader } from "../../monitor/rows.ts";
 import { type Arrival, isSampled } from "../../monitor/sample.ts";
+import { maskSample } from "../../monitor/unmasked.ts";
 import { addSamples, intakeLock, type NewSample } from "../../store/samples.ts";
 import { parseJsonBody } from "../http/body.ts";
 import { route } from "../http/route.ts";
@@ -85,9 +87,11 @@ async function keep(
   const indexes = arrivals.flatMap(({ sample }, index) =>
     isSampled(sample.id, watch.settings.sample_rate) ? index : [],
   );
-  const samples = await mapInTurns(indexes, (index) => {
+  // Checks that cannot be set up raise an alert of their own, and must not cost the traffic.
+  const scorer = await watch.scorer().catch(() => undefined);
+  const samples = await mapInTurns(indexes, async (index) => {
     const { key, sample } = arrivals[index] as Arrival;
-    return { key, time: sample.time, body: JSON.stringify(privacy.sample(sample)) };
+    return { key, time: sample.time, body: toJson(await maskSample(sample, privacy, scorer)) };
   });
   return { name: watch.name, indexes, samples };
 }

@@ -4,9 +4,13 @@ import { ProofmarkError } from "../../core/errors.ts";
 import { hashOf } from "../../core/hash.ts";
 import { quote } from "../../core/text.ts";
 import type { Dataset } from "../../datasets/dataset.ts";
+import type { Step } from "../../engine/checklist.ts";
+import type { Plan } from "../../engine/plan.ts";
+import { evaluatorHashesOf } from "../../engine/provenance.ts";
 import type { Period } from "../../monitor/drift.ts";
 import type { Sample } from "../../monitor/sample.ts";
 import { millisecondsOf, settingsOf } from "../../monitor/settings.ts";
+import { asBeforeMasking } from "../../monitor/unmasked.ts";
 import type { StoredDefinition } from "../../store/definitions.ts";
 import { inChunks, intakeLock, positionsIn, samplesAt } from "../../store/samples.ts";
 import { readDefinition } from "../evaluations/load.ts";
@@ -68,7 +72,24 @@ function periodOf({ request: { window = DEFAULT_WINDOW }, created_at }: Run): Pe
 }
 
 /** No retry can undo an error that a user got, so it is a failure on merit; a trace with no text can pass no check. */
-function toCase({ id, input, expected, context, vars, tags, model, trial, output, textless }: Sample): Case {
+function toCase(sample: Sample): Case & Pick<Sample, "unmasked"> {
+  const { id, input, expected, context, vars, tags, model, trial, output, textless, unmasked } = sample;
   const outcome = output.error !== null ? { retryable: false as const } : textless ? { error: NO_TEXT } : {};
-  return { id, input, expected, context, vars, tags, model, trial, output: { ...output, ...outcome } };
+  return { id, input, expected, context, vars, tags, model, trial, unmasked, output: { ...output, ...outcome } };
+}
+
+/** In a run on traffic, each check gives the result that it had before the traffic was masked. */
+export function withUnmaskedResults(plan: Plan): Plan {
+  if (plan.evaluation.subject.kind !== "traffic") return plan;
+  const hashes = evaluatorHashesOf(plan);
+  const stepsFor = async (testCase: Case): Promise<Step[]> =>
+    (await plan.checklist.stepsFor(testCase)).map((step) => asBeforeMasking(step, testCase, hashes) ?? undecided(step));
+  return { ...plan, checklist: Object.assign(Object.create(plan.checklist), { stepsFor }) };
+}
+
+function undecided(step: Step): Step {
+  const score = (): never => {
+    throw new ProofmarkError("traffic_masked", "The sample was masked before this check could see it");
+  };
+  return { ...step, check: { ...step.check, score } };
 }

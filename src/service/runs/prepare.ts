@@ -58,13 +58,14 @@ async function plan(service: Service, run: Run, cacheDir?: string): Promise<Prep
   let published = toUntrusted(service, await readDefinition(service, definition), dataset);
   for (const hooks of service.hooks) published = hooks.evaluationFor?.(published, definition, run) ?? published;
   const asked = published.concurrency;
-  const plan = await planRun(draft ? await withDraft(published, draft, version) : published, {
+  let plan = await planRun(draft ? await withDraft(published, draft, version) : published, {
     subjectVersion: draft ? undefined : version,
     cacheDir,
     concurrency: run.trigger === "gate" || !asked ? asked : Math.min(asked, BACKGROUND_CONCURRENCY),
     withoutBaseline,
     readBaseline: baselineReader(service.db, definition, baseline),
   });
+  for (const hooks of service.hooks) plan = hooks.planFor?.(plan) ?? plan;
   const total = countResults(plan);
   const batchSize = run.batch_size || batchSizeFor(plan, service.shared);
   const record = await openRun(plan);

@@ -1,7 +1,9 @@
 import { streamSSE } from "hono/streaming";
 import { z } from "zod";
+import { toJson } from "../../core/long-integers.ts";
 import { type Placed, readResults } from "../../store/results.ts";
 import { getRun, listRuns } from "../../store/runs.ts";
+import { exactJson } from "../http/body.ts";
 import { numberedPageQuery, page, pageQuery, pageSchema } from "../http/paging.ts";
 import { type Route, route } from "../http/route.ts";
 import { LIMITS } from "../limits.ts";
@@ -38,7 +40,7 @@ export const readRoutes: Route[] = [
       const idempotency_key = key && storedKey(caller.name, key);
       const found = await listRuns(service.db, { ...filter, idempotency_key, limit: limit + 1, before: cursor });
       const { items, next } = page(found, limit, ({ id }) => id);
-      return c.json({ runs: items.map(describeRun), next });
+      return exactJson(c, { runs: items.map(describeRun), next });
     },
   }),
   route({
@@ -49,7 +51,7 @@ export const readRoutes: Route[] = [
     responses: { 200: runSchema },
     async handle({ c, service: { db }, param }) {
       const run = await getRun(db, param("id"));
-      return c.json({
+      return exactJson(c, {
         ...describeRun(run),
         progress: run.status === "running" ? await progressOf(db, run) : undefined,
       });
@@ -81,7 +83,7 @@ export const readRoutes: Route[] = [
         size += placed.size;
       }
       const { items, next } = page(found, limit, ({ position }) => position);
-      return c.json({ cases: items.map(({ result }) => result), next });
+      return exactJson(c, { cases: items.map(({ result }) => ({ ...result, masked: undefined })), next });
     },
   }),
   route({
@@ -95,8 +97,7 @@ export const readRoutes: Route[] = [
       const ended = AbortSignal.any([stopping, c.req.raw.signal]);
       return streamSSE(c, async (stream) => {
         using watch = signals.watch(runTopic(id));
-        const send = (event: string, data: object): Promise<void> =>
-          stream.writeSSE({ event, data: JSON.stringify(data) });
+        const send = (event: string, data: object): Promise<void> => stream.writeSSE({ event, data: toJson(data) });
         try {
           for (; !ended.aborted; await watch.next(PROGRESS_MS, ended)) {
             const run = await getRun(db, id);

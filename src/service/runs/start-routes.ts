@@ -3,6 +3,7 @@ import { ProofmarkError } from "../../core/errors.ts";
 import { isRecord } from "../../core/validate.ts";
 import { getDefinition } from "../../store/definitions.ts";
 import { getRun } from "../../store/runs.ts";
+import { exactJson } from "../http/body.ts";
 import { type Call, type Route, route } from "../http/route.ts";
 import { acceptRun } from "./accept.ts";
 import { describeRun, recordSchema, runSchema } from "./describe.ts";
@@ -63,7 +64,7 @@ export const startRoutes: Route[] = [
     responses: Object.fromEntries([200, 400, 422, 503, 504].map((status) => [status, recordSchema])),
     async handle(call) {
       const record = await awaitVerdict(call.service, await accept(call, "gate"), call.c.req.raw.signal);
-      return call.c.json(record, gateStatus(record));
+      return exactJson(call.c, record, gateStatus(record));
     },
   }),
   route({

@@ -6,6 +6,7 @@ import type { Exploration } from "../../../explore/exploration.ts";
 import { isFaultRow, promotedRows } from "../../../explore/promote.ts";
 import { behaviourRows, costRows, extentOf, factsOf, VERDICTS } from "../../../explore/report.ts";
 import { type FindingSummary, type Summary, summarize } from "../../../explore/summary.ts";
+import { headlineOf } from "../../../reports/headline.ts";
 import {
   badge,
   bullets,
@@ -71,7 +72,7 @@ export function explorationView(exploration: Exploration, promotion: Content): C
   const { id, brief, pinned, startedAt } = exploration;
   return [
     heading([link("/explorations", "Explorations")], intent),
-    verdictBanner(classification, VERDICTS[classification], reasons),
+    verdictBanner(classification, headlineOf({ classification, reasons }, VERDICTS), reasons),
     facts([
       ["Subject", Object.values(brief.source).join()],
       ["Started", formatTime(startedAt)],
