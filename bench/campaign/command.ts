@@ -17,6 +17,8 @@ export interface Stored {
 
 export interface Outcome extends Traffic {
   weather: Weather;
+  /** The gateway's, which the next command must keep: a resume refuses another gateway. */
+  port: number;
   /** `null` when a signal ended the process. */
   exitCode: number | null;
   hung: boolean;
@@ -32,10 +34,17 @@ const PATIENCE_MS = 180_000;
 let usualMs = 300;
 
 /** One `proofmark run` as a process of its own, in the given weather. */
-export async function command(suite: Suite, weather: Weather, disk: Disk, cwd: string, dice: Dice): Promise<Outcome> {
+export async function command(
+  suite: Suite,
+  weather: Weather,
+  disk: Disk,
+  cwd: string,
+  dice: Dice,
+  port = 0,
+): Promise<Outcome> {
   const events: [Moment, () => void][] = [];
   const timers: Timer[] = [];
-  using server = await serve(suite, weather, dice, (count) => {
+  using server = await serve(suite, weather, dice, port, (count) => {
     for (const [at, act] of events) if ("call" in at && at.call === count) timers.push(setTimeout(act, at.delayMs));
   });
   const { faults } = server.traffic;
@@ -76,7 +85,7 @@ export async function command(suite: Suite, weather: Weather, disk: Disk, cwd: s
   if (stderr.includes("write_failed") || stdout.includes("write_failed")) faults.push("disk: full");
   disk.free();
   const seen = { exitCode: child.exitCode, hung: tookMs >= PATIENCE_MS, stderr, printed: wholeLines(stdout) };
-  return { weather, ...server.traffic, ...seen, stored: readRuns(cwd) };
+  return { weather, port: server.port, ...server.traffic, ...seen, stored: readRuns(cwd) };
 }
 
 const wholeLines = (text: string) => parseLines(text.slice(0, text.lastIndexOf("\n") + 1));

@@ -27,7 +27,7 @@ export async function play(seed: number, disk: Disk): Promise<Played> {
 
   const commands: Outcome[] = [];
   const run = async (weather: Weather): Promise<number> =>
-    commands.push(await command(suite, weather, disk, cwd, dice));
+    commands.push(await command(suite, weather, disk, cwd, dice, commands[0]?.port));
   for (const weather of [...storms, {}]) await run(weather);
   if (timedOut(commands.at(-1) as Outcome)) await run({});
   rmSync(cwd, { recursive: true, force: true });

@@ -20,8 +20,14 @@ export const pairOf = ({ candidate, id }: Pick<Job, "candidate" | "id">): string
 
 let serial = 0;
 
-/** The gateway of one command, on loopback. It also tells agent.sh what to do. */
-export async function serve(suite: Suite, { calls }: Weather, dice: Dice, onCall: (count: number) => void) {
+/** The gateway of one command, on loopback. It also tells agent.sh what to do. Port 0 is any free one. */
+export async function serve(
+  suite: Suite,
+  { calls }: Weather,
+  dice: Dice,
+  port: number,
+  onCall: (count: number) => void,
+) {
   const traffic: Traffic = { asked: [], answered: 0, faults: [] };
   let count = 0;
 
@@ -61,7 +67,7 @@ export async function serve(suite: Suite, { calls }: Weather, dice: Dice, onCall
     const body = await text(request).catch(() => "");
     if (request.complete && body) asGateway(body, response);
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
+  await once(server.listen(port, "127.0.0.1"), "listening");
   return {
     port: (server.address() as AddressInfo).port,
     traffic,

@@ -1,8 +1,12 @@
-import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { closeSync, existsSync, openSync, readdirSync, readFileSync, readSync, realpathSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { isEvalFile } from "../authoring/typescript/protocol.ts";
 import { ProofmarkError } from "../core/errors.ts";
 import { compareText } from "../core/text.ts";
+
+/** What editors and macOS leave beside a file, under a name that ends like its own. */
+const COMPANION_FILE = /^\.[#_]/;
+const HEAD_BYTES = 4096;
 
 /** Files as named, and the Definitions and eval files under folders. A path that is not there is kept, to be reported. */
 export function discover(paths: string[]): string[] {
@@ -20,21 +24,65 @@ function* walk(folder: string, entered = new Set<string>()): Generator<string> {
   if (entered.has(realpathSync(folder))) return;
   entered.add(realpathSync(folder));
   for (const entry of readdirSync(folder, { withFileTypes: true }).sort((a, b) => compareText(a.name, b.name))) {
-    const path = join(folder, entry.name);
-    if (entry.name.startsWith(".") || entry.name === "node_modules") continue;
+    const { name } = entry;
+    const path = join(folder, name);
     const target = entry.isSymbolicLink() ? (existsSync(path) ? statSync(path) : undefined) : entry;
-    if (target?.isDirectory()) yield* walk(path, entered);
-    else if (isEvalFile(path) || /\.eval\.ya?ml$/i.test(path)) yield path;
-    else if (target && /\.ya?ml$/i.test(path) && looksLikeDefinition(path)) yield path;
+    if (target?.isDirectory()) {
+      if (!name.startsWith(".") && name !== "node_modules") yield* walk(path, entered);
+    } else if (!COMPANION_FILE.test(name) && isSuite(path, target?.isFile() === true)) yield path;
   }
 }
 
-/** Generous on purpose: a Definition with a typo or broken YAML must be reported, not passed over. */
-function looksLikeDefinition(path: string): boolean {
-  // Dropping NULs lets a file saved as UTF-16 be found, and then refused with a reason.
-  const text = readFileSync(path, "utf8").replaceAll("\0", "");
-  if (/^[^#\n]*\bkind["']?\s*:\s*["']?evaluation\b/im.test(text)) return true;
+/** Generous on purpose: a Definition with a typo or broken syntax must be reported, not passed over. */
+function isSuite(path: string, isReadable: boolean): boolean {
+  if (isEvalFile(path.replace(/\.eval\./gi, ".eval.")) || /\.eval\.ya?ml$/i.test(path)) return true;
+  const isNamedAsOne = /\.eval\.json[c5]?$/i.test(path);
+  if (!isReadable) return isNamedAsOne;
+  if (/\.json[c5]?$/i.test(path)) return isJsonDefinition(path, isNamedAsOne);
+  if (/\.ya?ml$/i.test(path)) return looksLikeDefinition(textOf(readFileSync(path)));
+  // Other tools keep large logs under this extension.
+  return /\.eval$/i.test(path) && looksLikeDefinition(headOf(path));
+}
+
+function looksLikeDefinition(text: string): boolean {
+  // In a document on one line, a # before the key is no comment. The value may stand on the next line.
+  if (/^(\{.*|[^#\n]*)\bkind["']?\s*:(\s|#.*\n|[&!]\S*\s|[>|]-?\s)*["']?evaluation\b/im.test(text)) return true;
   return (
-    !/^apiVersion:/m.test(text) && /^\W?(spec|metadata)\s*:/m.test(text) && /^\s*(subject|evaluators)\s*:/m.test(text)
+    !/^apiVersion:/m.test(text) &&
+    /^\W?(spec|metadata)["']?\s*:/m.test(text) &&
+    /(^|[{,])\s*["']?(subject|evaluators)["']?\s*:/m.test(text)
   );
+}
+
+/** Most JSON files are data, and some are huge, so one is read whole only if it opens as a Definition does. */
+function isJsonDefinition(path: string, isNamedAsOne: boolean): boolean {
+  const head = headOf(path);
+  const opensAsOne = /^\s*((\/\/|#).*\s+)*\{\s*["']?(kind|metadata|spec|\$schema)["']?\s*:/.test(head);
+  if (!opensAsOne && (!isNamedAsOne || /^\s*\[/.test(head))) return false;
+  const text = textOf(readFileSync(path));
+  try {
+    const { kind, spec, apiVersion } = Object(JSON.parse(text));
+    const hasSpec = apiVersion === undefined && (spec?.subject ?? spec?.evaluators) !== undefined;
+    return hasSpec || String(kind).toLowerCase() === "evaluation";
+  } catch {
+    return isNamedAsOne || looksLikeDefinition(text);
+  }
+}
+
+function headOf(path: string): string {
+  const descriptor = openSync(path, "r");
+  try {
+    const head = Buffer.alloc(HEAD_BYTES);
+    return textOf(head.subarray(0, readSync(descriptor, head)));
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+/** Dropping NULs and the byte-order mark lets a file saved as UTF-16 be found, and then refused with a reason. */
+function textOf(bytes: Buffer): string {
+  return bytes
+    .toString()
+    .replaceAll("\0", "")
+    .replace(/^[\ufeff\ufffd]+/, "");
 }

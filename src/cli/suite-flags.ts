@@ -10,7 +10,7 @@ export function withSuiteFlags(command: Command): Command {
     .option("--candidate <name>", "only this candidate (repeatable)", collect)
     .option("--case <id>", "only this case (repeatable)", collect)
     .option("--tag <tag>", "only the cases with this tag (repeatable)", collect)
-    .option("--failed [run]", "only the cases that did not pass in a run (default: the latest)")
+    .option("--failed [run]", "only the cases that have not passed, so far or in the given run")
     .option("--trials <n>", "how often each case is run", wholeNumber(1000))
     .option("--judge-model <model>", "the model that judges")
     .option("--subject-version <version>", "fills {version} in the subject")

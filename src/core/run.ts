@@ -61,8 +61,35 @@ export interface Narrowing {
   candidates?: string[];
   cases?: string[];
   tags?: string[];
-  /** The run whose failed and errored cases were taken. */
+  /** The latest of the runs whose passed cases were left out. */
   failed?: string;
+}
+
+/** What a caller may change about an Evaluation. These decide the results, so a resumed run keeps them. */
+export interface Overrides {
+  trials?: number;
+  judgeModel?: string;
+  subjectVersion?: string;
+  recorded?: boolean;
+}
+
+/** The whole of a suite, as a narrowed run saw it. */
+export interface Extent {
+  /** By candidate: how many results a run of the whole suite has. */
+  results: Record<string, number>;
+  /** The ids of the cases that the run left out; of a large suite, only some. */
+  leftOut: string[];
+}
+
+/** The files around a suite. Paths are from the top of the repository, and each file has the hash of its content. */
+export interface Workspace {
+  commit?: string;
+  /** The tracked files that differ from the commit. */
+  modified: Record<string, string>;
+  /** The source files that no commit accounts for. */
+  untracked: Record<string, string>;
+  /** The files and folders that the command itself wrote. */
+  outputs: string[];
 }
 
 export interface Provenance {
@@ -78,7 +105,21 @@ export interface Provenance {
   rubricVersion?: string;
   subjectVersion?: string;
   authoredBy?: string;
+  /** The commit that the subject was called at. */
   gitCommit?: string;
+  workspace?: Workspace;
+  gatewayHash?: string;
+  /** By live candidate: a hash of its prompt, command or URL. */
+  subjectHashes?: Record<string, string>;
+  overrides?: Overrides;
+  baselineRef?: string;
+  /** Of a narrowed run. */
+  extent?: Extent;
+  /** The runs that a bare `--failed` went by. */
+  failedIn?: string[];
+  /** The run whose transcripts were scored again, and when its subject gave them. */
+  rescored?: string;
+  answeredAt?: string;
   /** Shared by the runs of one command. */
   batch?: string;
   /** The gateway adds the prices used and the judges that ran without a temperature. */

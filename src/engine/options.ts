@@ -1,22 +1,21 @@
+import type { Case } from "../core/case.ts";
 import type { CaseResult, ResultKey } from "../core/result.ts";
-import type { Narrowing, RunRecord } from "../core/run.ts";
+import type { Narrowing, Overrides, RunRecord } from "../core/run.ts";
 import type { Evaluation } from "./evaluation.ts";
 import type { Baseline } from "./statistics/baseline.ts";
 
-/** What a caller may change about an Evaluation. These decide the results, so a resumed run keeps them. */
-export interface Overrides {
-  trials?: number;
-  judgeModel?: string;
-  subjectVersion?: string;
-  recorded?: boolean;
-}
+export type { Overrides };
+
+export type CaseFilter = (testCase: Case) => boolean;
 
 export type FindResult = (key: ResultKey) => CaseResult | undefined | Promise<CaseResult | undefined>;
 
 export interface PlanOptions extends Overrides {
   narrowed?: Narrowing;
-  /** The ids that `narrowed.failed` stands for. */
-  failedIds?: ReadonlySet<string>;
+  /** The cases that `narrowed.failed` stands for. */
+  needsRetry?: CaseFilter;
+  /** Sees every row once while the run is planned, and whether the filters keep it. */
+  onRow?(testCase: Case, selected: boolean): void;
   /** An earlier run whose transcripts stand in for the subject. */
   rescore?: { record: RunRecord; find: FindResult };
   /** Gives a regression gate its baseline, or throws `baseline_missing`. By default, the file beside the Definition. */
@@ -28,6 +27,8 @@ export interface PlanOptions extends Overrides {
   concurrency?: number;
   /** Where judge replies are cached; nowhere when absent. */
   cacheDir?: string;
+  /** Asks the judges afresh and caches nothing, but still drops cached verdicts that turn out to be stale. */
+  bypassCache?: boolean;
   budgetEur?: number;
   signal?: AbortSignal;
 }

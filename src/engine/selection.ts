@@ -10,6 +10,7 @@ export class Selection {
   private readonly ids: Set<string> | undefined;
   private readonly unmatchedIds: Set<string>;
   private readonly seenTags = new Set<string>();
+  private isFirstPass = true;
 
   constructor(private readonly options: PlanOptions) {
     const { cases } = options.narrowed ?? {};
@@ -17,19 +18,22 @@ export class Selection {
     this.unmatchedIds = new Set(cases);
   }
 
-  includes({ id, tags }: Case): boolean {
+  includes(testCase: Case): boolean {
+    const { id, tags } = testCase;
     const wanted = this.options.narrowed?.tags;
     if (this.ids) this.unmatchedIds.delete(id);
     if (wanted) for (const tag of tags) this.seenTags.add(tag);
-    return (
+    const selected =
       (this.ids?.has(id) ?? true) &&
-      (this.options.failedIds?.has(id) ?? true) &&
-      (wanted?.some((tag) => tags.includes(tag)) ?? true)
-    );
+      (this.options.needsRetry?.(testCase) ?? true) &&
+      (wanted?.some((tag) => tags.includes(tag)) ?? true);
+    if (this.isFirstPass) this.options.onRow?.(testCase, selected);
+    return selected;
   }
 
   /** After a whole pass: a misspelt filter must not quietly shrink the gate. */
   requireMatches(): void {
+    this.isFirstPass = false;
     if (this.unmatchedIds.size > 0) {
       const reason = `No case has the id ${listSome([...this.unmatchedIds])}`;
       throw new ProofmarkError("no_cases", reason, { hint: "Ids are listed in a run's cases.jsonl." });

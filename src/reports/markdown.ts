@@ -3,8 +3,9 @@ import type { RunRecord } from "../core/run.ts";
 import { clip } from "../core/text.ts";
 import { baselineRows } from "./comparison.ts";
 import { caseTitle, countNotPassed, exchangeOf, objectionsTo } from "./failures.ts";
+import { headlineOf } from "./headline.ts";
 import { plain, plainLine } from "./plain.ts";
-import { HEADLINES, reasonSentence, remarks } from "./sentences.ts";
+import { reasonSentence, remarks } from "./sentences.ts";
 import { type Rows, table } from "./table.ts";
 import { candidateRows, scoreRows, tagRows } from "./tables.ts";
 
@@ -41,7 +42,7 @@ export function renderMarkdown(record: RunRecord, failures: CaseResult[]): strin
     sentences.map((sentence) => `- ${markdownText(sentence)}`).join("\n");
   const blocks = [
     `## ${passed ? "✅" : "❌"} ${markdownText(record.suite)}: ${record.classification}`,
-    `**${passed ? "Pass" : "Fail"}**: ${HEADLINES[record.classification]}.`,
+    `**${passed ? "Pass" : "Fail"}**: ${headlineOf(record)}.`,
     bullets(record.reasons.map((reason) => reasonSentence(reason, record))),
     ...tables.filter((rows) => rows.length > 1).map(markdownTable),
     bullets(remarks(record)),

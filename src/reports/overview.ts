@@ -17,6 +17,6 @@ export function renderOverview(records: RunRecord[]): string {
     ),
     ...[...notes, narrowedSentence({ narrowed })].flatMap((note) => (note ? [`${suite}: ${note}`] : [])),
   ]);
-  const listed = lines.map((line) => `- ${plainLine(line, 500)}\n`).join("");
+  const listed = lines.map((line) => `- ${plainLine(line, 2000)}\n`).join("");
   return `${terminalTable([["suite", ...CANDIDATE_HEADER], ...rows])}\n\n${listed}`;
 }

@@ -134,7 +134,7 @@ export function parseLine(bytes: Buffer, file: string): CaseResult {
 }
 
 /** A result with its secrets put back, to decide on. */
-function restoreLine(bytes: Buffer, file: string): CaseResult {
+export function restoreLine(bytes: Buffer, file: string): CaseResult {
   return restoreResult(bytes.toString(), (json) => parseJson(json, file));
 }
 

@@ -17,9 +17,11 @@ const RECORD_FILE = "run.json";
 export interface StoredRun {
   record: RunRecord;
   folder?: string;
+  /** A bare `--failed` found that the suite has nothing to run again. */
+  skipped?: true;
 }
 
-export type RunFolder = Required<StoredRun>;
+export type RunFolder = StoredRun & { folder: string };
 
 export function casesPath(folder: string): string {
   return join(folder, "cases.jsonl");
@@ -75,13 +77,13 @@ export function findRun(out: string, reference: string): RunFolder {
   return readRun(folder);
 }
 
-/** The newest run, of one suite or of any, that got as far as its cases. */
-export function latestRun(out: string, suite?: string): RunFolder {
+/** The newest run that got as far as its cases. */
+export function latestRun(out: string): RunFolder {
   for (const folder of listRunFolders(out)) {
     const run = readRun(folder);
-    if (run.record.provenance.definitionHash && (suite ?? run.record.suite) === run.record.suite) return run;
+    if (run.record.provenance.definitionHash) return run;
   }
-  throw new ProofmarkError("run_not_found", `${out} holds no run${suite === undefined ? "" : ` of ${suite}`}`);
+  throw new ProofmarkError("run_not_found", `${out} holds no run`);
 }
 
 /** Streams a run's results, each once. */

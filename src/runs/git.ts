@@ -1,10 +1,46 @@
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
+
 /** Runs git in a folder. `undefined` when git is not installed. */
 export function git(folder: string | undefined, ...args: string[]): Bun.SyncSubprocess<"pipe", "pipe"> | undefined {
   return Bun.which("git") ? Bun.spawnSync(["git", ...args], { cwd: folder }) : undefined;
 }
 
-/** The commit checked out around a folder, if it is in a repository and git is installed. */
-export function gitCommit(folder: string): string | undefined {
-  const head = git(folder, "rev-parse", "HEAD");
-  return head?.success ? head.stdout.toString().trim() : undefined;
+/** The top folder of the repository around an absolute path. Starting git to ask would slow every run. */
+export function repositoryOf(folder: string): string | undefined {
+  if (existsSync(join(folder, ".git"))) return folder;
+  return dirname(folder) === folder ? undefined : repositoryOf(dirname(folder));
+}
+
+interface GitStatus {
+  /** Absent before the first commit. */
+  commit?: string;
+  /** The tracked files that differ from the commit, by their path from the top folder. */
+  changed: string[];
+}
+
+/** `undefined` when git is not installed, or will not read the repository. */
+export function gitStatus(repository: string): GitStatus | undefined {
+  const flags = ["--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "--untracked-files=no"];
+  const entries = entriesOf(repository, "--no-optional-locks", "status", ...flags, "--ignore-submodules=untracked");
+  if (!entries) return undefined;
+  const captured = (pattern: RegExp): string[] => entries.flatMap((entry) => pattern.exec(entry)?.[1] ?? []);
+  return {
+    commit: captured(/^# branch\.oid ([\da-f]+)$/)[0],
+    changed: captured(/^(?:1(?: \S+){7}|u(?: \S+){9}) (.+)$/s),
+  };
+}
+
+/** The files under a folder that git neither tracks nor ignores, by their path from that folder. */
+export function untrackedFiles(folder: string): string[] {
+  return entriesOf(folder, "ls-files", "-z", "--others", "--exclude-standard", "--exclude=node_modules") ?? [];
+}
+
+export function isTracked(path: string): boolean {
+  return git(undefined, "--literal-pathspecs", "ls-files", "--error-unmatch", "--", path)?.success === true;
+}
+
+function entriesOf(folder: string, ...args: string[]): string[] | undefined {
+  const ended = git(folder, ...args);
+  return ended?.success ? ended.stdout.toString().split("\0").filter(Boolean) : undefined;
 }

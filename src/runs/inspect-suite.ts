@@ -1,9 +1,11 @@
 import { type StoredError, storeError, toProofmarkError } from "../core/errors.ts";
 import type { CaseResult } from "../core/result.ts";
 import type { EstimateLine } from "../engine/estimate.ts";
+import type { Evaluation } from "../engine/evaluation.ts";
 import { planRun } from "../engine/plan.ts";
 import { resultsDue } from "../engine/roster.ts";
-import { DEFAULT_OUT, listRunFolders, readResults, readRun } from "./folder.ts";
+import { DEFAULT_OUT, readResults } from "./folder.ts";
+import { runsOfSuite } from "./history.ts";
 import type { SuiteSource } from "./run-suite.ts";
 import { resolveOptions, type SuiteOptions } from "./suite-options.ts";
 
@@ -36,7 +38,7 @@ export async function inspectSuite(
       ...known,
       candidates: plan.entrants.map(({ name }) => name),
       results: resultsDue(plan.entrants),
-      estimate: await estimator?.estimate(plan, earlierResults(out, evaluation.name)),
+      estimate: await estimator?.estimate(plan, earlierResults(out, evaluation)),
     };
   } catch (thrown) {
     const error = storeError(toProofmarkError(thrown));
@@ -46,10 +48,10 @@ export async function inspectSuite(
   }
 }
 
-function earlierResults(out: string, suite: string): Iterable<Iterable<CaseResult>> {
-  const runs = listRunFolders(out).values().map(readRun);
-  return runs
-    .filter(({ record }) => record.suite === suite && record.candidates.length > 0)
+function earlierResults(out: string, evaluation: Evaluation): Iterable<Iterable<CaseResult>> {
+  return runsOfSuite(out, evaluation)
+    .values()
+    .filter(({ record }) => record.candidates.length > 0)
     .take(RUNS_CONSULTED)
     .map((run) => readResults(run));
 }

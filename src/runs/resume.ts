@@ -1,7 +1,14 @@
 import { ProofmarkError } from "../core/errors.ts";
-import type { RunRecord } from "../core/run.ts";
+import { hashOf } from "../core/hash.ts";
+import type { RunRecord, Workspace } from "../core/run.ts";
+import { listSome } from "../core/text.ts";
+import type { Evaluation } from "../engine/evaluation.ts";
 import { isUnfinished } from "../engine/run.ts";
+import { readEnvironment } from "../gateway/environment.ts";
+import { addressOf, findRoute } from "../gateway/routes.ts";
 import { listRunFolders, type RunFolder, readRun } from "./folder.ts";
+import { hasBegun, runsOfSuite } from "./history.ts";
+import { changedSince } from "./workspace.ts";
 
 /** The runs of one command share a batch. A bare `--resume` goes on with the latest command's. */
 export function latestBatch(out: string): string | undefined {
@@ -14,15 +21,9 @@ export function latestBatch(out: string): string | undefined {
  * The run that a bare `--resume` means for a suite, or none when the suite must start afresh. A finished run of an
  * earlier command is never taken: the subject may have changed since, and would pass without being called.
  */
-export function runToResume(
-  out: string,
-  suite: { name: string; file?: string },
-  batch?: string,
-): RunFolder | undefined {
-  const own = listRunFolders(out)
-    .map(readRun)
-    .filter(({ record }) => record.suite === suite.name && record.file === suite.file);
-  const begun = own.filter(({ record }) => record.provenance.definitionHash !== undefined);
+export function runToResume(out: string, suite: Evaluation, batch?: string): RunFolder | undefined {
+  const own = runsOfSuite(out, suite).filter(({ record }) => record.file === suite.file);
+  const begun = own.filter(({ record }) => hasBegun(record));
   const inBatch = begun.find(({ record }) => batch !== undefined && record.provenance.batch === batch);
   return inBatch ?? (begun[0] && begun[0] === own[0] && hasWorkLeft(begun[0].record) ? begun[0] : undefined);
 }
@@ -31,12 +32,37 @@ function hasWorkLeft(record: RunRecord): boolean {
   return isUnfinished(record) || record.candidates.some(({ cases }) => cases.errored > 0);
 }
 
-/** For a bare `--failed`: the suites whose latest run passed in full, provided that another's has cases to retry. */
-export function suitesWithNothingToRetry(out: string): string[] {
-  const records = listRunFolders(out).map((folder) => readRun(folder).record);
-  const latest = [...new Map(records.reverse().map((record) => [record.suite, record])).values()];
-  const clean = latest.filter(
-    ({ verdict, candidates }) => verdict === "pass" && candidates.every(({ cases }) => cases.passed === cases.total),
-  );
-  return clean.length < latest.length ? clean.map(({ suite }) => suite) : [];
+/** Of where model calls go, and of the parameters that `proofmark.yaml` adds to them. Keys and prices play no part. */
+export function gatewayHash({ scope: { config } }: Evaluation): string {
+  const env = readEnvironment(config.files.directory);
+  const addressFor = (model: string): string | undefined => {
+    try {
+      const route = findRoute(model, config.gateways, env);
+      return route && addressOf(route);
+    } catch {
+      // A suite that calls no model is not held to a valid URL.
+      return undefined;
+    }
+  };
+  const prefixed = Object.entries(config.gateways).filter(([prefix]) => prefix !== "default");
+  const routes = prefixed.map(([prefix, { keep_prefix }]) => [prefix, [addressFor(prefix), keep_prefix === true]]);
+  const params = Object.entries(config.models).flatMap(([model, { params }]) => (params ? [[model, params]] : []));
+  return hashOf([addressFor(""), Object.fromEntries(routes), Object.fromEntries(params)]);
+}
+
+/** Refuses to put the results of two different subjects, suites or set-ups into one verdict. */
+export function requireUnchanged(earlier: RunRecord, today: RunRecord, evaluation: Evaluation): void {
+  const refuse = (what: string): never => {
+    throw new ProofmarkError("run_changed", `${what} has changed since run ${earlier.id}`);
+  };
+  const [before, now] = [earlier.provenance, today.provenance];
+  if (before.datasetHash !== now.datasetHash) refuse("The dataset");
+  if (before.definitionHash !== now.definitionHash) refuse("The Definition, a file that it uses or a flag");
+  // An earlier release recorded neither the gateway nor the files, only the commit.
+  if (before.gatewayHash && before.gatewayHash !== now.gatewayHash) refuse("The gateway or a model's params");
+  const then = before.workspace ?? { commit: before.gitCommit, modified: {}, untracked: {}, outputs: [] };
+  const workspace = now.workspace as Workspace;
+  if (then.commit !== workspace.commit) refuse("The commit");
+  const files = changedSince(then, workspace, evaluation);
+  if (files.length > 0) refuse(`The content of ${listSome(files)}`);
 }

@@ -1,16 +1,20 @@
 import { abortAfter } from "../core/abortable.ts";
+import type { Case } from "../core/case.ts";
 import { ProofmarkError, toProofmarkError } from "../core/errors.ts";
 import type { CaseResult } from "../core/result.ts";
-import type { RunRecord } from "../core/run.ts";
+import type { Extent, Provenance } from "../core/run.ts";
 import type { Evaluation } from "../engine/evaluation.ts";
 import { type Plan, planRun } from "../engine/plan.ts";
 import { overridesOf, VERSIONS } from "../engine/provenance.ts";
 import { failedRun, openRun, runPlan } from "../engine/run.ts";
+import { isRecorded } from "../subjects/index.ts";
 import { CaseFile } from "./case-file.ts";
 import { casesPath, createRunFolder, DEFAULT_OUT, type RunFolder, type StoredRun, writeRecord } from "./folder.ts";
-import { gitCommit } from "./git.ts";
 import { lockFolder } from "./lock.ts";
-import { resolveOptions, type SuiteOptions } from "./suite-options.ts";
+import { gatewayHash, requireUnchanged } from "./resume.ts";
+import { ExtentCounter } from "./shards/extent.ts";
+import { CACHE_DIR, type Resolved, resolveOptions, type SuiteOptions } from "./suite-options.ts";
+import { workspaceOf } from "./workspace.ts";
 
 /** A suite that may yet turn out to be invalid, which is a result like any other. */
 export interface SuiteSource {
@@ -41,14 +45,14 @@ export async function runSuite(
     const evaluation = await source.load();
     using resolved = resolveOptions(evaluation, out, options);
     const { resumed } = resolved;
-    const plan = await planRun(evaluation, { ...resolved.plan, signal: stop.signal });
+    const planned = await planAndMeasure(evaluation, resolved, stop.signal);
+    if (!planned) return { record: failedRun(source.name, nothingToRetry()), skipped: true };
+    const { plan, extent } = planned;
     const opened = await openRun(plan);
-    if (resumed) requireSame(resumed.record, opened);
+    Object.assign(opened.provenance, circumstancesOf(plan, resolved, options), { extent });
+    if (resumed) requireUnchanged(resumed.record, opened, evaluation);
     await observer.onPlan?.(plan);
 
-    opened.provenance.gitCommit = gitCommit(evaluation.scope.files.directory ?? ".");
-    opened.provenance.batch = resumed?.record.provenance.batch ?? options.batch;
-    opened.provenance.baselineRef = resolved.baselineRef;
     const { id, startedAt, durationMs } = resumed?.record ?? opened;
     const record = { ...opened, id, startedAt, durationMs };
     started = { record, folder: resumed?.folder ?? createRunFolder(out, record) };
@@ -62,10 +66,65 @@ export async function runSuite(
   } catch (thrown) {
     const error = toProofmarkError(thrown);
     // A run that has begun keeps its "unfinished" record on disk, and so stays resumable.
-    return started
-      ? { ...started, record: failedRun(source.name, error, started.record) }
-      : storeFailure(source, error, out, options);
+    if (started) return { ...started, record: failedRun(source.name, error, started.record) };
+    // A refused resume leaves the folders as they were, so that it is never taken for the suite's latest run.
+    if (error.code === "run_changed") return { record: failedRun(source.name, error, { file: source.file }) };
+    return storeFailure(source, error, out, options);
   }
+}
+
+export function nothingToRetry(): ProofmarkError {
+  return new ProofmarkError("no_cases", "Every case has passed", { hint: "Run without --failed." });
+}
+
+/** `undefined` when a bare `--failed` finds nothing wrong with the suite. A narrowed run also measures the whole. */
+async function planAndMeasure(
+  evaluation: Evaluation,
+  { plan: options, history }: Resolved,
+  signal: AbortSignal,
+): Promise<{ plan: Plan; extent?: Extent } | undefined> {
+  if (!options.narrowed) return { plan: await planRun(evaluation, { ...options, signal }) };
+  const counter = new ExtentCounter(evaluation, isRecorded(evaluation.subject) || options.recorded === true);
+  let [rows, retries] = [0, 0];
+  const onRow = (testCase: Case, selected: boolean): void => {
+    counter.add(testCase, selected);
+    rows++;
+    if (options.needsRetry?.(testCase) ?? true) retries++;
+  };
+  try {
+    const plan = await planRun(evaluation, { ...options, onRow, signal });
+    return { plan, extent: counter.finish(plan) };
+  } catch (error) {
+    if (rows === 0 || retries > 0 || Object(error).code !== "no_cases") throw error;
+    // A gate such as latency can fail a run in which every case passed, and that suite is not to be passed over.
+    const [first] = history ?? [];
+    const failedAsWhole =
+      first?.verdict === "fail" && first.candidates.every(({ cases }) => cases.passed === cases.total);
+    if (first && !failedAsWhole) return undefined;
+    throw nothingToRetry();
+  }
+}
+
+/** What a resume, a later `--failed` and `report` need to know about a run, besides what the engine records. */
+function circumstancesOf(
+  plan: Plan,
+  { resumed, baselineRef, history }: Resolved,
+  options: SuiteOptions,
+): Partial<Provenance> {
+  const { evaluation, entrants, recorded } = plan;
+  const workspace = workspaceOf(evaluation, [options.out ?? DEFAULT_OUT, CACHE_DIR, ...(options.reports ?? [])]);
+  const origin = recorded ? undefined : plan.options.rescore?.record;
+  const subjects = entrants.flatMap(({ name, subject }) => (subject ? [[name, subject.hash]] : []));
+  return {
+    gitCommit: origin ? origin.provenance.gitCommit : workspace.commit,
+    workspace,
+    gatewayHash: gatewayHash(evaluation),
+    subjectHashes: origin ? origin.provenance.subjectHashes : Object.fromEntries(subjects),
+    answeredAt: origin && (origin.provenance.answeredAt ?? origin.startedAt),
+    batch: resumed?.record.provenance.batch ?? options.batch,
+    baselineRef,
+    failedIn: history?.map(({ id }) => id),
+  };
 }
 
 /** A suite that never ran gets a folder too, so that a report over the folders can't overlook it. */
@@ -75,25 +134,15 @@ function storeFailure(
   out: string,
   flags: SuiteOptions,
 ): StoredRun {
+  const filters = { candidates: flags.candidate, cases: flags.case, tags: flags.tag };
   const record = failedRun(name, error, {
     file,
+    narrowed: Object.values(filters).some(Boolean) ? filters : undefined,
     provenance: { ...VERSIONS, overrides: overridesOf(flags), batch: flags.batch },
   });
   try {
     return { record, folder: createRunFolder(out, record) };
   } catch {
     return { record };
-  }
-}
-
-function requireSame({ id, provenance: before }: RunRecord, { provenance: now }: RunRecord): void {
-  if (before.datasetHash !== now.datasetHash) {
-    throw new ProofmarkError("run_changed", `The dataset has changed since run ${id}`);
-  }
-  if (before.definitionHash !== now.definitionHash) {
-    throw new ProofmarkError(
-      "run_changed",
-      `The Definition, a file that it uses or a flag has changed since run ${id}`,
-    );
   }
 }

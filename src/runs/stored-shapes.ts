@@ -11,6 +11,7 @@ const object = z.looseObject;
 const list = <Item extends z.ZodType>(item: Item) => z.array(item).default([]);
 const text = z.string();
 const texts = z.array(text);
+const hashes = z.record(text, text);
 const count = z.number();
 const share = count.min(0).max(1);
 /** JSON writes NaN and Infinity as null. */
@@ -78,7 +79,14 @@ const provenance = object({
   judgeModel: text,
   subjectVersion: text,
   baselineRef: text,
-  evaluatorHashes: z.record(text, text),
+  evaluatorHashes: hashes,
+  subjectHashes: hashes,
+  overrides: object({}),
+  workspace: object({ commit: text.optional(), modified: hashes, untracked: hashes, outputs: texts }),
+  extent: object({ results: z.record(text, count), leftOut: texts }),
+  failedIn: texts,
+  rescored: text,
+  answeredAt: text,
 }).partial();
 
 const run = object({

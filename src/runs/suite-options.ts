@@ -1,14 +1,16 @@
 import { join } from "node:path";
 import { ProofmarkError } from "../core/errors.ts";
-import { hashOf } from "../core/hash.ts";
-import type { Narrowing } from "../core/run.ts";
+import type { Narrowing, RunRecord } from "../core/run.ts";
 import type { Evaluation } from "../engine/evaluation.ts";
 import { restoreNames } from "../engine/masking/names.ts";
-import type { Overrides, PlanOptions } from "../engine/options.ts";
+import type { CaseFilter, Overrides, PlanOptions } from "../engine/options.ts";
+import { Selection } from "../engine/selection.ts";
 import { baselineAt } from "./baseline-file.ts";
 import { CaseFile } from "./case-file.ts";
-import { casesPath, findRun, latestRun, type RunFolder, readResults } from "./folder.ts";
+import { casesPath, findRun, type RunFolder } from "./folder.ts";
+import { filterOf, hasBegun, inOrderOfEvidence, runsOfSuite } from "./history.ts";
 import { runToResume } from "./resume.ts";
+import { notPassedIn, runsSinceWhole } from "./retry.ts";
 
 export const CACHE_DIR = join(".proofmark", "cache");
 
@@ -18,6 +20,8 @@ type RunReference = string | true;
 /** The flags of `proofmark run`, as plain data that can cross into a test runner's process. */
 export interface SuiteOptions extends Overrides {
   out?: string;
+  /** The report files that the command writes. */
+  reports?: string[];
   /** Shared by the runs of one command. */
   batch?: string;
   candidate?: string[];
@@ -36,50 +40,57 @@ export interface SuiteOptions extends Overrides {
   earlyStop?: boolean;
 }
 
-interface Resolved extends Disposable {
+export interface Resolved extends Disposable {
   plan: PlanOptions;
   resumed?: RunFolder;
   baselineRef?: string;
+  /** The runs that a bare `--failed` went by, oldest first. */
+  history?: RunRecord[];
 }
 
 /** Looks up the earlier runs that the options name. A resumed or rescored run lends its own flags. */
 export function resolveOptions(evaluation: Evaluation, out: string, options: SuiteOptions): Resolved {
-  const suite = evaluation.name;
-  const earlier = (reference: RunReference | undefined): RunFolder | undefined => {
-    if (reference === undefined) return undefined;
-    const run = reference === true ? latestRun(out, suite) : findRun(out, reference);
-    if (run.record.suite === suite) return { ...run, record: JSON.parse(restoreNames(JSON.stringify(run.record))) };
-    throw new ProofmarkError("run_not_found", `Run ${run.record.id} is of the suite ${run.record.suite}, not ${suite}`);
-  };
-  const resumed =
-    options.resume === true ? earlier(runToResume(out, evaluation, options.batch)?.folder) : earlier(options.resume);
-  const rescored = earlier(options.rescore ?? (resumed?.record.provenance.rescored as string | undefined));
+  const earlier = (reference: RunReference | undefined): RunFolder | undefined =>
+    reference === undefined ? undefined : earlierRun(evaluation, out, reference);
+  const resumed = earlier(
+    options.resume === true ? runToResume(out, evaluation, options.batch)?.folder : options.resume,
+  );
+  const rescored = earlier(options.rescore ?? resumed?.record.provenance.rescored);
   const model = (resumed ?? rescored)?.record;
-  const { judgeModel: earlierJudge, ...inherited } = (model?.provenance.overrides ?? {}) as Overrides;
+  const inherited = model?.provenance.overrides ?? {};
 
+  // The retry of `run --failed` is `run --failed --resume`, which goes on with the same cases.
+  const keepsFailed = options.failed === true && resumed?.record.narrowed?.failed !== undefined;
+  const ownHistory = options.failed === true && !keepsFailed ? runsSinceWhole(out, evaluation) : undefined;
+  const named = typeof options.failed === "string" ? earlier(options.failed) : undefined;
   const asked = {
     candidates: options.candidate,
     cases: options.case,
     tags: options.tag,
-    failed: earlier(options.failed)?.record.id,
+    failed: keepsFailed ? model?.narrowed?.failed : (named ?? ownHistory?.at(-1))?.record.id,
   };
   const narrowed: Narrowing | undefined = Object.values(asked).some(Boolean) ? asked : model?.narrowed;
-  if (resumed && hashOf(narrowed) !== hashOf(resumed.record.narrowed)) {
+  if (resumed && filterOf({ narrowed }) !== filterOf(resumed.record)) {
     throw new ProofmarkError("run_changed", `Run ${resumed.record.id} was narrowed differently`);
   }
-  const failedRun = earlier(options.failed ?? narrowed?.failed);
-  const baselineRef = options.baselineRef ?? (resumed?.record.provenance.baselineRef as string | undefined);
+  const inheritsHistory = narrowed?.failed !== undefined && !named;
+  const history = ownHistory ?? (inheritsHistory ? historyOf(model, evaluation, out) : undefined);
+  if (rescored) requireRescorable(rescored.record, evaluation, options, narrowed);
+
+  const baselineRef = options.baselineRef ?? resumed?.record.provenance.baselineRef;
+  const needsRetry = named ? notPassedWithin(named, evaluation, out) : retryFilter(narrowed, history, evaluation, out);
   const transcripts = rescored && new CaseFile(casesPath(rescored.folder), false);
   return {
     resumed,
     baselineRef,
+    history: narrowed?.failed === undefined ? undefined : history?.map(({ record }) => record),
     plan: {
       trials: options.trials ?? inherited.trials,
-      judgeModel: options.judgeModel ?? earlierJudge,
+      judgeModel: options.judgeModel ?? inherited.judgeModel,
       subjectVersion: options.subjectVersion ?? inherited.subjectVersion,
       recorded: options.recorded ?? inherited.recorded,
       narrowed,
-      failedIds: failedRun && idsNotPassed(failedRun),
+      needsRetry,
       rescore: rescored && transcripts && { record: rescored.record, find: (key) => transcripts.find(key) },
       readBaseline: baselineRef === undefined ? undefined : baselineAt(baselineRef),
       withoutBaseline: options.withoutBaseline ?? resumed?.record.provenance.withoutBaseline === true,
@@ -93,11 +104,60 @@ export function resolveOptions(evaluation: Evaluation, out: string, options: Sui
   };
 }
 
-function idsNotPassed(run: RunFolder): Set<string> {
-  const ids = new Set<string>();
-  for (const { id, status } of readResults(run)) if (status !== "passed") ids.add(id);
-  if (ids.size === 0) {
-    throw new ProofmarkError("no_cases", `No case failed in run ${run.record.id}`, { hint: "Run without --failed." });
+function earlierRun(evaluation: Evaluation, out: string, reference: RunReference): RunFolder {
+  const { name } = evaluation;
+  const run =
+    reference === true
+      ? inOrderOfEvidence(runsOfSuite(out, evaluation)).findLast(({ record }) => hasBegun(record))
+      : findRun(out, reference);
+  if (!run) throw new ProofmarkError("run_not_found", `${out} holds no run of ${name}`);
+  const record: RunRecord = JSON.parse(restoreNames(JSON.stringify(run.record)));
+  if (record.suite === name) return { ...run, record };
+  throw new ProofmarkError("run_not_found", `Run ${record.id} is of the suite ${record.suite}, not ${name}`);
+}
+
+/** The runs that an earlier bare `--failed` went by. */
+function historyOf(record: RunRecord | undefined, evaluation: Evaluation, out: string): RunFolder[] | undefined {
+  return record?.provenance.failedIn?.map((id) => earlierRun(evaluation, out, id));
+}
+
+function retryFilter(
+  narrowed: Narrowing | undefined,
+  history: RunFolder[] | undefined,
+  evaluation: Evaluation,
+  out: string,
+): CaseFilter | undefined {
+  if (narrowed?.failed === undefined) return undefined;
+  if (history) return notPassedIn(history, evaluation, narrowed.candidates);
+  return notPassedWithin(earlierRun(evaluation, out, narrowed.failed), evaluation, out);
+}
+
+/** `--failed RUN` keeps to the cases that this run was to cover, whether it reached them or not. */
+function notPassedWithin(run: RunFolder, evaluation: Evaluation, out: string): CaseFilter {
+  const { narrowed } = run.record;
+  const needsRetry = retryFilter(narrowed, historyOf(run.record, evaluation, out), evaluation, out);
+  const covered = new Selection({ narrowed, needsRetry });
+  const notPassed = notPassedIn([run], evaluation, narrowed?.candidates);
+  return (testCase) => covered.includes(testCase) && notPassed(testCase);
+}
+
+/** The transcripts of a run cannot stand for a candidate or a version that it did not call. */
+function requireRescorable(
+  { id, candidates, provenance }: RunRecord,
+  evaluation: Evaluation,
+  { subjectVersion }: SuiteOptions,
+  narrowed?: Narrowing,
+): void {
+  const refuse = (what: string): never => {
+    throw new ProofmarkError("transcript_missing", `Run ${id} did not call ${what}`, {
+      hint: "Run it without --rescore.",
+    });
+  };
+  if (subjectVersion !== undefined && subjectVersion !== provenance.subjectVersion)
+    refuse(`version "${subjectVersion}"`);
+  const wanted = evaluation.candidates.filter(({ name }) => narrowed?.candidates?.includes(name) ?? true);
+  for (const { name, model } of wanted) {
+    const earlier = candidates.find((each) => each.name === name);
+    if (!earlier || (model !== undefined && earlier.model !== model)) refuse(`the candidate "${name}" as it is now`);
   }
-  return ids;
 }

@@ -1,18 +1,24 @@
-import { existsSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { existsSync, readdirSync, statSync } from "node:fs";
+import { dirname, join, relative, resolve, sep } from "node:path";
 import { ProofmarkError } from "../../core/errors.ts";
-import { hashOf } from "../../core/hash.ts";
 import { EXIT_CODES, worstOf } from "../../core/run.ts";
+import { recordJson } from "../../engine/masking/names.ts";
+import { failedRun } from "../../engine/run.ts";
 import { renderOverview } from "../../reports/overview.ts";
 import { resultLine } from "../../reports/sentences.ts";
 import { DEFAULT_OUT, locateRun, type RunFolder, readRun } from "../../runs/folder.ts";
-import { gather } from "../../runs/shards.ts";
+import { isTracked } from "../../runs/git.ts";
+import { inOrderOfEvidence, withoutReplaced } from "../../runs/history.ts";
+import { type Gathered, gather } from "../../runs/shards/gather.ts";
+import type { SuiteAnswer } from "../../runs/shards/with-suite.ts";
+import { isOutside } from "../../runs/workspace.ts";
 import type { Register } from "../command.ts";
 import { type OutputFlags, withOutputFlags, writeReports } from "../output.ts";
 
 interface Flags extends OutputFlags {
   out: string;
   latest?: boolean;
+  partial?: boolean;
 }
 
 export const register: Register = (command, exit) => {
@@ -20,12 +26,16 @@ export const register: Register = (command, exit) => {
     .argument("[folders...]", "runs, or folders that hold them (default: --out)")
     .option("--out <dir>", "where the run folders are", DEFAULT_OUT)
     .option("--latest", "count only the newest run of each suite and filter")
+    .option("--partial", "give a verdict on these runs even where they leave out part of a suite")
     .action(async (paths: string[], flags: Flags) => {
-      const found = findRuns(paths.length > 0 ? paths : [flags.out], flags.out);
-      const runs = gather(flags.latest ? newestOfEach(found) : found);
+      const places = (paths.length > 0 ? paths : [flags.out]).map((path) => search(path, flags.out));
+      const found = [...new Set(places.flatMap(({ folders }) => folders))].map(readRun);
+      const counted = flags.latest ? withoutReplaced(found) : inOrderOfEvidence(found);
+      const runs = await gather(counted, { partial: flags.partial, askSuite });
+      if (!flags.partial) runs.push(...places.flatMap(({ empty }) => empty.map(missingArtifact)));
       const records = runs.map(({ record }) => record);
       process.stdout.write(
-        flags.json ? records.map((record) => `${JSON.stringify(record)}\n`).join("") : renderOverview(records),
+        flags.json ? records.map((record) => `${recordJson(record)}\n`).join("") : renderOverview(records),
       );
       for (const record of records) (flags.json ? console.error : console.log)(resultLine(record));
       await writeReports(runs, flags);
@@ -33,22 +43,49 @@ export const register: Register = (command, exit) => {
     });
 };
 
-/** Oldest first. A path with no run is an error: a shard whose artifact went missing must not go unnoticed. */
-function findRuns(paths: string[], out: string): RunFolder[] {
-  const folders = paths.flatMap((path) => {
-    const named = locateRun(out, path);
-    if (named) return [resolve(named)];
-    const files = existsSync(join(path, ".")) ? [...new Bun.Glob("**/{run.json,cases.jsonl}").scanSync(path)] : [];
-    if (files.length === 0) {
-      throw new ProofmarkError("run_not_found", `${path} holds no run`, { hint: "Check the path." });
-    }
-    return files.map((file) => resolve(path, dirname(file)));
-  });
-  return [...new Set(folders)].map(readRun).sort((a, b) => a.record.startedAt.localeCompare(b.record.startedAt));
+/** The run folders under a path. A job whose artifact went missing must not go unnoticed, so `empty` has its traces. */
+function search(path: string, out: string): { folders: string[]; empty: string[] } {
+  const named = locateRun(out, path);
+  if (named) return { folders: [resolve(named)], empty: [] };
+  const isFolder = statSync(path, { throwIfNoEntry: false })?.isDirectory();
+  const files = isFolder ? [...new Bun.Glob("**/{run.json,cases.jsonl}").scanSync(path)] : [];
+  if (files.length === 0)
+    throw new ProofmarkError("run_not_found", `${path} holds no run`, { hint: "Check the path." });
+  const withRuns = new Set(files.map((file) => file.split(sep)[0]));
+  const withoutRuns = readdirSync(path, { withFileTypes: true })
+    .filter((entry) => entry.isDirectory() && !entry.name.startsWith(".") && !withRuns.has(entry.name))
+    .map(({ name }) => join(path, name));
+  // Beside folders with other content, this is no folder of artifacts, and an empty one means nothing.
+  return {
+    folders: files.map((file) => resolve(path, dirname(file))),
+    empty: withoutRuns.every(isEmpty) ? withoutRuns : [],
+  };
 }
 
-function newestOfEach(runs: RunFolder[]): RunFolder[] {
-  return [
-    ...new Map(runs.map((run) => [hashOf([run.record.suite, run.record.file, run.record.narrowed]), run])).values(),
-  ];
+function isEmpty(folder: string): boolean {
+  return readdirSync(folder, { withFileTypes: true }).every(
+    (entry) => entry.name.startsWith(".") || (entry.isDirectory() && isEmpty(join(folder, entry.name))),
+  );
+}
+
+function missingArtifact(folder: string): Gathered {
+  const error = new ProofmarkError("shards_incomplete", `${folder} is empty, so the runs of one job may be missing`);
+  return { record: failedRun(folder, error), results: () => [] };
+}
+
+/** Loading a suite runs its code, so the file must be the project's own, and not one that came with the runs. */
+async function askSuite(shards: RunFolder[]): Promise<SuiteAnswer> {
+  const { suite, file } = (shards[0] as RunFolder).record;
+  const fail = (message: string): SuiteAnswer => ({ error: { code: "file_not_found", message } });
+  if (file === undefined || !existsSync(file)) return fail(`There is no file ${file ?? suite} here`);
+  const topFolderOf = (path: string): string | undefined => relative(".", path).split(sep)[0];
+  const isAmongRuns = shards.some(({ folder }) => topFolderOf(folder) === topFolderOf(file));
+  if ((isOutside(relative(".", file)) || isAmongRuns) && !isTracked(file)) {
+    return fail(`${file} is not tracked by git, and lies among the runs or outside this folder`);
+  }
+  const delegate = { module: "runs/shards/with-suite.ts", input: shards.map(({ folder }) => folder) };
+  const { endingsOf } = await import("../suites.ts");
+  const events = await endingsOf(file, { action: "run", options: {}, suite, delegate });
+  const told = events.find((event) => event.type === "told");
+  return told ? JSON.parse(told.line) : fail(`${file} no longer holds the suite ${suite}`);
 }

@@ -3,8 +3,9 @@ import { deductSpending, type Task } from "../../authoring/task.ts";
 import { ProofmarkError } from "../../core/errors.ts";
 import { EXIT_CODES, type RunRecord, worstOf } from "../../core/run.ts";
 import { printRun } from "../../reports/print.ts";
-import { findRun, locateRun, readResults, type StoredRun } from "../../runs/folder.ts";
-import { latestBatch, suitesWithNothingToRetry } from "../../runs/resume.ts";
+import { findRun, listRunFolders, locateRun, readResults, type StoredRun } from "../../runs/folder.ts";
+import { latestBatch } from "../../runs/resume.ts";
+import { nothingToRetry } from "../../runs/run-suite.ts";
 import type { SuiteOptions } from "../../runs/suite-options.ts";
 import { duration, euros, type Register, wholeNumber } from "../command.ts";
 import { type OutputFlags, withOutputFlags, writeReports } from "../output.ts";
@@ -35,15 +36,18 @@ async function run(paths: string[], flags: Flags): Promise<number> {
   const named = namedRun(paths, flags);
   const deadline = flags.timeout === undefined ? undefined : Date.now() + flags.timeout;
   const batch = (flags.resume === true && latestBatch(flags.out)) || crypto.randomUUID();
+  if (flags.failed === true && listRunFolders(flags.out).length === 0) {
+    throw new ProofmarkError("run_not_found", `${flags.out} holds no run`, { hint: "Run without --failed." });
+  }
+  const reports = [flags.junit, flags.markdown, flags.html].filter((path) => path !== undefined);
   const task: Task = {
     action: "run",
-    options: { ...flags, deadline, batch },
+    options: { ...flags, deadline, batch, reports },
     suite: named?.suite,
-    skip: flags.failed === true ? suitesWithNothingToRetry(flags.out) : undefined,
   };
   const runs: StoredRun[] = [];
   const emit = withProgress((event) => {
-    if (event.type !== "finished") return;
+    if (event.type !== "finished" || event.run.skipped) return;
     const { record, folder } = event.run;
     runs.push(event.run);
     deductSpending(task, event.run);
@@ -51,10 +55,8 @@ async function run(paths: string[], flags: Flags): Promise<number> {
   });
   await forEachSuite(paths.length === 0 && named?.file ? [named.file] : paths, task, emit);
   if (runs.length === 0) {
-    const reason = named
-      ? `None of the paths holds the suite ${named.suite}`
-      : "No case of these suites failed last time";
-    throw new ProofmarkError("no_suites", reason, { hint: "" });
+    if (!named) throw nothingToRetry();
+    throw new ProofmarkError("no_suites", `None of the paths holds the suite ${named.suite}`, { hint: "" });
   }
   await writeReports(
     runs.map((stored) => ({ record: stored.record, results: () => readResults(stored) })),

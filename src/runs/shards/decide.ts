@@ -1,0 +1,63 @@
+import type { Narrowing, RunRecord, Sovereignty } from "../../core/run.ts";
+import { plural } from "../../core/text.ts";
+import { gatesFromStored, type StoredGates } from "../../engine/gates.ts";
+import { restoreNames } from "../../engine/masking/names.ts";
+import { asEvidence } from "../../engine/masking/results.ts";
+import type { Rules } from "../../engine/rules.ts";
+import { NO_REFERENCE } from "../../engine/statistics/reference.ts";
+import { Verdict } from "../../engine/verdict.ts";
+import { restoreLine } from "../case-file.ts";
+import type { Pool } from "./pool.ts";
+
+/** The record that one run of all these results would have had. */
+export function decideTogether(pool: Pool, rules: Omit<Rules, "gateway">): RunRecord {
+  const records = pool.shards.map(({ record }) => record);
+  const candidates = records.flatMap((record) => record.candidates);
+  const sovereignty = (model: string): Sovereignty =>
+    candidates.find((each) => each.model === model)?.summary.sovereignty ?? "unknown";
+  const verdict = new Verdict({ ...rules, gateway: { sovereignty } });
+  for (const result of pool.results(restoreLine)) verdict.add(asEvidence(result, rules.gates));
+  const [first] = records as [RunRecord];
+  return {
+    ...first,
+    ...verdict.decide(),
+    narrowed: rules.options.narrowed,
+    notes: [`Decided over ${plural(records.length, "shard")}: ${records.map(({ id }) => id).join(", ")}.`],
+    durationMs: Math.max(...records.map((record) => record.durationMs)),
+    provenance: { ...first.provenance, extent: undefined },
+  };
+}
+
+/** The rules as the shards stored them; `undefined` when a gate needs a baseline or the user's code. */
+export function storedRules(pool: Pool, isWhole: boolean): Omit<Rules, "gateway"> | undefined {
+  const records: RunRecord[] = JSON.parse(restoreNames(JSON.stringify(pool.shards.map(({ record }) => record))));
+  if (records.some(({ provenance }) => provenance.gates === undefined)) return undefined;
+  const gates = gatesFromStored(records.map(({ provenance }) => provenance.gates as StoredGates));
+  const candidates = records.flatMap((record) => record.candidates);
+  const outcomes = Map.groupBy(
+    candidates.flatMap((candidate) => candidate.gates),
+    ({ name }) => name,
+  );
+  for (const [name, own] of outcomes) {
+    if (!isWhole && own.every(({ outcome }) => outcome === "set_aside")) gates.filteredOut.add(name);
+  }
+  const models = new Map(candidates.map(({ name, model }) => [name, model ?? undefined]));
+  const gated = [...models].map(([name, model]) => ({ name, model, total: pool.totals.get(name) ?? 0 }));
+  return {
+    entrants: gated,
+    gated,
+    gates,
+    reference: NO_REFERENCE,
+    repeats: pool.trials.size > 1,
+    trials: pool.trials.size,
+    evaluation: { baseline: records[0]?.baseline },
+    options: { narrowed: isWhole ? undefined : unionOf(records) },
+  };
+}
+
+function unionOf(records: RunRecord[]): Narrowing {
+  const lists = (["candidates", "cases", "tags"] as const)
+    .filter((key) => records.some(({ narrowed }) => narrowed?.[key]))
+    .map((key) => [key, [...new Set(records.flatMap(({ narrowed }) => narrowed?.[key] ?? []))]]);
+  return Object.fromEntries(lists);
+}
