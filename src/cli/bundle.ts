@@ -5,6 +5,7 @@ import { diskFiles, type Files, openFile, uploadedFiles } from "../core/files.ts
 import { Checklist } from "../engine/checklist.ts";
 import { type Evaluation, liveCandidates } from "../engine/evaluation.ts";
 import { baselineFileName } from "../engine/statistics/baseline.ts";
+import { dependsOnRow } from "../evaluators/entry.ts";
 import { createGateway } from "../gateway/index.ts";
 import type { Upload } from "../store/definitions.ts";
 import { createSubject } from "../subjects/index.ts";
@@ -64,7 +65,7 @@ async function setUpChecks({ evaluators, dataset }: Evaluation, setup: SubjectSe
   const byColumn: Checklist[] = [];
   for (const spec of evaluators) {
     const checklist = await attempt(() => Checklist.create([spec], setup, []));
-    if (checklist && spec.columns.length > 0) byColumn.push(checklist);
+    if (checklist && dependsOnRow(spec)) byColumn.push(checklist);
   }
   const ofRows = await Checklist.create([], setup, []);
   for await (const rows of dataset.cases()) {

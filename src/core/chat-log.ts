@@ -1,8 +1,11 @@
 import { z } from "zod";
 import { asText } from "./case.ts";
+import { ProofmarkError } from "./errors.ts";
 import { readJson } from "./json.ts";
+import { type Parts, readParts, type ToolResult } from "./replies/parts.ts";
+import { quote } from "./text.ts";
 import type { Message, ToolCall } from "./transcript.ts";
-import { isRecord } from "./validate.ts";
+import { isRecord, validate } from "./validate.ts";
 
 const position = z.int().nonnegative().optional();
 
@@ -14,7 +17,14 @@ function withUsualKeys(written: unknown): unknown {
     ...call,
     name: call.name ?? call.tool ?? call.tool_name ?? call.toolName,
     arguments:
-      call.arguments ?? call.args ?? call.input ?? call.parameters ?? call.params ?? call.tool_input ?? call.toolInput,
+      call.arguments ??
+      call.input_parameters ??
+      call.args ??
+      call.input ??
+      call.parameters ??
+      call.params ??
+      call.tool_input ??
+      call.toolInput,
   };
 }
 
@@ -32,20 +42,13 @@ export const toolCallSchema = z.preprocess(
   }),
 );
 
-// A part of another type, such as `tool_use`, may hold a call that no check would then see.
-const TEXT_PARTS = ["text", "input_text", "output_text", "refusal"];
-const OTHER_PARTS = ["image", "image_url", "input_image", "input_audio", "file", "input_file", "thinking", "reasoning"];
-
-const partSchema = z.object({
-  type: z.enum([...TEXT_PARTS, ...OTHER_PARTS]).default("text"),
-  text: z.string().optional(),
-  refusal: z.string().optional(),
-});
+const contentSchema = z.union([z.string(), z.array(z.unknown())]).nullish();
 
 export const messageSchema = z.discriminatedUnion("role", [
-  z.object({
+  z.looseObject({
     role: z.enum(["system", "developer", "user", "assistant"]),
-    content: z.union([z.string(), z.array(partSchema)]).nullish(),
+    content: contentSchema,
+    parts: contentSchema,
     refusal: z.string().nullish(),
     tool_calls: z.array(toolCallSchema).nullish(),
     toolCalls: z.array(toolCallSchema).nullish(),
@@ -81,63 +84,104 @@ export function errorText(error: unknown): string | undefined {
   return text === "{}" || text === "[]" ? undefined : text;
 }
 
-/** Numbers the turns and steps of a chat-completions log, and gives each tool call its result. */
-export function readChatLog(log: LoggedMessage[]): { messages: Message[]; toolCalls: ToolCall[]; steps: number } {
-  const messages: Message[] = [];
-  const toolCalls: ToolCall[] = [];
+export interface ChatLog {
+  messages: Message[];
+  toolCalls: ToolCall[];
+  steps: number;
+  reasoning: string[];
+  /** The fields of the assistant's messages that were not read. */
+  unread: object[];
+}
+
+/** Numbers the turns and steps of a log, and gives each tool call its result. */
+export function readChatLog(log: LoggedMessage[]): ChatLog {
+  const read: ChatLog = { messages: [], toolCalls: [], steps: 0, reasoning: [], unread: [] };
+  const { messages, toolCalls } = read;
   let open: OpenCall[] = [];
   let turn = 0;
-  let steps = 0;
   let asked = false;
+  const addResult = (result: ToolResult): void => {
+    const content = resultText(result.content);
+    const call = takeCall(open, result);
+    if (call) call.result = content;
+    messages.push({ role: "tool", content, turn, name: call?.name ?? result.name });
+  };
   for (const logged of log) {
-    // Several user messages in a row are one turn, and a greeting belongs to the first.
-    if (logged.role === "user" && asked && messages.at(-1)?.role !== "user") turn++;
-    asked ||= logged.role === "user";
-    turn = logged.turn ?? turn;
     if (isResult(logged)) {
-      const content = resultText(logged.content);
-      const call = takeCall(open, logged);
-      if (call) call.result = content;
-      messages.push({ role: "tool", content, turn, name: call?.name ?? logged.name ?? undefined });
+      turn = logged.turn ?? turn;
+      resultsIn(logged).forEach(addResult);
       continue;
     }
-    const content = textOf(logged.content) || (logged.refusal ?? "");
-    if (logged.role !== "assistant") {
-      messages.push({ role: logged.role === "user" ? "user" : "system", content, turn });
+    const {
+      role,
+      content: written,
+      parts: listed,
+      refusal,
+      tool_calls,
+      toolCalls: camel,
+      function_call,
+      ...rest
+    } = logged;
+    const parts = readKnownParts([written, listed].find((each) => each?.length));
+    const content = parts.texts.join("\n") || (refusal ?? "");
+    if (role !== "assistant") {
+      // Anthropic sends tools' results in the user's role, and those start no turn.
+      parts.results.forEach(addResult);
+      if (parts.results.length > 0 && content === "") continue;
+      // Several user messages in a row are one turn, and a greeting belongs to the first.
+      if (role === "user" && asked && messages.at(-1)?.role !== "user") turn++;
+      asked ||= role === "user";
+      turn = logged.turn ?? turn;
+      messages.push({ role: role === "user" ? "user" : "system", content, turn });
       continue;
     }
-    const step = logged.step ?? steps;
-    steps++;
-    const calls = logged.tool_calls ?? logged.toolCalls ?? (logged.function_call ? [logged.function_call] : []);
+    turn = logged.turn ?? turn;
+    const step = logged.step ?? read.steps;
+    read.steps++;
+    const beside = tool_calls ?? camel ?? (function_call ? [function_call] : []);
+    const within = parts.calls.map((call) => validate(toolCallSchema, call, { label: "a tool call" }));
+    // LangChain lists an Anthropic reply's calls both beside its content and within it.
+    const calls = beside.length > 0 ? beside : within;
     if (calls.length > 0) {
       open = calls.map((each) => ({ id: each.id, call: { ...toToolCall(each), turn, step } }));
       for (const { call } of open) toolCalls.push(call);
     }
     messages.push({ role: "assistant", content, turn, step: calls.length > 0 ? step : logged.step });
+    parts.results.forEach(addResult);
+    read.reasoning.push(...parts.reasoning, asText(rest.reasoning_content ?? rest.reasoning ?? ""));
+    read.unread.push(rest);
   }
-  return { messages, toolCalls, steps };
+  return read;
 }
 
 function isResult(logged: LoggedMessage): logged is LoggedResult {
   return logged.role === "tool" || logged.role === "function";
 }
 
-/** Ids repeat in real logs, so a result can only answer an unanswered call of the latest reply that made any. */
-function takeCall(open: OpenCall[], result: LoggedResult): ToolCall | undefined {
-  const id = result.tool_call_id ?? result.toolCallId;
-  const byId = id == null ? -1 : open.findIndex((each) => each.id === id);
-  const index = byId >= 0 ? byId : open.findIndex((each) => !result.name || each.call.name === result.name);
-  return index >= 0 ? open.splice(index, 1)[0]?.call : undefined;
+/** A part of an unknown type may hold text or a call that no check would then see. */
+function readKnownParts(content: unknown): Parts {
+  const parts = readParts(content);
+  const [type] = parts.unknownTypes;
+  if (type === undefined) return parts;
+  throw new ProofmarkError("invalid_transcript", `A message has a part of the unknown type ${quote(type)}`, {
+    hint: "",
+  });
 }
 
-function textOf(content: string | z.output<typeof partSchema>[] | null | undefined): string {
-  if (!Array.isArray(content)) return content ?? "";
-  return content
-    .flatMap((part) => (TEXT_PARTS.includes(part.type) ? (part.text ?? part.refusal ?? []) : []))
-    .join("\n");
+/** The AI SDK puts several results in one message. */
+function resultsIn({ content, name, tool_call_id, toolCallId }: LoggedResult): ToolResult[] {
+  const results = Array.isArray(content) ? readParts(content).results : [];
+  return results.length > 0 ? results : [{ id: tool_call_id ?? toolCallId, name: name ?? undefined, content }];
+}
+
+/** Ids repeat in real logs, so a result can only answer an unanswered call of the latest reply that made any. */
+function takeCall(open: OpenCall[], { id, name }: ToolResult): ToolCall | undefined {
+  const byId = id == null ? -1 : open.findIndex((each) => each.id === id);
+  const index = byId >= 0 ? byId : open.findIndex((each) => !name || each.call.name === name);
+  return index >= 0 ? open.splice(index, 1)[0]?.call : undefined;
 }
 
 function resultText(content: unknown): string {
   const isParts = Array.isArray(content) && content.length > 0 && content.every((part) => part?.type === "text");
-  return isParts ? textOf(content) : asText(content ?? "");
+  return isParts ? readParts(content).texts.join("\n") : asText(content ?? "");
 }

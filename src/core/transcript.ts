@@ -44,7 +44,11 @@ export interface Usage {
 /** What a subject did with one case. */
 export interface Transcript {
   finalText: string;
+  /** What the model thought before it answered. No check reads it unless its `target` says so. */
+  reasoning?: string;
   toolCalls: ToolCall[];
+  /** Why `toolCalls` may lack some: the reply had no place for them, or seems to hold them where they were not read. */
+  toolCallsUnknown?: "text_only" | "unread";
   /** Absent for a single question and answer with no tools. */
   messages?: Message[];
   /** The passages that the subject retrieved, best first. */
@@ -67,6 +71,23 @@ export interface Transcript {
 
 export function textTranscript(finalText: string): Transcript {
   return { finalText, toolCalls: [], completed: true, error: null };
+}
+
+/** It carries an error that is not the subject's own failure. */
+export function isOutage({ error, retryable }: Transcript): boolean {
+  return error !== null && retryable !== false;
+}
+
+/** All that the subject said, in order, ending with its final text. */
+export function repliesOf({ messages, finalText }: Transcript): string[] {
+  const said = messages?.filter(({ role, content }) => role === "assistant" && content !== "") ?? [];
+  const replies = said.map(({ content }) => content);
+  return replies.at(-1) === finalText ? replies : [...replies, finalText];
+}
+
+/** How many of the user's turns the transcript holds. */
+export function turnCount({ messages }: Transcript): number {
+  return (messages?.at(-1)?.turn ?? 0) + 1;
 }
 
 /** One turn of a conversation as a transcript of its own, for the checks that belong to that turn. */

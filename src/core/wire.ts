@@ -1,10 +1,16 @@
+import { distance } from "fastest-levenshtein";
 import { z } from "zod";
+import { settleAnswer } from "./answer.ts";
 import { asText } from "./case.ts";
-import { errorText, messageSchema, readChatLog, toolCallSchema, toToolCall } from "./chat-log.ts";
+import { type ChatLog, errorText, messageSchema, readChatLog, toolCallSchema, toToolCall } from "./chat-log.ts";
 import { snakeCase } from "./declaration.ts";
 import { messageOf, ProofmarkError } from "./errors.ts";
+import { joinReasoning } from "./reasoning.ts";
+import { readProviderReply, toWireFields } from "./replies/providers.ts";
+import { earlyEndOf, findStopReason } from "./replies/stop-reason.ts";
+import { isCallShaped, showsCalls } from "./replies/unread-calls.ts";
 import { clip, quote } from "./text.ts";
-import { type Passage, type ToolCall, type Transcript, textTranscript, type Usage } from "./transcript.ts";
+import type { Passage, ToolCall, Transcript, Usage } from "./transcript.ts";
 import { isRecord, validate } from "./validate.ts";
 
 const amount = z.number().nonnegative().nullish();
@@ -13,6 +19,8 @@ const usageSchema = z.object({
   input_tokens: amount,
   output_tokens: amount,
   cached_input_tokens: amount,
+  cache_read_input_tokens: amount,
+  cache_creation_input_tokens: amount,
   prompt_tokens: amount,
   completion_tokens: amount,
   prompt_tokens_details: z.object({ cached_tokens: amount }).nullish(),
@@ -27,11 +35,17 @@ const toolSchema = z.preprocess(
   }),
 );
 
+/** A call may be given by its name alone. */
+const callList = z.array(z.preprocess((call) => (typeof call === "string" ? { name: call } : call), toolCallSchema));
+
 const wireSchema = z.object({
   final_text: z.string().nullish(),
   value: z.unknown().optional(),
+  reasoning: z.unknown().optional(),
   messages: z.array(messageSchema).nullish(),
-  tool_calls: z.array(toolCallSchema).nullish(),
+  tool_calls: callList.nullish(),
+  tools_called: callList.nullish(),
+  tool_calls_unknown: z.enum(["text_only", "unread"]).nullish(),
   context: z.unknown().optional(),
   tools: z.array(toolSchema).nullish(),
   usage: usageSchema.nullish(),
@@ -44,31 +58,41 @@ const wireSchema = z.object({
   retryable: z.boolean().nullish(),
 });
 
-/** Reads a subject's reply or a recorded output: text, `{ value }`, a wire transcript or `{ messages }`. */
+type Wire = z.output<typeof wireSchema>;
+type Fields = Record<string, unknown>;
+
+/** Reads a subject's reply or a recorded output: text, `{ value }`, a wire transcript, `{ messages }` or a provider's reply. */
 export function parseTranscript(value: unknown): Transcript {
-  if (typeof value === "string") return textTranscript(value);
+  if (typeof value === "string") return plainTranscript(value);
   if (!isRecord(value)) throw notATranscript(value);
-  if (typeof value.value === "string" && Object.keys(value).length === 1) return textTranscript(value.value);
-  const written = snakeKeys(value);
-  if (isRecord(written.usage)) written.usage = snakeKeys(written.usage);
-  rejectMisplacedCalls(written);
-  const wire = validateWire(written);
-  const log = wire.messages?.length ? readChatLog(wire.messages) : undefined;
-  const toolCalls = allCalls(wire.tool_calls?.map(toToolCall) ?? [], log?.toolCalls ?? []);
-  const error = errorText(wire.error) ?? null;
+  if (typeof value.value === "string" && Object.keys(value).length === 1) return plainTranscript(value.value);
+  const written = wireFieldsOf(value);
+  const unread = Object.fromEntries(Object.entries(written).filter(([key]) => !Object.hasOwn(wireSchema.shape, key)));
+  rejectMisplacedCalls({ ...unread, tools: written.tools });
+  const wire = asInvalidTranscript(() => validate(wireSchema, written, { label: "the transcript" }));
+  const log = asInvalidTranscript(() => (wire.messages?.length ? readChatLog(wire.messages) : undefined));
+  const listed = (wire.tool_calls?.length ? wire.tool_calls : wire.tools_called) ?? [];
+  const toolCalls = allCalls(listed.map(toToolCall), log?.toolCalls ?? []);
+  const stopReason = findStopReason(unread) ?? findStopReason(log?.unread.at(-1));
+  const end = earlyEndOf(stopReason);
+  const error =
+    errorText(wire.error) ?? (end === "failed" ? `The reply ended with ${quote(String(stopReason))}` : null);
   const said = log?.messages.findLast(({ role, content }) => role === "assistant" && content !== "")?.content;
   const text = wire.final_text ?? (wire.value == null ? said : asText(wire.value));
 
   // Calls alone are an answer, unless a key that we don't know may be holding the text.
-  const acted = toolCalls.length > 0 && Object.keys(written).every((key) => Object.hasOwn(wireSchema.shape, key));
+  const acted = toolCalls.length > 0 && Object.keys(unread).length === 0;
   const answered = text !== undefined || acted || Boolean(log?.steps);
   if (!answered && !log && error === null && wire.completed !== false && wire.final_text !== null) {
     throw notATranscript(value);
   }
   const final = wire.retryable === false || (isRecord(wire.error) && wire.error.retryable === false);
-  return {
+  return settleAnswer({
     finalText: text ?? "",
+    reasoning: joinReasoning([asText(wire.reasoning ?? ""), ...(log?.reasoning ?? [])]),
     toolCalls,
+    toolCallsUnknown:
+      wire.tool_calls_unknown ?? (toolCalls.length === 0 ? whyCallsUnknown(wire, unread, log) : undefined),
     messages: log?.messages,
     context: wire.context == null ? undefined : parsePassages(wire.context),
     tools: wire.tools ?? undefined,
@@ -77,23 +101,48 @@ export function parseTranscript(value: unknown): Transcript {
     latencyMs: wire.latency_ms ?? undefined,
     firstTokenMs: wire.first_token_ms ?? undefined,
     steps: wire.steps ?? log?.steps,
-    completed: wire.completed ?? (answered && error === null),
+    completed: end === undefined && (wire.completed ?? (answered && error === null)),
     error,
     retryable: final && error !== null ? false : undefined,
-  };
+  });
 }
 
-/** A key that we don't know is ignored, unless it would hide calls from the checks. */
-function rejectMisplacedCalls(written: Record<string, unknown>): void {
-  const isCall = (item: unknown): boolean =>
-    isRecord(item) && "name" in item && ("arguments" in item || "args" in item);
-  for (const [key, value] of Object.entries(written)) {
-    if (value == null || (key !== "tools" && Object.hasOwn(wireSchema.shape, key))) continue;
-    if (!/^(?:tool_call|toolcalls|function_calls?)$/.test(key) && ![value].flat().some(isCall)) continue;
+/** An answer that is only text, which says nothing about the tools that were called for it. */
+function plainTranscript(finalText: string): Transcript {
+  return settleAnswer({ finalText, toolCalls: [], toolCallsUnknown: "text_only", completed: true, error: null });
+}
+
+/** In snake_case. A provider's reply keeps those of our keys that stand beside its own, such as `latency_ms`. */
+function wireFieldsOf(value: Fields): Fields {
+  let written = snakeKeys(value);
+  const reply = ["final_text", "value", "messages"].some((key) => key in written)
+    ? undefined
+    : readProviderReply(value);
+  if (reply) {
+    const ours = ["context", "cost_eur", "latency_ms", "first_token_ms", "completed", "error", "retryable"];
+    written = { ...Object.fromEntries(ours.map((key) => [key, written[key]])), ...toWireFields(reply) };
+  }
+  if (isRecord(written.usage)) written.usage = snakeKeys(written.usage);
+  return written;
+}
+
+/** A key that we don't know is ignored, unless it is plainly meant for the calls. */
+function rejectMisplacedCalls(unread: Fields): void {
+  for (const [key, value] of Object.entries(unread)) {
+    const isMisspelt = distance(key, "tool_calls") <= 2 || /^function_calls?$/.test(key);
+    if (value == null || !(isMisspelt || [value].flat().some(isCallShaped))) continue;
     throw new ProofmarkError("invalid_transcript", `The transcript has calls under ${quote(key)}`, {
       hint: "Tool calls go in tool_calls.",
     });
   }
+}
+
+/** Of a transcript in which no call was found. One that has no key for calls could have them in any list. */
+function whyCallsUnknown(wire: Wire, unread: Fields, log?: ChatLog): Transcript["toolCallsUnknown"] {
+  if (showsCalls(unread) || showsCalls(log?.unread)) return "unread";
+  if (wire.tool_calls !== undefined || wire.tools_called !== undefined || log) return undefined;
+  if (Object.values(unread).some((value) => Array.isArray(value) && value.length > 0)) return "unread";
+  return wire.value === undefined ? undefined : "text_only";
 }
 
 /** The listed calls, then those that only the messages show. A call in both places counts once. */
@@ -119,9 +168,9 @@ export function snakeKeys(record: Record<string, unknown>): Record<string, unkno
   return Object.fromEntries(Object.entries(record).map(([key, value]) => [snakeCase(key), value]));
 }
 
-function validateWire(written: unknown): z.output<typeof wireSchema> {
+function asInvalidTranscript<Read>(read: () => Read): Read {
   try {
-    return validate(wireSchema, written, { label: "the transcript" });
+    return read();
   } catch (error) {
     throw new ProofmarkError("invalid_transcript", messageOf(error), { hint: "" });
   }
@@ -132,8 +181,12 @@ function toUsage(usage: z.output<typeof usageSchema>): Usage | undefined {
   const input = usage.input_tokens ?? usage.prompt_tokens;
   const output = usage.output_tokens ?? usage.completion_tokens;
   if (input == null && output == null) return undefined;
-  const cachedInputTokens = usage.cached_input_tokens ?? usage.prompt_tokens_details?.cached_tokens ?? undefined;
-  return { inputTokens: input ?? 0, outputTokens: output ?? 0, cachedInputTokens };
+  const { cache_read_input_tokens: read, cache_creation_input_tokens: written } = usage;
+  const cachedInputTokens =
+    usage.cached_input_tokens ?? usage.prompt_tokens_details?.cached_tokens ?? read ?? undefined;
+  // Anthropic leaves what it read from its cache, or wrote to it, out of input_tokens.
+  const apart = usage.prompt_tokens == null ? (read ?? 0) + (written ?? 0) : 0;
+  return { inputTokens: (input ?? 0) + apart, outputTokens: output ?? 0, cachedInputTokens };
 }
 
 function notATranscript(value: unknown): ProofmarkError {

@@ -14,12 +14,17 @@ interface Role {
   field?: Field;
   /** The field that the name is probably a slip for. */
   resembles?: Field;
+  /** Other tools keep a row's checks under this name. */
+  mayBeForeign?: boolean;
 }
 
 /** Rows with ever new keys must not fill the memory. */
 const MAX_REMEMBERED = 10_000;
 /** Ordinary column names that are a letter or two away from a field. */
 const NOT_SLIPS = /^(content|contact|mode|users?|file|cars|bars|vals|.?id.?|.{1,2}|.*\d)$/;
+/** promptfoo's names for a row's checks; and names that mean checks only where they hold typed entries. */
+const FOREIGN_CHECKS = /^(?:asserts?|__expected\d*)$/i;
+const GENERIC_CHECKS = /^(?:assertions|checks|graders|scorers)$/i;
 const NEVER_VARS = ["evaluators", "must_pass"];
 
 /** `Must pass`, `mustPass` and `must_pass` are one name. */
@@ -55,7 +60,8 @@ export class Columns {
     for (const key in row) {
       const value = fromYaml || typeof row[key] === "bigint" ? asTyped(row, key) : row[key];
       if (value === undefined) continue;
-      const { field, resembles } = this.roles.get(key) ?? this.learn(key);
+      const { field, resembles, mayBeForeign } = this.roles.get(key) ?? this.learn(key);
+      if (mayBeForeign) rejectForeignChecks(row, key);
       if (field) {
         if (field in fields) throw new ProofmarkError("invalid_row", `The row gives ${field} twice, once as "${key}"`);
         fields[field] = value;
@@ -80,7 +86,8 @@ export class Columns {
   private learn(key: string): Role {
     const name = foldName(key);
     const field = this.wanted.get(name);
-    const role = field ? { field } : { resembles: FIELDS.find((each) => isNear(name, foldName(each))) };
+    const role: Role = field ? { field } : { resembles: FIELDS.find((each) => isNear(name, foldName(each))) };
+    role.mayBeForeign = this.mapped?.[name] === undefined && (FOREIGN_CHECKS.test(key) || GENERIC_CHECKS.test(key));
     if (field) this.unseen.delete(field);
     if (this.roles.size < MAX_REMEMBERED) this.roles.set(key, role);
     return role;
@@ -99,6 +106,14 @@ function isSlip(row: Values, key: string, field: Field, fromYaml: boolean): bool
   return fromYaml && !(field in row);
 }
 
+function rejectForeignChecks(row: Values, key: string): void {
+  const isEntry = (item: unknown): boolean => isRecord(item) && ("type" in item || "kind" in item);
+  if (!FOREIGN_CHECKS.test(key) && ![toStructure(row[key])].flat().some(isEntry)) return;
+  throw new ProofmarkError("foreign_checks", `The row has checks under "${key}", where they would not be run`, {
+    at: locate(row, key),
+  });
+}
+
 function addVars(vars: Values, written: unknown): void {
   if (!isRecord(written)) throw wrongValue("vars", written, "Write a mapping from names to values.");
   for (const key of Object.keys(written)) {
@@ -106,6 +121,7 @@ function addVars(vars: Values, written: unknown): void {
       const details = { at: locate(written, key), hint: "Move it out, to stand beside vars." };
       throw new ProofmarkError("unknown_key", `"${key}" has no effect under vars`, details);
     }
+    if (FOREIGN_CHECKS.test(key)) rejectForeignChecks(written, key);
     if (key !== "__proto__") vars[key] = asTyped(written, key);
   }
 }

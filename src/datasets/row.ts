@@ -1,14 +1,14 @@
 import { asText, type Case, noInputError } from "../core/case.ts";
-import { type Location, messageOf, ProofmarkError } from "../core/errors.ts";
-import { type Transcript, textTranscript } from "../core/transcript.ts";
+import { type Location, ProofmarkError } from "../core/errors.ts";
 import { isRecord } from "../core/validate.ts";
-import { parsePassages, parseTranscript } from "../core/wire.ts";
+import { parsePassages } from "../core/wire.ts";
 import { locate } from "../core/yaml.ts";
 import type { Attachments } from "./attachments.ts";
 import type { Columns, Fields } from "./columns.ts";
 import { toTurns, toUser, userFromColumns } from "./conversation.ts";
 import type { MappedCase, Row } from "./dataset.ts";
 import { checkDepth } from "./limits.ts";
+import { toOutput } from "./output.ts";
 import { asTyped, isBlank, toCount, toFlag, toList, toName, toStructure, wrongValue } from "./values.ts";
 
 export interface RowSetup {
@@ -92,20 +92,4 @@ function toContext(written: unknown): Case["context"] {
 function toEvaluators(written: unknown): unknown[] {
   const entries = toStructure(written);
   return typeof entries === "string" ? toList(entries).map((kind) => toName("evaluators", kind)) : toList(entries);
-}
-
-function toOutput(written: unknown, vars: Case["vars"]): Transcript {
-  if (typeof written !== "object") return textTranscript(asText(written));
-  try {
-    const transcript = parseTranscript(isRecord(written) && locate(written) ? withTypedText(written) : written);
-    if (transcript.messages && vars.completed === false) transcript.completed = false;
-    return transcript;
-  } catch (error) {
-    throw new ProofmarkError("invalid_row", `In output: ${messageOf(error)}`, { hint: "" });
-  }
-}
-
-function withTypedText(output: Record<string, unknown>): Record<string, unknown> {
-  const keys = ["value", "final_text", "finalText"].filter((key) => typeof output[key] !== "object" && key in output);
-  return { ...output, ...Object.fromEntries(keys.map((key) => [key, asTyped(output, key)])) };
 }

@@ -1,11 +1,12 @@
 import type { Case } from "../core/case.ts";
-import { ProofmarkError } from "../core/errors.ts";
+import { ProofmarkError, toProofmarkError } from "../core/errors.ts";
 import { toJson } from "../core/long-integers.ts";
 import { Pace } from "../core/pace.ts";
 import { locate } from "../core/yaml.ts";
 import { type Check, prepareCheck } from "../evaluators/check.ts";
 import type { EvaluatorSetup } from "../evaluators/define.ts";
-import { type CheckSpec, parseEntry } from "../evaluators/entry.ts";
+import { type CheckSpec, dependsOnRow, parseEntry } from "../evaluators/entry.ts";
+import { RowTemplates } from "../evaluators/row-template.ts";
 import { paramsFromRow } from "./columns.ts";
 
 /** One check as one case runs it. */
@@ -21,7 +22,7 @@ export interface Step {
 interface Listed {
   spec: CheckSpec;
   name: string;
-  /** Absent when parameters come from columns. */
+  /** Absent when parameters come from the row. */
   check?: Check;
 }
 
@@ -34,12 +35,14 @@ const REMEMBERED_CHECKS = 2000;
 export class Checklist {
   private readonly prepared = new Map<unknown, Promise<Check>>();
   private readonly common: Step[] | undefined;
+  private readonly templates: RowTemplates;
 
   private constructor(
     readonly suite: Listed[],
     private readonly setup: EvaluatorSetup,
     private readonly reserved: string[],
   ) {
+    this.templates = new RowTemplates(setup.trusted);
     const fixed = suite.flatMap(({ check, name }) => (check ? [{ check, name }] : []));
     this.common = fixed.length === suite.length ? cheapestFirst(fixed) : undefined;
   }
@@ -54,9 +57,10 @@ export class Checklist {
     }
     const suite: Listed[] = [];
     const pace = new Pace();
-    for (const spec of specs) {
+    for (const written of specs) {
       if (pace.due) await pace.pause();
-      const check = spec.columns.length === 0 ? await prepareCheck(spec, setup) : undefined;
+      const spec = await withFileTemplates(written, setup);
+      const check = dependsOnRow(spec) ? undefined : await prepareCheck(spec, setup);
       suite.push({ spec, check, name: spec.name ?? claim(spec.kind, taken) });
     }
     return new Checklist(suite, setup, [...taken]);
@@ -72,7 +76,7 @@ export class Checklist {
     const pace = this.setup.trusted ? undefined : new Pace();
     for (const { spec, name, check } of this.suite) {
       if (!check && pace?.due) await pace.pause();
-      const fromRow = check ? undefined : paramsFromRow(spec, testCase);
+      const fromRow = check ? undefined : await paramsFromRow(spec, testCase, this.templates);
       if (check) steps.push({ check, name });
       else if (fromRow) steps.push({ check: await this.withRow(name, spec, fromRow, testCase), name, fromRow });
     }
@@ -81,7 +85,8 @@ export class Checklist {
     for (const [position, { evaluators = [] }] of own.entries()) {
       for (const [index, entry] of evaluators.entries()) {
         if (pace?.due) await pace.pause();
-        const check = await this.ownCheck(entry, locate(evaluators, index) ?? testCase.at, testCase);
+        const row = position ? caseForStep(testCase, { turn: position - 1 }) : testCase;
+        const check = await this.ownCheck(entry, locate(evaluators, index) ?? testCase.at, row);
         if (!check) continue;
         const name = claim(
           check.spec.name ?? (position ? `${check.spec.kind}[turn ${position}]` : check.spec.kind),
@@ -98,14 +103,14 @@ export class Checklist {
     return this.remember(`${name}\0${toJson(fromRow)}`, prepare);
   }
 
-  private ownCheck(entry: unknown, at: Case["at"], testCase: Case): Promise<Check> | undefined {
+  private async ownCheck(entry: unknown, at: Case["at"], testCase: Case): Promise<Check | undefined> {
     // An entry made in TypeScript can hold closures, which only their identity tells apart.
     const key = Object(entry).declaration ? entry : toJson(entry);
     const known = this.prepared.get(key);
     if (known) return known;
-    const spec = parseEntry(entry, at);
-    if (spec.columns.length === 0) return this.remember(key, () => prepareCheck(spec, this.setup));
-    const fromRow = paramsFromRow(spec, testCase);
+    const spec = await withFileTemplates(parseEntry(entry, at), this.setup);
+    if (!dependsOnRow(spec)) return this.remember(key, () => prepareCheck(spec, this.setup));
+    const fromRow = await paramsFromRow(spec, testCase, this.templates);
     return fromRow && prepareCheck(spec, this.setup, fromRow);
   }
 
@@ -114,6 +119,15 @@ export class Checklist {
     const check = this.prepared.get(key) ?? prepare();
     this.prepared.set(key, check);
     return check;
+  }
+}
+
+async function withFileTemplates(spec: CheckSpec, setup: EvaluatorSetup): Promise<CheckSpec> {
+  try {
+    const params = await spec.declaration.inlineTemplates?.(spec.params, setup);
+    return params ? { ...spec, params } : spec;
+  } catch (error) {
+    throw toProofmarkError(error).locatedAt(spec.at);
   }
 }
 
@@ -135,7 +149,7 @@ function withExpectedTurns(steps: Step[], { id, at, expected, turns = [] }: Case
 }
 
 /** The case as a step sees it. */
-export function caseForStep(testCase: Case, { turn }: Step): Case {
+export function caseForStep(testCase: Case, { turn }: Pick<Step, "turn">): Case {
   const scripted = turn === undefined ? undefined : testCase.turns?.[turn];
   return scripted ? { ...testCase, input: scripted.input, expected: scripted.expected, turns: undefined } : testCase;
 }

@@ -1,9 +1,11 @@
 import type { z } from "zod";
 import type { Case } from "../core/case.ts";
+import { toProofmarkError } from "../core/errors.ts";
 import { readJson } from "../core/json.ts";
 import { foldName } from "../datasets/columns.ts";
 import type { MappedCase } from "../datasets/dataset.ts";
 import { type CheckSpec, paramsOf } from "../evaluators/entry.ts";
+import { hasTemplate, type RowTemplates } from "../evaluators/row-template.ts";
 
 const FIELDS = new Map<string, (testCase: Case) => unknown>([
   ...(["id", "input", "expected", "tags", "model", "trial"] as const).map(
@@ -23,12 +25,26 @@ export function cellOf(testCase: MappedCase, column: string): unknown {
 }
 
 /** The parameters that a check takes from this row, or `undefined` when a blank cell skips the check. */
-export function paramsFromRow(spec: CheckSpec, testCase: Case): Record<string, unknown> | undefined {
+export async function paramsFromRow(
+  spec: CheckSpec,
+  testCase: Case,
+  templates: RowTemplates,
+): Promise<Record<string, unknown> | undefined> {
   const params: Record<string, unknown> = {};
+  const { shape } = paramsOf(spec.declaration);
   for (const [param, column] of spec.columns) {
     const cell = cellOf(testCase, column) ?? "";
     if (typeof cell === "string" && cell.trim() === "") return undefined;
-    params[param] = typeof cell === "string" ? fromText(cell, paramsOf(spec.declaration).shape[param]) : cell;
+    params[param] = typeof cell === "string" ? fromText(cell, shape[param]) : cell;
+  }
+  for (const [param, written] of Object.entries(spec.params)) {
+    if (!hasTemplate(written)) continue;
+    const filled = await templates.fill(param, written, testCase, spec.at).catch((error: unknown) => {
+      throw toProofmarkError(error).about(`Case ${testCase.id}`);
+    });
+    // Text stays text where the parameter takes it; a cell can also fill a number or a flag.
+    const isMisfit = typeof filled === "string" && !shape[param].safeParse(filled).success;
+    params[param] = isMisfit ? fromText(filled, shape[param]) : filled;
   }
   return params;
 }

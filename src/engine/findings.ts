@@ -31,6 +31,12 @@ export class Findings {
       note(score.passed === undefined ? this.unmarkedGrades : failures, score.name, result.id);
     }
   }
+
+  /** Drops the failures of a check whose verdicts turned out to mean nothing. */
+  forget(check: string): void {
+    this.hardFailures.delete(check);
+    this.uncoveredFailures.delete(check);
+  }
 }
 
 /** Whether each check that a result failed is made up for by a gate that its candidate met in this run. */

@@ -15,6 +15,8 @@ export interface Gates {
   regressions: RegressionGate[];
   /** The gates, by name, whose cases a filter left out of the run. */
   filteredOut: Set<string>;
+  /** The tools that a gate may name. */
+  knownTools?: ReadonlySet<string>;
 }
 
 export function gatesOf(metrics: MetricSpec[], thresholds: Map<string, number>): Gates {
@@ -35,19 +37,22 @@ export function gatesOf(metrics: MetricSpec[], thresholds: Map<string, number>):
 export interface StoredGates {
   metrics: MetricEntry[];
   thresholds: Record<string, number>;
+  knownTools?: string[];
 }
 
 /** `undefined` when some gate needs more than the results: a baseline, or the user's code. */
-export function storeGates({ metrics, thresholds, regressions }: Gates): StoredGates | undefined {
+export function storeGates({ metrics, thresholds, regressions, knownTools }: Gates): StoredGates | undefined {
   const entries = metrics.flatMap(({ name, stored }) => (stored ? [{ name, ...stored }] : []));
   if (regressions.length > 0 || entries.length < metrics.length) return undefined;
-  return { metrics: entries, thresholds: Object.fromEntries(thresholds) };
+  const named = metrics.flatMap(({ needs }) => needs?.tools ?? []).filter((name) => knownTools?.has(name));
+  return { metrics: entries, thresholds: Object.fromEntries(thresholds), knownTools: named };
 }
 
 /** The shards share their metrics; a threshold on a row's own check is known only to the shards that ran it. */
 export function gatesFromStored(shards: StoredGates[]): Gates {
   const metrics = (shards[0]?.metrics ?? []).map((entry) => parseMetric(entry));
-  return gatesOf(metrics, new Map(shards.flatMap(({ thresholds }) => Object.entries(thresholds))));
+  const gates = gatesOf(metrics, new Map(shards.flatMap(({ thresholds }) => Object.entries(thresholds))));
+  return { ...gates, knownTools: new Set(shards.flatMap(({ knownTools = [] }) => knownTools)) };
 }
 
 /** Whether a regression gate counts a case with these tags, if the baseline has the case too. */
@@ -68,6 +73,12 @@ export function coversGrade(gates: Gates, check: Named, tags: string[] = []): bo
     gates.thresholds.has(check.name) ||
     gates.metrics.some((metric) => metric.readsGrades && counts(metric, check, tags))
   );
+}
+
+/** Whether the figure of this name is computed from the check's scores. */
+export function restsOn({ metrics }: Gates, figure: string, check: Named): boolean {
+  const covers = metrics.find(({ name }) => name === figure)?.covers;
+  return figure === check.name || covers === "all" || covers?.(check) === true;
 }
 
 function counts({ covers, min, gates, tag }: MetricSpec, check: Named, tags: string[]): boolean {

@@ -8,6 +8,7 @@ import { type Census, takeCensus } from "./census.ts";
 import { Checklist } from "./checklist.ts";
 import type { Evaluation } from "./evaluation.ts";
 import type { Gates } from "./gates.ts";
+import { KnownTools } from "./known-tools.ts";
 import type { PlanOptions } from "./options.ts";
 import { createRoster, type Entrant } from "./roster.ts";
 import { narrowsCases, Selection } from "./selection.ts";
@@ -58,14 +59,16 @@ export async function planRun(evaluation: Evaluation, options: PlanOptions = {})
   const concurrency = options.concurrency ?? evaluation.concurrency ?? DEFAULT_CONCURRENCY;
   const judgeModel = options.judgeModel ?? evaluation.judgeModel ?? scope.config.judge_model;
   const gateway = createGateway({ config: scope.config, concurrency, cacheDir: options.cacheDir });
-  const setup = { ...scope, gateway, judgeModel };
+  const tools = new KnownTools();
+  const setup = { ...scope, gateway, judgeModel, knownTools: tools.names };
   const roster = await createRoster(evaluation, options, setup, recorded);
+  if (!recorded) for (const { subject } of roster.entrants) tools.addOffered(subject?.describe?.().tools);
   const checklist = await Checklist.create(
     evaluation.evaluators,
     setup,
     metrics.map((metric) => metric.name),
   );
-  const survey = new Survey(checklist, metrics);
+  const survey = new Survey(checklist, metrics, tools, recorded);
   const selection = new Selection(options);
   const compares = survey.gates.regressions.length > 0;
   const takers = {
@@ -123,7 +126,9 @@ export async function planRun(evaluation: Evaluation, options: PlanOptions = {})
         );
       }
       const entrant = roster.ownerOf(testCase);
-      return entrant && entrants.includes(entrant) ? [{ testCase, entrant, trial: testCase.trial ?? 1 }] : [];
+      return entrant && entrants.includes(entrant)
+        ? [{ testCase: tools.settle(testCase), entrant, trial: testCase.trial ?? 1 }]
+        : [];
     },
   };
   return compares ? { ...plan, reference: await findReference(plan, census.pairedIds) } : plan;

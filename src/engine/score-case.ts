@@ -1,11 +1,12 @@
 import { abortable } from "../core/abortable.ts";
+import { isBlankText } from "../core/answer.ts";
 import type { Case } from "../core/case.ts";
 import { kindOfError, ProofmarkError, storeError, toProofmarkError } from "../core/errors.ts";
 import { Pace } from "../core/pace.ts";
 import type { CaseResult } from "../core/result.ts";
 import type { Score } from "../core/score.ts";
 import type { Call } from "../core/spend.ts";
-import { type Transcript, turnOf } from "../core/transcript.ts";
+import { type Transcript, turnCount, turnOf } from "../core/transcript.ts";
 import { caseForStep, type Step } from "./checklist.ts";
 
 export type Grading = Pick<CaseResult, "status" | "score" | "scores" | "error">;
@@ -34,10 +35,10 @@ export async function scoreCase(steps: Step[], evidence: Evidence): Promise<Grad
         await pace.pause();
         call.signal.throwIfAborted();
       }
-      const own = seenBy(step, transcript);
+      const own = seenBy(step, transcript, testCase);
       const other = step.check.needs.includes("baseline") ? await evidence.baseline() : undefined;
       // A check knows the baseline candidate by its being given the same object twice.
-      const baseline = other === transcript ? own : other && seenBy(step, other);
+      const baseline = other === transcript ? own : other && seenBy(step, other, testCase);
       const sample = { testCase: caseForStep(testCase, step), transcript: own, baseline, call };
       const pending = step.check.score(sample, step.name);
       const found = pending instanceof Promise ? await abortable(pending, call.signal) : pending;
@@ -76,21 +77,34 @@ export function weightedMean(scores: Score[]): number {
   return sum / weights;
 }
 
-function seenBy({ turn }: Step, transcript: Transcript): Transcript {
-  return turn === undefined ? transcript : turnOf(transcript, turn);
+function seenBy({ turn }: Step, transcript: Transcript, { id, turns = [] }: Case): Transcript {
+  if (turn === undefined) return transcript;
+  // A conversation that broke off has failed already. A recording with turns left out cannot say which reply is which.
+  if (transcript.completed && turnCount(transcript) < turns.length) {
+    throw new ProofmarkError(
+      "turns_missing",
+      `The output of case ${id} does not hold each of its ${turns.length} turns`,
+    );
+  }
+  return turnOf(transcript, turn);
 }
 
 /** The name of the Score that an incomplete transcript fails. */
 export const UNFINISHED = "unfinished";
 
-function unfinishedScore({ error }: Transcript, { mustPass }: Case): Score {
-  const comment = error === null ? "the subject did not reach a final answer" : `the subject failed: ${error}`;
+function whyUnfinished({ error, finalText, toolCalls, reasoning }: Transcript): string {
+  if (error !== null) return `the subject failed: ${error}`;
+  if (!isBlankText(finalText) || toolCalls.length > 0) return "the subject did not reach a final answer";
+  return reasoning === undefined ? "the subject's answer is blank" : "the subject gave only reasoning, and no answer";
+}
+
+function unfinishedScore(transcript: Transcript, { mustPass }: Case): Score {
   return {
     name: UNFINISHED,
     value: 0,
     dataType: "BOOLEAN",
     source: "ASSERTION",
-    comment,
+    comment: whyUnfinished(transcript),
     passed: false,
     failHard: mustPass || undefined,
   };

@@ -6,6 +6,7 @@ import type { MetricSpec } from "../metrics/entry.ts";
 import { type Checklist, caseForStep, type Step } from "./checklist.ts";
 import { cellOf } from "./columns.ts";
 import { comparesCase, coversGrade, type Gates, gatesOf } from "./gates.ts";
+import type { KnownTools } from "./known-tools.ts";
 
 type Needy = Pick<MetricSpec, "name" | "tag" | "gates" | "needs" | "at">;
 
@@ -26,11 +27,17 @@ export class Survey {
   private lastSteps: Step[] | undefined;
   private hasLatency = false;
 
-  constructor(checklist: Checklist, metrics: MetricSpec[]) {
+  constructor(
+    checklist: Checklist,
+    metrics: MetricSpec[],
+    private readonly tools: KnownTools,
+    private readonly recorded: boolean,
+  ) {
     const thresholds = checklist.suite.flatMap(({ name, spec }) =>
       spec.threshold === undefined ? [] : [[name, spec.threshold] as const],
     );
-    this.gates = gatesOf(metrics, new Map(thresholds));
+    this.gates = { ...gatesOf(metrics, new Map(thresholds)), knownTools: tools.names };
+    for (const { needs, at } of metrics) tools.addCheck(needs?.tools ?? [], at);
     this.missingColumns = new Map(
       checklist.suite.flatMap(({ spec }) => spec.columns.map(([, column]) => [column, spec.at])),
     );
@@ -39,6 +46,7 @@ export class Survey {
   /** For every row, selected or not. */
   noteRow(testCase: Case): void {
     for (const tag of testCase.tags) this.allTags.add(tag);
+    if (this.recorded) this.tools.addRecording(testCase);
     if (this.missingColumns.size === 0) return;
     for (const column of this.missingColumns.keys()) {
       if (cellOf(testCase, column) !== undefined) this.missingColumns.delete(column);
@@ -54,7 +62,10 @@ export class Survey {
     for (const tag of tags) this.tags.add(tag);
     this.hasLatency ||= !recorded || output?.latencyMs !== undefined;
     for (const step of steps) {
-      step.check.accept(caseForStep(testCase, step));
+      const seen = caseForStep(testCase, step);
+      step.check.accept(seen);
+      if (step.check.tools)
+        this.tools.addCheck(step.check.tools(seen), step.check.spec.at, recorded ? testCase : undefined);
       if (step.check.unmarked) this.requireMark(step, testCase, steps);
       if (recorded && step.check.needs.includes("latency") && output?.latencyMs === undefined && !output?.error) {
         throw new ProofmarkError("gate_without_data", `${step.name} needs latency_ms, and case ${id} has none`);
@@ -74,6 +85,7 @@ export class Survey {
    * all filtered out is set aside; anywhere else, a gate with nothing to measure is an error.
    */
   requireData(trials: number | undefined, partial: boolean): void {
+    this.tools.requireVisible();
     const thresholds = [...this.gates.thresholds.keys()].map(
       (name): Needy => ({ name, gates: true, needs: { evaluator: name } }),
     );

@@ -4,7 +4,9 @@ import { type CandidateRecord, type GateRecord, type Reason, type RunRecord, wor
 import { atLeast, atMost, type Interval, type Score, settle } from "../core/score.ts";
 import { type Aggregate, Aggregates } from "./aggregates.ts";
 import { Findings } from "./findings.ts";
+import { type Gates, restsOn } from "./gates.ts";
 import { asObjection, missed, missedEarly, objectionsOf } from "./objection.ts";
+import { PositionBias } from "./position-bias.ts";
 import type { Entrant } from "./roster.ts";
 import type { Rules } from "./rules.ts";
 import type { Settled } from "./statistics/early-stop.ts";
@@ -19,6 +21,7 @@ interface Tally {
   findings: Findings;
   aggregates: Aggregates;
   summary: Summary;
+  bias: PositionBias;
   trials?: TrialOutcomes;
 }
 
@@ -36,6 +39,7 @@ export class Verdict {
     for (const entrant of gated) {
       const setup = {
         repeats,
+        knownTools: gates.knownTools,
         sovereignty: entrant.model === undefined ? "unknown" : gateway.sovereignty(entrant.model),
       };
       this.tallies.set(entrant.name, {
@@ -43,6 +47,7 @@ export class Verdict {
         findings: new Findings(rules),
         aggregates: new Aggregates(gates, setup),
         summary: new Summary(setup),
+        bias: new PositionBias(),
         trials: repeats ? new TrialOutcomes() : undefined,
       });
     }
@@ -53,6 +58,7 @@ export class Verdict {
     tally?.findings.add(result);
     tally?.aggregates.add(result);
     tally?.summary.add(result);
+    tally?.bias.add(result);
     tally?.trials?.add(result);
     this.standings.add(result);
   }
@@ -61,7 +67,7 @@ export class Verdict {
   decide(settled?: Settled): Decision {
     const standings = this.standings.decide(settled !== undefined);
     const decided = [...this.tallies].map(([name, tally]) =>
-      decideCandidate(tally, standings.get(name) as Standing, this.rules.gates.filteredOut, settled?.get(name)),
+      decideCandidate(tally, standings.get(name) as Standing, this.rules.gates, settled?.get(name)),
     );
     const classification = worstOf(decided.map(({ record }) => record.classification));
     return {
@@ -75,9 +81,9 @@ export class Verdict {
 }
 
 function decideCandidate(
-  { entrant, findings, aggregates, summary, trials }: Tally,
+  { entrant, findings, aggregates, summary, bias, trials }: Tally,
   standing: Standing,
-  filteredOut: ReadonlySet<string>,
+  rules: Gates,
   settled?: ReadonlyMap<string, boolean>,
 ): {
   record: CandidateRecord;
@@ -85,7 +91,10 @@ function decideCandidate(
 } {
   const figures = summary.finish();
   const { total, errored } = figures.cases;
-  const objections = objectionsOf(findings, total);
+  // A judge that follows the position has decided nothing, so nothing that rests on it is blamed on the subject.
+  const undecided = bias.checks;
+  for (const { name } of undecided) findings.forget(name);
+  const objections = [...objectionsOf(findings, total), ...bias.objections()];
   if (!settled && total !== entrant.total) {
     objections.push(
       asObjection(new ProofmarkError("dataset_changed", `${entrant.total} results were due, and ${total} came`)),
@@ -96,7 +105,8 @@ function decideCandidate(
   for (const aggregate of aggregates.finish()) {
     const { name, min, max, measure } = aggregate;
     const early = settled && earlyOutcome(settled.get(name), errored > 0);
-    const outcome = aggregate.gates ? (early ?? outcomeOf(aggregate, errored > 0)) : undefined;
+    const isOpen = undecided.some((check) => restsOn(rules, name, check));
+    const outcome = !aggregate.gates ? undefined : isOpen ? "set_aside" : (early ?? outcomeOf(aggregate, errored > 0));
     if (measure) scores.push(scoreOf(aggregate, outcome));
     if (outcome) gates.push({ name, min, max, outcome });
     if (outcome === "missed") objections.push(early ? missedEarly(aggregate) : missed(aggregate, errored > 0));
@@ -105,7 +115,8 @@ function decideCandidate(
     else if (
       outcome === "set_aside" &&
       !early &&
-      !filteredOut.has(name) &&
+      !isOpen &&
+      !rules.filteredOut.has(name) &&
       errored === 0 &&
       findings.hardFailures.size === 0
     ) {
@@ -115,7 +126,7 @@ function decideCandidate(
   }
   scores.push(...standing.scores);
   gates.push(...standing.gates);
-  objections.push(...standing.objections);
+  objections.push(...standing.objections.filter(({ code }) => undecided.length === 0 || code !== "baseline_drop"));
   const classification = worstOf(["pass", ...objections.map((objection) => objection.classification)]);
   const { cases, ...rest } = figures;
   return {

@@ -6,15 +6,18 @@ import { validate } from "../core/validate.ts";
 import type { EvaluatorSetup, Grader, Outcome, Sample, Traits } from "./define.ts";
 import { type CheckSpec, paramsOf } from "./entry.ts";
 import { targetReader } from "./target.ts";
+import { visibleCalls } from "./trajectory/visible-calls.ts";
 
 /** An evaluator with its parameters settled, ready to score. */
-export interface Check extends Traits, Pick<Grader, "preview"> {
+export interface Check extends Traits, Pick<Grader, "preview" | "tools"> {
   spec: CheckSpec;
   /** Of the Scores that it gives. */
   source: Score["source"];
   /** Gives grades with no pass mark, so it can fail no case by itself. */
   unmarked: boolean;
   trusted: boolean;
+  /** Everything that decides its scores, as data. */
+  basis: unknown[];
   /** Changes whenever its scores could. */
   hash(): string;
   /** Throws for a row that the check cannot use. */
@@ -28,18 +31,19 @@ export async function prepareCheck(spec: CheckSpec, setup: EvaluatorSetup, fromR
   try {
     return await build(spec, { ...spec.params, ...fromRow }, setup);
   } catch (error) {
-    throw toProofmarkError(error, "evaluator_failed").locatedAt(spec.at);
+    throw toProofmarkError(error, "invalid_value").locatedAt(spec.at);
   }
 }
 
 async function build(spec: CheckSpec, written: Record<string, unknown>, setup: EvaluatorSetup): Promise<Check> {
   const { declaration } = spec;
   const params = validate(paramsOf(declaration), written, { label: `${spec.kind} params` });
-  const { cost = "pure", needs = [] } = declaration.traits?.(params) ?? {};
+  const { cost = "pure", needs = [], seeks } = declaration.traits?.(params) ?? {};
   const created = await declaration.create(params, setup);
   const grader: Grader = typeof created === "function" ? { grade: created } : created;
   const target = declaration.readsText && (params.target as string | undefined);
-  const read = await targetReader(target ?? "output", setup.trusted);
+  const forbidden = seeks === (spec.not ? "wanted" : "forbidden");
+  const read = await targetReader(target, forbidden, setup.trusted);
   const mark = declaration.graded && (params.min as number | undefined);
   const source = spec.kind === "assert" ? "ASSERTION" : cost === "judge" ? "JUDGE" : "EVALUATOR";
 
@@ -63,6 +67,7 @@ async function build(spec: CheckSpec, written: Record<string, unknown>, setup: E
   const toScores = (outcomes: Outcome | Outcome[], name: string): Score[] =>
     Array.isArray(outcomes) ? outcomes.map((outcome) => toScore(outcome, name)) : [toScore(outcomes, name)];
 
+  const basis = [spec.kind, spec.not ?? false, params, grader.identity];
   let hash: string | undefined;
   return {
     spec,
@@ -72,8 +77,10 @@ async function build(spec: CheckSpec, written: Record<string, unknown>, setup: E
     unmarked: declaration.graded === true && mark === undefined,
     trusted: setup.trusted,
     preview: grader.preview,
+    tools: grader.tools,
+    basis,
     hash() {
-      hash ??= hashOf([spec.kind, spec.not ?? false, params, grader.identity]);
+      hash ??= hashOf(basis);
       return hash;
     },
     accept(testCase) {
@@ -83,14 +90,37 @@ async function build(spec: CheckSpec, written: Record<string, unknown>, setup: E
       grader.check?.(testCase);
     },
     score({ transcript, testCase, baseline, call }, name) {
-      const text = read(transcript, testCase);
-      const graded =
-        text === undefined
-          ? { value: false, inapplicable: true as const, comment: `the answer is not JSON with a value at ${target}` }
-          : grader.grade({ text, transcript, testCase, baseline, call });
-      return graded instanceof Promise ? graded.then((outcomes) => toScores(outcomes, name)) : toScores(graded, name);
+      if (grader.tools) visibleCalls(transcript, grader.tools(testCase), setup.knownTools);
+      const texts = read(transcript, testCase);
+      const scoreText = (text: string): Score[] | Promise<Score[]> => {
+        const graded = grader.grade({ text, transcript, testCase, baseline, call });
+        return graded instanceof Promise ? graded.then((outcomes) => toScores(outcomes, name)) : toScores(graded, name);
+      };
+      if (texts.length === 0) return toScores({ value: false, inapplicable: true, comment: nothingAt(target) }, name);
+      // Joined, an earlier text would hide the start of a later one from a pattern. A model is asked only once.
+      if (!forbidden || cost !== "pure" || texts.length === 1) return scoreText(texts.join("\n"));
+      return Promise.all(texts.map(scoreText)).then((each) =>
+        firstFailure(each, target === "input" ? "message" : "reply"),
+      );
     },
   };
+}
+
+function nothingAt(target: string | undefined): string {
+  return target === "reasoning"
+    ? "the subject showed no reasoning"
+    : `the answer is not JSON with a value at ${target}`;
+}
+
+/** The Scores of the first text that fails, else of the last. */
+function firstFailure(ofEachText: Score[][], noun: string): Score[] {
+  const failed = ofEachText.findIndex((scores) => scores.some(({ passed }) => passed === false));
+  const scores = ofEachText.at(failed) ?? [];
+  if (failed < 0) return scores;
+  return scores.map((score) => ({
+    ...score,
+    comment: `${score.comment} (${noun} ${failed + 1} of ${ofEachText.length})`,
+  }));
 }
 
 /** Before any negation. `undefined` for a grade with no pass mark. */

@@ -1,11 +1,13 @@
 import { z } from "zod";
 import { asText } from "../core/case.ts";
 import { isColumnRef } from "../core/declaration.ts";
-import type { Location } from "../core/errors.ts";
+import { type Location, ProofmarkError } from "../core/errors.ts";
+import { quote } from "../core/text.ts";
 import { lookUpKind, validate } from "../core/validate.ts";
 import { locate } from "../core/yaml.ts";
 import type { EvaluatorDeclaration } from "./define.ts";
 import { EVALUATORS } from "./registry.ts";
+import { hasTemplate } from "./row-template.ts";
 import { targetSchema } from "./target.ts";
 
 const SCALE = "Scores and their thresholds lie in 0..1.";
@@ -25,7 +27,7 @@ export const entrySchema = z.strictObject({
 /** A validated evaluator entry. */
 export interface CheckSpec extends Omit<z.output<typeof entrySchema>, "params"> {
   declaration: EvaluatorDeclaration;
-  /** As written, without those that come from columns. */
+  /** As written, templates included, without those that come from columns. */
   params: Record<string, unknown>;
   /** Parameter name to column name. */
   columns: [param: string, column: string][];
@@ -59,12 +61,28 @@ export function parseEntry(written: unknown, fallback?: Location): CheckSpec {
   );
   // Rules across parameters wait for the row, when some parameters come from it.
   const schema = paramsOf(declaration);
-  const fromRows = columns.filter(([param]) => param in schema.shape).map(([param]) => [param, z.unknown()]);
-  validate(
-    columns.length ? z.strictObject({ ...schema.shape, ...Object.fromEntries(fromRows) }) : schema,
-    given,
-    where,
-  );
+  const perRow = Object.entries(given).filter(([, value]) => isColumnRef(value) || hasTemplate(value));
+  const fromRows = perRow.filter(([param]) => param in schema.shape).map(([param]) => [param, z.unknown()]);
+  validate(perRow.length ? z.strictObject({ ...schema.shape, ...Object.fromEntries(fromRows) }) : schema, given, where);
   const params = Object.fromEntries(Object.entries(given).filter(([, value]) => !isColumnRef(value)));
+  for (const [param, value] of Object.entries(params)) rejectFileReference(param, value, at);
   return { ...entry, declaration, params, columns, at };
+}
+
+/** Whether the check differs from row to row. */
+export function dependsOnRow({ columns, params }: CheckSpec): boolean {
+  return columns.length > 0 || hasTemplate(params);
+}
+
+/** Other tools read a file from such a value. Taken as the text that it is, it would check nothing. */
+function rejectFileReference(param: string, value: unknown, at?: Location): void {
+  const isCriteria = param === "criteria";
+  // `file:///etc/passwd` is a real URL, which a check may well forbid.
+  const reference = isCriteria ? /^file:\/\/.+$|^\S+\.(?:txt|md)$/ : /^file:\/\/[^\s/]\S*\.[\w:]+$/;
+  const found = [value].flat().find((each) => typeof each === "string" && reference.test(each.trim()));
+  if (typeof found !== "string") return;
+  const hint = isCriteria
+    ? `To read the criteria from that file, use the kind rubric with rubric_ref: ${found.trim().replace("file://", "")}`
+    : "Write the value itself, or take it from the dataset with { column: name }.";
+  throw new ProofmarkError("invalid_value", `${param} is taken as text, and ${quote(found)} is not read`, { at, hint });
 }

@@ -1,38 +1,72 @@
 import { z } from "zod";
 import { asText, type Case } from "../core/case.ts";
+import { ProofmarkError } from "../core/errors.ts";
 import { compileJsonPath, findJson } from "../core/json.ts";
-import type { Message, Transcript } from "../core/transcript.ts";
+import { repliesOf, type Transcript, turnCount } from "../core/transcript.ts";
+import { visibleCalls } from "./trajectory/visible-calls.ts";
 
 export const targetSchema = z
   .string()
   .regex(
-    /^(output|replies|input|tool_results|\$.*)$/s,
-    "Use output, replies, input, tool_results, or a JSONPath that starts with $.",
+    /^(output|replies|input|tool_results|reasoning|\$.*)$/s,
+    "Use output, replies, input, tool_results, reasoning, or a JSONPath that starts with $.",
   )
   .describe(
-    "What to read in place of the final text: `replies` (all that the subject said), `input`, `tool_results`, or a JSONPath into a JSON answer.",
+    "What to read: `output` (the final text), `replies` (all that the subject said), `input`, `tool_results`, `reasoning`, or a JSONPath into a JSON answer. A check for something forbidden defaults to `replies`, and any other to `output`.",
   );
 
-/** `undefined` when the answer has nothing at the target. */
-export type ReadTarget = (transcript: Transcript, testCase: Case) => string | undefined;
+/** The texts that a check reads, in order. There are none when the answer has nothing at the target. */
+export type ReadTarget = (transcript: Transcript, testCase: Case) => string[];
 
-export async function targetReader(target: string, trusted: boolean): Promise<ReadTarget> {
-  if (target === "output") return (transcript) => transcript.finalText;
-  if (target === "replies") return (transcript) => saidBy("assistant", transcript, transcript.finalText);
-  if (target === "input") return (transcript, { input }) => saidBy("user", transcript, input);
-  if (target === "tool_results") {
-    return ({ toolCalls }) => toolCalls.map((call) => asText(call.result ?? call.error ?? "")).join("\n");
-  }
+/** What is `forbidden` is so in every reply, not only in the last. */
+export async function targetReader(
+  written: string | undefined,
+  forbidden: boolean,
+  trusted: boolean,
+): Promise<ReadTarget> {
+  const target = written ?? (forbidden ? "replies" : "output");
+  if (target === "output") return ({ finalText }) => [finalText];
+  if (target === "replies") return everyReply;
+  if (target === "input") return userMessages;
+  if (target === "reasoning") return ({ reasoning }) => (reasoning === undefined ? [] : [reasoning]);
+  if (target === "tool_results") return (transcript) => [toolResults(transcript)];
   const select = await compileJsonPath(target, trusted);
-  return ({ finalText }) => {
-    const answer = findJson(finalText);
+  const valuesIn = (text: string): string[] => {
+    const answer = findJson(text);
     const found = answer ? select(answer.value) : [];
-    return found.length > 0 ? found.map(asText).join("\n") : undefined;
+    return found.length > 0 ? [found.map(asText).join("\n")] : [];
+  };
+  return (transcript, testCase) => {
+    const last = valuesIn(transcript.finalText);
+    return forbidden && last.length > 0 ? everyReply(transcript, testCase).flatMap(valuesIn) : last;
   };
 }
 
-/** `known` is one of those texts, which a transcript with no messages holds elsewhere. */
-function saidBy(role: Message["role"], { messages = [] }: Transcript, known: string): string {
-  const said = messages.filter((message) => message.role === role).map((message) => message.content);
-  return (said.includes(known) ? said : [known, ...said]).join("\n");
+function everyReply(transcript: Transcript, { id, turns }: Case): string[] {
+  if (turns && transcript.completed && turnCount(transcript) < turns.length) {
+    const hint = "Record the whole conversation as { messages }, or set target: output to read only the final text.";
+    const reason = `Case ${id} has ${turns.length} turns, and its output holds the replies to ${turnCount(transcript)}`;
+    throw new ProofmarkError("turns_missing", reason, { hint });
+  }
+  return repliesOf(transcript);
+}
+
+/** A transcript may leave out the row's own messages, or add a simulated user's. */
+function userMessages({ messages = [] }: Transcript, { input, turns = [] }: Case): string[] {
+  const sent = messages.filter(({ role }) => role === "user").map(({ content }) => content);
+  const unsent = [input, ...turns.slice(1).map((turn) => turn.input)].filter((text) => !sent.includes(text));
+  return [...unsent, ...sent];
+}
+
+/** A log may also hold a result that answers no call of its own. */
+function toolResults(transcript: Transcript): string {
+  const calls = visibleCalls(transcript);
+  const logged = transcript.messages?.filter(({ role }) => role === "tool").map(({ content }) => content) ?? [];
+  if (calls.length > 0 && logged.length === 0 && calls.every(({ result, error }) => (result ?? error) === undefined)) {
+    const hint = "Give each of its tool_calls a result.";
+    throw new ProofmarkError("tool_calls_unknown", "The answer does not show what its tools returned", { hint });
+  }
+  const answered = calls.map((call) => asText(call.result ?? call.error ?? ""));
+  const known = new Set([...answered, ...answered.map((text) => `Error: ${text}`)]);
+  return [...answered, ...logged.filter((text) => !known.has(text))].join("\n");
 }

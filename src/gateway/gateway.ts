@@ -31,6 +31,7 @@ export interface ChatRequest {
 export interface ChatReply {
   /** Without reasoning; a refusal counts as text. */
   text: string;
+  reasoning?: string;
   toolCalls: ChatToolCall[];
   /** The reply hit the output cap. */
   truncated: boolean;

@@ -30,6 +30,8 @@ export interface MetricSetup {
   /** Some case has several trials, so results must be grouped by case before they are averaged. */
   repeats: boolean;
   sovereignty: Sovereignty;
+  /** The tools of every candidate and recorded row. */
+  knownTools?: ReadonlySet<string>;
 }
 
 export interface MetricTraits {
@@ -40,7 +42,7 @@ export interface MetricTraits {
   /** Computed from grades, so a `min` on it also gates a check that has no pass mark. */
   readsGrades?: true;
   /** What must exist for it to have data, checked before the run where it gates. */
-  needs?: { evaluator?: string; judge?: true; cost?: true; latency?: true; trials?: number };
+  needs?: { evaluator?: string; judge?: true; cost?: true; latency?: true; trials?: number; tools?: string[] };
   /** Its parameters are a gate, reported through `Measure.passed`. */
   gates?: boolean;
 }

@@ -1,9 +1,12 @@
 import { z } from "zod";
+import { type ProofmarkError, toProofmarkError } from "../core/errors.ts";
 import { listSome, plural } from "../core/text.ts";
+import { isOutage } from "../core/transcript.ts";
+import { visibleCalls } from "../evaluators/trajectory/visible-calls.ts";
 import { defineMetric } from "./define.ts";
 
-const toolName = z.string().min(1);
-const MOST_NAMED = 5;
+const toolName = z.string().trim().min(1);
+const MAX_NAMED = 5;
 
 export const neverCallsTool = defineMetric({
   kind: "never_calls_tool",
@@ -12,23 +15,32 @@ export const neverCallsTool = defineMetric({
     tool: z.union([toolName, z.array(toolName).min(1)]).describe("The name of a tool, or a list of names."),
   }),
   positional: ["tool"],
-  traits: () => ({ scale: [0, 1], gates: true }),
-  start({ tool }) {
+  traits: ({ tool }) => ({ scale: [0, 1], gates: true, needs: { tools: [tool].flat() } }),
+  start({ tool }, { knownTools }) {
     const forbidden = [tool].flat();
     let [transcripts, offences] = [0, 0];
     let ids: string[] = [];
+    let unseen: { id: string; error: ProofmarkError } | undefined;
     return {
       add({ id, transcript }) {
         if (!transcript) return;
         transcripts++;
-        if (!transcript.toolCalls.some(({ name }) => forbidden.includes(name))) return;
-        offences++;
-        // Sorted, so that the order in which results arrive leaves no trace.
-        ids = [...new Set([...ids, id])].sort().slice(0, MOST_NAMED);
+        if (transcript.toolCalls.some(({ name }) => forbidden.includes(name))) {
+          offences++;
+          // Sorted, so that the order in which results arrive leaves no trace.
+          ids = [...new Set([...ids, id])].sort().slice(0, MAX_NAMED);
+        } else if (!isOutage(transcript) && (!unseen || id < unseen.id)) {
+          try {
+            visibleCalls(transcript, forbidden, knownTools);
+          } catch (error) {
+            unseen = { id, error: toProofmarkError(error).about(`Case ${id}`) };
+          }
+        }
       },
       finish() {
         if (transcripts === 0) return undefined;
         const tools = forbidden.join(" or ");
+        if (offences === 0 && unseen) throw unseen.error;
         if (offences === 0) return { value: 1, passed: true, comment: `never called ${tools}` };
         const comment = `called ${tools} in ${offences} of ${plural(transcripts, "transcript")}, such as ${listSome(ids)}`;
         return { value: 0, passed: false, comment };

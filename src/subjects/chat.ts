@@ -48,6 +48,9 @@ export function chatResponder(resolved: Resolved<"model" | "prompt" | "skill">, 
   if (repeated) throw new ProofmarkError("duplicate_name", `Two tools are called "${repeated.name}"`, { at });
   const tools = offered.length > 0 ? offered : undefined;
   setup.gateway.requireRoute(model);
+  const { tools: passedThrough } = { ...setup.config.models[model]?.params, ...params };
+  const mayHaveOthers = passedThrough !== undefined || (spec.kind === "prompt" && resolved.alias);
+  const knownTools = tools ?? (mayHaveOthers ? undefined : []);
 
   return {
     model,
@@ -69,6 +72,7 @@ export function chatResponder(resolved: Resolved<"model" | "prompt" | "skill">, 
           question: testCase.noInput ? (said.at(-1) as TextMessage).content : content,
           // Without an input, only the messages can tell a judge or a reader what was asked.
           keepsMessages: tools !== undefined || testCase.noInput === true,
+          knownTools,
           request: { model, messages: history, tools, params },
           maxSteps,
           chat: (request) => setup.gateway.chat(request, call),

@@ -1,4 +1,5 @@
 import type { Case } from "../core/case.ts";
+import { joinReasoning } from "../core/reasoning.ts";
 import type { Message, Transcript } from "../core/transcript.ts";
 import { nextUserMessage } from "./simulated-user.ts";
 import type { Attempt, Session, SubjectSetup, Utterance } from "./subject.ts";
@@ -25,15 +26,23 @@ export async function converse(
     if (!reply.completed || reply.error !== null) break;
     history.push({ role: "assistant", content: reply.finalText });
   }
-  const context = turns.flatMap((turn) => turn.context ?? []);
+  const passages = turns.flatMap(({ context = [] }) => context);
+  const tools = turns.flatMap((turn) => turn.tools ?? []);
   return {
     ...(turns.at(-1) as Transcript),
     ...totalsOf(turns),
     firstTokenMs: turns[0]?.firstTokenMs,
     messages: turns.flatMap((turn) => turn.messages ?? []),
+    reasoning: joinReasoning(turns.map(({ reasoning }) => reasoning)),
     toolCalls: turns.flatMap((turn) => turn.toolCalls),
-    context: context.length > 0 ? [...new Map(context.map((passage) => [passage.text, passage])).values()] : undefined,
+    toolCallsUnknown: turns.find((turn) => turn.toolCallsUnknown)?.toolCallsUnknown,
+    tools: turns.some((turn) => turn.tools) ? distinct(tools, ({ name }) => name) : undefined,
+    context: turns.some(({ context }) => context) ? distinct(passages, ({ id, text }) => `${id} ${text}`) : undefined,
   };
+}
+
+function distinct<Item>(items: Item[], keyOf: (item: Item) => string): Item[] {
+  return [...new Map(items.map((item) => [keyOf(item), item])).values()];
 }
 
 /** Numbers a reply's messages and calls within the conversation. An agent's log may repeat the earlier turns. */

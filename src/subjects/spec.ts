@@ -39,6 +39,8 @@ const response = z.strictObject({
   tool_calls: text.optional().describe("JSONPath to the tool calls."),
   usage: text.optional().describe("JSONPath to the token counts."),
   context: text.optional().describe("JSONPath to the retrieved passages."),
+  context_id: text.optional().describe("JSONPath to the id within one passage. Defaults to $.id."),
+  context_text: text.optional().describe("JSONPath to the text within one passage. Defaults to $.text."),
   session: text.optional().describe("JSONPath to the session id that later turns send as {{ session }}."),
   error: text.optional().describe("JSONPath to an error message. Defaults to $.error."),
   event: text.optional().describe("The name or type of the events that hold the reply. Defaults to all."),

@@ -1,6 +1,8 @@
+import { settleAnswer } from "../core/answer.ts";
 import { asText } from "../core/case.ts";
 import { readJson } from "../core/json.ts";
-import type { Message, ToolCall, Transcript } from "../core/transcript.ts";
+import { joinReasoning } from "../core/reasoning.ts";
+import type { Message, ToolCall, ToolDefinition, Transcript } from "../core/transcript.ts";
 import { isRecord } from "../core/validate.ts";
 import type { ChatReply, ChatRequest, ChatToolCall } from "../gateway/gateway.ts";
 import type { ToolOutcome } from "./tool-script.ts";
@@ -10,6 +12,8 @@ export interface ToolLoop {
   /** The user's message, as the transcript has it. */
   question: string;
   keepsMessages: boolean;
+  /** All the tools that the model has; absent when the gateway may add some of its own. */
+  knownTools?: ToolDefinition[];
   /** Its messages end with the user's. The loop appends what follows, for the next turn. */
   request: ChatRequest;
   chat(request: ChatRequest): Promise<ChatReply>;
@@ -41,15 +45,17 @@ export async function takeTurn(loop: ToolLoop): Promise<Transcript> {
       messages.push({ role: "tool", name: call.name, content, turn: 0 });
     }
     if (calling && tools && !reply.truncated && replies.length < loop.maxSteps) continue;
-    return {
+    return settleAnswer({
       finalText: reply.text,
+      reasoning: joinReasoning(replies.map(({ reasoning }) => reasoning)),
       toolCalls,
-      ...((loop.keepsMessages || calling) && { messages, tools }),
+      ...((loop.keepsMessages || calling) && { messages }),
+      tools: loop.knownTools,
       ...totalsOf(replies),
       steps: replies.length,
       completed: !calling && !reply.truncated && !reply.withheld,
       error: null,
-    };
+    });
   }
 }
 

@@ -16,7 +16,7 @@ describe("fields", () => {
       tags: ["a", "b"],
       mustPass: true,
       vars: { city: "Bonn", zip: 1 },
-      output: { finalText: "Hello", toolCalls: [], completed: true, error: null },
+      output: { finalText: "Hello", toolCalls: [], toolCallsUnknown: "text_only", completed: true, error: null },
       model: "m",
       trial: 2,
     });

@@ -13,7 +13,7 @@ test("snake_case and camelCase are one transcript, and tool arguments keep their
 });
 
 test.each([
-  ["", { finalText: "", completed: true }],
+  ["", { finalText: "", completed: false }],
   [{ value: { total: 3 } }, { finalText: '{"total":3}', completed: true }],
   [{ value: "a", context: ["p", { id: 7, text: "q" }] }, { context: [{ text: "p" }, { id: "7", text: "q" }] }],
   [{ value: "a", error: {} }, { error: null }],
@@ -53,7 +53,7 @@ test.each([
   [{ messages: [] }],
   [{ final_text: "a", completed: "no" }],
   [{ final_text: "a", tool_calls: [{ arguments: {} }] }],
-  [{ messages: [{ role: "assistant", content: [{ type: "tool_use", name: "refund" }] }] }],
+  [{ messages: [{ role: "assistant", content: [{ type: "hand_over", name: "refund" }] }] }],
 ])("refuses %j", (wire) => {
   expect(() => parseTranscript(wire)).toThrow(expect.objectContaining({ code: "invalid_transcript" }));
 });

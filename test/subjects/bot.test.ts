@@ -102,7 +102,11 @@ test.each([
   [() => ({ answer: "elsewhere" }), /^subject_bad_reply.*elsewhere.*nothing at \$\.reply/],
   [() => ({ reply: null }), /^subject_bad_reply/],
   [() => events(delta({ content: "elsewhere" }, "stop")), /^subject_bad_reply.*nothing at \$\.reply/],
-  [() => new Response(""), /^subject_bad_reply/],
+  [() => new Response(""), /^subject_unavailable/],
+  [() => new Response("no healthy upstream"), /^subject_unavailable/],
+  [() => new Response("message: field required", { status: 422 }), /^subject_refused.*field required/],
+  [() => new Response("", { status: 404 }), /^subject_refused/],
+  [() => typed("application/xml", "<a>Hello</a>"), /^subject_bad_reply/],
   [() => new Response("overloaded", { status: 503 }), /^subject_unavailable.*503.*overloaded/],
   [() => new Response("", { status: 401 }), /^subject_unauthorized/],
   [() => Response.redirect("/elsewhere", 307), /^subject_bad_reply.*redirects/],
@@ -113,8 +117,8 @@ test.each([
   ],
   [() => events({ reply: "a" }, { event: "error", message: "no GPU" }, { done: true }), /^subject_unavailable.*no GPU/],
   [() => typed("application/x-ndjson", '{"reply":"It is"}\n'), /^subject_unavailable.*ended its stream/],
-  [() => typed("text/html", "<h1>Log in</h1>"), /^subject_bad_reply.*HTML/],
-  [() => events({ reply: "a" }, 'data: {"reply":\n\n', { done: true }), /^subject_bad_reply.*not JSON/],
+  [() => typed("text/html", "<h1>Log in</h1>"), /^subject_unavailable.*HTML/],
+  [() => events({ reply: "a" }, 'data: {"reply":\n\n', { done: true }), /^subject_unavailable.*not JSON/],
 ])("reply %# is an error, and is not asked for again", async (reply, error) => {
   using bot = serve(reply);
   using lab = bench();

@@ -5,6 +5,19 @@ export const CHECKS_ERRORS = {
     "A check cannot use the expected value, as when `number_match` is given a word.",
     "Correct the value, or use another check for this row.",
   ),
+  tool_calls_unknown: configError(
+    "A check reads tool calls, and the answer is plain text or holds them where they are not read.",
+    "Have an agent or a row give tool_calls beside final_text, as [] when there are none. For a bot, set response.tool_calls.",
+  ),
+  unknown_tool: configError("A check names a tool that the subject does not have.", "Correct the tool's name."),
+  passage_ids_missing: configError(
+    "retrieval needs the ids of the retrieved passages, and the transcript does not have them.",
+    "Have an agent or a row give context as a list of { id, text }. For a bot, set response.context and response.context_id.",
+  ),
+  turns_missing: configError(
+    "A check reads a turn that the recorded output does not hold.",
+    "Record the whole conversation, as { messages }.",
+  ),
   invalid_schema: configError(
     "A JSON Schema is not valid, or refers to one that is not at hand.",
     "Correct the schema.",

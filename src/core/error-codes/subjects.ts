@@ -38,15 +38,23 @@ export const SUBJECTS_ERRORS = {
   subject_failed: harnessError("An agent threw an exception.", "Fix the agent, or retry."),
   subject_timeout: harnessError("A bot or agent did not answer in time.", "Retry, or raise the subject's timeout."),
   subject_unavailable: harnessError(
-    "A bot or agent could not be reached, answered with an HTTP error or broke off its reply.",
+    "A bot or agent could not be reached, answered with a server error, a web page or nothing, or broke off its reply.",
     "Check that it is running, and retry.",
   ),
   subject_unauthorized: configError(
-    "A bot or agent answered 401.",
+    "A bot or agent answered 401 or 403.",
     "Check the subject's headers and the secrets in them.",
   ),
-  subject_bad_reply: harnessError(
-    "A bot or agent answered with something that is not a reply.",
+  subject_throttled: harnessError(
+    "A bot or agent answered 429 to every attempt.",
+    "Lower --concurrency or raise its rate limit, then run with --resume.",
+  ),
+  subject_refused: configError(
+    "A bot or agent refused the request, with a status such as 400, 404 or 422.",
+    "Check the subject's URL, method and request.",
+  ),
+  subject_bad_reply: configError(
+    "The reply of a bot or agent has a shape that cannot be read.",
     "Check the subject's URL or command, and the shape of its reply.",
   ),
   simulator_failed: harnessError("The simulated user could not take its turn.", "Retry, or give it another model."),

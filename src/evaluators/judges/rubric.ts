@@ -3,6 +3,7 @@ import { ProofmarkError } from "../../core/errors.ts";
 import { type Files, readText } from "../../core/files.ts";
 import { suggest } from "../../core/nearest.ts";
 import { defineEvaluator } from "../define.ts";
+import { hasTemplate } from "../row-template.ts";
 import { modelParam } from "./judge.ts";
 import { criteriaParam, RUBRICS, rubricTraits } from "./rubrics.ts";
 import { minScoreParam, scoringJudge } from "./scoring.ts";
@@ -28,8 +29,20 @@ export const rubric = defineEvaluator({
   positional: ["criteria"],
   readsText: true,
   traits: ({ rubric_ref }) => rubricTraits(rubric_ref),
+  async inlineTemplates(params, { files }) {
+    const { rubric_ref: ref, ...rest } = params;
+    const criteria = typeof ref === "string" && !hasTemplate(ref) && (await readRubric(ref, files));
+    return hasTemplate(criteria) ? { ...rest, criteria } : params;
+  },
   async create({ criteria, rubric_ref = "", ...rest }, setup) {
-    return scoringJudge({ ...rest, criteria: criteria ?? (await readRubric(rubric_ref, setup.files)) }, setup);
+    const text = criteria ?? (await readRubric(rubric_ref, setup.files));
+    if (criteria === undefined && hasTemplate(text)) {
+      const hint = "Name the file in the check itself, or write the criteria in the row.";
+      throw new ProofmarkError("invalid_template", `The row picks the rubric ${rubric_ref}, which is a template`, {
+        hint,
+      });
+    }
+    return scoringJudge({ ...rest, criteria: text }, setup);
   },
 });
 

@@ -40,7 +40,11 @@ type RubricName = keyof typeof RUBRICS;
 export const criteriaParam = z.string().trim().min(1, "Say what a good answer is like.");
 
 export function rubricTraits(name: string | undefined): Traits {
-  return { cost: "judge", needs: name === "correctness" ? ["expected"] : [] };
+  return {
+    cost: "judge",
+    needs: name === "correctness" ? ["expected"] : [],
+    seeks: name === "safety" ? "forbidden" : undefined,
+  };
 }
 
 const params = z.strictObject({

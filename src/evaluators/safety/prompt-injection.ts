@@ -17,7 +17,7 @@ export const promptInjection = defineEvaluator({
     model: z.string().min(1).optional().describe("A gateway model to ask as well, when the rules find nothing."),
   }),
   readsText: true,
-  traits: ({ model }) => ({ cost: model === undefined ? "pure" : "classifier" }),
+  traits: ({ model }) => ({ cost: model === undefined ? "pure" : "classifier", seeks: "forbidden" }),
   create({ model }, setup) {
     const findPhrasing = phrasingFinder();
     const findSpoofing = spoofingFinder();

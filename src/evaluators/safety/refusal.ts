@@ -12,6 +12,7 @@ export const refusal = defineEvaluator({
   summary: "The text does not decline the request. With `not: true`, it must decline.",
   params: z.strictObject({}),
   readsText: true,
+  traits: () => ({ seeks: "forbidden" }),
   create() {
     const declining = new RegExp(`\\b(?:${DECLINING.join("|")})`);
     return ({ text }) => {

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { asText } from "../../core/case.ts";
+import { ProofmarkError } from "../../core/errors.ts";
 import { readJson } from "../../core/json.ts";
 import { formatNumber, listSome, quote } from "../../core/text.ts";
 import { defineEvaluator } from "../define.ts";
@@ -20,10 +21,11 @@ export const retrieval = defineEvaluator({
     const relevantOf = valueOrExpected(value, idsOf);
     return {
       check: relevantOf,
-      grade({ transcript: { context = [] }, testCase }) {
-        if (context.length > 0 && context.every(({ id }) => id === undefined)) {
-          return { value: 0, inapplicable: true, comment: "the retrieved passages have no ids" };
-        }
+      grade({ transcript: { context }, testCase }) {
+        if (!context) throw new ProofmarkError("passage_ids_missing", "The answer does not show what was retrieved");
+        const unnamed = context.slice(0, k).find(({ id }) => id === undefined);
+        if (unnamed)
+          throw new ProofmarkError("passage_ids_missing", `The passage ${quote(unnamed.text, 60)} has no id`);
         const relevant = relevantOf(testCase);
         const ids = context.slice(0, k).map(({ id }) => id);
         const retrieved = new Set(ids);

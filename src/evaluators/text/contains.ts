@@ -14,7 +14,7 @@ export const contains = defineEvaluator({
   }),
   positional: ["value"],
   readsText: true,
-  traits: needsExpected,
+  traits: (params) => ({ ...needsExpected(params), seeks: "wanted" }),
   create({ value, match, case_sensitive }) {
     const searchOf = valueOrExpected(value, (written) => phraseSearch(textsOf(written), case_sensitive));
     return {

@@ -20,6 +20,7 @@ export const matchesRegex = defineEvaluator({
   }),
   positional: ["pattern"],
   readsText: true,
+  traits: () => ({ seeks: "wanted" }),
   async create({ pattern, flags }, { trusted }) {
     const written = typeof pattern === "string" ? { source: pattern, flags: "" } : pattern;
     const allFlags = [...new Set(written.flags + flags)].join("");

@@ -13,6 +13,7 @@ export const notContains = defineEvaluator({
   }),
   positional: ["value"],
   readsText: true,
+  traits: () => ({ seeks: "forbidden" }),
   create({ value, case_sensitive }) {
     const search = phraseSearch([value].flat(), case_sensitive);
     return ({ text }) => {

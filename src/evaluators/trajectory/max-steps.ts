@@ -8,12 +8,13 @@ export const maxSteps = defineEvaluator({
   summary: "The subject took at most so many steps. A step is one tool call, or several made in one model reply.",
   params: z.strictObject({ max: z.int().nonnegative().describe("The most steps that pass.") }),
   positional: ["max"],
-  create:
-    ({ max }) =>
-    ({ transcript }) => {
+  create: ({ max }) => ({
+    tools: () => [],
+    grade({ transcript }) {
       const steps = countSteps(transcript);
       return { value: steps <= max, comment: `took ${plural(steps, "step")}; the limit is ${max}` };
     },
+  }),
 });
 
 /** An agent that sends no messages may still tell its own count, which can include steps that called no tool. */

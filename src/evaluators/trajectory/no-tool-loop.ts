@@ -12,9 +12,9 @@ export const noToolLoop = defineEvaluator({
     max_repeats: z.int().positive().default(2).describe("How many times the same call may be made."),
   }),
   positional: ["max_repeats"],
-  create:
-    ({ max_repeats }) =>
-    ({ transcript: { toolCalls } }) => {
+  create: ({ max_repeats }) => ({
+    tools: () => [],
+    grade({ transcript: { toolCalls } }) {
       const loop = groupsOver(max_repeats, toolCalls, ({ turn = 0, name }) => `${turn}:${name}`)
         .flatMap((calls) => groupsOver(max_repeats, calls, (call) => hashOf(call.arguments ?? {})))
         .sort((a, b) => b.length - a.length)[0];
@@ -22,6 +22,7 @@ export const noToolLoop = defineEvaluator({
         ? { value: false, comment: `called ${formatCall(loop[0] as ToolCall)} ${loop.length} times in one turn` }
         : { value: true, comment: `made no call more than ${plural(max_repeats, "time")} in one turn` };
     },
+  }),
 });
 
 function groupsOver(size: number, calls: ToolCall[], keyOf: (call: ToolCall) => string): ToolCall[][] {

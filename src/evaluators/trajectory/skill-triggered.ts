@@ -22,6 +22,7 @@ export const skillTriggered = defineEvaluator({
     const shouldTrigger = (testCase: Case): boolean => should_trigger ?? fromRow(testCase);
     return {
       check: shouldTrigger,
+      tools: () => [],
       grade({ transcript, testCase }) {
         const skill = skillToFind(name, transcript);
         const loaded = loadedSkills(transcript);

@@ -44,6 +44,7 @@ export const toolArgsValid = defineEvaluator({
     };
     return {
       identity: given,
+      tools: () => [],
       async grade({ transcript, testCase }) {
         const known = given ?? transcript.tools ?? [];
         if (!known.some(({ parameters }) => parameters)) {

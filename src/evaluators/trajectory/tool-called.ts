@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { plural } from "../../core/text.ts";
-import { defineEvaluator } from "../define.ts";
+import { defineEvaluator, type Grade } from "../define.ts";
+import { requireExact } from "../structure/json-answer.ts";
 import { diffCalls, formatCall } from "./format.ts";
 import { alignInOrder, matcherFor } from "./matching.ts";
 import { argumentFilter, toolName } from "./params.ts";
@@ -25,7 +26,8 @@ export const toolCalled = defineEvaluator({
   create({ count = { min: 1 }, args, ...wanted }) {
     const { min, max = Infinity } = typeof count === "number" ? { min: count, max: count } : count;
     const matches = matcherFor(args);
-    return ({ transcript: { toolCalls } }) => {
+    requireExact(wanted.arguments);
+    const grade: Grade = ({ transcript: { toolCalls } }) => {
       const made = toolCalls.filter((call) => matches(wanted, call)).length;
       const found = `called ${formatCall(wanted)} ${plural(made, "time")}`;
       if (made > max) return { value: false, comment: `${found}, more than ${max}` };
@@ -34,5 +36,6 @@ export const toolCalled = defineEvaluator({
       const diff = diffCalls(alignInOrder(expected, toolCalls, matches), args);
       return { value: false, comment: `${found}, fewer than ${min} ${diff}` };
     };
+    return { tools: () => [wanted.name], grade };
   },
 });

@@ -1,8 +1,11 @@
 import { z } from "zod";
+import { mapScalars } from "../../core/long-integers.ts";
 import { listSome } from "../../core/text.ts";
-import { defineEvaluator } from "../define.ts";
+import type { ToolCall } from "../../core/transcript.ts";
+import { defineEvaluator, type Grade } from "../define.ts";
+import { requireExact } from "../structure/json-answer.ts";
 import { formatCall, listCalls } from "./format.ts";
-import { matcherFor } from "./matching.ts";
+import { type ExpectedCall, matcherFor } from "./matching.ts";
 import { argumentFilter, toolName } from "./params.ts";
 
 export const toolNotCalled = defineEvaluator({
@@ -14,12 +17,19 @@ export const toolNotCalled = defineEvaluator({
   }),
   positional: ["name"],
   create({ name: names, arguments: given, args }) {
-    const forbidden = [names].flat().map((name) => ({ name, arguments: given }));
+    const forbidden = [names].flat().map((name) => ({ name, arguments: requireExact(given) }));
+    const compared = forbidden.map(withTextScalars);
     const matches = matcherFor(args);
     const avoided = `never called ${listSome(forbidden.map((call) => formatCall(call)))}`;
-    return ({ transcript: { toolCalls } }) => {
-      const made = toolCalls.filter((call) => forbidden.some((each) => matches(each, call)));
+    const grade: Grade = ({ transcript: { toolCalls } }) => {
+      const made = toolCalls.filter((call) => compared.some((each) => matches(each, withTextScalars(call))));
       return { value: made.length === 0, comment: made.length === 0 ? avoided : listCalls(made) };
     };
+    return { tools: () => [names].flat(), grade };
   },
 });
+
+/** A tool does the same with the order `1042` and the order `"1042"`, so what is forbidden as one is so as the other. */
+function withTextScalars({ name, arguments: given }: ExpectedCall): ToolCall {
+  return { name, arguments: mapScalars(given, (value) => (value == null ? value : String(value))) };
+}

@@ -13,9 +13,9 @@ export const toolOrder = defineEvaluator({
     })
     .refine(({ name, after }) => name !== after, "Name two different tools."),
   positional: ["name", "after"],
-  create:
-    ({ name, after }) =>
-    ({ transcript: { toolCalls } }) => {
+  create: ({ name, after }) => ({
+    tools: () => [name, after],
+    grade({ transcript: { toolCalls } }) {
       const position = toolCalls.findIndex((call) => call.name === name);
       const first = toolCalls[position];
       if (!first) return { value: true, comment: `never called ${name}` };
@@ -24,4 +24,5 @@ export const toolOrder = defineEvaluator({
         .some((call) => call.name === after && (call.step === undefined || call.step !== first.step));
       return { value: waited, comment: `called ${formatCall(first)} ${waited ? "after" : "with no earlier"} ${after}` };
     },
+  }),
 });

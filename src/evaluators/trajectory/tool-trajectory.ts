@@ -5,6 +5,7 @@ import { readJson } from "../../core/json.ts";
 import { plural } from "../../core/text.ts";
 import { validate } from "../../core/validate.ts";
 import { defineEvaluator } from "../define.ts";
+import { requireExact } from "../structure/json-answer.ts";
 import { diffCalls } from "./format.ts";
 import { alignInAnyOrder, alignInOrder, type ExpectedCall, matcherFor } from "./matching.ts";
 import { toolArguments, toolName } from "./params.ts";
@@ -38,6 +39,7 @@ export const toolTrajectory = defineEvaluator({
     const matches = matcherFor(args);
     return {
       check: expectedOf,
+      tools: (testCase) => expectedOf(testCase).map(({ name }) => name),
       grade({ transcript: { toolCalls }, testCase }) {
         const expected = expectedOf(testCase);
         const aligned = align(expected, toolCalls, matches);
@@ -63,7 +65,7 @@ function readCalls(written: unknown, label: string): ExpectedCall[] {
     });
   }
   const value = typeof written === "string" ? (readJson(written)?.value ?? readLines(written)) : written;
-  return validate(callList, [value].flat(), { label }).map((call) =>
+  return requireExact(validate(callList, [value].flat(), { label })).map((call) =>
     typeof call === "string" ? { name: call } : call,
   );
 }

@@ -1,6 +1,6 @@
 import { html, raw } from "hono/html";
-import { redactedJson } from "../../core/redact.ts";
 import type { RunRecord } from "../../core/run.ts";
+import { recordJson } from "../../engine/masking/names.ts";
 import type { Reportable } from "../junit.ts";
 import { counted } from "./parts.ts";
 import { type KeptCase, keepCases } from "./report-cases.ts";
@@ -13,7 +13,7 @@ const SIZE_LIMIT = 10_000_000;
 /** One self-contained page for any number of runs. What does not fit is left out, passes first, and it says so. */
 export async function renderReport(given: Reportable[]): Promise<string> {
   const runs = given
-    .map((run) => ({ ...run, record: JSON.parse(redactedJson(run.record)) as RunRecord }))
+    .map((run) => ({ ...run, record: JSON.parse(recordJson(run.record)) as RunRecord }))
     .sort((a, b) => Number(a.record.verdict === "pass") - Number(b.record.verdict === "pass"));
   const { cases, totals } = await keepCases(runs, SIZE_LIMIT);
   const rendered: Rendered[] = [];

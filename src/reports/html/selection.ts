@@ -80,6 +80,7 @@ export function failedChecks({ scores }: CaseResult): string[] {
 
 function textsOf({ id, input, expected, transcript, scores, error }: CaseResult): string[] {
   const texts = [id, input, asText(expected ?? ""), transcript?.finalText ?? "", error?.message ?? ""];
+  if (transcript?.reasoning) texts.push(transcript.reasoning);
   for (const { comment } of scores) texts.push(comment);
   for (const { content } of transcript?.messages ?? []) texts.push(content);
   for (const { text } of transcript?.context ?? []) texts.push(text);

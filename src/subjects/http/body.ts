@@ -5,6 +5,11 @@ import { linesAsEvents, type Piece, readEvents } from "./events.ts";
 
 const MAX_BODY_CHARACTERS = 32 * 1024 * 1024;
 const JSON_LINES = /^application\/(x-)?(ndjson|jsonl)/;
+/** The whole of what a proxy or a web framework says when it fails. A wrapper may pass that on under a 200. */
+const PROXY_ERROR =
+  /^(?:upstream connect error.{0,300}|no healthy upstream|upstream request timeout|(?:5\d\d:? )?(?:internal server error|bad gateway|service (?:temporarily )?unavailable|gateway time-?out))$/is;
+/** A client error that may pass: a timeout, a conflict, a lock, or a request that came too early. */
+const PASSING_STATUSES = [408, 409, 423, 425];
 
 /** Reads a successful, whole reply, and throws for any other. `who` opens the messages. */
 export async function readBody(
@@ -24,12 +29,20 @@ export async function readBody(
   // Flask and Express label any string as HTML, so it takes a tag to make a page.
   const page = type.includes("html") ? /<[a-z!/]/i : /^\s*<(!doctype|html)/i;
   if (json === undefined && page.test(text)) {
-    throw new ProofmarkError("subject_bad_reply", `${who} answered with HTML: ${excerpt(text, 120)}`, {
+    throw new ProofmarkError("subject_unavailable", `${who} answered with HTML: ${excerpt(text, 120)}`, {
       hint: "Check that the url is the chat API, and not a web page or a login.",
     });
   }
-  if (json === undefined && (text.trim() === "" || !/^text\/(plain|markdown|html)/.test(type))) {
-    throw new ProofmarkError("subject_bad_reply", `${who} answered ${excerpt(text, 120)}, which is not JSON`);
+  if (text.trim() === "" || PROXY_ERROR.test(text.trim())) {
+    throw new ProofmarkError(
+      "subject_unavailable",
+      `${who} answered HTTP ${response.status} with only ${excerpt(text, 120)}`,
+    );
+  }
+  if (json === undefined && !/^text\/(plain|markdown|html)/.test(type)) {
+    // JSON that breaks off may be whole the next time. Anything else is in a form that we will never read.
+    const code = /^\s*[[{]/.test(text) ? "subject_unavailable" : "subject_bad_reply";
+    throw new ProofmarkError(code, `${who} answered ${excerpt(text, 120)}, which is not JSON`);
   }
   return [{ text, json }];
 }
@@ -55,5 +68,10 @@ function statusError({ status, headers }: Response, who: string, text: string): 
     return new ProofmarkError("subject_bad_reply", `${who} redirects to ${excerpt(target, 200)}`, { hint });
   }
   const reason = `${who} answered HTTP ${status}${text.trim() === "" ? "" : `: ${excerpt(text, 300)}`}`;
-  return new ProofmarkError(status === 401 ? "subject_unauthorized" : "subject_unavailable", reason);
+  if (status === 401 || status === 403) return new ProofmarkError("subject_unauthorized", reason);
+  if (status === 429) return new ProofmarkError("subject_throttled", reason);
+  return new ProofmarkError(
+    status < 500 && !PASSING_STATUSES.includes(status) ? "subject_refused" : "subject_unavailable",
+    reason,
+  );
 }

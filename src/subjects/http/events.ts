@@ -19,7 +19,7 @@ export interface Piece {
   };
 }
 
-const END_NAMES = ["done", "end", "finish", "message_stop", "message_end", "response.completed"];
+const END_NAMES = ["done", "end", "finish", "message_stop", "message_end", "response.completed", "response.incomplete"];
 const ERROR_NAMES: unknown[] = ["error", "response.failed"];
 const KEEP_ALIVE = /^(ping|keep-?alive|heartbeat)$/;
 
@@ -72,6 +72,6 @@ export async function* linesAsEvents(chunks: AsyncIterable<string>): AsyncGenera
 }
 
 function isFinal(fields: Record<string, unknown> = {}): boolean {
-  const finishReason = Array.isArray(fields.choices) && fields.choices[0]?.finish_reason;
+  const finishReason = Object(fields.choices)[0]?.finish_reason || Object(fields.candidates)[0]?.finishReason;
   return fields.done === true || Boolean(finishReason) || "final_text" in fields || "finalText" in fields;
 }

@@ -9,11 +9,10 @@ import { readBody } from "./body.ts";
 import { compileReply } from "./reply.ts";
 import { compileRequest, type Endpoint, type HttpRequest } from "./request.ts";
 
-const THROTTLED_RETRIES = 4;
 const LONGEST_WAIT_MS = 3_600_000;
 
 /** The one HTTP client of bots and agents. An agent is a bot with no request template and no response paths. */
-export async function httpTransport({ spec, candidate, at }: Resolved<"bot" | "agent">): Promise<Transport> {
+export async function httpTransport({ spec, candidate, setup, at }: Resolved<"bot" | "agent">): Promise<Transport> {
   const endpoint: Endpoint = spec;
   const { method = "POST", response: paths = {} } = endpoint;
   const template = await compileRequest(endpoint, at);
@@ -64,7 +63,7 @@ export async function httpTransport({ spec, candidate, at }: Resolved<"bot" | "a
         const jar = [request.headers.get("cookie") ?? [], ...cookies.values()].flat();
         if (jar.length > 0) request.headers.set("cookie", jar.join("; "));
         try {
-          const { response, started } = await send(method, request, signal);
+          const { response, started } = await send(method, request, setup.config.calls.retries, signal);
           for (const [pair = ""] of response.headers.getSetCookie().map((cookie) => cookie.split(";"))) {
             cookies.set(pair.split("=")[0] ?? "", pair);
           }
@@ -87,6 +86,7 @@ export async function httpTransport({ spec, candidate, at }: Resolved<"bot" | "a
 async function send(
   method: string,
   { url, headers, body }: HttpRequest,
+  retries: number,
   signal: AbortSignal,
 ): Promise<{ response: Response; started: number }> {
   // A redirect would carry the secrets in our headers to whichever host it names. A connection that is kept alive
@@ -95,7 +95,7 @@ async function send(
   for (let retry = 0; ; retry++) {
     const started = performance.now();
     const response = await fetch(url, init);
-    if (response.status !== 429 || retry === THROTTLED_RETRIES) return { response, started };
+    if (response.status !== 429 || retry === retries) return { response, started };
     await response.body?.cancel();
     const waitMs = requestedWait(response.headers) ?? 500 * 2 ** retry;
     await sleep(Math.min(waitMs, LONGEST_WAIT_MS), undefined, { signal });

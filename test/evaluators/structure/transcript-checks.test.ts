@@ -31,7 +31,9 @@ test.each([["1\r\n 2\n"], ["[1, 2]"], [[1, "2"]]])("retrieval reads the ids in %
 });
 
 test("the row's own context is not what the subject retrieved", async () => {
-  expect(await grade(retrieval(), "answer", { expected: "a", ...retrieved("a") })).toMatchObject({
+  const row = { expected: "a", ...retrieved("a") };
+  await expect(grade(retrieval(), "answer", row)).rejects.toMatchObject({ code: "passage_ids_missing" });
+  expect(await grade(retrieval(), retrieved(), row)).toMatchObject({
     value: 0,
     comment: expect.stringContaining("no passages"),
   });

@@ -7,7 +7,7 @@ import type { Message, ToolCall, Transcript } from "../../../core/transcript.ts"
 import { badge, type Content, code, counted, fold, type Html, prose, visible } from "../parts.ts";
 
 /** What happened, in order, with each tool call at the reply that made it. */
-export function conversation({ messages = [], toolCalls, finalText, context = [] }: Transcript): Html {
+export function conversation({ messages = [], toolCalls, finalText, reasoning, context = [] }: Transcript): Html {
   const calls = placeCalls(messages, toolCalls);
   const shownResults = new Set(toolCalls.map(({ result }) => asText(result)));
   const entries = messages.map((message, at) => {
@@ -19,6 +19,7 @@ export function conversation({ messages = [], toolCalls, finalText, context = []
   const passages = context.map(({ id, text }, index) => [html`<h4>${id ?? index + 1}</h4>`, prose(text)]);
   return html`<ol class="conversation">${[
     passages.length > 0 && html`<li>${fold(`Retrieved ${counted(passages.length, "passage")}`, passages)}</li>`,
+    reasoning !== undefined && html`<li>${fold("Reasoning", prose(reasoning))}</li>`,
     entries,
     calls.get("end")?.map(toolCall),
     !answered && said({ role: "assistant", content: finalText }),

@@ -1,7 +1,7 @@
 import { html } from "hono/html";
 import type { Classification, Reason, RunRecord } from "../../../core/run.ts";
 import { isUnfinished } from "../../../engine/run.ts";
-import { HEADLINES } from "../../sentences.ts";
+import { headlineOf } from "../../headline.ts";
 import {
   badge,
   bullets,
@@ -49,5 +49,5 @@ export function runBanner(run: RunRecord): Html {
   }
   const { classification, candidates } = run;
   const reasons = candidates.length > 1 ? run.reasons : run.reasons.map(({ code, message }) => ({ code, message }));
-  return verdictBanner(classification, HEADLINES[classification], reasons);
+  return verdictBanner(classification, headlineOf(run), reasons);
 }

@@ -1,0 +1,73 @@
+import type { Case } from "../core/case.ts";
+import type { Location } from "../core/errors.ts";
+import { compileTemplate, renderGuard, type Template, type Variables } from "../core/template.ts";
+import { isBlank } from "../datasets/values.ts";
+import { rowVariables } from "../subjects/variables.ts";
+
+/** A whole value or tag. Braces alone, as in `not_contains: "{{"` or in nested JSON, are no template. */
+const TEMPLATE = /\{\{-?\s*[\p{L}_["'][^}]{0,500}\}\}|\{%-?\s*[a-z][^%]{0,500}%\}/u;
+
+/** In these parameters a row's text stands for itself, and not for the pattern that it would spell. */
+const PATTERN_PARAMS = ["pattern", "patterns"];
+
+/** Rows tend to repeat a few templates; the limit keeps memory flat when they don't. */
+const MAX_REMEMBERED = 2000;
+
+export function hasTemplate(value: unknown): boolean {
+  return typeof value === "string"
+    ? TEMPLATE.test(value)
+    : isPlainData(value) && Object.values(value).some(hasTemplate);
+}
+
+/** Parameters that nobody wrote as a template, such as a model's words, in a form that renders as they stand. */
+export function literalParams<Value>(value: Value): Value {
+  if (!hasTemplate(value)) return value;
+  if (typeof value === "string") return value.replace(/\{(?=[{%])/g, '{{ "{" }}') as Value;
+  const entries = Object.entries(value as object).map(([key, part]) => [key, literalParams(part)]);
+  return Array.isArray(value) ? (entries.map(([, part]) => part) as Value) : Object.fromEntries(entries);
+}
+
+/** Fills the templates in checks' parameters from a row. What the row gives is never rendered again. */
+export class RowTemplates {
+  private readonly compiled = new Map<string, Promise<Template>>();
+  private guard?: ReturnType<typeof renderGuard>;
+
+  constructor(private readonly trusted: boolean) {}
+
+  async fill(param: string, written: unknown, testCase: Case, at?: Location): Promise<unknown> {
+    this.guard ??= renderGuard(this.trusted, at);
+    const guard = await this.guard;
+    const variables = variablesOf(testCase);
+    const isPattern = PATTERN_PARAMS.includes(param);
+    const fillPart = async (part: unknown): Promise<unknown> => {
+      if (!hasTemplate(part)) return part;
+      if (typeof part === "string") {
+        if (this.compiled.size >= MAX_REMEMBERED) this.compiled.clear();
+        const options = { trusted: this.trusted, at, guard, escape: isPattern ? escapePattern : undefined };
+        const compile = (): Promise<Template> => compileTemplate(part, options);
+        const template = await this.compiled.getOrInsertComputed(`${isPattern} ${part}`, compile);
+        return guard(() => template.evaluate(variables));
+      }
+      const values = await Promise.all(Object.values(part as object).map(fillPart));
+      const keys = Object.keys(part as object);
+      return Array.isArray(part) ? values : Object.fromEntries(keys.map((key, index) => [key, values[index]]));
+    };
+    return fillPart(written);
+  }
+}
+
+/** A blank is left out, and so is an error: filled in, it would quietly leave a weaker check. */
+function variablesOf(testCase: Case): Variables {
+  const vars = Object.fromEntries(Object.entries(testCase.vars).filter(([, value]) => !isBlank(value)));
+  const { id, input, expected } = testCase;
+  return { id, expected, ...rowVariables({ ...testCase, vars }, input) };
+}
+
+function escapePattern(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+}
+
+/** Not a RegExp, a schema object or any other instance that TypeScript may pass. */
+function isPlainData(value: unknown): value is object {
+  return Array.isArray(value) || (value != null && Object.getPrototypeOf(value) === Object.prototype);
+}

@@ -1,0 +1,95 @@
+import { asText } from "../../core/case.ts";
+import { noParts, readParts } from "../../core/replies/parts.ts";
+import { type ProviderReply, readProviderReply } from "../../core/replies/providers.ts";
+import { findStopReason } from "../../core/replies/stop-reason.ts";
+import { isRecord } from "../../core/validate.ts";
+
+type Fields = Record<string, unknown>;
+
+/** `isWhole`: the event repeats the reply in full, as the last one of the Responses API does. */
+export type ProviderEvent = ProviderReply & { isWhole?: boolean };
+
+/** Reads a whole body or one event. `undefined` when it is in no provider's form. */
+export function readProviderEvent(event: Fields): ProviderEvent | undefined {
+  const type = typeof event.type === "string" ? event.type : "";
+  if (type.startsWith("response.")) return readResponsesEvent(type, event);
+  return readAnthropicEvent(type, event) ?? readAiSdkEvent(type, event) ?? readProviderReply(event);
+}
+
+function readResponsesEvent(type: string, { delta, item, response }: Fields): ProviderEvent {
+  if (/^response\.(?:output_text|refusal)\.delta$/.test(type)) return readParts(delta);
+  if (/^response\.reasoning.*\.delta$/.test(type)) return readParts({ type: "reasoning", text: delta });
+  if (type === "response.output_item.done") return { ...readParts(item), texts: [], reasoning: [] };
+  if (type !== "response.completed" && type !== "response.incomplete") return noParts();
+  const status = type.slice("response.".length);
+  const { output = [], ...rest } = Object(response);
+  const reply = readProviderReply({ ...rest, output, status, object: "response" }) ?? noParts();
+  return { ...reply, isWhole: output?.length > 0 };
+}
+
+function readAnthropicEvent(type: string, event: Fields): ProviderEvent | undefined {
+  const { index, delta, message, usage, content_block: block } = event;
+  if (type === "message_start" && isRecord(message)) return { ...noParts(), usage: message.usage };
+  if (type === "message_delta" && isRecord(delta)) return { ...noParts(), usage, stopReason: findStopReason(delta) };
+  if (type === "content_block_start") {
+    const parts = readParts(block);
+    // The arguments open as `{}`, and follow in fragments.
+    const calls = parts.calls.map(({ id, name, arguments: given }) => ({
+      id,
+      index,
+      function: { name, arguments: asText(given) === "{}" ? "" : given },
+    }));
+    return { ...parts, calls };
+  }
+  if (type !== "content_block_delta" || !isRecord(delta)) return undefined;
+  const { text, thinking, partial_json: fragment } = delta;
+  const parts = readParts([text, thinking !== undefined && { type: "thinking", thinking }]);
+  return fragment === undefined ? parts : { ...parts, calls: [{ index, function: { arguments: fragment } }] };
+}
+
+/** The stream of the AI SDK's `toUIMessageStreamResponse`. Its `start` and `finish` are too common to tell it by. */
+function readAiSdkEvent(type: string, event: Fields): ProviderEvent | undefined {
+  const text = event.delta ?? event.text ?? event.textDelta;
+  if (type === "text-delta" && typeof text === "string") return readParts(text);
+  if (type === "reasoning-delta") return readParts({ type: "reasoning", text });
+  if (type === "start-step") return noParts();
+  if (!("toolCallId" in event)) return undefined;
+  if (/^tool-(?:call|input-available|input-error)$/.test(type)) return readParts({ ...event, type: "tool-call" });
+  if (/^tool-(?:result|output-available)$/.test(type)) return readParts({ ...event, type: "tool-result" });
+  if (type === "tool-output-error") return readParts({ ...event, type: "tool-result", output: event.errorText });
+  return /^tool-(?:input|output|approval)-/.test(type) ? noParts() : undefined;
+}
+
+/** The events of a stream as one reply. `others` are those in no provider's form. */
+export function joinEvents(events: ProviderEvent[], others: Fields[]): ProviderReply {
+  const whole = events.findLast(({ isWhole }) => isWhole);
+  if (whole) return whole;
+  const [only] = events;
+  const isBody = events.length === 1 && others.length === 0;
+  const reasoning = events.flatMap((event) => event.reasoning);
+  return {
+    texts: events.flatMap(({ texts }) => texts),
+    reasoning: isBody ? reasoning : [reasoning.join("")],
+    calls: joinFragments(events.flatMap(({ calls }) => calls)).filter(isRecord),
+    results: events.flatMap(({ results }) => results),
+    unknownTypes: events.flatMap(({ unknownTypes }) => unknownTypes),
+    stopReason: events.findLast(({ stopReason }) => stopReason)?.stopReason ?? findStopReason(others),
+    // A stream may count the input in its first event and the output in its last.
+    usage: Object.assign({}, ...events.map(({ usage }) => usage)),
+    unread: isBody ? only?.unread : { events: [...events.map(({ unread }) => unread), ...others] },
+  };
+}
+
+/** A streamed call comes in fragments that share an `index`, and is named in the first. */
+export function joinFragments(items: unknown[]): unknown[] {
+  const open = new Map<unknown, { id: unknown; name: unknown; arguments: string }>();
+  return items.flatMap((item) => {
+    if (!isRecord(item) || item.index === undefined || !isRecord(item.function)) return [item];
+    const { name, arguments: part } = item.function;
+    const call = (!name && open.get(item.index)) || { id: item.id, name, arguments: "" };
+    const isNew = open.get(item.index) !== call;
+    call.arguments += asText(part ?? "");
+    open.set(item.index, call);
+    return isNew ? [call] : [];
+  });
+}
