@@ -9,7 +9,6 @@ const WORD = /^([A-Z]{1,15}|[A-Z]?[a-z]{1,15})?\d{0,4}$/;
 /** Longest first, so that a secret that contains another is masked whole. */
 let spellings: string[] = [];
 let pattern: RegExp | undefined;
-const listeners: ((secret: string) => void)[] = [];
 
 /** A secret as it is, and as it is written inside JSON or a URL. */
 export function spellingsOf(value: string): string[] {
@@ -27,13 +26,6 @@ export function registerSecret(value: string): void {
   if (PLACEHOLDER.test(secret) || spellings.includes(secret)) return;
   spellings = [...new Set([...spellings, ...spellingsOf(secret)])].sort((a, b) => b.length - a.length);
   pattern = undefined;
-  for (const listener of listeners) listener(secret);
-}
-
-/** Calls `listener` with every secret, those registered so far and those to come, for another process to mask. @public */
-export function onSecret(listener: (secret: string) => void): void {
-  for (const spelling of spellings) listener(spelling);
-  listeners.push(listener);
 }
 
 export function knownSecrets(): readonly string[] {

@@ -108,7 +108,9 @@ export interface Provenance {
   /** The commit that the subject was called at. */
   gitCommit?: string;
   workspace?: Workspace;
-  gatewayHash?: string;
+  /** Of where calls go, and of the models' `params` in proofmark.yaml. */
+  addressesHash?: string;
+  paramsHash?: string;
   /** By live candidate: a hash of its prompt, command or URL. */
   subjectHashes?: Record<string, string>;
   overrides?: Overrides;

@@ -1,3 +1,4 @@
+import { settleAnswer } from "../core/answer.ts";
 import { ProofmarkError, toProofmarkError } from "../core/errors.ts";
 import { redact } from "../core/redact.ts";
 import type { CaseResult } from "../core/result.ts";
@@ -61,7 +62,7 @@ export async function runJob(plan: Plan, job: Job, context: JobContext, earlier?
       transcript = stored.transcript;
     }
     const answer = await (transcript
-      ? priced(plan, job, transcript)
+      ? priced(plan, job, settleAnswer(transcript))
       : transcribe(plan, job, { trial, call: callAs("subject"), simulator: callAs("simulator") }));
     transcript = answer;
     if (isOutage(answer)) {

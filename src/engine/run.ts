@@ -7,6 +7,7 @@ import { asEvidence, hasGateOnText } from "./masking/results.ts";
 import type { Plan } from "./plan.ts";
 import { provenanceOf, VERSIONS } from "./provenance.ts";
 import { resultsDue } from "./roster.ts";
+import { discardStaleVerdicts } from "./stale-verdicts.ts";
 import { EARLY_STOP_RISK, EarlyStop, type Settled } from "./statistics/early-stop.ts";
 import { Verdict } from "./verdict.ts";
 
@@ -78,24 +79,42 @@ export function closeRun(
   return { ...opened, ...verdict.decide(settled), durationMs: Math.round(durationMs), provenance };
 }
 
-/** Gives the finished results that a gate cannot read as errored, so that their cases run again. */
-function withoutMaskedText(journal: Journal, { gates }: Plan): Journal {
-  return {
-    append: (result, costly) => journal.append(result, costly),
-    find: (key) => journal.find(key),
-    async *results() {
-      for await (const result of journal.results()) yield asEvidence(result, gates);
-    },
-  };
-}
+type Settings = Omit<Execution, "onResult" | "cases"> & Partial<Execution>;
 
 /** The one way from a plan to a verdict. A journal that holds results is resumed. */
-export async function runPlan(
-  plan: Plan,
-  opened: RunRecord,
-  execution: Omit<Execution, "onResult" | "cases"> & Partial<Execution>,
-): Promise<RunRecord> {
+export async function runPlan(plan: Plan, opened: RunRecord, execution: Settings): Promise<RunRecord> {
   const started = performance.now();
+  const first = await executeAndCount(plan, execution);
+  const notes = [...opened.notes];
+  if (first.kept > 0) notes.push(`Resumed: ${plural(first.kept, "finished case")} not run again.`);
+  let { verdict, stop } = first;
+  if (await discardStaleVerdicts(plan, execution.journal)) {
+    notes.push("The judge has changed, so the cases with a cached verdict were judged again.");
+    // The caller has seen the results that stand, and now gets those that replace the others.
+    const onResult: Execution["onResult"] = (result, earlier) => void (earlier || execution.onResult?.(result, false));
+    ({ verdict, stop } = await executeAndCount(plan, { ...execution, onResult }));
+  }
+  const settled = stop?.settled();
+  if (plan.options.earlyStop && !settled) {
+    notes.push(`Did not stop early: ${stop?.whyNot() ?? "no mean score or pass rate has a threshold"}.`);
+  }
+  const record = closeRun(
+    plan,
+    { ...opened, notes },
+    verdict,
+    opened.durationMs + performance.now() - started,
+    settled,
+  );
+  if (!settled) return record;
+  const ran = record.candidates.reduce((sum, { cases }) => sum + cases.total, 0);
+  return { ...record, earlyStop: { ran, of: resultsDue(plan.gated), risk: EARLY_STOP_RISK } };
+}
+
+/** `kept` counts the results that the journal already had. */
+async function executeAndCount(
+  plan: Plan,
+  execution: Settings,
+): Promise<{ verdict: Verdict; stop?: EarlyStop; kept: number }> {
   const verdict = new Verdict(plan);
   const stop = plan.options.earlyStop ? await EarlyStop.create(plan) : undefined;
   let kept = 0;
@@ -110,15 +129,16 @@ export async function runPlan(
       execution.onResult?.(result, earlier);
     },
   });
-  const settled = stop?.settled();
-  const record = closeRun(plan, opened, verdict, opened.durationMs + performance.now() - started, settled);
-  const notes = [...record.notes];
-  if (kept > 0) notes.push(`Resumed: ${plural(kept, "finished case")} not run again.`);
-  if (plan.options.earlyStop && !settled) {
-    notes.push(`Did not stop early: ${stop?.whyNot() ?? "no mean score or pass rate has a threshold"}.`);
-  }
-  if (!settled) return { ...record, notes };
-  const ran = record.candidates.reduce((sum, { cases }) => sum + cases.total, 0);
-  const of = resultsDue(plan.gated);
-  return { ...record, notes, earlyStop: { ran, of, risk: EARLY_STOP_RISK } };
+  return { verdict, stop, kept };
+}
+
+/** Gives the finished results that a gate cannot read as errored, so that their cases run again. */
+function withoutMaskedText(journal: Journal, { gates }: Plan): Journal {
+  return {
+    append: (result, costly) => journal.append(result, costly),
+    find: (key) => journal.find(key),
+    async *results() {
+      for await (const result of journal.results()) yield asEvidence(result, gates);
+    },
+  };
 }

@@ -1,11 +1,8 @@
 import { ProofmarkError } from "../core/errors.ts";
-import { hashOf } from "../core/hash.ts";
 import type { RunRecord, Workspace } from "../core/run.ts";
 import { listSome } from "../core/text.ts";
 import type { Evaluation } from "../engine/evaluation.ts";
 import { isUnfinished } from "../engine/run.ts";
-import { readEnvironment } from "../gateway/environment.ts";
-import { addressOf, findRoute } from "../gateway/routes.ts";
 import { listRunFolders, type RunFolder, readRun } from "./folder.ts";
 import { hasBegun, runsOfSuite } from "./history.ts";
 import { changedSince } from "./workspace.ts";
@@ -32,24 +29,6 @@ function hasWorkLeft(record: RunRecord): boolean {
   return isUnfinished(record) || record.candidates.some(({ cases }) => cases.errored > 0);
 }
 
-/** Of where model calls go, and of the parameters that `proofmark.yaml` adds to them. Keys and prices play no part. */
-export function gatewayHash({ scope: { config } }: Evaluation): string {
-  const env = readEnvironment(config.files.directory);
-  const addressFor = (model: string): string | undefined => {
-    try {
-      const route = findRoute(model, config.gateways, env);
-      return route && addressOf(route);
-    } catch {
-      // A suite that calls no model is not held to a valid URL.
-      return undefined;
-    }
-  };
-  const prefixed = Object.entries(config.gateways).filter(([prefix]) => prefix !== "default");
-  const routes = prefixed.map(([prefix, { keep_prefix }]) => [prefix, [addressFor(prefix), keep_prefix === true]]);
-  const params = Object.entries(config.models).flatMap(([model, { params }]) => (params ? [[model, params]] : []));
-  return hashOf([addressFor(""), Object.fromEntries(routes), Object.fromEntries(params)]);
-}
-
 /** Refuses to put the results of two different subjects, suites or set-ups into one verdict. */
 export function requireUnchanged(earlier: RunRecord, today: RunRecord, evaluation: Evaluation): void {
   const refuse = (what: string): never => {
@@ -58,8 +37,9 @@ export function requireUnchanged(earlier: RunRecord, today: RunRecord, evaluatio
   const [before, now] = [earlier.provenance, today.provenance];
   if (before.datasetHash !== now.datasetHash) refuse("The dataset");
   if (before.definitionHash !== now.definitionHash) refuse("The Definition, a file that it uses or a flag");
-  // An earlier release recorded neither the gateway nor the files, only the commit.
-  if (before.gatewayHash && before.gatewayHash !== now.gatewayHash) refuse("The gateway or a model's params");
+  // An earlier release recorded only the commit, and none of the rest.
+  if (before.addressesHash && before.addressesHash !== now.addressesHash) refuse("The gateway or the subject's URL");
+  if (before.paramsHash && before.paramsHash !== now.paramsHash) refuse("A params entry in proofmark.yaml");
   const then = before.workspace ?? { commit: before.gitCommit, modified: {}, untracked: {}, outputs: [] };
   const workspace = now.workspace as Workspace;
   if (then.commit !== workspace.commit) refuse("The commit");

@@ -2,19 +2,19 @@ import { abortAfter } from "../core/abortable.ts";
 import type { Case } from "../core/case.ts";
 import { ProofmarkError, toProofmarkError } from "../core/errors.ts";
 import type { CaseResult } from "../core/result.ts";
-import type { Extent, Provenance } from "../core/run.ts";
+import type { Extent } from "../core/run.ts";
 import type { Evaluation } from "../engine/evaluation.ts";
 import { type Plan, planRun } from "../engine/plan.ts";
 import { overridesOf, VERSIONS } from "../engine/provenance.ts";
 import { failedRun, openRun, runPlan } from "../engine/run.ts";
 import { isRecorded } from "../subjects/index.ts";
 import { CaseFile } from "./case-file.ts";
+import { circumstancesOf } from "./circumstances.ts";
 import { casesPath, createRunFolder, DEFAULT_OUT, type RunFolder, type StoredRun, writeRecord } from "./folder.ts";
 import { lockFolder } from "./lock.ts";
-import { gatewayHash, requireUnchanged } from "./resume.ts";
+import { requireUnchanged } from "./resume.ts";
 import { ExtentCounter } from "./shards/extent.ts";
-import { CACHE_DIR, type Resolved, resolveOptions, type SuiteOptions } from "./suite-options.ts";
-import { workspaceOf } from "./workspace.ts";
+import { type Resolved, resolveOptions, type SuiteOptions } from "./suite-options.ts";
 
 /** A suite that may yet turn out to be invalid, which is a result like any other. */
 export interface SuiteSource {
@@ -103,28 +103,6 @@ async function planAndMeasure(
     if (first && !failedAsWhole) return undefined;
     throw nothingToRetry();
   }
-}
-
-/** What a resume, a later `--failed` and `report` need to know about a run, besides what the engine records. */
-function circumstancesOf(
-  plan: Plan,
-  { resumed, baselineRef, history }: Resolved,
-  options: SuiteOptions,
-): Partial<Provenance> {
-  const { evaluation, entrants, recorded } = plan;
-  const workspace = workspaceOf(evaluation, [options.out ?? DEFAULT_OUT, CACHE_DIR, ...(options.reports ?? [])]);
-  const origin = recorded ? undefined : plan.options.rescore?.record;
-  const subjects = entrants.flatMap(({ name, subject }) => (subject ? [[name, subject.hash]] : []));
-  return {
-    gitCommit: origin ? origin.provenance.gitCommit : workspace.commit,
-    workspace,
-    gatewayHash: gatewayHash(evaluation),
-    subjectHashes: origin ? origin.provenance.subjectHashes : Object.fromEntries(subjects),
-    answeredAt: origin && (origin.provenance.answeredAt ?? origin.startedAt),
-    batch: resumed?.record.provenance.batch ?? options.batch,
-    baselineRef,
-    failedIn: history?.map(({ id }) => id),
-  };
 }
 
 /** A suite that never ran gets a folder too, so that a report over the folders can't overlook it. */

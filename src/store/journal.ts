@@ -14,6 +14,7 @@ const WRITE_PAUSE_MS = 500;
 /** The journal of one batch: the results from position `first` on, in the order of `keys`. */
 export class DatabaseJournal implements Journal {
   private readonly positions: Map<string, number>;
+  private readonly appended = new Set<number>();
   private pending: ResultRow[] = [];
   private pendingBytes = 0;
   private written: Promise<void> = Promise.resolve();
@@ -29,6 +30,8 @@ export class DatabaseJournal implements Journal {
 
   append(result: CaseResult, costly: boolean): Promise<void> | undefined {
     const row = toRow(this.runId, this.positions.get(keyOf(result)) as number, result);
+    if (this.appended.has(row.position)) return this.revise(row);
+    this.appended.add(row.position);
     this.pending.push(row);
     this.pendingBytes += row.body.length;
     return costly || this.pending.length >= ROWS_PER_WRITE || this.pendingBytes >= BYTES_PER_WRITE
@@ -61,10 +64,16 @@ export class DatabaseJournal implements Journal {
     return this.written;
   }
 
-  private async write(rows: ResultRow[]): Promise<void> {
+  /** A second result for a position replaces the first, as when a check fails after its case was scored. */
+  private revise(row: ResultRow): Promise<void> {
+    this.written = this.flush().then(() => this.write([row], true));
+    return this.written;
+  }
+
+  private async write(rows: ResultRow[], revise = false): Promise<void> {
     for (let tries = 1; ; tries++) {
       try {
-        return await saveResults(this.db, this.runId, rows);
+        return await saveResults(this.db, this.runId, rows, revise);
       } catch (error) {
         if (!isOutage(error) || tries === WRITE_TRIES) throw error;
         await Bun.sleep(WRITE_PAUSE_MS);

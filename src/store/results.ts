@@ -41,8 +41,11 @@ export function toRow(runId: string, position: number, result: CaseResult): Resu
   return { run_id: runId, position, case_key: short(id), candidate: short(candidate), status, body };
 }
 
-/** A position holds one result however often its batch is run. Only an error is replaced, and only before the verdict. */
-export async function saveResults(db: Db, runId: string, rows: ResultRow[]): Promise<void> {
+/**
+ * A position holds one result however often its batch is run. Only an error is replaced, unless the rows `revise` what
+ * their own writer saved, and nothing is replaced after the verdict.
+ */
+export async function saveResults(db: Db, runId: string, rows: ResultRow[], revise = false): Promise<void> {
   const unfinished = db.selectFrom("runs").select("id").where("id", "=", runId).where("status", "!=", "finished");
   await db
     .insertInto("results")
@@ -51,7 +54,7 @@ export async function saveResults(db: Db, runId: string, rows: ResultRow[]): Pro
       conflict
         .columns(["run_id", "position"])
         .doUpdateSet(({ ref }) => ({ status: ref("excluded.status"), body: ref("excluded.body") }))
-        .where("results.status", "=", "errored")
+        .where("results.status", "in", revise ? ["passed", "failed", "errored"] : ["errored"])
         .where(({ exists }) => exists(unfinished)),
     )
     .execute();

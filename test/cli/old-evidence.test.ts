@@ -126,6 +126,15 @@ test.concurrent("a resume refuses another gateway or other params, and takes a n
   expect(other.requests).toEqual([]);
 });
 
+test.concurrent("a resume refuses a bot whose URL now leads elsewhere", async () => {
+  using first = scriptedGateway(() => "yes");
+  using second = scriptedGateway(() => "no");
+  const subject = { kind: "bot", url: "\u0024{BOT_URL}/chat", request: { q: "{{ input }}" } };
+  using dir = project({ "a.yaml": suite({ subject }) });
+  const run = async ({ url }, ...flags) => (await dir.bun([CLI, "run", ...flags], { BOT_URL: url })).exitCode;
+  expect([await run(first), await run(first, "--resume"), await run(second, "--resume")]).toEqual([0, 0, 2]);
+});
+
 test.concurrent("a rescore keeps the commit and the age of the answers that it scores", async () => {
   using dir = setUp({ git: true });
   const old = await dir.run();

@@ -207,7 +207,7 @@ test.concurrent("shards that do not record the suite's extent are checked agains
   using dir = project({ "a.yaml": suite() });
   const storeAsBefore = async (tag) => {
     const { run } = await dir.run("--tag", tag);
-    const { extent, workspace, subjectHashes, gatewayHash, ...provenance } = run.provenance;
+    const { extent, workspace, subjectHashes, addressesHash, paramsHash, ...provenance } = run.provenance;
     dir.write(`runs/${run.id}/run.json`, JSON.stringify({ ...run, provenance }));
   };
   for (const tag of ["one", "two"]) await storeAsBefore(tag);

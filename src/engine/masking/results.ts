@@ -16,6 +16,7 @@ const NAME_PATH =
 /** The built-in metrics that compare the text of answers. A user's own metric may do so too. */
 const READS_TEXT = new Set(["accuracy", "precision", "recall", "f1"]);
 
+const UNKNOWN_SECRET = "unknown";
 const SALT = crypto.randomUUID().slice(-12);
 
 /** Stands for a secret until the JSON is written, which settles the order of the masks. No text can contain it. */
@@ -25,15 +26,17 @@ const MARKER_OR_MASK = new RegExp(`\\${MARKER}(\\d+)\\]|${ANY_MASK.source}`, "g"
 /** A result as it is stored: masked, with a record of its masks. */
 export function resultJson(result: CaseResult): string {
   const hidden: { secret: string; mask: string }[] = [];
-  const marked = redactedJson(result, undefined, (secret, path) => {
+  const marked = redactedJson(result.masked ? { ...result, masked: undefined } : result, undefined, (secret, path) => {
     const mask = NAME_PATH.test(path) ? maskInName(secret) : MASK;
     return mask === secret ? secret : `${MARKER}${hidden.push({ secret, mask }) - 1}]`;
   });
   if (!marked.includes(MASK_START)) return marked;
   const masked: MaskRecord = { salt: SALT, secrets: [] };
+  // What could not be put back must not be stored again as if the subject had said "[redacted]".
+  const unexplained = result.masked ? UNKNOWN_SECRET : null;
   const json = marked.replace(MARKER_OR_MASK, (found, index?: string) => {
     const entry = index === undefined ? undefined : hidden[Number(index)];
-    masked.secrets.push(entry ? fingerprintOf(entry.secret, SALT) : null);
+    masked.secrets.push(entry ? fingerprintOf(entry.secret, SALT) : unexplained);
     return entry?.mask ?? found;
   });
   return `${json.slice(0, -1)},"masked":${JSON.stringify(masked)}}`;

@@ -17,8 +17,8 @@ export function groupByVersion(runs: RunFolder[]): RunFolder[][] {
 }
 
 function versionOf({ provenance }: RunRecord): string {
-  const { evaluationHash, datasetHash, evaluatorHashes, overrides, gitCommit, baselineRun } = provenance;
-  return hashOf([evaluationHash, datasetHash, evaluatorHashes, overrides, gitCommit, baselineRun]);
+  const { evaluationHash, datasetHash, evaluatorHashes, overrides, gitCommit, paramsHash, baselineRun } = provenance;
+  return hashOf([evaluationHash, datasetHash, evaluatorHashes, overrides, gitCommit, paramsHash, baselineRun]);
 }
 
 function ranSameCode({ provenance: a }: RunRecord, { provenance: b }: RunRecord): boolean {
