@@ -97,7 +97,8 @@ export function resolveOptions(evaluation: Evaluation, out: string, options: Sui
       // A resumed run holds a result for every case that it began with, so it goes on to the end.
       earlyStop: options.earlyStop && !resumed,
       concurrency: options.concurrency,
-      cacheDir: options.cache === false ? undefined : CACHE_DIR,
+      cacheDir: CACHE_DIR,
+      bypassCache: options.cache === false,
       budgetEur: options.budget,
     },
     [Symbol.dispose]: () => transcripts?.close(),
