@@ -1,5 +1,6 @@
 import type { CaseResult } from "../core/result.ts";
 import { UNFINISHED } from "../engine/score-case.ts";
+import { literalParams } from "../evaluators/row-template.ts";
 import type { Behaviour, Check, Outcome } from "./exploration.ts";
 
 const CONTACT_DETAIL = /[\w.+-]+@[\w-]+(?:\.[\w-]+)+|(?:\+|\b[A-Z]{2})?\d[\d ()./-]{5,}\d/g;
@@ -24,7 +25,8 @@ export function toRow(
 /** Repeating what the user has typed reveals nothing. */
 function entryFor({ entry }: Check, turns: string[]): object {
   const allow = entry.kind === "pii" ? [...new Set(turns.join("\n").match(CONTACT_DETAIL))] : [];
-  return allow.length > 0 ? { ...entry, params: { allow } } : entry;
+  // A rule may quote `{{ name }}`, which is then text and no template.
+  return literalParams(allow.length > 0 ? { ...entry, params: { allow } } : entry);
 }
 
 /** An answer that was never finished counts against `own`, the behaviour that the case was written for. */

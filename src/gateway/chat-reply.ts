@@ -7,9 +7,6 @@ import { isRecord } from "../core/validate.ts";
 import { shortCallId } from "./chat-request.ts";
 import type { ChatReply, ChatToolCall } from "./gateway.ts";
 
-/** Finish reasons that say the server, not the model, ended the reply. The last three are vLLM's and DeepSeek's. */
-export const FAILED_MIDWAY = new Set<unknown>(["error", "abort", "aborted", "insufficient_system_resource"]);
-
 /** What the model said, in whichever gateway's dialect; `undefined` when the body holds no message. */
 export function readChoice(
   body: unknown,

@@ -1,9 +1,9 @@
 import { readJson } from "../core/json.ts";
 import { toJson } from "../core/long-integers.ts";
 import { redact } from "../core/redact.ts";
+import { earlyEndOf } from "../core/replies/stop-reason.ts";
 import { clip } from "../core/text.ts";
 import { isRecord } from "../core/validate.ts";
-import { FAILED_MIDWAY } from "./chat-reply.ts";
 
 /** Enough to tell what went wrong, and little enough to search. */
 const MOST_CHARACTERS = 2000;
@@ -17,7 +17,7 @@ export function errorIn(body: unknown): unknown {
   // Mistral's errors are flat. So are Scaleway's older ones, whose `error` is only a title.
   if (body.object === "error" || (body.error && !isRecord(body.error))) return body;
   const choice: unknown = Array.isArray(body.choices) ? body.choices[0] : undefined;
-  if (!isRecord(choice) || !FAILED_MIDWAY.has(choice.finish_reason)) return body.error;
+  if (!isRecord(choice) || earlyEndOf(choice.finish_reason) !== "failed") return body.error;
   return choice.error || `the server stopped the answer (${choice.finish_reason})`;
 }
 

@@ -1,5 +1,6 @@
 import type { Transcript } from "../core/transcript.ts";
 import type { Step } from "../engine/checklist.ts";
+import { visibleCalls } from "../evaluators/trajectory/visible-calls.ts";
 import type { Sample } from "./sample.ts";
 
 /** Why a check can be left out of a sample. */
@@ -9,6 +10,8 @@ export const LEFT_OUT = {
   cost: "needs a known cost",
   latency: "needs a latency",
   text: "needs text that the trace does not hold",
+  calls: "needs tool calls that the sample does not show",
+  tool: "names a tool that the sample was not offered",
   masked: "needs text that was masked",
   column: "needs a column",
   budget: "would go over the day's judge budget",
@@ -22,16 +25,18 @@ export function callsModel({ check }: Step): boolean {
 }
 
 export function lackOf(step: Step, sample: Sample, transcript: Transcript): Lack | undefined {
-  const { needs, spec, accept } = step.check;
+  const { needs, spec, accept, tools } = step.check;
   if (needs.includes("baseline")) return "baseline";
   if (needs.includes("expected") && sample.expected === undefined) return "expected";
   if (needs.includes("cost") && transcript.costEur === undefined) return "cost";
   if (needs.includes("latency") && transcript.latencyMs === undefined) return "latency";
   if (sample.textless && (spec.declaration.readsText || callsModel(step))) return "text";
+  if (transcript.toolCallsUnknown && (tools || spec.params.target === "tool_results")) return "calls";
   try {
     accept(sample);
-  } catch {
-    return "expected";
+    if (tools) visibleCalls(transcript, tools(sample));
+  } catch (error) {
+    return Object(error).code === "unknown_tool" ? "tool" : "expected";
   }
   return undefined;
 }

@@ -17,6 +17,8 @@ export interface Observation {
   comments?: Record<string, string>;
   /** The `fail_hard` checks that failed. */
   hard?: string[];
+  /** The sample has tool calls that could not be read, so it says nothing about which tools are used. */
+  callsUnread?: true;
   version?: string;
   model?: string;
   tags?: string[];
@@ -36,6 +38,7 @@ export function observationOf(ref: number, sample: Sample, scores: Score[], cost
   const { time, output, version, model, tags } = sample;
   const observation: Observation = { ref, time, values: {}, version, model, tags: tags.length > 0 ? tags : undefined };
   const { values } = observation;
+  if (output.toolCallsUnknown === "unread") observation.callsUnread = true;
   const failed = output.error !== null || !output.completed;
   values[ERROR_RATE] = Number(failed);
   for (const [name, value] of Object.entries(sample.scores ?? {})) values[APP + name] = value;
@@ -69,6 +72,6 @@ export function kindOf(series: string): Exclude<SeriesKind, "judge"> {
 }
 
 /** `undefined` where the sample says nothing about the series. */
-export function valueIn({ values }: Observation, series: string): number | undefined {
-  return values[series] ?? (series.startsWith(TOOL) && values[ERROR_RATE] === 0 ? 0 : undefined);
+export function valueIn({ values, callsUnread }: Observation, series: string): number | undefined {
+  return values[series] ?? (series.startsWith(TOOL) && values[ERROR_RATE] === 0 && !callsUnread ? 0 : undefined);
 }

@@ -3,6 +3,8 @@ import { redact } from "../core/redact.ts";
 import type { Passage, Transcript } from "../core/transcript.ts";
 import { isRecord } from "../core/validate.ts";
 import type { Evaluation } from "../engine/evaluation.ts";
+import { dependsOnRow } from "../evaluators/entry.ts";
+import { hasTemplate } from "../evaluators/row-template.ts";
 import { allowSchema } from "../evaluators/safety/allow.ts";
 import { createMasker, type Masker } from "../evaluators/safety/mask.ts";
 import { patternMaskers, patternsSchema } from "../evaluators/safety/patterns.ts";
@@ -26,7 +28,7 @@ export class Privacy {
 
   static async create({ evaluators, scope }: Evaluation, { mask }: Settings): Promise<Privacy> {
     if (!mask) return new Privacy((text) => redact(text));
-    const checks = evaluators.filter(isMasking).map(({ params }) => params);
+    const checks = evaluators.filter(isMasking).map(({ params }) => withoutTemplates(params));
     const allowed = checks.flatMap(({ allow }) => allowSchema.parse(allow));
     const own = await Promise.all(
       checks.map(({ patterns }) => patternMaskers(patternsSchema.parse(patterns), scope.trusted)),
@@ -37,7 +39,7 @@ export class Privacy {
       evaluators,
       scope.trusted,
     );
-    const readsColumns = evaluators.some(({ columns }) => columns.length > 0);
+    const readsColumns = evaluators.some(dependsOnRow);
     return new Privacy((text, labelOf) => masker(redact(text), labelOf), readsColumns);
   }
 
@@ -112,10 +114,11 @@ export class Privacy {
   }
 
   private transcript(transcript: Transcript): Transcript {
-    const { finalText, toolCalls, messages, context, tools, error } = transcript;
+    const { finalText, reasoning, toolCalls, messages, context, tools, error } = transcript;
     return {
       ...transcript,
       finalText: this.text(finalText),
+      reasoning: reasoning && this.text(reasoning),
       toolCalls: toolCalls.map((call) => this.call(call)),
       messages: messages?.map((message) => ({
         ...message,
@@ -142,6 +145,11 @@ function lettersOf(index: number): string {
 
 export function isMasking({ kind }: { kind: string }): boolean {
   return kind === "pii" || kind === "secrets";
+}
+
+/** What a template stands for differs from row to row, so it cannot set up the masking. */
+function withoutTemplates(params: Record<string, unknown>): Record<string, unknown> {
+  return Object.fromEntries(Object.entries(params).filter(([, value]) => !hasTemplate(value)));
 }
 
 function textsIn(value: unknown): string[] {

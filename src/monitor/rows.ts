@@ -15,7 +15,7 @@ import { isBlank, toName, toStructure, wrongValue } from "../datasets/values.ts"
 import { type Arrival, keyOf, type Sample } from "./sample.ts";
 
 /** Whoever may send traffic may not choose its checks. */
-const IGNORED = new Set(["evaluators", "mustpass", "files", "turns"]);
+const IGNORED = new Set(["evaluators", "mustpass", "files", "turns", "assert", "asserts"]);
 const OWN = new Set(["time", "version", "session", "scores", "latencyms", "costeur", "error"]);
 const MOST_SCORES = 20;
 /** An epoch time under this counts seconds: as milliseconds it would be before 1974. */

@@ -157,26 +157,34 @@ export class Scorer {
     const price = model !== undefined && output.usage && (await this.pricing.costEur(model, output.usage));
     const transcript = { ...output, costEur: output.costEur ?? (price === false ? undefined : price) };
     const leftOut: Scored["leftOut"] = [];
+    const { all, error } = await this.stepsFor(sample);
+    const restore = (step: Step): Step | undefined => asBeforeMasking(step, sample, this.hashes);
+    // A request that failed is no sign of quality, but what it got out can still leak.
+    if (output.error !== null) {
+      const steps = all.filter((step) => isMasking(step.check.spec) && !lackOf(step, sample, transcript));
+      return { steps: steps.flatMap((step) => restore(step) ?? []), leftOut, transcript, error };
+    }
+    for (const { name, check } of this.checklist.suite) {
+      if (!check && !error && !all.some((step) => step.name === name)) leftOut.push([name, "column"]);
+    }
+    const steps = all.flatMap((step) => {
+      const lack = lackOf(step, sample, transcript);
+      const restored = lack ? undefined : restore(step);
+      if (!restored) leftOut.push([step.name, lack ?? "masked"]);
+      return restored ?? [];
+    });
+    return { steps, leftOut, transcript, error };
+  }
+
+  /** A sample that cannot fill one check's parameters still gets the checks that take nothing from it. */
+  private async stepsFor(sample: Sample): Promise<{ all: Step[]; error?: ProofmarkError }> {
     try {
-      const all = await this.checklist.stepsFor(sample);
-      const restore = (step: Step): Step | undefined => asBeforeMasking(step, sample, this.hashes);
-      // A request that failed is no sign of quality, but what it got out can still leak.
-      if (output.error !== null) {
-        const steps = all.filter((step) => isMasking(step.check.spec) && !lackOf(step, sample, transcript));
-        return { steps: steps.flatMap((step) => restore(step) ?? []), leftOut, transcript };
-      }
-      for (const { name, check } of this.checklist.suite) {
-        if (!check && !all.some((step) => step.name === name)) leftOut.push([name, "column"]);
-      }
-      const steps = all.flatMap((step) => {
-        const lack = lackOf(step, sample, transcript);
-        const restored = lack ? undefined : restore(step);
-        if (!restored) leftOut.push([step.name, lack ?? "masked"]);
-        return restored ?? [];
-      });
-      return { steps, leftOut, transcript };
-    } catch (error) {
-      return { steps: [], leftOut, transcript, error: toProofmarkError(error, "evaluator_failed") };
+      return { all: await this.checklist.stepsFor(sample) };
+    } catch (thrown) {
+      const fixed = this.checklist.suite.flatMap(({ name, check }) => (check ? [{ name, check }] : []));
+      const all = fixed.sort((a, b) => Number(callsModel(a)) - Number(callsModel(b)));
+      const error = toProofmarkError(thrown, "evaluator_failed");
+      return error.code === "unknown_variable" ? { all } : { all, error };
     }
   }
 }

@@ -4,6 +4,7 @@ import { ProofmarkError, toProofmarkError } from "../core/errors.ts";
 import { hashOf } from "../core/hash.ts";
 import { toJson } from "../core/long-integers.ts";
 import type { Score } from "../core/score.ts";
+import { repliesOf } from "../core/transcript.ts";
 import type { Step } from "../engine/checklist.ts";
 import { isMasking, type Privacy } from "./privacy.ts";
 import type { Sample } from "./sample.ts";
@@ -37,15 +38,15 @@ export async function maskSample(
   const masked = privacy.sample(sample);
   if (toJson(masked) === toJson(sample)) return masked;
   const results = (await scorer?.resultsOn(sample)) ?? {};
-  return { ...masked, unmasked: { repliesDiffer: repliesOf(masked) !== repliesOf(sample), results } };
+  return { ...masked, unmasked: { repliesDiffer: saidAndExpected(masked) !== saidAndExpected(sample), results } };
 }
 
 export function keyOfCheck({ name }: Step, hashes: CheckHashes): string {
   return hashOf([name, hashes[name]]);
 }
 
-export function repliesOf({ output: { finalText, messages = [] }, expected }: Sample): string {
-  return toJson([finalText, messages.filter(({ role }) => role === "assistant"), expected]);
+export function saidAndExpected({ output, expected }: Sample): string {
+  return toJson([repliesOf(output), expected]);
 }
 
 /** Checks that call a model get the masked text only. Latency and cost are never masked. */
@@ -63,12 +64,13 @@ export async function resultOf(step: Step, ...input: Parameters<Step["check"]["s
  */
 export function asBeforeMasking(
   step: Step,
-  { unmasked }: Case & Pick<Sample, "unmasked">,
+  { unmasked, output }: Case & Pick<Sample, "unmasked">,
   hashes: CheckHashes,
 ): Step | undefined {
   if (!unmasked || !needsUnmasked(step)) return step;
   const known = unmasked.results[keyOfCheck(step, hashes)];
-  if (!known) return isUnaffected(step, unmasked) ? step : undefined;
+  const readsNoCalls = step.check.tools !== undefined && output?.toolCalls.length === 0;
+  if (!known) return readsNoCalls || isUnaffected(step, unmasked) ? step : undefined;
   const score: Step["check"]["score"] = async (...input) => {
     // Where the masked text gives the same result, its comments are both safe and true.
     const now = await attempt(step, input);

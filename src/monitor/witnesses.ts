@@ -1,5 +1,5 @@
 import { compileRegex } from "../core/regex.ts";
-import type { CheckSpec } from "../evaluators/entry.ts";
+import { type CheckSpec, dependsOnRow } from "../evaluators/entry.ts";
 import type { Masker } from "../evaluators/safety/mask.ts";
 import { placeholderOfPattern } from "../evaluators/safety/patterns.ts";
 import { phraseSearch } from "../evaluators/text/phrase-search.ts";
@@ -17,7 +17,9 @@ const PLACEHOLDER = /\[proofmark:\w+\]/;
  * away what a phrase or pattern found, a sign of it stays behind the placeholder.
  */
 export async function withWitnesses(mask: Masker, checks: CheckSpec[], trusted: boolean): Promise<Masker> {
-  const witnesses = (await Promise.all(checks.map((check) => witnessesOf(check, trusted)))).flat();
+  const witnesses = (
+    await Promise.all(checks.filter(leavesWitness).map((check) => witnessesOf(check, trusted)))
+  ).flat();
   return (text, labelOf) => {
     const masked = mask(text, labelOf);
     if (masked === text) return text;
@@ -26,17 +28,17 @@ export async function withWitnesses(mask: Masker, checks: CheckSpec[], trusted: 
   };
 }
 
-export function leavesWitness({ kind, columns }: CheckSpec): boolean {
-  return ["contains", "not_contains", "matches_regex"].includes(kind) && columns.length === 0;
+export function leavesWitness(spec: CheckSpec): boolean {
+  return ["contains", "not_contains", "matches_regex"].includes(spec.kind) && !dependsOnRow(spec);
 }
 
 async function witnessesOf({ kind, params }: CheckSpec, trusted: boolean): Promise<Witness[]> {
   const { pattern, flags = "", value = [], case_sensitive } = params;
-  if (kind === "matches_regex" && typeof pattern === "string") {
+  if (kind === "matches_regex") {
+    if (typeof pattern !== "string") return [];
     const matches = await compileRegex(pattern, String(flags), trusted);
     return [{ isIn: (text) => !matches(text).next().done, sign: placeholderOfPattern(pattern) }];
   }
-  if (kind !== "contains" && kind !== "not_contains") return [];
   return [value].flat().map((phrase) => {
     const search = phraseSearch([String(phrase)], case_sensitive === true);
     return { isIn: (text) => search(text).found.length > 0, sign: `[${phrase}]` };

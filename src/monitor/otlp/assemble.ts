@@ -1,3 +1,6 @@
+import { settleAnswer } from "../../core/answer.ts";
+import { joinReasoning } from "../../core/reasoning.ts";
+import { earlyEndOf } from "../../core/replies/stop-reason.ts";
 import type { Transcript, Usage } from "../../core/transcript.ts";
 import type { Sample } from "../sample.ts";
 import { conversationOf, lastText, toolCallsOf } from "./conversation.ts";
@@ -8,6 +11,8 @@ export interface Pricing {
   eurPerUsd: number;
   costEur(model: string, usage: Usage): Promise<number | undefined>;
 }
+
+const STOPPED_FOR_CALLS = /^(tool[_-](calls?|use)|function_call)$/i;
 
 /** One sample from the spans of one trace, in whatever order they came; none if no span has to do with a model. */
 export async function assemble(
@@ -39,7 +44,12 @@ export async function assemble(
       .find(Boolean) ?? "";
   const toolCalls = toolCallsOf(replies, tree);
   const error = errorOf(tree, replies);
-  const textless = involved.every(({ output }) => output === undefined);
+  // Without content, some instrumentations still record each message's role and stop reason.
+  const hasNoWords = answer === "" && !lastText(heard, "user");
+  const textless = hasNoWords || involved.every(({ output }) => output === undefined);
+  const thoughts = replies.flatMap(({ output = [] }) => output.map(({ reasoning }) => reasoning));
+  const hidesCalls =
+    toolCalls.length === 0 && replies.some(({ stopReason = "" }) => STOPPED_FOR_CALLS.test(stopReason));
   const timed = tree.spans.filter(({ start, end }) => start > 0 && end >= start);
   const began = timed.reduce((least, { start }) => Math.min(least, start), Infinity);
   const models = new Set([...billed, ...replies].flatMap(({ model }) => model ?? []));
@@ -50,6 +60,8 @@ export async function assemble(
 
   const output: Transcript = {
     finalText: answer,
+    reasoning: joinReasoning(thoughts),
+    toolCallsUnknown: hidesCalls ? "unread" : undefined,
     ...conversationOf(replies[0]?.input ?? heard, replies, toolCalls, answer),
     context: documents.length > 0 ? documents : undefined,
     tools: involved.find(({ tools }) => tools)?.tools,
@@ -58,14 +70,14 @@ export async function assemble(
     latencyMs:
       timed.length > 0 ? Math.round(timed.reduce((most, { end }) => Math.max(most, end), 0) - began) : undefined,
     steps: replies.length || undefined,
-    completed: error === null,
+    completed: error === null && earlyEndOf(replies.at(-1)?.stopReason) === undefined,
     error,
   };
   return {
     id,
     input: lastText(heard, "user") ?? "",
     vars: {},
-    output,
+    output: textless ? output : settleAnswer(output),
     tags: [...new Set(tree.spans.flatMap(({ tags = [] }) => tags))],
     time: timed.length > 0 ? Math.round(began) : received,
     model: models.size === 1 ? [...models][0] : undefined,
@@ -84,6 +96,7 @@ function repliesOf(tree: SpanTree): Span[] {
       ...span,
       input: around.find(({ input }) => input)?.input,
       output: around.find(({ output }) => output)?.output,
+      stopReason: around.find(({ stopReason }) => stopReason)?.stopReason,
     };
   });
 }

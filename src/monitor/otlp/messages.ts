@@ -1,6 +1,7 @@
 import { asText } from "../../core/case.ts";
 import { toToolCall } from "../../core/chat-log.ts";
 import { readJson } from "../../core/json.ts";
+import { joinReasoning } from "../../core/reasoning.ts";
 import type { Message, ToolCall } from "../../core/transcript.ts";
 import { isRecord } from "../../core/validate.ts";
 import { checkDepth } from "../../datasets/limits.ts";
@@ -14,6 +15,7 @@ export interface TracedCall extends ToolCall {
 export interface Said {
   role: Message["role"];
   text: string;
+  reasoning?: string;
   calls?: TracedCall[];
   /** The call that a `tool` message answers. */
   answers?: string;
@@ -32,6 +34,7 @@ const ROLES = new Map<unknown, Said["role"]>([
 ]);
 const CALL_PARTS: unknown[] = ["tool_call", "tool-call", "tool_use", "function_call", "server_tool_call"];
 const RESULT_PARTS: unknown[] = ["tool_call_response", "tool-result", "tool_result", "server_tool_call_response"];
+const REASONING_PARTS: unknown[] = ["reasoning", "thinking"];
 const TEXT_PARTS: unknown[] = [undefined, "text", "input_text", "output_text"];
 
 /** Instrumentations write structures as JSON text as often as not. */
@@ -96,9 +99,15 @@ export function readMessage(message: Record<string, unknown>, usual: Said["role"
       return { role: "tool", text: asText(output), answers: idOf(part.id ?? part.toolCallId ?? part.tool_use_id) };
     });
   if (results.length > 0 && text === "" && asked.length === 0) return results;
+  const thoughts = (parts ?? [])
+    .filter(({ type }) => REASONING_PARTS.includes(type))
+    .map((part) => part.text ?? part.content ?? part.thinking);
+  const reasoning = joinReasoning(
+    [message.reasoning, message.reasoning_content, ...thoughts].map((each) => asText(each ?? "")),
+  );
   const calls = asked.length > 0 ? asked.map(readCall) : undefined;
   return [
-    { role, text, calls, answers: role === "tool" ? idOf(message.tool_call_id ?? message.id) : undefined },
+    { role, text, reasoning, calls, answers: role === "tool" ? idOf(message.tool_call_id ?? message.id) : undefined },
     ...results,
   ];
 }

@@ -5,7 +5,7 @@ import { parsePassages } from "../../core/wire.ts";
 import type { Privacy } from "../privacy.ts";
 import { type Attributes, numberOf, type RawSpan } from "./decode.ts";
 import { itemsOf, readCall, type Said, structureOf, type TracedCall } from "./messages.ts";
-import { asOpaque, saidIn, saidOut } from "./speech.ts";
+import { asOpaque, saidIn, saidOut, stopReasonOf } from "./speech.ts";
 import { type Fact, factOf, flattened, KINDS, SPELLINGS } from "./spellings.ts";
 
 /** What is kept of a span until its trace is whole. Its other attributes are never stored. */
@@ -14,6 +14,7 @@ export interface Span extends Pick<RawSpan, "id" | "parent" | "isEntry" | "start
   kind?: "model" | "tool" | "retrieval" | "wrapper";
   model?: string;
   responseId?: string;
+  stopReason?: string;
   usage?: Usage;
   costUsd?: number;
   input?: Said[];
@@ -61,6 +62,7 @@ export function readSpan(raw: RawSpan): Span {
     ...usageOf(attributes),
     model: textOf(factOf(attributes, "model")),
     responseId: textOf(factOf(attributes, "responseId")),
+    stopReason: kind === "model" ? stopReasonOf(raw, attributes) : undefined,
     input: input ?? asOpaque(factOf(attributes, "input"), "user"),
     output: output ?? asOpaque(factOf(attributes, "output"), "assistant"),
     opaque: { input: !input, output: !output },
@@ -73,6 +75,7 @@ export function maskSpan(span: Span, privacy: Privacy): Span {
   const speech = (said: Said): Said => ({
     ...said,
     text: privacy.text(said.text),
+    reasoning: text(said.reasoning),
     answers: said.answers && privacy.id(said.answers),
     calls: said.calls?.map((call) => privacy.call(call)),
   });
@@ -81,6 +84,7 @@ export function maskSpan(span: Span, privacy: Privacy): Span {
     error: text(span.error),
     model: text(span.model),
     responseId: text(span.responseId),
+    stopReason: text(span.stopReason),
     input: span.input?.map(speech),
     output: span.output?.map(speech),
     call: span.call && privacy.call(span.call),

@@ -1,4 +1,5 @@
 import { asText } from "../../core/case.ts";
+import { findStopReason } from "../../core/replies/stop-reason.ts";
 import { isRecord } from "../../core/validate.ts";
 import type { Attributes, RawSpan } from "./decode.ts";
 import { readMessage, readMessages, type Said, structureOf } from "./messages.ts";
@@ -24,8 +25,22 @@ export function saidOut({ events }: RawSpan, attributes: Attributes): Said[] | u
   if (body) return readMessage(isRecord(message) ? message : { content: message }, "assistant");
   const content = attributes.get("ai.response.text") ?? attributes.get("ai.response.object");
   const toolCalls = attributes.get("ai.response.toolCalls");
-  if (content !== undefined || toolCalls) return readMessage({ content, toolCalls }, "assistant");
+  const reasoning = attributes.get("ai.response.reasoning");
+  if (content !== undefined || toolCalls || reasoning)
+    return readMessage({ content, toolCalls, reasoning }, "assistant");
   return saidAs(attributes, "output", "assistant");
+}
+
+/** Why a model call ended: from an attribute of its own, else from the reply that the span holds. */
+export function stopReasonOf({ events }: RawSpan, attributes: Attributes): string | undefined {
+  const [stated] = [structureOf(factOf(attributes, "stopReason"))].flat();
+  if (typeof stated === "string") return stated;
+  const choice = events.find(({ name }) => name === "gen_ai.choice");
+  const reply = structureOf(factOf(attributes, "output"));
+  const found = findStopReason([reply, flattened(attributes, "output"), choice && bodyOf(choice.attributes)]);
+  // The Responses API has no stop reason, only this.
+  const cause = Object(Object(reply).incomplete_details).reason;
+  return found ?? (typeof cause === "string" ? cause : undefined);
 }
 
 function saidAs(attributes: Attributes, side: "input" | "output", role: Said["role"]): Said[] | undefined {

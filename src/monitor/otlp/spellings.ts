@@ -19,6 +19,14 @@ export const SPELLINGS = {
     "gen_ai.response.model",
   ],
   responseId: ["gen_ai.response.id", "ai.response.id"],
+  stopReason: [
+    "gen_ai.response.finish_reasons",
+    "gen_ai.response.finish_reason",
+    "ai.response.finishReason",
+    "llm.finish_reason",
+    "llm.response.finish_reason",
+    "llm.response.stop_reason",
+  ],
   inputTokens: [
     "gen_ai.usage.input_tokens",
     "gen_ai.usage.prompt_tokens",

@@ -5,7 +5,7 @@ import type { RawSpan } from "../../monitor/otlp/decode.ts";
 import { maskSpan, readSpan, type Span } from "../../monitor/otlp/span.ts";
 import type { Privacy } from "../../monitor/privacy.ts";
 import type { Sample } from "../../monitor/sample.ts";
-import { repliesOf, type Unmasked } from "../../monitor/unmasked.ts";
+import { saidAndExpected, type Unmasked } from "../../monitor/unmasked.ts";
 import { leavesWitness } from "../../monitor/witnesses.ts";
 import type { Db } from "../../store/tables.ts";
 import { findTraces } from "../../store/traces.ts";
@@ -78,7 +78,8 @@ async function check(
   const isPartial = restored.some(({ isMasked }) => isMasked);
   const scorer = await watch.scorer().catch(() => undefined);
   const results = (await scorer?.resultsOn(original, isPartial ? leavesWitness : undefined)) ?? {};
-  const repliesDiffer = repliesOf(masked) !== repliesOf(original) || (isPartial && hasMaskedReply(restored));
+  const repliesDiffer =
+    saidAndExpected(masked) !== saidAndExpected(original) || (isPartial && hasMaskedReply(restored));
   return { content: contentOf(masked), repliesDiffer, results };
 }
 
@@ -87,6 +88,6 @@ function hasMaskedReply(spans: StoredSpan[]): boolean {
 }
 
 /** A span that adds only time or cost leaves it as it is. */
-function contentOf({ input, output: { finalText, messages, toolCalls, context, tools } }: Sample): string {
-  return hashOf([input, finalText, messages, toolCalls, context, tools]);
+function contentOf({ input, output: { finalText, reasoning, messages, toolCalls, context, tools } }: Sample): string {
+  return hashOf([input, finalText, reasoning, messages, toolCalls, context, tools]);
 }
