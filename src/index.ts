@@ -1,4 +1,4 @@
-import { refuseEmptyEvalFile } from "./authoring/typescript/runner.ts";
+import { watchIfEvalFile } from "./authoring/typescript/runner.ts";
 
 export { z } from "zod";
 export type { Run, ToolAssertions } from "./authoring/typescript/assertions.ts";
@@ -25,4 +25,4 @@ export {
   subprocess,
 } from "./subjects/adapters.ts";
 
-refuseEmptyEvalFile();
+watchIfEvalFile();

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import type { CaseResult } from "../core/result.ts";
 import { resultsDue } from "../engine/roster.ts";
+import { hasChangedJudge } from "../engine/stale-verdicts.ts";
 import { FailurePicker, pickFailures } from "../reports/failures.ts";
 import { MARKDOWN_FAILURES } from "../reports/markdown.ts";
 import type { Calibrated, CalibrationRequest } from "../runs/calibrate-suite.ts";
@@ -77,9 +78,9 @@ export async function performTask(task: Task, source: SuiteSource, emit: Emit, o
       observer.onResult?.(result, earlier);
     },
   });
-  // Which cases broke is known only now, and those are the ones to show.
-  const compared = run.record.candidates.some(({ comparison }) => comparison);
-  const failures = compared ? pickFailures(run.record, () => readResults(run), MARKDOWN_FAILURES) : picker.failures;
+  // Which cases broke is known only now, and after a change of judge the picker may hold results that were replaced.
+  const reread = hasChangedJudge(run.record.provenance) || run.record.candidates.some(({ comparison }) => comparison);
+  const failures = reread ? pickFailures(run.record, () => readResults(run), MARKDOWN_FAILURES) : picker.failures;
   emit({ type: "finished", run, failures });
 }
 

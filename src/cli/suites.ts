@@ -1,9 +1,10 @@
 import { definitionSource } from "../authoring/definition.ts";
 import { type Emit, performTask, type SuiteEvent, type Task } from "../authoring/task.ts";
 import { isCode } from "../authoring/typescript/protocol.ts";
-import { kindOfError, type StoredError } from "../core/errors.ts";
+import { kindOfError, ProofmarkError, type StoredError } from "../core/errors.ts";
 import { interruption } from "../core/interruption.ts";
 import { EXIT_CODES, worstOf } from "../core/run.ts";
+import { finishesWithoutUserCode } from "../core/user-code.ts";
 import { plain } from "../reports/plain.ts";
 import { Progress } from "../reports/progress.ts";
 import { paint } from "../reports/terminal.ts";
@@ -14,12 +15,21 @@ import { discover } from "./discover.ts";
 export async function forEachSuite(paths: string[], task: Task, emit: Emit): Promise<void> {
   for (const file of discover(paths)) {
     if (isCode(file)) await (await import("./eval-file.ts")).performInEvalFile(task, file, emit);
-    else {
-      await performTask(task, await definitionSource(file), emit, {
-        signal: task.action === "run" ? interruption() : undefined,
-      });
-    }
+    else await performInDefinition(task, file, emit);
   }
+}
+
+/** A user's module could spin or exit, so a Definition that turns out to load one starts again in a child process. */
+async function performInDefinition(task: Task, file: string, emit: Emit): Promise<void> {
+  const source = await definitionSource(file);
+  const signal = task.action === "run" ? interruption() : undefined;
+  if (await finishesWithoutUserCode(() => performTask(task, source, emit, { signal }))) return;
+  const { performInChild } = await import("./child.ts");
+  await performInChild(task, file, emit, {
+    args: [...process.execArgv, Bun.main, file],
+    suite: source.name,
+    explain: ({ how }) => new ProofmarkError("module_crashed", `A module that ${file} loads ended the process ${how}`),
+  });
 }
 
 /** Draws the progress of each suite, and hands on the event that ends it. */

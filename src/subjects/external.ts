@@ -3,6 +3,7 @@ import type { Case } from "../core/case.ts";
 import { LONGEST_TIMER_MS, parseDuration } from "../core/duration.ts";
 import { messageOf, ProofmarkError } from "../core/errors.ts";
 import type { Transcript } from "../core/transcript.ts";
+import { origins } from "../core/user-code.ts";
 import { parseTranscript } from "../core/wire.ts";
 import type { AgentContext } from "./adapters.ts";
 import { fileParts } from "./content.ts";
@@ -23,6 +24,7 @@ interface Deadline {
   /** The two apart, for a transport that has more to say about a timeout. */
   timeoutMs: number;
   runSignal: AbortSignal;
+  timedOut(): Error;
 }
 
 /** How a turn reaches a bot or agent: a function call, a process or an HTTP request. */
@@ -42,7 +44,7 @@ export function externalResponder({ spec }: Resolved<"bot" | "agent">, transport
   const exchangeOf = (testCase: Case, messages: Utterance[], session: string): Exchange => ({
     input: messages.at(-1)?.content ?? "",
     model: model ?? "",
-    vars: { ...testCase.vars },
+    vars: testCase.vars,
     context: testCase.context,
     messages,
     session,
@@ -66,7 +68,11 @@ export function externalResponder({ spec }: Resolved<"bot" | "agent">, transport
         using deadline = abortAfter(timeoutMs, timedOut, call.signal);
         const started = performance.now();
         const exchange = { ...exchangeOf(testCase, messages, session), files };
-        const reply = await send(exchange, { signal: deadline.signal, timeoutMs, runSignal: call.signal });
+        const ask = (): Promise<Transcript> =>
+          send(exchange, { signal: deadline.signal, timeoutMs, runSignal: call.signal, timedOut });
+        // What the subject leaves running is its own work, and not that of the case's checks.
+        const origin = origins.getStore()?.forAgent();
+        const reply = await (origin ? origins.run(origin, ask) : ask());
         return { ...reply, latencyMs: reply.latencyMs ?? Math.round(performance.now() - started) };
       };
     },

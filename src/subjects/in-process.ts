@@ -1,22 +1,38 @@
 import { resolve } from "node:path";
 import { abortable } from "../core/abortable.ts";
+import { deepCopy } from "../core/deep-copy.ts";
 import { messageOf, ProofmarkError } from "../core/errors.ts";
 import { openFile } from "../core/files.ts";
 import { redact } from "../core/redact.ts";
 import { clip } from "../core/text.ts";
+import { watchThread } from "../core/thread-watchdog.ts";
+import { type Limited, watchdog } from "../core/time-limit.ts";
+import type { Transcript } from "../core/transcript.ts";
+import { importUserModule } from "../core/user-code.ts";
 import type { AgentFunction } from "./adapters.ts";
 import { readReply, type Transport } from "./external.ts";
 import type { Resolved } from "./resolve.ts";
 
 export async function inProcessTransport(resolved: Resolved<"agent">): Promise<Transport> {
   const run = resolved.spec.run ?? (await importAgent(resolved));
+  let limited: Limited | undefined;
   return {
     connect:
       () =>
-      async ({ input, testCase: _, ...context }, { signal }) => {
-        const reply = Promise.try(run, input, { ...context, signal }).catch(rethrow);
-        // A function cannot be killed: when it ignores the signal, we stop waiting for it.
-        return readReply(await abortable(reply, signal));
+      async ({ input, testCase: _, ...context }, { signal, timeoutMs, timedOut }) => {
+        limited ??= await watchdog(Math.ceil(timeoutMs), timedOut);
+        const limit = limited;
+        // The agent gets copies, and its reply is copied at once, so it can change nothing that a check will read.
+        const own = { ...deepCopy(context), signal };
+        const read = (reply: unknown): Transcript => deepCopy(readReply(reply));
+        using _watch = watchThread(timeoutMs);
+        const started = performance.now();
+        const reply = limit(() => Promise.try(run, input, own));
+        // A function that is waiting cannot be killed: when it ignores the signal, we stop waiting for it.
+        const transcript = await abortable(reply.then(read, rethrow), signal);
+        // A function that blocked the thread has kept the timer from firing.
+        if (performance.now() - started > timeoutMs) throw timedOut();
+        return transcript;
       },
   };
 }
@@ -28,11 +44,11 @@ function rethrow(error: unknown): never {
 async function importAgent({ spec, setup: { files }, at }: Resolved<"agent">): Promise<AgentFunction> {
   const { module: path = "", export: name = "default" } = spec;
   openFile(files, path, at);
-  const exports = await import(resolve(files.directory ?? ".", path)).catch((error: unknown) => {
+  const exports = await importUserModule(resolve(files.directory ?? ".", path)).catch((error: unknown) => {
     const reason = `${files.label(path)} does not load: ${messageOf(error)}`;
     throw new ProofmarkError("invalid_agent_module", reason, { at, hint: "Fix the module." });
   });
-  if (typeof exports[name] === "function") return exports[name];
+  if (typeof exports[name] === "function") return exports[name] as AgentFunction;
   const functions = Object.keys(exports).filter((key) => typeof exports[key] === "function");
   const hint = functions.length > 0 ? `Set export to one of: ${functions.join(", ")}.` : undefined;
   throw new ProofmarkError("invalid_agent_module", `${files.label(path)} exports no "${name}" function`, { at, hint });

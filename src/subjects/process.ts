@@ -1,5 +1,6 @@
 import type { Subprocess } from "bun";
 import { messageOf, ProofmarkError } from "../core/errors.ts";
+import { ProcessGroup } from "../core/process-group.ts";
 import { redact } from "../core/redact.ts";
 import { quote } from "../core/text.ts";
 
@@ -26,33 +27,27 @@ export interface Output {
 const MAX_OUTPUT_BYTES = 32 * 1024 * 1024;
 const STDERR_TAIL_CHARACTERS = 1000;
 
-/** Each command leads a process group, out of reach of the terminal's Ctrl-C, so we end those left at our exit. */
-const running = new Set<Subprocess>();
-
 /** Runs a command to its end. Nothing that it started outlives it. Throws unless it exits with 0. */
 export async function runCommand(command: Command): Promise<Output> {
   const { cmd, signal, timeoutMs } = command;
   signal.throwIfAborted();
   const child = start(command);
+  const group = new ProcessGroup(child.pid);
   let fault: string | undefined;
   const stop = (why: string): void => {
     fault ??= why;
-    killGroup(child);
+    group.kill();
   };
   const abort = (): void => stop("was stopped");
   const timer = setTimeout(() => stop(`timed out after ${timeoutMs / 1000} s`), timeoutMs);
   signal.addEventListener("abort", abort);
-  if (running.size === 0) process.once("exit", killAll);
-  running.add(child);
 
   const overflow = (): void => stop(`wrote more than ${MAX_OUTPUT_BYTES / 2 ** 20} MiB`);
   const [stdout, stderr] = [collect(child.stdout, overflow), collect(child.stderr, overflow)];
   const exitCode = await child.exited;
   clearTimeout(timer);
   signal.removeEventListener("abort", abort);
-  killGroup(child);
-  running.delete(child);
-  if (running.size === 0) process.off("exit", killAll);
+  group.kill();
 
   const [out, err] = await Promise.all([stdout(), stderr()]);
   signal.throwIfAborted();
@@ -92,16 +87,4 @@ function collect(pipe: ReadableStream<Uint8Array>, overflow: () => void): () => 
     clearTimeout(patience);
     return Buffer.concat(chunks).toString().trim();
   };
-}
-
-function killGroup({ pid }: Subprocess): void {
-  try {
-    process.kill(-pid, "SIGKILL");
-  } catch {
-    // The whole group has already ended.
-  }
-}
-
-function killAll(): void {
-  for (const child of running) killGroup(child);
 }

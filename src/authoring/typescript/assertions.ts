@@ -1,10 +1,14 @@
 import { z } from "zod";
-import { messageOf } from "../../core/errors.ts";
+import { deepCopy } from "../../core/deep-copy.ts";
+import { ProofmarkError } from "../../core/errors.ts";
 import { plural } from "../../core/text.ts";
 import type { ToolCall, Transcript } from "../../core/transcript.ts";
+import { origins } from "../../core/user-code.ts";
 import { claim } from "../../engine/checklist.ts";
 import { defineEvaluator, type Outcome } from "../../evaluators/define.ts";
 import { listCalls } from "../../evaluators/trajectory/format.ts";
+import { guardToolCalls, visibleCalls } from "../../evaluators/trajectory/visible-calls.ts";
+import { describeFailure, isAssertionError } from "./assertion-errors.ts";
 
 // biome-ignore lint/suspicious/noExplicitAny: so that `(args) => args.amount <= 100` compiles without a cast
 type Arguments = Record<string, any>;
@@ -31,6 +35,11 @@ export interface Run {
 export type Assert = (run: Run) => unknown;
 
 type Note = (name: string, passed: boolean, comment: string) => void;
+/** Wraps an assertion, so that it cannot be lost by being made too late or by throwing. */
+type Guard = <Args extends unknown[]>(assertion: (...args: Args) => void) => (...args: Args) => void;
+
+/** The keys under which libraries return the result of a check. */
+const VERDICT_KEYS = ["pass", "passed", "success", "valid", "ok", "value"];
 
 /** A case's `assert` function, as the evaluator that the engine runs. */
 export const assertions = defineEvaluator({
@@ -40,78 +49,121 @@ export const assertions = defineEvaluator({
   positional: ["run"],
   create:
     ({ run }) =>
-    async ({ transcript }) => {
-      const outcomes: Outcome[] = [];
-      const names = new Set(["overall_score", "pass_rate"]);
-      const note: Note = (name, value, comment) => outcomes.push({ name: claim(name, names), value, comment });
-      try {
-        const returned = await run(runOf(transcript, note));
-        if (typeof returned === "boolean") note("assert", returned, `returned ${returned}`);
-      } catch (error) {
-        // After a failed assertion, a throw is most likely its consequence, such as reading a call that was not made.
-        if (!isAssertionError(error) && outcomes.every(({ value }) => value)) throw error;
-        note("assert", false, Bun.stripANSI(messageOf(error)).trim());
-      }
-      return outcomes;
-    },
+    ({ transcript }) =>
+      grade(run, transcript),
 });
 
-function runOf(transcript: Transcript, note: Note): Run {
+async function grade(assert: Assert, transcript: Transcript): Promise<Outcome[]> {
+  const outcomes: Outcome[] = [];
+  const names = new Set(["overall_score", "pass_rate"]);
+  const origin = origins.getStore();
+  let returned = false;
+  let misuse: unknown;
+  const note: Note = (name, value, comment) => outcomes.push({ name: claim(name, names), value, comment });
+  const guard: Guard =
+    (assertion) =>
+    (...args) => {
+      if (returned) {
+        const error = new ProofmarkError("assertion_too_late", "An assertion was made after assert had returned");
+        if (origin?.fail(error)) return;
+        throw error;
+      }
+      try {
+        assertion(...args);
+      } catch (error) {
+        // An assertion that could not be made must count, even if `assert` catches its error.
+        misuse ??= error;
+        throw error;
+      }
+    };
+
+  try {
+    const result = assert(runOf(transcript, note, guard));
+    const verdict = verdictIn(isThenable(result) ? await result : result);
+    if (verdict) note("assert", verdict.passed, verdict.comment);
+  } catch (error) {
+    // After a failed assertion, a throw is most likely its consequence, such as reading a call that was not made.
+    const isFailure = isAssertionError(error) || outcomes.some(({ value }) => !value);
+    if (!isFailure || error instanceof ProofmarkError) throw misuse ?? error;
+    note("assert", false, describeFailure(error));
+  } finally {
+    returned = true;
+  }
+  if (misuse) throw misuse;
+  return outcomes;
+}
+
+/** What the value that `assert` returned says about the case, if anything. An arrow function may return any value. */
+function verdictIn(value: unknown): { passed: boolean; comment: string } | undefined {
+  if (value === undefined) return undefined;
+  if (typeof value === "function") throw new TypeError("assert returned a function; call it");
+  if (!value || value === true) return { passed: value === true, comment: `returned ${value === "" ? '""' : value}` };
+  if (Array.isArray(value)) {
+    if ("index" in value && "input" in value) return { passed: true, comment: "returned a match" };
+    const failed = value.some((item) => item === false || item === null);
+    return failed ? { passed: false, comment: "returned a list that holds false or null" } : undefined;
+  }
+  // Own values only, since reading a property of one of chai's assertions makes an assertion.
+  const key = VERDICT_KEYS.find((each) => Object.getOwnPropertyDescriptor(value, each)?.value === false);
+  return key ? { passed: false, comment: `returned { ${key}: false }` } : undefined;
+}
+
+function runOf(transcript: Transcript, note: Note, guard: Guard): Run {
   return {
     // A copy: `run.raw.toolCalls.pop()` must not hide a call from the other checks.
-    raw: structuredClone(transcript) as Run["raw"],
-    toComplete() {
+    raw: guardToolCalls(deepCopy(transcript), transcript) as Run["raw"],
+    toComplete: guard(() => {
       const answered = transcript.completed && transcript.error === null && transcript.finalText.trim() !== "";
       note("completes", answered, answered ? "gave a final answer" : "gave no final answer");
-    },
-    expect(condition, label) {
+    }),
+    expect: guard((condition, label) => {
       const holds = settled(condition);
       note(label ?? "expect", holds, `${holds ? "holds" : "does not hold"}: ${label ?? "the condition"}`);
-    },
-    tool: (name) => toolAssertions(name, transcript.toolCalls, note),
+    }),
+    tool: (name) => toolAssertions(name, transcript, note, guard),
   };
 }
 
-function toolAssertions(name: string, calls: ToolCall[], note: Note): ToolAssertions {
-  const own = calls.filter((call) => call.name === name);
-  const check = (wish: string, passed: boolean): void => note(wish, passed, `the agent ${listCalls(calls)}`);
+function toolAssertions(name: string, transcript: Transcript, note: Note, guard: Guard): ToolAssertions {
+  const check = (wish: string, holds: (own: ToolCall[], all: ToolCall[]) => boolean, ...others: string[]): void => {
+    const calls = visibleCalls(transcript, [name, ...others]);
+    const own = calls.filter((call) => call.name === name);
+    note(wish, holds(own, calls), `the agent ${listCalls(calls)}`);
+  };
   return {
-    toBeCalled: () => check(`calls ${name}`, own.length > 0),
-    toNotBeCalled: () => check(`does not call ${name}`, own.length === 0),
-    toBeCalledTimes: (count) => check(`calls ${name} ${plural(count, "time")}`, own.length === count),
-    toBeCalledWith(predicate, label = "the expected arguments") {
-      const answers = own.map((call) => {
+    toBeCalled: guard(() => check(`calls ${name}`, (own) => own.length > 0)),
+    toNotBeCalled: guard(() => check(`does not call ${name}`, (own) => own.length === 0)),
+    toBeCalledTimes: guard((count) => check(`calls ${name} ${plural(count, "time")}`, (own) => own.length === count)),
+    toBeCalledWith: guard((predicate, label = "the expected arguments") => {
+      const answerFor = (call: ToolCall): unknown => {
         try {
-          return predicate(call.arguments as never);
+          return predicate(deepCopy(call.arguments) as never);
         } catch {
           // The arguments lack what the predicate reads.
           return false;
         }
-      });
-      check(`calls ${name} with ${label}`, answers.some(settled));
-    },
-    toBeCalledBefore(other) {
-      const [first, second] = [own[0], calls.find((call) => call.name === other)];
-      const parallel = first?.step !== undefined && first.step === second?.step && first.turn === second.turn;
-      check(
-        `calls ${name} before ${other}`,
-        !!first && !!second && !parallel && calls.indexOf(first) < calls.indexOf(second),
-      );
-    },
+      };
+      check(`calls ${name} with ${label}`, (own) => own.map(answerFor).some(settled));
+    }),
+    toBeCalledBefore: guard((other) => {
+      const isFirst = ([first]: ToolCall[], calls: ToolCall[]): boolean => {
+        const second = calls.find((call) => call.name === other);
+        const parallel = first?.step !== undefined && first.step === second?.step && first.turn === second.turn;
+        return !!first && !!second && !parallel && calls.indexOf(first) < calls.indexOf(second);
+      };
+      check(`calls ${name} before ${other}`, isFirst, other);
+    }),
   };
 }
 
 /** A promise or a function is always truthy, which would pass whatever it stands for. */
 function settled(condition: unknown): boolean {
-  if (condition instanceof Promise || typeof condition === "function") {
+  if (isThenable(condition) || typeof condition === "function") {
     throw new TypeError("A condition must be a value; await or call it first");
   }
   return Boolean(condition);
 }
 
-/** From `node:assert`, or from the `expect` of `bun:test`. */
-function isAssertionError(error: unknown): boolean {
-  return (
-    error instanceof Error && (error.name === "AssertionError" || /^\s*expect\(/.test(Bun.stripANSI(error.message)))
-  );
+function isThenable(value: unknown): value is PromiseLike<unknown> {
+  return typeof Object(value).then === "function";
 }

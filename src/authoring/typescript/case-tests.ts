@@ -1,19 +1,17 @@
 import { afterAll, describe, test } from "bun:test";
-import { interruption } from "../../core/interruption.ts";
-import type { CaseResult } from "../../core/result.ts";
-import { EXIT_CODES, type RunRecord } from "../../core/run.ts";
+import { type CaseResult, keyOf } from "../../core/result.ts";
+import type { RunRecord } from "../../core/run.ts";
+import { guardThread } from "../../core/thread-watchdog.ts";
 import { isExcused } from "../../engine/findings.ts";
 import type { Plan } from "../../engine/plan.ts";
 import { objectionsTo } from "../../reports/failures.ts";
 import { plain, plainLine } from "../../reports/plain.ts";
 import { printRun } from "../../reports/print.ts";
-import { reasonSentence } from "../../reports/sentences.ts";
+import { reasonSentence, resultLine } from "../../reports/sentences.ts";
 import type { SuiteSource } from "../../runs/run-suite.ts";
 import { isRecorded } from "../../subjects/index.ts";
 import { performTask, type SuiteEvent } from "../task.ts";
-import { NO_TIMEOUT } from "./runner.ts";
-
-const { exit } = process;
+import { NO_TIMEOUT, suiteRunner } from "./runner.ts";
 
 type Finished = Extract<SuiteEvent, { type: "finished" }>;
 
@@ -28,16 +26,15 @@ interface Outcome extends Finished {
  * hooks; each then reports its own case, since only the verdict can say whether a failure was allowed for.
  */
 export function registerCaseTests(source: SuiteSource): void {
-  let outcome: Promise<Outcome> | undefined;
   let blamed = false;
-  const run = (): Promise<Outcome> => (outcome ??= runWhole(source));
+  const { run, runInTest } = suiteRunner(source.name, (signal) => runWhole(source, signal));
   describe(plainLine(source.name), async () => {
     // A suite that can't be listed yet, say because a hook writes its dataset, gets one test for all its cases.
     const slots = await listSlots(source).catch(() => []);
-    if (slots.length === 0) test("runs", async () => void (await run()), NO_TIMEOUT);
+    if (slots.length === 0) test("runs", async () => void (await runInTest()), NO_TIMEOUT);
     for (const { candidate, id } of slots) {
       const report = async (): Promise<void> => {
-        const problem = problemOf(await run(), id, candidate);
+        const problem = problemOf(await runInTest(), id, candidate);
         blamed ||= problem !== undefined;
         if (problem !== undefined) throw bare(problem);
       };
@@ -51,8 +48,6 @@ export function registerCaseTests(source: SuiteSource): void {
     printRun(record, failures, record.candidates.length > 0 ? `Results: ${stored.folder}` : undefined, {});
     if (record.verdict === "fail" && !blamed) throw bare(reasonsOf(record));
   }, NO_TIMEOUT);
-  // The runner ends without it, so only the user's code calls this, and must not leave the exit code at 0.
-  process.exit = () => exit(EXIT_CODES.harness_error);
 }
 
 async function listSlots(source: SuiteSource): Promise<{ candidate?: string; id: string }[]> {
@@ -68,17 +63,22 @@ async function listSlots(source: SuiteSource): Promise<{ candidate?: string; id:
   return [...Map.groupBy(slots.values(), ({ candidate }) => candidate).values()].flat();
 }
 
-async function runWhole(source: SuiteSource): Promise<Outcome> {
+/** Signals are left to the runner: a handler of ours could not run while an agent spins, and Ctrl-C would do nothing. */
+async function runWhole(source: SuiteSource, signal: AbortSignal): Promise<Outcome> {
+  using _guard = guardThread(resultLine({ suite: source.name, classification: "harness_error" }));
   const misses: Outcome["misses"] = new Map();
   let plan: Plan | undefined;
   let last: SuiteEvent | undefined;
   await performTask({ action: "run", options: {} }, source, (event) => (last = event), {
-    signal: interruption(),
+    signal,
     onPlan(made) {
       plan = made;
     },
     onResult(result) {
-      if (result.status !== "passed") misses.getOrInsert(result.id, []).push({ ...result, transcript: null });
+      // A case that is judged again, or whose check goes wrong late, gets a second result in place of its first.
+      const others = misses.get(result.id)?.filter((miss) => keyOf(miss) !== keyOf(result));
+      if (result.status !== "passed") misses.set(result.id, [...(others ?? []), { ...result, transcript: null }]);
+      else if (others) misses.set(result.id, others);
     },
   });
   return { ...(last as Finished), plan, misses };

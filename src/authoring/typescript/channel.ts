@@ -1,0 +1,51 @@
+import { toJson } from "../../core/long-integers.ts";
+import { knownSecrets } from "../../core/redact.ts";
+import { guardThread } from "../../core/thread-watchdog.ts";
+import type { SuiteSource } from "../../runs/run-suite.ts";
+import { deductSpending, performTask, type SuiteEvent, type Task } from "../task.ts";
+import { type ChildMessage, TASK_VARIABLE } from "./protocol.ts";
+
+const HEARTBEAT_MS = 100;
+
+const unsent: SuiteEvent[] = [];
+let secretsSent = 0;
+
+/** Set when the command line started this process, to work on a file's suites for it. */
+export const requestedTask: Task | undefined = takeTask();
+
+function takeTask(): Task | undefined {
+  const written = process.env[TASK_VARIABLE];
+  if (!written || !process.send) return undefined;
+  delete process.env[TASK_VARIABLE];
+  process.on("disconnect", () => process.exit(1));
+  setInterval(flush, HEARTBEAT_MS).unref();
+  return JSON.parse(written);
+}
+
+/** Does nothing in a process that the command line did not start. */
+export async function tellParent(message: ChildMessage): Promise<void> {
+  if (requestedTask) await send(message);
+}
+
+function send(message: ChildMessage): Promise<unknown> {
+  const secrets = knownSecrets().length > secretsSent ? knownSecrets() : undefined;
+  secretsSent = knownSecrets().length;
+  return new Promise((sent) => process.send?.(toJson({ ...message, secrets }), undefined, undefined, sent));
+}
+
+function flush(): Promise<unknown> {
+  return send({ events: unsent.splice(0) });
+}
+
+/** Does the task for one suite that was declared to the parent, and sends its events there. */
+export async function performForParent(task: Task, source: SuiteSource, signal: AbortSignal): Promise<void> {
+  using _guard = guardThread();
+  const emit = (event: SuiteEvent): void => {
+    unsent.push(event);
+    // The parent must know the suite's secrets before the subject can log one.
+    if (event.type === "started") void flush();
+    if (event.type === "finished") deductSpending(task, event.run);
+  };
+  await performTask(task, source, emit, { signal });
+  await send({ events: unsent.splice(0), done: source.name });
+}

@@ -1,0 +1,173 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { statSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
+import { createInterface } from "node:readline";
+import type { Readable } from "node:stream";
+import { setTimeout as sleep } from "node:timers/promises";
+import { type Emit, performTask, type Task } from "../authoring/task.ts";
+import { type ChildMessage, TASK_VARIABLE } from "../authoring/typescript/protocol.ts";
+import { ProofmarkError, storeError } from "../core/errors.ts";
+import { interruption } from "../core/interruption.ts";
+import { loadConfig } from "../core/load-config.ts";
+import { parseExactly } from "../core/long-integers.ts";
+import { ProcessGroup } from "../core/process-group.ts";
+import { registerSecret } from "../core/redact.ts";
+import { THREAD_BLOCKED } from "../core/thread-watchdog.ts";
+import { failedRun, isUnfinished } from "../engine/run.ts";
+import { readEnvironment } from "../gateway/environment.ts";
+import { registerKeys } from "../gateway/routes.ts";
+import { plain } from "../reports/plain.ts";
+import { DEFAULT_OUT, listRunFolders, type RunFolder, readRun, writeRecord } from "../runs/folder.ts";
+
+/** After a signal or the gate's deadline, a child gets this long to store its results and run its hooks. */
+const GRACE_MS = 5000;
+/** It gets no more than this if it has stopped sending messages, since its thread is then blocked. */
+const MAX_SILENCE_MS = 1000;
+const POLL_MS = 100;
+/** A daemon that the child started may hold the pipes open for ever. */
+const PIPE_WAIT_MS = 200;
+const STDERR_TAIL_CHARACTERS = 20_000;
+
+export interface ChildProgram {
+  /** For this process's own executable. */
+  args: string[];
+  env?: Record<string, string>;
+  /** The name under which a failure is reported when it belongs to none of the child's suites. */
+  suite: string;
+  /** A test runner's banner and report are not shown. */
+  isTestRunner?: boolean;
+  /** The error for a child that failed without being stopped, and without saying why. */
+  explain(ending: Ending): ProofmarkError;
+}
+
+export interface Ending {
+  exitCode: number | null;
+  /** "with exit code 1", or "by SIGKILL". */
+  how: string;
+  declared: number;
+  /** The suites that were declared and not finished. */
+  unfinished: string[];
+  /** The end of standard error. */
+  stderr: string;
+  error?: ProofmarkError;
+}
+
+/** Does a task in a child process, so that whatever a user's code does there, each suite gets a result here. */
+export async function performInChild(task: Task, file: string, emit: Emit, program: ChildProgram): Promise<void> {
+  // What the child prints comes through this process, which has made no gateway to learn the keys from.
+  const config = await loadConfig(dirname(file)).catch(() => undefined);
+  registerKeys(config?.gateways ?? {}, readEnvironment(config?.files.directory));
+
+  const startedAt = Date.now();
+  const ending = await supervise(task, emit, program);
+  const { exitCode, declared, unfinished } = ending;
+  if (exitCode === 0 && declared > 0 && unfinished.length === 0 && !ending.error) return;
+  const blocked = ending.stderr.includes(THREAD_BLOCKED.message) ? THREAD_BLOCKED : undefined;
+  const error = stopReason(task) ?? blocked ?? ending.error ?? program.explain(ending);
+  for (const name of unfinished.length > 0 ? unfinished : [program.suite]) {
+    const source = { name, file: relative(".", file) };
+    const begun = unfinished.length > 0 && findBegunRun(task, source, startedAt);
+    if (begun) reportBegunRun(begun, error, emit);
+    else await reportFailure(task, source, error, emit);
+  }
+}
+
+/** Gives a suite that could not be worked on the result that its task calls for. */
+export function reportFailure(
+  task: Task,
+  source: { name: string; file: string },
+  error: ProofmarkError,
+  emit: Emit,
+): Promise<void> {
+  const load = (): Promise<never> => Promise.reject(error);
+  return performTask({ ...task, suite: undefined, skip: undefined }, { ...source, load }, emit);
+}
+
+function stopReason({ options: { deadline = Infinity } }: Task): ProofmarkError | undefined {
+  if (interruption().aborted) return interruption().reason;
+  return Date.now() > deadline ? new ProofmarkError("gate_timeout", "The gate ran out of time") : undefined;
+}
+
+async function supervise(task: Task, emit: Emit, { args, env, isTestRunner }: ChildProgram): Promise<Ending> {
+  const signal = interruption();
+  const child = spawn(process.execPath, args, {
+    env: { ...process.env, ...env, [TASK_VARIABLE]: JSON.stringify(task) },
+    stdio: ["ignore", "pipe", "pipe", "ipc"],
+    detached: true,
+  });
+  const exited = once(child, "exit");
+  // A child that did not start has no id, and `exited` then rejects with the cause.
+  const group = child.pid === undefined ? undefined : new ProcessGroup(child.pid);
+  const ending: Omit<Ending, "exitCode" | "how"> = { declared: 0, unfinished: [], stderr: "" };
+
+  let heardAt = Date.now();
+  child.on("message", (text) => {
+    heardAt = Date.now();
+    // Some libraries send messages of their own to a parent process.
+    if (typeof text === "string" && text.startsWith("{")) receive(parseExactly(text) as ChildMessage, ending, emit);
+  });
+  const closed = Promise.all([
+    once(child, "disconnect"),
+    readLines(child.stdout, (line, index) => (isTestRunner && index === 0) || log(line)),
+    readLines(child.stderr, (line) => {
+      ending.stderr = `${ending.stderr}${line}\n`.slice(-STDERR_TAIL_CHARACTERS);
+      if (!isTestRunner && !line.startsWith(THREAD_BLOCKED.message)) log(line);
+    }),
+  ]).catch(() => {});
+
+  const passOn = (): void => void child.kill("SIGTERM");
+  if (signal.aborted) passOn();
+  signal.addEventListener("abort", passOn);
+  let stoppedAt: number | undefined;
+  const timer = setInterval(() => {
+    if (!stopReason(task)) return;
+    stoppedAt ??= Date.now();
+    if (Date.now() > Math.min(stoppedAt + GRACE_MS, Math.max(stoppedAt, heardAt) + MAX_SILENCE_MS)) group?.kill();
+  }, POLL_MS);
+
+  const [exitCode, signalName] = await exited.finally(() => {
+    clearInterval(timer);
+    signal.removeEventListener("abort", passOn);
+    group?.kill();
+  });
+  await Promise.race([closed, sleep(PIPE_WAIT_MS)]);
+  return { ...ending, exitCode, how: signalName ? `by ${signalName}` : `with exit code ${exitCode}` };
+}
+
+function receive(message: ChildMessage, ending: Pick<Ending, "declared" | "unfinished" | "error">, emit: Emit): void {
+  for (const secret of message.secrets ?? []) registerSecret(secret);
+  if (message.error) ending.error = ProofmarkError.restore(message.error);
+  if (message.declared !== undefined) {
+    ending.declared++;
+    ending.unfinished.push(message.declared);
+  }
+  for (const event of message.events ?? []) emit(event);
+  if (message.done !== undefined) ending.unfinished.splice(ending.unfinished.indexOf(message.done), 1);
+}
+
+/** Whole lines, so that no secret is split in two before it is masked. */
+async function readLines(pipe: Readable | null, onLine: (line: string, index: number) => unknown): Promise<void> {
+  let index = 0;
+  if (pipe) for await (const line of createInterface(pipe)) onLine(line, index++);
+}
+
+/** A user's logs go to standard error, which leaves standard output to the results. */
+function log(line: string): void {
+  process.stderr.write(`${plain(line)}\n`);
+}
+
+/** The folder that the child had begun or resumed for a suite when it ended. */
+function findBegunRun(task: Task, suite: { name: string; file: string }, since: number): RunFolder | undefined {
+  if (task.action !== "run" || task.calibration || task.delegate) return undefined;
+  return listRunFolders(task.options.out ?? DEFAULT_OUT)
+    .filter((folder) => statSync(join(folder, "run.json")).mtimeMs >= since)
+    .map(readRun)
+    .find(({ record }) => isUnfinished(record) && record.suite === suite.name && record.file === suite.file);
+}
+
+/** On disk the run stays unfinished, so that it can be resumed, and gains the cause as a further reason. */
+function reportBegunRun({ record, folder }: RunFolder, error: ProofmarkError, emit: Emit): void {
+  writeRecord(folder, { ...record, reasons: [...record.reasons, storeError(error)] });
+  emit({ type: "finished", run: { folder, record: failedRun(record.suite, error, record) }, failures: [] });
+}

@@ -1,0 +1,30 @@
+import { getProtectedObjects, heapStats } from "bun:jsc";
+
+// What the event loop is still waiting for. Bun keeps each such object protected from the garbage collector.
+
+/** A longer timer is taken for a time limit or a pool's idle timer, and is not worth waiting for. */
+const MAX_SHORT_TIMER_MS = 4500;
+
+const CONNECTION_TYPE = /Socket|Connection|Subprocess|Worker/;
+
+interface Timeout extends NodeJS.Timeout {
+  _idleTimeout: number;
+  _repeat: number | null;
+}
+
+/** A request, a file operation or a short timer is under way: something that will end soon by itself. */
+export function hasShortWork(): boolean {
+  const sample = setTimeout(() => {});
+  clearTimeout(sample);
+  return getProtectedObjects().some((object) => {
+    if (object instanceof Promise) return Bun.peek.status(object) === "pending";
+    if (!(object instanceof sample.constructor)) return false;
+    const timer = object as Timeout;
+    return timer.hasRef() && timer._repeat === null && timer._idleTimeout <= MAX_SHORT_TIMER_MS;
+  });
+}
+
+/** A socket or a child process is open. Nothing tells whether it is idle or about to answer. */
+export function hasOpenConnection(): boolean {
+  return Object.keys(heapStats().protectedObjectTypeCounts).some((type) => CONNECTION_TYPE.test(type));
+}

@@ -1,0 +1,65 @@
+import type { Worker } from "node:worker_threads";
+import { ProofmarkError } from "./errors.ts";
+
+// No timer fires while a function spins, and once it has awaited, nothing can interrupt it either. A second thread
+// can still see that a timeout has passed unnoticed, and end the process.
+
+const TICK_MS = 250;
+/** Counted in ticks, so that a machine that wakes from sleep gets the time to run its timers. */
+const GRACE_TICKS = 6;
+
+const WATCHDOG_SCRIPT = `
+const { deadline, lastWords } = require("node:worker_threads").workerData;
+let overdue = 0;
+setInterval(() => {
+  overdue = Date.now() > deadline[0] ? overdue + 1 : 0;
+  if (overdue < ${GRACE_TICKS}) return;
+  require("node:fs").writeSync(2, lastWords);
+  process.kill(process.pid, "SIGKILL");
+}, ${TICK_MS});`;
+
+/** What the watchdog writes on standard error, before it kills the process. */
+export const THREAD_BLOCKED = new ProofmarkError(
+  "thread_blocked",
+  "An agent or a check timed out and kept the thread busy, so its process was killed",
+);
+
+const earliestDeadline = new Float64Array(new SharedArrayBuffer(8)).fill(Infinity);
+const watches = new Set<{ deadline: number }>();
+let guard: { lastWords: string; worker?: Worker } | undefined;
+
+/** Lets the watchdog kill this process until the result is disposed of. A service, which has other work, does not. */
+export function guardThread(lastLine?: string): Disposable {
+  const lines = [`${THREAD_BLOCKED.message} [${THREAD_BLOCKED.code}]`, ...(lastLine ? [lastLine] : [])];
+  const own: typeof guard = { lastWords: `\n${lines.join("\n")}\n` };
+  guard = own;
+  return {
+    [Symbol.dispose]() {
+      void own.worker?.terminate();
+      if (guard === own) guard = undefined;
+    },
+  };
+}
+
+/** For the length of a call that has a timeout of its own, and so is disposed of by then unless the thread is stuck. */
+export function watchThread(timeoutMs: number): Disposable | undefined {
+  if (!guard) return undefined;
+  guard.worker ??= startWatchdog(guard.lastWords);
+  const watch = { deadline: Date.now() + timeoutMs };
+  watches.add(watch);
+  earliestDeadline[0] = Math.min(earliestDeadline[0] as number, watch.deadline);
+  return {
+    [Symbol.dispose]() {
+      watches.delete(watch);
+      earliestDeadline[0] = watches.values().reduce((earliest, { deadline }) => Math.min(earliest, deadline), Infinity);
+    },
+  };
+}
+
+function startWatchdog(lastWords: string): Worker {
+  const { Worker } = process.getBuiltinModule("node:worker_threads");
+  const workerData = { deadline: earliestDeadline, lastWords };
+  const worker = new Worker(WATCHDOG_SCRIPT, { eval: true, workerData, execArgv: [] });
+  worker.unref();
+  return worker;
+}

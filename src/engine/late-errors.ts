@@ -1,0 +1,91 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { type ProofmarkError, toProofmarkError } from "../core/errors.ts";
+import { hasShortWork } from "../core/pending-work.ts";
+import { type Origin, origins } from "../core/user-code.ts";
+
+export type Party = "check" | "agent";
+type Fail = (error: ProofmarkError, party: Party) => void;
+
+/**
+ * How long a run waits, after its last case, for work that was left running: while a request or a short timer is
+ * under way, and while there are only connections and long timers, which may well stay open for ever.
+ */
+const MAX_WAIT_MS: Record<Party, { busy: number; idle: number }> = {
+  check: { busy: 15_000, idle: 2000 },
+  agent: { busy: 2000, idle: 0 },
+};
+const FIRST_PRUNE_AT = 1024;
+
+interface Watched {
+  /** Only work that is still pending refers to an origin, so the garbage collector tells when that work is over. */
+  origin: WeakRef<Origin>;
+  party: Party;
+  fail: Fail;
+}
+
+const active = new Set<LateErrorWatch>();
+
+/** For an uncaught error of unknown origin: fails every case that may still have had work running. */
+export function blamePendingWork(error: ProofmarkError): void {
+  for (const watch of active) watch.failAll(error);
+}
+
+/** Follows the work that a run's checks and agents start and do not await, since it may yet assert or throw. */
+export class LateErrorWatch implements Disposable {
+  private watched: Watched[] = [];
+  private pruneAt = FIRST_PRUNE_AT;
+
+  constructor() {
+    active.add(this);
+  }
+
+  /** Runs one job. `fail` may be called at any time until this watch is disposed of. */
+  follow<T>(job: () => T, fail: Fail): T {
+    if (this.watched.length >= this.pruneAt) this.prune();
+    return origins.run(this.originOf("check", fail), job);
+  }
+
+  /** Waits for the work that is left. If the run is stopped meanwhile, checks that were not heard out have not passed. */
+  async settle(signal: AbortSignal): Promise<void> {
+    const started = performance.now();
+    for (let pauseMs = 0; ; pauseMs = Math.min(2 * pauseMs + 5, 200)) {
+      await sleep(pauseMs);
+      const limit = hasShortWork() ? "busy" : "idle";
+      Bun.gc(true);
+      this.prune();
+      const waitedMs = performance.now() - started;
+      const awaited = this.watched.filter(({ party }) => waitedMs < MAX_WAIT_MS[party][limit]);
+      if (awaited.length === 0) return;
+      // Work that has only just ended can survive one collection.
+      if (!signal.aborted || pauseMs === 0) continue;
+      const reason = toProofmarkError(signal.reason, "interrupted");
+      for (const { party, fail } of awaited) if (party === "check") fail(reason, party);
+      return;
+    }
+  }
+
+  failAll(error: ProofmarkError): void {
+    for (const { party, fail } of this.watched) fail(error, party);
+  }
+
+  [Symbol.dispose](): void {
+    active.delete(this);
+  }
+
+  private originOf(party: Party, fail: Fail): Origin {
+    const origin: Origin = {
+      fail: (error) => {
+        if (active.has(this)) fail(error, party);
+        return active.has(this);
+      },
+      forAgent: () => this.originOf("agent", fail),
+    };
+    this.watched.push({ origin: new WeakRef(origin), party, fail });
+    return origin;
+  }
+
+  private prune(): void {
+    this.watched = this.watched.filter(({ origin }) => origin.deref() !== undefined);
+    this.pruneAt = Math.max(FIRST_PRUNE_AT, 2 * this.watched.length);
+  }
+}

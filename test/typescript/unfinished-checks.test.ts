@@ -1,0 +1,177 @@
+import { expect, test } from "bun:test";
+import { scriptedGateway } from "../support/gateway.ts";
+import { definition, project } from "../support/project.ts";
+import { asserting, bothWays, evalFile, moduleSuite } from "./support.ts";
+
+const SLOW_SERVER = `const server = Bun.serve({ hostname: "127.0.0.1", port: 0, fetch: () => Bun.sleep(2500).then(() => new Response("no")) });`;
+
+test.each([
+  ["in forEach", '(run) => { [1].forEach(async () => run.expect(await Bun.sleep(20), "x")); }'],
+  ["a microtask later", "(run) => { void Promise.resolve().then(() => 0).then(() => run.toComplete()); }"],
+  ["on a tool, from a timer", '(run) => { const tool = run.tool("t"); setTimeout(() => tool.toBeCalled(), 2500); }'],
+  ["after a slow request", '(run) => { fetch(server.url).then(({ ok }) => run.expect(!ok, "x")); }'],
+  ["with its error caught", "(run) => { Bun.sleep(50).then(() => run.toComplete()).catch(() => {}); }"],
+])("an assertion made %s, after assert returned, is an error of its case", async (_how, body) => {
+  const { codes, viaCli } = await bothWays(asserting(body, SLOW_SERVER));
+  expect(codes).toEqual([1, 2]);
+  expect(viaCli.cases).toMatchObject([{ id: "a", status: "errored", error: { code: "assertion_too_late" } }]);
+});
+
+test.each([
+  ["assert", asserting("() => { Bun.sleep(200).then(() => expect(1).toBe(2)); }")],
+  ["a timer of assert", asserting('() => { setTimeout(() => { throw new Error("x"); }, 200); }')],
+  [
+    "a custom check",
+    evalFile("evaluators: [pm.custom(() => { Bun.sleep(200).then(() => expect(1).toBe(2)); return true; })]"),
+  ],
+  ["the agent", evalFile('agent: pm.inProcess(() => { Bun.sleep(200).then(() => JSON.parse("{")); return "good"; })')],
+])("a late rejection from %s is an error, and is one again on a resume", async (_where, file) => {
+  using dir = project({ "x.eval.ts": file });
+  const first = await dir.run();
+  expect(first.cases).toMatchObject([{ status: "errored", error: { code: "uncaught_error" } }]);
+  expect([first.run.verdict, (await dir.run("--resume")).run.verdict]).toEqual(["fail", "fail"]);
+  expect((await dir.bun(["test", "./x.eval.ts"])).exitCode).toBe(1);
+});
+
+test.each([
+  ["a custom check", "input", '{ Bun.sleep(200).then(() => { throw new Error("late"); }); return true; }'],
+  ["an agent", '{ Bun.sleep(200).then(() => { throw new Error("late"); }); return input; }', "true"],
+])("in a Definition, a late rejection from %s is an error of its case", async (_who, agent, check) => {
+  using dir = project({
+    "agent.ts": `export default (input) => ${agent};`,
+    "check.ts": `export default () => ${check};`,
+    "s.yaml": definition(moduleSuite({ evaluators: [{ kind: "custom", params: { module: "check.ts" } }] })),
+  });
+  const { run, cases } = await dir.run();
+  expect(run.verdict).toBe("fail");
+  expect(cases).toMatchObject([{ error: { code: "uncaught_error", message: expect.stringContaining("late") } }]);
+});
+
+test.each([
+  "null",
+  "0",
+  '""',
+  "run.raw.finalText.match(/yes/)",
+  "[true, false]",
+  "({ pass: false })",
+  "pm.z.number().safeParse(run.raw.finalText)",
+  'expect(1, "a label").toBe(2)',
+  'expect(() => {}, "a label").toThrow()',
+  'expect(1, "a label").toBeEven2()',
+  'await expect(Promise.resolve(1), "a label").resolves.toBe(2)',
+  'expect.unreachable("a label")',
+  "expect.soft(1).toBe(2)",
+  'assert.equal(1, 2, "a label")',
+  'Promise.reject(Object.assign(new Error("a label"), { name: "AssertionError" }))',
+  'Promise.reject(Object.assign(new Error("a label"), { matcherResult: { pass: false } }))',
+])("an assert that ends in %s fails on merit", async (expression) => {
+  const before = `import assert from "node:assert"; expect.extend({ toBeEven2: () => ({ pass: false, message: () => "odd" }) });`;
+  const { codes, viaCli } = await bothWays(asserting(`async (run) => ${expression}`, before));
+  expect([...codes, viaCli.cases[0].status]).toEqual([1, 1, "failed"]);
+});
+
+test.each([
+  ["a bug in assert", "() => (1).toFixed(1000)"],
+  ["an async predicate", '(run) => run.tool("t").toBeCalledWith(async () => false)'],
+  ["a thenable", '(run) => run.expect({ then() {} }, "x")'],
+  ["a promise whose error is caught", '(run) => { try { run.expect(Promise.resolve(false), "x"); } catch {} }'],
+  ["an assertion that is returned and not called", "(run) => run.toComplete"],
+])("%s is an error, and neither a failure nor a pass", async (_what, body) => {
+  const agent = 'agent: pm.inProcess(() => ({ final_text: "good", tool_calls: [{ name: "t", arguments: {} }] }))';
+  const { codes, viaCli } = await bothWays(evalFile(`${agent}, cases: [{ input: "a", assert: ${body} }]`));
+  expect([...codes, viaCli.cases[0].error.code]).toEqual([1, 3, "evaluator_failed"]);
+});
+
+const another = 'pm.defineEval({ ...suite, name: "late" })';
+test.each([
+  ["after a timer", `Bun.sleep(1500).then(() => ${another});`],
+  ["after a slow request", `${SLOW_SERVER} fetch(server.url).then(() => ${another});`],
+  ["with the error caught", `Bun.sleep(700).then(() => ${another}).catch(() => {});`],
+  ["in a hook", `beforeAll(() => { try { ${another} } catch {} });`],
+])("a suite that is defined %s fails the file, whose hooks still run", async (_when, code) => {
+  const { codes, reasons, direct } = await bothWays(
+    `${evalFile("")}\n${code}\nafterAll(() => console.log("cleaned"));`,
+  );
+  expect(codes).toEqual([1, 2]);
+  expect(reasons).toContain("suite_defined_late");
+  expect(direct.stdout).toContain("cleaned");
+});
+
+test.each([
+  ["skipped", `describe.skip("d", () => { ${another} });`],
+  ["left out by test.only", `describe("d", () => { ${another} }); test.only("t", () => {});`],
+])("a suite that is %s fails the file", async (_how, code) => {
+  expect((await bothWays(`${evalFile("")}\n${code}`)).codes).toEqual([1, 3]);
+});
+
+test("-t does not keep a failing suite from failing", async () => {
+  using dir = project({ "x.eval.ts": `${evalFile('cases: [{ input: "bad" }]')}\ntest("other", () => {});` });
+  expect((await dir.bun(["test", "./x.eval.ts", "-t", "other"])).exitCode).toBe(1);
+});
+
+test.each(["exit(0)", 'require("process").exit()', "early(0)", "process.reallyExit(0)"])(
+  "an agent that calls %s is a harness error",
+  async (call) => {
+    const before = 'import { exit } from "node:process"; const early = process.exit;';
+    expect((await bothWays(evalFile(`agent: pm.inProcess(() => ${call})`, before))).codes).toEqual([3, 3]);
+  },
+);
+
+test.each([
+  ["an agent", "export default () => process.exit(0);", "export default () => true;"],
+  ["an agent's module", "process.reallyExit(0);", "export default () => true;"],
+  ["a custom check", "export default (input) => input;", "export default () => process.exit(0);"],
+])("in a Definition, %s that exits is a harness error, and the next suite runs", async (_who, agent, check) => {
+  using dir = project({
+    "agent.ts": agent,
+    "check.ts": check,
+    "a.yaml": definition(moduleSuite({ evaluators: [{ kind: "custom", params: { module: "check.ts" } }] }), "a"),
+    "b.eval.ts": evalFile(""),
+  });
+  const { exitCode, runs } = await dir.run();
+  expect(exitCode).toBe(3);
+  expect(runs).toMatchObject([{ suite: "a", reasons: [{ code: "module_crashed" }] }, { verdict: "pass" }]);
+});
+
+const LEAVE_OPEN = `const leaveOpen = () => {
+  setInterval(() => {}, 50);
+  setTimeout(() => {}, 600_000);
+  const { port } = Bun.serve({ hostname: "127.0.0.1", port: 0, idleTimeout: 0, fetch: () => new Response("") });
+  require("node:net").connect(port, "127.0.0.1");
+};`;
+test.each([
+  ["the file", evalFile("", `${LEAVE_OPEN} leaveOpen();`)],
+  ["the agent", evalFile('agent: pm.inProcess(() => { leaveOpen(); return "good"; })', LEAVE_OPEN)],
+  ["assert", asserting("(run) => { leaveOpen(); run.toComplete(); }", LEAVE_OPEN)],
+])("timers, a server and a connection that %s leaves open do not fail it", async (_who, file) => {
+  expect((await bothWays(file)).codes).toEqual([0, 0]);
+});
+
+test.each([
+  "(run) => run.raw.finalText.match(/good/)",
+  "(run) => [1, 2].map(() => run.toComplete())",
+  "(run) => Promise.all([1, 2].map(async () => run.expect(await Bun.sleep(20).then(() => true), 'x')))",
+  '(run) => { Bun.sleep(100).then(() => console.log("sent")); expect(1, "a label").toBe(1); }',
+])("%s passes", async (body) => {
+  expect((await bothWays(asserting(body))).codes).toEqual([0, 0]);
+});
+
+test("a suite with a judge, and one in a describe, pass", async () => {
+  using gateway = scriptedGateway(() => ({ reasoning: "So.", score: 9 }));
+  const file = `${evalFile('judgeModel: "j", evaluators: [pm.rubric("Good.")]')}\ndescribe("d", () => { ${another} });`;
+  expect((await bothWays(file, gateway.env)).codes).toEqual([0, 0]);
+});
+
+const WITH_TOOLS = '({ final_text: "good", tool_calls: [], tools: [{ name: "refund" }] })';
+test.each([
+  ['"good"', '(run) => run.tool("refund").toNotBeCalled()', "tool_calls_unknown"],
+  ['"good"', '(run) => run.expect(run.raw.toolCalls.length === 0, "none")', "tool_calls_unknown"],
+  ['"good"', '(run) => { try { run.tool("refund").toNotBeCalled(); } catch {} }', "tool_calls_unknown"],
+  ['"good"', '(run) => { run.expect(false, "x"); run.tool("refund").toBeCalled(); }', "tool_calls_unknown"],
+  [WITH_TOOLS, '(run) => run.tool("refnud").toBeCalledTimes(0)', "unknown_tool"],
+  [WITH_TOOLS, '(run) => run.tool("refund").toBeCalledBefore("refnud")', "unknown_tool"],
+])("on the reply %s, %s is a config error", async (reply, body, code) => {
+  const fields = `agent: pm.inProcess(() => ${reply}), cases: [{ input: "a", assert: ${body} }]`;
+  const { codes, viaCli } = await bothWays(evalFile(fields));
+  expect([...codes, viaCli.cases[0].error.code]).toEqual([1, 2, code]);
+});
