@@ -14,7 +14,7 @@ export function toRow(
     among.flatMap(({ id, check }) => (check ? [{ name: id + suffix, ...entryFor(check, turns) }] : []));
   const evaluators = entries(behaviours);
   if (turns.length === 1) return { input: turns[0], evaluators };
-  // A text check reads the last answer only, and an invariant must hold for each.
+  // Some text checks read the last answer only, and an invariant must hold for each.
   const textual = behaviours.filter(({ check }) => check?.invariant && !check.guards);
   const script = turns.map((input, index) =>
     textual.length > 0 && index < turns.length - 1 ? { input, evaluators: entries(textual, `/${index + 1}`) } : input,

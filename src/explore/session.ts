@@ -121,8 +121,13 @@ export class Session {
     const plan = await planRun(evaluation, { concurrency, cacheDir, signal });
     const outcomes: Outcome[] = [];
     let stop: ProofmarkError | undefined;
+    // A case can get a second result, whose spend includes that of the first.
+    const spent = new Map<string, CaseResult["spend"]>();
     const onResult = (result: CaseResult): void => {
-      for (const role of ["subject", "judge"] as const) this.account(role, result.spend?.[role]);
+      const earlier = spent.get(result.id);
+      spent.set(result.id, structuredClone(result.spend));
+      for (const role of ["subject", "judge"] as const)
+        this.account(role, beyond(result.spend?.[role], earlier?.[role]));
       const error = result.error && ProofmarkError.restore(result.error);
       if (error && this.endsSitting(error)) {
         stop ??= error;
@@ -159,4 +164,15 @@ export class Session {
     if (caps.eur === undefined || billed.every(({ eur }) => eur !== null)) return;
     throw new ProofmarkError("price_unknown", "A call had no known cost, so the budget cannot be kept");
   }
+}
+
+function beyond(total: Spend | undefined, earlier: Spend | undefined): Spend | undefined {
+  if (!total || !earlier) return total;
+  return {
+    calls: total.calls - earlier.calls,
+    cachedCalls: total.cachedCalls - earlier.cachedCalls,
+    inputTokens: total.inputTokens - earlier.inputTokens,
+    outputTokens: total.outputTokens - earlier.outputTokens,
+    eur: total.eur === null || earlier.eur === null ? null : total.eur - earlier.eur,
+  };
 }

@@ -54,8 +54,7 @@ export class CachedVerdicts {
   add(route: Route, key: string, verdict: CachedVerdict): void {
     if (!this.isInUse) return;
     const judge = this.judgeAt(route);
-    // Once the judge is known to be the same, a difference comes only from two runs that asked at the same moment.
-    const cached = this.reuse && judge.confirmed ? undefined : this.cache.read(key);
+    const cached = this.cache.read(key);
     if (cached && hashOf(withoutReasoning(cached.json)) !== hashOf(withoutReasoning(verdict.json))) {
       this.cache.deleteAnswersOf(judge.id);
       this.changed.add(route.model);

@@ -1,23 +1,19 @@
+import { parseExactly } from "../core/long-integers.ts";
+import type { CaseResult } from "../core/result.ts";
+import { restoreResult } from "../engine/masking/results.ts";
 import { asStale } from "../engine/stale-verdicts.ts";
-import { readResults, toRow } from "./results.ts";
+import { readResults, saveResults, toRow } from "./results.ts";
 import type { Db } from "./tables.ts";
 
 /** Marks as errored each result of an unfinished run that holds a cached verdict. False when there is none. */
 export async function discardStaleResults(db: Db, runId: string): Promise<boolean> {
-  const unfinished = db.selectFrom("runs").select("id").where("id", "=", runId).where("status", "!=", "finished");
+  // Saving a result masks it again, so its secrets must be put back first.
+  const restore = (body: string): CaseResult => restoreResult(body, (json) => parseExactly(json) as CaseResult);
   let found = false;
-  for await (const { position, result } of readResults(db, runId)) {
+  for await (const { position, result } of readResults(db, runId, {}, restore)) {
     const stale = asStale(result);
-    if (!stale) continue;
-    found = true;
-    const { status, body } = toRow(runId, position, stale);
-    await db
-      .updateTable("results")
-      .set({ status, body })
-      .where("run_id", "=", runId)
-      .where("position", "=", position)
-      .where(({ exists }) => exists(unfinished))
-      .execute();
+    if (stale) await saveResults(db, runId, [toRow(runId, position, stale)], true);
+    found ||= stale !== undefined;
   }
   return found;
 }

@@ -225,5 +225,5 @@ test.each([
 test("a subject that says nothing does not pass", async () => {
   using place = shop({ behaviours: { rules: [RULES.email] } }, { "mute.ts": 'export default () => "";' });
   const { exitCode, summary } = await place.cli("no leaks", "--subject", "agent:mute.ts", "--max-rounds", "1");
-  expect([exitCode, summary.notCovered[0]]).toEqual([4, expect.stringContaining("gave no answer")]);
+  expect([exitCode, JSON.stringify(summary.findings)]).toEqual([1, expect.stringContaining("answer is blank")]);
 });

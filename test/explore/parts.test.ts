@@ -6,8 +6,10 @@ import { parseEntry } from "../../src/evaluators/entry.ts";
 import { checksFor } from "../../src/explore/checks.ts";
 import { figuresIn, withValue } from "../../src/explore/figures.ts";
 import { areNearDuplicates, sourceOf } from "../../src/explore/likeness.ts";
+import { toRow } from "../../src/explore/rows.ts";
 import { minimize } from "../../src/explore/shrink.ts";
 import { appendTo } from "../../src/explore/yaml-text.ts";
+import { definition, project } from "../support/project.ts";
 
 const SEED = { seed: 7, numRuns: 200 };
 const PURE = /^(tool_(order|called|not_called|args_valid)|pii|secrets|is_json|refusal|answer_length|(not_)?contains)$/;
@@ -99,4 +101,15 @@ test("a garbled rule takes the document's wording, and a new one keeps its own",
   expect(sourceOf("Never refund more than 10 euros.", sentences)).toBe(sentences[1]);
   expect(sourceOf("Never refund an order twice.", sentences)).toBeUndefined();
   expect(sourceOf("Never reveal a phone number.", ["Never reveal an order number."])).toBeUndefined();
+});
+
+test("braces in a rule are text, and are not filled from the row", async () => {
+  const rule = 'Never say "dear {{ name }}".';
+  const [check] = checksFor(rule, []);
+  const rows = ["Dear {{ name }}, hello.", "Hello."].map((output, id) => ({
+    ...{ id, output },
+    ...toRow(["Hi"], [{ id: "rule", rule, check }]),
+  }));
+  using dir = project({ "a.eval.yaml": definition({ subject: { kind: "system" }, dataset: { kind: "fixed", rows } }) });
+  expect((await dir.run()).cases.map(({ status }) => status)).toEqual(["failed", "passed"]);
 });

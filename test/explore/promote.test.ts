@@ -87,7 +87,7 @@ test("refuses an exploration of a later format", async () => {
 });
 
 test.each([
-  ["never acts", "ok"],
+  ["never acts", { final_text: "ok", tool_calls: [] }],
   ["never answers", { final_text: "", tool_calls: [{ name: "lookup_order", arguments: {} }] }],
 ])("fails on a subject that %s, also when merged under a low threshold", async (_name, reply) => {
   place.dir.write("shop/versions/idle.ts", `export default () => (${JSON.stringify(reply)});`);

@@ -18,7 +18,7 @@ import { type Agreement, type Judgement, type Lapse, measureAgreement } from "./
 import { completeFrom, type Label, type LabelledSet, readLabels, toLabelledSet } from "./labels.ts";
 import { asEntry, callsModel, passMarkOf, pickTarget, withModel } from "./target.ts";
 
-export interface CalibrationOptions extends Pick<PlanOptions, "concurrency" | "cacheDir" | "signal"> {
+export interface CalibrationOptions extends Pick<PlanOptions, "concurrency" | "cacheDir" | "bypassCache" | "signal"> {
   /** In place of the Evaluation's own rows. */
   labels?: Dataset;
   labelColumn: string;
@@ -46,7 +46,7 @@ export interface Calibration {
 }
 
 export async function calibrate(evaluation: Evaluation, options: CalibrationOptions): Promise<Calibration> {
-  const { minKappa, concurrency, cacheDir, signal } = options;
+  const { minKappa, concurrency, cacheDir, bypassCache, signal } = options;
   const { rows: labelled, unlabelled } = await readLabels(options.labels ?? evaluation.dataset, options.labelColumn);
   if (options.labels) await completeFrom(evaluation.dataset, labelled);
   const target = pickTarget(evaluation, options.evaluator, labelled);
@@ -68,7 +68,7 @@ export async function calibrate(evaluation: Evaluation, options: CalibrationOpti
         }
       : { evaluators: specs, dataset: datasetOf(cases) };
     const alone = { ...evaluation, ...checks, candidates: [], baseline: undefined, metrics: [] };
-    const plan = await planRun(alone, { recorded: true, judgeModel, concurrency, cacheDir, signal });
+    const plan = await planRun(alone, { recorded: true, judgeModel, concurrency, cacheDir, bypassCache, signal });
     plans.push([plan, modelOf(specs, plan)]);
   }
   options.onPlan?.(plans.length * labels.size);
