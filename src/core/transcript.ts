@@ -64,6 +64,8 @@ export interface Transcript {
   /** Model replies, where the subject tells. */
   steps?: number;
   completed: boolean;
+  /** As the provider put it, where a token cap, a filter or a fault ended the reply. */
+  stopReason?: string;
   error: string | null;
   /** `false` makes `error` the subject's own failure instead of an infrastructure fault. */
   retryable?: false;

@@ -8,7 +8,7 @@ import { messageOf, ProofmarkError } from "./errors.ts";
 import { joinReasoning } from "./reasoning.ts";
 import { readProviderReply, toWireFields } from "./replies/providers.ts";
 import { earlyEndOf, findStopReason } from "./replies/stop-reason.ts";
-import { isCallShaped, showsCalls } from "./replies/unread-calls.ts";
+import { isCallShaped, namesCalls, showsCalls } from "./replies/unread-calls.ts";
 import { clip, quote } from "./text.ts";
 import type { Passage, ToolCall, Transcript, Usage } from "./transcript.ts";
 import { isRecord, validate } from "./validate.ts";
@@ -102,6 +102,7 @@ export function parseTranscript(value: unknown): Transcript {
     firstTokenMs: wire.first_token_ms ?? undefined,
     steps: wire.steps ?? log?.steps,
     completed: end === undefined && (wire.completed ?? (answered && error === null)),
+    stopReason: end && stopReason,
     error,
     retryable: final && error !== null ? false : undefined,
   });
@@ -129,7 +130,7 @@ function wireFieldsOf(value: Fields): Fields {
 /** A key that we don't know is ignored, unless it is plainly meant for the calls. */
 function rejectMisplacedCalls(unread: Fields): void {
   for (const [key, value] of Object.entries(unread)) {
-    const isMisspelt = distance(key, "tool_calls") <= 2 || /^function_calls?$/.test(key);
+    const isMisspelt = typeof value === "object" && (distance(key, "tool_calls") <= 2 || /^function_calls?$/.test(key));
     if (value == null || !(isMisspelt || [value].flat().some(isCallShaped))) continue;
     throw new ProofmarkError("invalid_transcript", `The transcript has calls under ${quote(key)}`, {
       hint: "Tool calls go in tool_calls.",
@@ -139,9 +140,12 @@ function rejectMisplacedCalls(unread: Fields): void {
 
 /** Of a transcript in which no call was found. One that has no key for calls could have them in any list. */
 function whyCallsUnknown(wire: Wire, unread: Fields, log?: ChatLog): Transcript["toolCallsUnknown"] {
-  if (showsCalls(unread) || showsCalls(log?.unread)) return "unread";
-  if (wire.tool_calls !== undefined || wire.tools_called !== undefined || log) return undefined;
-  if (Object.values(unread).some((value) => Array.isArray(value) && value.length > 0)) return "unread";
+  const saysNone = wire.tool_calls !== undefined || wire.tools_called !== undefined;
+  if (showsCalls([unread, log?.unread], saysNone)) return "unread";
+  if (saysNone || log) return undefined;
+  const mayBeCalls = ([key, value]: [string, unknown]): boolean =>
+    Array.isArray(value) ? value.length > 0 : namesCalls(key) && Boolean(value);
+  if (Object.entries(unread).some(mayBeCalls)) return "unread";
   return wire.value === undefined ? undefined : "text_only";
 }
 

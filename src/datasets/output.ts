@@ -20,7 +20,8 @@ export function toOutput(written: unknown, vars: Case["vars"]): Transcript {
       // Such a column holds the expected calls as often as those that were made.
       else if (name === "toolcalls" && transcript.toolCalls.length === 0 && !listsCalls(written))
         transcript.toolCallsUnknown = "unread";
-      else if (isStopKey(name) && earlyEndOf(vars[column])) transcript.completed = false;
+      else if (isStopKey(name) && earlyEndOf(vars[column]))
+        transcript = { ...transcript, completed: false, stopReason: String(vars[column]) };
     }
     return transcript;
   } catch (error) {

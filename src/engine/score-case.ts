@@ -6,6 +6,7 @@ import { Pace } from "../core/pace.ts";
 import type { CaseResult } from "../core/result.ts";
 import type { Score } from "../core/score.ts";
 import type { Call } from "../core/spend.ts";
+import { quote } from "../core/text.ts";
 import { type Transcript, turnCount, turnOf } from "../core/transcript.ts";
 import { caseForStep, type Step } from "./checklist.ts";
 
@@ -92,8 +93,9 @@ function seenBy({ turn }: Step, transcript: Transcript, { id, turns = [] }: Case
 /** The name of the Score that an incomplete transcript fails. */
 export const UNFINISHED = "unfinished";
 
-function whyUnfinished({ error, finalText, toolCalls, reasoning }: Transcript): string {
+function whyUnfinished({ error, stopReason, finalText, toolCalls, reasoning }: Transcript): string {
   if (error !== null) return `the subject failed: ${error}`;
+  if (stopReason !== undefined) return `the answer was cut off, with the stop reason ${quote(stopReason)}`;
   if (!isBlankText(finalText) || toolCalls.length > 0) return "the subject did not reach a final answer";
   return reasoning === undefined ? "the subject's answer is blank" : "the subject gave only reasoning, and no answer";
 }

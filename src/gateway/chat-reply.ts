@@ -10,7 +10,7 @@ import type { ChatReply, ChatToolCall } from "./gateway.ts";
 /** What the model said, in whichever gateway's dialect; `undefined` when the body holds no message. */
 export function readChoice(
   body: unknown,
-): Pick<ChatReply, "text" | "reasoning" | "toolCalls" | "truncated" | "withheld"> | undefined {
+): Pick<ChatReply, "text" | "reasoning" | "toolCalls" | "truncated" | "withheld" | "stopReason"> | undefined {
   const choice: unknown = isRecord(body) && Array.isArray(body.choices) ? body.choices[0] : undefined;
   const reply = isRecord(choice) && isRecord(choice.message) && readProviderReply({ choices: [choice] });
   if (!reply) return undefined;
@@ -23,7 +23,14 @@ export function readChoice(
   const spentTokens = reasoning !== undefined || Object(Object(body).usage).completion_tokens > 0;
   if (isEmpty && !end && !(reply.stopReason && spentTokens)) return undefined;
   const hasNoContent = reply.texts.length === 0 && toolCalls.length === 0;
-  return { text, reasoning, toolCalls, truncated: end === "cut", withheld: end === "filtered" || hasNoContent };
+  return {
+    text,
+    reasoning,
+    toolCalls,
+    truncated: end === "cut",
+    withheld: end === "filtered" || hasNoContent,
+    stopReason: end && reply.stopReason,
+  };
 }
 
 function readToolCall({ id, function: target, ...bare }: Record<string, unknown>): ChatToolCall {

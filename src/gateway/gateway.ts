@@ -37,6 +37,8 @@ export interface ChatReply {
   truncated: boolean;
   /** A content filter stopped it, or it has no content at all. */
   withheld: boolean;
+  /** As the gateway put it, where the cap or a filter ended the reply. */
+  stopReason?: string;
   usage?: Usage;
   costEur?: number;
   /** The successful attempt alone. */

@@ -54,6 +54,7 @@ export async function takeTurn(loop: ToolLoop): Promise<Transcript> {
       ...totalsOf(replies),
       steps: replies.length,
       completed: !calling && !reply.truncated && !reply.withheld,
+      stopReason: reply.stopReason,
       error: null,
     });
   }

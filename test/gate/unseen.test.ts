@@ -94,6 +94,7 @@ describe("tool calls", () => {
     ['() => ({ finalText: "Done", toolCalls: [], tools: [{ name: "refund_order" }] })', 2, "unknown_tool"],
     ['() => ({ finalText: "Done", toolCalls: [{ name: "Refund" }] })', 2, "unknown_tool"],
     ['() => ({ finalText: "Done", toolCalls: [], sources: ["faq"] })', 0, undefined],
+    ['() => ({ finalText: "Done", toolCalls: [], totalCalls: 2, trace: { name: "a", input: "b" } })', 0, undefined],
     ['() => ({ finalText: "Done" })', 0, undefined],
   ])("the agent %s exits with %d, under the check and under the metric", async (source, ...expected) => {
     const metrics = [{ kind: "never_calls_tool", params: { tool: "refund" } }];

@@ -19,9 +19,14 @@ export interface ProviderReply extends Parts {
  */
 export function readProviderReply(body: Fields): ProviderReply | undefined {
   const { choices, candidates, output, message, tools: _offered, ...rest } = body;
-  if (Array.isArray(choices) && choices.every(isChoice)) {
+  // A stream's last chunk has only the usage.
+  if (Array.isArray(choices) && choices.every(isChoice) && (choices.length > 0 || "usage" in body)) {
     const [choice = {}] = choices;
-    return readMessage(Object(choice.message ?? choice.delta), findStopReason(choice), rest);
+    return readMessage(
+      Object(choice.message ?? choice.delta ?? { content: choice.text }),
+      findStopReason(choice),
+      rest,
+    );
   }
   if (Array.isArray(candidates) && candidates.length > 0 && candidates.every(isCandidate)) {
     return readMessage({ content: Object(candidates[0]?.content).parts }, findStopReason(candidates[0]), rest);

@@ -3,7 +3,7 @@ import { asText } from "../../core/case.ts";
 import { type Location, ProofmarkError, toProofmarkError } from "../../core/errors.ts";
 import { compileJsonPath } from "../../core/json.ts";
 import { type ProviderReply, toWireFields } from "../../core/replies/providers.ts";
-import { earlyEndOf, findStopReason } from "../../core/replies/stop-reason.ts";
+import { findStopReason } from "../../core/replies/stop-reason.ts";
 import { namesCalls, showsCalls } from "../../core/replies/unread-calls.ts";
 import type { Transcript } from "../../core/transcript.ts";
 import { isRecord } from "../../core/validate.ts";
@@ -137,7 +137,8 @@ function callFields(reply: Reply): Fields {
   if (calls.length > 0) return { tool_calls: calls, tool_calls_unknown: undefined };
   const hasPlace = paths.tool_calls !== undefined || found.some((each) => each !== undefined);
   // A path that matches nothing may be misspelt, so the rest of the reply must then show no sign of a call.
-  const elsewhere = showsCalls(records) || pieces.some(({ event }) => namesCalls(event?.names[0]));
+  const saysNone = found.some(Array.isArray);
+  const elsewhere = showsCalls(records, saysNone) || pieces.some(({ event }) => namesCalls(event?.names[0]));
   return { tool_calls: [], tool_calls_unknown: elsewhere ? "unread" : hasPlace ? undefined : "text_only" };
 }
 
@@ -167,9 +168,13 @@ function toPassage(passage: unknown, { paths, select }: Reply): unknown {
 }
 
 /** A model that answers has spent tokens, even on nothing. A server that counts none did not get an answer from it. */
-function isOutage({ finalText, toolCalls, reasoning, usage, error }: Transcript, { records }: Reply): boolean {
+function isOutage(
+  { finalText, toolCalls, reasoning, usage, error, stopReason }: Transcript,
+  { records, provider }: Reply,
+): boolean {
   const isEmpty = isBlankText(finalText) && toolCalls.length === 0 && reasoning === undefined && error === null;
-  return isEmpty && usage?.outputTokens === 0 && earlyEndOf(findStopReason(records)) === undefined;
+  if (!isEmpty || stopReason !== undefined) return false;
+  return usage ? usage.outputTokens === 0 : provider !== undefined && findStopReason(records) === undefined;
 }
 
 async function compilePaths(paths: Paths, at?: Location): Promise<Select> {
