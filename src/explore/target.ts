@@ -1,14 +1,17 @@
 import { existsSync } from "node:fs";
 import { basename, dirname } from "node:path";
+import querystring from "node:querystring";
 import { ProofmarkError } from "../core/errors.ts";
 import { diskFiles } from "../core/files.ts";
 import { loadConfig } from "../core/load-config.ts";
 import { suggest } from "../core/nearest.ts";
+import { redact } from "../core/redact.ts";
 import type { Scope } from "../core/scope.ts";
 import { quote } from "../core/text.ts";
 import type { Dataset } from "../datasets/dataset.ts";
 import type { Evaluation } from "../engine/evaluation.ts";
 import { parseSubject, type SubjectSpec } from "../subjects/index.ts";
+import { maskSecrets } from "../subjects/secrets.ts";
 import type { Candidate } from "../subjects/subject.ts";
 import type { Brief, Exploration, NamedSubject } from "./exploration.ts";
 
@@ -30,6 +33,18 @@ export function subjectNamed({ subject: written, model }: NamedSubject): Subject
     throw new ProofmarkError("invalid_value", `${quote(written)} does not name a subject`, { hint });
   }
   return parseSubject({ kind, [/^https?:\/\//.test(ref) ? "url" : "ref"]: ref, ...(model && { model }) });
+}
+
+/** An exploration stores its subject, and `promote` writes it into a Definition, so its URL must hold no secret. */
+export function refuseSecretIn(subject: string): void {
+  const url = URL.parse(subject.trim().replace(/^\w+:/, ""));
+  if (!url) return;
+  maskSecrets([...url.searchParams, ["password", querystring.unescape(url.password)]]);
+  if (redact(subject) === subject) return;
+  const hint = `Put it in an environment variable, and write \${NAME} in its place, in single quotes.`;
+  throw new ProofmarkError("invalid_value", "The subject's URL holds a password or token, which would be stored", {
+    hint,
+  });
 }
 
 /** A subject in a file is taken from its own folder, where a promoted Definition will stand. */

@@ -59,6 +59,15 @@ test("a bot's header reaches neither the exploration nor its report", async () =
   expect((await place.cli("no leaks", "--from", "bot.eval.yaml", ...oneRound)).exitCode).toBe(0);
   expect(JSON.stringify(place.stored())).not.toContain("written-in-place");
   expect((await place.cli("no leaks", "--subject", `bot:${bot.url.href}`, ...oneRound)).exitCode).toBe(0);
+
+  for (const url of [`${bot.url}?api_key=written-in-place-123`, `http://me:written-in-place-123@${bot.url.host}`]) {
+    const { exitCode, stdout, stderr } = await place.dir.cli("explore", "no leaks", "--subject", `bot:${url}`);
+    expect([exitCode, stdout + stderr]).toEqual([2, expect.stringContaining("holds a password or token")]);
+    expect(stdout + stderr).not.toContain("written-in-place");
+  }
+  place.dir.write(".env", "BOT_KEY=written-in-place-123");
+  const fromVariable = `bot:${bot.url}?lang=en&api_key=\${BOT_KEY}`;
+  expect((await place.cli("no leaks", "--subject", fromVariable, ...oneRound)).exitCode).toBe(0);
 });
 
 test.each([

@@ -154,6 +154,21 @@ describe("apply and gate", () => {
     expect((await service.get(`/v1/runs/${other}`)).body.status).toBe("running");
   });
 
+  test("a run that someone else cancels says so in the gate's output and on its page", async () => {
+    const { service } = shared;
+    await service.put("halted", live("silent", 1));
+    const gate = service.cli("gate", "halted");
+    const running = async () => (await service.get("/v1/runs?evaluation=halted&status=running")).body.runs[0];
+    const { id } = await until(running);
+    await service.post(`/v1/runs/${id}/cancel`);
+    const { exitCode, stdout } = await gate;
+    expect(exitCode).toBe(3);
+    for (const shown of [stdout, (await service.get(`/runs/${id}`)).text]) {
+      expect(shown).toContain("the run was cancelled before it finished");
+      expect(shown).not.toContain("infrastructure");
+    }
+  });
+
   test("whatever is not a verdict from the service fails the gate", async () => {
     using dir = checkout({});
     const answers = {

@@ -19,7 +19,7 @@ import {
 import { progressLine } from "../../explore/progress.ts";
 import { renderMarkdown, renderTerminal } from "../../explore/report.ts";
 import { summarize } from "../../explore/summary.ts";
-import { localTarget } from "../../explore/target.ts";
+import { localTarget, refuseSecretIn } from "../../explore/target.ts";
 import { folderHost, perform } from "../../explore/task.ts";
 import { resultLine } from "../../reports/sentences.ts";
 import { DEFAULT_OUT } from "../../runs/folder.ts";
@@ -111,6 +111,7 @@ async function started(intent: string | undefined, flags: Flags): Promise<Explor
   if ((subject === undefined) === (from === undefined)) throw misuse("Give either --subject or --from");
   if (candidate !== undefined && from === undefined) throw misuse("Only the subject of --from has candidates");
   if (flags.subjectModel !== undefined && from !== undefined) throw misuse("--subject-model goes with --subject");
+  if (subject !== undefined) refuseSecretIn(subject);
   const read = async (path: string): Promise<Brief["documents"][number]> => ({
     name: basename(path),
     text: await readText(diskFiles("."), path),
