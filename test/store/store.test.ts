@@ -88,7 +88,7 @@ describe.each(DATABASES)("the store on %s", (kind) => {
     expect(await Promise.race([watch.next(60_000), Bun.sleep(1000).then(() => "missed")])).toBeUndefined();
   });
 
-  test("whatever is written, each case keeps one result: the first that is no error, and none after the verdict", async () => {
+  test("however often a batch is run, each case keeps one result: the first that is no error, and none after the verdict", async () => {
     const status = fc.constantFrom("passed", "failed", "errored");
     const ids = fc.uniqueArray(fc.string({ unit: "binary" }), { minLength: 1, maxLength: 5 });
     const property = fc.asyncProperty(
@@ -103,7 +103,7 @@ describe.each(DATABASES)("the store on %s", (kind) => {
         const expected = [];
         for (const [pick, status] of writes) {
           const place = pick % keys.length;
-          await journal.append({ ...keys[place], status }, true);
+          await new DatabaseJournal(database.db, record.id, 7, keys).append({ ...keys[place], status }, true);
           if ((expected[place]?.status ?? "errored") === "errored") expected[place] = { ...keys[place], status };
         }
         expect([await markFinished(database.db, record), await markFinished(database.db, record)]).toEqual([
