@@ -5,7 +5,7 @@ import type { CaseResult } from "../core/result.ts";
 import type { Score } from "../core/score.ts";
 import { addSpend, type Call, noSpend } from "../core/spend.ts";
 import { clip } from "../core/text.ts";
-import type { Transcript } from "../core/transcript.ts";
+import { isOutage, type Transcript } from "../core/transcript.ts";
 import type { Budget } from "./budget.ts";
 import { maskedError } from "./masking/results.ts";
 import type { FindResult } from "./options.ts";
@@ -95,10 +95,6 @@ export async function runJob(plan: Plan, job: Job, context: JobContext, earlier?
     spend,
     error: grading.error,
   };
-}
-
-function isOutage({ error, retryable }: Transcript): boolean {
-  return error !== null && retryable !== false;
 }
 
 async function baselineOf(

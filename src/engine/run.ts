@@ -118,6 +118,7 @@ async function executeAndCount(
   const verdict = new Verdict(plan);
   const stop = plan.options.earlyStop ? await EarlyStop.create(plan) : undefined;
   let kept = 0;
+  let isRevised = false;
   await execute(plan, {
     cases: stop && (() => stop.cases()),
     ...execution,
@@ -128,8 +129,16 @@ async function executeAndCount(
       stop?.add(result);
       execution.onResult?.(result, earlier);
     },
+    onRevised(result) {
+      isRevised = true;
+      execution.onResult?.(result, false);
+    },
   });
-  return { verdict, stop, kept };
+  if (!isRevised) return { verdict, stop, kept };
+  // A Verdict keeps only sums, so it cannot take back the result that was replaced. Nor does an early stop stand.
+  const recounted = new Verdict(plan);
+  for await (const result of execution.journal.results()) recounted.add(asEvidence(result, plan.gates));
+  return { verdict: recounted, kept };
 }
 
 /** Gives the finished results that a gate cannot read as errored, so that their cases run again. */

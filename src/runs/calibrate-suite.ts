@@ -26,8 +26,10 @@ export async function calibrateSuite(
     const here = { ...evaluation.scope, files: diskFiles(".") };
     const labels = path === undefined ? undefined : createDataset({ kind: "file", path }, here);
     using resolved = resolveOptions(evaluation, DEFAULT_OUT, options);
-    const { cacheDir, concurrency } = resolved.plan;
-    return { calibration: await calibrate(evaluation, { ...request, ...observer, labels, cacheDir, concurrency }) };
+    const { cacheDir, bypassCache, concurrency } = resolved.plan;
+    return {
+      calibration: await calibrate(evaluation, { ...request, ...observer, labels, cacheDir, bypassCache, concurrency }),
+    };
   } catch (error) {
     return { error: storeError(toProofmarkError(error)) };
   }

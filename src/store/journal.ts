@@ -15,6 +15,8 @@ const WRITE_PAUSE_MS = 500;
 export class DatabaseJournal implements Journal {
   private readonly positions: Map<string, number>;
   private readonly appended = new Set<number>();
+  /** The positions whose result this journal wrote and then read back. */
+  private readonly reviewed = new Set<number>();
   private pending: ResultRow[] = [];
   private pendingBytes = 0;
   private written: Promise<void> = Promise.resolve();
@@ -30,7 +32,7 @@ export class DatabaseJournal implements Journal {
 
   append(result: CaseResult, costly: boolean): Promise<void> | undefined {
     const row = toRow(this.runId, this.positions.get(keyOf(result)) as number, result);
-    if (this.appended.has(row.position)) return this.revise(row);
+    if (this.reviewed.has(row.position)) return this.revise(row);
     this.appended.add(row.position);
     this.pending.push(row);
     this.pendingBytes += row.body.length;
@@ -46,6 +48,7 @@ export class DatabaseJournal implements Journal {
   async find(key: ResultKey): Promise<CaseResult | undefined> {
     const position = this.positions.get(keyOf(key));
     if (position === undefined) return undefined;
+    if (this.appended.has(position)) this.reviewed.add(position);
     await this.flush();
     const [found] = await Array.fromAsync(
       restoredResultsOf(this.db, this.runId, { after: position - 1, before: position + 1 }),
@@ -64,7 +67,7 @@ export class DatabaseJournal implements Journal {
     return this.written;
   }
 
-  /** A second result for a position replaces the first, as when a check fails after its case was scored. */
+  /** Its writer may replace a result that it has read back, as when a check fails after its case was scored. */
   private revise(row: ResultRow): Promise<void> {
     this.written = this.flush().then(() => this.write([row], true));
     return this.written;
