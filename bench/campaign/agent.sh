@@ -10,7 +10,7 @@ case $fault in
   killed) kill -KILL $$ ;;
   exit_after_reply) echo '{"final_text": "RIGHT grade=10"}'; exit 1 ;;
   half_reply) printf %s "${reply:0:30}" ;;
-  garbage) echo "Traceback (most recent call last):" ;;
+  garbage) echo "Traceback (most recent call last):"; exit 1 ;;
   error_transcript) echo '{"final_text": "", "completed": false, "error": "upstream 503"}' ;;
   silence) ;;
 esac

@@ -16,7 +16,7 @@ export function unrounded(value: unknown, digits = ""): unknown {
   return isRounded(value) && /^[-+]?\d+(?:\.0+)?$/.test(digits) ? BigInt(digits.replace(/\..*/, "")) : value;
 }
 
-export function mayHoldLongInteger(json: string): boolean {
+function mayHoldLongInteger(json: string): boolean {
   return /(?:^|[:,[])\s*-?\d{16}/.test(json);
 }
 

@@ -105,7 +105,11 @@ export class Checklist {
 
   private async ownCheck(entry: unknown, at: Case["at"], testCase: Case): Promise<Check | undefined> {
     // An entry made in TypeScript can hold closures, which only their identity tells apart.
-    const key = Object(entry).declaration ? entry : toJson(entry);
+    const { declaration, params } = Object(entry);
+    const isCode =
+      declaration ||
+      Object.values(params ?? {}).some((value) => typeof value === "function" || value instanceof RegExp);
+    const key = isCode ? entry : toJson(entry);
     const known = this.prepared.get(key);
     if (known) return known;
     const spec = await withFileTemplates(parseEntry(entry, at), this.setup);

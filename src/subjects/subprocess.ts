@@ -47,9 +47,15 @@ export function subprocessTransport({ spec, setup, at }: Resolved<"agent">): Tra
         const reply = readJson(lastLine, true)?.value;
         if (isRecord(reply)) return readReply(reply, stderrNote);
         const printed = lastLine === "" ? "printed nothing" : `ended its output with ${excerpt(lastLine, 200)}`;
-        throw new ProofmarkError("subject_bad_reply", `The agent ${printed}.${stderrNote}`, {
-          hint: 'Print the transcript last, as one line of JSON such as {"final_text": "Hello"}.',
-        });
+        // A reply that is missing or breaks off may be whole the next time. Other output has the wrong shape.
+        const brokeOff = lastLine === "" || (lastLine.startsWith("{") && !lastLine.endsWith("}"));
+        throw new ProofmarkError(
+          brokeOff ? "subject_unavailable" : "subject_bad_reply",
+          `The agent ${printed}.${stderrNote}`,
+          {
+            hint: 'Print the transcript last, as one line of JSON such as {"final_text": "Hello"}.',
+          },
+        );
       },
   };
 }

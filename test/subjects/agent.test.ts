@@ -54,7 +54,7 @@ test.each([
 test.each([
   [sh("echo Traceback >&2; echo 'not json'"), /^subject_bad_reply.*not json.*Traceback/],
   [sh("echo '{\"answer\":1}'; echo warned >&2"), /^subject_bad_reply.*warned/],
-  [sh("true"), /^subject_bad_reply.*printed nothing/],
+  [sh("true"), /^subject_unavailable.*printed nothing/],
   [sh('echo \'{"final_text":"ok"}\'; echo boom >&2; exit 7'), /^process_failed.*code 7.*boom/],
   [sh("kill -9 $$"), /^process_failed.*SIGKILL/],
   [sh("yes"), /^process_failed.*more than 32 MiB/],

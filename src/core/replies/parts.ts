@@ -1,3 +1,4 @@
+import { asText } from "../case.ts";
 import { isRecord } from "../validate.ts";
 
 type Fields = Record<string, unknown>;
@@ -59,7 +60,7 @@ function addPart(part: Fields & { type: string }, parts: Parts): void {
   const name = [part.name, part.toolName].find((each) => typeof each === "string");
   if (type === "message") readParts(part.content, parts);
   else if (REASONING.test(type) || part.thought === true) parts.reasoning.push(reasoningText(part));
-  else if (TEXT.test(type)) parts.texts.push(String(part.text ?? part.refusal ?? ""));
+  else if (TEXT.test(type)) parts.texts.push(asText(part.text ?? part.refusal ?? ""));
   else if (RESULT.test(type)) parts.results.push({ id, name, content: resultOf(part) });
   else if (CALL.test(type) || "toolCallId" in part) {
     // A provider's own tool, such as `web_search_call`, and the AI SDK's `tool-lookup`, are named by their type.
