@@ -1,4 +1,5 @@
 import type { z } from "zod";
+import { noteCallStack } from "./source/call-stack.ts";
 import { isRecord } from "./validate.ts";
 
 /** What evaluators and metrics have in common: YAML, TypeScript, the JSON Schema and the docs all follow from it. */
@@ -44,6 +45,14 @@ export function camelCase(name: string): string {
   return name.replace(/_(\w)/g, (_, letter: string) => letter.toUpperCase());
 }
 
+/**
+ * A declaration that is hashed by its kind, since every row that uses it is hashed with it. `toJSON` is not
+ * enumerable, or a declaration spread from this one would get this one's kind.
+ */
+export function hashedByKind<Declared extends Declaration>(declaration: Declared): Declared {
+  return Object.defineProperty({ ...declaration }, "toJSON", { value: () => declaration.kind });
+}
+
 /** Turns the arguments of a TypeScript call into the entry that YAML would hold; `outerKeys` stand beside `params`. */
 export function entryFromCall(declaration: Declaration, args: unknown[], outerKeys: string[]): Record<string, unknown> {
   const { kind, params, positional = [] } = declaration;
@@ -60,6 +69,7 @@ export function entryFromCall(declaration: Declaration, args: unknown[], outerKe
   for (const [key, value] of given) {
     // In toolCalled("lookup", { name: "looked_up" }) the first name is the parameter, the second the Score's.
     const isParam = !outerKeys.includes(key) || (key in params.shape && !(key in inner));
+    noteCallStack(value);
     if (value !== undefined) (isParam ? inner : outer)[key] = value;
   }
   return { kind, ...outer, params: inner, declaration };

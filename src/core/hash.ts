@@ -1,10 +1,33 @@
-/** SHA-256 of a JSON value whatever the order of its keys, as 16 hex digits. Functions count by their source. */
-export function hashOf(value: unknown): string {
-  return Bun.SHA256.hash(JSON.stringify(value, canonical) ?? "", "hex").slice(0, 16);
+/** A file of the user's code, as a part of what is hashed. */
+export class CodeFile {
+  constructor(
+    /** Of what the file does, and of the local files that it imports. */
+    readonly hash: string,
+    /** What the first release hashed in its place. */
+    readonly formerly: unknown,
+  ) {}
 }
 
-function canonical(_key: string, value: unknown): unknown {
-  if (typeof value === "function" || value instanceof RegExp) return String(value);
+/** A function, or a file of code. */
+export type Code = CodeFile | CallableFunction;
+
+export function isCode(value: unknown): value is Code {
+  return typeof value === "function" || value instanceof CodeFile;
+}
+
+/** A function's text differs between runtimes and leaves out what it reads, so by itself it counts as nothing. */
+export function describeCode(code: Code): string {
+  return code instanceof CodeFile ? code.hash : "function";
+}
+
+/** SHA-256 of a JSON value whatever the order of its keys, as 16 hex digits. `describe` stands in for code in it. */
+export function hashOf(value: unknown, describe: (code: Code) => unknown = describeCode): string {
+  const json = JSON.stringify(value, (_key, each) => (isCode(each) ? describe(each) : canonical(each)));
+  return Bun.SHA256.hash(json ?? "", "hex").slice(0, 16);
+}
+
+function canonical(value: unknown): unknown {
+  if (value instanceof RegExp) return String(value);
   if (typeof value === "bigint") return JSON.rawJSON(String(value));
   if (value === null || typeof value !== "object" || Array.isArray(value)) return value;
   return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));

@@ -2,6 +2,7 @@ import { version } from "../../package.json";
 import { hashOf } from "../core/hash.ts";
 import type { Provenance } from "../core/run.ts";
 import { RUBRIC_VERSION } from "../evaluators/judges/version.ts";
+import { hashOfCheck } from "./check-hash.ts";
 import { storeGates } from "./gates.ts";
 import type { Overrides } from "./options.ts";
 import type { Plan } from "./plan.ts";
@@ -11,7 +12,7 @@ export const VERSIONS = { proofmark: version, bun: Bun.version };
 /** What a run rests on. Two runs with the same `definitionHash` and `datasetHash` ask and score the same. */
 export async function provenanceOf(plan: Plan): Promise<Provenance> {
   const { evaluation, options, survey, judgeModel } = plan;
-  const evaluatorHashes = evaluatorHashesOf(plan);
+  const { evaluatorHashes, formerHashes } = checkHashesOf(plan);
   const subjects = plan.entrants.map(({ name, model, subject }) => [name, model, subject?.hash]);
   const rowChecks = survey.rowChecks.copy().digest("hex");
   const overrides = overridesOf(options);
@@ -22,6 +23,7 @@ export async function provenanceOf(plan: Plan): Promise<Provenance> {
     definitionHash: hashOf([evaluation.hash, evaluatorHashes, rowChecks, subjects, plan.trials, plan.recorded]),
     datasetHash: await evaluation.dataset.hash(),
     evaluatorHashes,
+    formerHashes,
     judgeModel,
     rubricVersion: judged || judgeModel !== undefined ? RUBRIC_VERSION : undefined,
     subjectVersion: options.subjectVersion,
@@ -30,7 +32,6 @@ export async function provenanceOf(plan: Plan): Promise<Provenance> {
     overrides,
     gates: options.narrowed && storeGates(plan.gates),
     baselineRun: plan.reference.accepted?.baseline.run,
-    baselineLosses: plan.reference.accepted?.losses.length ? plan.reference.accepted.losses : undefined,
     withoutBaseline: options.withoutBaseline || undefined,
     rescored: options.rescore?.record.id,
   };
@@ -40,23 +41,29 @@ export function overridesOf({ trials, judgeModel, subjectVersion, recorded }: Ov
   return { trials, judgeModel, subjectVersion, recorded };
 }
 
-/** What tells whether two runs had the same evaluators. */
-export type CheckHashes = Pick<Provenance, "evaluatorHashes">;
-
-export function checkHashesOf(plan: Plan): CheckHashes {
-  return { evaluatorHashes: evaluatorHashesOf(plan) };
+/** What tells whether two runs had the same evaluators. Both are by the evaluator's name. */
+export interface CheckHashes {
+  evaluatorHashes?: Record<string, string>;
+  /** For the evaluators with the user's code, what the first release would have stored. */
+  formerHashes?: Record<string, string>;
 }
 
-/** By name: changes whenever the scores of one of the suite's evaluators could. */
-export function evaluatorHashesOf({
-  checklist,
-  survey,
-  judgeModel,
-}: Pick<Plan, "checklist" | "judgeModel"> & { survey: Pick<Plan["survey"], "judges"> }): Record<string, string> {
-  return Object.fromEntries(
-    checklist.suite.map(({ name, check, spec }) => {
-      const judge = survey.judges.has(name) ? [judgeModel, RUBRIC_VERSION] : undefined;
-      return [name, check?.hash() ?? hashOf([spec.kind, spec.not, spec.params, spec.columns, judge])];
-    }),
-  );
+type Checks = Pick<Plan, "checklist" | "judgeModel"> & { survey: Pick<Plan["survey"], "judges"> };
+
+/** Each changes whenever the scores of one of the suite's evaluators could. */
+export function checkHashesOf({ checklist, survey, judgeModel }: Checks): CheckHashes {
+  const hashes = checklist.suite.map(({ name, check, spec }) => {
+    const judge = survey.judges.has(name) ? [judgeModel, RUBRIC_VERSION] : undefined;
+    const basis = [spec.kind, spec.not, spec.params, spec.columns, judge];
+    return { name, ...hashOfCheck(check ?? { spec, basis, hash: () => hashOf(basis) }) };
+  });
+  const formers = hashes.flatMap(({ name, former }) => (former ? [[name, former]] : []));
+  return {
+    evaluatorHashes: Object.fromEntries(hashes.map(({ name, hash }) => [name, hash])),
+    formerHashes: formers.length > 0 ? Object.fromEntries(formers) : undefined,
+  };
+}
+
+export function evaluatorHashesOf(checks: Checks): Record<string, string> {
+  return checkHashesOf(checks).evaluatorHashes ?? {};
 }

@@ -3,8 +3,10 @@ import { ProofmarkError } from "../core/errors.ts";
 import { hashOf } from "../core/hash.ts";
 import type { CaseResult } from "../core/result.ts";
 import type { Score } from "../core/score.ts";
+import { hashOfCheck } from "./check-hash.ts";
 import type { Step } from "./checklist.ts";
 import type { Job, Plan } from "./plan.ts";
+import { changedOwnJudges } from "./row-hash.ts";
 
 /** Of all that a case gives a live subject. A plain model has no template, so it never sees the row's `vars`. */
 export function questionHash({ evaluation }: Plan, testCase: Case): string {
@@ -25,16 +27,18 @@ export async function resultToRescore(plan: Plan, job: Job, rowHash: string): Pr
   // An earlier release stored only the hash of the whole row.
   const isSame = earlier.questionHash
     ? earlier.questionHash === questionHash(plan, testCase)
-    : earlier.rowHash.split("?")[0] === rowHash.split("?")[0];
+    : changedOwnJudges(earlier.rowHash, rowHash) !== undefined;
   if (!isSame) throw refuse("asked something else in that run");
   return earlier;
 }
 
 /** The failures that need no second look at the transcript, because neither the row nor the check has changed. */
 export function standingFailures({ options }: Plan, earlier: CaseResult, rowHash: string, steps: Step[]): Score[] {
-  if (earlier.rowHash !== rowHash) return [];
+  if (changedOwnJudges(earlier.rowHash, rowHash)?.length !== 0) return [];
   const before = options.rescore?.record.provenance.evaluatorHashes ?? {};
-  const unchanged = steps.filter(({ name, check, fromRow }) => fromRow !== undefined || before[name] === check.hash());
+  const unchanged = steps.filter(
+    ({ name, check, fromRow }) => fromRow !== undefined || Object.values(hashOfCheck(check)).includes(before[name]),
+  );
   return earlier.scores.filter(
     (score) => score.passed === false && unchanged.some(({ name }) => name === (score.evaluator ?? score.name)),
   );

@@ -1,8 +1,8 @@
 import type { z } from "zod";
 import type { Case } from "../core/case.ts";
-import { type ColumnRef, type Declaration, entryFromCall, type Factory } from "../core/declaration.ts";
-import { hashOf } from "../core/hash.ts";
+import { type ColumnRef, type Declaration, entryFromCall, type Factory, hashedByKind } from "../core/declaration.ts";
 import type { Scope } from "../core/scope.ts";
+import { noteCallStack } from "../core/source/call-stack.ts";
 import type { Call } from "../core/spend.ts";
 import type { Transcript } from "../core/transcript.ts";
 import type { Gateway } from "../gateway/gateway.ts";
@@ -111,10 +111,8 @@ export function defineEvaluator<
 >(
   declaration: EvaluatorDeclaration<Params> & { positional?: Keys; readsText?: ReadsText; graded?: Graded },
 ): Factory<Options<Params, ReadsText, Graded>, Keys, EvaluatorEntry> & { declaration: EvaluatorDeclaration } {
-  // Every row that uses the evaluator is hashed with its declaration, which is large, so that part is hashed once.
-  // Not enumerable, or a declaration spread from this one would get this one's hash.
-  let hash: string | undefined;
-  const declared = Object.defineProperty({ ...declaration }, "toJSON", { value: () => (hash ??= hashOf(declaration)) });
+  const declared = hashedByKind(declaration);
+  noteCallStack(declaration.create);
   const factory = (...args: unknown[]): unknown => entryFromCall(declared, args, OUTER_KEYS);
   return Object.assign(factory, { declaration: declared }) as never;
 }

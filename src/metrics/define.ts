@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import { type Declaration, entryFromCall, type Factory } from "../core/declaration.ts";
+import { type Declaration, entryFromCall, type Factory, hashedByKind } from "../core/declaration.ts";
 import type { CaseResult } from "../core/result.ts";
 import type { Sovereignty } from "../core/run.ts";
 import type { Interval, Score } from "../core/score.ts";
@@ -81,6 +81,7 @@ export function defineMetric<
 >(
   declaration: MetricDeclaration<Params> & { positional?: Keys },
 ): Factory<Options<Params>, Keys, MetricEntry> & { declaration: MetricDeclaration } {
-  const factory = (...args: unknown[]): unknown => entryFromCall(declaration, args, OUTER_KEYS);
-  return Object.assign(factory, { declaration }) as never;
+  const declared = hashedByKind(declaration);
+  const factory = (...args: unknown[]): unknown => entryFromCall(declared, args, OUTER_KEYS);
+  return Object.assign(factory, { declaration: declared }) as never;
 }

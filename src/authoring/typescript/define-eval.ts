@@ -2,6 +2,7 @@ import { relative } from "node:path";
 import type { Location } from "../../core/errors.ts";
 import { hashOf } from "../../core/hash.ts";
 import { scopeOfFile } from "../../core/load-config.ts";
+import { LOADED_FILES } from "../../core/source/local-files.ts";
 import type { SuiteSource } from "../../runs/run-suite.ts";
 import { toEvaluation } from "../definition.ts";
 import { registerCaseTests } from "./case-tests.ts";
@@ -21,8 +22,9 @@ export function defineEval(config: EvalConfig): void {
     async load() {
       const scope = await scopeOfFile(path);
       const evaluation = toEvaluation(toDefinition(config, at), scope, { at });
-      // A function's own text leaves out the constants that it reads.
-      return { ...evaluation, hash: hashOf([evaluation.hash, await Bun.file(path).text()]) };
+      // The document's hash leaves out its functions: the agent, the checks and the metrics.
+      const code = LOADED_FILES.withImports(path).map((file) => LOADED_FILES.text(file));
+      return { ...evaluation, hash: hashOf([evaluation.hash, code]) };
     },
   };
   noteDefined();

@@ -4,6 +4,7 @@ import { hashOf } from "../../core/hash.ts";
 import type { RunRecord } from "../../core/run.ts";
 import { compareText, plural } from "../../core/text.ts";
 import { restoreNames } from "../masking/names.ts";
+import { portableRowHash } from "../row-hash.ts";
 import type { RunResults } from "./compare.ts";
 import { rounded } from "./pairing.ts";
 import { type CaseScores, type Side, scoreSheets } from "./score-sheet.ts";
@@ -55,6 +56,7 @@ export function baselineText({ candidates, ...head }: Baseline): string {
   const lines = candidates.flatMap(({ candidate, cases }) =>
     [...cases.keys()].sort().map((id) => {
       const { score, checks, ...rest } = cases.get(id) as CaseScores;
+      rest.row = portableRowHash(rest.row);
       const sorted = Object.fromEntries(Object.entries(checks).sort(([a], [b]) => compareText(a, b)));
       return `    ${JSON.stringify({ candidate, id, score, checks: sorted, ...rest }, round)}`;
     }),

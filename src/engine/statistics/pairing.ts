@@ -1,6 +1,6 @@
 import type { Paired } from "../../stats/paired.ts";
 import type { CheckHashes } from "../provenance.ts";
-import { splitRowHash } from "../row-hash.ts";
+import { changedOwnJudges } from "../row-hash.ts";
 import { type CaseScores, entryOf, type Side } from "./score-sheet.ts";
 
 /** Scores are compared, and stored in a baseline, to this many decimals, so that rounding is never a change. */
@@ -42,11 +42,15 @@ export function counterpartOf(candidate: string, earlier: Side[]): Side | undefi
 
 /** The evaluators that two runs don't share, or share with another rubric, judge, code or parameters. */
 export function changedEvaluators(before: CheckHashes, after: CheckHashes): Set<string> {
-  return changedNames(before.evaluatorHashes, after.evaluatorHashes);
-}
-
-function changedNames(before: Record<string, string> = {}, after: Record<string, string> = {}): Set<string> {
-  return new Set(Object.keys({ ...before, ...after }).filter((name) => before[name] !== after[name]));
+  const [earlier = {}, later = {}] = [before.evaluatorHashes, after.evaluatorHashes];
+  // A side that the first release wrote holds the hashes that the other side calls former.
+  const isSame = (name: string): boolean =>
+    Object.hasOwn(earlier, name) &&
+    Object.hasOwn(later, name) &&
+    (earlier[name] === later[name] ||
+      earlier[name] === after.formerHashes?.[name] ||
+      later[name] === before.formerHashes?.[name]);
+  return new Set(Object.keys({ ...earlier, ...later }).filter((name) => !isSame(name)));
 }
 
 /**
@@ -60,9 +64,9 @@ export function checksLeftOut(
 ): ReadonlySet<string> | undefined {
   let leftOut = changed;
   if (before.row !== row) {
-    const [[rowThen, judgesThen], [rowNow, judgesNow]] = [splitRowHash(before.row), splitRowHash(row)];
-    if (rowThen !== rowNow) return undefined;
-    leftOut = changedNames(judgesThen, judgesNow).union(changed);
+    const judges = changedOwnJudges(before.row, row);
+    if (!judges) return undefined;
+    leftOut = new Set(judges).union(changed);
   }
   if (leftOut.size === 0) return leftOut;
   // A hard check that stopped the case left the other checks without values.

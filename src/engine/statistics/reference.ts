@@ -4,7 +4,7 @@ import type { CaseResult } from "../../core/result.ts";
 import { listSome } from "../../core/text.ts";
 import type { Evaluation } from "../evaluation.ts";
 import type { Plan } from "../plan.ts";
-import { type CheckHashes, checkHashesOf } from "../provenance.ts";
+import { checkHashesOf } from "../provenance.ts";
 import { rowHash } from "../row-hash.ts";
 import { type Baseline, baselineFileName, parseBaseline } from "./baseline.ts";
 import { findLosses, type Loss } from "./losses.ts";
@@ -48,34 +48,19 @@ export async function findReference(plan: Plan, baselineIds: ReadonlySet<string>
   }
   if (options.withoutBaseline) return NO_REFERENCE;
   const baseline = await (options.readBaseline ?? readBesideDefinition)(evaluation);
-  const names = gated.map(({ name }) => name);
-  const reference = referenceTo(baseline, checkHashesOf(plan), names, []);
-  await requirePairs(plan, reference.pairs, reference.accepted.changed);
+  const changed = changedEvaluators(baseline.provenance, checkHashesOf(plan));
+  const sides = new Map(
+    gated.map(({ name }) => [name, counterpartOf(name, baseline.candidates) ?? refuseCandidate(name, baseline)]),
+  );
+  const pairs: Reference["pairs"] = ({ id, candidate, rowHash: row }, check) => {
+    const before = sides.get(candidate)?.cases.get(id);
+    return before !== undefined && checksLeftOut(before, row, changed)?.has(check) === false;
+  };
+  await requirePairs(plan, pairs, changed);
   // A baseline that is missing or damaged in the working tree has accepted nothing.
   const readNewer = async (): Promise<Baseline | undefined> =>
     options.readBaseline && readBesideDefinition(evaluation).catch(() => undefined);
-  return { ...reference, accepted: { ...reference.accepted, losses: await findLosses(plan, baseline, readNewer) } };
-}
-
-/** Needs no plan, so that stored runs can be decided again: their provenance has the `hashes` and the `losses`. */
-/** @public */
-export function referenceTo(
-  baseline: Baseline,
-  hashes: CheckHashes,
-  candidates: string[],
-  losses: Loss[],
-): Required<Reference> {
-  const changed = changedEvaluators(baseline.provenance, hashes);
-  const sides = new Map(
-    candidates.map((name) => [name, counterpartOf(name, baseline.candidates) ?? refuseCandidate(name, baseline)]),
-  );
-  return {
-    accepted: { baseline, changed, losses },
-    pairs({ id, candidate, rowHash: row }, check) {
-      const before = sides.get(candidate)?.cases.get(id);
-      return before !== undefined && checksLeftOut(before, row, changed)?.has(check) === false;
-    },
-  };
+  return { accepted: { baseline, changed, losses: await findLosses(plan, baseline, readNewer) }, pairs };
 }
 
 async function readBesideDefinition({ name, scope: { files } }: Evaluation): Promise<Baseline> {

@@ -2,14 +2,20 @@ import { resolve } from "node:path";
 import { abortAfter, abortable } from "../../core/abortable.ts";
 import { messageOf, ProofmarkError } from "../../core/errors.ts";
 import { readText } from "../../core/files.ts";
+import { CodeFile } from "../../core/hash.ts";
 import { readJson } from "../../core/json.ts";
+import { toJson } from "../../core/long-integers.ts";
 import { suggest } from "../../core/nearest.ts";
 import type { Scope } from "../../core/scope.ts";
+import { watchThread } from "../../core/thread-watchdog.ts";
 import { watchdog } from "../../core/time-limit.ts";
-import type { Passage, Transcript } from "../../core/transcript.ts";
+import { type Passage, repliesOf, type Transcript } from "../../core/transcript.ts";
+import { importUserModule } from "../../core/user-code.ts";
 import { validate } from "../../core/validate.ts";
 import { runCommand } from "../../subjects/process.ts";
 import type { EvaluatorDeclaration, EvaluatorSetup, Grade, Grader, Sample } from "../define.ts";
+import { guardToolCalls } from "../trajectory/visible-calls.ts";
+import { filesOfCommand } from "./custom-files.ts";
 import { type CustomReply, readReply } from "./custom-reply.ts";
 
 type Options = Record<string, unknown>;
@@ -20,6 +26,10 @@ export interface CustomSample {
   input: string;
   /** The final text, or whatever the check's `target` selects. */
   output: string;
+  /** Everything that the subject said, in order, ending with the final text. */
+  replies: string[];
+  /** What the subject thought before it answered, where it shows that. */
+  reasoning?: string;
   expected?: unknown;
   context?: Passage[];
   vars: Record<string, unknown>;
@@ -32,14 +42,17 @@ export type CustomFunction = (sample: CustomSample) => CustomReply | Promise<Cus
 
 function customSample({ text, transcript, testCase }: Sample, options: Options): CustomSample {
   const { id, input, expected, context, vars, tags } = testCase;
-  return { id, input, output: text, expected, context, vars, tags, transcript, options };
+  const [replies, reasoning] = [repliesOf(transcript), transcript.reasoning];
+  return { id, input, output: text, replies, reasoning, expected, context, vars, tags, transcript, options };
 }
 
 export function functionGrader(run: CustomFunction, options: Options): Grader {
   return {
     grade(sample) {
       // A copy, so that a function that sorts or edits it changes nothing for the other checks.
-      const reply = run(structuredClone(customSample(sample, options)));
+      const copy = structuredClone(customSample(sample, options));
+      guardToolCalls(copy.transcript, sample.transcript);
+      const reply = run(copy);
       return reply instanceof Promise ? reply.then((settled) => readReply(settled)) : readReply(reply);
     },
   };
@@ -51,25 +64,30 @@ export async function commandGrader(
   timeoutMs: number,
   { files }: Scope,
 ): Promise<Grader> {
-  const scripts = cmd.flatMap((argument) => files.open(argument) ?? []);
   return {
-    identity: await Promise.all(scripts.map(async (script) => Bun.SHA256.hash(await script.bytes(), "hex"))),
+    identity: await filesOfCommand(cmd, files),
     async grade(sample) {
-      const stdin = `${JSON.stringify(customSample(sample, options))}\n`;
+      // Tool calls that could not be seen are left out, since an empty list would pass "never calls".
+      const transcript = guardToolCalls({ ...sample.transcript }, sample.transcript);
+      const stdin = `${toJson({ ...customSample(sample, options), transcript })}\n`;
       const output = await runCommand({ cmd, cwd: files.directory, stdin, timeoutMs, signal: sample.call.signal });
       return readReply((readJson(output.lastLine, true) ?? { value: output.lastLine }).value, output.stderrNote);
     },
   };
 }
 
-/** The export of a module, and the module's source. */
-export async function loadExport(path: string, name: string, { files }: Scope): Promise<[unknown, string]> {
+/** The export of a module, and what stands for it in the check's hash. */
+export async function loadExport(path: string, name: string, { files }: Scope): Promise<[unknown, CodeFile]> {
   const source = await readText(files, path);
-  const exports: Record<string, unknown> = await import(resolve(files.directory ?? ".", path)).catch((error) => {
+  const file = resolve(files.directory ?? ".", path);
+  const exports: Record<string, unknown> = await importUserModule(file).catch((error) => {
     const reason = `${files.label(path)} does not load: ${messageOf(error)}`;
     throw new ProofmarkError("custom_unusable", reason, { hint: "Run it by hand to see why." });
   });
-  if (typeof exports[name] === "function") return [exports[name], source];
+  if (typeof exports[name] === "function") {
+    const { hashOfExport } = await import("../../core/source/file-hash.ts");
+    return [exports[name], new CodeFile(hashOfExport(file, name), source)];
+  }
   const names = Object.keys(exports).filter((each) => typeof exports[each] === "function");
   const hint = names.length > 0 ? `Name one with export. ${suggest(name, names)}` : undefined;
   throw new ProofmarkError("custom_unusable", `${files.label(path)} exports no function as "${name}"`, { hint });
@@ -110,6 +128,7 @@ export async function withTimeout(grade: Grade, timeoutMs: number): Promise<Grad
   const limited = await watchdog(timeoutMs, tooSlow);
   const inTime = async <T>(graded: Promise<T>, signal: AbortSignal): Promise<T> => {
     using deadline = abortAfter(timeoutMs, tooSlow, signal);
+    using _watch = watchThread(timeoutMs);
     return await abortable(graded, deadline.signal);
   };
   return (sample) => {

@@ -3,7 +3,7 @@ import { prepareCheck } from "../../../src/evaluators/check.ts";
 import { parseEntry } from "../../../src/evaluators/entry.ts";
 import { custom } from "../../../src/evaluators/index.ts";
 import { grade, grader, scopeAt } from "../../support/grade.ts";
-import { project } from "../../support/project.ts";
+import { definition, project } from "../../support/project.ts";
 
 const replying = (reply, options = {}) =>
   grade(
@@ -124,18 +124,16 @@ describe("a module", () => {
     await expect(load({ marc: "!" })).rejects.toThrow('Did you mean "mark"?');
   });
 
-  test.each([{ module: "short.ts", export: "short" }, { cmd: ["bun", "short.ts"] }])(
-    "counts in the hash of %j",
-    async (params) => {
-      using dir = project(files);
-      const hash = async () =>
-        (await prepareCheck(parseEntry({ kind: "custom", params }), scopeAt(dir.path) as any)).hash();
-      const before = await hash();
-      expect(await hash()).toBe(before);
-      dir.write("short.ts", "export const short = () => true;");
-      expect(await hash()).not.toBe(before);
-    },
-  );
+  test("keeps the hash of the code that was loaded, while a command's follows the file", async () => {
+    using dir = project(files);
+    const hash = async (params) =>
+      (await prepareCheck(parseEntry({ kind: "custom", params }), scopeAt(dir.path) as any)).hash();
+    const [module, command] = [{ module: "short.ts", export: "short" }, { cmd: ["bun", "short.ts"] }];
+    const before = [await hash(module), await hash(command)];
+    dir.write("short.ts", "export const short = () => true;");
+    expect(await hash(module)).toBe(before[0]);
+    expect(await hash(command)).not.toBe(before[1]);
+  });
 
   test("is open to an untrusted Definition only by ref, with the operator's options fixed", async () => {
     using dir = project(files);
@@ -150,4 +148,32 @@ describe("a module", () => {
     await expect(load({ ref: "short", export: "other" })).rejects.toMatchObject({ code: "invalid_value" });
     await expect(load({ ref: "constructor" })).rejects.toMatchObject({ code: "custom_unusable" });
   });
+});
+
+test.each([
+  ["a function", { module: "check.ts" }],
+  ["a command", { cmd: ["bun", "command.ts"] }],
+])("%s gets every reply and exact integers, and no tool calls that could not be seen", async (_name, params) => {
+  const outcome = async (condition, output) => {
+    const row = `{"input":"q","vars":{"order":9007199254740993},"output":${JSON.stringify(output)}}`;
+    using dir = project({
+      "check.ts": `export default (sample, text = String(sample.vars.order)) => ${condition};`,
+      "command.ts": `import check from "./check.ts";
+const text = await Bun.stdin.text();
+console.log(check(JSON.parse(text), text));`,
+      "rows.jsonl": row,
+      "suite.yaml": definition({
+        subject: { kind: "system" },
+        dataset: { kind: "file", path: "rows.jsonl" },
+        evaluators: [{ kind: "custom", params }],
+      }),
+    });
+    return (await dir.run("suite.yaml")).cases[0].status;
+  };
+  const messages = ["user", "assistant", "user", "assistant"].map((role, index) => ({ role, content: `m${index}` }));
+  const seesAll = 'sample.replies.join() === "m1,m3" && text.includes("9007199254740993")';
+  expect(await outcome(seesAll, { messages })).toBe("passed");
+  const neverCalls = "sample.transcript.toolCalls.length === 0";
+  expect(await outcome(neverCalls, { final_text: "done", tool_calls: [] })).toBe("passed");
+  expect(await outcome(neverCalls, "done")).toBe("errored");
 });

@@ -1,0 +1,110 @@
+// No runtime tells a program where a function was written, but each gives the function's transpiled text. That text
+// only serves to find the function in the source files. It differs between runtimes, and is never hashed.
+import { constantOf } from "./constants.ts";
+import { isScript } from "./local-files.ts";
+import type { Modules } from "./modules.ts";
+import { descendantsOf, hashOfNode, isFunction, memoized, type Node, parseValue } from "./syntax.ts";
+
+/** A transpiler renames, folds and reorders a little. Less alike than this is another function. */
+const MIN_SIMILARITY = 0.5;
+
+/** A file is parsed only if it has this share of the function's words that the best file has. */
+const MIN_WORD_SHARE = 0.7;
+
+export interface Match {
+  node: Node;
+  /** From 0 to 1. */
+  similarity: number;
+}
+
+/** Finds a function's source among some files. */
+export class Locator {
+  private readonly words = new Map<string, Set<string>>();
+  private readonly matches = new Map<string, Match[]>();
+
+  constructor(
+    private readonly modules: Modules,
+    private readonly paths: string[],
+  ) {}
+
+  /** The functions that could have been transpiled to this text. */
+  find(text: string): Match[] {
+    const found = this.matches.get(text) ?? this.search(text);
+    this.matches.set(text, found);
+    return found;
+  }
+
+  private search(text: string): Match[] {
+    const wanted = parseFunction(text);
+    if (!wanted) return [];
+    const trees = this.likelyFiles(wanted).flatMap((path) => this.modules.treeOf(path) ?? []);
+    const identical = trees.flatMap((tree) => functionsByShape(tree).get(shapeOf(wanted)) ?? []);
+    if (identical.length > 0) return identical.map((node) => ({ node, similarity: 1 }));
+    const terms = termsOf(wanted, false);
+    return trees
+      .flatMap((tree) => [...functionsByShape(tree).values()].flat())
+      .map((node) => ({ node, similarity: Math.max(...readingsOf(node).map((each) => similarityOf(terms, each))) }))
+      .filter(({ similarity }) => similarity >= MIN_SIMILARITY);
+  }
+
+  private likelyFiles(wanted: Node): string[] {
+    const scripts = this.paths.filter(isScript);
+    if (scripts.length === 1) return scripts;
+    const names = [
+      ...new Set(descendantsOf(wanted).flatMap(({ type, name }) => (type === "Identifier" ? [name] : []))),
+    ];
+    const counts = scripts.map((path) => names.filter((name) => this.wordsIn(path).has(name)).length);
+    const least = Math.max(...counts) * MIN_WORD_SHARE;
+    return scripts.filter((_, index) => (counts[index] as number) >= least);
+  }
+
+  private wordsIn(path: string): Set<string> {
+    const words = this.words.get(path) ?? new Set(this.modules.files.text(path).split(/[^\w$\u0080-\uffff]+/));
+    this.words.set(path, words);
+    return words;
+  }
+}
+
+/** A method's text is no expression by itself. `undefined` for a native or bound function. */
+export function parseFunction(text: string): Node | undefined {
+  const expression = parseValue(text);
+  return expression && isFunction(expression) ? expression : parseValue(`{${text}}`)?.children[0]?.value;
+}
+
+/** Leaves out the name, which a transpiler may add or change. */
+const shapeOf = (node: Node): string => [...node.params, node.body].map(hashOfNode).join();
+
+const functionsByShape = memoized((tree) => Map.groupBy(descendantsOf(tree).filter(isFunction), shapeOf));
+
+/** A function's names, values and operators, alone and in neighbouring pairs, each with its count. */
+function termsOf(node: Node, inlined: boolean): Terms {
+  const words = [...node.params, node.body].flatMap((part) => wordsOf(part, inlined));
+  const terms = [...words, ...words.map((word, index) => `${words[index - 1]} ${word}`)];
+  const counts = new Map<string, number>();
+  for (const term of terms) counts.set(term, (counts.get(term) ?? 0) + 1);
+  return { counts, total: terms.length };
+}
+
+/** As written, and with the values of constants in place of their names. */
+const readingsOf = memoized((node) => [termsOf(node, false), termsOf(node, true)] as const);
+
+function wordsOf(node: Node, inlined: boolean): string[] {
+  const constant = constantOf(node, inlined);
+  if (constant) return [String(constant.value)];
+  // A transpiler numbers a variable that has a namesake in an outer scope.
+  if (node.type === "Identifier") return [node.name.replace(/\$?\d+$/, "")];
+  if (node.type === "TemplateElement") return [node.value.cooked];
+  return [node.operator ?? [], ...node.children.map((child) => wordsOf(child, inlined))].flat();
+}
+
+interface Terms {
+  counts: Map<string, number>;
+  total: number;
+}
+
+/** Dice's coefficient. */
+function similarityOf(first: Terms, second: Terms): number {
+  let shared = 0;
+  for (const [term, count] of first.counts) shared += Math.min(count, second.counts.get(term) ?? 0);
+  return (2 * shared) / (first.total + second.total);
+}

@@ -1,0 +1,304 @@
+import { hashOf } from "../hash.ts";
+import { type Import, importOf, type Modules } from "./modules.ts";
+import { declarationOf, isVariable } from "./scope.ts";
+import {
+  ancestorOf,
+  descendantsOf,
+  hashOfNode,
+  isCall,
+  isFunction,
+  isWithin,
+  keyOf,
+  memoized,
+  type Node,
+  textOf,
+} from "./syntax.ts";
+import { changesTo } from "./uses.ts";
+
+/** A step into some entry of a list or table, as a loop takes it. */
+const ENTRY = Symbol("entry");
+
+/** The part of a value that is read: `["limits", "max"]` for `config.limits.max`. */
+type Path = readonly (string | typeof ENTRY)[];
+
+/** A recursive function can make a path grow without end. */
+const MAX_PATH_LENGTH = 8;
+
+/** Methods that give entries of the list that they are called on. */
+const SELECTORS = /^(?:filter|slice|sort|toSorted|reverse|toReversed|values|concat)$/;
+
+/** Tells a trace which of several possible values a function was made with. */
+export interface Choices {
+  /** Where a function is called or passed on. */
+  usesOf(maker: Node): Node[];
+  /** Empty when that cannot be told. */
+  entriesOf(table: Node): Node[];
+}
+
+/**
+ * Gathers the code and the values that some code depends on, and nothing else of its files. Each part is labelled with
+ * the name under which it is read, so that two constants cannot swap their values unnoticed.
+ */
+export class Trace {
+  readonly nodes = new Set<Node>();
+  private readonly parts = new Set<string>();
+  private readonly visited = new Map<Node, Set<string>>();
+
+  /** It has come upon the case's own entry in some table. */
+  private foundEntry = false;
+
+  /** A trace that `isTrial` only finds out whether a way leads to the case's own entry. */
+  constructor(
+    private readonly modules: Modules,
+    private readonly choices?: Choices,
+    private readonly isTrial = false,
+  ) {}
+
+  hash(): string {
+    return hashOf([...this.parts].sort());
+  }
+
+  /** Takes in the whole node, and follows what it reads from outside. */
+  include(node: Node, label = ""): this {
+    this.parts.add(`${label} ${hashOfNode(node)}`);
+    if (this.nodes.has(node)) return this;
+    this.nodes.add(node);
+    for (const { expression, name } of readsOf(node)) this.follow(expression, [], name);
+    return this;
+  }
+
+  /** Follows an export of a file, or with an empty path the whole file. */
+  followFile(file: string, path: Path, label = ""): this {
+    const [name, ...rest] = path;
+    const exported = typeof name === "string" ? this.modules.exportOf(file, name) : undefined;
+    const tree = this.modules.treeOf(file);
+    if (exported) this.follow(exported, rest, label);
+    else if (!tree) this.parts.add(`${label} ${hashOf(this.modules.files.text(file))}`);
+    else this.follow(tree, name === "default" ? rest : path, label);
+    return this;
+  }
+
+  private follow(node: Node, path: Path, label: string): void {
+    const key = `${label} ${path.map(String).join(".")}`;
+    const keys = this.visited.get(node) ?? new Set();
+    if (keys.has(key)) return;
+    this.visited.set(node, keys.add(key));
+    if (path.length > MAX_PATH_LENGTH) this.follow(node, [], label);
+    else if (!this.followInto(node, path, label)) this.include(node, label);
+  }
+
+  /** False when no smaller part of the node holds what the path reads. */
+  private followInto(node: Node, path: Path, label: string): boolean {
+    const imported = importOf(node);
+    if (imported) return this.followImport(imported, path, label);
+    switch (node.type) {
+      case "Identifier":
+        return this.followVariable(node, path, label);
+      case "ThisExpression":
+        return this.followThis(node, label);
+      case "AwaitExpression":
+        return this.followAll([node.argument], path, label);
+      case "MemberExpression": {
+        const step = stepOf(node);
+        return step !== undefined && this.followAll([node.object], [step, ...path], label);
+      }
+      case "ObjectExpression":
+      case "ArrayExpression":
+        return path[0] === ENTRY ? this.followEntries(node, path, label) : this.followProperty(node, path, label);
+      case "CallExpression":
+        return this.followCall(node, path, label);
+      default:
+        return false;
+    }
+  }
+
+  private followAll(nodes: Node[], path: Path, label: string): true {
+    for (const node of nodes) this.follow(node, path, label);
+    return true;
+  }
+
+  /** Of several ways to a value, follows those that lead to the case's own entry in a table, or else all. */
+  private followLikeliest(ways: Node[], follow: (trace: Trace, way: Node) => void): true {
+    const findsEntry = (way: Node): boolean => {
+      const trial = new Trace(this.modules, this.choices, true);
+      follow(trial, way);
+      return trial.foundEntry;
+    };
+    const likeliest = ways.length > 1 && this.choices && !this.isTrial ? ways.filter(findsEntry) : [];
+    for (const way of likeliest.length > 0 ? likeliest : ways) follow(this, way);
+    return true;
+  }
+
+  private followImport({ source, name }: Import, path: Path, label: string): true {
+    const file = this.modules.fileNamedBy(source);
+    const inModule = name === undefined ? path : [name, ...path];
+    if (file) this.followFile(file, inModule, label);
+    else this.parts.add(`${label} ${textOf(source)} ${inModule.map(String).join(".")}`);
+    return true;
+  }
+
+  private followVariable(identifier: Node, path: Path, label: string): true {
+    const declaration = declarationOf(identifier);
+    if (!declaration) {
+      this.parts.add(`${label} ${[identifier.name, ...path].map(String).join(".")}`);
+      return true;
+    }
+    if (declaration !== identifier) return this.followAll([declaration], path, label);
+    for (const { statement, key } of changesTo(declaration)) {
+      if (key === undefined || typeof path[0] !== "string" || key === path[0]) this.include(statement, label);
+    }
+    return this.followPattern(declaration, path, label);
+  }
+
+  /** Climbs from a declared name, through any destructuring, to what gives it its value. */
+  private followPattern(node: Node, path: Path, label: string): true {
+    const parent = node.parent as Node;
+    const loop = parent.parent?.parent;
+    switch (parent.type) {
+      case "AssignmentPattern":
+        this.follow(parent.right, path, `${label} default`);
+        return this.followPattern(parent, path, label);
+      case "Property": {
+        const key = keyOf(parent);
+        return this.followPattern(parent.parent as Node, key === undefined ? [] : [key, ...path], label);
+      }
+      case "ArrayPattern":
+        return this.followPattern(parent, [String(parent.elements.indexOf(node)), ...path], label);
+      case "RestElement":
+        return this.followPattern(isFunction(parent.parent as Node) ? parent : (parent.parent as Node), [], label);
+      case "TSParameterProperty":
+        return this.followPattern(parent, path, label);
+      case "VariableDeclarator":
+        if (loop && loop.left === parent.parent) return this.followAll([loop.right], [ENTRY, ...path], label);
+        return this.followAll(parent.init ? [parent.init] : [], path, label);
+      default:
+        if (parent.params?.includes(node)) this.followParameter(parent, node, path, label);
+        else if (parent.id === node) this.include(parent, label);
+        return true;
+    }
+  }
+
+  /** A parameter of a function around the traced code has the values that this function is called with. */
+  private followParameter(maker: Node, parameter: Node, path: Path, label: string): void {
+    const uses = this.choices?.usesOf(maker) ?? [];
+    this.followLikeliest(uses, (trace, use) =>
+      trace.followArgument(use, maker.params.indexOf(parameter), parameter, path, label),
+    );
+  }
+
+  private followArgument(use: Node, index: number, parameter: Node, path: Path, label: string): void {
+    const { callee, arguments: given } = use.parent as Node;
+    if (callee === use) {
+      const isList = parameter.type === "RestElement" || given.some(({ type }: Node) => type === "SpreadElement");
+      if (!isList) this.followAll(given.slice(index, index + 1), path, label);
+      else for (const [position, each] of given.entries()) this.follow(each, [], `${label} ${position}`);
+    } else if (keyOf(callee) === "then") {
+      this.follow(callee.object, path, label);
+    } else if (isCall(callee)) {
+      // As in `describe.each(table)(name, callback)`.
+      this.followAll(callee.arguments, [ENTRY], label);
+    } else if (index === 0 && callee.object) {
+      // A callback of `map` or the like. Its other parameters are only positions.
+      this.follow(keyOf(callee) === "from" ? given[0] : callee.object, [ENTRY, ...path], label);
+    }
+  }
+
+  /** The object or class that `this` stands for, and the arguments that the class is constructed with. */
+  private followThis(node: Node, label: string): true {
+    const owner = ownerOfThis(node);
+    if (owner) this.include(owner, label);
+    const initializer = owner?.body?.children.find(({ kind }: Node) => kind === "constructor")?.value;
+    for (const [index, parameter] of initializer?.params.entries() ?? []) {
+      this.followParameter(initializer, parameter, [], `${label} ${index}`);
+    }
+    return true;
+  }
+
+  private followProperty(literal: Node, [key, ...rest]: Path, label: string): boolean {
+    if (typeof key !== "string" || key in Object.prototype) return false;
+    const spreads = literal.children.filter(({ type }) => type === "SpreadElement");
+    if (literal.type === "ArrayExpression") {
+      const element = spreads.length === 0 && /^\d+$/.test(key) && literal.elements[key];
+      return Boolean(element) && this.followAll([element], rest, label);
+    }
+    if (literal.children.some((property) => property.key && keyOf(property) === undefined)) return false;
+    const named = literal.children.findLast((property) => keyOf(property) === key);
+    for (const { argument, start } of spreads) {
+      if (start > (named?.start ?? -1)) this.follow(argument, [key, ...rest], `${label} ${spreads.length}:${key}`);
+    }
+    return this.followAll(named ? [named.value] : [], rest, label);
+  }
+
+  private followEntries(table: Node, path: Path, label: string): boolean {
+    const entries = this.choices?.entriesOf(table) ?? [];
+    this.foundEntry ||= entries.length > 0;
+    for (const entry of entries) this.follow(entry.type === "Property" ? entry.value : entry, path.slice(1), label);
+    if (entries.length > 0) return true;
+    const lists = table.children.flatMap(({ type, argument }) => (type === "SpreadElement" ? [argument] : []));
+    if (lists.length === 0) return false;
+    this.followLikeliest(lists, (trace, list) => trace.follow(list, path, label));
+    return this.foundEntry;
+  }
+
+  private followCall({ callee, arguments: given }: Node, path: Path, label: string): boolean {
+    const method = keyOf(callee) ?? "";
+    const isOfObject = callee.object?.name === "Object";
+    if (isOfObject && method === "freeze") return this.followAll(given, path, label);
+    if (path[0] !== ENTRY) return false;
+    if (isOfObject) return /^(?:entries|keys|values)$/.test(method) && this.followAll(given, [ENTRY], label);
+    if (SELECTORS.test(method)) {
+      const lists = [callee.object, ...(method === "concat" ? given : [])];
+      return this.followLikeliest(lists, (trace, list) => trace.follow(list, path, label));
+    }
+    if (!/^(?:map|flatMap|entries)$/.test(method)) return false;
+    for (const callback of given) this.follow(callback, [], label);
+    return this.followAll([callee.object], [ENTRY], label);
+  }
+}
+
+/** `table[index]`, with the variable of a loop as its index, reads that loop's entry. */
+function stepOf(member: Node): Path[number] | undefined {
+  const index = member.property.type === "Identifier" && member.computed ? declarationOf(member.property) : undefined;
+  const isOfLoop = index?.parent?.parent?.parent?.type.startsWith("For") || isCallback(index?.parent);
+  return isOfLoop ? ENTRY : keyOf(member);
+}
+
+function isCallback(node: Node | undefined): boolean {
+  return node !== undefined && isFunction(node) && isCall(node.parent as Node);
+}
+
+function ownerOfThis(node: Node): Node | undefined {
+  const member = ancestorOf(
+    node,
+    ({ key, value, type }) => key && (type !== "Property" || value.type === "FunctionExpression"),
+  );
+  return member?.type === "Property" ? member.parent : member?.parent?.parent;
+}
+
+/** An expression that reads something from outside a node, such as `config.limit`. */
+interface Read {
+  expression: Node;
+  name: string;
+}
+
+const readsOf = memoized((node): Read[] => {
+  const isOutside = (declaration: Node | undefined): boolean =>
+    declaration !== undefined && (!isWithin(declaration, node) || importOf(declaration) !== undefined);
+  const reads = (each: Node): boolean => {
+    if (each.type === "ThisExpression") return isOutside(ownerOfThis(each));
+    if (isVariable(each)) return !importOf(each) && isOutside(declarationOf(each));
+    return importOf(each) !== undefined && !each.specifiers?.length;
+  };
+  return descendantsOf(node)
+    .filter(reads)
+    .map((start) => {
+      const read = { expression: start, name: start.name ?? start.type };
+      for (let member = start.parent; member?.object === read.expression; member = member.parent) {
+        const step = stepOf(member);
+        if (step === undefined || (step === ENTRY && !isOutside(declarationOf(member.property)))) break;
+        read.expression = member;
+        read.name += `.${String(step)}`;
+      }
+      return read;
+    });
+});
