@@ -189,3 +189,15 @@ test.concurrent("a rescore of recorded rows scores their outputs as they are now
   dir.write("a.yaml", suite("no"));
   expect((await dir.run("--rescore", run.id)).exitCode).toBe(1);
 });
+
+test.concurrent.each([
+  ["words", "BILLING"],
+  ["a key", KEY],
+])("a baseline pairs the cases whose ids hold a secret of %s", async (_what, secret) => {
+  const rows = ["yes", "no"].map((input) => ({ id: `${secret}-${input}`, input, expected: "yes" }));
+  using suite = setUp(rows, { evaluators: ["contains"], thresholds: { regression: {} } }, { TEAM_TOKEN: secret });
+  await suite.dir.cli("baseline", "accept", "a.yaml");
+  const { exitCode, run } = await suite.dir.run("a.yaml");
+  expect([exitCode, run.candidates[0].comparison.paired]).toEqual([0, 2]);
+  expect(suite.dir.read("suite.baseline.json")).not.toContain(KEY);
+});
