@@ -11,6 +11,8 @@ export interface Dataset {
   cases(): AsyncIterable<Case[]>;
   /** Changes whenever a row does. Cheapest after a full pass over `cases()`, which it otherwise makes itself. */
   hash(): Promise<string>;
+  /** The files that hold its rows, as messages name them. */
+  files?: string[];
 }
 
 export const NO_ROWS: Dataset = { async *cases() {}, hash: async () => "" };
@@ -25,6 +27,7 @@ export interface Row {
 export interface Table {
   rows(): AsyncIterable<Row[]> | Iterable<Row[]>;
   hash(): Promise<string> | string;
+  file?: string;
   /** Every value is text, and a blank one means that the row has none. */
   cells?: boolean;
 }

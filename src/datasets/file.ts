@@ -25,6 +25,7 @@ export function fileTables(spec: { path: string | string[]; format?: Format }, f
     const blob = openFile(files, path, at);
     const format = spec.format ?? formatOf(path, at);
     return {
+      file: files.label(path),
       rows: readerOf(format, blob, files.label(path)),
       hash: async () => `${format} ${await hashBlob(blob)}`,
       cells: format === "csv" || format === "tsv",

@@ -66,6 +66,7 @@ export function createDataset(written: unknown, scope: Scope, at?: Location): Da
 
   return {
     cases: () => (sample ? sampledCases(sample.size, sample.seed) : allCases()),
+    files: tables.flatMap(({ file }) => file ?? []),
     async hash() {
       // Only the rows tell which attachments count.
       if (!readThrough) for await (const _ of allCases());

@@ -61,7 +61,8 @@ export async function planRun(evaluation: Evaluation, options: PlanOptions = {})
   const { cacheDir, bypassCache } = options;
   const gateway = createGateway({ config: scope.config, concurrency, cacheDir, bypassCache });
   const tools = new KnownTools();
-  const setup = { ...scope, gateway, judgeModel, knownTools: tools.names };
+  const answerFiles = [evaluation.file, ...(dataset.files ?? [])];
+  const setup = { ...scope, gateway, judgeModel, answerFiles, knownTools: tools.names };
   const roster = await createRoster(evaluation, options, setup, recorded);
   if (!recorded) for (const { subject } of roster.entrants) tools.addOffered(subject?.describe?.().tools);
   const checklist = await Checklist.create(

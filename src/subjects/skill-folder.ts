@@ -3,6 +3,7 @@ import { basename, posix, relative, resolve, sep } from "node:path";
 import { type Location, ProofmarkError } from "../core/errors.ts";
 import { diskFiles, type Files, openFile, readText } from "../core/files.ts";
 import { parseSkillFile, type SkillFile } from "./skill-file.ts";
+import type { SubjectSetup } from "./subject.ts";
 
 export interface Skill extends SkillFile {
   /** All that the model can read, by path within the folder; `null` for a file that is binary or too large. */
@@ -15,7 +16,12 @@ const MAX_FILE_BYTES = 256 * 1024;
 const WITHHELD = /^(SKILL\.md$|evals\/|runs\/)|(^|\/)(\.|node_modules\/)|\.eval\.\w+$/;
 
 /** Reads a skill whole, so that no path that a model writes ever reaches the file system. */
-export async function loadSkill(files: Files, folder: string, version?: string, at?: Location): Promise<Skill> {
+export async function loadSkill(
+  { files, answerFiles }: Pick<SubjectSetup, "files" | "answerFiles">,
+  folder: string,
+  version?: string,
+  at?: Location,
+): Promise<Skill> {
   const main = posix.join(folder, "SKILL.md");
   const file = files.label(main);
   const skill = parseSkillFile(await readText(files, main, at), file);
@@ -24,7 +30,8 @@ export async function loadSkill(files: Files, folder: string, version?: string, 
     const reason = `The skill's name is "${skill.name}", and its folder's is "${folderName}"`;
     throw new ProofmarkError("invalid_skill", reason, { at: { file }, hint: "Agents need the two to be the same." });
   }
-  const paths = listFolder(files, folder).filter((path) => !WITHHELD.test(path));
+  const holdsAnswers = (path: string): boolean => answerFiles?.includes(files.label(posix.join(folder, path))) === true;
+  const paths = listFolder(files, folder).filter((path) => !WITHHELD.test(path) && !holdsAnswers(path));
   if (paths.length > MAX_FILES) {
     const hint = "Move what the model does not need out of its folder.";
     throw new ProofmarkError("invalid_skill", `The skill has more than ${MAX_FILES} files`, { at: { file }, hint });

@@ -20,7 +20,7 @@ export async function skillResponder(resolved: Resolved<"skill">): Promise<Respo
     throw new ProofmarkError("invalid_candidate", "params.skill is true, false or loaded", { at, hint: "" });
   }
   const skill = await skillOf(resolved);
-  const rivals = await Promise.all((spec.rivals ?? []).map((folder) => loadSkill(rivalSetup.files, folder, "", at)));
+  const rivals = await Promise.all((spec.rivals ?? []).map((folder) => loadSkill(rivalSetup, folder, "", at)));
   if (new Set([skill, ...rivals].map(({ name }) => name)).size <= rivals.length) {
     throw new ProofmarkError("duplicate_name", "Two of the skills share a name", { at });
   }
@@ -53,10 +53,10 @@ export async function skillResponder(resolved: Resolved<"skill">): Promise<Respo
 }
 
 function skillOf({ spec, setup, folder, at }: Resolved<"skill">): Promise<Skill> {
-  if (folder !== undefined) return loadSkill(setup.files, folder, spec.version, at);
+  if (folder !== undefined) return loadSkill(setup, folder, spec.version, at);
   if (spec.files) {
     const blobs = Object.entries(spec.files).map(([path, text]) => [path, new Blob([text])] as const);
-    return loadSkill(uploadedFiles(new Map(blobs)), ".", undefined, at);
+    return loadSkill({ files: uploadedFiles(new Map(blobs)) }, ".", undefined, at);
   }
   throw new ProofmarkError("invalid_value", "The skill has no folder", { at, hint: "Give it a ref, or its files." });
 }

@@ -20,6 +20,8 @@ export interface SubjectSetup extends Scope {
   gateway: Gateway;
   /** Plays a simulated user that names no model of its own. */
   judgeModel?: string;
+  /** The evaluation's own files, as messages name them. They hold the answers, so a subject must not read them. */
+  answerFiles?: (string | undefined)[];
 }
 
 export interface Attempt {

@@ -48,6 +48,14 @@ test("nothing outside the folder, hidden or holding the answers can be read", as
   expect(lab.requests[1].text).not.toContain("private");
 });
 
+test("a dataset in the skill's folder is withheld", async () => {
+  using gateway = scriptedGateway((_, index) => (index > 0 ? "done" : toolCalls(load("notes"), read("cases.csv"))));
+  const files = { ...FILES, "skills/notes/cases.csv": "input,expected\nHi,the right answer\n" };
+  await evaluate({ subject, dataset: { kind: "file", path: "skills/notes/cases.csv" }, files, env: gateway.env });
+  expect(gateway.requests[1].text).toContain("Body of notes");
+  expect(gateway.requests[1].text).not.toMatch(/the right answer|cases\.csv/);
+});
+
 test("candidates with and without the skill show what it adds", async () => {
   using gateway = scriptedGateway(({ tools, messages }) =>
     tools && messages.length === 2 ? toolCalls(load("notes")) : messages.at(-1).content,
