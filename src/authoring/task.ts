@@ -18,8 +18,6 @@ export interface Task {
   calibration?: CalibrationRequest;
   /** The one suite that is meant, when a flag names a run of it. */
   suite?: string;
-  /** Suites with nothing to do. */
-  skip?: string[];
   /** Work from a layer above this one, in place of the action. `module` is a path under src/ that exports `perform`. */
   delegate?: { module: string; input: unknown };
 }
@@ -43,7 +41,7 @@ export type Emit = (event: SuiteEvent) => void;
 
 /** An action ends with a `finished`, `inspected` or `calibrated` event, unless the task is for another suite. */
 export async function performTask(task: Task, source: SuiteSource, emit: Emit, observer: Observer = {}): Promise<void> {
-  if ((task.suite ?? source.name) !== source.name || task.skip?.includes(source.name)) return;
+  if ((task.suite ?? source.name) !== source.name) return;
   if (task.calibration) {
     const { calibrateSuite } = await import("../runs/calibrate-suite.ts");
     const calibrated = await calibrateSuite(source, task.calibration, task.options, {

@@ -81,7 +81,7 @@ export function reportFailure(
   emit: Emit,
 ): Promise<void> {
   const load = (): Promise<never> => Promise.reject(error);
-  return performTask({ ...task, suite: undefined, skip: undefined }, { ...source, load }, emit);
+  return performTask({ ...task, suite: undefined }, { ...source, load }, emit);
 }
 
 function stopReason({ options: { deadline = Infinity } }: Task): ProofmarkError | undefined {

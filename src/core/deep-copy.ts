@@ -10,11 +10,12 @@ export function deepCopy<T>(value: T, copies = new Map<unknown, unknown>()): T {
   copies.set(value, copy);
   if (value instanceof Map) for (const [key, item] of value) (copy as typeof value).set(key, deepCopy(item, copies));
   if (value instanceof Set) for (const item of value) (copy as typeof value).add(deepCopy(item, copies));
-  for (const [key, item] of Object.entries(value)) {
-    const property = { value: deepCopy(item, copies), writable: true, enumerable: true, configurable: true };
+  for (const key of Object.keys(value)) {
+    const item = deepCopy((value as Record<string, unknown>)[key], copies);
     // Assigning an inherited name, such as `__proto__`, could run a setter.
-    if (key in copy) Object.defineProperty(copy, key, property);
-    else Reflect.set(copy, key, property.value);
+    if (key in copy)
+      Object.defineProperty(copy, key, { value: item, writable: true, enumerable: true, configurable: true });
+    else (copy as Record<string, unknown>)[key] = item;
   }
   return copy as T;
 }

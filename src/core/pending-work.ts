@@ -12,11 +12,11 @@ interface Timeout extends NodeJS.Timeout {
   _repeat: number | null;
 }
 
-/** A request, a file operation or a short timer is under way: something that will end soon by itself. */
-export function hasShortWork(): boolean {
+/** The requests, file operations and short timers that are under way: what will soon end by itself. */
+export function shortWork(): object[] {
   const sample = setTimeout(() => {});
   clearTimeout(sample);
-  return getProtectedObjects().some((object) => {
+  return getProtectedObjects().filter((object) => {
     if (object instanceof Promise) return Bun.peek.status(object) === "pending";
     if (!(object instanceof sample.constructor)) return false;
     const timer = object as Timeout;

@@ -1,5 +1,6 @@
 import type { Worker } from "node:worker_threads";
 import { ProofmarkError } from "./errors.ts";
+import { withOrigin } from "./user-code.ts";
 
 // No timer fires while a function spins, and once it has awaited, nothing can interrupt it either. A second thread
 // can still see that a timeout has passed unnoticed, and end the process.
@@ -44,7 +45,9 @@ export function guardThread(lastLine?: string): Disposable {
 /** For the length of a call that has a timeout of its own, and so is disposed of by then unless the thread is stuck. */
 export function watchThread(timeoutMs: number): Disposable | undefined {
   if (!guard) return undefined;
-  guard.worker ??= startWatchdog(guard.lastWords);
+  const { lastWords } = guard;
+  // The worker lasts, and must not pass for work that this case left running.
+  guard.worker ??= withOrigin(undefined, () => startWatchdog(lastWords));
   const watch = { deadline: Date.now() + timeoutMs };
   watches.add(watch);
   earliestDeadline[0] = Math.min(earliestDeadline[0] as number, watch.deadline);

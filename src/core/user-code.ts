@@ -1,4 +1,4 @@
-import { AsyncLocalStorage } from "node:async_hooks";
+import type { AsyncLocalStorage } from "node:async_hooks";
 import { messageOf, ProofmarkError } from "./errors.ts";
 
 /** The case on whose behalf a check or an agent runs. Every timer, promise and callback that it starts inherits this. */
@@ -9,18 +9,26 @@ export interface Origin {
   forAgent(): Origin;
 }
 
-export const origins = new AsyncLocalStorage<Origin>();
-
-let loaded = false;
+/** Exists once this process has user code. */
+let origins: AsyncLocalStorage<Origin | undefined> | undefined;
 let beforeImport: (() => Promise<void>) | undefined;
 
 /** Whether this process runs a user's functions. Until it does, runs skip the guards that such functions need. */
 export function hasUserCode(): boolean {
-  return loaded;
+  return origins !== undefined;
 }
 
 export function noteUserCode(): void {
-  loaded = true;
+  origins ??= new (process.getBuiltinModule("node:async_hooks").AsyncLocalStorage)();
+}
+
+export function currentOrigin(): Origin | undefined {
+  return origins?.getStore();
+}
+
+/** With no origin, what `work` leaves running belongs to no case. */
+export function withOrigin<T>(origin: Origin | undefined, work: () => T): T {
+  return origins ? origins.run(origin, work) : work();
 }
 
 /** The one way to load the module of an agent or a check. */
@@ -47,5 +55,5 @@ export function finishesWithoutUserCode(work: () => Promise<void>): Promise<bool
 /** Blames an uncaught error on the case whose check or agent caused it. False when there is no such case. */
 export function blameOrigin(error: unknown): boolean {
   const reason = `A check or the agent left work running, which threw: ${messageOf(error)}`;
-  return origins.getStore()?.fail(new ProofmarkError("uncaught_error", reason)) ?? false;
+  return currentOrigin()?.fail(new ProofmarkError("uncaught_error", reason)) ?? false;
 }

@@ -2,7 +2,7 @@ import type { Case } from "../core/case.ts";
 import { kindOfError, ProofmarkError, storeError, toProofmarkError } from "../core/errors.ts";
 import { Pace } from "../core/pace.ts";
 import { type CaseResult, keyOf, type ResultKey } from "../core/result.ts";
-import { hasUserCode } from "../core/user-code.ts";
+import { hasUserCode, withOrigin } from "../core/user-code.ts";
 import { Budget } from "./budget.ts";
 import type { Journal } from "./journal.ts";
 import type { Party } from "./late-errors.ts";
@@ -28,7 +28,9 @@ export async function execute(plan: Plan, execution: Execution): Promise<void> {
   const { journal, onResult, budget = new Budget(plan.options.budgetEur) } = execution;
   const abort = new AbortController();
   const signal = execution.signal ? AbortSignal.any([execution.signal, abort.signal]) : abort.signal;
-  const context: JobContext = { signal, budget, find: (key) => journal.find(key) };
+  // A connection that the journal opens must not pass for work that a case left running.
+  const find: JobContext["find"] = (key) => withOrigin(undefined, () => journal.find(key));
+  const context: JobContext = { signal, budget, find };
   const finished = new Map<string, boolean>();
   for await (const result of journal.results()) {
     finished.set(keyOf(result), result.status !== "errored");
@@ -75,7 +77,7 @@ export async function execute(plan: Plan, execution: Execution): Promise<void> {
   const start = (job: Job, retry: boolean): void => {
     const run = async (): Promise<CaseResult> => {
       if (signal.aborted) context.stopped ??= toProofmarkError(signal.reason, "interrupted");
-      return runJob(plan, job, context, retry ? await journal.find(keyOfJob(job)) : undefined);
+      return runJob(plan, job, context, retry ? await find(keyOfJob(job)) : undefined);
     };
     running++;
     stagger?.noteStart();

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type ProofmarkError, toProofmarkError } from "../core/errors.ts";
-import { hasShortWork } from "../core/pending-work.ts";
-import { type Origin, origins } from "../core/user-code.ts";
+import { shortWork } from "../core/pending-work.ts";
+import { type Origin, withOrigin } from "../core/user-code.ts";
 
 export type Party = "check" | "agent";
 type Fail = (error: ProofmarkError, party: Party) => void;
@@ -34,6 +34,8 @@ export function blamePendingWork(error: ProofmarkError): void {
 export class LateErrorWatch implements Disposable {
   private watched: Watched[] = [];
   private pruneAt = FIRST_PRUNE_AT;
+  /** Such as the promise of the program's own top-level await. */
+  private readonly earlierWork = new WeakSet(shortWork());
 
   constructor() {
     active.add(this);
@@ -42,7 +44,7 @@ export class LateErrorWatch implements Disposable {
   /** Runs one job. `fail` may be called at any time until this watch is disposed of. */
   follow<T>(job: () => T, fail: Fail): T {
     if (this.watched.length >= this.pruneAt) this.prune();
-    return origins.run(this.originOf("check", fail), job);
+    return withOrigin(this.originOf("check", fail), job);
   }
 
   /** Waits for the work that is left. If the run is stopped meanwhile, checks that were not heard out have not passed. */
@@ -50,7 +52,7 @@ export class LateErrorWatch implements Disposable {
     const started = performance.now();
     for (let pauseMs = 0; ; pauseMs = Math.min(2 * pauseMs + 5, 200)) {
       await sleep(pauseMs);
-      const limit = hasShortWork() ? "busy" : "idle";
+      const limit = shortWork().some((work) => !this.earlierWork.has(work)) ? "busy" : "idle";
       Bun.gc(true);
       this.prune();
       const waitedMs = performance.now() - started;

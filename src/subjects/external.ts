@@ -3,7 +3,7 @@ import type { Case } from "../core/case.ts";
 import { LONGEST_TIMER_MS, parseDuration } from "../core/duration.ts";
 import { messageOf, ProofmarkError } from "../core/errors.ts";
 import type { Transcript } from "../core/transcript.ts";
-import { origins } from "../core/user-code.ts";
+import { currentOrigin, withOrigin } from "../core/user-code.ts";
 import { parseTranscript } from "../core/wire.ts";
 import type { AgentContext } from "./adapters.ts";
 import { fileParts } from "./content.ts";
@@ -71,8 +71,7 @@ export function externalResponder({ spec }: Resolved<"bot" | "agent">, transport
         const ask = (): Promise<Transcript> =>
           send(exchange, { signal: deadline.signal, timeoutMs, runSignal: call.signal, timedOut });
         // What the subject leaves running is its own work, and not that of the case's checks.
-        const origin = origins.getStore()?.forAgent();
-        const reply = await (origin ? origins.run(origin, ask) : ask());
+        const reply = await withOrigin(currentOrigin()?.forAgent(), ask);
         return { ...reply, latencyMs: reply.latencyMs ?? Math.round(performance.now() - started) };
       };
     },

@@ -1,7 +1,7 @@
 import { expect } from "bun:test";
 import { stripVTControlCharacters } from "node:util";
 import { messageOf } from "../../core/errors.ts";
-import { origins } from "../../core/user-code.ts";
+import { currentOrigin } from "../../core/user-code.ts";
 
 /** Whether an assertion library threw this to say that the answer is wrong, as opposed to a fault in the check. */
 export function isAssertionError(error: unknown): boolean {
@@ -25,5 +25,5 @@ export function describeFailure(error: unknown): string {
 export function hardenSoftExpect(): void {
   const holder = expect as typeof expect & { soft: typeof expect };
   const { soft } = holder;
-  holder.soft = ((...args: [unknown]) => (origins.getStore() ? expect : soft)(...args)) as typeof expect;
+  holder.soft = ((...args: [unknown]) => (currentOrigin() ? expect : soft)(...args)) as typeof expect;
 }

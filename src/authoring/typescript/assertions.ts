@@ -3,7 +3,7 @@ import { deepCopy } from "../../core/deep-copy.ts";
 import { ProofmarkError } from "../../core/errors.ts";
 import { plural } from "../../core/text.ts";
 import type { ToolCall, Transcript } from "../../core/transcript.ts";
-import { origins } from "../../core/user-code.ts";
+import { currentOrigin } from "../../core/user-code.ts";
 import { claim } from "../../engine/checklist.ts";
 import { defineEvaluator, type Outcome } from "../../evaluators/define.ts";
 import { listCalls } from "../../evaluators/trajectory/format.ts";
@@ -56,7 +56,7 @@ export const assertions = defineEvaluator({
 async function grade(assert: Assert, transcript: Transcript): Promise<Outcome[]> {
   const outcomes: Outcome[] = [];
   const names = new Set(["overall_score", "pass_rate"]);
-  const origin = origins.getStore();
+  const origin = currentOrigin();
   let returned = false;
   let misuse: unknown;
   const note: Note = (name, value, comment) => outcomes.push({ name: claim(name, names), value, comment });

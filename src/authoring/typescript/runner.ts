@@ -2,7 +2,7 @@ import { afterAll, describe, onTestFinished, test } from "bun:test";
 import { relative } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ProofmarkError, storeError } from "../../core/errors.ts";
-import { hasOpenConnection, hasShortWork } from "../../core/pending-work.ts";
+import { hasOpenConnection, shortWork } from "../../core/pending-work.ts";
 import { EXIT_CODES } from "../../core/run.ts";
 import { noteUserCode } from "../../core/user-code.ts";
 import { blamePendingWork } from "../../engine/late-errors.ts";
@@ -29,7 +29,7 @@ class EvalFile {
 
   constructor() {
     describe("", () => {
-      this.loaded = { at: performance.now(), hadShortWork: hasShortWork(), hadConnection: hasOpenConnection() };
+      this.loaded = { at: performance.now(), hadShortWork: shortWork().length > 0, hadConnection: hasOpenConnection() };
     });
     // The runner calls no hook in a file without a test.
     describe("", () =>
@@ -64,7 +64,7 @@ class EvalFile {
     const { at = 0, hadShortWork, hadConnection } = this.loaded ?? {};
     const waitedMs = performance.now() - at;
     if (hadConnection && waitedMs < MAX_WAIT_MS.connection && hasOpenConnection()) return true;
-    return Boolean(hadShortWork || hadConnection) && waitedMs < MAX_WAIT_MS.shortWork && hasShortWork();
+    return Boolean(hadShortWork || hadConnection) && waitedMs < MAX_WAIT_MS.shortWork && shortWork().length > 0;
   }
 }
 
