@@ -52,9 +52,9 @@ export async function performTask(task: Task, source: SuiteSource, emit: Emit, o
     return emit({ type: "calibrated", ...calibrated });
   }
   if (task.delegate) {
-    const { perform } = await import(join(import.meta.dir, "..", task.delegate.module));
+    const { perform } = await loadDelegate(task.delegate.module);
     const { signal = new AbortController().signal } = observer;
-    return perform(task.delegate.input, source, signal, (line: string) => emit({ type: "told", line }));
+    return perform(task.delegate.input as never, source, signal, (line: string) => emit({ type: "told", line }));
   }
   if (task.action !== "run") {
     const { inspectSuite } = await import("../runs/inspect-suite.ts");
@@ -80,6 +80,12 @@ export async function performTask(task: Task, source: SuiteSource, emit: Emit, o
   const reread = hasChangedJudge(run.record.provenance) || run.record.candidates.some(({ comparison }) => comparison);
   const failures = reread ? pickFailures(run.record, () => readResults(run), MARKDOWN_FAILURES) : picker.failures;
   emit({ type: "finished", run, failures });
+}
+
+/** A single-file build holds only the modules that an import names, and does Definitions' tasks itself. */
+function loadDelegate(module: string): Promise<{ perform: Delegate<never> }> {
+  if (module === "runs/shards/with-suite.ts") return import("../runs/shards/with-suite.ts");
+  return import(join(import.meta.dir, "..", module));
 }
 
 /** The budget is the whole command's, so each suite gets what those before it left. */

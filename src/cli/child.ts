@@ -91,21 +91,23 @@ function stopReason({ options: { deadline = Infinity } }: Task): ProofmarkError 
 
 async function supervise(task: Task, emit: Emit, { args, env, isTestRunner }: ChildProgram): Promise<Ending> {
   const signal = interruption();
-  const child = spawn(process.execPath, args, {
-    env: { ...process.env, ...env, [TASK_VARIABLE]: JSON.stringify(task) },
-    stdio: ["ignore", "pipe", "pipe", "ipc"],
-    detached: true,
-  });
+  const group = new ProcessGroup(() =>
+    spawn(process.execPath, args, {
+      env: { ...process.env, ...env, [TASK_VARIABLE]: JSON.stringify(task) },
+      stdio: ["ignore", "pipe", "pipe", "ipc"],
+      detached: true,
+    }),
+  );
+  const { child } = group;
   const exited = once(child, "exit");
-  // A child that did not start has no id, and `exited` then rejects with the cause.
-  const group = child.pid === undefined ? undefined : new ProcessGroup(child.pid);
   const ending: Omit<Ending, "exitCode" | "how"> = { declared: 0, unfinished: [], stderr: "" };
 
   let heardAt = Date.now();
-  child.on("message", (text) => {
+  child.on("message", (message) => {
     heardAt = Date.now();
     // Some libraries send messages of their own to a parent process.
-    if (typeof text === "string" && text.startsWith("{")) receive(parseExactly(text) as ChildMessage, ending, emit);
+    const { proofmark: text } = Object(message);
+    if (text) receive(parseExactly(text) as ChildMessage, ending, emit);
   });
   const closed = Promise.all([
     once(child, "disconnect"),
@@ -123,13 +125,13 @@ async function supervise(task: Task, emit: Emit, { args, env, isTestRunner }: Ch
   const timer = setInterval(() => {
     if (!stopReason(task)) return;
     stoppedAt ??= Date.now();
-    if (Date.now() > Math.min(stoppedAt + GRACE_MS, Math.max(stoppedAt, heardAt) + MAX_SILENCE_MS)) group?.kill();
+    if (Date.now() > Math.min(stoppedAt + GRACE_MS, Math.max(stoppedAt, heardAt) + MAX_SILENCE_MS)) group.kill();
   }, POLL_MS);
 
   const [exitCode, signalName] = await exited.finally(() => {
     clearInterval(timer);
     signal.removeEventListener("abort", passOn);
-    group?.kill();
+    group.kill();
   });
   await Promise.race([closed, sleep(PIPE_WAIT_MS)]);
   return { ...ending, exitCode, how: signalName ? `by ${signalName}` : `with exit code ${exitCode}` };

@@ -5,16 +5,14 @@ import { withOrigin } from "./user-code.ts";
 // No timer fires while a function spins, and once it has awaited, nothing can interrupt it either. A second thread
 // can still see that a timeout has passed unnoticed, and end the process.
 
+/** Time is counted in the watchdog's own ticks, which neither a mocked clock nor a sleeping machine can upset. */
 const TICK_MS = 250;
-/** Counted in ticks, so that a machine that wakes from sleep gets the time to run its timers. */
 const GRACE_TICKS = 6;
 
 const WATCHDOG_SCRIPT = `
-const { deadline, lastWords } = require("node:worker_threads").workerData;
-let overdue = 0;
+const { ticks, deadline, lastWords } = require("node:worker_threads").workerData;
 setInterval(() => {
-  overdue = Date.now() > deadline[0] ? overdue + 1 : 0;
-  if (overdue < ${GRACE_TICKS}) return;
+  if (++ticks[0] <= deadline[0]) return;
   require("node:fs").writeSync(2, lastWords);
   process.kill(process.pid, "SIGKILL");
 }, ${TICK_MS});`;
@@ -25,6 +23,7 @@ export const THREAD_BLOCKED = new ProofmarkError(
   "An agent or a check timed out and kept the thread busy, so its process was killed",
 );
 
+const ticks = new Float64Array(new SharedArrayBuffer(8));
 const earliestDeadline = new Float64Array(new SharedArrayBuffer(8)).fill(Infinity);
 const watches = new Set<{ deadline: number }>();
 let guard: { lastWords: string; worker?: Worker } | undefined;
@@ -48,7 +47,7 @@ export function watchThread(timeoutMs: number): Disposable | undefined {
   const { lastWords } = guard;
   // The worker lasts, and must not pass for work that this case left running.
   guard.worker ??= withOrigin(undefined, () => startWatchdog(lastWords));
-  const watch = { deadline: Date.now() + timeoutMs };
+  const watch = { deadline: (ticks[0] as number) + timeoutMs / TICK_MS + GRACE_TICKS };
   watches.add(watch);
   earliestDeadline[0] = Math.min(earliestDeadline[0] as number, watch.deadline);
   return {
@@ -61,7 +60,7 @@ export function watchThread(timeoutMs: number): Disposable | undefined {
 
 function startWatchdog(lastWords: string): Worker {
   const { Worker } = process.getBuiltinModule("node:worker_threads");
-  const workerData = { deadline: earliestDeadline, lastWords };
+  const workerData = { ticks, deadline: earliestDeadline, lastWords };
   const worker = new Worker(WATCHDOG_SCRIPT, { eval: true, workerData, execArgv: [] });
   worker.unref();
   return worker;

@@ -49,13 +49,14 @@ export class LateErrorWatch implements Disposable {
 
   /** Waits for the work that is left. If the run is stopped meanwhile, checks that were not heard out have not passed. */
   async settle(signal: AbortSignal): Promise<void> {
-    const started = performance.now();
+    // Summed from the pauses, since an eval file may have stopped the clock.
+    let waitedMs = 0;
     for (let pauseMs = 0; ; pauseMs = Math.min(2 * pauseMs + 5, 200)) {
       await sleep(pauseMs);
       const limit = shortWork().some((work) => !this.earlierWork.has(work)) ? "busy" : "idle";
       Bun.gc(true);
       this.prune();
-      const waitedMs = performance.now() - started;
+      waitedMs += pauseMs;
       const awaited = this.watched.filter(({ party }) => waitedMs < MAX_WAIT_MS[party][limit]);
       if (awaited.length === 0) return;
       // Work that has only just ended can survive one collection.

@@ -31,8 +31,8 @@ const STDERR_TAIL_CHARACTERS = 1000;
 export async function runCommand(command: Command): Promise<Output> {
   const { cmd, signal, timeoutMs } = command;
   signal.throwIfAborted();
-  const child = start(command);
-  const group = new ProcessGroup(child.pid);
+  const group = new ProcessGroup(() => start(command));
+  const { child } = group;
   let fault: string | undefined;
   const stop = (why: string): void => {
     fault ??= why;

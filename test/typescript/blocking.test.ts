@@ -147,7 +147,8 @@ test("an agent that blocks past its timeout and then answers has timed out", asy
   expect((await dir.run()).cases).toMatchObject([{ error: { code: "subject_timeout" } }]);
 });
 
-const HANGS = ["sh", "-c", "sleep 999 & echo $! > pid.tmp; mv pid.tmp pid; wait"];
+// The pause lets the command line note the command, which it can do only once that has started.
+const HANGS = ["sh", "-c", "sleep 999 & sleep 0.5; echo $! > pid.tmp; mv pid.tmp pid; wait"];
 test.each([
   ["an agent", { "s.yaml": definition(moduleSuite({ subject: { kind: "agent", cmd: HANGS } })) }],
   ["an eval file's agent", { "s.eval.ts": evalFile(`agent: pm.subprocess({ cmd: ${JSON.stringify(HANGS)} })`) }],

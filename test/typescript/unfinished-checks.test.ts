@@ -175,3 +175,22 @@ test.each([
   const { codes, viaCli } = await bothWays(evalFile(fields));
   expect([...codes, viaCli.cases[0].error.code]).toEqual([1, 2, code]);
 });
+
+test.each([
+  ["sets the clock back", 'import { setSystemTime } from "bun:test"; setSystemTime(new Date(0));'],
+  ["sends messages to its parent", 'process.send?.("{"); process.send?.({ done: "s" });'],
+  ["has a concurrent suite", 'describe.concurrent("d", () => { pm.defineEval({ ...suite, name: "t" }); });'],
+])("a file that %s passes", async (_what, code) => {
+  const agent = "agent: pm.inProcess((input) => Bun.sleep(2500).then(() => input))";
+  expect((await bothWays(evalFile(agent, code))).codes).toEqual([0, 0]);
+});
+
+test("a late assertion leaves its case counted once, and the other cases as they were", async () => {
+  const late = "(run) => { setTimeout(() => run.toComplete(), 100); }";
+  const { viaCli, reasons, direct } = await bothWays(
+    evalFile(`cases: [{ id: "a", input: "good", assert: ${late} }, { id: "b", input: "good" }]`),
+  );
+  expect(viaCli.run.candidates[0].cases).toEqual({ total: 2, passed: 1, failed: 0, errored: 1 });
+  expect(reasons).toEqual(["assertion_too_late"]);
+  expect(direct.stderr).toContain("(fail) s > a");
+});

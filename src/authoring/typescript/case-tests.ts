@@ -31,14 +31,14 @@ export function registerCaseTests(source: SuiteSource): void {
   describe(plainLine(source.name), async () => {
     // A suite that can't be listed yet, say because a hook writes its dataset, gets one test for all its cases.
     const slots = await listSlots(source).catch(() => []);
-    if (slots.length === 0) test("runs", async () => void (await runInTest()), NO_TIMEOUT);
+    if (slots.length === 0) test.serial("runs", async () => void (await runInTest()), NO_TIMEOUT);
     for (const { candidate, id } of slots) {
       const report = async (): Promise<void> => {
         const problem = problemOf(await runInTest(), id, candidate);
         blamed ||= problem !== undefined;
         if (problem !== undefined) throw bare(problem);
       };
-      test(plainLine(candidate === undefined ? id : `${candidate} > ${id}`), report, NO_TIMEOUT);
+      test.serial(plainLine(candidate === undefined ? id : `${candidate} > ${id}`), report, NO_TIMEOUT);
     }
   });
   // Outside the describe, so that a `test.only` elsewhere in the file cannot leave the suite unrun and green.

@@ -30,7 +30,9 @@ export async function tellParent(message: ChildMessage): Promise<void> {
 function send(message: ChildMessage): Promise<unknown> {
   const secrets = knownSecrets().length > secretsSent ? knownSecrets() : undefined;
   secretsSent = knownSecrets().length;
-  return new Promise((sent) => process.send?.(toJson({ ...message, secrets }), undefined, undefined, sent));
+  return new Promise((sent) =>
+    process.send?.({ proofmark: toJson({ ...message, secrets }) }, undefined, undefined, sent),
+  );
 }
 
 function flush(): Promise<unknown> {

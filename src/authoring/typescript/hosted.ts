@@ -17,7 +17,7 @@ export function registerTask(task: Task, source: SuiteSource): void {
     performForParent(task, source, AbortSignal.any([signal, interruption()])),
   );
   let work: Promise<void> | undefined;
-  test(source.name, () => (work = runInTest()), NO_TIMEOUT);
+  test.serial(source.name, () => (work = runInTest()), NO_TIMEOUT);
   // An uncaught error ends a test early, and the run should still store its results.
   afterAll(() => work, NO_TIMEOUT);
 }

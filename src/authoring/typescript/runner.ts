@@ -47,7 +47,9 @@ class EvalFile {
   }
 
   private async finish(): Promise<void> {
-    while (!this.error && this.mayDefineMore()) await sleep(POLL_MS);
+    // The clock is read once, since the file may have stopped it.
+    let waitedMs = Math.max(0, performance.now() - (this.loaded?.at ?? 0));
+    for (; !this.error && this.mayDefineMore(waitedMs); waitedMs += POLL_MS) await sleep(POLL_MS);
     const file = relative(".", this.path);
     if (!this.defined) this.refuse(new ProofmarkError("eval_file_empty", `${file} never calls defineEval`));
     // The command line sees for itself which suites did not run.
@@ -60,9 +62,8 @@ class EvalFile {
     if (this.error) reportError(this.error);
   }
 
-  private mayDefineMore(): boolean {
-    const { at = 0, hadShortWork, hadConnection } = this.loaded ?? {};
-    const waitedMs = performance.now() - at;
+  private mayDefineMore(waitedMs: number): boolean {
+    const { hadShortWork, hadConnection } = this.loaded ?? {};
     if (hadConnection && waitedMs < MAX_WAIT_MS.connection && hasOpenConnection()) return true;
     return Boolean(hadShortWork || hadConnection) && waitedMs < MAX_WAIT_MS.shortWork && shortWork().length > 0;
   }
