@@ -49,6 +49,8 @@ export function finishesWithoutUserCode(work: () => Promise<void>): Promise<bool
       return new Promise(() => {});
     };
     work().then(() => resolve(true), reject);
+  }).finally(() => {
+    beforeImport = undefined;
   });
 }
 

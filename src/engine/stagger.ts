@@ -7,8 +7,11 @@ const MIN_BLOCK_MS = 8;
 const SPACING = 3;
 /** What is left of the estimate after each case, so that one slow warm-up does not hold back a whole run. */
 const DECAY = 0.6;
-/** The first case runs alone for this long at most, to show whether cases block. A latency gate is worth more time. */
-const HEAD_START_MS = { gated: 3000, ungated: 100 };
+/**
+ * A run starts with one case, and adds one more for each that ends, so that it learns whether cases block before many
+ * run at once. This is how long that lasts at most. A latency gate is worth more time.
+ */
+const RAMP_MS = { gated: 3000, ungated: 100 };
 
 /**
  * A user's agents and checks share one thread. While one of them blocks it, no other case's reply can be timed, and
@@ -19,34 +22,39 @@ export class Stagger implements Disposable {
   private readonly heartbeat = setInterval(() => this.beat(), BEAT_MS);
   private lastBeat = performance.now();
   private lastStart = 0;
-  private readonly headStartMs: number;
-  private headStartEnd: number | undefined;
+  private readonly rampMs: number;
+  private rampEnd = 0;
+  private started = 0;
+  private ended = 0;
   /** Since a case last started or ended. */
   private blockedMs = 0;
   private blockedPerCaseMs = 0;
 
   constructor({ survey, evaluation }: Plan) {
     const gated = survey.needs.has("latency") || evaluation.metrics.some(({ needs }) => needs?.latency);
-    this.headStartMs = gated ? HEAD_START_MS.gated : HEAD_START_MS.ungated;
+    this.rampMs = gated ? RAMP_MS.gated : RAMP_MS.ungated;
   }
 
   /** How long the next case has to wait, if others are running. */
   get waitMs(): number {
     this.beat();
-    return Math.max(this.headStartEnd ?? 0, this.lastStart + SPACING * this.blockedPerCaseMs) - performance.now();
+    const isAheadOfRamp = this.started - this.ended > this.ended;
+    return (
+      Math.max(isAheadOfRamp ? this.rampEnd : 0, this.lastStart + SPACING * this.blockedPerCaseMs) - performance.now()
+    );
   }
 
   noteStart(): void {
     this.lastStart = performance.now();
     this.blockedMs = 0;
-    if (this.headStartEnd !== undefined) return;
-    this.headStartEnd = this.lastStart + this.headStartMs;
+    if (this.started++ > 0) return;
+    this.rampEnd = this.lastStart + this.rampMs;
     this.lastBeat = this.lastStart;
     this.blockedPerCaseMs = 0;
   }
 
   noteEnd(): void {
-    this.headStartEnd = 0;
+    this.ended++;
     this.blockedPerCaseMs *= DECAY;
     if (this.blockedPerCaseMs < MIN_BLOCK_MS / 2) this.blockedPerCaseMs = 0;
     this.beat();

@@ -33,6 +33,10 @@ async function observe(fields) {
 test.each([
   ["an agent that awaits and then blocks", "agent: pm.inProcess(() => wait(10).finally(block))"],
   ["an agent that blocks and then awaits", "agent: pm.inProcess(() => { block(); return wait(10); })"],
+  [
+    "an agent that blocks in every other case",
+    "agent: pm.inProcess((input) => wait(10).finally(() => input.at(-1) % 2 || block()))",
+  ],
   ["a slow check", "agent: pm.inProcess(() => wait(10)), evaluators: [pm.custom(() => { block(); return true; })]"],
 ])("%s is kept out of the other cases' latency", async (_what, fields) => {
   expect((await observe(fields)).map(({ disturbed }) => disturbed)).toEqual(Array(12).fill(0));
@@ -165,4 +169,15 @@ test.each([
   await until(() => dir.exists("pid"));
   run.kill("SIGKILL");
   expect(await ended(dir, "pid")).toBe(true);
+});
+
+test("a row's custom check that awaits and then spins is ended by its timeout", async () => {
+  const evaluators = [{ kind: "custom", params: { module: "check.ts", timeout: "1s" } }];
+  const dataset = { kind: "fixed", rows: [{ input: "a", output: "b", evaluators }] };
+  using dir = project({
+    "check.ts": "export default async () => { await Bun.sleep(1); for (;;); };",
+    "s.yaml": definition({ subject: { kind: "system" }, dataset }),
+  });
+  const { exitCode, runs } = await dir.run();
+  expect([exitCode, runs]).toMatchObject([3, [{ reasons: [{ code: "thread_blocked" }] }]]);
 });
