@@ -37,24 +37,32 @@ const checksByText = memoized((tree) =>
 /** Finds, among the entries of a table or the calls of a factory, those that a case was made from. */
 export class Entries {
   private readonly byText = new Map<string, Node[]>();
+  /** Each text under the one of its words that the fewest texts have, so that a large table is searched quickly. */
+  private readonly byRarestWord: Map<string | undefined, string[]>;
 
   constructor(entries: Node[]) {
     for (const entry of entries) {
-      for (const text of new Set(descendantsOf(entry).map(writtenText))) {
+      // The key counts in a table such as `{ refund: "issue_refund" }`.
+      const key = entry.type === "Property" ? keyOf(entry) : undefined;
+      const values = descendantsOf(entry).filter((node) => node.parent?.key !== node);
+      for (const text of new Set([key, ...values.map(textOf)])) {
         if (!text) continue;
         if (!this.byText.has(text)) this.byText.set(text, []);
         this.byText.get(text)?.push(entry);
       }
     }
+    const counts = new Map<string, number>();
+    for (const word of [...this.byText.keys()].flatMap(wordsOf)) counts.set(word, (counts.get(word) ?? 0) + 1);
+    const byCount = (a: string, b: string): number => Number(counts.get(a)) - Number(counts.get(b));
+    this.byRarestWord = Map.groupBy(this.byText.keys(), (text) => wordsOf(text).sort(byCount)[0]);
   }
 
   /** Those that hold the most of the case's texts, whole or else in part. Empty when none holds any. */
   matching(texts: CaseTexts): Node[] {
     const whole = texts.filter((text) => this.byText.has(text));
-    const found = whole.length > 0 ? whole : [...this.byText.keys()].filter((part) => isPartOfAny(part, texts));
     const lengths = new Map<Node, number>();
     let longest = 0;
-    for (const text of new Set(found)) {
+    for (const text of new Set(whole.length > 0 ? whole : texts.flatMap((each) => this.partsOf(each)))) {
       for (const entry of this.byText.get(text) ?? []) {
         const length = (lengths.get(entry) ?? 0) + text.length;
         lengths.set(entry, length);
@@ -63,24 +71,17 @@ export class Entries {
     }
     return [...lengths.keys()].filter((entry) => lengths.get(entry) === longest);
   }
+
+  /** The entries' texts that stand in this one as whole words, so that 1 is no part of "question 12". */
+  private partsOf(text: string): string[] {
+    const words = wordsOf(text);
+    const spaced = ` ${words.join(" ")} `;
+    const likely = [...new Set(words)].flatMap((word) => this.byRarestWord.get(word) ?? []);
+    return likely.filter((part) => spaced.includes(` ${wordsOf(part).join(" ")} `));
+  }
 }
 
-/** The keys of a table count as its text, as in `{ refund: "issue_refund" }`. */
-function writtenText(node: Node): string | undefined {
-  return node.type === "Property" ? keyOf(node) : textOf(node);
-}
-
-const WORD = /[\p{L}\p{N}]{2}/u;
-
-/** As whole words, so that 1 is no part of "question 12". */
-function isPartOfAny(part: string, texts: CaseTexts): boolean {
-  return texts.some((text) => {
-    for (let start = text.indexOf(part); start >= 0; start = text.indexOf(part, start + 1)) {
-      const end = start + part.length;
-      if (!WORD.test(text.slice(Math.max(0, start - 1), start) + part[0]) && !WORD.test(text.slice(end - 1, end + 1))) {
-        return true;
-      }
-    }
-    return false;
-  });
+/** A number is a word of its own, as in the id `case12`, but not in a generated id. */
+function wordsOf(text: string): string[] {
+  return /^[\da-f]{16}(?:-\d+)?$/.test(text) ? [text] : (text.match(/\p{L}+|\p{N}+/gu) ?? []);
 }

@@ -3,9 +3,9 @@ import { hashOf } from "../hash.ts";
 import { callStackOf, type Frame } from "./call-stack.ts";
 import { type CaseTexts, checksOfCase, Entries, isInOtherCase } from "./case-match.ts";
 import { isFile, isLocal, LOADED_FILES } from "./local-files.ts";
-import { Locator, parseFunction } from "./locate.ts";
+import { Locator } from "./locate.ts";
 import { Modules } from "./modules.ts";
-import { hashOfNode, isCall, isFunction, isWithin, memoized, type Node } from "./syntax.ts";
+import { descendantsOf, hashOfNode, isCall, isFunction, memoized, type Node } from "./syntax.ts";
 import { type Choices, Trace } from "./trace.ts";
 import { Uses } from "./uses.ts";
 
@@ -13,37 +13,31 @@ export const LOADED_MODULES = new Modules(LOADED_FILES);
 
 /** What is known of an eval file and the local files that it imports. */
 interface Program {
+  path: string;
+  /** Absent when the eval file cannot be parsed. */
+  tree: Node | undefined;
   locator: Locator;
   uses: Uses;
-  tree: Node | undefined;
+  /** The calls of a factory, to be searched for a case's texts. */
   callsOf(maker: Node): Entries;
 }
 
 const programs = new Map<string, Program>();
 
 function programOf(evalFile: string): Program {
-  let program = programs.get(evalFile);
-  if (!program) {
-    const paths = LOADED_FILES.withImports(evalFile);
-    const uses = new Uses(LOADED_MODULES, paths);
-    const callsOf = memoized(
-      (maker) =>
-        new Entries(
-          uses
-            .of(maker)
-            .map(callOf)
-            .filter(({ arguments: given }) => !given.some(isFunction)),
-        ),
-    );
-    program = {
-      locator: new Locator(LOADED_MODULES, paths),
-      uses,
-      callsOf,
-      tree: LOADED_MODULES.treeOf(paths[0] as string),
-    };
-    programs.set(evalFile, program);
-  }
+  const program = programs.get(evalFile) ?? readProgram(LOADED_FILES.withImports(evalFile));
+  programs.set(evalFile, program);
   return program;
+}
+
+function readProgram(paths: string[]): Program {
+  const path = paths[0] as string;
+  const uses = new Uses(LOADED_MODULES, paths);
+  const callsOf = memoized((maker) => {
+    const called = [...uses.of(maker)].filter((use) => callOf(use).callee === use);
+    return new Entries(called.map(callOf));
+  });
+  return { path, tree: LOADED_MODULES.treeOf(path), locator: new Locator(LOADED_MODULES, paths), uses, callsOf };
 }
 
 const callOf = (use: Node): Node => use.parent as Node;
@@ -57,16 +51,14 @@ export function hashOfFunction(code: object, evalFile: string, texts?: CaseTexts
   const program = programOf(evalFile);
   const closure = new Closure(code, program, texts);
   const trace = new Trace(LOADED_MODULES, closure);
-  const text = Function.prototype.toString.call(code);
-  const matches = closure.choose(program.locator.find(text), ({ node }) => node);
-  const best = matches.reduce((most, { similarity }) => Math.max(most, similarity), 0);
-  for (const { node, similarity } of matches) if (similarity === best) trace.include(node);
-  if (matches.length > 0) return trace.hash();
+  const search = program.locator.search(Function.prototype.toString.call(code));
+  const sources = search ? closure.choose(search.candidates, (candidates) => search.best(candidates)) : [];
   // A bound function, or one from a package, is known by the call that handed it over.
-  const [call] = closure.calls();
-  if (call) return trace.include(call).hash();
-  const parsed = parseFunction(text);
-  return parsed ? hashOfNode(parsed) : hashOf(Object(code).name);
+  const nodes = sources.length > 0 ? sources : closure.calls().slice(0, 1);
+  for (const node of nodes) trace.include(node);
+  if (nodes.length > 0) return trace.hash();
+  const unparsed = program.tree ? undefined : LOADED_FILES.text(program.path);
+  return hashOf([search ? hashOfNode(search.wanted) : Object(code).name, unparsed]);
 }
 
 /** Chooses the values that one function closed over, as far as its call stack and its case tell. In doubt, all count. */
@@ -80,7 +72,7 @@ class Closure implements Choices {
   ) {}
 
   usesOf(maker: Node): Node[] {
-    const uses = this.choose(this.program.uses.of(maker), (use) => use);
+    const uses = this.choose([this.program.uses.of(maker)]);
     if (uses.length < 2 || !this.texts) return uses;
     const ownCalls = this.program.callsOf(maker).matching(this.texts);
     const own = uses.filter((use) => ownCalls.includes(callOf(use)));
@@ -91,18 +83,24 @@ class Closure implements Choices {
     return this.texts ? entriesIn(table).matching(this.texts) : [];
   }
 
-  /** Keeps the options that the call stack leads to, or else the checks that are written in the case. */
-  choose<Option>(options: Option[], nodeOf: (option: Option) => Node): Option[] {
+  /**
+   * Picks among the options that the call stack leads to, or else the checks that are written in the case, or else
+   * among all. What is written in another case is no option.
+   */
+  choose(options: ReadonlySet<Node>[], pick = (nodes: Node[]): Node[] => nodes): Node[] {
     const { texts, program } = this;
-    if (options.length < 2) return options;
-    const possible = texts ? options.filter((option) => !isInOtherCase(nodeOf(option), texts)) : options;
+    const all = (): Node[] => options.flatMap((set) => [...set]);
+    if (options.length === 1 && options[0]?.size === 1) return pick(all());
+    const pickFrom = (nodes: Node[]): Node[] => pick(nodes.filter((node) => !texts || !isInOtherCase(node, texts)));
     const ownChecks = texts && program.tree ? checksOfCase(program.tree, texts) : [];
     for (const starts of [...this.calls().map((call) => [call]), ownChecks]) {
-      const reach = starts.flatMap(reachOf);
-      const reached = possible.filter((option) => reach.some((node) => isWithin(nodeOf(option), node)));
-      if (reached.length > 0) return reached;
+      const picked = pickFrom(
+        starts.flatMap((start) => options.flatMap((set) => [...set.intersection(reachOf(start))])),
+      );
+      if (picked.length > 0) return picked;
     }
-    return possible.length > 0 ? possible : options;
+    const picked = pickFrom(all());
+    return picked.length > 0 ? picked : pick(all());
   }
 
   /** A tail call is left out, since it is on the stack under Node.js and not under Bun. */
@@ -114,7 +112,10 @@ class Closure implements Choices {
   }
 }
 
-const reachOf = memoized((call) => [...new Trace(LOADED_MODULES).include(call).nodes]);
+/** Every node of an expression, and of the declarations that it reaches. */
+const reachOf = memoized(
+  (start) => new Set([...new Trace(LOADED_MODULES).include(start).nodes].flatMap((node) => descendantsOf(node))),
+);
 
 function callAt({ file, line, column }: Frame): Node | undefined {
   const path = file.startsWith("file:") ? fileURLToPath(file) : file;

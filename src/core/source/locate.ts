@@ -11,40 +11,24 @@ const MIN_SIMILARITY = 0.5;
 /** A file is parsed only if it has this share of the function's words that the best file has. */
 const MIN_WORD_SHARE = 0.7;
 
-export interface Match {
-  node: Node;
-  /** From 0 to 1. */
-  similarity: number;
-}
-
 /** Finds a function's source among some files. */
 export class Locator {
   private readonly words = new Map<string, Set<string>>();
-  private readonly matches = new Map<string, Match[]>();
+  private readonly searches = new Map<string, Search | undefined>();
 
   constructor(
     private readonly modules: Modules,
     private readonly paths: string[],
   ) {}
 
-  /** The functions that could have been transpiled to this text. */
-  find(text: string): Match[] {
-    const found = this.matches.get(text) ?? this.search(text);
-    this.matches.set(text, found);
-    return found;
-  }
-
-  private search(text: string): Match[] {
-    const wanted = parseFunction(text);
-    if (!wanted) return [];
-    const trees = this.likelyFiles(wanted).flatMap((path) => this.modules.treeOf(path) ?? []);
-    const identical = trees.flatMap((tree) => functionsByShape(tree).get(shapeOf(wanted)) ?? []);
-    if (identical.length > 0) return identical.map((node) => ({ node, similarity: 1 }));
-    const terms = termsOf(wanted, false);
-    return trees
-      .flatMap((tree) => [...functionsByShape(tree).values()].flat())
-      .map((node) => ({ node, similarity: Math.max(...readingsOf(node).map((each) => similarityOf(terms, each))) }))
-      .filter(({ similarity }) => similarity >= MIN_SIMILARITY);
+  /** `undefined` for a native or bound function, which has no text. */
+  search(text: string): Search | undefined {
+    if (!this.searches.has(text)) {
+      const wanted = parseFunction(text);
+      const trees = wanted && this.likelyFiles(wanted).flatMap((path) => this.modules.treeOf(path) ?? []);
+      this.searches.set(text, wanted && trees && new Search(wanted, trees));
+    }
+    return this.searches.get(text);
   }
 
   private likelyFiles(wanted: Node): string[] {
@@ -65,8 +49,33 @@ export class Locator {
   }
 }
 
-/** A method's text is no expression by itself. `undefined` for a native or bound function. */
-export function parseFunction(text: string): Node | undefined {
+/** The search for one transpiled function. */
+class Search {
+  /** Those that the transpiler could have left as they are; if there is none, the functions of each file. */
+  readonly candidates: ReadonlySet<Node>[];
+  private readonly isExact: boolean;
+
+  constructor(
+    readonly wanted: Node,
+    trees: Node[],
+  ) {
+    const identical = trees.flatMap((tree) => functionsByShape(tree).get(shapeOf(wanted)) ?? []);
+    this.isExact = identical.length > 0;
+    this.candidates = this.isExact ? [new Set(identical)] : trees.map(functionsIn);
+  }
+
+  /** The candidates that are most like the function, if any is like it. */
+  best(candidates: Node[]): Node[] {
+    if (this.isExact) return candidates;
+    const [terms] = readingsOf(this.wanted);
+    const scores = candidates.map((node) => Math.max(...readingsOf(node).map((each) => similarityOf(terms, each))));
+    const highest = scores.reduce((most, score) => Math.max(most, score), MIN_SIMILARITY);
+    return candidates.filter((_, index) => scores[index] === highest);
+  }
+}
+
+/** A method's text is no expression by itself. */
+function parseFunction(text: string): Node | undefined {
   const expression = parseValue(text);
   return expression && isFunction(expression) ? expression : parseValue(`{${text}}`)?.children[0]?.value;
 }
@@ -74,7 +83,8 @@ export function parseFunction(text: string): Node | undefined {
 /** Leaves out the name, which a transpiler may add or change. */
 const shapeOf = (node: Node): string => [...node.params, node.body].map(hashOfNode).join();
 
-const functionsByShape = memoized((tree) => Map.groupBy(descendantsOf(tree).filter(isFunction), shapeOf));
+const functionsIn = memoized((tree) => new Set(descendantsOf(tree).filter(isFunction)));
+const functionsByShape = memoized((tree) => Map.groupBy(functionsIn(tree), shapeOf));
 
 /** A function's names, values and operators, alone and in neighbouring pairs, each with its count. */
 function termsOf(node: Node, inlined: boolean): Terms {

@@ -12,7 +12,7 @@ export class Uses {
   ) {}
 
   /** The expressions that stand for it where it is the callee or an argument of a call. */
-  readonly of = memoized((node) => this.find(node, new Set()));
+  readonly of = memoized((node): ReadonlySet<Node> => new Set(this.find(node, new Set())));
 
   private find(node: Node, visited: Set<Node>): Node[] {
     const { parent } = node;
