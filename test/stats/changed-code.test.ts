@@ -298,3 +298,61 @@ export const other = () => true;`,
     expect((await after(...edits)).changed).toEqual(names);
   });
 });
+
+describe("a suite in a helper, with values from files", () => {
+  const after = editable(
+    {
+      "my (evals)/data/banned.txt": "oops\n",
+      "my (evals)/limits.json": '{ "most": 100, "model": "small" }',
+      "my (evals)/cases.txt": "one 50\ntwo 60",
+      "my (evals)/a.eval.ts": `import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { contains, custom, defineEval, inProcess, noRegression } from "proofmark";
+const BANNED = readFileSync(join(import.meta.dirname, "data", "banned.txt"), "utf8").trim().split("\\n");
+const { most } = await Bun.file(new URL("./limits.json", import.meta.url)).json();
+const text = readFileSync(\`\${import.meta.dirname}/cases.txt\`, "utf8");
+const logged = (check) => async (sample) => { try { return await check(sample); } finally { console.log("done"); } };
+function retried(rule) { return rule.tries > 1 ? retried({ ...rule, tries: 1 }) : () => rule.strict !== true; }
+function suiteOf({ agent, least = 1 }) {
+  defineEval({
+    name: "a",
+    agent,
+    evaluators: [
+      contains("right"),
+      custom(({ output }) => !BANNED.includes(output), { name: "list" }),
+      custom(({ output }) => output.length < most, { name: "json" }),
+      custom(logged(({ output }) => output.length > least), { name: "wrapped" }),
+      custom(retried({ tries: 2 }), { name: "recursive" }),
+      custom(logged(({ output }) => output !== "no"), { name: "wrapped_too" }),
+    ],
+    runEvaluators: [noRegression()],
+    cases: text.split("\\n").map((line) => ({ input: line, assert: (run) => run.expect(line, "has a line") })),
+  });
+}
+for (const { agent, least } of [{ agent: inProcess(() => "right"), least: 2 }]) suiteOf({ agent, least });`,
+    },
+    "my (evals)/a.eval.ts",
+  );
+
+  test.each([
+    [
+      ["json", "list"],
+      ["oops", "ouch"],
+      ['"most": 100', '"most": 99'],
+    ],
+    [
+      ["recursive", "wrapped"],
+      ["least: 2", "least: 3"],
+      ["tries: 2", "tries: 2, strict: false"],
+    ],
+    [[], ['"small"', '"large"'], ["two 60", "two 60\nthree 70"], ['() => "right"', '() => "right!"']],
+  ])("an edit changes %j and no other", async (names, ...edits) => {
+    expect((await after(...edits)).changed).toEqual(names);
+  });
+
+  test("the test runner finds the same hashes as the command line", async () => {
+    const { dir } = await after();
+    const { exitCode, stdout, stderr } = await dir.bun(["test", "./my (evals)/a.eval.ts"]);
+    expect([exitCode, stdout + stderr]).toEqual([0, expect.not.stringContaining("not compared")]);
+  });
+});

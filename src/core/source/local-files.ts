@@ -1,5 +1,6 @@
 import { readFileSync, realpathSync, statSync } from "node:fs";
 import { dirname, extname, isAbsolute, join, resolve, sep } from "node:path";
+import { hashOf } from "../hash.ts";
 
 const OWN_SOURCE = resolve(import.meta.dirname, "../..") + sep;
 const EXTENSIONS = [".tsx", ".ts", ".mts", ".cts", ".jsx", ".js", ".mjs", ".cjs"];
@@ -27,6 +28,7 @@ export function isFile(path: string): boolean {
 /** A user's source files and the imports between them, each read once. It needs no parser. */
 export class LocalFiles {
   private readonly texts = new Map<string, string>();
+  private readonly hashes = new Map<string, string>();
   private readonly resolved = new Map<string, string | undefined>();
 
   /** With the same line ends on every system. */
@@ -34,6 +36,12 @@ export class LocalFiles {
     const text = this.texts.get(path) ?? readFileSync(path, "utf8").replaceAll("\r\n", "\n");
     this.texts.set(path, text);
     return text;
+  }
+
+  hash(path: string): string {
+    const hash = this.hashes.get(path) ?? hashOf(this.text(path));
+    this.hashes.set(path, hash);
+    return hash;
   }
 
   /** The local file that an import names; `undefined` for a package. */

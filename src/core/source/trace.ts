@@ -1,25 +1,10 @@
 import { hashOf } from "../hash.ts";
+import { filesReadIn, jsonReadBy } from "./data-files.ts";
 import { type Import, importOf, type Modules } from "./modules.ts";
-import { declarationOf, isVariable } from "./scope.ts";
-import {
-  ancestorOf,
-  descendantsOf,
-  hashOfNode,
-  isCall,
-  isFunction,
-  isWithin,
-  keyOf,
-  memoized,
-  type Node,
-  textOf,
-} from "./syntax.ts";
+import { ENTRY, ownerOfThis, type Path, readsOf, stepOf } from "./reads.ts";
+import { declarationOf } from "./scope.ts";
+import { hashOfNode, isCall, isFunction, keyOf, type Node, textOf } from "./syntax.ts";
 import { changesTo } from "./uses.ts";
-
-/** A step into some entry of a list or table, as a loop takes it. */
-const ENTRY = Symbol("entry");
-
-/** The part of a value that is read: `["limits", "max"]` for `config.limits.max`. */
-type Path = readonly (string | typeof ENTRY)[];
 
 /** A recursive function can make a path grow without end. */
 const MAX_PATH_LENGTH = 8;
@@ -43,7 +28,8 @@ export class Trace {
   readonly nodes = new Set<Node>();
   private readonly parts = new Set<string>();
   private readonly visited = new Map<Node, Set<string>>();
-
+  private readonly dataFiles = new Set<string>();
+  private readsTable = false;
   /** It has come upon the case's own entry in some table. */
   private foundEntry = false;
 
@@ -55,7 +41,8 @@ export class Trace {
   ) {}
 
   hash(): string {
-    return hashOf([...this.parts].sort());
+    // Where a table is read, a file is likely to hold all the cases, and one more must not change the others.
+    return hashOf([...this.parts, ...(this.readsTable ? [] : this.dataFiles)].sort());
   }
 
   /** Takes in the whole node, and follows what it reads from outside. */
@@ -63,6 +50,7 @@ export class Trace {
     this.parts.add(`${label} ${hashOfNode(node)}`);
     if (this.nodes.has(node)) return this;
     this.nodes.add(node);
+    for (const file of filesReadIn(node, this.modules)) this.dataFiles.add(`${label} ${this.modules.files.hash(file)}`);
     for (const { expression, name } of readsOf(node)) this.follow(expression, [], name);
     return this;
   }
@@ -73,7 +61,7 @@ export class Trace {
     const exported = typeof name === "string" ? this.modules.exportOf(file, name) : undefined;
     const tree = this.modules.treeOf(file);
     if (exported) this.follow(exported, rest, label);
-    else if (!tree) this.parts.add(`${label} ${hashOf(this.modules.files.text(file))}`);
+    else if (!tree) this.parts.add(`${label} ${this.modules.files.hash(file)}`);
     else this.follow(tree, name === "default" ? rest : path, label);
     return this;
   }
@@ -83,6 +71,7 @@ export class Trace {
     const keys = this.visited.get(node) ?? new Set();
     if (keys.has(key)) return;
     this.visited.set(node, keys.add(key));
+    this.readsTable ||= path[0] === ENTRY;
     if (path.length > MAX_PATH_LENGTH) this.follow(node, [], label);
     else if (!this.followInto(node, path, label)) this.include(node, label);
   }
@@ -156,7 +145,7 @@ export class Trace {
     const loop = parent.parent?.parent;
     switch (parent.type) {
       case "AssignmentPattern":
-        this.follow(parent.right, path, `${label} default`);
+        this.follow(parent.right, path, label);
         return this.followPattern(parent, path, label);
       case "Property": {
         const key = keyOf(parent);
@@ -191,7 +180,7 @@ export class Trace {
     if (callee === use) {
       const isList = parameter.type === "RestElement" || given.some(({ type }: Node) => type === "SpreadElement");
       if (!isList) this.followAll(given.slice(index, index + 1), path, label);
-      else for (const [position, each] of given.entries()) this.follow(each, [], `${label} ${position}`);
+      else for (const [position, each] of given.entries()) this.follow(each, [], `argument ${position}`);
     } else if (keyOf(callee) === "then") {
       this.follow(callee.object, path, label);
     } else if (isCall(callee)) {
@@ -209,7 +198,7 @@ export class Trace {
     if (owner) this.include(owner, label);
     const initializer = owner?.body?.children.find(({ kind }: Node) => kind === "constructor")?.value;
     for (const [index, parameter] of initializer?.params.entries() ?? []) {
-      this.followParameter(initializer, parameter, [], `${label} ${index}`);
+      this.followParameter(initializer, parameter, [], `constructor ${index}`);
     }
     return true;
   }
@@ -224,7 +213,7 @@ export class Trace {
     if (literal.children.some((property) => property.key && keyOf(property) === undefined)) return false;
     const named = literal.children.findLast((property) => keyOf(property) === key);
     for (const { argument, start } of spreads) {
-      if (start > (named?.start ?? -1)) this.follow(argument, [key, ...rest], `${label} ${spreads.length}:${key}`);
+      if (start > (named?.start ?? -1)) this.follow(argument, [key, ...rest], label);
     }
     return this.followAll(named ? [named.value] : [], rest, label);
   }
@@ -232,15 +221,30 @@ export class Trace {
   private followEntries(table: Node, path: Path, label: string): boolean {
     const entries = this.choices?.entriesOf(table) ?? [];
     this.foundEntry ||= entries.length > 0;
-    for (const entry of entries) this.follow(entry.type === "Property" ? entry.value : entry, path.slice(1), label);
+    for (const entry of entries) {
+      if (entry.type === "Property") this.include(entry, label);
+      else this.follow(entry, path.slice(1), label);
+    }
     if (entries.length > 0) return true;
     const lists = table.children.flatMap(({ type, argument }) => (type === "SpreadElement" ? [argument] : []));
-    if (lists.length === 0) return false;
     this.followLikeliest(lists, (trace, list) => trace.follow(list, path, label));
-    return this.foundEntry;
+    if (lists.length > 0 && this.foundEntry) return true;
+    if (table.type !== "ArrayExpression" || path.length === 1) return false;
+    // It could be any entry, but only one field of each is read.
+    for (const [index, entry] of table.children.entries()) {
+      if (entry.type !== "SpreadElement")
+        this.follow(entry, path.slice(1), `${path.slice(1).map(String).join(".")} ${index}`);
+    }
+    return true;
   }
 
-  private followCall({ callee, arguments: given }: Node, path: Path, label: string): boolean {
+  private followCall(call: Node, path: Path, label: string): boolean {
+    const { callee, arguments: given } = call;
+    const json = jsonReadBy(call, this.modules);
+    if (json) {
+      this.followFile(json, ["default", ...path], label);
+      return true;
+    }
     const method = keyOf(callee) ?? "";
     const isOfObject = callee.object?.name === "Object";
     if (isOfObject && method === "freeze") return this.followAll(given, path, label);
@@ -255,50 +259,3 @@ export class Trace {
     return this.followAll([callee.object], [ENTRY], label);
   }
 }
-
-/** `table[index]`, with the variable of a loop as its index, reads that loop's entry. */
-function stepOf(member: Node): Path[number] | undefined {
-  const index = member.property.type === "Identifier" && member.computed ? declarationOf(member.property) : undefined;
-  const isOfLoop = index?.parent?.parent?.parent?.type.startsWith("For") || isCallback(index?.parent);
-  return isOfLoop ? ENTRY : keyOf(member);
-}
-
-function isCallback(node: Node | undefined): boolean {
-  return node !== undefined && isFunction(node) && isCall(node.parent as Node);
-}
-
-function ownerOfThis(node: Node): Node | undefined {
-  const member = ancestorOf(
-    node,
-    ({ key, value, type }) => key && (type !== "Property" || value.type === "FunctionExpression"),
-  );
-  return member?.type === "Property" ? member.parent : member?.parent?.parent;
-}
-
-/** An expression that reads something from outside a node, such as `config.limit`. */
-interface Read {
-  expression: Node;
-  name: string;
-}
-
-const readsOf = memoized((node): Read[] => {
-  const isOutside = (declaration: Node | undefined): boolean =>
-    declaration !== undefined && (!isWithin(declaration, node) || importOf(declaration) !== undefined);
-  const reads = (each: Node): boolean => {
-    if (each.type === "ThisExpression") return isOutside(ownerOfThis(each));
-    if (isVariable(each)) return !importOf(each) && isOutside(declarationOf(each));
-    return importOf(each) !== undefined && !each.specifiers?.length;
-  };
-  return descendantsOf(node)
-    .filter(reads)
-    .map((start) => {
-      const read = { expression: start, name: start.name ?? start.type };
-      for (let member = start.parent; member?.object === read.expression; member = member.parent) {
-        const step = stepOf(member);
-        if (step === undefined || (step === ENTRY && !isOutside(declarationOf(member.property)))) break;
-        read.expression = member;
-        read.name += `.${String(step)}`;
-      }
-      return read;
-    });
-});
