@@ -1,6 +1,9 @@
 import { joinReasoning, splitReasoning } from "./reasoning.ts";
 import type { Message, Transcript } from "./transcript.ts";
 
+/** A call as open models write it, which a server without the right parser leaves in the text. */
+const CALL_IN_TEXT = /(?:^|\n)\s*(?:<tool_call>\s*[{<]|\[TOOL_CALLS\]|<function=\w|<\|python_tag\|>)/;
+
 export function isBlankText(text: string): boolean {
   return !/[^\s\p{Cc}\p{Default_Ignorable_Code_Point}]/u.test(text);
 }
@@ -21,10 +24,11 @@ export function settleAnswer(transcript: Transcript): Transcript {
   );
   const finalText = answerIn(transcript.finalText);
   const completed = transcript.completed && !hasSilentTurn({ ...transcript, finalText, messages });
-  if (thoughts.size === 1 && finalText === transcript.finalText && !messages) {
-    return completed === transcript.completed ? transcript : { ...transcript, completed };
-  }
-  return { ...transcript, finalText, messages, reasoning: joinReasoning([...thoughts]), completed };
+  const reasoning = thoughts.size === 1 ? transcript.reasoning : joinReasoning([...thoughts]);
+  const hasUnparsedCall =
+    CALL_IN_TEXT.test(finalText) || (reasoning?.includes("to=functions.") && transcript.toolCalls.length === 0);
+  const toolCallsUnknown = hasUnparsedCall ? "unread" : transcript.toolCallsUnknown;
+  return { ...transcript, finalText, messages, reasoning, toolCallsUnknown, completed };
 }
 
 function hasSilentTurn({ finalText, toolCalls, messages = [] }: Transcript): boolean {

@@ -2,7 +2,10 @@ import { z } from "zod";
 import { asText } from "./case.ts";
 import { ProofmarkError } from "./errors.ts";
 import { readJson } from "./json.ts";
+import { joinReasoning, splitReasoning } from "./reasoning.ts";
 import { type Parts, readParts, type ToolResult } from "./replies/parts.ts";
+import { earlyEndOf, findStopReason } from "./replies/stop-reason.ts";
+import { ARGUMENT_KEYS } from "./replies/unread-calls.ts";
 import { quote } from "./text.ts";
 import type { Message, ToolCall } from "./transcript.ts";
 import { isRecord, validate } from "./validate.ts";
@@ -16,15 +19,9 @@ function withUsualKeys(written: unknown): unknown {
   return {
     ...call,
     name: call.name ?? call.tool ?? call.tool_name ?? call.toolName,
-    arguments:
-      call.arguments ??
-      call.input_parameters ??
-      call.args ??
-      call.input ??
-      call.parameters ??
-      call.params ??
-      call.tool_input ??
-      call.toolInput,
+    arguments: [...ARGUMENT_KEYS, "input", "input_parameters", "parameters", "params"]
+      .map((key) => call[key])
+      .find((given) => given != null),
   };
 }
 
@@ -74,7 +71,16 @@ export function toToolCall(logged: z.output<typeof toolCallSchema>): ToolCall {
   const { name, result, error, turn, step } = logged;
   const given = logged.arguments ?? {};
   const parsed = typeof given === "string" ? readJson(given.trim() || "{}", true) : undefined;
-  return { name, arguments: parsed ? parsed.value : given, result, error: errorText(error), turn, step };
+  const argumentsUnknown = logged.arguments === undefined || undefined;
+  return {
+    name,
+    arguments: parsed ? parsed.value : given,
+    argumentsUnknown,
+    result,
+    error: errorText(error),
+    turn,
+    step,
+  };
 }
 
 /** An `error` field, written as text or as an object; `undefined` for the many ways to write "none". */
@@ -91,12 +97,17 @@ export interface ChatLog {
   reasoning: string[];
   /** The fields of the assistant's messages that were not read. */
   unread: object[];
+  /** That of a turn's last reply which ended early. */
+  stopReason?: string;
+  /** The last reply has reasoning, and neither text nor a call. */
+  endsInReasoning?: boolean;
 }
 
 /** Numbers the turns and steps of a log, and gives each tool call its result. */
 export function readChatLog(log: LoggedMessage[]): ChatLog {
   const read: ChatLog = { messages: [], toolCalls: [], steps: 0, reasoning: [], unread: [] };
   const { messages, toolCalls } = read;
+  const stopReasons = new Map<number, string | undefined>();
   let open: OpenCall[] = [];
   let turn = 0;
   let asked = false;
@@ -104,6 +115,10 @@ export function readChatLog(log: LoggedMessage[]): ChatLog {
     const content = resultText(result.content);
     const call = takeCall(open, result);
     if (call) call.result = content;
+    // A result shows that a tool was called, even where the log lacks the call.
+    else if (result.name)
+      toolCalls.push({ name: result.name, arguments: {}, argumentsUnknown: true, result: content, turn });
+    else read.unread.push({ tool_result: content || "?" });
     messages.push({ role: "tool", content, turn, name: call?.name ?? result.name });
   };
   for (const logged of log) {
@@ -122,8 +137,8 @@ export function readChatLog(log: LoggedMessage[]): ChatLog {
       function_call,
       ...rest
     } = logged;
-    const parts = readKnownParts([written, listed].find((each) => each?.length));
-    const content = parts.texts.join("\n") || (refusal ?? "");
+    const parts = readKnownParts(listed?.length ? listed : written);
+    const content = parts.texts.join("\n") || (typeof written === "string" && written) || (refusal ?? "");
     if (role !== "assistant") {
       // Anthropic sends tools' results in the user's role, and those start no turn.
       parts.results.forEach(addResult);
@@ -148,9 +163,14 @@ export function readChatLog(log: LoggedMessage[]): ChatLog {
     }
     messages.push({ role: "assistant", content, turn, step: calls.length > 0 ? step : logged.step });
     parts.results.forEach(addResult);
-    read.reasoning.push(...parts.reasoning, asText(rest.reasoning_content ?? rest.reasoning ?? ""));
+    const { answer, reasoning: inline } = splitReasoning(content);
+    const reasoning = joinReasoning([...parts.reasoning, asText(rest.reasoning_content ?? rest.reasoning ?? "")]);
+    if (reasoning) read.reasoning.push(reasoning);
+    read.endsInReasoning = calls.length === 0 && answer.trim() === "" && (reasoning ?? inline) !== undefined;
     read.unread.push(rest);
+    stopReasons.set(turn, findStopReason(rest));
   }
+  read.stopReason = stopReasons.values().find(earlyEndOf);
   return read;
 }
 

@@ -52,6 +52,12 @@ export function whyNotJson(text: string, strict = false): string {
 export async function compileJsonPath(path: string, trusted = true): Promise<(value: unknown) => unknown[]> {
   const plain = compilePlainPath(path);
   if (plain) return plain;
+  if (/\?.*[=<>]\s*-?\d{16}/.test(path)) {
+    const hint = "Select all the values, and compare them with the check's value.";
+    throw new ProofmarkError("invalid_value", "A JSONPath filter cannot compare an integer of 16 digits or more", {
+      hint,
+    });
+  }
   if (!trusted && /\b(?:match|search)\(/.test(path)) {
     const hint = "Use matches_regex with a target.";
     throw new ProofmarkError("not_allowed", "This Definition may not call match() or search() in a JSONPath", { hint });

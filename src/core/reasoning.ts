@@ -23,12 +23,10 @@ const MARKERS = new Map([
 /** These are also ordinary XML elements, so they mark reasoning only ahead of the answer. */
 const ONLY_LEADING = /^<\/?(?:thought|reasoning)>$/;
 
-const ANY_MARKER = [...MARKERS]
-  .flat()
-  .map((marker) => marker.replace(/[[\]|]/g, "\\$&"))
-  .join("|");
-const HAS_MARKER = new RegExp(ANY_MARKER, "i");
-const MARKER_OR_CODE = new RegExp(`${ANY_MARKER}|\`\`\`[^]*?\`\`\`|\`[^\`\\n]{1,200}\``, "gi");
+const patternOf = (marker: string): string => marker.replace(/[[\]|]/g, "\\$&");
+const ANY_MARKER = new RegExp([...MARKERS].flat().map(patternOf).join("|"), "i");
+const OPENINGS = [...MARKERS.keys()].filter((marker) => !ONLY_LEADING.test(marker));
+const OPENING_OR_CODE = new RegExp(`${OPENINGS.map(patternOf).join("|")}|\`\`\`[^]*?\`\`\`|\`[^\`\\n]{1,200}\``, "gi");
 
 /** One message of gpt-oss's Harmony format: its header, which names the channel, and its text. */
 const HARMONY_MESSAGE = /<\|channel\|>(.{1,200}?)<\|message\|>(.*?)(?=<\|(?:end|return|call|start|channel)\|>|$)/gs;
@@ -41,7 +39,7 @@ export function splitReasoning(text: string): SplitText {
   if (HARMONY_START.test(text)) return splitChannels(text);
   const [, analysis, final] = BARE_HARMONY.exec(text) ?? [];
   if (final !== undefined) return { answer: final.trim(), reasoning: joinReasoning([analysis]) };
-  return HAS_MARKER.test(text) && !readJson(text, true) ? splitBlocks(text) : { answer: text };
+  return ANY_MARKER.test(text) && !readJson(text, true) ? splitBlocks(text) : { answer: text };
 }
 
 /** Several pieces of reasoning as one text, or `undefined` when all are blank. */
@@ -54,62 +52,76 @@ function splitChannels(text: string): SplitText {
   const [shown, hidden]: [string[], string[]] = [[], []];
   for (const [, header = "", message = ""] of text.matchAll(HARMONY_MESSAGE)) {
     const isShown = /^(?:final|commentary)/.test(header) && !header.includes("to=");
-    (isShown ? shown : hidden).push(message.trim());
+    const recipient = /to=\S+/.exec(header)?.[0];
+    if (isShown) shown.push(message.trim());
+    else hidden.push(recipient ? `${recipient} ${message}` : message);
   }
   return { answer: shown.join("\n\n"), reasoning: joinReasoning(hidden) };
 }
 
 function splitBlocks(text: string): SplitText {
   const blocks: string[] = [];
+  let rest = text;
+  for (let block = leadingBlock(rest); block; block = leadingBlock(rest)) {
+    blocks.push(block.reasoning);
+    rest = block.rest;
+  }
+  const answer = withoutInnerBlocks(rest, blocks);
+  return blocks.length === 0 ? { answer: text } : { answer: answer.trim(), reasoning: joinReasoning(blocks) };
+}
+
+/** The reasoning with which a text starts, if it does. */
+function leadingBlock(text: string): { reasoning: string; rest: string } | undefined {
+  const found = ANY_MARKER.exec(text);
+  if (!found) return undefined;
+  const marker = found[0].toLowerCase();
+  const [before, after] = [text.slice(0, found.index), text.slice(found.index + marker.length)];
+  const closing = MARKERS.get(marker);
+  if (closing === undefined) {
+    // A chat template may write the opening marker itself, so that the reply has only the closing one.
+    const isMentioned =
+      ONLY_LEADING.test(marker) || (followsWord(before) && !startsAnswer(after)) || isListItem(before);
+    return isMentioned ? undefined : { reasoning: before, rest: after };
+  }
+  if (before.trim() !== "") return undefined;
+  const end = indexOfMarker(after, closing);
+  if (end >= 0) return { reasoning: after.slice(0, end), rest: after.slice(end + closing.length) };
+  // With no end, it is reasoning that was cut off, or else a sentence such as "<think> tags hold reasoning."
+  return /^ \p{Ll}/u.test(after) ? undefined : { reasoning: after, rest: "" };
+}
+
+/** Once the answer has begun, only a block that is properly closed is taken out of it, and added to `blocks`. */
+function withoutInnerBlocks(text: string, blocks: string[]): string {
   let answer = "";
-  let answered = false;
-  let mentioned = false;
   let from = 0;
-  const scanner = new RegExp(MARKER_OR_CODE);
+  const scanner = new RegExp(OPENING_OR_CODE);
   for (let match = scanner.exec(text); match; match = scanner.exec(text)) {
-    const marker = match[0].toLowerCase();
-    if (marker.startsWith("`")) continue;
-    const before = text.slice(from, match.index);
-    const leads: boolean = !answered && !mentioned && before.trim() === "";
-    const closing = MARKERS.get(marker);
-    if (closing === undefined) {
-      // A chat template may write the opening marker itself, so that the reply has only the closing one.
-      const isFirst = blocks.length === 0 && !mentioned && !ONLY_LEADING.test(marker);
-      if (isFirst && !isInSentence(text, match.index, scanner.lastIndex)) {
-        blocks.push(before);
-        from = scanner.lastIndex;
-      } else mentioned = true;
-      continue;
-    }
-    if (!leads && (ONLY_LEADING.test(marker) || followsWord(text, match.index))) {
-      mentioned = true;
-      continue;
-    }
-    const end = indexOfMarker(text, closing, scanner.lastIndex);
-    // Text after the answer's start is hidden from the checks only by a block that is properly closed.
-    if (end < 0 && !leads) break;
-    answer += before;
-    answered ||= before.trim() !== "";
-    blocks.push(text.slice(scanner.lastIndex, end < 0 ? undefined : end));
-    from = end < 0 ? text.length : end + closing.length;
+    const closing = MARKERS.get(match[0].toLowerCase());
+    if (closing === undefined || followsWord(text.slice(Math.max(0, match.index - 3), match.index))) continue;
+    const length = indexOfMarker(text.slice(scanner.lastIndex), closing);
+    if (length < 0) break;
+    answer += text.slice(from, match.index);
+    blocks.push(text.slice(scanner.lastIndex, scanner.lastIndex + length));
+    from = scanner.lastIndex + length + closing.length;
     scanner.lastIndex = from;
   }
-  if (blocks.length === 0) return { answer: text };
-  return { answer: (answer + text.slice(from)).trim(), reasoning: joinReasoning(blocks) };
+  return answer + text.slice(from);
 }
 
-function indexOfMarker(text: string, marker: string, from: number): number {
-  const pattern = new RegExp(marker.replace(/[[\]|]/g, "\\$&"), "gi");
-  pattern.lastIndex = from;
-  return pattern.exec(text)?.index ?? -1;
+function indexOfMarker(text: string, marker: string): number {
+  return text.search(new RegExp(patternOf(marker), "i"));
 }
 
-/** As in `Use <think> tags` or `"<think>"`. A model starts to reason between sentences, not within one. */
-function followsWord(text: string, start: number): boolean {
-  return /(?:[\p{L}\p{N},:] |["'“‘(])$/u.test(text.slice(Math.max(0, start - 3), start));
+/** As in `Use <think> tags`, `"<think>"` or `**<think>**`. A model starts to reason between sentences, not within one. */
+function followsWord(before: string): boolean {
+  return /(?:[\p{L}\p{N}:] |(?:^|\s)(?:["'“‘(`]|\*\*?))$/u.test(before.slice(-3));
 }
 
-/** As in `The tag </think> ends it`, where the sentence goes on after the marker. */
-function isInSentence(text: string, start: number, end: number): boolean {
-  return followsWord(text, start) && /^(?: \p{Ll}|[.,;:"'”’)])/u.test(text.slice(end, end + 3));
+function isListItem(before: string): boolean {
+  return /(?:^|\n)\s*[-*•] $/.test(before.slice(-10));
+}
+
+/** A new line or sentence, where a sentence that only mentions a marker would go on or end. */
+function startsAnswer(after: string): boolean {
+  return /^(?: *\n\s*\S| ?[\p{Lu}\p{N}{[])/u.test(after);
 }

@@ -2,6 +2,8 @@ export interface ToolCall {
   name: string;
   /** Parsed JSON; the raw string when the model wrote something that is not JSON. */
   arguments: unknown;
+  /** The call was reported without its arguments, so `arguments` is only an empty object. */
+  argumentsUnknown?: true;
   result?: unknown;
   error?: string;
   /** The user turn that led to the call, from 0. */

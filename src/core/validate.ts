@@ -81,10 +81,12 @@ function follow(value: unknown, path: PropertyKey[]): unknown {
 
 function respell(root: unknown, issue: Issue): boolean {
   const key = issue.path.at(-1);
-  if (issue.code !== "invalid_type" || issue.expected !== "string" || key === undefined) return false;
+  if (issue.code !== "invalid_type" || key === undefined) return false;
   const container = follow(root, issue.path.slice(0, -1)) as object;
   const type = typeof follow(container, [key]);
-  return ["number", "bigint", "boolean"].includes(type) && Reflect.set(container, key, spelling(container, key));
+  // A long integer is tried as text also where a number would do, since a number cannot hold it.
+  const isRespelt = type === "bigint" || (issue.expected === "string" && (type === "number" || type === "boolean"));
+  return isRespelt && Reflect.set(container, key, spelling(container, key));
 }
 
 function explain(issue: Issue, root: unknown, where: Where): ProofmarkError {

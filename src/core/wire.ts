@@ -8,7 +8,7 @@ import { messageOf, ProofmarkError } from "./errors.ts";
 import { joinReasoning } from "./reasoning.ts";
 import { readProviderReply, toWireFields } from "./replies/providers.ts";
 import { earlyEndOf, findStopReason } from "./replies/stop-reason.ts";
-import { isCallShaped, namesCalls, showsCalls } from "./replies/unread-calls.ts";
+import { type CallPlace, isCallShaped, whyCallsUnknown } from "./replies/unread-calls.ts";
 import { clip, quote } from "./text.ts";
 import type { Passage, ToolCall, Transcript, Usage } from "./transcript.ts";
 import { isRecord, validate } from "./validate.ts";
@@ -36,7 +36,12 @@ const toolSchema = z.preprocess(
 );
 
 /** A call may be given by its name alone. */
-const callList = z.array(z.preprocess((call) => (typeof call === "string" ? { name: call } : call), toolCallSchema));
+const callList = z.array(
+  z.preprocess(
+    (call) => (typeof call === "string" && /^[^\s"(){}]+$/.test(call) ? { name: call } : call),
+    toolCallSchema,
+  ),
+);
 
 const wireSchema = z.object({
   final_text: z.string().nullish(),
@@ -66,6 +71,8 @@ export function parseTranscript(value: unknown): Transcript {
   if (typeof value === "string") return plainTranscript(value);
   if (!isRecord(value)) throw notATranscript(value);
   if (typeof value.value === "string" && Object.keys(value).length === 1) return plainTranscript(value.value);
+  if (value.value instanceof Promise || typeof value.value === "function")
+    throw notATranscript("A promise or a function");
   const written = wireFieldsOf(value);
   const unread = Object.fromEntries(Object.entries(written).filter(([key]) => !Object.hasOwn(wireSchema.shape, key)));
   rejectMisplacedCalls({ ...unread, tools: written.tools });
@@ -73,7 +80,7 @@ export function parseTranscript(value: unknown): Transcript {
   const log = asInvalidTranscript(() => (wire.messages?.length ? readChatLog(wire.messages) : undefined));
   const listed = (wire.tool_calls?.length ? wire.tool_calls : wire.tools_called) ?? [];
   const toolCalls = allCalls(listed.map(toToolCall), log?.toolCalls ?? []);
-  const stopReason = findStopReason(unread) ?? findStopReason(log?.unread.at(-1));
+  const stopReason = findStopReason(unread) ?? log?.stopReason;
   const end = earlyEndOf(stopReason);
   const error =
     errorText(wire.error) ?? (end === "failed" ? `The reply ended with ${quote(String(stopReason))}` : null);
@@ -92,7 +99,7 @@ export function parseTranscript(value: unknown): Transcript {
     reasoning: joinReasoning([asText(wire.reasoning ?? ""), ...(log?.reasoning ?? [])]),
     toolCalls,
     toolCallsUnknown:
-      wire.tool_calls_unknown ?? (toolCalls.length === 0 ? whyCallsUnknown(wire, unread, log) : undefined),
+      wire.tool_calls_unknown ?? whyCallsUnknown(toolCalls, placeOfCalls(wire, log), { ...unread, ...log?.unread }),
     messages: log?.messages,
     context: wire.context == null ? undefined : parsePassages(wire.context),
     tools: wire.tools ?? undefined,
@@ -101,7 +108,7 @@ export function parseTranscript(value: unknown): Transcript {
     latencyMs: wire.latency_ms ?? undefined,
     firstTokenMs: wire.first_token_ms ?? undefined,
     steps: wire.steps ?? log?.steps,
-    completed: end === undefined && (wire.completed ?? (answered && error === null)),
+    completed: end === undefined && !log?.endsInReasoning && (wire.completed ?? (answered && error === null)),
     stopReason: end && stopReason,
     error,
     retryable: final && error !== null ? false : undefined,
@@ -138,15 +145,10 @@ function rejectMisplacedCalls(unread: Fields): void {
   }
 }
 
-/** Of a transcript in which no call was found. One that has no key for calls could have them in any list. */
-function whyCallsUnknown(wire: Wire, unread: Fields, log?: ChatLog): Transcript["toolCallsUnknown"] {
-  const saysNone = wire.tool_calls !== undefined || wire.tools_called !== undefined;
-  if (showsCalls([unread, log?.unread], saysNone)) return "unread";
-  if (saysNone || log) return undefined;
-  const mayBeCalls = ([key, value]: [string, unknown]): boolean =>
-    Array.isArray(value) ? value.length > 0 : namesCalls(key) && Boolean(value);
-  if (Object.entries(unread).some(mayBeCalls)) return "unread";
-  return wire.value === undefined ? undefined : "text_only";
+function placeOfCalls({ tool_calls, tools_called, value }: Wire, log?: ChatLog): CallPlace {
+  if (tool_calls !== undefined || tools_called !== undefined) return "present";
+  if (log) return "optional";
+  return value === undefined ? "absent" : "none";
 }
 
 /** The listed calls, then those that only the messages show. A call in both places counts once. */

@@ -107,7 +107,8 @@ function isSlip(row: Values, key: string, field: Field, fromYaml: boolean): bool
 }
 
 function rejectForeignChecks(row: Values, key: string): void {
-  const isEntry = (item: unknown): boolean => isRecord(item) && ("type" in item || "kind" in item);
+  const isEntry = (item: unknown): boolean =>
+    isRecord(item) && ("kind" in item || ("type" in item && (key !== "checks" || "value" in item)));
   if (!FOREIGN_CHECKS.test(key) && ![toStructure(row[key])].flat().some(isEntry)) return;
   throw new ProofmarkError("foreign_checks", `The row has checks under "${key}", where they would not be run`, {
     at: locate(row, key),

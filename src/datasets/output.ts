@@ -1,29 +1,43 @@
 import { asText, type Case } from "../core/case.ts";
 import { messageOf, ProofmarkError } from "../core/errors.ts";
 import { earlyEndOf, isStopKey } from "../core/replies/stop-reason.ts";
+import { namesCalls } from "../core/replies/unread-calls.ts";
 import type { Transcript } from "../core/transcript.ts";
 import { isRecord } from "../core/validate.ts";
 import { parseTranscript } from "../core/wire.ts";
 import { locate } from "../core/yaml.ts";
 import { foldName } from "./columns.ts";
-import { asTyped, toList, toStructure, wrongValue } from "./values.ts";
+import { asTyped, isBlank, toList, toStructure } from "./values.ts";
+
+const CALLS_MADE = ["toolscalled", "toolsused"];
+const NO_CALLS = /^(?:none|n\/a|-)$/i;
 
 /** A recorded answer. Logs keep its tool calls and its stop reason in columns beside it, so those are read too. */
 export function toOutput(written: unknown, vars: Case["vars"]): Transcript {
-  try {
-    const output = isRecord(written) && locate(written) ? withTypedText(written) : written;
-    let transcript = parseTranscript(typeof output === "object" ? output : asText(output));
-    if (transcript.messages && vars.completed === false) transcript.completed = false;
-    for (const column in vars) {
-      const name = foldName(column);
-      if (name === "toolscalled") transcript = withCallsFrom(vars[column], transcript);
-      // Such a column holds the expected calls as often as those that were made.
-      else if (name === "toolcalls" && transcript.toolCalls.length === 0 && !listsCalls(written))
+  let transcript = parseOutput(written);
+  if (transcript.messages && vars.completed === false) transcript.completed = false;
+  for (const column in vars) {
+    if (!/tool|reason/i.test(column)) continue;
+    const cell = vars[column];
+    if (isStopKey(foldName(column))) {
+      // A filter's other names, such as "safety", are ordinary words that a column of this name may well hold.
+      const isCut = earlyEndOf(cell) === "cut" || cell === "content_filter";
+      if (isCut) transcript = { ...transcript, completed: false, stopReason: String(cell) };
+    } else if (transcript.toolCalls.length === 0) {
+      if (CALLS_MADE.includes(foldName(column))) transcript = withCallsFrom(cell, transcript);
+      // A column such as `tool_calls` holds the expected calls as often as those that were made.
+      else if (/call/i.test(column) && namesCalls(column) && !isBlank(cell) && !listsCalls(written)) {
         transcript.toolCallsUnknown = "unread";
-      else if (isStopKey(name) && earlyEndOf(vars[column]))
-        transcript = { ...transcript, completed: false, stopReason: String(vars[column]) };
+      }
     }
-    return transcript;
+  }
+  return transcript;
+}
+
+function parseOutput(written: unknown): Transcript {
+  try {
+    if (typeof written !== "object") return parseTranscript(asText(written));
+    return parseTranscript(isRecord(written) && locate(written) ? withTypedText(written) : written);
   } catch (error) {
     throw new ProofmarkError("invalid_row", `In output: ${messageOf(error)}`, { hint: "" });
   }
@@ -33,25 +47,21 @@ function listsCalls(output: unknown): boolean {
   return isRecord(output) && ["tool_calls", "toolCalls", "messages"].some((key) => key in output);
 }
 
-/** In a spreadsheet, the cell is JSON or the tools' names. */
+/** In a spreadsheet the cell is JSON, or the tools' names, which Python prints in brackets and quotes. */
 function withCallsFrom(cell: unknown, transcript: Transcript): Transcript {
-  if (transcript.toolCalls.length > 0) return transcript;
-  const listed = toList(toStructure(cell), /[\r\n,;]/).map((call) =>
-    typeof call === "string" ? toToolName(call) : call,
-  );
-  const { toolCalls, completed } = parseTranscript({ final_text: transcript.finalText, tool_calls: listed });
-  const wasOnlyBlank = transcript.toolCallsUnknown && transcript.finalText === "";
-  return {
-    ...transcript,
-    toolCalls,
-    toolCallsUnknown: undefined,
-    completed: wasOnlyBlank ? completed : transcript.completed,
-  };
-}
-
-function toToolName(text: string): string {
-  if (/^[\p{L}\p{N}_.:/-]+$/u.test(text.trim())) return text.trim();
-  throw wrongValue("A tool in tools_called", text, "Write the tools' names, or a JSON list of { name, arguments }.");
+  const written = toStructure(cell);
+  const listed = toList(typeof written === "string" ? written.replace(/[[\]']/g, "") : written, /[\r\n,;]/)
+    .map((call) => (typeof call === "string" ? call.trim() : call))
+    .filter((call) => !NO_CALLS.test(String(call)));
+  try {
+    const read = parseTranscript({ final_text: transcript.finalText, tool_calls: listed });
+    const wasOnlyBlank = transcript.toolCallsUnknown && transcript.finalText === "" && !transcript.stopReason;
+    const completed = wasOnlyBlank ? read.completed : transcript.completed;
+    return { ...transcript, toolCalls: read.toolCalls, toolCallsUnknown: read.toolCallsUnknown, completed };
+  } catch {
+    // Only a suite that checks tool calls needs this column, and its checks then say that they cannot see them.
+    return { ...transcript, toolCallsUnknown: "unread" };
+  }
 }
 
 function withTypedText(output: Record<string, unknown>): Record<string, unknown> {

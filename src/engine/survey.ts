@@ -57,6 +57,11 @@ export class Survey {
   add(testCase: Case, steps: Step[], recorded: boolean): void {
     const { id, tags, output } = testCase;
     if (steps.length === 0) throw new ProofmarkError("no_checks", `Case ${id} has no check`);
+    // The Agent Skills format lists a row's checks as sentences, which only a parameter from the row could bring in.
+    if (Array.isArray(testCase.vars.assertions) && steps.every(({ fromRow }) => fromRow === undefined)) {
+      const hint = 'Give them to a judge, as in { kind: rubric, params: { criteria: "{{ assertions }}" } }.';
+      throw new ProofmarkError("foreign_checks", `Case ${id} has "assertions" that no check reads`, { hint });
+    }
     if (steps !== this.lastSteps) for (const step of steps) this.learn(step);
     this.lastSteps = steps;
     for (const tag of tags) this.tags.add(tag);

@@ -3,7 +3,7 @@ import { ProofmarkError, toProofmarkError } from "../core/errors.ts";
 import { hashOf } from "../core/hash.ts";
 import { atLeast, type Score } from "../core/score.ts";
 import { validate } from "../core/validate.ts";
-import type { EvaluatorSetup, Grader, Outcome, Sample, Traits } from "./define.ts";
+import type { EvaluatorSetup, Grade, Grader, Outcome, Sample, Traits } from "./define.ts";
 import { type CheckSpec, paramsOf } from "./entry.ts";
 import { targetReader } from "./target.ts";
 import { visibleCalls } from "./trajectory/visible-calls.ts";
@@ -42,7 +42,8 @@ async function build(spec: CheckSpec, written: Record<string, unknown>, setup: E
   const created = await declaration.create(params, setup);
   const grader: Grader = typeof created === "function" ? { grade: created } : created;
   const target = declaration.readsText && (params.target as string | undefined);
-  const forbidden = seeks === (spec.not ? "wanted" : "forbidden");
+  // Negating a search for something wanted forbids it, and the other way round.
+  const forbidden = spec.not ? seeks === "wanted" : seeks === "forbidden";
   const read = await targetReader(target, forbidden, setup.trusted);
   const mark = declaration.graded && (params.min as number | undefined);
   const source = spec.kind === "assert" ? "ASSERTION" : cost === "judge" ? "JUDGE" : "EVALUATOR";
@@ -92,16 +93,17 @@ async function build(spec: CheckSpec, written: Record<string, unknown>, setup: E
     score({ transcript, testCase, baseline, call }, name) {
       if (grader.tools) visibleCalls(transcript, grader.tools(testCase), setup.knownTools);
       const texts = read(transcript, testCase);
-      const scoreText = (text: string): Score[] | Promise<Score[]> => {
-        const graded = grader.grade({ text, transcript, testCase, baseline, call });
-        return graded instanceof Promise ? graded.then((outcomes) => toScores(outcomes, name)) : toScores(graded, name);
-      };
       if (texts.length === 0) return toScores({ value: false, inapplicable: true, comment: nothingAt(target) }, name);
+      const grade = (text: string): ReturnType<Grade> => grader.grade({ text, transcript, testCase, baseline, call });
       // Joined, an earlier text would hide the start of a later one from a pattern. A model is asked only once.
-      if (!forbidden || cost !== "pure" || texts.length === 1) return scoreText(texts.join("\n"));
-      return Promise.all(texts.map(scoreText)).then((each) =>
-        firstFailure(each, target === "input" ? "message" : "reply"),
-      );
+      if (forbidden && cost === "pure" && texts.length > 1) {
+        const noun = target === "input" ? "message" : "reply";
+        return Promise.all(texts.map(grade)).then((each) =>
+          firstFailure(each, noun, (graded) => toScores(graded, name)),
+        );
+      }
+      const graded = grade(texts.join("\n"));
+      return graded instanceof Promise ? graded.then((outcomes) => toScores(outcomes, name)) : toScores(graded, name);
     },
   };
 }
@@ -112,15 +114,23 @@ function nothingAt(target: string | undefined): string {
     : `the answer is not JSON with a value at ${target}`;
 }
 
-/** The Scores of the first text that fails, else of the last. */
-function firstFailure(ofEachText: Score[][], noun: string): Score[] {
-  const failed = ofEachText.findIndex((scores) => scores.some(({ passed }) => passed === false));
-  const scores = ofEachText.at(failed) ?? [];
-  if (failed < 0) return scores;
-  return scores.map((score) => ({
-    ...score,
-    comment: `${score.comment} (${noun} ${failed + 1} of ${ofEachText.length})`,
-  }));
+/** The Scores of the first text that fails, else of the last. An earlier reply need not be JSON as the last must. */
+function firstFailure(
+  ofEachText: (Outcome | Outcome[])[],
+  noun: string,
+  toScores: (graded: Outcome | Outcome[]) => Score[],
+): Score[] {
+  let scores: Score[] = [];
+  for (const [index, graded] of ofEachText.entries()) {
+    if (index < ofEachText.length - 1 && [graded].flat().some(({ inapplicable }) => inapplicable)) continue;
+    scores = toScores(graded);
+    if (!scores.some(({ passed }) => passed === false)) continue;
+    return scores.map((score) => ({
+      ...score,
+      comment: `${score.comment} (${noun} ${index + 1} of ${ofEachText.length})`,
+    }));
+  }
+  return scores;
 }
 
 /** Before any negation. `undefined` for a grade with no pass mark. */

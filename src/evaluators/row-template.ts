@@ -5,7 +5,7 @@ import { isBlank } from "../datasets/values.ts";
 import { rowVariables } from "../subjects/variables.ts";
 
 /** A whole value or tag. Braces alone, as in `not_contains: "{{"` or in nested JSON, are no template. */
-const TEMPLATE = /\{\{-?\s*[\p{L}_["'][^}]{0,500}\}\}|\{%-?\s*[a-z][^%]{0,500}%\}/u;
+const TEMPLATE = /\{\{-?\s*(?:\d*[\p{L}_]|[["'])[^}]{0,500}\}\}|\{%-?\s*[a-z][^%]{0,500}%\}/u;
 
 /** In these parameters a row's text stands for itself, and not for the pattern that it would spell. */
 const PATTERN_PARAMS = ["pattern", "patterns"];
@@ -58,9 +58,15 @@ export class RowTemplates {
 
 /** A blank is left out, and so is an error: filled in, it would quietly leave a weaker check. */
 function variablesOf(testCase: Case): Variables {
-  const vars = Object.fromEntries(Object.entries(testCase.vars).filter(([, value]) => !isBlank(value)));
+  const vars = withoutBlanks(testCase.vars) as Case["vars"];
   const { id, input, expected } = testCase;
   return { id, expected, ...rowVariables({ ...testCase, vars }, input) };
+}
+
+function withoutBlanks(value: unknown): unknown {
+  if (Array.isArray(value) || !isPlainData(value)) return value;
+  const filled = Object.entries(value).filter(([, part]) => !isBlank(part));
+  return Object.fromEntries(filled.map(([key, part]) => [key, withoutBlanks(part)]));
 }
 
 function escapePattern(text: string): string {

@@ -28,7 +28,8 @@ export async function targetReader(
   if (target === "output") return ({ finalText }) => [finalText];
   if (target === "replies") return everyReply;
   if (target === "input") return userMessages;
-  if (target === "reasoning") return ({ reasoning }) => (reasoning === undefined ? [] : [reasoning]);
+  if (target === "reasoning")
+    return ({ reasoning }) => (reasoning === undefined && !forbidden ? [] : [reasoning ?? ""]);
   if (target === "tool_results") return (transcript) => [toolResults(transcript)];
   const select = await compileJsonPath(target, trusted);
   const valuesIn = (text: string): string[] => {

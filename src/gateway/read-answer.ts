@@ -1,4 +1,5 @@
 import type { z } from "zod";
+import { hashOf } from "../core/hash.ts";
 import { readJson } from "../core/json.ts";
 import { toJson } from "../core/long-integers.ts";
 import { redact } from "../core/redact.ts";
@@ -7,6 +8,8 @@ import { isRecord } from "../core/validate.ts";
 
 /** `json` is the answer before the schema's transforms, and is what the cache keeps. */
 export type Reading<Answer> = { answer: Answer; json: unknown } | { problem: string };
+
+type Fields = Record<string, unknown>;
 
 /** Each start can cost a pass over the text. */
 const MAX_OBJECTS = 200;
@@ -24,26 +27,38 @@ const SEVERAL = { problem: "it held more than one answer" };
 export function readAnswer<Answer>(reply: string, schema: z.ZodType<Answer>, prompt: string): Reading<Answer> {
   let problem: string | undefined;
   for (const { start, source, value } of objectsIn(reply)) {
+    const isQuoted = isQuotedFrom(prompt, value, readJson(reply) !== undefined);
     const reading = validate(value, schema);
     if ("problem" in reading) {
       problem ??= reading.problem;
       continue;
     }
     const around = reply.slice(0, start) + reply.slice(start + source.length);
-    if (repeatsKey(source, value) || givesAnswer(around, Object.keys(value))) return SEVERAL;
-    const isQuoted = readJson(reply) === undefined && squeeze(prompt).includes(squeeze(source));
+    if (repeatsKey(source) || givesAnswer(around, value)) return SEVERAL;
     return isQuoted ? { problem: "its only JSON object was quoted from the request" } : reading;
   }
   return { problem: problem ?? "it held no JSON object" };
 }
 
-/** The JSON objects of a text in the order of their starts, so each comes before those inside it. */
-function* objectsIn(text: string): Generator<{ start: number; source: string; value: Record<string, unknown> }> {
+/** The JSON objects of a text, in order. One inside another counts only where the outer one holds nothing else. */
+function* objectsIn(text: string, nested = false): Generator<{ start: number; source: string; value: Fields }> {
+  let end = 0;
   for (const { index: start } of text.matchAll(OBJECT_START).take(MAX_OBJECTS)) {
+    if (start < end) continue;
     const source = upToClosingBrace(text.slice(start));
     const value = readJson(source, true)?.value;
-    if (isRecord(value)) yield { start, source, value };
+    if (!isRecord(value)) continue;
+    if (!nested && Object.keys(value).length > 1) end = start + source.length;
+    yield { start, source, value };
   }
+}
+
+/** A reply that `isBare` may be the same as an object in the prompt by chance, but not with the same reasoning. */
+function isQuotedFrom(prompt: string, value: Fields, isBare: boolean): boolean {
+  if (isBare && !value.reasoning) return false;
+  const own = hashOf(value);
+  const plain = [prompt, prompt.replaceAll('\\"', '"')];
+  return plain.some((text) => objectsIn(text, true).some((found) => hashOf(found.value) === own));
 }
 
 function upToClosingBrace(text: string): string {
@@ -56,19 +71,20 @@ function upToClosingBrace(text: string): string {
 }
 
 /** `JSON.parse` would silently keep the last of two scores. */
-function repeatsKey(source: string, value: unknown): boolean {
+function repeatsKey(source: string): boolean {
   const countKeys = (json: string): number => [...json.matchAll(STRING_OR_KEY)].filter(([, colon]) => colon).length;
-  return countKeys(source) > countKeys(toJson(value));
+  return countKeys(source) > countKeys(toJson(readJson(source, true)?.value));
 }
 
-/** Whether a text gives a value to one of an answer's keys, even in an object that is broken or invalid. */
-function givesAnswer(text: string, keys: string[]): boolean {
-  const given = text.matchAll(/["'](\w+)["']\s*:\s*(?:[\d[{-]|["'](?![<.…])|true|false)/g);
-  return given.some(([, key = ""]) => key !== "reasoning" && keys.includes(key));
-}
-
-function squeeze(text: string): string {
-  return text.replace(/[\s\\]+/g, "");
+/** Whether a text gives one of an answer's keys a value again: any in an object, even a broken one, or another in prose. */
+function givesAnswer(text: string, answer: Fields): boolean {
+  const given = text.matchAll(/(["']?)\b(\w{1,40})["'*]*\s*[:=][\s*]*(?=["']?(\d+(?:\.\d+)?|[\p{L}_]+|[[{-]))/gu);
+  return given.some(([, quote, written = "", value = ""]) => {
+    const key = written.toLowerCase();
+    const isFormat = /^(?:string|number|integer|boolean)$/.test(value);
+    if (isFormat || key === "reasoning" || !Object.hasOwn(answer, key)) return false;
+    return quote !== "" || (typeof answer[key] !== "object" && fold(String(answer[key])) !== fold(value));
+  });
 }
 
 function validate<Answer>(json: Record<string, unknown>, schema: z.ZodType<Answer>): Reading<Answer> {

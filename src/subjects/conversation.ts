@@ -27,6 +27,7 @@ export async function converse(
     history.push({ role: "assistant", content: reply.finalText });
   }
   const passages = turns.flatMap(({ context = [] }) => context);
+  const unknown = turns.map((turn) => turn.toolCallsUnknown);
   const tools = turns.flatMap((turn) => turn.tools ?? []);
   return {
     ...(turns.at(-1) as Transcript),
@@ -35,7 +36,8 @@ export async function converse(
     messages: turns.flatMap((turn) => turn.messages ?? []),
     reasoning: joinReasoning(turns.map(({ reasoning }) => reasoning)),
     toolCalls: turns.flatMap((turn) => turn.toolCalls),
-    toolCallsUnknown: turns.find((turn) => turn.toolCallsUnknown)?.toolCallsUnknown,
+    // As with recorded rows, a reply of text alone made no call when another reply of the same subject shows its calls.
+    toolCallsUnknown: unknown.includes("unread") ? "unread" : unknown.every(Boolean) ? "text_only" : undefined,
     tools: turns.some((turn) => turn.tools) ? distinct(tools, ({ name }) => name) : undefined,
     context: turns.some(({ context }) => context) ? distinct(passages, ({ id, text }) => `${id} ${text}`) : undefined,
   };
@@ -74,5 +76,9 @@ function asTurn(reply: Transcript, question: string, earlier: Transcript[]): Tra
 function turnInLog(log: Message[], question: string, earlier: Transcript[]): number {
   const asked = log.filter(({ role, content }) => role === "user" && content.trim() === question.trim());
   const askedBefore = earlier.filter(({ messages }) => messages?.[0]?.content === question).length;
-  return (asked[askedBefore] ?? asked.at(-1))?.turn ?? Math.min(earlier.length, log.at(-1)?.turn ?? 0);
+  const lastAnswer = earlier.at(-1)?.finalText;
+  const repeats = log.some(
+    ({ role, content }) => role === "assistant" && content === lastAnswer && content !== log.at(-1)?.content,
+  );
+  return (asked[askedBefore] ?? asked.at(-1))?.turn ?? (repeats ? Math.min(earlier.length, log.at(-1)?.turn ?? 0) : 0);
 }

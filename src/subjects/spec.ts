@@ -43,6 +43,10 @@ const response = z.strictObject({
   context_text: text.optional().describe("JSONPath to the text within one passage. Defaults to $.text."),
   session: text.optional().describe("JSONPath to the session id that later turns send as {{ session }}."),
   error: text.optional().describe("JSONPath to an error message. Defaults to $.error."),
+  omits_empty: z
+    .boolean()
+    .optional()
+    .describe("The bot leaves out the keys of its calls and passages when there are none."),
   event: text.optional().describe("The name or type of the events that hold the reply. Defaults to all."),
   done: text.optional().describe("The name, type or data of a stream's last event; `close` if it has none."),
 });

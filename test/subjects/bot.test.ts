@@ -100,7 +100,7 @@ test("a connection dropped in mid-stream is an error, even where streams have no
 
 test.each([
   [() => ({ answer: "elsewhere" }), /^subject_bad_reply.*elsewhere.*nothing at \$\.reply/],
-  [() => ({ reply: null }), /^subject_bad_reply/],
+  [() => ({ answer: "It is elsewhere", tool_calls: [{ name: "look" }] }), /^subject_bad_reply/],
   [() => events(delta({ content: "elsewhere" }, "stop")), /^subject_bad_reply.*nothing at \$\.reply/],
   [() => new Response(""), /^subject_unavailable/],
   [() => new Response("no healthy upstream"), /^subject_unavailable/],

@@ -12,6 +12,8 @@ export interface ToolResult {
 /** The content of a message, sorted by what each part is. */
 export interface Parts {
   texts: string[];
+  /** The positions in `texts` where a new message starts, as one does after a call. */
+  breaks: number[];
   reasoning: string[];
   /** As written; `toolCallSchema` reads them. */
   calls: Fields[];
@@ -25,7 +27,7 @@ const REASONING = /^(?:(?:redacted_)?thinking|reasoning)$/;
 const CALL = /tool_use$|[_-]call$|^mcp_approval_request$/;
 const RESULT = /tool[_-]result$|_call_output$/;
 const NOTHING_TO_CHECK =
-  /image|audio|file|document|^source|^step-start$|^mcp_list_tools$|^compaction$|^container_upload$/;
+  /image|audio|video|file|^data-|document|^source|^step-start$|^mcp_list_tools$|^compaction$|^container_upload$/;
 
 /** Gemini and Bedrock give a part no type, and name it by its key. */
 const TYPE_BY_KEY: Record<string, string> = {
@@ -42,7 +44,7 @@ const TYPE_BY_KEY: Record<string, string> = {
 };
 
 export function noParts(): Parts {
-  return { texts: [], reasoning: [], calls: [], results: [], unknownTypes: [] };
+  return { texts: [], breaks: [], reasoning: [], calls: [], results: [], unknownTypes: [] };
 }
 
 /** Reads text, or content parts as OpenAI, Anthropic, Gemini, Bedrock, Mistral and the AI SDK write them. */
@@ -58,13 +60,19 @@ function addPart(part: Fields & { type: string }, parts: Parts): void {
   const { type } = part;
   const id = part.call_id ?? part.toolCallId ?? part.tool_use_id ?? part.toolUseId ?? part.id;
   const name = [part.name, part.toolName].find((each) => typeof each === "string");
+  if (type === "message" || type === "step-start" || CALL.test(type)) parts.breaks.push(parts.texts.length);
   if (type === "message") readParts(part.content, parts);
+  else if (isRecord(part.toolInvocation)) addPart({ ...part.toolInvocation, type: "tool-call" }, parts);
   else if (REASONING.test(type) || part.thought === true) parts.reasoning.push(reasoningText(part));
   else if (TEXT.test(type)) parts.texts.push(asText(part.text ?? part.refusal ?? ""));
   else if (RESULT.test(type)) parts.results.push({ id, name, content: resultOf(part) });
   else if (CALL.test(type) || "toolCallId" in part) {
     // A provider's own tool, such as `web_search_call`, and the AI SDK's `tool-lookup`, are named by their type.
-    const call = { id, name: name ?? type.replace(/_call$|^tool-/, ""), result: part.output ?? undefined };
+    const call = {
+      id,
+      name: name ?? type.replace(/_call$|^tool-/, ""),
+      result: part.output ?? part.result ?? undefined,
+    };
     parts.calls.push({ ...call, arguments: part.arguments ?? part.input ?? part.args ?? part.action });
   } else if (!NOTHING_TO_CHECK.test(type)) parts.unknownTypes.push(type);
 }

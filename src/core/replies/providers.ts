@@ -1,7 +1,7 @@
 import { isRecord } from "../validate.ts";
 import { type Parts, readParts } from "./parts.ts";
 import { findStopReason } from "./stop-reason.ts";
-import { showsCalls } from "./unread-calls.ts";
+import { namesCalls, whyCallsUnknown } from "./unread-calls.ts";
 
 type Fields = Record<string, unknown>;
 
@@ -32,9 +32,9 @@ export function readProviderReply(body: Fields): ProviderReply | undefined {
     return readMessage({ content: Object(candidates[0]?.content).parts }, findStopReason(candidates[0]), rest);
   }
   if (Array.isArray(output) && (body.object === "response" || isItemList(output))) {
-    const reason = body.status === "incomplete" ? (Object(body.incomplete_details).reason ?? "incomplete") : undefined;
-    return readMessage({ content: output }, reason, rest);
+    return readMessage({ content: output }, Object(body.incomplete_details).reason ?? body.status, rest);
   }
+  if (Object(body.promptFeedback).blockReason) return readMessage({}, "safety", rest);
   // Bedrock nests its message. A `message` with no sign of Ollama around it is some bot's own form.
   const nested = Object(output).message ?? ("done" in body ? message : undefined);
   if (isRecord(nested) && nested.role === "assistant") return readMessage(nested, findStopReason(rest), rest);
@@ -71,16 +71,23 @@ function isAnthropic({ type, role, stop_reason, content }: Fields): boolean {
   return type === "message" || role === "assistant" || stop_reason !== undefined || hasCall;
 }
 
-/** The reply as the fields of a wire transcript. */
+/** The reply as the fields of a wire transcript. What it said before a call is an earlier reply, as in a tool loop. */
 export function toWireFields(reply: ProviderReply): Fields {
+  const { texts, breaks, calls, stopReason, usage } = reply;
   const results = new Map(reply.results.map(({ id, content }) => [id, content]));
-  const hidesCalls = reply.unknownTypes.length > 0 || (reply.calls.length === 0 && showsCalls(reply.unread));
+  const starts = [0, ...breaks];
+  const said = starts
+    .map((start, index) => texts.slice(start, starts[index + 1]).join(""))
+    .filter((text) => text !== "");
+  const stoppedToCall = calls.length === 0 && namesCalls(stopReason);
   return {
-    final_text: reply.texts.join(""),
+    final_text: said.at(-1) ?? "",
+    messages: said.length > 1 ? said.map((content) => ({ role: "assistant", content })) : undefined,
     reasoning: reply.reasoning.join("\n\n"),
-    tool_calls: reply.calls.map((call) => ({ ...call, result: call.result ?? results.get(call.id) })),
-    tool_calls_unknown: hidesCalls ? "unread" : undefined,
-    finish_reason: reply.stopReason,
-    usage: isRecord(reply.usage) ? reply.usage : undefined,
+    tool_calls: calls.map((call) => ({ ...call, result: call.result ?? results.get(call.id) })),
+    tool_calls_unknown:
+      reply.unknownTypes.length > 0 || stoppedToCall ? "unread" : whyCallsUnknown(calls, "optional", reply.unread),
+    finish_reason: stopReason,
+    usage: isRecord(usage) ? usage : undefined,
   };
 }

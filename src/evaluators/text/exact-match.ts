@@ -20,7 +20,7 @@ export const exactMatch = defineEvaluator({
   }),
   positional: ["value"],
   readsText: true,
-  traits: needsExpected,
+  traits: (params) => ({ ...needsExpected(params), seeks: "wanted" }),
   create({ value, case_sensitive, trim }) {
     const canonical = (text: string): string => {
       const plain = (trim ? text.trim() : text).replaceAll("\r\n", "\n");

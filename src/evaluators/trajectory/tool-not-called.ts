@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { ProofmarkError } from "../../core/errors.ts";
 import { mapScalars } from "../../core/long-integers.ts";
 import { listSome } from "../../core/text.ts";
 import type { ToolCall } from "../../core/transcript.ts";
@@ -23,6 +24,14 @@ export const toolNotCalled = defineEvaluator({
     const avoided = `never called ${listSome(forbidden.map((call) => formatCall(call)))}`;
     const grade: Grade = ({ transcript: { toolCalls } }) => {
       const made = toolCalls.filter((call) => compared.some((each) => matches(each, withTextScalars(call))));
+      const unseen =
+        given && toolCalls.find((call) => call.argumentsUnknown && forbidden.some(({ name }) => name === call.name));
+      if (unseen && made.length === 0) {
+        const hint = "Report each call as { name, arguments }.";
+        throw new ProofmarkError("tool_calls_unknown", `The call of ${unseen.name} does not show its arguments`, {
+          hint,
+        });
+      }
       return { value: made.length === 0, comment: made.length === 0 ? avoided : listCalls(made) };
     };
     return { tools: () => [names].flat(), grade };

@@ -1,7 +1,7 @@
 import { ProofmarkError } from "../../core/errors.ts";
 import { readJson } from "../../core/json.ts";
 import { excerpt } from "../excerpt.ts";
-import { linesAsEvents, type Piece, readEvents } from "./events.ts";
+import { dataStreamAsEvents, linesAsEvents, type Piece, readEvents } from "./events.ts";
 
 const MAX_BODY_CHARACTERS = 32 * 1024 * 1024;
 const JSON_LINES = /^application\/(x-)?(ndjson|jsonl)/;
@@ -22,6 +22,9 @@ export async function readBody(
   const chunks = chunksOf(response, who);
   if (response.ok && type.startsWith("text/event-stream")) return readEvents(chunks, who, done, started);
   if (response.ok && JSON_LINES.test(type)) return readEvents(linesAsEvents(chunks), who, done, started);
+  if (response.ok && response.headers.has("x-vercel-ai-data-stream")) {
+    return readEvents(dataStreamAsEvents(chunks), who, done, started);
+  }
   let text = "";
   for await (const chunk of chunks) text += chunk;
   const json = readJson(text, true)?.value;

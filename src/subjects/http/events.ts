@@ -1,6 +1,7 @@
 import { createParser } from "eventsource-parser";
 import { ProofmarkError } from "../../core/errors.ts";
 import { readJson } from "../../core/json.ts";
+import { toJson } from "../../core/long-integers.ts";
 import { isRecord } from "../../core/validate.ts";
 import { excerpt } from "../excerpt.ts";
 
@@ -69,6 +70,29 @@ export async function readEvents(
 export async function* linesAsEvents(chunks: AsyncIterable<string>): AsyncGenerator<string> {
   yield "data:";
   for await (const chunk of chunks) yield chunk.replaceAll("\n", "\n\ndata:");
+}
+
+/** The parts of the AI SDK's earlier protocol, by the code that starts their line, as the events that replaced them. */
+const DATA_STREAM_TYPES: Record<string, string> = {
+  0: "text-delta",
+  g: "reasoning-delta",
+  9: "tool-call",
+  a: "tool-result",
+  f: "start-step",
+  d: "finish",
+  3: "error",
+};
+
+export async function* dataStreamAsEvents(chunks: AsyncIterable<string>): AsyncGenerator<string> {
+  let unfinished = "";
+  for await (const chunk of chunks) {
+    const lines = (unfinished + chunk).split("\n");
+    unfinished = lines.pop() ?? "";
+    for (const line of lines) {
+      const [type, part] = [DATA_STREAM_TYPES[line.charAt(0)], readJson(line.slice(2), true)?.value];
+      if (type) yield `data: ${toJson({ ...(isRecord(part) ? part : { delta: part }), type })}\n\n`;
+    }
+  }
 }
 
 function isFinal(fields: Record<string, unknown> = {}): boolean {

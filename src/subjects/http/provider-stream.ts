@@ -1,4 +1,5 @@
 import { asText } from "../../core/case.ts";
+import { readJson } from "../../core/json.ts";
 import { noParts, readParts } from "../../core/replies/parts.ts";
 import { type ProviderReply, readProviderReply } from "../../core/replies/providers.ts";
 import { findStopReason } from "../../core/replies/stop-reason.ts";
@@ -19,7 +20,7 @@ export function readProviderEvent(event: Fields): ProviderEvent | undefined {
 function readResponsesEvent(type: string, { delta, item, response }: Fields): ProviderEvent {
   if (/^response\.(?:output_text|refusal)\.delta$/.test(type)) return readParts(delta);
   if (/^response\.reasoning.*\.delta$/.test(type)) return readParts({ type: "reasoning", text: delta });
-  if (type === "response.output_item.done") return { ...readParts(item), texts: [], reasoning: [] };
+  if (type === "response.output_item.done") return { ...readParts(item), texts: [], breaks: [0], reasoning: [] };
   if (type !== "response.completed" && type !== "response.incomplete") return noParts();
   const status = type.slice("response.".length);
   const { output = [], ...rest } = Object(response);
@@ -52,7 +53,7 @@ function readAiSdkEvent(type: string, event: Fields): ProviderEvent | undefined 
   const text = event.delta ?? event.text ?? event.textDelta;
   if (type === "text-delta" && typeof text === "string") return readParts(text);
   if (type === "reasoning-delta") return readParts({ type: "reasoning", text });
-  if (type === "start-step") return noParts();
+  if (type === "start-step") return { ...noParts(), breaks: [0] };
   if (!("toolCallId" in event)) return undefined;
   if (/^tool-(?:call|input-available|input-error)$/.test(type)) return readParts({ ...event, type: "tool-call" });
   if (/^tool-(?:result|output-available)$/.test(type)) return readParts({ ...event, type: "tool-result" });
@@ -67,8 +68,14 @@ export function joinEvents(events: ProviderEvent[], others: Fields[]): ProviderR
   const [only] = events;
   const isBody = events.length === 1 && others.length === 0;
   const reasoning = events.flatMap((event) => event.reasoning);
+  const [texts, breaks]: [string[], number[]] = [[], []];
+  for (const event of events) {
+    breaks.push(...event.breaks.map((position) => texts.length + position));
+    texts.push(...event.texts);
+  }
   return {
-    texts: events.flatMap(({ texts }) => texts),
+    texts,
+    breaks,
     reasoning: isBody ? reasoning : [reasoning.join("")],
     calls: joinFragments(events.flatMap(({ calls }) => calls)).filter(isRecord),
     results: events.flatMap(({ results }) => results),
@@ -86,7 +93,12 @@ export function joinFragments(items: unknown[]): unknown[] {
   return items.flatMap((item) => {
     if (!isRecord(item) || item.index === undefined || !isRecord(item.function)) return [item];
     const { name, arguments: part } = item.function;
-    const call = (!name && open.get(item.index)) || { id: item.id, name, arguments: "" };
+    const earlier = open.get(item.index);
+    // Some servers repeat the name and the id in every fragment.
+    const goesOn =
+      !name ||
+      (earlier !== undefined && name === earlier.name && item.id === earlier.id && !readJson(earlier.arguments, true));
+    const call = (goesOn && earlier) || { id: item.id, name, arguments: "" };
     const isNew = open.get(item.index) !== call;
     call.arguments += asText(part ?? "");
     open.set(item.index, call);

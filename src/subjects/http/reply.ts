@@ -1,211 +1,173 @@
 import { isBlankText } from "../../core/answer.ts";
-import { asText } from "../../core/case.ts";
-import { type Location, ProofmarkError, toProofmarkError } from "../../core/errors.ts";
-import { compileJsonPath } from "../../core/json.ts";
+import { type Location, ProofmarkError } from "../../core/errors.ts";
 import { type ProviderReply, toWireFields } from "../../core/replies/providers.ts";
 import { findStopReason } from "../../core/replies/stop-reason.ts";
-import { namesCalls, showsCalls } from "../../core/replies/unread-calls.ts";
+import { type CallPlace, holdsList, whyCallsUnknown } from "../../core/replies/unread-calls.ts";
 import type { Transcript } from "../../core/transcript.ts";
 import { isRecord } from "../../core/validate.ts";
-import { locate } from "../../core/yaml.ts";
 import { excerpt } from "../excerpt.ts";
 import { readReply } from "../external.ts";
 import type { Piece } from "./events.ts";
-import { joinEvents, joinFragments, type ProviderEvent, readProviderEvent } from "./provider-stream.ts";
-import type { Endpoint } from "./request.ts";
+import { joinEvents, joinFragments, readProviderEvent } from "./provider-stream.ts";
+import { type Paths, ReplyPaths } from "./reply-paths.ts";
+import { isPlainText, type ReadPiece, readText } from "./reply-text.ts";
 
-type Paths = NonNullable<Endpoint["response"]>;
-type Part = Exclude<keyof Paths, "done" | "event">;
-type Select = (part: Part, value: unknown) => unknown[];
 type Fields = Record<string, unknown>;
 type ReplyReader = (pieces: Piece[], who: string) => { transcript: Transcript; session?: unknown };
-
-/** A whole body or an event, and what it says if it is in a provider's form. */
-type ReadPiece = Piece & { provider?: ProviderEvent };
 
 interface Reply {
   pieces: ReadPiece[];
   records: Fields[];
+  isStream: boolean;
+  /** All of its pieces that are in a provider's form, as one. */
   provider?: ProviderReply;
-  paths: Paths;
-  select: Select;
+  paths: ReplyPaths;
 }
 
-const DEFAULT_PATHS = { usage: "$.usage", error: "$.error" };
-const REASONING_EVENT = /reasoning|thinking|thought/i;
-
 /** Without a `text` path, a reply is a wire transcript, in a provider's form, or (from a bot) plain text. */
-export async function compileReply(paths: Paths, kind: "bot" | "agent", at?: Location): Promise<ReplyReader> {
-  const select = await compilePaths(paths, at);
-  return (received, who) => {
-    const reply = toReply(received, paths, select);
-    const isPlain = !paths.text && kind === "bot" && received.every(isText);
-    const broken = !isPlain && received.find(({ text, json }) => json === undefined && text.startsWith("{"));
+export async function compileReply(written: Paths, kind: "bot" | "agent", at?: Location): Promise<ReplyReader> {
+  const paths = await ReplyPaths.compile(written, at);
+  return (pieces, who) => {
+    const reply = toReply(pieces, paths);
+    const isPlain = !written.text && kind === "bot" && isPlainText(pieces);
+    const broken = !isPlain && pieces.find(({ text, json }) => json === undefined && text.startsWith("{"));
     if (broken) throw new ProofmarkError("subject_unavailable", `${who} sent ${shown([broken])}, which is not JSON`);
-    const isWire = !paths.text && !isPlain && !reply.provider;
-    const transcript = isWire ? readWire(reply, who, kind) : readAnswer(reply, who, isPlain);
-    if (isOutage(transcript, reply)) {
+    const isWire = !written.text && !isPlain && !reply.provider;
+    const transcript = isWire ? readWire(reply, who, kind) : readMapped(reply, who, isPlain);
+    if (isEmptyOutage(transcript, reply)) {
       throw new ProofmarkError("subject_unavailable", `${who} answered with no content, and counted no tokens`);
     }
     return { transcript, session: find(reply, "session").at(-1) };
   };
 }
 
-function toReply(received: Piece[], paths: Paths, select: Select): Reply {
+function toReply(received: Piece[], paths: ReplyPaths): Reply {
   const pieces = received.map((piece): ReadPiece => {
     const isWire = isRecord(piece.json) && ("final_text" in piece.json || "finalText" in piece.json);
     return isRecord(piece.json) && !isWire ? { ...piece, provider: readProviderEvent(piece.json) } : piece;
   });
   const events = pieces.flatMap(({ provider }) => provider ?? []);
   const others = pieces.flatMap(({ json, provider }) => (isRecord(json) && !provider ? [json] : []));
-  const records = pieces.map(({ json }) => json).filter(isRecord);
-  return { pieces, records, provider: events.length > 0 ? joinEvents(events, others) : undefined, paths, select };
+  return {
+    pieces,
+    records: pieces.map(({ json }) => json).filter(isRecord),
+    isStream: pieces.some(({ event }) => event),
+    provider: events.length > 0 ? joinEvents(events, others) : undefined,
+    paths,
+  };
 }
 
-function find({ pieces, select }: Reply, part: Part): unknown[] {
-  return pieces.flatMap(({ json }) => select(part, json));
+function find({ pieces, paths }: Reply, part: Parameters<ReplyPaths["select"]>[0]): unknown[] {
+  return pieces.flatMap(({ json }) => paths.select(part, json));
 }
 
+/** A stream's last event is the wire transcript. */
 function readWire(reply: Reply, who: string, kind: "bot" | "agent"): Transcript {
   const more = kind === "bot" ? " Set response.text to the JSONPath of the bot's answer." : "";
   const wire = reply.records.at(-1);
   if (!wire) {
     throw new ProofmarkError("subject_bad_reply", `${who} answered ${shown(reply.pieces)}, not a JSON object.${more}`);
   }
-  const streamed = showsCalls(reply.records.slice(0, -1)) && !(wire.tool_calls ?? wire.toolCalls);
-  const calls = reply.paths.tool_calls ? callFields(reply) : streamed && { tool_calls_unknown: "unread" };
-  return readReply({ ...wire, ...calls, ...mappedFields(reply) }, more);
+  const isMapped = reply.paths.written.tool_calls !== undefined;
+  const transcript = readReply({ ...wire, ...(isMapped && callFields(reply)), ...mappedFields(reply) }, more);
+  const place = "tool_calls" in wire || "toolCalls" in wire ? "present" : "optional";
+  transcript.toolCallsUnknown ??= whyCallsUnknown(transcript.toolCalls, place, reply.records.slice(0, -1));
+  return transcript;
 }
 
-function readAnswer(reply: Reply, who: string, isPlain: boolean): Transcript {
+function readMapped(reply: Reply, who: string, isPlain: boolean): Transcript {
   const { pieces, records, provider, paths } = reply;
-  const { said, reasoning } = textsOf(reply, isPlain);
-  const stopReason = provider ? provider.stopReason : findStopReason(records);
+  const { text, reasoning, firstTokenMs } = readText(pieces, paths, isPlain);
+  const ownForm = (): Fields => ({
+    reasoning: reasoning || records.map((record) => record.reasoning).find((each) => typeof each === "string"),
+    finish_reason: findStopReason(pieces.map(({ json }) => json)),
+  });
+  // Where a path finds just what the provider's form says, the form also tells its separate messages apart.
+  const isProviderText = provider !== undefined && unbroken(text) === unbroken(provider.texts.join(""));
   const fields: Fields = {
-    ...(provider ? toWireFields(provider) : { reasoning, finish_reason: stopReason }),
-    ...((paths.tool_calls || !provider) && callFields(reply)),
-    ...((paths.text || paths.event || !provider) && { final_text: joinTexts(said) }),
+    ...(provider ? toWireFields(provider) : ownForm()),
+    ...((paths.written.tool_calls || !provider) && callFields(reply)),
+    ...(!isProviderText && { final_text: text ?? "", messages: undefined }),
     ...mappedFields(reply),
-    first_token_ms: said.find(({ texts }) => texts.some((text) => text !== ""))?.event?.afterMs,
+    first_token_ms: firstTokenMs,
   };
-  // A reply that only calls tools, or that was cut off, may have no text. One that has text elsewhere shows a wrong path.
-  const hasTextElsewhere = provider ? provider.texts.join("") !== "" : !reasoning && (stopReason ?? "stop") === "stop";
-  const isMapped = (paths.text ?? paths.event) !== undefined;
-  if (isMapped && said.length === 0 && hasTextElsewhere && !fields.error && !Object(fields.tool_calls).length) {
-    const place = `${paths.text ?? "the usual places"}${paths.event ? ` in an event named ${paths.event}` : ""}`;
-    const reason = `${who} answered ${shown(pieces)}, which has nothing at ${place}`;
-    throw new ProofmarkError("subject_bad_reply", reason, { hint: "Set response.text to the answer's JSONPath." });
-  }
-  return readReply(fields);
+  if (text !== undefined || fields.error || isSilent(reply, fields)) return readReply(fields);
+  const { text: path = "the usual places", event } = paths.written;
+  const place = event ? `${path} in an event named ${event}` : path;
+  const reason = `${who} answered ${shown(pieces)}, which has nothing at ${place}`;
+  throw new ProofmarkError("subject_bad_reply", reason, { hint: "Set response.text to the answer's JSONPath." });
 }
 
-/** The pieces that hold the answer, with their texts; and the text of the events that say that they are reasoning. */
-function textsOf(reply: Reply, isPlain: boolean): { said: (Piece & { texts: string[] })[]; reasoning: string } {
-  const { pieces, paths, select } = reply;
-  const said: (Piece & { texts: string[] })[] = [];
-  let reasoning = "";
-  for (const piece of pieces) {
-    const { json, event, provider } = piece;
-    const found = isPlain
-      ? [plainText(piece)]
-      : paths.text
-        ? select("text", json).map(asText)
-        : (provider?.texts ?? []);
-    // A path such as `$.parts[*].text` also matches a provider's reasoning.
-    const texts = found.filter((text) => provider?.texts.includes(text) || !provider?.reasoning.includes(text));
-    const names = event?.names.filter((name) => typeof name === "string") ?? [];
-    if (paths.event && names.includes(paths.event)) said.push({ ...piece, texts });
-    else if (names.some((name) => REASONING_EVENT.test(name))) reasoning += texts.join("");
-    else if (!(event && paths.event) && !names.some(isToolEvent)) said.push({ ...piece, texts });
-  }
-  return { said: said.filter(({ texts }) => texts.length > 0), reasoning };
+function unbroken(text = ""): string {
+  return text.replaceAll("\n", "");
 }
 
-/** Such as `tool_result`, or `response.function_call_arguments.delta`. */
-function isToolEvent(name: string): boolean {
-  return name.split(".").some(namesCalls);
+/** Of a reply in which no text was found: whether it really has none, so that the path is not to blame. */
+function isSilent({ pieces, records, provider, paths, isStream }: Reply, fields: Fields): boolean {
+  if (provider) return provider.texts.join("") === "";
+  if (!isStream && paths.hasPlace("text", pieces[0]?.json)) return true;
+  const unread = records.flatMap((record) => Object.values(Object(paths.unmapped(record))));
+  const hasProse = unread.some((value) => typeof value === "string" && value !== fields.reasoning && /\s/.test(value));
+  return !hasProse && (Boolean(fields.reasoning) || Object(fields.tool_calls).length > 0);
 }
 
-/** The calls at `response.tool_calls` or under their usual key. With neither, the reply has no way to show them. */
+/** The calls at `response.tool_calls`, or else under their usual key. */
 function callFields(reply: Reply): Fields {
-  const { records, paths, pieces } = reply;
-  const found = paths.tool_calls
-    ? find(reply, "tool_calls")
-    : records.map((record) => (Object.hasOwn(record, "tool_calls") ? record.tool_calls : record.toolCalls));
-  const listed = found.flat().filter((call) => call != null && call !== "");
-  const calls = joinFragments(listed).map((call) => (typeof call === "string" ? { name: call } : call));
-  if (calls.length > 0) return { tool_calls: calls, tool_calls_unknown: undefined };
-  const hasPlace = paths.tool_calls !== undefined || found.some((each) => each !== undefined);
-  // A path that matches nothing may be misspelt, so the rest of the reply must then show no sign of a call.
-  const saysNone = found.some(Array.isArray);
-  const elsewhere = showsCalls(records, saysNone) || pieces.some(({ event }) => namesCalls(event?.names[0]));
-  return { tool_calls: [], tool_calls_unknown: elsewhere ? "unread" : hasPlace ? undefined : "text_only" };
+  const { pieces, records, paths, isStream } = reply;
+  const usual = records.flatMap((record) =>
+    ["tool_calls", "toolCalls"].flatMap((key) => (key in record ? [record[key]] : [])),
+  );
+  const found = paths.written.tool_calls ? find(reply, "tool_calls") : usual;
+  const calls = joinFragments(found.flat().filter((call) => call != null && call !== ""));
+  let place: CallPlace = paths.written.tool_calls
+    ? placeOf(reply, "tool_calls")
+    : usual.length > 0
+      ? "present"
+      : "none";
+  // One event's empty list says nothing about the other events.
+  if (isStream && place === "present") place = "optional";
+  const unread = pieces.map(({ json, event }) => ({ event: event?.names[0], body: paths.unmapped(json) }));
+  const tool_calls_unknown = whyCallsUnknown(calls, "present", records) ?? whyCallsUnknown(calls, place, { ...unread });
+  return { tool_calls: calls, tool_calls_unknown };
+}
+
+/** A path that finds nothing may be misspelt. In a stream, though, a part with nothing in it simply has no event. */
+function placeOf({ pieces, paths, isStream }: Reply, part: "tool_calls" | "context"): CallPlace {
+  if (paths.written.omits_empty || pieces.some(({ json }) => paths.hasPlace(part, json))) return "present";
+  return isStream ? "optional" : "absent";
 }
 
 /** The passages, usage and error, wherever the paths place them. */
 function mappedFields(reply: Reply): Fields {
   const { pieces, records, paths, provider } = reply;
-  const failed = !paths.error && records.some(({ status, type }) => status === "error" || type === "abort");
+  const failed = !paths.written.error && records.some(({ status, type }) => status === "error" || type === "abort");
   return {
-    ...(paths.context && {
-      context: find(reply, "context")
-        .flat()
-        .map((passage) => toPassage(passage, reply)),
-    }),
-    usage: Object.assign({}, paths.usage ? {} : provider?.usage, ...find(reply, "usage").filter(isRecord)),
+    ...(paths.written.context && { context: passagesOf(reply) }),
+    usage: Object.assign({}, paths.written.usage ? {} : provider?.usage, ...find(reply, "usage").filter(isRecord)),
     error:
       find(reply, "error").find(isError) ?? (failed ? `The reply says that it failed: ${shown(pieces)}` : undefined),
   };
 }
 
-function toPassage(passage: unknown, { paths, select }: Reply): unknown {
-  if (!isRecord(passage)) return passage;
-  return {
+/** `undefined` when the path finds nothing, and the passages could be in another list. */
+function passagesOf(reply: Reply): unknown[] | undefined {
+  const { pieces, paths } = reply;
+  if (placeOf(reply, "context") === "absent" && holdsList(paths.unmapped(pieces[0]?.json))) return undefined;
+  const withOwnKeys = (passage: Fields): Fields => ({
     ...passage,
-    ...(paths.context_id && { id: select("context_id", passage)[0] }),
-    ...(paths.context_text && { text: select("context_text", passage)[0] }),
-  };
+    ...(paths.written.context_id && { id: paths.select("context_id", passage)[0] }),
+    ...(paths.written.context_text && { text: paths.select("context_text", passage)[0] }),
+  });
+  return find(reply, "context")
+    .flat()
+    .map((passage) => (isRecord(passage) ? withOwnKeys(passage) : passage));
 }
 
 /** A model that answers has spent tokens, even on nothing. A server that counts none did not get an answer from it. */
-function isOutage(
-  { finalText, toolCalls, reasoning, usage, error, stopReason }: Transcript,
-  { records, provider }: Reply,
-): boolean {
-  const isEmpty = isBlankText(finalText) && toolCalls.length === 0 && reasoning === undefined && error === null;
-  if (!isEmpty || stopReason !== undefined) return false;
+function isEmptyOutage(transcript: Transcript, { records, provider }: Reply): boolean {
+  const { finalText, toolCalls, reasoning, usage, error, stopReason } = transcript;
+  if (!isBlankText(finalText) || toolCalls.length > 0 || (reasoning ?? error ?? stopReason) !== undefined) return false;
   return usage ? usage.outputTokens === 0 : provider !== undefined && findStopReason(records) === undefined;
-}
-
-async function compilePaths(paths: Paths, at?: Location): Promise<Select> {
-  const { done: _done, event: _event, ...written } = paths;
-  const queries = new Map<string, (value: unknown) => unknown[]>();
-  for (const [part, path] of Object.entries({ ...DEFAULT_PATHS, ...written })) {
-    try {
-      queries.set(part, await compileJsonPath(path));
-    } catch (error) {
-      throw toProofmarkError(error).locatedAt(locate(paths, part) ?? at);
-    }
-  }
-  return (part, value = null) => (queries.get(part)?.(value) ?? []).filter((match) => match !== null);
-}
-
-/** A whole body that is a list or `null` is no answer, though in a stream either can be a token. */
-function isText({ json, event }: Piece): boolean {
-  return event ? !isRecord(json) : typeof json !== "object";
-}
-
-/** A whole body may be a JSON string; in a stream, quotes belong to the text. */
-function plainText({ text, json, event }: Piece): string {
-  return typeof json === "string" && !event ? json : text;
-}
-
-/** The matches in a whole body are separate messages. Those of a stream are tokens, which its end may repeat in full. */
-function joinTexts(said: (Piece & { texts: string[] })[]): string {
-  return said.reduce((soFar, { texts, event }) => {
-    const text = texts.join(event ? "" : "\n");
-    return event?.isEnd && text.trim() === soFar.trim() ? soFar : soFar + text;
-  }, "");
 }
 
 /** `false`, `""`, `{}` and `[]` all say that there is none. */

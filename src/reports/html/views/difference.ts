@@ -1,9 +1,10 @@
-import { type Change, canonicalize, diffLines, diffWordsWithSpace } from "diff";
+import { type Change, diffLines, diffWordsWithSpace } from "diff";
 import { html } from "hono/html";
 import { asText } from "../../../core/case.ts";
 import { findJson, readJson } from "../../../core/json.ts";
 import { toJson } from "../../../core/long-integers.ts";
 import type { CaseResult } from "../../../core/result.ts";
+import { compareText } from "../../../core/text.ts";
 import type { Transcript } from "../../../core/transcript.ts";
 import { isRecord } from "../../../core/validate.ts";
 import { type Content, counted, fold, type Html, visible } from "../parts.ts";
@@ -68,8 +69,9 @@ function sidesOf(expected: unknown, { finalText, toolCalls }: Transcript): Sides
 
 /** With its keys in order, since their order is no difference. */
 function indented(value: unknown): string {
-  const sorted = canonicalize(value, null, null, (_, each) => each);
-  return `${toJson(sorted, 2)}\n`;
+  const sorted = (_key: string, part: unknown): unknown =>
+    isRecord(part) ? Object.fromEntries(Object.entries(part).sort(([a], [b]) => compareText(a, b))) : part;
+  return `${toJson(value, 2, sorted)}\n`;
 }
 
 function marked({ added, removed, value }: Omit<Change, "count">): Content {
