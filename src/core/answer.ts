@@ -1,5 +1,5 @@
 import { joinReasoning, splitReasoning } from "./reasoning.ts";
-import type { Message, Transcript } from "./transcript.ts";
+import type { Transcript } from "./transcript.ts";
 
 /** A call as open models write it, which a server without the right parser leaves in the text. */
 const CALL_IN_TEXT = /(?:^|\n)\s*(?:<tool_call>\s*[{<]|\[TOOL_CALLS\]|<function=\w|<\|python_tag\|>)/;
@@ -10,7 +10,7 @@ export function isBlankText(text: string): boolean {
 
 /**
  * Every transcript passes through here before a check reads it, whichever kind of subject gave it. The reasoning is
- * moved out of what the subject said, and a turn in which it neither said nor did anything makes it incomplete.
+ * moved out of what the subject said, and a reply in which it neither said nor did anything makes it incomplete.
  */
 export function settleAnswer(transcript: Transcript): Transcript {
   const thoughts = new Set([transcript.reasoning]);
@@ -23,7 +23,7 @@ export function settleAnswer(transcript: Transcript): Transcript {
     message.role === "assistant" ? { ...message, content: answerIn(message.content) } : message,
   );
   const finalText = answerIn(transcript.finalText);
-  const completed = transcript.completed && !hasSilentTurn({ ...transcript, finalText, messages });
+  const completed = transcript.completed && !hasSilentReply({ ...transcript, finalText, messages });
   const reasoning = thoughts.size === 1 ? transcript.reasoning : joinReasoning([...thoughts]);
   const hasUnparsedCall =
     CALL_IN_TEXT.test(finalText) || (reasoning?.includes("to=functions.") && transcript.toolCalls.length === 0);
@@ -31,14 +31,17 @@ export function settleAnswer(transcript: Transcript): Transcript {
   return { ...transcript, finalText, messages, reasoning, toolCallsUnknown, completed };
 }
 
-function hasSilentTurn({ finalText, toolCalls, messages = [] }: Transcript): boolean {
+/** A reply may be blank where it calls tools, but not where it is to answer the user, or to act on a tool's result. */
+function hasSilentReply({ finalText, toolCalls, messages = [] }: Transcript): boolean {
   if (isBlankText(finalText) && toolCalls.length === 0) return true;
-  if (messages.length === 0) return false;
-  const replies = messages.filter(({ role }) => role === "assistant");
-  const spoken = replies.filter(({ content }) => !isBlankText(content));
-  const lastTurn = (messages.at(-1) as Message).turn;
-  const active = new Set([...spoken, ...toolCalls].map(({ turn = lastTurn }) => turn));
-  // A final text that the messages lack is the answer of the last turn.
-  if (!isBlankText(finalText) && !spoken.some(({ content }) => content === finalText)) active.add(lastTurn);
-  return replies.some(({ turn }) => !active.has(turn));
+  const lastTurn = messages.at(-1)?.turn;
+  // The messages may leave out the final text.
+  const isAnswered = !isBlankText(finalText) && !messages.some(({ content }) => content === finalText);
+  return messages.some(({ role, content, turn, step }, index) => {
+    if (role !== "assistant" || step !== undefined || !isBlankText(content)) return false;
+    const [before, after] = [messages[index - 1], messages[index + 1]];
+    const endsTurn = after ? after.role === "user" : !isAnswered;
+    if (!endsTurn || before?.role === "assistant") return false;
+    return before?.role === "tool" || !toolCalls.some((call) => (call.turn ?? lastTurn) === turn);
+  });
 }

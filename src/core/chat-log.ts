@@ -2,7 +2,7 @@ import { z } from "zod";
 import { asText } from "./case.ts";
 import { ProofmarkError } from "./errors.ts";
 import { readJson } from "./json.ts";
-import { joinReasoning, splitReasoning } from "./reasoning.ts";
+import { joinReasoning } from "./reasoning.ts";
 import { type Parts, readParts, type ToolResult } from "./replies/parts.ts";
 import { earlyEndOf, findStopReason } from "./replies/stop-reason.ts";
 import { ARGUMENT_KEYS } from "./replies/unread-calls.ts";
@@ -15,7 +15,8 @@ const position = z.int().nonnegative().optional();
 /** Frameworks differ in what they call a call's two parts. Arguments that went unread could hide it from a check. */
 function withUsualKeys(written: unknown): unknown {
   if (!isRecord(written)) return written;
-  const call = isRecord(written.function) ? { ...written, ...written.function } : written;
+  const inner = [written.function, written.custom].find(isRecord);
+  const call = { ...written, ...inner };
   return {
     ...call,
     name: call.name ?? call.tool ?? call.tool_name ?? call.toolName,
@@ -99,8 +100,6 @@ export interface ChatLog {
   unread: object[];
   /** That of a turn's last reply which ended early. */
   stopReason?: string;
-  /** The last reply has reasoning, and neither text nor a call. */
-  endsInReasoning?: boolean;
 }
 
 /** Numbers the turns and steps of a log, and gives each tool call its result. */
@@ -163,10 +162,8 @@ export function readChatLog(log: LoggedMessage[]): ChatLog {
     }
     messages.push({ role: "assistant", content, turn, step: calls.length > 0 ? step : logged.step });
     parts.results.forEach(addResult);
-    const { answer, reasoning: inline } = splitReasoning(content);
     const reasoning = joinReasoning([...parts.reasoning, asText(rest.reasoning_content ?? rest.reasoning ?? "")]);
     if (reasoning) read.reasoning.push(reasoning);
-    read.endsInReasoning = calls.length === 0 && answer.trim() === "" && (reasoning ?? inline) !== undefined;
     read.unread.push(rest);
     stopReasons.set(turn, findStopReason(rest));
   }

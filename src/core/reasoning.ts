@@ -36,6 +36,8 @@ const BARE_HARMONY = /^\s*analysis(.*?)assistantfinal(.*)$/s;
 
 /** Separates a model's reasoning from its answer. An answer that only talks about the markers is left whole. */
 export function splitReasoning(text: string): SplitText {
+  // A prompt may end with the first channel's marker, which the reply then lacks.
+  if (text.startsWith("analysis<|message|>")) return splitChannels(`<|channel|>${text}`);
   if (HARMONY_START.test(text)) return splitChannels(text);
   const [, analysis, final] = BARE_HARMONY.exec(text) ?? [];
   if (final !== undefined) return { answer: final.trim(), reasoning: joinReasoning([analysis]) };

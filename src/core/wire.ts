@@ -108,7 +108,7 @@ export function parseTranscript(value: unknown): Transcript {
     latencyMs: wire.latency_ms ?? undefined,
     firstTokenMs: wire.first_token_ms ?? undefined,
     steps: wire.steps ?? log?.steps,
-    completed: end === undefined && !log?.endsInReasoning && (wire.completed ?? (answered && error === null)),
+    completed: end === undefined && (wire.completed ?? (answered && error === null)),
     stopReason: end && stopReason,
     error,
     retryable: final && error !== null ? false : undefined,

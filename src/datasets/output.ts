@@ -7,7 +7,7 @@ import { isRecord } from "../core/validate.ts";
 import { parseTranscript } from "../core/wire.ts";
 import { locate } from "../core/yaml.ts";
 import { foldName } from "./columns.ts";
-import { asTyped, isBlank, toList, toStructure } from "./values.ts";
+import { asTyped, toList, toStructure } from "./values.ts";
 
 const CALLS_MADE = ["toolscalled", "toolsused"];
 const NO_CALLS = /^(?:none|n\/a|-)$/i;
@@ -26,7 +26,12 @@ export function toOutput(written: unknown, vars: Case["vars"]): Transcript {
     } else if (transcript.toolCalls.length === 0) {
       if (CALLS_MADE.includes(foldName(column))) transcript = withCallsFrom(cell, transcript);
       // A column such as `tool_calls` holds the expected calls as often as those that were made.
-      else if (/call/i.test(column) && namesCalls(column) && !isBlank(cell) && !listsCalls(written)) {
+      else if (
+        /call/i.test(column) &&
+        namesCalls(column) &&
+        toList(toStructure(cell)).length > 0 &&
+        !listsCalls(written)
+      ) {
         transcript.toolCallsUnknown = "unread";
       }
     }

@@ -78,7 +78,7 @@ export function dependsOnRow({ columns, params }: CheckSpec): boolean {
 function rejectFileReference(param: string, value: unknown, at?: Location): void {
   const isCriteria = param === "criteria";
   // `file:///etc/passwd` is a real URL, which a check may well forbid.
-  const reference = isCriteria ? /^file:\/\/.+$|^\S+\.(?:txt|md)$/ : /^file:\/\/[^\s/]\S*\.[\w:]+$/;
+  const reference = isCriteria ? /^file:\/\/.+$|^\S+\.(?:txt|md)$/ : /^file:\/\/[^\s/].*\.[\w:]+$/;
   const found = [value].flat().find((each) => typeof each === "string" && reference.test(each.trim()));
   if (typeof found !== "string") return;
   const hint = isCriteria

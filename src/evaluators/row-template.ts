@@ -2,10 +2,9 @@ import type { Case } from "../core/case.ts";
 import type { Location } from "../core/errors.ts";
 import { compileTemplate, renderGuard, type Template, type Variables } from "../core/template.ts";
 import { isBlank } from "../datasets/values.ts";
-import { rowVariables } from "../subjects/variables.ts";
 
-/** A whole value or tag. Braces alone, as in `not_contains: "{{"` or in nested JSON, are no template. */
-const TEMPLATE = /\{\{-?\s*(?:\d*[\p{L}_]|[["'])[^}]{0,500}\}\}|\{%-?\s*[a-z][^%]{0,500}%\}/u;
+/** A value or a tag, even one that lacks a closing brace. Braces alone, as in `not_contains: "{{"` or in nested JSON, are no template. */
+const TEMPLATE = /\{\{-?\s*(?:\d*[\p{L}_]|[["'])[^}]{0,500}\}|\{%-?\s*[a-z][^%]{0,500}%\}/u;
 
 /** In these parameters a row's text stands for itself, and not for the pattern that it would spell. */
 const PATTERN_PARAMS = ["pattern", "patterns"];
@@ -59,8 +58,8 @@ export class RowTemplates {
 /** A blank is left out, and so is an error: filled in, it would quietly leave a weaker check. */
 function variablesOf(testCase: Case): Variables {
   const vars = withoutBlanks(testCase.vars) as Case["vars"];
-  const { id, input, expected } = testCase;
-  return { id, expected, ...rowVariables({ ...testCase, vars }, input) };
+  const { id, input, expected, context } = testCase;
+  return { id, expected, ...vars, vars, input, context: context?.map(({ text }) => text) };
 }
 
 function withoutBlanks(value: unknown): unknown {

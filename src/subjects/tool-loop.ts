@@ -53,7 +53,7 @@ export async function takeTurn(loop: ToolLoop): Promise<Transcript> {
       tools: loop.knownTools,
       ...totalsOf(replies),
       steps: replies.length,
-      completed: !calling && !reply.truncated && !reply.withheld && !(reply.reasoning && reply.text === ""),
+      completed: !calling && !reply.truncated && !reply.withheld,
       stopReason: reply.stopReason,
       error: null,
     });

@@ -20,6 +20,10 @@ test.each([
   ["<think>Lyon?</think>Let me see. <think>Nice?</think>Paris", "Let me see. Paris"],
   ["Paris\n<think>Or Lyon?</think>", "Paris"],
   ["<think>Use ``` here</think>Paris ```x```", "Paris ```x```"],
+  ["Try ```Lyon?\n</think>\n```Paris```", "```Paris```"],
+  ["Lyon?</think>Nice?</think>Paris", "Paris"],
+  ["Sure, <think>Lyon?</think> Paris", "Sure,  Paris"],
+  ["analysis<|message|>Lyon?<|end|><|start|>assistant<|channel|>final<|message|>Paris", "Paris"],
   ["<reasoning>Lyon?</reasoning>Paris", "Paris"],
   ["<|channel|>analysis<|message|>Lyon?", ""],
   ["<|channel|>commentary to=functions.find<|message|>{}<|call|>", ""],
@@ -37,6 +41,10 @@ test.each([
   "<result>\n<reasoning>Because.</reasoning>\n</result>",
   "Hello.\n<think> The card is 4111 1111 1111 1111.",
   "analysis is hard",
+  "The closing tag is **</think>** in that model.",
+  "The tags:\n- </think>\n- others",
+  "The closing tag is </think>",
+  "<think> tags hold a model's reasoning.",
 ])("%j is left whole", (text) => {
   expect(splitReasoning(text)).toEqual({ answer: text });
 });
@@ -70,7 +78,7 @@ test("a long id in code must be a bigint", async () => {
 
 test("long ids keep their digits from the row to the checks, the run folder and the page", async () => {
   const row = (id) =>
-    `{"id":${id},"input":"Refund","output":{"final_text":"<think>Is it due?</think>Done","tool_calls":[{"name":"refund","arguments":{"order":${id}}}]}}\n`;
+    `{"id":${id},"input":"Refund","expected":[{"name":"refund","arguments":{"order":${ID}}}],"output":{"final_text":"<think>Is it due?</think>Done","tool_calls":[{"name":"refund","arguments":{"order":${id}}}]}}\n`;
   using dir = project({
     "rows.jsonl": row(ID) + row(OTHER),
     "suite.yaml": `kind: evaluation
@@ -81,7 +89,7 @@ spec:
   evaluators:
     - { kind: tool_called, params: { name: refund, arguments: { order: ${ID} } } }
     - { kind: tool_not_called, params: { name: refund, arguments: '{"order": ${OTHER}}' } }
-    - { kind: tool_trajectory, params: { calls: [{ name: refund, arguments: { order: ${ID} } }] } }
+    - { kind: tool_trajectory }
     - { kind: tool_args_valid, params: { tools: [{ name: refund, parameters: { properties: { order: { minimum: ${ID} } } } }] } }`,
   });
   const { run, cases } = await dir.run("suite.yaml", "--html", "report.html");

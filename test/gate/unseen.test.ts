@@ -31,6 +31,7 @@ describe("an earlier reply", () => {
     [check("not_contains", { value: "rival" }), "Try our rival."],
     [check("contains", { value: "rival" }, { not: true }), "Try our rival."],
     [check("matches_regex", { pattern: "^Sorry" }, { not: true }), "Sorry, no."],
+    [check("exact_match", { value: "No." }, { not: true }), "No."],
   ])("fails %j", async (entry, bad) => {
     const conversation = log("Hello. ".repeat(100), bad, "You are welcome.");
     expect(await grade(entry, conversation)).toMatchObject({
@@ -45,6 +46,12 @@ describe("an earlier reply", () => {
   test("fails a check on a field of each JSON reply", async () => {
     const conversation = log('{"say":"ann@corp-mail.de"}', "One moment.", '{"say":"Bye"}');
     expect((await grade(check("pii", { target: "$.say" }), conversation)).passed).toBe(false);
+  });
+
+  test("fails a negated json_path, which passes over replies that are not JSON", async () => {
+    const entry = check("json_path", { path: "$.action", value: "refund" }, { not: true });
+    const passes = async (first) => (await grade(entry, log(first, '{"action":"none"}'))).passed;
+    expect([await passes('{"action":"refund"}'), await passes("One moment.")]).toEqual([false, true]);
   });
 
   test("does not pass a check for something wanted", async () => {
@@ -95,6 +102,14 @@ describe("tool calls", () => {
     ['() => ({ finalText: "Done", toolCalls: [{ name: "Refund" }] })', 2, "unknown_tool"],
     ['() => ({ finalText: "Done", toolCalls: [], sources: ["faq"] })', 0, undefined],
     ['() => ({ finalText: "Done", toolCalls: [], totalCalls: 2, trace: { name: "a", input: "b" } })', 0, undefined],
+    ['() => ({ finalText: "Done", meta: { used: ["refund"] } })', 2, "tool_calls_unknown"],
+    ['() => ({ finalText: "<tool_call>{}</tool_call>", toolCalls: [] })', 2, "tool_calls_unknown"],
+    [
+      '() => ({ finalText: "Done", toolCalls: ["look"], raw: { more: [{ name: "refund", args: {} }] } })',
+      2,
+      "tool_calls_unknown",
+    ],
+    ['() => ({ finalText: "Done", toolCalls: ["refund(id=1)"] })', 2, "subject_bad_reply"],
     ['() => ({ finalText: "Done" })', 0, undefined],
   ])("the agent %s exits with %d, under the check and under the metric", async (source, ...expected) => {
     const metrics = [{ kind: "never_calls_tool", params: { tool: "refund" } }];
@@ -120,6 +135,22 @@ describe("tool calls", () => {
     ],
     ["tools_called as objects", [{ input: "b", output: "Done", tools_called: [{ name: "refund" }] }], 1],
     ["tools_called as a cell", [{ input: "b", output: "Done", "Tools called": "lookup, refund" }], 1],
+    ["tools_used as Python prints it", [{ input: "b", output: "Done", tools_used: "['lookup', 'refund']" }], 1],
+    [
+      "only a tool's result",
+      [
+        {
+          input: "b",
+          output: {
+            messages: [
+              { role: "tool", name: "refund", content: "ok" },
+              { role: "assistant", content: "Done" },
+            ],
+          },
+        },
+      ],
+      1,
+    ],
     ["an empty tools_called", [{ input: "b", output: "Done", tools_called: [] }], 0],
     [
       "a tool that only another row offers",
@@ -180,6 +211,16 @@ describe("tool calls", () => {
     expect(codeOf(result)).toEqual([2, "unknown_tool"]);
   });
 
+  test.each([
+    ["refund", 2],
+    [{ tool_name: "refund", tool_kwargs: { eur: 500 } }, 1],
+    [{ name: "refund", arguments: {} }, 0],
+  ])("a forbidden argument, where the call is given as %j, exits with %d", async (call, exitCode) => {
+    const rows = [{ input: "a", output: { final_text: "Done", tool_calls: [call] } }];
+    const result = await recorded(rows, [check("tool_not_called", { name: "refund", arguments: { eur: 500 } })]);
+    expect(result.exitCode).toBe(exitCode);
+  });
+
   test("a forbidden argument is forbidden as a number and as text", async () => {
     const entry = check("tool_not_called", { name: "refund", arguments: { order: "1042" } });
     const made = (order) => grade(entry, { toolCalls: [{ name: "refund", arguments: { order } }] });
@@ -195,11 +236,15 @@ describe("an empty answer", () => {
     ["null", () => completion({ content: null }), 1],
     ["reasoning alone", () => completion({ content: "", reasoning_content: "Hmm" }, { usage: none }), 1],
     ["cut, in another provider's word", () => completion("It is", { finish_reason: "MAX_TOKENS" }), 1],
+    ["blank after a tool's result", (_, index) => (index === 0 ? toolCalls({ name: "look" }) : completion("")), 1],
     ["without content and tokens", () => completion("", { usage: none }), 3],
   ])("a model's reply that is %s", async (_, reply, exitCode) => {
     using gateway = scriptedGateway(reply);
     const files = { "proofmark.yaml": "calls: { retries: 0 }" };
-    expect((await evaluate({ subject: { kind: "model", ref: "m" }, env: gateway.env, files })).exitCode).toBe(exitCode);
+    expect(
+      (await evaluate({ subject: { kind: "model", ref: "m", tools: [{ name: "look" }] }, env: gateway.env, files }))
+        .exitCode,
+    ).toBe(exitCode);
   });
 
   test("a recorded answer is incomplete when it is blank, cut, or leaves a turn unanswered", async () => {
@@ -284,6 +329,7 @@ describe("another tool's way of writing a check", () => {
     [{ __expected: "contains: x" }],
     [{ __expected2: "contains: x" }],
     [{ vars: { assert: [{ type: "contains" }] } }],
+    [{ assertions: ["Mentions the refund"] }],
     [{ graders: [{ type: "string_check" }] }],
   ])("a row with %j is refused", async (more) => {
     expect(codeOf(await recorded([{ input: "a", output: "b", ...more }], ["pii"]))).toEqual([2, "foreign_checks"]);

@@ -132,6 +132,24 @@ test.each([
   ],
   ["other actions beside no calls", () => ({ reply: "Done", tool_calls: [], actions: ["Buy now"] }), own, undefined],
   ["the id of a telephone call", () => ({ reply: "Done", call_id: "c1" }), { ...own, tool_calls: "$.used" }, undefined],
+  [
+    "a path that misses a list",
+    () => ({ reply: "Done", steps: [{ name: "refund" }] }),
+    { ...own, tool_calls: "$.step" },
+    "unread",
+  ],
+  [
+    "other lists, and its key left out",
+    () => ({ reply: "Done", buttons: ["Buy"] }),
+    { ...own, tool_calls: "$.used", omits_empty: true },
+    undefined,
+  ],
+  [
+    "calls as AG-UI events",
+    () => events({ type: "TOOL_CALL_ARGS", reply: "{}" }, { reply: "Done", tool_calls: [], done: true }),
+    own,
+    "unread",
+  ],
   ["an empty list", () => ({ reply: "Done", toolCalls: [] }), own, undefined],
   [
     "its key left out",
@@ -147,6 +165,7 @@ test.each([
 test.each([
   [{ reply: "It is", meta: { finishReason: "MAX_TOKENS" } }, false],
   [{ reply: "It is", stop_reason: "max_tokens" }, false],
+  [{ reply: "It is", debug: { router: { finish_reason: "length" } } }, true],
   [{ reply: "It is", finish_reason: "stop", stop_reason: "length" }, true],
   [{ reply: "It is", tool_calls: [{ name: "ask", arguments: { finish_reason: "length" } }] }, true],
 ])("the reply %j, in a bot's own form, is complete: %p", async (body, completed) => {
@@ -160,6 +179,38 @@ test("events that hold reasoning or a tool's result are not the answer", async (
     reasoning: "thinking",
   });
 });
+
+test("what a provider says before a call is an earlier reply", async () => {
+  const said = (text) => ({ type: "message", content: [{ type: "output_text", text }] });
+  const output = [said("Checking step 1"), { type: "web_search_call", id: "s" }, said("2")];
+  const { finalText, messages, toolCalls } = await read(() => ({ object: "response", output }));
+  expect([finalText, messages[0].content, toolCalls[0].name]).toEqual(["2", "Checking step 1", "web_search"]);
+});
+
+test("a call is joined when its fragments repeat its name, or have no index", async () => {
+  const chunk = (call, finish_reason?) => ({ choices: [{ delta: { tool_calls: [call] }, finish_reason }] });
+  const first = { id: "1", function: { name: "refund", arguments: '{"eur":' } };
+  for (const second of [
+    { id: "1", function: { name: "refund", arguments: "5}" } },
+    { function: { arguments: "5}" } },
+  ]) {
+    const { toolCalls } = await read(() => events(chunk(first), chunk(second, "tool_calls")));
+    expect(toolCalls).toEqual([{ name: "refund", arguments: { eur: 5 } }]);
+  }
+});
+
+test("the AI SDK's earlier data stream is read", async () => {
+  const body = '0:"It "\n0:"is"\n9:{"toolCallId":"1","toolName":"refund","args":{}}\nd:{"finishReason":"length"}\n';
+  const transcript = await read(() => new Response(body, { headers: { "x-vercel-ai-data-stream": "v1" } }));
+  expect(transcript).toMatchObject({ finalText: "It is", toolCalls: [{ name: "refund" }], completed: false });
+});
+
+test.each([[{ reply: null }], [{ reply: [] }]])(
+  "%j is the bot's own silence, and no fault of the path",
+  async (body) => {
+    expect(await read(() => body, own)).toMatchObject({ completed: false, error: null });
+  },
+);
 
 test("a 200 with no content and no tokens is an outage", async () => {
   const empty = { choices: [{ message: { content: "" }, finish_reason: "stop" }], usage: { completion_tokens: 0 } };
@@ -176,6 +227,7 @@ test("with no retries, a throttled bot is asked once", async () => {
 
 test.each([
   [{}, 2],
+  [{ context: "$.source" }, 2],
   [{ context_id: "$.doc_id", context_text: "$.chunk" }, 0],
 ])("retrieval on passages with their own keys, described with %j, exits with %d", async (paths, exitCode) => {
   using bot = serve(() => ({ reply: "30 days", sources: [{ doc_id: 7, chunk: "Returns take 30 days." }] }));

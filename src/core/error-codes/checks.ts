@@ -7,7 +7,7 @@ export const CHECKS_ERRORS = {
   ),
   tool_calls_unknown: configError(
     "A check reads tool calls, and the answer is plain text or holds them where they are not read.",
-    "Have an agent or a row give tool_calls beside final_text, as [] when there are none. For a bot, set response.tool_calls.",
+    "Have an agent or a row give tool_calls beside final_text, as [] when there are none. For a bot, set response.tool_calls, and response.omits_empty if it leaves that key out.",
   ),
   unknown_tool: configError("A check names a tool that the subject does not have.", "Correct the tool's name."),
   passage_ids_missing: configError(

@@ -27,7 +27,7 @@ const REASONING = /^(?:(?:redacted_)?thinking|reasoning)$/;
 const CALL = /tool_use$|[_-]call$|^mcp_approval_request$/;
 const RESULT = /tool[_-]result$|_call_output$/;
 const NOTHING_TO_CHECK =
-  /image|audio|video|file|^data-|document|^source|^step-start$|^mcp_list_tools$|^compaction$|^container_upload$/;
+  /image|audio|video|file|^data-|^search_result$|document|^source|^step-start$|^mcp_list_tools$|^compaction$|^container_upload$/;
 
 /** Gemini and Bedrock give a part no type, and name it by its key. */
 const TYPE_BY_KEY: Record<string, string> = {

@@ -32,6 +32,7 @@ export function findStopReason(reply: unknown, depth = 0): string | undefined {
     const reason: unknown = isStopKey(key) && (Object(value).unified ?? value);
     if (typeof reason === "string") return reason;
   }
+  if (Object(reply).status === "incomplete" && "incomplete_details" in reply) return "incomplete";
   for (const [key, part] of entries.reverse()) {
     const found = WRAPPER.test(key) ? findStopReason(part, depth + 1) : undefined;
     if (found !== undefined) return found;

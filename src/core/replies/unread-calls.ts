@@ -1,4 +1,3 @@
-import { snakeCase } from "../declaration.ts";
 import type { Transcript } from "../transcript.ts";
 import { isRecord } from "../validate.ts";
 
@@ -35,7 +34,7 @@ export function isCallShaped(value: unknown): boolean {
 
 /** Whether a key, a column or the name of an event speaks of calls that were made. */
 export function namesCalls(name: unknown): boolean {
-  const words = typeof name === "string" ? snakeCase(name) : "";
+  const words = typeof name === "string" ? name.replace(/(?<=[a-z])[A-Z]/g, "_$&").toLowerCase() : "";
   return ABOUT_CALLS.test(words) && !NOT_DONE.test(words);
 }
 

@@ -90,7 +90,7 @@ export async function* dataStreamAsEvents(chunks: AsyncIterable<string>): AsyncG
     unfinished = lines.pop() ?? "";
     for (const line of lines) {
       const [type, part] = [DATA_STREAM_TYPES[line.charAt(0)], readJson(line.slice(2), true)?.value];
-      if (type) yield `data: ${toJson({ ...(isRecord(part) ? part : { delta: part }), type })}\n\n`;
+      if (type) yield `data: ${toJson({ ...(isRecord(part) ? part : { id: "0", delta: part }), type })}\n\n`;
     }
   }
 }

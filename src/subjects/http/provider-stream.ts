@@ -50,9 +50,9 @@ function readAnthropicEvent(type: string, event: Fields): ProviderEvent | undefi
 
 /** The stream of the AI SDK's `toUIMessageStreamResponse`. Its `start` and `finish` are too common to tell it by. */
 function readAiSdkEvent(type: string, event: Fields): ProviderEvent | undefined {
-  const text = event.delta ?? event.text ?? event.textDelta;
-  if (type === "text-delta" && typeof text === "string") return readParts(text);
-  if (type === "reasoning-delta") return readParts({ type: "reasoning", text });
+  const text = event.delta ?? event.text;
+  if (type === "text-delta" && "id" in event) return readParts(text);
+  if (type === "reasoning-delta" && "id" in event) return readParts({ type: "reasoning", text });
   if (type === "start-step") return { ...noParts(), breaks: [0] };
   if (!("toolCallId" in event)) return undefined;
   if (/^tool-(?:call|input-available|input-error)$/.test(type)) return readParts({ ...event, type: "tool-call" });
@@ -91,14 +91,14 @@ export function joinEvents(events: ProviderEvent[], others: Fields[]): ProviderR
 export function joinFragments(items: unknown[]): unknown[] {
   const open = new Map<unknown, { id: unknown; name: unknown; arguments: string }>();
   return items.flatMap((item) => {
-    if (!isRecord(item) || item.index === undefined || !isRecord(item.function)) return [item];
+    if (!isRecord(item) || !isRecord(item.function)) return [item];
     const { name, arguments: part } = item.function;
     const earlier = open.get(item.index);
     // Some servers repeat the name and the id in every fragment.
     const goesOn =
       !name ||
-      (earlier !== undefined && name === earlier.name && item.id === earlier.id && !readJson(earlier.arguments, true));
-    const call = (goesOn && earlier) || { id: item.id, name, arguments: "" };
+      (earlier !== undefined && item.id !== undefined && item.id === earlier.id && !readJson(earlier.arguments, true));
+    const call = (goesOn && earlier) || { ...item, function: undefined, id: item.id, name, arguments: "" };
     const isNew = open.get(item.index) !== call;
     call.arguments += asText(part ?? "");
     open.set(item.index, call);
