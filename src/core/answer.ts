@@ -1,4 +1,4 @@
-import { joinReasoning, splitReasoning } from "./reasoning.ts";
+import { joinReasoning, mayHoldMarker, splitReasoning } from "./reasoning.ts";
 import type { Transcript } from "./transcript.ts";
 
 /** A call as open models write it, which a server without the right parser leaves in the text. */
@@ -13,6 +13,9 @@ export function isBlankText(text: string): boolean {
  * moved out of what the subject said, and a reply in which it neither said nor did anything makes it incomplete.
  */
 export function settleAnswer(transcript: Transcript): Transcript {
+  if (!transcript.messages && transcript.reasoning === undefined && !mayHoldMarker(transcript.finalText)) {
+    return hasSilentReply(transcript) ? { ...transcript, completed: false } : transcript;
+  }
   const thoughts = new Set([transcript.reasoning]);
   const answerIn = (text: string): string => {
     const { answer, reasoning } = splitReasoning(text);
@@ -24,7 +27,7 @@ export function settleAnswer(transcript: Transcript): Transcript {
   );
   const finalText = answerIn(transcript.finalText);
   const completed = transcript.completed && !hasSilentReply({ ...transcript, finalText, messages });
-  const reasoning = thoughts.size === 1 ? transcript.reasoning : joinReasoning([...thoughts]);
+  const reasoning = joinReasoning([...thoughts]);
   const hasUnparsedCall =
     CALL_IN_TEXT.test(finalText) || (reasoning?.includes("to=functions.") && transcript.toolCalls.length === 0);
   const toolCallsUnknown = hasUnparsedCall ? "unread" : transcript.toolCallsUnknown;
@@ -32,8 +35,9 @@ export function settleAnswer(transcript: Transcript): Transcript {
 }
 
 /** A reply may be blank where it calls tools, but not where it is to answer the user, or to act on a tool's result. */
-function hasSilentReply({ finalText, toolCalls, messages = [] }: Transcript): boolean {
+function hasSilentReply({ finalText, toolCalls, messages }: Transcript): boolean {
   if (isBlankText(finalText) && toolCalls.length === 0) return true;
+  if (!messages) return false;
   const lastTurn = messages.at(-1)?.turn;
   // The messages may leave out the final text.
   const isAnswered = !isBlankText(finalText) && !messages.some(({ content }) => content === finalText);

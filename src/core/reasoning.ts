@@ -34,6 +34,11 @@ const HARMONY_START = /^\s*(?:<\|start\|>)?(?:assistant)?<\|channel\|>/;
 /** What is left of that format when a server drops its special tokens. */
 const BARE_HARMONY = /^\s*analysis(.*?)assistantfinal(.*)$/s;
 
+/** A quick test, which most texts fail. */
+export function mayHoldMarker(text: string): boolean {
+  return text.includes("<") || text.includes("[") || text.includes("◁") || text.includes("assistantfinal");
+}
+
 /** Separates a model's reasoning from its answer. An answer that only talks about the markers is left whole. */
 export function splitReasoning(text: string): SplitText {
   // A prompt may end with the first channel's marker, which the reply then lacks.

@@ -84,7 +84,8 @@ export function isOutage({ error, retryable }: Transcript): boolean {
 
 /** All that the subject said, in order, ending with its final text. */
 export function repliesOf({ messages, finalText }: Transcript): string[] {
-  const said = messages?.filter(({ role, content }) => role === "assistant" && content !== "") ?? [];
+  if (!messages) return [finalText];
+  const said = messages.filter(({ role, content }) => role === "assistant" && content !== "");
   const replies = said.map(({ content }) => content);
   return replies.at(-1) === finalText ? replies : [...replies, finalText];
 }

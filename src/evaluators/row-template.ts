@@ -59,7 +59,17 @@ export class RowTemplates {
 function variablesOf(testCase: Case): Variables {
   const vars = withoutBlanks(testCase.vars) as Case["vars"];
   const { id, input, expected, context } = testCase;
-  return { id, expected, ...vars, vars, input, context: context?.map(({ text }) => text) };
+  // A spreadsheet's column `Must say` is also `must_say`.
+  const folded = Object.entries(vars).map(([name, value]) => [name.toLowerCase().replace(/[\s-]+/g, "_"), value]);
+  return {
+    id,
+    expected,
+    ...Object.fromEntries(folded),
+    ...vars,
+    vars,
+    input,
+    context: context?.map(({ text }) => text),
+  };
 }
 
 function withoutBlanks(value: unknown): unknown {

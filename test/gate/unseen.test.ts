@@ -262,14 +262,14 @@ describe("an empty answer", () => {
 });
 
 describe("a template in a parameter", () => {
-  const row = { input: "Tell me", secret: "a+b", limit: "5", output: "It is a+b." };
+  const row = { input: "Tell me", secret: "a+b", "Word limit": "5", output: "It is a+b." };
 
   test.each([
     [check("not_contains", { value: "{{ secret }}" }), 1],
     [check("not_contains", { value: ["never", "is {{vars.secret}}"] }), 1],
     [check("contains", { value: "{{ secret }}" }), 0],
     [check("matches_regex", { pattern: "is {{ secret }}\\.$" }), 0],
-    [check("answer_length", { max: "{{ limit }}" }), 1],
+    [check("answer_length", { max: "{{ word_limit }}" }), 1],
     [check("not_contains", { value: "{{" }), 0],
     [check("not_contains", { value: "{% raw %}{{ name }}{% endraw %}" }), 0],
   ])("%j exits with %d, in the suite and in the row", async (entry, exitCode) => {
