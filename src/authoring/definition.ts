@@ -1,4 +1,4 @@
-import { basename, relative } from "node:path";
+import { relative } from "node:path";
 import { type Location, ProofmarkError } from "../core/errors.ts";
 import { diskFiles, readText } from "../core/files.ts";
 import { hashOf } from "../core/hash.ts";
@@ -19,6 +19,7 @@ import type { SuiteSource } from "../runs/run-suite.ts";
 import { parseSubject } from "../subjects/index.ts";
 import type { Candidate } from "../subjects/subject.ts";
 import { type CandidateEntry, definitionSchema } from "./schema.ts";
+import { nameOfFile } from "./suite-name.ts";
 
 export interface Origin {
   /** Used where the document did not come from YAML. */
@@ -124,9 +125,4 @@ function withHeadlines(listed: MetricSpec[], min: number | undefined): MetricSpe
     }
     return { ...metric, name: claim(metric.name, taken) };
   });
-}
-
-/** What a suite goes by when its file gives it no name. */
-export function nameOfFile(path: string): string {
-  return basename(path).replace(/(\.eval)?\.\w+$/, "");
 }

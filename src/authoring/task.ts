@@ -1,13 +1,12 @@
 import { join } from "node:path";
 import type { CaseResult } from "../core/result.ts";
-import { resultsDue } from "../engine/roster.ts";
 import { hasChangedJudge } from "../engine/stale-verdicts.ts";
 import { FailurePicker, pickFailures } from "../reports/failures.ts";
 import { MARKDOWN_FAILURES } from "../reports/markdown.ts";
 import type { Calibrated, CalibrationRequest } from "../runs/calibrate-suite.ts";
 import { readResults, type StoredRun } from "../runs/folder.ts";
 import type { Inspection } from "../runs/inspect-suite.ts";
-import { type Observer, runSuite, type SuiteSource } from "../runs/run-suite.ts";
+import type { Observer, SuiteSource } from "../runs/run-suite.ts";
 import type { SuiteOptions } from "../runs/suite-options.ts";
 
 /** What a command wants done with each suite. Tasks and events are plain data: an eval file has its own process. */
@@ -63,6 +62,11 @@ export async function performTask(task: Task, source: SuiteSource, emit: Emit, o
       inspection: await inspectSuite(source, task.options, task.action === "estimate"),
     });
   }
+  // The command line does without the engine while a child process works for it.
+  const [{ runSuite }, { resultsDue }] = await Promise.all([
+    import("../runs/run-suite.ts"),
+    import("../engine/roster.ts"),
+  ]);
   const picker = new FailurePicker(MARKDOWN_FAILURES);
   const run = await runSuite(source, task.options, {
     signal: observer.signal,

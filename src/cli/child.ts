@@ -9,7 +9,6 @@ import { type Emit, performTask, type Task } from "../authoring/task.ts";
 import { type ChildMessage, TASK_VARIABLE } from "../authoring/typescript/protocol.ts";
 import { ProofmarkError, storeError } from "../core/errors.ts";
 import { interruption } from "../core/interruption.ts";
-import { loadConfig } from "../core/load-config.ts";
 import { parseExactly } from "../core/long-integers.ts";
 import { ProcessGroup } from "../core/process-group.ts";
 import { registerSecret } from "../core/redact.ts";
@@ -34,7 +33,7 @@ export interface ChildProgram {
   args: string[];
   env?: Record<string, string>;
   /** The name under which a failure is reported when it belongs to none of the child's suites. */
-  suite: string;
+  nameSuite(): Promise<string>;
   /** A test runner's banner and report are not shown. */
   isTestRunner?: boolean;
   /** The error for a child that failed without being stopped, and without saying why. */
@@ -55,17 +54,13 @@ export interface Ending {
 
 /** Does a task in a child process, so that whatever a user's code does there, each suite gets a result here. */
 export async function performInChild(task: Task, file: string, emit: Emit, program: ChildProgram): Promise<void> {
-  // What the child prints comes through this process, which has made no gateway to learn the keys from.
-  const config = await loadConfig(dirname(file)).catch(() => undefined);
-  registerKeys(config?.gateways ?? {}, readEnvironment(config?.files.directory));
-
   const startedAt = Date.now();
-  const ending = await supervise(task, emit, program);
+  const ending = await supervise(task, file, emit, program);
   const { exitCode, declared, unfinished } = ending;
   if (exitCode === 0 && declared > 0 && unfinished.length === 0 && !ending.error) return;
   const blocked = ending.stderr.includes(THREAD_BLOCKED.message) ? THREAD_BLOCKED : undefined;
   const error = stopReason(task) ?? blocked ?? ending.error ?? program.explain(ending);
-  for (const name of unfinished.length > 0 ? unfinished : [program.suite]) {
+  for (const name of unfinished.length > 0 ? unfinished : [await program.nameSuite()]) {
     const source = { name, file: relative(".", file) };
     const begun = unfinished.length > 0 && findBegunRun(task, source, startedAt);
     if (begun) reportBegunRun(begun, error, emit);
@@ -89,7 +84,19 @@ function stopReason({ options: { deadline = Infinity } }: Task): ProofmarkError 
   return Date.now() > deadline ? new ProofmarkError("gate_timeout", "The gate ran out of time") : undefined;
 }
 
-async function supervise(task: Task, emit: Emit, { args, env, isTestRunner }: ChildProgram): Promise<Ending> {
+/** What the child prints comes through this process, which has made no gateway to learn the keys from. */
+async function learnKeys(file: string): Promise<void> {
+  const { loadConfig } = await import("../core/load-config.ts");
+  const config = await loadConfig(dirname(file)).catch(() => undefined);
+  registerKeys(config?.gateways ?? {}, readEnvironment(config?.files.directory));
+}
+
+async function supervise(
+  task: Task,
+  file: string,
+  emit: Emit,
+  { args, env, isTestRunner }: ChildProgram,
+): Promise<Ending> {
   const signal = interruption();
   const group = new ProcessGroup(() =>
     spawn(process.execPath, args, {
@@ -101,18 +108,20 @@ async function supervise(task: Task, emit: Emit, { args, env, isTestRunner }: Ch
   const { child } = group;
   const exited = once(child, "exit");
   const ending: Omit<Ending, "exitCode" | "how"> = { declared: 0, unfinished: [], stderr: "" };
+  // This is done while the child starts, and nothing that the child says is passed on until then.
+  const keysKnown = learnKeys(file);
 
   let heardAt = Date.now();
   child.on("message", (message) => {
     heardAt = Date.now();
     // Some libraries send messages of their own to a parent process.
     const { proofmark: text } = Object(message);
-    if (text) receive(parseExactly(text) as ChildMessage, ending, emit);
+    if (text) void keysKnown.then(() => receive(parseExactly(text) as ChildMessage, ending, emit));
   });
   const closed = Promise.all([
     once(child, "disconnect"),
-    readLines(child.stdout, (line, index) => (isTestRunner && index === 0) || log(line)),
-    readLines(child.stderr, (line) => {
+    readLines(child.stdout, keysKnown, (line, index) => (isTestRunner && index === 0) || log(line)),
+    readLines(child.stderr, keysKnown, (line) => {
       ending.stderr = `${ending.stderr}${line}\n`.slice(-STDERR_TAIL_CHARACTERS);
       if (!isTestRunner && !line.startsWith(THREAD_BLOCKED.message)) log(line);
     }),
@@ -133,6 +142,7 @@ async function supervise(task: Task, emit: Emit, { args, env, isTestRunner }: Ch
     signal.removeEventListener("abort", passOn);
     group.kill();
   });
+  await keysKnown;
   await Promise.race([closed, sleep(PIPE_WAIT_MS)]);
   return { ...ending, exitCode, how: signalName ? `by ${signalName}` : `with exit code ${exitCode}` };
 }
@@ -149,9 +159,17 @@ function receive(message: ChildMessage, ending: Pick<Ending, "declared" | "unfin
 }
 
 /** Whole lines, so that no secret is split in two before it is masked. */
-async function readLines(pipe: Readable | null, onLine: (line: string, index: number) => unknown): Promise<void> {
+async function readLines(
+  pipe: Readable | null,
+  ready: Promise<void>,
+  onLine: (line: string, index: number) => unknown,
+): Promise<void> {
   let index = 0;
-  if (pipe) for await (const line of createInterface(pipe)) onLine(line, index++);
+  if (!pipe) return;
+  for await (const line of createInterface(pipe)) {
+    await ready;
+    onLine(line, index++);
+  }
 }
 
 /** A user's logs go to standard error, which leaves standard output to the results. */

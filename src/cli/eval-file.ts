@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { nameOfFile } from "../authoring/definition.ts";
+import { nameOfFile } from "../authoring/suite-name.ts";
 import type { Emit, Task } from "../authoring/task.ts";
 import { ProofmarkError } from "../core/errors.ts";
 import { type ChildProgram, type Ending, performInChild, reportFailure } from "./child.ts";
@@ -16,7 +16,7 @@ export async function performInEvalFile(task: Task, file: string, emit: Emit): P
   }
   await performInChild(task, file, emit, {
     ...testRunnerCommand(file),
-    suite,
+    nameSuite: async () => suite,
     isTestRunner: true,
     explain: (ending) => explain(file, ending),
   });

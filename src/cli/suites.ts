@@ -1,4 +1,4 @@
-import { definitionSource } from "../authoring/definition.ts";
+import { readFileSync, statSync } from "node:fs";
 import { type Emit, performTask, type SuiteEvent, type Task } from "../authoring/task.ts";
 import { isCode } from "../authoring/typescript/protocol.ts";
 import { kindOfError, ProofmarkError, type StoredError } from "../core/errors.ts";
@@ -9,6 +9,7 @@ import { plain } from "../reports/plain.ts";
 import { Progress } from "../reports/progress.ts";
 import { paint } from "../reports/terminal.ts";
 import type { Inspection } from "../runs/inspect-suite.ts";
+import type { SuiteSource } from "../runs/run-suite.ts";
 import { discover } from "./discover.ts";
 
 /** Does a task for every suite under the paths, one after another. */
@@ -19,17 +20,30 @@ export async function forEachSuite(paths: string[], task: Task, emit: Emit): Pro
   }
 }
 
-/** A user's module could spin or exit, so a Definition that turns out to load one starts again in a child process. */
+/**
+ * A user's module could spin or exit, so a Definition that loads one runs in a child process. Where its own text does
+ * not show that, it starts here, and starts again there if it comes upon a module.
+ */
 async function performInDefinition(task: Task, file: string, emit: Emit): Promise<void> {
-  const source = await definitionSource(file);
+  const read = async (): Promise<SuiteSource> => (await import("../authoring/definition.ts")).definitionSource(file);
   const signal = task.action === "run" ? interruption() : undefined;
-  if (await finishesWithoutUserCode(() => performTask(task, source, emit, { signal }))) return;
+  const performHere = async (): Promise<void> => performTask(task, await read(), emit, { signal });
+  if (!namesModule(file) && (await finishesWithoutUserCode(performHere))) return;
   const { performInChild } = await import("./child.ts");
   await performInChild(task, file, emit, {
     args: [...process.execArgv, Bun.main, file],
-    suite: source.name,
+    nameSuite: async () => (await read()).name,
     explain: ({ how }) => new ProofmarkError("module_crashed", `A module that ${file} loads ended the process ${how}`),
   });
+}
+
+function namesModule(file: string): boolean {
+  try {
+    return statSync(file).isFile() && /\bmodule["']?: *["']?[\w./-]+\.[cm]?[jt]sx?\b/.test(readFileSync(file, "utf8"));
+  } catch {
+    // Loading the Definition says what is wrong with the file.
+    return false;
+  }
 }
 
 /** Draws the progress of each suite, and hands on the event that ends it. */

@@ -2,31 +2,37 @@
  * A copy that shares no data with the original. Unlike `structuredClone`, it keeps each object's class, and passes
  * on what cannot be copied: functions, and objects with hidden state, such as a database client.
  */
-export function deepCopy<T>(value: T, copies = new Map<unknown, unknown>()): T {
-  if (typeof value !== "object" || value === null) return value;
-  if (copies.has(value)) return copies.get(value) as T;
-  const copy = emptyCopyOf(value);
-  if (copy === undefined) return leafCopyOf(value) as T;
-  copies.set(value, copy);
-  if (value instanceof Map) for (const [key, item] of value) (copy as typeof value).set(key, deepCopy(item, copies));
-  if (value instanceof Set) for (const item of value) (copy as typeof value).add(deepCopy(item, copies));
-  for (const key of Object.keys(value)) {
-    const item = deepCopy((value as Record<string, unknown>)[key], copies);
-    // Assigning an inherited name, such as `__proto__`, could run a setter.
-    if (key in copy)
-      Object.defineProperty(copy, key, { value: item, writable: true, enumerable: true, configurable: true });
-    else (copy as Record<string, unknown>)[key] = item;
-  }
-  return copy as T;
+export function deepCopy<T>(value: T): T {
+  return copyOf(value, new Map()) as T;
 }
 
-function emptyCopyOf(value: object): object | undefined {
+function copyOf(value: unknown, copies: Map<object, object>): unknown {
+  if (typeof value !== "object" || value === null) return value;
+  const known = copies.get(value);
+  if (known) return known;
+  const copy = shallowCopyOf(value) as Record<string, unknown> | undefined;
+  if (copy === undefined) return leafCopyOf(value);
+  copies.set(value, copy);
+  if (Array.isArray(copy)) {
+    for (let index = 0; index < copy.length; index++) copy[index] = copyOf(copy[index], copies);
+    return copy;
+  }
+  if (copy instanceof Map) for (const [key, item] of copy) copy.set(key, copyOf(item, copies));
+  if (copy instanceof Set) for (const item of value as Set<unknown>) copy.add(copyOf(item, copies));
+  // Each key is the copy's own by now, so assigning it runs no setter, not even that of `__proto__`.
+  for (const key of Object.keys(copy)) if (typeof copy[key] === "object") copy[key] = copyOf(copy[key], copies);
+  return copy;
+}
+
+/** A Set comes back empty, since its items cannot be replaced in place. */
+function shallowCopyOf(value: object): object | undefined {
   const prototype = Object.getPrototypeOf(value);
-  if (prototype === Object.prototype) return {};
-  if (Array.isArray(value)) return [];
-  if (prototype === Map.prototype) return new Map();
+  if (prototype === Object.prototype) return { ...value };
+  if (Array.isArray(value)) return [...value];
+  if (prototype === Map.prototype) return new Map(value as Map<unknown, unknown>);
   if (prototype === Set.prototype) return new Set();
-  return hasHiddenState(prototype) ? undefined : Object.create(prototype);
+  if (prototype !== null && (isOpaqueClass(prototype) || !holdsOnlyData(value))) return undefined;
+  return Object.setPrototypeOf({ ...value }, prototype);
 }
 
 function leafCopyOf(value: object): object {
@@ -37,7 +43,15 @@ function leafCopyOf(value: object): object {
 }
 
 /** Built-in classes and those with private fields keep state that no copy can reach. */
-function hasHiddenState(prototype: object | null): boolean {
+function isOpaqueClass(prototype: object | null): boolean {
   if (prototype === null || prototype === Object.prototype) return false;
-  return /\[native code\]|\.#/.test(String(prototype.constructor)) || hasHiddenState(Object.getPrototypeOf(prototype));
+  return /\[native code\]|\.#/.test(String(prototype.constructor)) || isOpaqueClass(Object.getPrototypeOf(prototype));
+}
+
+/** A method that is a field, such as `add = (item) => ...`, would go on changing the original and not the copy. */
+function holdsOnlyData(instance: object): boolean {
+  return Reflect.ownKeys(instance).every((key) => {
+    const { value, enumerable } = Object.getOwnPropertyDescriptor(instance, key) ?? {};
+    return typeof key === "string" && enumerable && typeof value !== "function";
+  });
 }

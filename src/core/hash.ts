@@ -23,12 +23,17 @@ export function describeCode(code: Code): string {
 /** SHA-256 of a JSON value whatever the order of its keys, as 16 hex digits. `describe` stands in for code in it. */
 export function hashOf(value: unknown, describe: (code: Code) => unknown = describeCode): string {
   const json = JSON.stringify(value, (_key, each) => (isCode(each) ? describe(each) : canonical(each)));
-  return Bun.SHA256.hash(json ?? "", "hex").slice(0, 16);
+  return hashOfJson(json ?? "");
+}
+
+export function hashOfJson(json: string): string {
+  return Bun.SHA256.hash(json, "hex").slice(0, 16);
 }
 
 function canonical(value: unknown): unknown {
   if (value instanceof RegExp) return String(value);
   if (typeof value === "bigint") return JSON.rawJSON(String(value));
   if (value === null || typeof value !== "object" || Array.isArray(value)) return value;
+  if (Object.getPrototypeOf(value) === Object.prototype && Object.keys(value).length < 2) return value;
   return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
 }

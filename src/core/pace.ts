@@ -7,7 +7,11 @@ let line: Promise<void> = Promise.resolve();
 
 /** Work that never waits must pause by itself for timers, signals and requests: `if (pace.due) await pace.pause()`. */
 export class Pace {
-  private pauseAt = performance.now() + PAUSE_EVERY_MS;
+  private pauseAt: number;
+
+  constructor(private readonly everyMs = PAUSE_EVERY_MS) {
+    this.pauseAt = performance.now() + everyMs;
+  }
 
   get due(): boolean {
     return performance.now() > this.pauseAt;
@@ -16,6 +20,6 @@ export class Pace {
   async pause(): Promise<void> {
     line = line.then(() => nextTurn());
     await line;
-    this.pauseAt = performance.now() + PAUSE_EVERY_MS;
+    this.pauseAt = performance.now() + this.everyMs;
   }
 }

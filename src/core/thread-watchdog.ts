@@ -1,6 +1,6 @@
 import type { Worker } from "node:worker_threads";
 import { ProofmarkError } from "./errors.ts";
-import { withOrigin } from "./user-code.ts";
+import { asSetUp, withOrigin } from "./user-code.ts";
 
 // No timer fires while a function spins, and once it has awaited, nothing can interrupt it either. A second thread
 // can still see that a timeout has passed unnoticed, and end the process.
@@ -46,14 +46,16 @@ export function watchThread(timeoutMs: number): Disposable | undefined {
   if (!guard) return undefined;
   const { lastWords } = guard;
   // The worker lasts, and must not pass for work that this case left running.
-  guard.worker ??= withOrigin(undefined, () => startWatchdog(lastWords));
+  guard.worker ??= withOrigin(undefined, () => asSetUp(() => startWatchdog(lastWords)));
   const watch = { deadline: (ticks[0] as number) + timeoutMs / TICK_MS + GRACE_TICKS };
   watches.add(watch);
   earliestDeadline[0] = Math.min(earliestDeadline[0] as number, watch.deadline);
   return {
     [Symbol.dispose]() {
       watches.delete(watch);
-      earliestDeadline[0] = watches.values().reduce((earliest, { deadline }) => Math.min(earliest, deadline), Infinity);
+      let earliest = Infinity;
+      for (const { deadline } of watches) earliest = Math.min(earliest, deadline);
+      earliestDeadline[0] = earliest;
     },
   };
 }

@@ -31,6 +31,23 @@ export function withOrigin<T>(origin: Origin | undefined, work: () => T): T {
   return origins ? origins.run(origin, work) : work();
 }
 
+let setUpMs = 0;
+
+/** For our own work that blocks the thread only the first time, and says nothing of how long a case blocks it. */
+export function asSetUp<T>(work: () => T): T {
+  const started = performance.now();
+  try {
+    return work();
+  } finally {
+    setUpMs += performance.now() - started;
+  }
+}
+
+/** A clock that stands still during such work. */
+export function nowWithoutSetUp(): number {
+  return performance.now() - setUpMs;
+}
+
 /** The one way to load the module of an agent or a check. */
 export async function importUserModule(path: string): Promise<Record<string, unknown>> {
   await beforeImport?.();

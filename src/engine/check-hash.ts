@@ -1,5 +1,6 @@
 import type { Case } from "../core/case.ts";
 import { type Code, CodeFile, describeCode, hashOf, isCode } from "../core/hash.ts";
+import { asSetUp } from "../core/user-code.ts";
 import type { Check } from "../evaluators/check.ts";
 import type { CheckSpec } from "../evaluators/entry.ts";
 import { EVALUATORS } from "../evaluators/registry.ts";
@@ -19,7 +20,7 @@ export function hashOfCheck(check: Pick<Check, "spec" | "basis" | "hash">, testC
   const { spec, basis } = check;
   const declared = isBuiltIn(spec) ? undefined : spec.declaration.create;
   if (!declared && !holdsCode(basis)) return { hash: check.hash() };
-  const hash = hashOf([basis, declared], (code) => describe(code, spec, testCase));
+  const hash = hashOf([basis, declared], (code) => asSetUp(() => describe(code, spec, testCase)));
   return { hash, former: hashOf(basis, (code) => (code instanceof CodeFile ? code.formerly : String(code))) };
 }
 

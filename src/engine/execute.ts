@@ -112,7 +112,8 @@ export async function execute(plan: Plan, execution: Execution): Promise<void> {
           const done = finished.size > 0 ? finished.get(keyOf(keyOfJob(job))) : undefined;
           if (done) continue;
           while (running >= Math.min(plan.concurrency, context.budget.room)) await vacancy();
-          if (pace.due || stagger) await pace.pause();
+          if (stagger) await stagger.letCasesRun();
+          else if (pace.due) await pace.pause();
           while (stagger && running > 0 && !signal.aborted && stagger.waitMs > 0) {
             const timer = setTimeout(() => wake(), stagger.waitMs);
             await vacancy();

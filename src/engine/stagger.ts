@@ -1,3 +1,6 @@
+import { nextTick } from "node:process";
+import { Pace } from "../core/pace.ts";
+import { nowWithoutSetUp } from "../core/user-code.ts";
 import type { Plan } from "./plan.ts";
 
 const BEAT_MS = 2;
@@ -9,9 +12,9 @@ const SPACING = 3;
 const DECAY = 0.6;
 /**
  * A run starts with one case, and adds one more for each that ends, so that it learns whether cases block before many
- * run at once. This is how long that lasts at most. A latency gate is worth more time.
+ * run at once. That lasts for `min`, or up to `max` until a case has ended. A latency gate is worth more time.
  */
-const RAMP_MS = { gated: 3000, ungated: 100 };
+const RAMP_MS = { gated: { min: 100, max: 3000 }, ungated: { min: 20, max: 20 } };
 
 /**
  * A user's agents and checks share one thread. While one of them blocks it, no other case's reply can be timed, and
@@ -20,10 +23,11 @@ const RAMP_MS = { gated: 3000, ungated: 100 };
  */
 export class Stagger implements Disposable {
   private readonly heartbeat = setInterval(() => this.beat(), BEAT_MS);
-  private lastBeat = performance.now();
+  private readonly pace = new Pace(BEAT_MS);
+  private lastBeat = nowWithoutSetUp();
   private lastStart = 0;
-  private readonly rampMs: number;
-  private rampEnd = 0;
+  private readonly rampMs: { min: number; max: number };
+  private firstStart = 0;
   private started = 0;
   private ended = 0;
   /** Since a case last started or ended. */
@@ -35,20 +39,27 @@ export class Stagger implements Disposable {
     this.rampMs = gated ? RAMP_MS.gated : RAMP_MS.ungated;
   }
 
+  /** Lets the cases under way go as far as they can without waiting, so that the next one adds nothing to their time. */
+  async letCasesRun(): Promise<void> {
+    await new Promise(nextTick);
+    if (this.pace.due) await this.pace.pause();
+  }
+
   /** How long the next case has to wait, if others are running. */
   get waitMs(): number {
     this.beat();
     const isAheadOfRamp = this.started - this.ended > this.ended;
-    return (
-      Math.max(isAheadOfRamp ? this.rampEnd : 0, this.lastStart + SPACING * this.blockedPerCaseMs) - performance.now()
-    );
+    const rampEnd = isAheadOfRamp ? this.firstStart + this.rampMs[this.ended > 0 ? "min" : "max"] : 0;
+    return Math.max(rampEnd, this.lastStart + SPACING * this.blockedPerCaseMs) - this.lastBeat;
   }
 
   noteStart(): void {
-    this.lastStart = performance.now();
+    this.lastStart = nowWithoutSetUp();
+    // Until a case ends nothing decays, and a block that does not come again was only a warm-up.
+    if (this.ended === 0) this.blockedPerCaseMs = this.blockedMs;
     this.blockedMs = 0;
     if (this.started++ > 0) return;
-    this.rampEnd = this.lastStart + this.rampMs;
+    this.firstStart = this.lastStart;
     this.lastBeat = this.lastStart;
     this.blockedPerCaseMs = 0;
   }
@@ -66,7 +77,7 @@ export class Stagger implements Disposable {
   }
 
   private beat(): void {
-    const now = performance.now();
+    const now = nowWithoutSetUp();
     if (now - this.lastBeat >= MIN_BLOCK_MS) this.blockedMs += now - this.lastBeat;
     this.blockedPerCaseMs = Math.max(this.blockedPerCaseMs, this.blockedMs);
     this.lastBeat = now;

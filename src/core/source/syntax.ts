@@ -1,5 +1,5 @@
 import { parse, parseExpression } from "@babel/parser";
-import { hashOf } from "../hash.ts";
+import { hashOfJson } from "../hash.ts";
 
 /** An ESTree node without its types and comments, linked to its parent. */
 export interface Node {
@@ -17,6 +17,15 @@ const CHILD_FIELDS = `decorators label id key superClass params param init calle
   discriminant arguments argument right update consequent alternate value initializer declaration declarations
   specifiers imported local exported source expression quasi quasis expressions elements properties members cases block
   handler finalizer name attributes openingElement parameter body`.split(/\s+/);
+
+const FIELD_ORDER = new Map(CHILD_FIELDS.map((field, index) => [field, index]));
+
+/** Asking a node for each possible field is far slower than going through the few that it has. */
+function fieldsOf(node: Node): string[] {
+  const fields: string[] = [];
+  for (const field in node) if (FIELD_ORDER.has(field) && node[field]) fields.push(field);
+  return fields.length < 2 ? fields : fields.sort((a, b) => Number(FIELD_ORDER.get(a)) - Number(FIELD_ORDER.get(b)));
+}
 
 const FLAGS = ["operator", "kind", "computed", "async", "generator", "prefix", "delegate", "static", "await"];
 
@@ -68,7 +77,7 @@ function simplify(parsed: Node, parent?: Node): Node {
   };
   // A JSX element has a field called `children` already.
   if (node.children) node.elements = node.children;
-  for (const field of node.type === "Literal" || node.type === "TemplateElement" ? [] : CHILD_FIELDS) {
+  for (const field of node.type === "Literal" || node.type === "TemplateElement" ? [] : fieldsOf(node)) {
     const value = node[field];
     if (Array.isArray(value)) node[field] = value.filter(isCode).map((each) => each && adopt(each));
     else if (value?.type) node[field] = adopt(value);
@@ -95,15 +104,16 @@ export function memoized<Value>(compute: (node: Node) => Value): (node: Node) =>
 }
 
 /** The same whatever the comments, layout, quotes and type annotations. Baselines store it, so it must not change. */
-export const hashOfNode = memoized((node) => hashOf(outlineOf(node)));
+export const hashOfNode = memoized((node) => hashOfJson(JSON.stringify(outlineOf(node))));
 
 function outlineOf(node: Node | null): unknown {
   if (!node) return null;
   if (node.type === "Literal") return node.regex ? `/${node.regex.pattern}/${node.regex.flags}` : literalText(node);
   if (node.type === "TemplateElement") return node.value.raw;
-  const outline: unknown[] = [node.type, ...FLAGS.flatMap((flag) => (node[flag] ? [flag, node[flag]] : []))];
+  const outline: unknown[] = [node.type];
+  for (const flag of FLAGS) if (node[flag]) outline.push(flag, node[flag]);
   if (node.optional && /^(?:Member|Call)Expression$/.test(node.type)) outline.push("optional");
-  for (const field of CHILD_FIELDS) {
+  for (const field of fieldsOf(node)) {
     const value = node[field];
     if (typeof value === "string") outline.push(value);
     else if (field === "key" && value && !node.computed) outline.push(field, keyOf(node));
