@@ -20,8 +20,16 @@ export function hashOfCheck(check: Pick<Check, "spec" | "basis" | "hash">, testC
   const { spec, basis } = check;
   const declared = isBuiltIn(spec) ? undefined : spec.declaration.create;
   if (!declared && !holdsCode(basis)) return { hash: check.hash() };
-  const hash = hashOf([basis, declared], (code) => asSetUp(() => describe(code, spec, testCase)));
+  const hash = hashOf([withCollections(basis), declared], (code) => asSetUp(() => describe(code, spec, testCase)));
   return { hash, former: hashOf(basis, (code) => (code instanceof CodeFile ? code.formerly : String(code))) };
+}
+
+/** In JSON, every Set and Map is `{}`. */
+function withCollections(value: unknown): unknown {
+  if (value instanceof Set || value instanceof Map) return [...value].map(withCollections);
+  if (Array.isArray(value)) return value.map(withCollections);
+  if (!value || Object.getPrototypeOf(value) !== Object.prototype || Object.hasOwn(value, "toJSON")) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, each]) => [key, withCollections(each)]));
 }
 
 function isBuiltIn({ kind, declaration }: CheckSpec): boolean {

@@ -168,6 +168,80 @@ defineEval({
   });
 });
 
+describe("values that are set up step by step, and an agent's own records", () => {
+  const after = editable(
+    {
+      "a.eval.ts": `import { contains, custom, defineEval, inProcess, noRegression } from "proofmark";
+import { beforeAll, mock } from "bun:test";
+let inited, hooked, unpacked, last;
+function init() { inited = 101; }
+init();
+async function prepare() { hooked = 102; }
+beforeAll(prepare);
+beforeAll(async () => { ({ unpacked } = await Promise.resolve({ unpacked: 103 })); });
+const filled = new Set();
+["w104"].forEach((word) => filled.add(word));
+const registered = [];
+const register = (word) => { registered.push(word); };
+register("w105");
+const chained = new Map();
+chained.set("k", 1).set("w106", 2);
+class Rules { words = []; ban(word) { this.words.push(word); } }
+const rules = new Rules();
+rules.ban("w107");
+class Loaded { words = []; constructor() { this.load(); } load() { this.words.push("w108"); } }
+const loaded = new Loaded();
+
+class Bot { calls = []; constructor(prompt) { this.prompt = prompt; } ask(input) { this.calls.push(input); return "ri"; } }
+const bot = new Bot("be kind");
+function makeBot() { const calls = []; return { calls, ask(input) { calls.push(input); return "gh"; } }; }
+const made = makeBot();
+const spy = mock(() => "t");
+function note(value) { last = value; }
+const check = (name, holds) => custom(({ output }) => holds(output), { name });
+defineEval({
+  name: "a",
+  agent: inProcess((input) => { note("noted"); return bot.ask(input) + made.ask(input) + spy(); }),
+  evaluators: [
+    contains(),
+    check("inited", (text) => text.length < inited),
+    check("hooked", (text) => text.length < hooked),
+    check("unpacked", (text) => text.length < unpacked),
+    check("filled", (text) => !filled.has(text)),
+    check("registered", (text) => !registered.includes(text)),
+    check("chained", (text) => !chained.has(text)),
+    check("built", (text) => !rules.words.includes(text)),
+    check("loaded", (text) => !loaded.words.includes(text)),
+    custom(({ output, options }) => !options.banned.has(output), { name: "set", options: { banned: new Set(["w109"]) } }),
+    check("records", () => bot.calls.length * made.calls.length * spy.mock.calls.length > 0 && last !== undefined),
+  ],
+  runEvaluators: [noRegression()],
+  cases: Array.from({ length: 8 }, (_, n) => ({ id: "c" + n, input: "q" + n, expectedOutput: "right" })),
+});`,
+    },
+    "a.eval.ts",
+  );
+
+  test.each([
+    [
+      ["built", "filled", "inited", "set", "unpacked"],
+      ["101", "103", "104", "107", "109"],
+    ],
+    [
+      ["chained", "hooked", "loaded", "registered"],
+      ["102", "105", "106", "108"],
+    ],
+  ])("an edit changes %j and no other", async (names, numbers) => {
+    expect((await after(...numbers.map((number) => [number, `${number}0`]))).changed).toEqual(names);
+  });
+
+  test("an agent that is edited and breaks is a real drop", async () => {
+    const edits = ["ri", "gh", "t", "be kind", "noted"].map((text) => [`"${text}"`, `"${text}?"`]);
+    const { changed, run } = await after(...edits);
+    expect([changed, codesOf(run)]).toEqual([[], ["baseline_drop"]]);
+  });
+});
+
 describe("the checks of single cases", () => {
   const after = editable(
     {

@@ -1,10 +1,11 @@
 import { hashOf } from "../hash.ts";
+import { changesTo } from "./changes.ts";
 import { filesReadIn, jsonReadBy } from "./data-files.ts";
 import { type Import, importOf, type Modules } from "./modules.ts";
 import { ENTRY, ownerOfThis, type Path, readsOf, stepOf } from "./reads.ts";
+import { hasEmptyRecord } from "./records.ts";
 import { declarationOf } from "./scope.ts";
 import { hashOfNode, isCall, isFunction, keyOf, type Node, textOf } from "./syntax.ts";
-import { changesTo } from "./uses.ts";
 
 /** A recursive function can make a path grow without end. */
 const MAX_PATH_LENGTH = 8;
@@ -94,11 +95,17 @@ export class Trace {
       case "ObjectExpression":
       case "ArrayExpression":
         return path[0] === ENTRY ? this.followEntries(node, path, label) : this.followProperty(node, path, label);
+      case "NewExpression":
+        return this.isRecord(node, path);
       case "CallExpression":
-        return this.followCall(node, path, label);
+        return this.isRecord(node, path) || this.followCall(node, path, label);
       default:
         return false;
     }
+  }
+
+  private isRecord(creation: Node, [key]: Path): boolean {
+    return typeof key === "string" && hasEmptyRecord(creation, key, this.modules);
   }
 
   private followAll(nodes: Node[], path: Path, label: string): true {

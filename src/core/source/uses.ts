@@ -2,8 +2,6 @@ import type { Modules } from "./modules.ts";
 import { declarationOf, namesIn, referencesTo } from "./scope.ts";
 import { ancestorOf, descendantsOf, isCall, isFunction, keyOf, memoized, type Node } from "./syntax.ts";
 
-const MUTATORS = /^(?:push|unshift|splice|pop|shift|add|set|delete|clear)$/;
-
 /** Finds where a function or class is called or passed on, in an eval file and the files that it imports. */
 export class Uses {
   constructor(
@@ -74,39 +72,3 @@ const membersIn = memoized((tree) =>
     keyOf,
   ),
 );
-
-/** A statement that changes a variable after its declaration. */
-export interface Change {
-  statement: Node;
-  /** The property that it changes, when that is only one. */
-  key?: string;
-}
-
-/**
- * The changes that set a variable up: those beside its declaration, in a `before…` hook, or in a setter. What other
- * functions do to it is left out, since that is how an agent records what a check then reads.
- */
-export const changesTo = memoized((declaration): Change[] => {
-  const home = ancestorOf(declaration, isFunction);
-  return referencesTo(declaration).flatMap((reference) => {
-    let target = reference;
-    while (target.parent?.object === target) target = target.parent;
-    const change = target.parent as Node;
-    if (!isChangeOf(target, change) || change.parent?.type !== "ExpressionStatement") return [];
-    const owner = ancestorOf(change, isFunction);
-    const isHook = /^before(?:All|Each)$/.test(owner?.parent?.callee?.name ?? "");
-    const isSetter = change.right?.type === "Identifier" && owner?.params.includes(declarationOf(change.right));
-    if (owner !== home && !isHook && !(isSetter && !isCall(owner?.parent as Node))) return [];
-    const condition = ancestorOf(change, (each) => each === owner || each.type === "IfStatement");
-    const isProperty = reference !== target && reference.parent !== change.callee;
-    const key = isProperty ? keyOf(reference.parent as Node) : undefined;
-    return [{ statement: condition?.type === "IfStatement" ? condition : change, key }];
-  });
-});
-
-function isChangeOf(target: Node, change: Node): boolean {
-  if (change.type === "AssignmentExpression") return change.left === target;
-  if (change.type !== "CallExpression") return change.type === "UpdateExpression";
-  if (change.callee === target) return MUTATORS.test(keyOf(target) ?? "");
-  return change.arguments[0] === target && keyOf(change.callee) === "assign";
-}
