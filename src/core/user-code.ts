@@ -7,6 +7,8 @@ export interface Origin {
   fail(error: ProofmarkError): boolean;
   /** The origin for the same case's agent. */
   forAgent(): Origin;
+  /** The origin for the object that the case's assertions are made on. While that is held, more may be made. */
+  forAssertions(): Origin;
 }
 
 /** Exists once this process has user code. */

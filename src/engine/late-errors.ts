@@ -21,6 +21,7 @@ interface Watched {
   origin: WeakRef<Origin>;
   party: Party;
   fail: Fail;
+  isOfAssertions: boolean;
 }
 
 const active = new Set<LateErrorWatch>();
@@ -57,7 +58,12 @@ export class LateErrorWatch implements Disposable {
       Bun.gc(true);
       this.prune();
       waitedMs += pauseMs;
-      const awaited = this.watched.filter(({ party }) => waitedMs < MAX_WAIT_MS[party][limit]);
+      // Pending work that still holds its case's assertions is likely to make one, however it waits.
+      const mayAssert = new Set(this.watched.filter(({ isOfAssertions }) => isOfAssertions).map(({ fail }) => fail));
+      const awaited = this.watched.filter(({ party, fail, isOfAssertions }) => {
+        const isLikely = party === "check" && !isOfAssertions && mayAssert.has(fail);
+        return waitedMs < MAX_WAIT_MS[party][isLikely ? "busy" : limit];
+      });
       if (awaited.length === 0) return;
       // Work that has only just ended can survive one collection.
       if (!signal.aborted || pauseMs === 0) continue;
@@ -75,15 +81,16 @@ export class LateErrorWatch implements Disposable {
     active.delete(this);
   }
 
-  private originOf(party: Party, fail: Fail): Origin {
+  private originOf(party: Party, fail: Fail, isOfAssertions = false): Origin {
     const origin: Origin = {
       fail: (error) => {
         if (active.has(this)) fail(error, party);
         return active.has(this);
       },
       forAgent: () => this.originOf("agent", fail),
+      forAssertions: () => this.originOf("check", fail, true),
     };
-    this.watched.push({ origin: new WeakRef(origin), party, fail });
+    this.watched.push({ origin: new WeakRef(origin), party, fail, isOfAssertions });
     return origin;
   }
 

@@ -104,8 +104,8 @@ test.each([
   [
     "leaves a condition unawaited",
     evalFile('cases: [{ input: "good", assert: (run) => run.expect(Promise.resolve(false), "x") }]'),
-    3,
-    "evaluator_failed",
+    2,
+    "assertion_misused",
     "await",
   ],
   [

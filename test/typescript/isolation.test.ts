@@ -19,6 +19,13 @@ test("an agent changes nothing that its checks, or another trial, turn or candid
   expect((await bothWays(evalFile(fields, before))).codes).toEqual([0, 0]);
 });
 
+test("an object in vars whose methods are fields still works as one object", async () => {
+  const before = "class Cart { items = []; add = (item) => this.items.push(item); }";
+  const agent = 'pm.inProcess((_, { vars: { cart } }) => { cart.add("good"); return cart.items.join(); })';
+  const fields = `agent: ${agent}, cases: [{ input: "a", vars: { cart: new Cart() } }]`;
+  expect((await bothWays(evalFile(fields, before))).codes).toEqual([0, 0]);
+});
+
 test("neither an agent nor a predicate changes a reply once it is given", async () => {
   const agent = `pm.inProcess(() => {
     const args = { amount: 500 };

@@ -10,6 +10,7 @@ test.each([
   ["a microtask later", "(run) => { void Promise.resolve().then(() => 0).then(() => run.toComplete()); }"],
   ["on a tool, from a timer", '(run) => { const tool = run.tool("t"); setTimeout(() => tool.toBeCalled(), 2500); }'],
   ["after a slow request", '(run) => { fetch(server.url).then(({ ok }) => run.expect(!ok, "x")); }'],
+  ["from a long timer", "(run) => { setTimeout(() => run.toComplete(), 5000); }"],
   ["with its error caught", "(run) => { Bun.sleep(50).then(() => run.toComplete()).catch(() => {}); }"],
 ])("an assertion made %s, after assert returned, is an error of its case", async (_how, body) => {
   const { codes, viaCli } = await bothWays(asserting(body, SLOW_SERVER));
@@ -54,6 +55,10 @@ test.each([
   "run.raw.finalText.match(/yes/)",
   "[true, false]",
   "({ pass: false })",
+  "[{ pass: true }, { pass: false }]",
+  "[1, 2].map(async (n) => n === 1)",
+  '({ name: "similarity", score: 0 })',
+  'new Error("too long")',
   "pm.z.number().safeParse(run.raw.finalText)",
   'expect(1, "a label").toBe(2)',
   'expect(() => {}, "a label").toThrow()',
@@ -71,14 +76,20 @@ test.each([
 });
 
 test.each([
-  ["a bug in assert", "() => (1).toFixed(1000)"],
+  ["a generator", "function* (run) { run.toComplete(); }"],
+  ["a label before its condition", '(run) => run.expect("is short", false)'],
   ["an async predicate", '(run) => run.tool("t").toBeCalledWith(async () => false)'],
   ["a thenable", '(run) => run.expect({ then() {} }, "x")'],
   ["a promise whose error is caught", '(run) => { try { run.expect(Promise.resolve(false), "x"); } catch {} }'],
   ["an assertion that is returned and not called", "(run) => run.toComplete"],
-])("%s is an error, and neither a failure nor a pass", async (_what, body) => {
+])("%s is a config error, and neither a failure nor a pass", async (_what, body) => {
   const agent = 'agent: pm.inProcess(() => ({ final_text: "good", tool_calls: [{ name: "t", arguments: {} }] }))';
   const { codes, viaCli } = await bothWays(evalFile(`${agent}, cases: [{ input: "a", assert: ${body} }]`));
+  expect([...codes, viaCli.cases[0].error.code]).toEqual([1, 2, "assertion_misused"]);
+});
+
+test("a bug in assert is an error, and neither a failure nor a pass", async () => {
+  const { codes, viaCli } = await bothWays(asserting("() => (1).toFixed(1000)"));
   expect([...codes, viaCli.cases[0].error.code]).toEqual([1, 3, "evaluator_failed"]);
 });
 

@@ -1,3 +1,4 @@
+import { types } from "node:util";
 import { z } from "zod";
 import { deepCopy } from "../../core/deep-copy.ts";
 import { ProofmarkError } from "../../core/errors.ts";
@@ -56,7 +57,7 @@ export const assertions = defineEvaluator({
 async function grade(assert: Assert, transcript: Transcript): Promise<Outcome[]> {
   const outcomes: Outcome[] = [];
   const names = new Set(["overall_score", "pass_rate"]);
-  const origin = currentOrigin();
+  const origin = currentOrigin()?.forAssertions();
   let returned = false;
   let misuse: unknown;
   const note: Note = (name, value, comment) => outcomes.push({ name: claim(name, names), value, comment });
@@ -79,7 +80,9 @@ async function grade(assert: Assert, transcript: Transcript): Promise<Outcome[]>
 
   try {
     const result = assert(runOf(transcript, note, guard));
-    const verdict = verdictIn(isThenable(result) ? await result : result);
+    const value = isThenable(result) ? await result : result;
+    // As from `items.map(async ...)`.
+    const verdict = verdictIn(Array.isArray(value) && value.some(isThenable) ? await Promise.all(value) : value);
     if (verdict) note("assert", verdict.passed, verdict.comment);
   } catch (error) {
     // After a failed assertion, a throw is most likely its consequence, such as reading a call that was not made.
@@ -96,16 +99,31 @@ async function grade(assert: Assert, transcript: Transcript): Promise<Outcome[]>
 /** What the value that `assert` returned says about the case, if anything. An arrow function may return any value. */
 function verdictIn(value: unknown): { passed: boolean; comment: string } | undefined {
   if (value === undefined) return undefined;
-  if (typeof value === "function") throw new TypeError("assert returned a function; call it");
+  if (typeof value === "function") throw misused("assert returned a function", "Call it.");
+  if (types.isGeneratorObject(value)) throw misused("assert is a generator, so its body never ran", "Remove the *.");
+  if (value instanceof Error) return { passed: false, comment: `returned an error: ${value.message}` };
   if (!value || value === true) return { passed: value === true, comment: `returned ${value === "" ? '""' : value}` };
   if (Array.isArray(value)) {
     if ("index" in value && "input" in value) return { passed: true, comment: "returned a match" };
-    const failed = value.some((item) => item === false || item === null);
-    return failed ? { passed: false, comment: "returned a list that holds false or null" } : undefined;
+    const failure = value.map(failureIn).find(Boolean);
+    return failure ? { passed: false, comment: `returned a list that holds ${failure}` } : undefined;
   }
+  const failure = failureIn(value);
+  return failure ? { passed: false, comment: `returned ${failure}` } : undefined;
+}
+
+/** Describes a value that is a failed result. */
+function failureIn(value: unknown): string | undefined {
+  if (value === false || value === null) return String(value);
   // Own values only, since reading a property of one of chai's assertions makes an assertion.
-  const key = VERDICT_KEYS.find((each) => Object.getOwnPropertyDescriptor(value, each)?.value === false);
-  return key ? { passed: false, comment: `returned { ${key}: false }` } : undefined;
+  const own = (key: string): unknown => Object.getOwnPropertyDescriptor(Object(value), key)?.value;
+  const key = VERDICT_KEYS.find((each) => own(each) === false);
+  if (key) return `{ ${key}: false }`;
+  return own("score") === 0 ? "{ score: 0 }" : undefined;
+}
+
+function misused(reason: string, hint: string): ProofmarkError {
+  return new ProofmarkError("assertion_misused", reason, { hint });
 }
 
 function runOf(transcript: Transcript, note: Note, guard: Guard): Run {
@@ -117,6 +135,9 @@ function runOf(transcript: Transcript, note: Note, guard: Guard): Run {
       note("completes", answered, answered ? "gave a final answer" : "gave no final answer");
     }),
     expect: guard((condition, label) => {
+      if (typeof (label ?? "") !== "string") {
+        throw misused("The label of run.expect is not text", "Give the condition first, and then its label.");
+      }
       const holds = settled(condition);
       note(label ?? "expect", holds, `${holds ? "holds" : "does not hold"}: ${label ?? "the condition"}`);
     }),
@@ -159,7 +180,7 @@ function toolAssertions(name: string, transcript: Transcript, note: Note, guard:
 /** A promise or a function is always truthy, which would pass whatever it stands for. */
 function settled(condition: unknown): boolean {
   if (isThenable(condition) || typeof condition === "function") {
-    throw new TypeError("A condition must be a value; await or call it first");
+    throw misused("A condition is a promise or a function", "Await or call it first.");
   }
   return Boolean(condition);
 }

@@ -14,6 +14,10 @@ export const TYPESCRIPT_ERRORS = {
     "An assertion was made after its `assert` function had returned.",
     "Make assert async and await everything in it; forEach does not wait for an async callback.",
   ),
+  assertion_misused: configError(
+    "An `assert` function, or an assertion in it, is written so that it could never fail.",
+    "Fix the assertion.",
+  ),
   eval_file_crashed: harnessError(
     "An eval file's process ended early, one of its hooks or other tests failed, or one of its suites was skipped.",
     "Run it with `bun test` to see more.",
