@@ -106,7 +106,7 @@ test.each([
     evalFile('cases: [{ input: "good", assert: (run) => run.expect(Promise.resolve(false), "x") }]'),
     2,
     "assertion_misused",
-    "await",
+    "Await or call it first",
   ],
   [
     "returns false from assert",
