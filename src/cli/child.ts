@@ -33,11 +33,11 @@ export interface ChildProgram {
   args: string[];
   env?: Record<string, string>;
   /** The name under which a failure is reported when it belongs to none of the child's suites. */
-  nameSuite(): Promise<string>;
+  nameSuite(file: string): Promise<string>;
   /** A test runner's banner and report are not shown. */
   isTestRunner?: boolean;
   /** The error for a child that failed without being stopped, and without saying why. */
-  explain(ending: Ending): ProofmarkError;
+  explain(ending: Ending, file: string): ProofmarkError;
 }
 
 export interface Ending {
@@ -52,20 +52,25 @@ export interface Ending {
   error?: ProofmarkError;
 }
 
-/** Does a task in a child process, so that whatever a user's code does there, each suite gets a result here. */
-export async function performInChild(task: Task, file: string, emit: Emit, program: ChildProgram): Promise<void> {
+/**
+ * Does a task in a child process, so that whatever a user's code does there, each suite gets a result here. The child
+ * works on one file, or on several that declare one suite each.
+ */
+export async function performInChild(task: Task, files: string[], emit: Emit, program: ChildProgram): Promise<Ending> {
   const startedAt = Date.now();
-  const ending = await supervise(task, file, emit, program);
+  const ending = await supervise(task, files, emit, program);
   const { exitCode, declared, unfinished } = ending;
-  if (exitCode === 0 && declared > 0 && unfinished.length === 0 && !ending.error) return;
+  if (exitCode === 0 && declared > 0 && unfinished.length === 0 && !ending.error) return ending;
+  const file = files.slice(0, Math.max(declared, 1)).at(-1) as string;
   const blocked = ending.stderr.includes(THREAD_BLOCKED.message) ? THREAD_BLOCKED : undefined;
-  const error = stopReason(task) ?? blocked ?? ending.error ?? program.explain(ending);
-  for (const name of unfinished.length > 0 ? unfinished : [await program.nameSuite()]) {
+  const error = stopReason(task) ?? blocked ?? ending.error ?? program.explain(ending, file);
+  for (const name of unfinished.length > 0 ? unfinished : [await program.nameSuite(file)]) {
     const source = { name, file: relative(".", file) };
     const begun = unfinished.length > 0 && findBegunRun(task, source, startedAt);
     if (begun) reportBegunRun(begun, error, emit);
     else await reportFailure(task, source, error, emit);
   }
+  return ending;
 }
 
 /** Gives a suite that could not be worked on the result that its task calls for. */
@@ -85,15 +90,17 @@ function stopReason({ options: { deadline = Infinity } }: Task): ProofmarkError 
 }
 
 /** What the child prints comes through this process, which has made no gateway to learn the keys from. */
-async function learnKeys(file: string): Promise<void> {
+async function learnKeys(files: string[]): Promise<void> {
   const { loadConfig } = await import("../core/load-config.ts");
-  const config = await loadConfig(dirname(file)).catch(() => undefined);
-  registerKeys(config?.gateways ?? {}, readEnvironment(config?.files.directory));
+  for (const folder of new Set(files.map((file) => dirname(file)))) {
+    const config = await loadConfig(folder).catch(() => undefined);
+    registerKeys(config?.gateways ?? {}, readEnvironment(config?.files.directory));
+  }
 }
 
 async function supervise(
   task: Task,
-  file: string,
+  files: string[],
   emit: Emit,
   { args, env, isTestRunner }: ChildProgram,
 ): Promise<Ending> {
@@ -109,7 +116,7 @@ async function supervise(
   const exited = once(child, "exit");
   const ending: Omit<Ending, "exitCode" | "how"> = { declared: 0, unfinished: [], stderr: "" };
   // This is done while the child starts, and nothing that the child says is passed on until then.
-  const keysKnown = learnKeys(file);
+  const keysKnown = learnKeys(files);
 
   let heardAt = Date.now();
   child.on("message", (message) => {

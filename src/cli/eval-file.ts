@@ -14,7 +14,7 @@ export async function performInEvalFile(task: Task, file: string, emit: Emit): P
     const error = new ProofmarkError("file_not_found", `There is no file ${file}`, { hint: "Check the path." });
     return reportFailure(task, { name: suite, file }, error, emit);
   }
-  await performInChild(task, file, emit, {
+  await performInChild(task, [file], emit, {
     ...testRunnerCommand(file),
     nameSuite: async () => suite,
     isTestRunner: true,

@@ -12,29 +12,51 @@ import type { Inspection } from "../runs/inspect-suite.ts";
 import type { SuiteSource } from "../runs/run-suite.ts";
 import { discover } from "./discover.ts";
 
-/** Does a task for every suite under the paths, one after another. */
+/** Keeps the list within the system's limit on an argument. */
+const MAX_FILES_PER_CHILD = 100;
+
+/**
+ * Does a task for every suite under the paths, one after another. A user's module could spin or exit, so Definitions
+ * that load one run in a child process.
+ */
 export async function forEachSuite(paths: string[], task: Task, emit: Emit): Promise<void> {
-  for (const file of discover(paths)) {
-    if (isCode(file)) await (await import("./eval-file.ts")).performInEvalFile(task, file, emit);
-    else await performInDefinition(task, file, emit);
+  const files = discover(paths);
+  for (let done = 0; done < files.length; ) {
+    const file = files[done] as string;
+    if (isCode(file)) {
+      await (await import("./eval-file.ts")).performInEvalFile(task, file, emit);
+      done++;
+    } else if (!namesModule(file) && (await finishesHere(task, file, emit))) {
+      done++;
+    } else {
+      // Starting a process is most of a small run, so the like Definitions that follow share this one.
+      const later = files.slice(done + 1, done + MAX_FILES_PER_CHILD);
+      const end = later.findIndex((each) => isCode(each) || !namesModule(each));
+      done += await performInModuleChild(task, [file, ...(end < 0 ? later : later.slice(0, end))], emit);
+    }
   }
 }
 
-/**
- * A user's module could spin or exit, so a Definition that loads one runs in a child process. Where its own text does
- * not show that, it starts here, and starts again there if it comes upon a module.
- */
-async function performInDefinition(task: Task, file: string, emit: Emit): Promise<void> {
-  const read = async (): Promise<SuiteSource> => (await import("../authoring/definition.ts")).definitionSource(file);
+async function readSource(file: string): Promise<SuiteSource> {
+  return (await import("../authoring/definition.ts")).definitionSource(file);
+}
+
+/** False for a Definition that comes upon a module which its own text does not name. */
+function finishesHere(task: Task, file: string, emit: Emit): Promise<boolean> {
   const signal = task.action === "run" ? interruption() : undefined;
-  const performHere = async (): Promise<void> => performTask(task, await read(), emit, { signal });
-  if (!namesModule(file) && (await finishesWithoutUserCode(performHere))) return;
+  return finishesWithoutUserCode(async () => performTask(task, await readSource(file), emit, { signal }));
+}
+
+/** Gives the number of files that now have a result. The child may end before it gets to the others. */
+async function performInModuleChild(task: Task, files: string[], emit: Emit): Promise<number> {
   const { performInChild } = await import("./child.ts");
-  await performInChild(task, file, emit, {
-    args: [...process.execArgv, Bun.main, file],
-    nameSuite: async () => (await read()).name,
-    explain: ({ how }) => new ProofmarkError("module_crashed", `A module that ${file} loads ended the process ${how}`),
+  const { declared } = await performInChild(task, files, emit, {
+    args: [...process.execArgv, Bun.main, JSON.stringify(files)],
+    nameSuite: async (file) => (await readSource(file)).name,
+    explain: ({ how }, file) =>
+      new ProofmarkError("module_crashed", `A module that ${file} loads ended the process ${how}`),
   });
+  return Math.max(declared, 1);
 }
 
 function namesModule(file: string): boolean {

@@ -5,26 +5,33 @@ import { getProtectedObjects, heapStats } from "bun:jsc";
 /** A longer timer is taken for a time limit or a pool's idle timer, and is not worth waiting for. */
 const MAX_SHORT_TIMER_MS = 4500;
 
-const CONNECTION_TYPE = /Socket|Connection|Subprocess|Worker/;
-
 interface Timeout extends NodeJS.Timeout {
   _idleTimeout: number;
   _repeat: number | null;
 }
 
 /** The requests, file operations and short timers that are under way: what will soon end by itself. */
-export function shortWork(): object[] {
+export function shortWork(maxTimerMs = MAX_SHORT_TIMER_MS): object[] {
   const sample = setTimeout(() => {});
   clearTimeout(sample);
   return getProtectedObjects().filter((object) => {
     if (object instanceof Promise) return Bun.peek.status(object) === "pending";
     if (!(object instanceof sample.constructor)) return false;
     const timer = object as Timeout;
-    return timer.hasRef() && timer._repeat === null && timer._idleTimeout <= MAX_SHORT_TIMER_MS;
+    return timer.hasRef() && timer._repeat === null && timer._idleTimeout <= maxTimerMs;
   });
 }
 
-/** A socket or a child process is open. Nothing tells whether it is idle or about to answer. */
+/** A socket, a child process or a worker is open. Nothing tells whether it is idle or about to answer. */
 export function hasOpenConnection(): boolean {
-  return Object.keys(heapStats().protectedObjectTypeCounts).some((type) => CONNECTION_TYPE.test(type));
+  return hasOpen(/Socket|Connection|Subprocess|Worker/);
+}
+
+/** For use during a run, when our own watchdog is a worker. */
+export function hasOpenSocket(): boolean {
+  return hasOpen(/Socket|Connection/);
+}
+
+function hasOpen(types: RegExp): boolean {
+  return Object.keys(heapStats().protectedObjectTypeCounts).some((type) => types.test(type));
 }

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type ProofmarkError, toProofmarkError } from "../core/errors.ts";
-import { shortWork } from "../core/pending-work.ts";
+import { hasOpenSocket, shortWork } from "../core/pending-work.ts";
 import { type Origin, withOrigin } from "../core/user-code.ts";
 
 export type Party = "check" | "agent";
@@ -25,6 +25,12 @@ interface Watched {
 }
 
 const active = new Set<LateErrorWatch>();
+let abandonedWork = false;
+
+/** Whether a run in this process has ended while work of its checks or its agent was still pending. */
+export function hasAbandonedWork(): boolean {
+  return abandonedWork;
+}
 
 /** For an uncaught error of unknown origin: fails every case that may still have had work running. */
 export function blamePendingWork(error: ProofmarkError): void {
@@ -54,14 +60,15 @@ export class LateErrorWatch implements Disposable {
     let waitedMs = 0;
     for (let pauseMs = 0; ; pauseMs = Math.min(2 * pauseMs + 5, 200)) {
       await sleep(pauseMs);
-      const limit = shortWork().some((work) => !this.earlierWork.has(work)) ? "busy" : "idle";
+      const limit = this.isBusy() ? "busy" : "idle";
       Bun.gc(true);
       this.prune();
       waitedMs += pauseMs;
-      // Pending work that still holds its case's assertions is likely to make one, however it waits.
+      // Work that still holds its case's assertions is likely to make one, so a query or a longer timer counts too.
       const mayAssert = new Set(this.watched.filter(({ isOfAssertions }) => isOfAssertions).map(({ fail }) => fail));
+      const mayGoOn = mayAssert.size > 0 && (this.isBusy(MAX_WAIT_MS.check.busy) || hasOpenSocket());
       const awaited = this.watched.filter(({ party, fail, isOfAssertions }) => {
-        const isLikely = party === "check" && !isOfAssertions && mayAssert.has(fail);
+        const isLikely = party === "check" && !isOfAssertions && mayAssert.has(fail) && mayGoOn;
         return waitedMs < MAX_WAIT_MS[party][isLikely ? "busy" : limit];
       });
       if (awaited.length === 0) return;
@@ -79,6 +86,11 @@ export class LateErrorWatch implements Disposable {
 
   [Symbol.dispose](): void {
     active.delete(this);
+    abandonedWork ||= this.watched.length > 0;
+  }
+
+  private isBusy(maxTimerMs?: number): boolean {
+    return shortWork(maxTimerMs).some((work) => !this.earlierWork.has(work));
   }
 
   private originOf(party: Party, fail: Fail, isOfAssertions = false): Origin {

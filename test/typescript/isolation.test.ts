@@ -93,3 +93,29 @@ test("what a Definition's module prints or says goes to standard error, with its
   expect(stderr).toContain("9007199254740993");
   expect(stdout + stderr).not.toContain("a8Zk29xQp01Lm");
 });
+
+test("of several Definitions with modules, each gets its own result, whatever the one before it did", async () => {
+  const agents = {
+    a: "(input) => input",
+    b: "() => process.exit(0)",
+    c: '() => "bad"',
+    d: '(input) => { setInterval(() => { if (globalThis.next) throw new Error("stray"); }, 10); return input; }',
+    e: "async (input) => { globalThis.next = true; await Bun.sleep(100); return input; }",
+    f: "(input) => input",
+  };
+  const files = Object.entries(agents).flatMap(([name, agent]) => [
+    [`${name}.ts`, `export default ${agent};`],
+    [`${name}.yaml`, definition(moduleSuite({ subject: { kind: "agent", module: `${name}.ts` } }), name)],
+  ]);
+  using dir = project(Object.fromEntries(files));
+  const { stdout } = await dir.cli("run");
+  expect([...stdout.matchAll(/suite=(\w+) classification=(\w+)/g)].map(([, ...parts]) => parts.join(" "))).toEqual([
+    "a pass",
+    "b harness_error",
+    "c regression",
+    "d pass",
+    "e pass",
+    "f pass",
+  ]);
+  expect(stdout).toContain("A module that b.yaml loads ended the process");
+});
