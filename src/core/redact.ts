@@ -58,10 +58,47 @@ export function redact(text: string): string {
   return replaceSecrets(text, () => MASK);
 }
 
-/** Gives the text that stands for a secret. `path` says where it is, such as `.scores.0.name`. */
-type Hide = (secret: string, path: string) => string;
+/** The secrets that occur anywhere in a value. */
+export function secretsIn(value: unknown): string[] {
+  return spellings.filter((spelling) => occursIn(value, spelling));
+}
 
-/** JSON with its strings masked. Its numbers stay whole, whatever a secret looks like. */
+function occursIn(value: unknown, secret: string): boolean {
+  if (typeof value === "string") return value.includes(secret);
+  if (typeof value !== "object" || value === null) return false;
+  for (const key in value) if (occursIn((value as Record<string, unknown>)[key], secret)) return true;
+  return false;
+}
+
+/** A shorter piece tells little of a secret, and is as likely to be ordinary text. */
+const MIN_PIECE = 6;
+
+/** Masks the pieces of these secrets, in upper or lower case. A whole secret stays, for masking that can be undone. */
+export function redactPieces(text: string, secrets: string[]): string {
+  const folded = secrets.map((secret) => secret.toLowerCase());
+  const isPiece = (start: number, end: number): boolean =>
+    end <= text.length && folded.some((secret) => secret.includes(text.slice(start, end).toLowerCase()));
+  let masked = "";
+  let copied = 0;
+  for (let start = 0; start < text.length; start++) {
+    let end = start + MIN_PIECE;
+    if (!isPiece(start, end)) continue;
+    while (isPiece(start, end + 1)) end++;
+    const piece = text.slice(start, end);
+    masked += text.slice(copied, start) + (secrets.includes(piece) ? piece : MASK);
+    copied = end;
+    start = end - 1;
+  }
+  return masked + text.slice(copied);
+}
+
+/** Gives the text that stands for a secret. `path` says where it is, such as `.scores.0.name`. */
+type Hide = (secret: string, path: string, isNumber?: boolean) => string;
+
+/** The parts of a result whose field names and numbers come from a subject or a row. Elsewhere they are our own. */
+const USERS_DATA = /^\.(expected|scores\.\d+\.details\.[^.]+)|\.(arguments|result)(\.|$)/;
+
+/** JSON with its strings masked. Our own numbers stay whole, whatever a secret looks like. */
 export function redactedJson(value: unknown, indent?: number, hide: Hide = () => MASK): string {
   const text = toJson(value, indent);
   return holdsSecret(text) ? toJson(maskStrings(parseExactly(text), "", hide), indent) : text;
@@ -70,10 +107,11 @@ export function redactedJson(value: unknown, indent?: number, hide: Hide = () =>
 function maskStrings(value: unknown, path: string, hide: Hide): unknown {
   const mask = (text: string): string => replaceSecrets(text, (secret) => hide(secret, path));
   if (typeof value === "string") return mask(value);
-  if (typeof value !== "object" || value === null) return value;
+  if (typeof value !== "object" || value === null) {
+    return spellings.includes(String(value)) && USERS_DATA.test(path) ? hide(String(value), path, true) : value;
+  }
   if (Array.isArray(value)) return value.map((item, index) => maskStrings(item, `${path}.${index}`, hide));
-  // A field name that holds a secret is the subject's, as in a tool's arguments; a plain word may be one of ours.
-  const maskKey = (key: string): string => (/^[a-zA-Z]+$/.test(key) ? key : mask(key));
+  const maskKey = (key: string): string => (/^[a-zA-Z]+$/.test(key) && !USERS_DATA.test(path) ? key : mask(key));
   return Object.fromEntries(
     Object.entries(value).map(([key, part]) => [maskKey(key), maskStrings(part, `${path}.${key}`, hide)]),
   );

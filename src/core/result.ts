@@ -25,6 +25,7 @@ export interface CaseResult extends ResultKey {
   input: string;
   expected: unknown;
   tags?: string[];
+  mustPass?: true;
   /** Hash of the row without its recorded output, so that a baseline can tell an edited case. */
   rowHash: string;
   /** Hash of all that a live subject was given, so that a rescore can tell an answer to another question. */
@@ -32,6 +33,8 @@ export interface CaseResult extends ResultKey {
   /** `null` when the subject gave none. */
   transcript: Transcript | null;
   scores: Score[];
+  /** By judge, as the suite names it: the model that answered, where its replies say so. */
+  judges?: Record<string, string>;
   /** Model calls by who made them; absent when there were none. */
   spend?: { subject?: Spend; judge?: Spend; simulator?: Spend };
   error?: StoredError;

@@ -86,11 +86,14 @@ export interface Workspace {
   commit?: string;
   /** The tracked files that differ from the commit. */
   modified: Record<string, string>;
-  /** The source files that no commit accounts for. */
+  /** The source and prompt files that no commit accounts for. */
   untracked: Record<string, string>;
-  /** The files and folders that the command itself wrote. */
+  /** The files and folders that the command or its subjects wrote. */
   outputs: string[];
 }
+
+/** By judge, as the suite names it: the models that answered, and the judged checks of the cases that asked it. */
+export type JudgedBy = Record<string, { models: string[]; checks: string[] }>;
 
 export interface Provenance {
   proofmark: string;
@@ -102,6 +105,7 @@ export interface Provenance {
   /** By evaluator name: a hash of its kind, parameters, rubric and judge. */
   evaluatorHashes?: Record<string, string>;
   judgeModel?: string;
+  judgedBy?: JudgedBy;
   rubricVersion?: string;
   subjectVersion?: string;
   authoredBy?: string;
@@ -113,6 +117,8 @@ export interface Provenance {
   paramsHash?: string;
   /** By live candidate: a hash of its prompt, command or URL. */
   subjectHashes?: Record<string, string>;
+  /** By field of the subject, such as `env.MODE`: a short hash of what the environment filled in, without secrets. */
+  subjectSettings?: Record<string, string>;
   overrides?: Overrides;
   baselineRef?: string;
   /** Of a narrowed run. */

@@ -2,11 +2,12 @@ import { type Case, noInputError } from "../core/case.ts";
 import { ProofmarkError, toProofmarkError } from "../core/errors.ts";
 import type { Checklist } from "./checklist.ts";
 import { IdRegister } from "./id-register.ts";
+import type { PlanOptions } from "./options.ts";
 import type { Roster } from "./roster.ts";
 import type { Selection } from "./selection.ts";
 import type { Survey } from "./survey.ts";
 
-interface Takers {
+interface Takers extends Pick<PlanOptions, "onRow"> {
   roster: Roster;
   checklist: Checklist;
   survey: Survey;
@@ -51,7 +52,9 @@ export async function takeCensus(
       if (testCase.output) census.withOutput++;
       if (repeated) census.repeated++;
       if (foreign) census.foreign++;
-      if (!selection.includes(testCase) || repeated || foreign) continue;
+      const selected = selection.includes(testCase);
+      takers.onRow?.(testCase, selected);
+      if (!selected || repeated || foreign) continue;
       try {
         if (recorded && !testCase.output) throw noOutputError(testCase);
         for (const entrant of live) entrant.subject?.check(testCase);
@@ -65,7 +68,7 @@ export async function takeCensus(
       for (const entrant of live) entrant.total += trials;
       if (!owner) continue;
       owner.total++;
-      roster.recordings?.add(owner.name, testCase.id);
+      roster.recordings?.add(owner.name, testCase);
       if (owner.name === pairedWith) census.pairedIds.add(testCase.id);
     }
   }

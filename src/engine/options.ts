@@ -2,6 +2,7 @@ import type { Case } from "../core/case.ts";
 import type { CaseResult, ResultKey } from "../core/result.ts";
 import type { Narrowing, Overrides, RunRecord } from "../core/run.ts";
 import type { Evaluation } from "./evaluation.ts";
+import type { CheckHashes } from "./provenance.ts";
 import type { Baseline } from "./statistics/baseline.ts";
 
 export type { Overrides };
@@ -14,6 +15,8 @@ export interface PlanOptions extends Overrides {
   narrowed?: Narrowing;
   /** The cases that `narrowed.failed` stands for. */
   needsRetry?: CaseFilter;
+  /** Whether a result that `needsRetry` goes by was scored on another row, or with other checks, than these. */
+  wasScoredOtherwise?(key: Omit<ResultKey, "trial">, rowHash: string, checks: CheckHashes): boolean;
   /** Sees every row once while the run is planned, and whether the filters keep it. */
   onRow?(testCase: Case, selected: boolean): void;
   /** An earlier run whose transcripts stand in for the subject. */

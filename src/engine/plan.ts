@@ -6,6 +6,7 @@ import { createGateway } from "../gateway/index.ts";
 import { isRecorded } from "../subjects/index.ts";
 import { type Census, takeCensus } from "./census.ts";
 import { Checklist } from "./checklist.ts";
+import { findEdited } from "./edited-cases.ts";
 import type { Evaluation } from "./evaluation.ts";
 import type { Gates } from "./gates.ts";
 import { KnownTools } from "./known-tools.ts";
@@ -71,7 +72,10 @@ export async function planRun(evaluation: Evaluation, options: PlanOptions = {})
     metrics.map((metric) => metric.name),
   );
   const survey = new Survey(checklist, metrics, tools, recorded);
-  const selection = new Selection(options);
+  const selection = new Selection(
+    options,
+    await findEdited(evaluation, options, { checklist, roster, recorded, judgeModel }),
+  );
   const compares = survey.gates.regressions.length > 0;
   const takers = {
     roster,
@@ -80,6 +84,7 @@ export async function planRun(evaluation: Evaluation, options: PlanOptions = {})
     selection,
     recorded,
     trials,
+    onRow: options.onRow,
     pairedWith: compares ? baseline : undefined,
   };
   const census = await takeCensus(dataset.cases(), takers, options.signal);

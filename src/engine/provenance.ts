@@ -1,6 +1,6 @@
 import { version } from "../../package.json";
 import { hashOf } from "../core/hash.ts";
-import type { Provenance } from "../core/run.ts";
+import type { JudgedBy, Provenance } from "../core/run.ts";
 import { RUBRIC_VERSION } from "../evaluators/judges/version.ts";
 import { hashOfCheck } from "./check-hash.ts";
 import { storeGates } from "./gates.ts";
@@ -46,6 +46,8 @@ export interface CheckHashes {
   evaluatorHashes?: Record<string, string>;
   /** For the evaluators with the user's code, what the first release would have stored. */
   formerHashes?: Record<string, string>;
+  /** Known only once a run has finished. */
+  judgedBy?: JudgedBy;
 }
 
 type Checks = Pick<Plan, "checklist" | "judgeModel"> & { survey: Pick<Plan["survey"], "judges"> };
@@ -62,8 +64,4 @@ export function checkHashesOf({ checklist, survey, judgeModel }: Checks): CheckH
     evaluatorHashes: Object.fromEntries(hashes.map(({ name, hash }) => [name, hash])),
     formerHashes: formers.length > 0 ? Object.fromEntries(formers) : undefined,
   };
-}
-
-export function evaluatorHashesOf(checks: Checks): Record<string, string> {
-  return checkHashesOf(checks).evaluatorHashes ?? {};
 }

@@ -2,13 +2,14 @@ import type { Case } from "../core/case.ts";
 import { ProofmarkError } from "../core/errors.ts";
 import { listSome, plural } from "../core/text.ts";
 import type { Evaluation } from "./evaluation.ts";
+import { checksumOf, Questions } from "./recorded-questions.ts";
 
 /** How many recorded trials one candidate has of each case, by the case's id. */
 type TrialCounts = Map<string, number>;
 
-/** Makes sure that no recorded candidate is scored on only a part of the cases that another one answered. */
+/** Makes sure that no recorded candidate is scored on only a part of another one's cases, or on other cases. */
 export class Recordings {
-  /** By candidate, of its cases' ids in any order. Equal checksums save reading the rows again. */
+  /** By candidate, of its cases in any order. Equal checksums save reading the rows again. */
   private readonly checksums = new Map<string, number>();
 
   /** `gated` names the candidates that the verdict is about, when that is not all of them. */
@@ -17,8 +18,9 @@ export class Recordings {
     private readonly gated?: string[],
   ) {}
 
-  add(candidate: string, id: string): void {
-    this.checksums.set(candidate, ((this.checksums.get(candidate) ?? 0) + checksumOf(id)) >>> 0);
+  add(candidate: string, { id, input, expected }: Case): void {
+    const checksum = checksumOf(id) ^ Math.imul(checksumOf(input), 3) ^ Math.imul(checksumOf(expected), 5);
+    this.checksums.set(candidate, ((this.checksums.get(candidate) ?? 0) + Math.imul(checksum, checksum | 1)) >>> 0);
   }
 
   /** Call it after every row was added. `ownerOf` names the candidate of a row that runs. */
@@ -29,17 +31,28 @@ export class Recordings {
     // In production, each request goes to one model.
     if (subject.kind === "traffic" && baseline === undefined) return;
     const counts = new Map([...this.checksums.keys()].map((name): [string, TrialCounts] => [name, new Map()]));
-    for await (const batch of dataset.cases()) {
-      for (const testCase of batch) {
-        const own = counts.get(ownerOf(testCase) as string);
-        own?.set(testCase.id, (own.get(testCase.id) ?? 0) + 1);
+    const questions = new Questions();
+    const eachRow = async (visit: (candidate: string, testCase: Case) => void): Promise<void> => {
+      for await (const batch of dataset.cases()) {
+        for (const testCase of batch) {
+          const candidate = ownerOf(testCase);
+          if (candidate !== undefined && counts.has(candidate)) visit(candidate, testCase);
+        }
       }
-    }
+    };
+    await eachRow((candidate, testCase) => {
+      const own = counts.get(candidate);
+      own?.set(testCase.id, (own.get(testCase.id) ?? 0) + 1);
+      questions.learnTemplate(candidate, testCase);
+    });
+    await eachRow((candidate, testCase) => questions.add(candidate, testCase));
     for (const [name, own] of counts) {
       if (this.gated && !this.gated.includes(name)) continue;
       for (const [otherName, other] of counts) {
-        if (otherName === baseline) requireCasesOf(other, own, `the baseline "${otherName}"`, name);
-        if (baseline === undefined && answersSameCases(own, other)) requireCasesOf(other, own, `"${otherName}"`, name);
+        if (baseline === undefined ? !answersSameCases(own, other) : otherName !== baseline) continue;
+        const label = baseline === undefined ? `"${otherName}"` : `the baseline "${otherName}"`;
+        requireCasesOf(other, own, label, name);
+        if (subject.kind !== "traffic") questions.requireSame(name, otherName, label);
       }
     }
   }
@@ -63,12 +76,4 @@ function requireCasesOf(other: TrialCounts, own: TrialCounts, otherLabel: string
   const usual = ids.reduce((most, id) => Math.max(most, own.get(id) as number), 0);
   const short = ids.filter((id) => (own.get(id) as number) < Math.min(usual, other.get(id) as number));
   if (short.length > 0) refuse(`lacks trials of ${plural(short.length, "case")} that ${otherLabel} has`, short);
-}
-
-/** FNV-1a, with a last mixing step so that the sums of similar ids differ. */
-function checksumOf(id: string): number {
-  let hash = 0x811c9dc5;
-  for (let index = 0; index < id.length; index++) hash = Math.imul(hash ^ id.charCodeAt(index), 0x01000193);
-  hash = Math.imul(hash ^ (hash >>> 16), 0x85ebca6b);
-  return (hash ^ (hash >>> 13)) >>> 0;
 }

@@ -1,10 +1,11 @@
 import type { Case } from "../core/case.ts";
 import { ProofmarkError } from "../core/errors.ts";
 import { hashOf } from "../core/hash.ts";
-import type { CaseResult } from "../core/result.ts";
+import type { CaseResult, ResultKey } from "../core/result.ts";
 import type { Score } from "../core/score.ts";
 import { hashOfCheck } from "./check-hash.ts";
 import type { Step } from "./checklist.ts";
+import type { FindResult } from "./options.ts";
 import type { Job, Plan } from "./plan.ts";
 import { changedOwnJudges } from "./row-hash.ts";
 
@@ -42,4 +43,27 @@ export function standingFailures({ options }: Plan, earlier: CaseResult, rowHash
   return earlier.scores.filter(
     (score) => score.passed === false && unchanged.some(({ name }) => name === (score.evaluator ?? score.name)),
   );
+}
+
+/**
+ * Finds the results of the run to rescore. The first release, which stored no `questionHash`, did not record whether
+ * a subject's tool calls could be seen. They count as seen only where its tools are known, or it made some call.
+ */
+export function finderOf(
+  journal: { find(key: ResultKey): CaseResult | undefined; results(): Iterable<CaseResult> },
+  subjectKind: string,
+): FindResult {
+  let callers: Set<string> | undefined;
+  return (key) => {
+    const result = journal.find(key);
+    if (!result?.transcript || result.questionHash || result.transcript.tools) return result;
+    if (subjectKind !== "agent" && subjectKind !== "bot") return result;
+    callers ??= new Set(
+      Iterator.from(journal.results())
+        .filter(({ transcript }) => transcript?.toolCalls.length)
+        .map(({ candidate }) => candidate),
+    );
+    if (callers.has(result.candidate)) return result;
+    return { ...result, transcript: { ...result.transcript, toolCallsUnknown: "text_only" } };
+  };
 }

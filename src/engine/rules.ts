@@ -7,5 +7,5 @@ import type { Plan } from "./plan.ts";
 export interface Rules extends Pick<Plan, "entrants" | "gated" | "gates" | "reference" | "repeats" | "trials"> {
   evaluation: Pick<Evaluation, "baseline">;
   options: Pick<PlanOptions, "narrowed">;
-  gateway: Pick<Gateway, "sovereignty">;
+  gateway: Pick<Gateway, "sovereignty"> & Partial<Pick<Gateway, "provenance">>;
 }

@@ -3,10 +3,12 @@ import { ProofmarkError, toProofmarkError } from "../core/errors.ts";
 import { redact } from "../core/redact.ts";
 import type { CaseResult } from "../core/result.ts";
 import type { Score } from "../core/score.ts";
-import { addSpend, type Call, noSpend } from "../core/spend.ts";
+import { addSpend, noSpend } from "../core/spend.ts";
 import { clip } from "../core/text.ts";
 import { isOutage, type Transcript } from "../core/transcript.ts";
+import type { ModelCall } from "../gateway/client.ts";
 import type { Budget } from "./budget.ts";
+import { maskQuotes } from "./masking/quotes.ts";
 import { maskedError } from "./masking/results.ts";
 import type { FindResult } from "./options.ts";
 import type { Job, Plan } from "./plan.ts";
@@ -30,14 +32,23 @@ type Role = keyof NonNullable<CaseResult["spend"]>;
 export async function runJob(plan: Plan, job: Job, context: JobContext, earlier?: CaseResult): Promise<CaseResult> {
   const { testCase, entrant, trial } = job;
   const { signal, budget } = context;
+  // An answer that has failed a check gets no second try, even though it can no longer be read.
+  if (earlier?.masked && earlier.scores.some(({ passed }) => passed === false)) {
+    return { ...earlier, ...errored(maskedError(earlier, "Start a new run."), earlier.scores) };
+  }
   let spend = earlier?.spend;
   // When only a judge failed, the subject's answer stands, and is not paid for twice.
   let transcript = earlier?.transcript && !earlier.masked && !isOutage(earlier.transcript) ? earlier.transcript : null;
   let hash = "";
   let knownFailures: Score[] = [];
   let grading: Grading;
-  const callAs = (role: Role): Call => ({
+  let judges: CaseResult["judges"];
+  const noteModel = (judge: string, model: string): void => {
+    judges = { ...judges, [judge]: model };
+  };
+  const callAs = (role: Role): ModelCall => ({
     signal,
+    noteModel: role === "judge" ? noteModel : undefined,
     admit: () => budget.admit(),
     record(more) {
       spend ??= {};
@@ -57,7 +68,7 @@ export async function runJob(plan: Plan, job: Job, context: JobContext, earlier?
       const stored = await resultToRescore(plan, job, hash);
       if (stored.masked) {
         knownFailures = standingFailures(plan, stored, hash, steps);
-        throw maskedError(testCase.id);
+        throw maskedError(stored);
       }
       transcript = stored.transcript;
     }
@@ -77,6 +88,7 @@ export async function runJob(plan: Plan, job: Job, context: JobContext, earlier?
   } catch (error) {
     grading = errored(toProofmarkError(error), knownFailures);
   }
+  maskQuotes(grading, [transcript, testCase.input, testCase.expected]);
   // An assertion's name can quote a secret. Masked here, it is the same in memory, on disk and in a baseline.
   for (const score of grading.scores) if (score.source === "ASSERTION") score.name = redact(score.name);
   return {
@@ -88,10 +100,12 @@ export async function runJob(plan: Plan, job: Job, context: JobContext, earlier?
     input: testCase.input,
     expected: testCase.expected ?? null,
     tags: testCase.tags.length > 0 ? testCase.tags : undefined,
+    mustPass: testCase.mustPass || undefined,
     rowHash: hash,
     questionHash: plan.recorded ? undefined : questionHash(plan, testCase),
     transcript,
     scores: grading.scores,
+    judges,
     spend,
     error: grading.error,
   };
@@ -106,7 +120,7 @@ async function baselineOf(
   const candidate = plan.evaluation.baseline ?? "";
   if (entrant.name === candidate) return own;
   const result = await find({ id: testCase.id, candidate, trial });
-  if (result?.masked) throw maskedError(testCase.id);
+  if (result?.masked) throw maskedError(result);
   if (result?.transcript && !isOutage(result.transcript)) return result.transcript;
   const reason = `The baseline has no answer to case ${testCase.id}`;
   throw result

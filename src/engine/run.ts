@@ -1,12 +1,14 @@
 import { kindOfError, ProofmarkError } from "../core/errors.ts";
+import type { CaseResult } from "../core/result.ts";
 import type { RunRecord } from "../core/run.ts";
 import { plural } from "../core/text.ts";
 import { type Execution, execute } from "./execute.ts";
-import type { Journal } from "./journal.ts";
-import { asEvidence, hasGateOnText } from "./masking/results.ts";
+import { JudgeModels } from "./judge-models.ts";
+import { asEvidence } from "./masking/results.ts";
 import type { Plan } from "./plan.ts";
 import { provenanceOf, VERSIONS } from "./provenance.ts";
 import { resultsDue } from "./roster.ts";
+import type { Rules } from "./rules.ts";
 import { discardStaleVerdicts } from "./stale-verdicts.ts";
 import { EARLY_STOP_RISK, EarlyStop, type Settled } from "./statistics/early-stop.ts";
 import { Verdict } from "./verdict.ts";
@@ -67,16 +69,35 @@ export function isUnfinished(record: RunRecord): boolean {
   return record.reasons[0]?.code === "run_unfinished";
 }
 
-/** Completes an opened run from a Verdict that has seen all of its results. */
-export function closeRun(
-  plan: Plan,
-  opened: RunRecord,
-  verdict: Verdict,
-  durationMs: number,
-  settled?: Settled,
-): RunRecord {
-  const provenance = { ...opened.provenance, ...plan.gateway.provenance() };
-  return { ...opened, ...verdict.decide(settled), durationMs: Math.round(durationMs), provenance };
+/** Counts each of a run's results once, in any order, and completes its record. */
+export class RunTally {
+  private readonly verdict: Verdict;
+  readonly judges = new JudgeModels();
+
+  constructor(private readonly rules: Rules) {
+    this.verdict = new Verdict(rules);
+  }
+
+  /** Gives the result as it was counted. */
+  add(stored: CaseResult): CaseResult {
+    const result = asEvidence(stored, this.rules.gates);
+    this.verdict.add(result);
+    this.judges.add(result);
+    return result;
+  }
+
+  close(opened: RunRecord, durationMs: number, settled?: Settled): RunRecord {
+    const mixed = this.judges.mixed.map(
+      ([judge, models]) => `The verdicts of "${judge}" came from several models: ${models.join(", ")}.`,
+    );
+    return {
+      ...opened,
+      ...this.verdict.decide(settled),
+      notes: [...opened.notes, ...mixed],
+      durationMs: Math.round(durationMs),
+      provenance: { ...opened.provenance, ...this.rules.gateway.provenance?.(), judgedBy: this.judges.judgedBy },
+    };
+  }
 }
 
 type Settings = Omit<Execution, "onResult" | "cases"> & Partial<Execution>;
@@ -87,21 +108,21 @@ export async function runPlan(plan: Plan, opened: RunRecord, execution: Settings
   const first = await executeAndCount(plan, execution);
   const notes = [...opened.notes];
   if (first.kept > 0) notes.push(`Resumed: ${plural(first.kept, "finished case")} not run again.`);
-  let { verdict, stop } = first;
-  if (await discardStaleVerdicts(plan, execution.journal)) {
-    notes.push("The judge has changed, so the cases with a cached verdict were judged again.");
+  let { tally, stop } = first;
+  let { provenance } = opened;
+  if (await discardStaleVerdicts(plan, execution.journal, first.kept > 0 ? first.judgesNow : undefined)) {
+    notes.push("The judge has changed, so the cases with an earlier verdict were judged again.");
+    provenance = { ...provenance, judgesChanged: tally.judges.mixed.map(([judge]) => judge) };
     // The caller has seen the results that stand, and now gets those that replace the others.
     const onResult: Execution["onResult"] = (result, earlier) => void (earlier || execution.onResult?.(result, false));
-    ({ verdict, stop } = await executeAndCount(plan, { ...execution, onResult }));
+    ({ tally, stop } = await executeAndCount(plan, { ...execution, onResult }));
   }
   const settled = stop?.settled();
   if (plan.options.earlyStop && !settled) {
     notes.push(`Did not stop early: ${stop?.whyNot() ?? "no mean score or pass rate has a threshold"}.`);
   }
-  const record = closeRun(
-    plan,
-    { ...opened, notes },
-    verdict,
+  const record = tally.close(
+    { ...opened, notes, provenance },
     opened.durationMs + performance.now() - started,
     settled,
   );
@@ -110,22 +131,28 @@ export async function runPlan(plan: Plan, opened: RunRecord, execution: Settings
   return { ...record, earlyStop: { ran, of: resultsDue(plan.gated), risk: EARLY_STOP_RISK } };
 }
 
-/** `kept` counts the results that the journal already had. */
-async function executeAndCount(
-  plan: Plan,
-  execution: Settings,
-): Promise<{ verdict: Verdict; stop?: EarlyStop; kept: number }> {
-  const verdict = new Verdict(plan);
+interface Counted {
+  tally: RunTally;
+  stop?: EarlyStop;
+  /** How many results the journal already had. */
+  kept: number;
+  /** The models that gave the latest verdicts. */
+  judgesNow: CaseResult["judges"];
+}
+
+async function executeAndCount(plan: Plan, execution: Settings): Promise<Counted> {
+  const tally = new RunTally(plan);
   const stop = plan.options.earlyStop ? await EarlyStop.create(plan) : undefined;
   let kept = 0;
+  let judgesNow: CaseResult["judges"];
   let isRevised = false;
   await execute(plan, {
     cases: stop && (() => stop.cases()),
     ...execution,
-    journal: hasGateOnText(plan.gates) ? withoutMaskedText(execution.journal, plan) : execution.journal,
-    onResult(result, earlier) {
+    onResult(stored, earlier) {
+      const result = tally.add(stored);
       if (earlier) kept++;
-      verdict.add(result);
+      else if (result.judges && !result.masked) judgesNow = { ...judgesNow, ...result.judges };
       stop?.add(result);
       execution.onResult?.(result, earlier);
     },
@@ -134,20 +161,9 @@ async function executeAndCount(
       execution.onResult?.(result, false);
     },
   });
-  if (!isRevised) return { verdict, stop, kept };
-  // A Verdict keeps only sums, so it cannot take back the result that was replaced. Nor does an early stop stand.
-  const recounted = new Verdict(plan);
-  for await (const result of execution.journal.results()) recounted.add(asEvidence(result, plan.gates));
-  return { verdict: recounted, kept };
-}
-
-/** Gives the finished results that a gate cannot read as errored, so that their cases run again. */
-function withoutMaskedText(journal: Journal, { gates }: Plan): Journal {
-  return {
-    append: (result, costly) => journal.append(result, costly),
-    find: (key) => journal.find(key),
-    async *results() {
-      for await (const result of journal.results()) yield asEvidence(result, gates);
-    },
-  };
+  if (!isRevised) return { tally, stop, kept, judgesNow };
+  // A tally keeps only sums, so it cannot take back the result that was replaced. Nor does an early stop stand.
+  const recounted = new RunTally(plan);
+  for await (const result of execution.journal.results()) recounted.add(result);
+  return { tally: recounted, kept, judgesNow };
 }

@@ -10,9 +10,12 @@ export class Selection {
   private readonly ids: Set<string> | undefined;
   private readonly unmatchedIds: Set<string>;
   private readonly seenTags = new Set<string>();
-  private isFirstPass = true;
 
-  constructor(private readonly options: PlanOptions) {
+  /** `editedIds` are the cases that `--failed` runs although they passed. */
+  constructor(
+    private readonly options: PlanOptions,
+    private readonly editedIds?: ReadonlySet<string>,
+  ) {
     const { cases } = options.narrowed ?? {};
     this.ids = cases && new Set(cases);
     this.unmatchedIds = new Set(cases);
@@ -23,17 +26,15 @@ export class Selection {
     const wanted = this.options.narrowed?.tags;
     if (this.ids) this.unmatchedIds.delete(id);
     if (wanted) for (const tag of tags) this.seenTags.add(tag);
-    const selected =
+    return (
       (this.ids?.has(id) ?? true) &&
-      (this.options.needsRetry?.(testCase) ?? true) &&
-      (wanted?.some((tag) => tags.includes(tag)) ?? true);
-    if (this.isFirstPass) this.options.onRow?.(testCase, selected);
-    return selected;
+      (this.editedIds?.has(id) || (this.options.needsRetry?.(testCase) ?? true)) &&
+      (wanted?.some((tag) => tags.includes(tag)) ?? true)
+    );
   }
 
   /** After a whole pass: a misspelt filter must not quietly shrink the gate. */
   requireMatches(): void {
-    this.isFirstPass = false;
     if (this.unmatchedIds.size > 0) {
       const reason = `No case has the id ${listSome([...this.unmatchedIds])}`;
       throw new ProofmarkError("no_cases", reason, { hint: "Ids are listed in a run's cases.jsonl." });

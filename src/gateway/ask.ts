@@ -3,11 +3,11 @@ import type { z } from "zod";
 import { abortable } from "../core/abortable.ts";
 import { ProofmarkError } from "../core/errors.ts";
 import { toJson } from "../core/long-integers.ts";
-import { redact } from "../core/redact.ts";
+import { redact, redactPieces, secretsIn } from "../core/redact.ts";
 import { type Call, noSpend } from "../core/spend.ts";
 import { quote } from "../core/text.ts";
 import { chatBody } from "./chat-request.ts";
-import type { Client } from "./client.ts";
+import type { Client, ModelCall } from "./client.ts";
 import { GatewayError } from "./faults.ts";
 import type { ChatMessage, ChatReply, ChatRequest, Question } from "./gateway.ts";
 import { type Reading, readAnswer } from "./read-answer.ts";
@@ -27,7 +27,7 @@ export class Asker {
     private readonly verdicts?: CachedVerdicts,
   ) {}
 
-  async ask<Answer>(question: Question<Answer>, call: Call): Promise<Answer> {
+  async ask<Answer>(question: Question<Answer>, call: ModelCall): Promise<Answer> {
     const { verdicts } = this;
     const { model, schema } = question;
     const request = this.requestFor(question);
@@ -45,11 +45,15 @@ export class Asker {
     const cached = entry && schema.safeParse(entry.json);
     if (cached?.success && verdicts.isConfirmed(route)) {
       if (entry?.withoutTemperature) this.withoutTemperature.add(model);
+      const answeredBy = verdicts.modelOf(route);
+      if (answeredBy !== undefined) call.noteModel?.(model, answeredBy);
       call.record({ ...noSpend(), cachedCalls: 1 });
       return cached.data;
     }
     const asking = this.askModel(request, schema, call).then(({ answer, json }) => {
-      verdicts.add(route, key, { json, withoutTemperature: this.withoutTemperature.has(model) });
+      const text = toJson(json);
+      const quotesSecret = redactPieces(text, secretsIn(request.messages)) !== text;
+      if (!quotesSecret) verdicts.add(route, key, { json, withoutTemperature: this.withoutTemperature.has(model) });
       return answer;
     });
     track(this.underway, key, asking);

@@ -15,6 +15,11 @@ type Metered = Pick<ChatReply, "usage" | "costEur" | "latencyMs">;
 
 const CALL_ID_REFUSED = /\b3280\b|tool.call.id.*length of 9/i;
 
+export interface ModelCall extends Call {
+  /** Learns which model answered for the one that was asked, where a reply says so. */
+  noteModel?(asked: string, answered: string): void;
+}
+
 /** Sends each request to its model's gateway, and accounts for what comes back. */
 export class Client {
   private readonly endpoints = new Map<string, Endpoint>();
@@ -33,7 +38,7 @@ export class Client {
     return this.config.models[model]?.params;
   }
 
-  async chat(request: ChatRequest, call: Call): Promise<ChatReply> {
+  async chat(request: ChatRequest, call: ModelCall): Promise<ChatReply> {
     const route = this.route(request.model);
     const shorten = this.needsShortCallIds.has(request.model);
     const messages = shorten ? request.messages.map(withShortCallIds) : request.messages;
@@ -42,7 +47,10 @@ export class Client {
     try {
       return await this.post(route, "/chat/completions", body, call, (reply) => {
         const { model } = Object(reply);
-        if (typeof model === "string" && model !== "") this.onModel?.(route, model);
+        if (typeof model === "string" && model !== "") {
+          this.onModel?.(route, model);
+          call.noteModel?.(request.model, model);
+        }
         return readChoice(reply);
       });
     } catch (error) {

@@ -46,6 +46,11 @@ export class CachedVerdicts {
     return entry && { json: entry.json, withoutTemperature: entry.withoutTemperature === true };
   }
 
+  /** The model that the cached verdicts came from. */
+  modelOf(route: Route): string | undefined {
+    return this.judgeAt(route).model;
+  }
+
   isConfirmed(route: Route): boolean {
     return this.judgeAt(route).confirmed;
   }

@@ -35,9 +35,12 @@ export class Drift {
     private readonly state: DriftState,
     private readonly settings: Settings,
     private readonly identities?: Record<string, string>,
+    formerIdentities = identities,
   ) {
     this.ignored = new Set(settings.ignore);
     for (const [name, known] of Object.entries(state.series)) {
+      if (identities && known.identity === this.identityOf(name, formerIdentities))
+        known.identity = this.identityOf(name);
       const stale = identities && known.identity !== this.identityOf(name);
       if (stale || this.isIgnored(name)) delete state.series[name];
       else this.series.set(name, new Series(name, known, settings));
@@ -125,9 +128,9 @@ export class Drift {
   }
 
   /** A check can give scores under names of its own; those follow the checks as a whole. */
-  private identityOf(name: string): string | undefined {
-    if (kindOf(name) !== "evaluator" || !this.identities) return undefined;
-    return this.identities[name] ?? hashOf(this.identities);
+  private identityOf(name: string, identities = this.identities): string | undefined {
+    if (kindOf(name) !== "evaluator" || !identities) return undefined;
+    return identities[name] ?? hashOf(identities);
   }
 }
 

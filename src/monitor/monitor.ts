@@ -36,10 +36,10 @@ export class Monitor {
   constructor(
     readonly state: MonitorState,
     private readonly settings: Settings,
-    private readonly checks?: Pick<Scorer, "identities" | "judges" | "wanting">,
+    private readonly checks?: Pick<Scorer, "identities" | "formerIdentities" | "judges" | "wanting">,
   ) {
     this.ledger = new Ledger(state.evaluation, state.open);
-    this.drift = new Drift(state.drift, settings, checks?.identities);
+    this.drift = new Drift(state.drift, settings, checks?.identities, checks?.formerIdentities);
     if (!checks) return;
     state.judges = checks.judges;
     state.leftOut = state.leftOut.filter(([check, , count]) => count > 0 && scoreSeries(check) in checks.identities);

@@ -6,7 +6,7 @@ import type { Call } from "../core/spend.ts";
 import type { Transcript } from "../core/transcript.ts";
 import { Checklist, type Step } from "../engine/checklist.ts";
 import type { Evaluation } from "../engine/evaluation.ts";
-import { evaluatorHashesOf } from "../engine/provenance.ts";
+import { checkHashesOf } from "../engine/provenance.ts";
 import { scoreCase } from "../engine/score-case.ts";
 import type { CheckSpec } from "../evaluators/entry.ts";
 import { createGateway } from "../gateway/index.ts";
@@ -42,6 +42,8 @@ const UNMETERED: Call = { signal: new AbortController().signal, admit() {}, reco
 export class Scorer {
   /** By series: changes whenever that check's scores could. */
   readonly identities: Record<string, string>;
+  /** The same, as the first release stored them. */
+  readonly formerIdentities: Record<string, string>;
   private readonly hashes: CheckHashes;
   readonly judges: string[];
   /** The checks that need what traffic seldom has. */
@@ -57,8 +59,12 @@ export class Scorer {
     // A check whose parameters come from a sample is not prepared yet.
     const costs = suite.map(({ check, spec }) => (check ?? spec.declaration.traits?.(spec.params))?.cost);
     const judges = new Set(suite.filter((_, index) => costs[index] === "judge").map(({ name }) => name));
-    this.hashes = evaluatorHashesOf({ checklist, survey: { judges }, judgeModel });
-    this.identities = Object.fromEntries(Object.entries(this.hashes).map(([name, hash]) => [scoreSeries(name), hash]));
+    const { evaluatorHashes = {}, formerHashes } = checkHashesOf({ checklist, survey: { judges }, judgeModel });
+    const bySeries = (hashes: CheckHashes): Record<string, string> =>
+      Object.fromEntries(Object.entries(hashes).map(([name, hash]) => [scoreSeries(name), hash]));
+    this.hashes = evaluatorHashes;
+    this.identities = bySeries(evaluatorHashes);
+    this.formerIdentities = bySeries({ ...evaluatorHashes, ...formerHashes });
     this.judges = [...judges].map(scoreSeries);
     this.wanting = suite.flatMap(({ name, check }): Scored["leftOut"] =>
       (check?.needs ?? []).flatMap((need) => (need === "expected" || need === "baseline" ? [[name, need]] : [])),

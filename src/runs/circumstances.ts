@@ -4,7 +4,9 @@ import type { Evaluation } from "../engine/evaluation.ts";
 import type { Plan } from "../engine/plan.ts";
 import { readEnvironment } from "../gateway/environment.ts";
 import { findRoute } from "../gateway/routes.ts";
+import { ENV_REFERENCE } from "../subjects/secrets.ts";
 import { DEFAULT_OUT } from "./folder.ts";
+import { settingsOf } from "./subject-settings.ts";
 import { CACHE_DIR, type Resolved, type SuiteOptions } from "./suite-options.ts";
 import { workspaceOf } from "./workspace.ts";
 
@@ -16,6 +18,13 @@ export function circumstancesOf(
 ): Partial<Provenance> {
   const { evaluation, entrants, recorded } = plan;
   const workspace = workspaceOf(evaluation, [options.out ?? DEFAULT_OUT, CACHE_DIR, ...(options.reports ?? [])]);
+  workspace.outputs = [
+    ...new Set([
+      ...workspace.outputs,
+      ...(resumed?.record.provenance.workspace?.outputs ?? []),
+      ...(options.written ?? []),
+    ]),
+  ];
   const origin = recorded ? undefined : plan.options.rescore?.record;
   const models = Object.entries(evaluation.scope.config.models);
   const subjects = entrants.flatMap(({ name, subject }) => (subject ? [[name, subject.hash]] : []));
@@ -25,6 +34,7 @@ export function circumstancesOf(
     addressesHash: hashOf(addressesOf(evaluation)),
     paramsHash: hashOf(Object.fromEntries(models.map(([model, { params }]) => [model, params]))),
     subjectHashes: origin ? origin.provenance.subjectHashes : Object.fromEntries(subjects),
+    subjectSettings: origin ? origin.provenance.subjectSettings : recorded ? undefined : settingsOf(evaluation),
     answeredAt: origin && (origin.provenance.answeredAt ?? origin.startedAt),
     batch: resumed?.record.provenance.batch ?? options.batch,
     baselineRef,
@@ -52,6 +62,6 @@ function addressesOf({ subject, scope: { config } }: Evaluation): unknown {
     .map(([prefix, { keep_prefix }]) => [prefix, [gatewayOf(prefix), keep_prefix === true]]);
   const subjects = [subject, ...Object.values(config.subjects)]
     .flatMap((spec) => Object(spec).url ?? [])
-    .map((url) => addressOf(String(url).replace(/\$\{(\w+)\}/g, (_, name: string) => env[name]?.trim() ?? "")));
+    .map((url) => addressOf(String(url).replace(ENV_REFERENCE, (_, name: string) => env[name]?.trim() ?? "")));
   return [gatewayOf(""), Object.fromEntries(byPrefix), subjects];
 }

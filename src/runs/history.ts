@@ -1,27 +1,44 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { hashOf } from "../core/hash.ts";
-import type { RunRecord } from "../core/run.ts";
+import type { Overrides, RunRecord } from "../core/run.ts";
 import { compareText } from "../core/text.ts";
 import { slugInRunId, slugOf } from "../engine/run.ts";
 import { isRunFolder, type RunFolder, readRun } from "./folder.ts";
 
-/** A command lists `--out` once, and reads only the runs whose ids can be those of the suite at hand. */
-const listings = new Map<string, Map<string | undefined, string[]>>();
+/** The runs in one `--out`. A command lists it once, and reads a record at most once, when it may be needed. */
+interface Listing {
+  namesBySlug: Map<string | undefined, string[]>;
+  runsBySlug: Map<string | undefined, Map<string, RunFolder[]>>;
+}
+
+const listings = new Map<string, Listing>();
 
 /** The runs of a suite that were there when the command began, newest first. */
 export function runsOfSuite(out: string, suite: { name: string; file?: string }): RunFolder[] {
-  const bySlug = listings.getOrInsertComputed(out, () =>
-    Map.groupBy(existsSync(out) ? readdirSync(out) : [], slugInRunId),
-  );
+  const { namesBySlug, runsBySlug } = listings.getOrInsertComputed(out, () => ({
+    namesBySlug: Map.groupBy(existsSync(out) ? readdirSync(out) : [], slugInRunId),
+    runsBySlug: new Map(),
+  }));
+  const readBySuite = (slug: string | undefined): Map<string, RunFolder[]> => {
+    const folders = (namesBySlug.get(slug) ?? []).map((name) => join(out, name)).filter(isRunFolder);
+    return Map.groupBy(folders.map(readRun), ({ record }) => record.suite);
+  };
   // A renamed folder can be of any suite, and a run of a file that has since moved is still the suite's own.
-  return [...(bySlug.get(slugOf(suite.name)) ?? []), ...(bySlug.get(undefined) ?? [])]
-    .map((name) => join(out, name))
-    .filter(isRunFolder)
-    .map(readRun)
-    .filter(({ record }) => record.suite === suite.name)
+  return [slugOf(suite.name), undefined]
+    .flatMap((slug) => runsBySlug.getOrInsertComputed(slug, readBySuite).get(suite.name) ?? [])
     .filter(({ record: { file } }) => file === suite.file || file === undefined || !existsSync(file))
     .sort((a, b) => compareText(b.record.startedAt, a.record.startedAt));
+}
+
+/** Recorded outputs say nothing about the live subject, and one version of it nothing about another. */
+export function subjectKey({ recorded, subjectVersion }: Overrides = {}): string {
+  return hashOf([recorded === true, subjectVersion]);
+}
+
+/** The same for two runs of which one can stand in for the other. */
+export function suiteKey({ suite, file, provenance }: RunRecord): string {
+  return hashOf([suite, file, subjectKey(provenance.overrides)]);
 }
 
 /** Whether a run got as far as its cases. */
@@ -50,19 +67,32 @@ export function filterOf({ narrowed }: Pick<RunRecord, "narrowed">): string {
 
 /**
  * Leaves out each run that later evidence has replaced: a run with the same filter, or one of the whole suite. A run
- * that never reached its cases says nothing about them, and neither does `--recorded` about the live subject.
+ * that never reached its cases says nothing about them.
  */
 export function withoutReplaced(runs: RunFolder[]): RunFolder[] {
   const begun = new Set<string>();
   const attempted = new Set<string>();
-  const latest = inOrderOfEvidence(runs)
-    .reverse()
-    .filter(({ record }) => {
-      const suite = hashOf([record.suite, record.file, record.provenance.overrides?.recorded]);
-      const [own, whole] = [suite + filterOf(record), suite + filterOf({})];
-      const isReplaced = begun.has(own) || begun.has(whole) || (!hasBegun(record) && attempted.has(own));
-      (hasBegun(record) ? begun : attempted).add(own);
-      return !isReplaced;
-    });
+  const newestFirst = inOrderOfEvidence(runs).reverse();
+  const bySuite = Map.groupBy(
+    newestFirst.map(({ record }) => record),
+    ({ suite }) => suite,
+  );
+  const latest = newestFirst.filter(({ record }) => {
+    const suite = suiteKey({ ...record, file: fileToday(record, bySuite.get(record.suite) ?? []) });
+    const [own, whole] = [suite + filterOf(record), suite + filterOf({})];
+    const isReplaced = begun.has(own) || begun.has(whole) || (!hasBegun(record) && attempted.has(own));
+    (hasBegun(record) ? begun : attempted).add(own);
+    return !isReplaced;
+  });
   return latest.reverse();
+}
+
+/** A run's file, or the one that it was renamed to: it is gone, and a later command ran the suite from a new file. */
+function fileToday({ file, startedAt }: RunRecord, ofSuite: RunRecord[]): string | undefined {
+  if (file === undefined || existsSync(file)) return file;
+  const batches = new Set(ofSuite.flatMap((run) => (run.file === file ? (run.provenance.batch ?? []) : [])));
+  const isLater = (run: RunRecord): boolean => run.startedAt > startedAt && !batches.has(run.provenance.batch ?? "");
+  const isNew = (other: string): boolean =>
+    existsSync(other) && ofSuite.every((run) => run.file !== other || isLater(run));
+  return [...new Set(ofSuite.flatMap((run) => run.file ?? []))].find(isNew) ?? file;
 }

@@ -1,15 +1,19 @@
 // What `--failed` runs: every case that is not known to have passed.
 import type { Evaluation } from "../engine/evaluation.ts";
-import type { CaseFilter } from "../engine/options.ts";
+import type { CaseFilter, Overrides, PlanOptions } from "../engine/options.ts";
+import { changedOwnJudges } from "../engine/row-hash.ts";
 import { isUnfinished } from "../engine/run.ts";
+import { changedEvaluators } from "../engine/statistics/pairing.ts";
 import { isRecorded } from "../subjects/index.ts";
 import { restoreLine } from "./case-file.ts";
 import { type RunFolder, readResults } from "./folder.ts";
-import { hasBegun, inOrderOfEvidence, runsOfSuite } from "./history.ts";
+import { hasBegun, inOrderOfEvidence, runsOfSuite, subjectKey } from "./history.ts";
 
 /** What a bare `--failed` goes by, oldest first: the suite's latest whole run, and the narrowed ones since. */
-export function runsSinceWhole(out: string, evaluation: Evaluation): RunFolder[] {
-  const runs = inOrderOfEvidence(runsOfSuite(out, evaluation).filter(({ record }) => hasBegun(record)));
+export function runsSinceWhole(out: string, evaluation: Evaluation, overrides: Overrides): RunFolder[] {
+  const isEvidence = ({ record }: RunFolder): boolean =>
+    hasBegun(record) && subjectKey(record.provenance.overrides) === subjectKey(overrides);
+  const runs = inOrderOfEvidence(runsOfSuite(out, evaluation).filter(isEvidence));
   const whole = runs.findLastIndex(({ record }) => !record.narrowed);
   return runs.slice(Math.max(whole, 0));
 }
@@ -35,6 +39,29 @@ export function notPassedIn(runs: RunFolder[], evaluation: Evaluation, wanted?: 
     // A candidate that was recorded need not have a row for every case.
     const outcomes = candidates.filter((own) => !recorded || !own || own.has(id)).map((own) => own?.get(id));
     return outcomes.length === 0 || outcomes.some((outcome) => outcome !== true);
+  };
+}
+
+/** Compares a case as it is today with its latest results in these runs. */
+export function scoredOtherwiseIn(runs: RunFolder[]): PlanOptions["wasScoredOtherwise"] {
+  const latest = new Map<string, { run: RunFolder; rowHashes: string[] }>();
+  for (const run of runs) {
+    for (const { candidate, id, rowHash } of readResults(run, restoreLine)) {
+      const key = `${candidate}\0${id}`;
+      if (latest.get(key)?.run !== run) latest.set(key, { run, rowHashes: [] });
+      latest.get(key)?.rowHashes.push(rowHash);
+    }
+  }
+  const hasNewChecks = new Map<RunFolder, boolean>();
+  return ({ candidate, id }, rowHash, checks) => {
+    const { run, rowHashes = [] } = latest.get(`${candidate}\0${id}`) ?? {};
+    if (!run) return false;
+    const findNewChecks = (): boolean => {
+      const changed = changedEvaluators(run.record.provenance, checks);
+      return Object.keys(checks.evaluatorHashes ?? {}).some((name) => changed.has(name));
+    };
+    const isSameRow = rowHashes.some((before) => before === rowHash || changedOwnJudges(before, rowHash)?.length === 0);
+    return !isSameRow || hasNewChecks.getOrInsertComputed(run, findNewChecks);
   };
 }
 

@@ -2,7 +2,7 @@ import { abortAfter } from "../core/abortable.ts";
 import type { Case } from "../core/case.ts";
 import { ProofmarkError, toProofmarkError } from "../core/errors.ts";
 import type { CaseResult } from "../core/result.ts";
-import type { Extent } from "../core/run.ts";
+import type { Extent, Workspace } from "../core/run.ts";
 import type { Evaluation } from "../engine/evaluation.ts";
 import { type Plan, planRun } from "../engine/plan.ts";
 import { overridesOf, VERSIONS } from "../engine/provenance.ts";
@@ -15,6 +15,7 @@ import { lockFolder } from "./lock.ts";
 import { requireUnchanged } from "./resume.ts";
 import { ExtentCounter } from "./shards/extent.ts";
 import { type Resolved, resolveOptions, type SuiteOptions } from "./suite-options.ts";
+import { noteOwnWrites } from "./workspace.ts";
 
 /** A suite that may yet turn out to be invalid, which is a result like any other. */
 export interface SuiteSource {
@@ -61,6 +62,7 @@ export async function runSuite(
     const journal = new CaseFile(casesPath(started.folder), true);
     const execution = { journal, signal: stop.signal, onResult: observer.onResult };
     const finished = await runPlan(plan, record, execution).finally(() => journal.close());
+    if (!plan.recorded && !plan.options.rescore) noteOwnWrites(finished.provenance.workspace as Workspace, evaluation);
     writeRecord(started.folder, finished);
     return { record: finished, folder: started.folder };
   } catch (thrown) {

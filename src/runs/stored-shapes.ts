@@ -77,6 +77,8 @@ const candidate = object({
 const provenance = object({
   gitCommit: text,
   judgeModel: text,
+  judgedBy: z.record(text, object({ models: texts, checks: texts })),
+  subjectSettings: hashes,
   subjectVersion: text,
   baselineRef: text,
   evaluatorHashes: hashes,
@@ -129,6 +131,7 @@ const line = object({
   rowHash: text.default(""),
   transcript: transcript.nullable().default(null),
   scores: list(score.extend({ value: share })),
+  judges: hashes.optional(),
   spend: object({ subject: spend, judge: spend, simulator: spend }).partial().optional(),
   error: error.optional(),
   masked: object({ salt: text, secrets: z.array(text.nullable()) }).optional(),

@@ -4,13 +4,14 @@ import type { Narrowing, RunRecord } from "../core/run.ts";
 import type { Evaluation } from "../engine/evaluation.ts";
 import { restoreNames } from "../engine/masking/names.ts";
 import type { CaseFilter, Overrides, PlanOptions } from "../engine/options.ts";
+import { finderOf } from "../engine/rescore.ts";
 import { Selection } from "../engine/selection.ts";
 import { baselineAt } from "./baseline-file.ts";
 import { CaseFile } from "./case-file.ts";
 import { casesPath, findRun, type RunFolder } from "./folder.ts";
 import { filterOf, hasBegun, inOrderOfEvidence, runsOfSuite } from "./history.ts";
 import { runToResume } from "./resume.ts";
-import { notPassedIn, runsSinceWhole } from "./retry.ts";
+import { notPassedIn, runsSinceWhole, scoredOtherwiseIn } from "./retry.ts";
 
 export const CACHE_DIR = join(".proofmark", "cache");
 
@@ -24,6 +25,8 @@ export interface SuiteOptions extends Overrides {
   reports?: string[];
   /** Shared by the runs of one command. */
   batch?: string;
+  /** What the runs of a resumed batch wrote, as in `Workspace.outputs`. */
+  written?: string[];
   candidate?: string[];
   case?: string[];
   tag?: string[];
@@ -52,16 +55,23 @@ export interface Resolved extends Disposable {
 export function resolveOptions(evaluation: Evaluation, out: string, options: SuiteOptions): Resolved {
   const earlier = (reference: RunReference | undefined): RunFolder | undefined =>
     reference === undefined ? undefined : earlierRun(evaluation, out, reference);
+  const hasFilter = [options.candidate, options.case, options.tag, options.failed].some(Boolean);
   const resumed = earlier(
-    options.resume === true ? runToResume(out, evaluation, options.batch)?.folder : options.resume,
+    options.resume === true ? runToResume(out, evaluation, options.batch, hasFilter)?.folder : options.resume,
   );
   const rescored = earlier(options.rescore ?? resumed?.record.provenance.rescored);
   const model = (resumed ?? rescored)?.record;
   const inherited = model?.provenance.overrides ?? {};
+  const overrides: Overrides = {
+    trials: options.trials ?? inherited.trials,
+    judgeModel: options.judgeModel ?? inherited.judgeModel,
+    subjectVersion: options.subjectVersion ?? inherited.subjectVersion,
+    recorded: options.recorded ?? inherited.recorded,
+  };
 
   // The retry of `run --failed` is `run --failed --resume`, which goes on with the same cases.
   const keepsFailed = options.failed === true && resumed?.record.narrowed?.failed !== undefined;
-  const ownHistory = options.failed === true && !keepsFailed ? runsSinceWhole(out, evaluation) : undefined;
+  const ownHistory = options.failed === true && !keepsFailed ? runsSinceWhole(out, evaluation, overrides) : undefined;
   const named = typeof options.failed === "string" ? earlier(options.failed) : undefined;
   const asked = {
     candidates: options.candidate,
@@ -85,13 +95,15 @@ export function resolveOptions(evaluation: Evaluation, out: string, options: Sui
     baselineRef,
     history: narrowed?.failed === undefined ? undefined : history?.map(({ record }) => record),
     plan: {
-      trials: options.trials ?? inherited.trials,
-      judgeModel: options.judgeModel ?? inherited.judgeModel,
-      subjectVersion: options.subjectVersion ?? inherited.subjectVersion,
-      recorded: options.recorded ?? inherited.recorded,
+      ...overrides,
       narrowed,
       needsRetry,
-      rescore: rescored && transcripts && { record: rescored.record, find: (key) => transcripts.find(key) },
+      wasScoredOtherwise:
+        narrowed?.failed === undefined
+          ? undefined
+          : scoredOtherwiseIn(history ?? [named ?? earlierRun(evaluation, out, narrowed.failed)]),
+      rescore: rescored &&
+        transcripts && { record: rescored.record, find: finderOf(transcripts, evaluation.subject.kind) },
       readBaseline: baselineRef === undefined ? undefined : baselineAt(baselineRef),
       withoutBaseline: options.withoutBaseline ?? resumed?.record.provenance.withoutBaseline === true,
       // A resumed run holds a result for every case that it began with, so it goes on to the end.

@@ -7,8 +7,11 @@ import type { Evaluation } from "../engine/evaluation.ts";
 import { slugInRunId } from "../engine/run.ts";
 import { gitStatus, repositoryOf, untrackedFiles } from "./git.ts";
 
-/** Other untracked files are as likely to be logs and state that the agent itself writes. */
 const SOURCE_FILE = /\.([cm]?[jt]sx?|py|sh|bash|rb|go|rs|java|kt|scala|cs|php|pl|lua|exs?|swift|c|cc|cpp|h|r)$/i;
+const PROMPT_FILE =
+  /\.(j2|jinja2?|prompty?|tmpl|tpl|hbs|mustache|liquid)$|(prompt|instruction|persona|config|settings|system)[^.]*\.(mdx?|txt|json|ya?ml|toml|ini|xml)$/i;
+/** It may be a prompt too. Untracked files of other kinds are more likely to be the agent's own logs and state. */
+const PROSE_FILE = /(?<!(^|[^a-z])(logs?|calls|out(put)?|trace|history|memory|state))\.(mdx?|txt)$/i;
 const NOT_THE_PROJECT = /(^|[\\/])(\.[^\\/]+|node_modules|venv|site-packages)[\\/]/;
 const MAX_UNTRACKED_FILES = 500;
 const MAX_FOLDERS_LISTED = 200;
@@ -32,6 +35,25 @@ export function workspaceOf(evaluation: Evaluation, outputs: string[]): Workspac
     untracked: hashed(sources.map((path) => relative(top, path)).filter((path) => !isOutside(path))),
     outputs: written,
   };
+}
+
+/**
+ * Adds to a run's `outputs` the files that changed while it ran, such as an agent's memory. Code and prompts are
+ * never taken for the subject's own work, since a person may have edited them in that time.
+ */
+export function noteOwnWrites(workspace: Workspace, evaluation: Evaluation): void {
+  if (!runsCode(evaluation)) return;
+  const { top, status } = placeOf(evaluation);
+  const changed = status ? (gitStatus(top)?.changed ?? []) : [];
+  const before = { ...workspace.untracked, ...workspace.modified };
+  const written = [...new Set([...changed, ...Object.keys(before)])].filter(
+    (path) => !isAuthored(path) && !isAmong(workspace.outputs, path) && hashNow(join(top, path)) !== before[path],
+  );
+  workspace.outputs.push(...written);
+}
+
+function isAuthored(path: string): boolean {
+  return SOURCE_FILE.test(path) || PROMPT_FILE.test(path);
 }
 
 /** The files that differ between two workspaces of one commit. An untracked file counts only if both list it. */
@@ -80,12 +102,14 @@ function programsOf({ subject, scope: { files, config } }: Evaluation): string[]
   });
 }
 
-/** The source files that no commit accounts for, those nearest to the folder first. */
+/** The code and prose that no commit accounts for: code and prompts first, and then by nearness to the folder. */
 function sourcesIn(folder: string, inRepository: boolean): string[] {
   return sourceLists.getOrInsertComputed(folder, () =>
     (inRepository ? untrackedFiles(folder) : filesUnder(folder))
-      .filter((path) => SOURCE_FILE.test(path) && !NOT_THE_PROJECT.test(path))
-      .sort((a, b) => a.split(/[\\/]/).length - b.split(/[\\/]/).length)
+      .filter((path) => (isAuthored(path) || PROSE_FILE.test(path)) && !NOT_THE_PROJECT.test(path))
+      .sort(
+        (a, b) => Number(isAuthored(b)) - Number(isAuthored(a)) || a.split(/[\\/]/).length - b.split(/[\\/]/).length,
+      )
       .slice(0, MAX_UNTRACKED_FILES)
       .map((path) => join(folder, path)),
   );
@@ -106,7 +130,11 @@ function filesUnder(top: string): string[] {
 }
 
 function hashOfFile(top: string, path: string): string {
-  return hashes.getOrInsertComputed(join(top, path), (file) => attempt(() => hashContent(file, statSync(file))) ?? "");
+  return hashes.getOrInsertComputed(join(top, path), hashNow);
+}
+
+function hashNow(file: string): string {
+  return attempt(() => hashContent(file, statSync(file))) ?? "";
 }
 
 function hashContent(file: string, stats: Stats): string {

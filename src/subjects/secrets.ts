@@ -2,12 +2,17 @@ import { type Location, ProofmarkError } from "../core/errors.ts";
 import { isWords, registerSecret } from "../core/redact.ts";
 import { readEnvironment } from "../gateway/environment.ts";
 
-const ENV_REFERENCE = /\$\{([A-Za-z_]\w*)\}/g;
+export const ENV_REFERENCE = /\$\{([A-Za-z_]\w*)\}/g;
 /** Anywhere in a header's name, but only at the end of a variable's: `AUTH_URL` and `KEY_FILE` hold no secret. */
 const SECRET_NAME = /(key|token|secret|password|auth(orization|entication)?|cookie)(-|_?\d*$)/i;
+/** These are too ambiguous to mask a whole environment by. */
+const OTHER_SECRET_NAME = /(^|[-_])(pass(wd|phrase)?|pwd?|pin|pat|jwt|credentials?|sig(nature)?)$/i;
 /** These kinds of key usually name something, as `JIRA_PROJECT_KEY=BILLING` does. Some services issue secret ones. */
 const IDENTIFIER_NAME =
   /(^|[-_])(project|cache|issue|space|board|repo|partition|sort|primary|foreign|object|idempotency)[-_]?key$/i;
+/** These choose what is called, as `TENANT=billing-eu` does. */
+const SETTING_NAME =
+  /(^|[-_])(tenant|customer|org(ani[sz]ation)?|team|workspace|project|region|env(ironment)?|stage|mode|model|deployment|version|locale|lang(uage)?)([-_]?(id|name|slug))?$/i;
 
 /** Replaces each `${NAME}`, by its value unless `write` says otherwise. That value is masked from now on. */
 export function fillFromEnvironment(
@@ -31,7 +36,13 @@ export function maskSecrets(entries: Iterable<[name: string, value: string | und
   }
 }
 
+/** Whether a variable, header, field or query parameter holds a credential, which can be renewed at any time. */
+export function isCredential(name: string, value: string): boolean {
+  return (SECRET_NAME.test(name) || OTHER_SECRET_NAME.test(name)) && !isIdentifier(name, value);
+}
+
 /** Both the name and the value must say so. */
 function isIdentifier(name: string, value: string): boolean {
-  return IDENTIFIER_NAME.test(name) && !/secret|auth|api|private|crypt|sign/i.test(name) && isWords(value);
+  const namesSomething = IDENTIFIER_NAME.test(name) || SETTING_NAME.test(name);
+  return namesSomething && !/secret|auth|api|private|crypt|sign|token|pass/i.test(name) && isWords(value);
 }

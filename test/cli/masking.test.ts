@@ -73,12 +73,12 @@ test.concurrent("without the key, a rescore keeps a failure that stands, and pas
   expect((await suite.runWith({ SHOP_API_KEY: KEY }, "--rescore", run.id)).exitCode).toBe(1);
 });
 
-test.concurrent("after the key is rotated, a resume asks the subject again", async () => {
+test.concurrent("after the key is rotated, a resume neither asks again nor passes an answer that failed a check", async () => {
   using suite = setUp(LEAK, { evaluators: ["secrets", TONE], thresholds: { overall_score: 0.8 } }, {});
   await suite.runWith({ SHOP_API_KEY: KEY });
   suite.judge.up = true;
   const { exitCode } = await suite.runWith({ SHOP_API_KEY: KEY.replace("Zq81", "Hd53") }, "--resume");
-  expect([exitCode, suite.asked().length]).toEqual([1, 2]);
+  expect([exitCode, suite.asked().length]).toEqual([2, 1]);
 });
 
 test.concurrent("an answer that itself says [redacted] is put back word for word", async () => {
@@ -128,7 +128,8 @@ test.concurrent("a gate that compares text is not decided on two different secre
   suite.dir.write("down", "");
   await suite.runWith({ ONE_TOKEN: "BILLING", TWO_TOKEN: "SUPPORT" });
   await Bun.file(join(suite.dir.path, "down")).delete();
-  expect((await suite.runWith({}, "--resume")).exitCode).toBe(1);
+  const { exitCode, run } = await suite.runWith({}, "--resume");
+  expect([exitCode, run.reasons[0].code]).toEqual([2, "transcript_masked"]);
 });
 
 test.concurrent("pairwise reads the baseline's answer as it was given", async () => {

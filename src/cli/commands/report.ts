@@ -19,6 +19,7 @@ interface Flags extends OutputFlags {
   out: string;
   latest?: boolean;
   partial?: boolean;
+  expect?: string[];
 }
 
 export const register: Register = (command, exit) => {
@@ -27,12 +28,23 @@ export const register: Register = (command, exit) => {
     .option("--out <dir>", "where the run folders are", DEFAULT_OUT)
     .option("--latest", "count only the newest run of each suite and filter")
     .option("--partial", "give a verdict on these runs even where they leave out part of a suite")
+    .option(
+      "--expect <path>",
+      "fail unless each suite file here has a run; can be repeated",
+      (path, paths: string[] = []) => [...paths, path],
+    )
     .action(async (paths: string[], flags: Flags) => {
       const places = (paths.length > 0 ? paths : [flags.out]).map((path) => search(path, flags.out));
       const found = [...new Set(places.flatMap(({ folders }) => folders))].map(readRun);
       const counted = flags.latest ? withoutReplaced(found) : inOrderOfEvidence(found);
       const runs = await gather(counted, { partial: flags.partial, askSuite });
-      if (!flags.partial) runs.push(...places.flatMap(({ empty }) => empty.map(missingArtifact)));
+      if (!flags.partial)
+        runs.push(
+          ...places.flatMap(({ empty }) =>
+            empty.map((folder) => missing(folder, "is empty, so the runs of one job may be missing")),
+          ),
+        );
+      if (flags.expect) runs.push(...(await absentSuites(flags.expect, found)));
       const records = runs.map(({ record }) => record);
       process.stdout.write(
         flags.json ? records.map((record) => `${recordJson(record)}\n`).join("") : renderOverview(records),
@@ -68,9 +80,17 @@ function isEmpty(folder: string): boolean {
   );
 }
 
-function missingArtifact(folder: string): Gathered {
-  const error = new ProofmarkError("shards_incomplete", `${folder} is empty, so the runs of one job may be missing`);
-  return { record: failedRun(folder, error), results: () => [] };
+/** Nothing in the runs can show that a whole suite is absent, so the caller says which are due. */
+async function absentSuites(paths: string[], runs: RunFolder[]): Promise<Gathered[]> {
+  const { discover } = await import("../discover.ts");
+  const present = new Set(runs.flatMap(({ record: { file } }) => (file === undefined ? [] : resolve(file))));
+  return discover(paths)
+    .filter((file) => !present.has(resolve(file)))
+    .map((file) => missing(file, "has no run in these folders"));
+}
+
+function missing(path: string, lack: string): Gathered {
+  return { record: failedRun(path, new ProofmarkError("shards_incomplete", `${path} ${lack}`)), results: () => [] };
 }
 
 /** Loading a suite runs its code, so the file must be the project's own, and not one that came with the runs. */

@@ -35,14 +35,14 @@ export const register: Register = (command, exit) => {
 async function run(paths: string[], flags: Flags): Promise<number> {
   const named = namedRun(paths, flags);
   const deadline = flags.timeout === undefined ? undefined : Date.now() + flags.timeout;
-  const batch = (flags.resume === true && latestBatch(flags.out)) || crypto.randomUUID();
+  const { batch = crypto.randomUUID(), written = undefined } = flags.resume === true ? latestBatch(flags.out) : {};
   if (flags.failed === true && listRunFolders(flags.out).length === 0) {
     throw new ProofmarkError("run_not_found", `${flags.out} holds no run`, { hint: "Run without --failed." });
   }
   const reports = [flags.junit, flags.markdown, flags.html].filter((path) => path !== undefined);
   const task: Task = {
     action: "run",
-    options: { ...flags, deadline, batch, reports },
+    options: { ...flags, deadline, batch, written, reports },
     suite: named?.suite,
   };
   const runs: StoredRun[] = [];

@@ -6,6 +6,10 @@ export const STATISTICS_ERRORS = {
     "A recorded candidate lacks cases or trials that the baseline, or another candidate on the same cases, has.",
     "Record the missing answers, or remove those cases for every candidate.",
   ),
+  recordings_differ: configError(
+    "Two recorded candidates have different questions or expected values under one case id.",
+    "Record every candidate on the same rows, or give different cases different ids.",
+  ),
   baseline_missing: configError(
     "A regression gate has no baseline to compare with.",
     "Run `proofmark baseline accept`, which runs the evaluation and records it, and commit the file.",

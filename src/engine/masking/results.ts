@@ -9,7 +9,9 @@ import { findSecret, fingerprintOf } from "./fingerprint.ts";
 import { maskInName } from "./names.ts";
 
 const MASK_START = "[redacted";
-const ANY_MASK = /\[redacted(?::\d+-[\da-f]+)?\]/g;
+const ANY_MASK = /\[redacted(?::\d+-[\da-f]+|:number)?\]/g;
+/** Stands for a secret that was a number, and is put back as one. */
+const NUMBER_MASK = "[redacted:number]";
 const NAME_PATH =
   /^\.(id|candidate|rowHash|tags\.\d+|error\.code|scores\.\d+\.(name|evaluator|source|dataType)|transcript\.toolCalls\.\d+\.name)$/;
 
@@ -22,14 +24,19 @@ const SALT = crypto.randomUUID().slice(-12);
 /** Stands for a secret until the JSON is written, which settles the order of the masks. No text can contain it. */
 const MARKER = `${MASK_START} ${crypto.randomUUID()} `;
 const MARKER_OR_MASK = new RegExp(`\\${MARKER}(\\d+)\\]|${ANY_MASK.source}`, "g");
+const MARKED_NUMBER = new RegExp(`"\\${MARKER}([^\\]]+)\\]"`, "g");
 
 /** A result as it is stored: masked, with a record of its masks. */
 export function resultJson(result: CaseResult): string {
   const hidden: { secret: string; mask: string }[] = [];
-  const marked = redactedJson(result.masked ? { ...result, masked: undefined } : result, undefined, (secret, path) => {
-    const mask = NAME_PATH.test(path) ? maskInName(secret) : MASK;
-    return mask === secret ? secret : `${MARKER}${hidden.push({ secret, mask }) - 1}]`;
-  });
+  const marked = redactedJson(
+    result.masked ? { ...result, masked: undefined } : result,
+    undefined,
+    (secret, path, isNumber) => {
+      const mask = isNumber ? NUMBER_MASK : NAME_PATH.test(path) ? maskInName(secret) : MASK;
+      return mask === secret ? secret : `${MARKER}${hidden.push({ secret, mask }) - 1}]`;
+    },
+  );
   if (!marked.includes(MASK_START)) return marked;
   const masked: MaskRecord = { salt: SALT, secrets: [] };
   // What could not be put back must not be stored again as if the subject had said "[redacted]".
@@ -57,10 +64,10 @@ export function restoreResult(json: string, parse: (json: string) => CaseResult)
     const fingerprint = secrets[index++];
     const secret = fingerprint === null ? mask : fingerprint && findSecret(fingerprint, salt);
     complete &&= secret !== undefined;
-    return escapeForJson(secret ?? mask);
+    return mask === NUMBER_MASK && fingerprint && secret ? `${MARKER}${secret}]` : escapeForJson(secret ?? mask);
   });
   if (index !== secrets.length) return stored;
-  return { ...parse(text), masked: complete ? undefined : stored.masked };
+  return { ...parse(text.replace(MARKED_NUMBER, "$1")), masked: complete ? undefined : stored.masked };
 }
 
 /** Whether it is unknown which case or candidate a restored result belongs to. */
@@ -68,8 +75,14 @@ export function hasMaskedKey({ masked, id, candidate }: CaseResult): boolean {
   return masked !== undefined && `${id} ${candidate}`.includes(MASK_START);
 }
 
-export function maskedError(id: string): ProofmarkError {
-  return new ProofmarkError("transcript_masked", `The stored answer to case ${id} has a secret masked in it`);
+export function maskedError({ id, masked }: CaseResult, hint?: string): ProofmarkError {
+  if (masked?.secrets.length) {
+    return new ProofmarkError("transcript_masked", `The stored answer to case ${id} has a secret masked in it`, {
+      hint,
+    });
+  }
+  const reason = `Case ${id} holds "${MASK}", and the release that stored it did not record whether that hides a secret`;
+  return new ProofmarkError("transcript_masked", reason, { hint: "Run the subject again." });
 }
 
 /**
@@ -78,9 +91,9 @@ export function maskedError(id: string): ProofmarkError {
  */
 export function asEvidence(result: CaseResult, gates: Gates): CaseResult {
   if (!result.masked || result.status === "errored" || !hasGateOnText(gates)) return result;
-  return { ...result, ...errored(maskedError(result.id), result.scores) };
+  return { ...result, ...errored(maskedError(result), result.scores) };
 }
 
-export function hasGateOnText({ metrics }: Gates): boolean {
+function hasGateOnText({ metrics }: Gates): boolean {
   return metrics.some(({ gates, kind, stored }) => gates && (!stored || READS_TEXT.has(kind)));
 }

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { messageOf, ProofmarkError } from "../../core/errors.ts";
 import { hashOf } from "../../core/hash.ts";
-import type { RunRecord } from "../../core/run.ts";
+import type { JudgedBy, RunRecord } from "../../core/run.ts";
 import { compareText, plural } from "../../core/text.ts";
 import { restoreNames } from "../masking/names.ts";
 import { portableRowHash } from "../row-hash.ts";
@@ -15,7 +15,7 @@ const FORMAT = 1;
 export interface Baseline {
   suite: string;
   run: string;
-  provenance: { evaluatorHashes?: Record<string, string>; [fact: string]: unknown };
+  provenance: { evaluatorHashes?: Record<string, string>; judgedBy?: JudgedBy; [fact: string]: unknown };
   candidates: Side[];
 }
 
@@ -47,7 +47,8 @@ export async function toBaseline({ record, results }: RunResults): Promise<Basel
 
 function provenanceToKeep({ provenance }: RunRecord): Baseline["provenance"] {
   const { proofmark, gitCommit, subjectVersion, datasetHash, judgeModel, rubricVersion, evaluatorHashes } = provenance;
-  return { proofmark, gitCommit, subjectVersion, datasetHash, judgeModel, rubricVersion, evaluatorHashes };
+  const { judgedBy } = provenance;
+  return { proofmark, gitCommit, subjectVersion, datasetHash, judgeModel, judgedBy, rubricVersion, evaluatorHashes };
 }
 
 /** JSON with one case a line, sorted, so that a diff shows just the cases that changed. */
@@ -105,7 +106,10 @@ const headSchema = () =>
     format: z.literal(FORMAT),
     suite: z.string(),
     run: z.string(),
-    provenance: z.looseObject({ evaluatorHashes: z.record(z.string(), z.string()).optional() }),
+    provenance: z.looseObject({
+      evaluatorHashes: z.record(z.string(), z.string()).optional(),
+      judgedBy: z.record(z.string(), z.object({ models: z.array(z.string()), checks: z.array(z.string()) })).optional(),
+    }),
     cases: z.custom<Line[]>(Array.isArray),
   });
 
@@ -128,5 +132,6 @@ const FIELDS: [field: keyof Line, isValid: Test][] = [
   ["stoppedBy", isOptionalTexts],
   ["tags", isOptionalTexts],
   ["trials", (value) => value === undefined || (Number.isInteger(value) && Number(value) > 1)],
+  ["mustPass", (value) => value === undefined || value === true],
   ["row", isText],
 ];

@@ -82,6 +82,8 @@ function hashOfRow({ checklist, recorded }: Plan, testCase: Case): string | Prom
 /** Finds which of one candidate's cases in a baseline the dataset still has unchanged. */
 class CaseTally {
   private readonly unchanged = new Set<CaseScores>();
+  /** The `must_pass` cases that no longer are. */
+  private readonly unmarked = new Set<CaseScores>();
   /** Today's recorded trials of the cases that had several. */
   private readonly trials = new Map<CaseScores, number>();
   /** By the tag of a regression gate: the cases that have it today. */
@@ -95,11 +97,12 @@ class CaseTally {
     this.tagged = new Map(gatedTags.map((tag) => [tag, new Set()]));
   }
 
-  add({ id, tags }: Case, row: string | undefined): void {
+  add({ id, tags, mustPass }: Case, row: string | undefined): void {
     const before = this.cases.get(id);
     if (!before) return;
     if (this.recorded && before.trials) this.trials.set(before, (this.trials.get(before) ?? 0) + 1);
     for (const tag of tags) this.tagged.get(tag)?.add(before);
+    if (before.mustPass && !mustPass) this.unmarked.add(before);
     if (row === undefined || keepsItsChecks(before, row)) this.unchanged.add(before);
   }
 
@@ -109,6 +112,12 @@ class CaseTally {
     if (!before) return false;
     if (!this.unchanged.has(before) || (this.trials.get(before) ?? Infinity) < (before.trials ?? 1)) return true;
     return tag !== undefined && before.tags?.includes(tag) === true && !this.tagged.get(tag)?.has(before);
+  }
+
+  /** Whether the baseline has this as a `must_pass` case, and it is lost or no longer has to pass. */
+  hasLostMustPass(id: string): boolean {
+    const before = this.cases.get(id);
+    return before?.mustPass === true && (this.isLost(id) || this.unmarked.has(before));
   }
 
   /** The baseline's cases that a gate with this tag counted. */
@@ -150,6 +159,12 @@ function lossesIn(gap: Gap, newer: Gap = gap): Loss[] {
     };
     const whole = describe([...tally.cases.keys()]);
     const messages = whole ? [whole] : tally.gatedTags.flatMap((tag) => describe(tally.idsWith(tag), tag) ?? []);
+    const vital = [...tally.cases.keys()].filter((id) => tally.hasLostMustPass(id) && newerTally.hasLostMustPass(id));
+    if (vital.length > 0) {
+      messages.push(
+        `Of the baseline's must_pass cases, ${vital.length} ${vital.length === 1 ? "is" : "are"} gone, changed or no longer must_pass: ${listSome(vital)}.`,
+      );
+    }
     losses.push(...[...new Set(messages)].map((message) => ({ candidate, message })));
   }
   return losses;

@@ -1,4 +1,5 @@
 import type { Paired } from "../../stats/paired.ts";
+import { movedJudges } from "../judge-models.ts";
 import type { CheckHashes } from "../provenance.ts";
 import { changedOwnJudges } from "../row-hash.ts";
 import { type CaseScores, entryOf, type Side } from "./score-sheet.ts";
@@ -50,7 +51,8 @@ export function changedEvaluators(before: CheckHashes, after: CheckHashes): Set<
     (earlier[name] === later[name] ||
       earlier[name] === after.formerHashes?.[name] ||
       later[name] === before.formerHashes?.[name]);
-  return new Set(Object.keys({ ...earlier, ...later }).filter((name) => !isSame(name)));
+  const moved = movedJudges(before.judgedBy, after.judgedBy).flatMap(([, { checks }]) => checks);
+  return new Set([...Object.keys({ ...earlier, ...later }).filter((name) => !isSame(name)), ...moved]);
 }
 
 /**

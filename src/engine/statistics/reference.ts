@@ -1,6 +1,7 @@
 import { ProofmarkError } from "../../core/errors.ts";
 import { readText } from "../../core/files.ts";
 import type { CaseResult } from "../../core/result.ts";
+import type { JudgedBy } from "../../core/run.ts";
 import { listSome } from "../../core/text.ts";
 import type { Evaluation } from "../evaluation.ts";
 import type { Plan } from "../plan.ts";
@@ -24,6 +25,8 @@ interface Accepted {
   changed: ReadonlySet<string>;
   /** While there are any, no regression gate is met. */
   losses: Loss[];
+  /** The judges of the newest baseline. Under `--baseline-ref`, that is the working tree's. */
+  judgedBy?: JudgedBy;
 }
 
 export const NO_REFERENCE: Reference = { pairs: () => true };
@@ -60,7 +63,9 @@ export async function findReference(plan: Plan, baselineIds: ReadonlySet<string>
   // A baseline that is missing or damaged in the working tree has accepted nothing.
   const readNewer = async (): Promise<Baseline | undefined> =>
     options.readBaseline && readBesideDefinition(evaluation).catch(() => undefined);
-  return { accepted: { baseline, changed, losses: await findLosses(plan, baseline, readNewer) }, pairs };
+  const losses = await findLosses(plan, baseline, readNewer);
+  const judgedBy = baseline.provenance.judgedBy && (await readNewer())?.provenance.judgedBy;
+  return { accepted: { baseline, changed, losses, judgedBy: judgedBy ?? baseline.provenance.judgedBy }, pairs };
 }
 
 async function readBesideDefinition({ name, scope: { files } }: Evaluation): Promise<Baseline> {

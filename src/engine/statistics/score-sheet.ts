@@ -14,6 +14,7 @@ export interface CaseScores {
   /** Present when it is not 1. */
   trials?: number;
   tags?: string[];
+  mustPass?: true;
   /** The row's hash, which tells an edited case. */
   row: string;
 }
@@ -68,9 +69,10 @@ export function entryOf(table: Record<string, number> | undefined, name: string)
   return table && Object.hasOwn(table, name) ? table[name] : undefined;
 }
 
-function scoresOf({ scores, rowHash, tags }: CaseResult, score: number): CaseScores {
+function scoresOf({ scores, rowHash, tags, mustPass }: CaseResult, score: number): CaseScores {
   const line: CaseScores = { score, checks: {}, row: rowHash };
   if (tags) line.tags = tags;
+  if (mustPass) line.mustPass = true;
   for (const { name: label, evaluator: name = label, value, weight = 1, failHard, passed } of scores) {
     if (name === UNFINISHED) continue;
     // The several Scores of one evaluator, such as a case's assertions, are one check of their joint weight.
@@ -98,6 +100,7 @@ function average(earlier: CaseScores, trial: CaseScores): CaseScores {
     stoppedBy: stoppedBy.length > 0 ? stoppedBy : undefined,
     trials,
     tags: (earlier.tags ?? trial.tags) && [...new Set([...(earlier.tags ?? []), ...(trial.tags ?? [])])].sort(),
+    mustPass: earlier.mustPass ?? trial.mustPass,
     // Recorded trials can differ in their rows; whichever came first must not matter.
     row: [earlier.row, trial.row].sort()[0] as string,
   };

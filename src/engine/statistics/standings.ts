@@ -4,9 +4,10 @@ import { ProofmarkError } from "../../core/errors.ts";
 import type { CaseResult } from "../../core/result.ts";
 import type { GateRecord } from "../../core/run.ts";
 import type { Score } from "../../core/score.ts";
-import { plural } from "../../core/text.ts";
+import { listSome, plural } from "../../core/text.ts";
 import { type DropDecision, decideDrops } from "../../stats/regression.ts";
 import type { RegressionGate } from "../gates.ts";
+import { JudgeModels, movedJudges } from "../judge-models.ts";
 import { asObjection, type Objection } from "../objection.ts";
 import type { Rules } from "../rules.ts";
 import { narrowsCases } from "../selection.ts";
@@ -40,6 +41,7 @@ export class Standings {
   private readonly tagged = new Map<string, Set<string>>();
   /** The kinds of error that the baseline candidate met, and a message of each. */
   private readonly baselineErrors = new Map<string, string>();
+  private readonly judges = new JudgeModels();
 
   constructor(private readonly plan: Rules) {
     const accepted = plan.reference.accepted !== undefined;
@@ -51,6 +53,7 @@ export class Standings {
   add(result: CaseResult): void {
     const { id, candidate, tags, error } = result;
     this.sheets.get(candidate)?.add(result);
+    this.judges.add(result);
     if (tags) for (const tag of tags) this.tagged.get(tag)?.add(id);
     if (error && candidate === this.plan.evaluation.baseline) this.baselineErrors.set(error.code, error.message);
   }
@@ -66,6 +69,7 @@ export class Standings {
     const standings = new Map<string, Standing>();
     const pairings = new Map<Standing, Pairing>();
     const tests: Test[] = [];
+    const judgeLosses = this.judgeLosses();
     for (const { name } of gated) {
       const standing: Standing = { scores: [], gates: [], objections: [] };
       standings.set(name, standing);
@@ -78,7 +82,8 @@ export class Standings {
           tests.push({ gate, standing, pairing: slice });
         } else {
           standing.gates.push({ name: gate.name, outcome: "set_aside" });
-          if (!stoppedEarly && !gates.filteredOut.has(gate.name)) {
+          const isExplained = judgeLosses.length > 0 && !pairing?.errored.length;
+          if (!stoppedEarly && !isExplained && !gates.filteredOut.has(gate.name)) {
             standing.objections.push(...this.whySetAside(gate, pairing));
           }
         }
@@ -96,8 +101,17 @@ export class Standings {
       const code = decision.outcome === "regression" ? "baseline_drop" : "drop_unsettled";
       standing.objections.push({ code, classification: decision.outcome, message: score.comment });
     }
-    for (const [name, standing] of standings) addLosses(standing, this.plan.reference.accepted?.losses ?? [], name);
+    const losses = [...(this.plan.reference.accepted?.losses ?? []), ...judgeLosses];
+    for (const [name, standing] of standings) addLosses(standing, losses, name);
     return standings;
+  }
+
+  /** Only the results show that a judge's name has moved to another model, which changes its evaluators. */
+  private judgeLosses(): Loss[] {
+    const before = this.plan.reference.accepted?.judgedBy;
+    return movedJudges(before, this.judges.judgedBy).map(([judge, { models }]) => ({
+      message: `The judge "${judge}" answers as ${listSome(models)}, and was ${listSome(before?.[judge]?.models ?? [])} for the baseline.`,
+    }));
   }
 
   private pair(candidate: string, only?: ReadonlySet<string>): Pairing | undefined {
@@ -109,7 +123,9 @@ export class Standings {
     const sheet = this.sheets.get(candidate);
     if (!before || !sheet) return undefined;
     const after: Side = only ? { ...sheet, cases: new Map([...sheet.cases].filter(([id]) => only.has(id))) } : sheet;
-    return pairCases(before, after, { changed: accepted?.changed, partial: narrowsCases(options.narrowed) });
+    const moved = movedJudges(accepted?.baseline.provenance.judgedBy, this.judges.judgedBy);
+    const changed = accepted && new Set([...accepted.changed, ...moved.flatMap(([, { checks }]) => checks)]);
+    return pairCases(before, after, { changed, partial: narrowsCases(options.narrowed) });
   }
 
   private whySetAside({ name }: RegressionGate, pairing: Pairing | undefined): Objection[] {

@@ -2,10 +2,9 @@ import type { Narrowing, RunRecord, Sovereignty } from "../../core/run.ts";
 import { plural } from "../../core/text.ts";
 import { gatesFromStored, type StoredGates } from "../../engine/gates.ts";
 import { restoreNames } from "../../engine/masking/names.ts";
-import { asEvidence } from "../../engine/masking/results.ts";
 import type { Rules } from "../../engine/rules.ts";
+import { RunTally } from "../../engine/run.ts";
 import { NO_REFERENCE } from "../../engine/statistics/reference.ts";
-import { Verdict } from "../../engine/verdict.ts";
 import { restoreLine } from "../case-file.ts";
 import type { Pool } from "./pool.ts";
 
@@ -15,17 +14,16 @@ export function decideTogether(pool: Pool, rules: Omit<Rules, "gateway">): RunRe
   const candidates = records.flatMap((record) => record.candidates);
   const sovereignty = (model: string): Sovereignty =>
     candidates.find((each) => each.model === model)?.summary.sovereignty ?? "unknown";
-  const verdict = new Verdict({ ...rules, gateway: { sovereignty } });
-  for (const result of pool.results(restoreLine)) verdict.add(asEvidence(result, rules.gates));
+  const tally = new RunTally({ ...rules, gateway: { sovereignty } });
+  for (const result of pool.results(restoreLine)) tally.add(result);
   const [first] = records as [RunRecord];
-  return {
+  const opened = {
     ...first,
-    ...verdict.decide(),
     narrowed: rules.options.narrowed,
     notes: [`Decided over ${plural(records.length, "shard")}: ${records.map(({ id }) => id).join(", ")}.`],
-    durationMs: Math.max(...records.map((record) => record.durationMs)),
     provenance: { ...first.provenance, extent: undefined },
   };
+  return tally.close(opened, Math.max(...records.map((record) => record.durationMs)));
 }
 
 /** The rules as the shards stored them; `undefined` when a gate needs a baseline or the user's code. */

@@ -2,13 +2,14 @@ import { kindOfError, ProofmarkError } from "../../core/errors.ts";
 import { hashOf } from "../../core/hash.ts";
 import type { CaseResult } from "../../core/result.ts";
 import { type Extent, type RunRecord, worstOf } from "../../core/run.ts";
+import { listSome } from "../../core/text.ts";
 import { restoreNames } from "../../engine/masking/names.ts";
 import { narrowsCases } from "../../engine/selection.ts";
 import { type RunFolder, readResults } from "../folder.ts";
-import { filterOf } from "../history.ts";
+import { filterOf, suiteKey } from "../history.ts";
 import { decideTogether, storedRules } from "./decide.ts";
 import { Pool } from "./pool.ts";
-import { groupByVersion } from "./versions.ts";
+import { differenceBetween, groupByVersion } from "./versions.ts";
 import type { SuiteAnswer } from "./with-suite.ts";
 
 /** A run, or several shards as one. */
@@ -43,8 +44,10 @@ export async function gather(runs: RunFolder[], options: GatherOptions): Promise
   for (const ofSuite of Map.groupBy(decided, suiteOf).values()) {
     const versions = groupByVersion(ofSuite);
     const outcomes: (Outcome & { group: RunFolder[] })[] = [];
-    for (const group of versions)
-      outcomes.push({ group, ...(await gatherVersion(group, options, versions.length > 1)) });
+    for (const group of versions) {
+      const strangers = ofSuite.filter((run) => !group.includes(run));
+      outcomes.push({ group, ...(await gatherVersion(group, options, strangers)) });
+    }
     const covering = outcomes.filter(({ gap }) => !gap).map(({ group }) => group.at(-1) as RunFolder);
     for (const { group, gathered, gap } of outcomes) {
       const newest = group.at(-1) as RunFolder;
@@ -56,11 +59,11 @@ export async function gather(runs: RunFolder[], options: GatherOptions): Promise
 }
 
 function isLaterRunOfSameFile(run: RunFolder, other: RunFolder, order: RunFolder[]): boolean {
-  const [a, b] = [run, other].map(({ record }) => hashOf([record.file, record.provenance.overrides?.recorded]));
-  return a === b && order.indexOf(run) > order.indexOf(other);
+  return suiteKey(run.record) === suiteKey(other.record) && order.indexOf(run) > order.indexOf(other);
 }
 
-async function gatherVersion(runs: RunFolder[], options: GatherOptions, hasOtherVersions: boolean): Promise<Outcome> {
+/** `strangers` are the runs of the suite's other versions. */
+async function gatherVersion(runs: RunFolder[], options: GatherOptions, strangers: RunFolder[]): Promise<Outcome> {
   // The same part twice is a rerun. The later one is the shard, and the earlier one still counts by itself.
   const parts = runs.filter(({ record: { narrowed, earlyStop } }) => narrowed && !narrowed.failed && !earlyStop);
   const shards = [...new Map(parts.map((run) => [filterOf(run.record), run])).values()];
@@ -86,9 +89,9 @@ async function gatherVersion(runs: RunFolder[], options: GatherOptions, hasOther
     if ("error" in answer) return { gathered, gap: undecided(answer.error.message, extent !== undefined) };
     missing = answer.missing;
   }
-  const elsewhere =
-    ". The suite's other runs here are of another commit, Definition, dataset or flags, so they do not add up";
-  return { gathered, gap: incomplete(`${missing}${hasOtherVersions ? elsewhere : ""}`) };
+  const differences = new Set(strangers.flatMap((other) => runs.flatMap((run) => differenceBetween(run, other) ?? [])));
+  const elsewhere = `. The suite's other runs here differ in ${listSome([...differences])}, so they do not add up`;
+  return { gathered, gap: incomplete(`${missing}${differences.size > 0 ? elsewhere : ""}`) };
 }
 
 /** `undefined` when the runs are whole, or were stored by an earlier release. */

@@ -6,7 +6,7 @@ import { quote } from "../../core/text.ts";
 import type { Dataset } from "../../datasets/dataset.ts";
 import type { Step } from "../../engine/checklist.ts";
 import type { Plan } from "../../engine/plan.ts";
-import { evaluatorHashesOf } from "../../engine/provenance.ts";
+import { checkHashesOf } from "../../engine/provenance.ts";
 import type { Period } from "../../monitor/drift.ts";
 import type { Sample } from "../../monitor/sample.ts";
 import { millisecondsOf, settingsOf } from "../../monitor/settings.ts";
@@ -81,7 +81,7 @@ function toCase(sample: Sample): Case & Pick<Sample, "unmasked"> {
 /** In a run on traffic, each check gives the result that it had before the traffic was masked. */
 export function withUnmaskedResults(plan: Plan): Plan {
   if (plan.evaluation.subject.kind !== "traffic") return plan;
-  const hashes = evaluatorHashesOf(plan);
+  const { evaluatorHashes: hashes = {} } = checkHashesOf(plan);
   const stepsFor = async (testCase: Case): Promise<Step[]> =>
     (await plan.checklist.stepsFor(testCase)).map((step) => asBeforeMasking(step, testCase, hashes) ?? undecided(step));
   return { ...plan, checklist: Object.assign(Object.create(plan.checklist), { stepsFor }) };

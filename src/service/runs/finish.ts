@@ -1,10 +1,8 @@
 import type { ProofmarkError } from "../../core/errors.ts";
 import type { RunRecord } from "../../core/run.ts";
 import { isRecord } from "../../core/validate.ts";
-import { asEvidence } from "../../engine/masking/results.ts";
 import type { Plan } from "../../engine/plan.ts";
-import { closeRun, failedRun } from "../../engine/run.ts";
-import { Verdict } from "../../engine/verdict.ts";
+import { failedRun, RunTally } from "../../engine/run.ts";
 import { restoredResultsOf } from "../../store/results.ts";
 import { markFinished } from "../../store/runs.ts";
 import type { Service } from "../service.ts";
@@ -14,9 +12,9 @@ import type { Run } from "./request.ts";
 
 /** Decides from what is stored, so it makes no difference who ran which case, or how often the run was resumed. */
 export async function decideRun(service: Service, run: Run, plan: Plan, facts: object[]): Promise<void> {
-  const verdict = new Verdict(plan);
-  for await (const result of restoredResultsOf(service.db, run.id)) verdict.add(asEvidence(result, plan.gates));
-  const record = closeRun(plan, run.record, verdict, Date.now() - Date.parse(run.record.startedAt));
+  const tally = new RunTally(plan);
+  for await (const result of restoredResultsOf(service.db, run.id)) tally.add(result);
+  const record = tally.close(run.record, Date.now() - Date.parse(run.record.startedAt));
   await finish(service, run, {
     ...record,
     provenance: facts.reduce(merge, record.provenance) as RunRecord["provenance"],
