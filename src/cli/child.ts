@@ -12,8 +12,8 @@ import { interruption } from "../core/interruption.ts";
 import { parseExactly } from "../core/long-integers.ts";
 import { ProcessGroup } from "../core/process-group.ts";
 import { registerSecret } from "../core/redact.ts";
+import { isUnfinished } from "../core/run.ts";
 import { THREAD_BLOCKED } from "../core/thread-watchdog.ts";
-import { failedRun, isUnfinished } from "../engine/run.ts";
 import { readEnvironment } from "../gateway/environment.ts";
 import { registerKeys } from "../gateway/routes.ts";
 import { plain } from "../reports/plain.ts";
@@ -67,7 +67,7 @@ export async function performInChild(task: Task, files: string[], emit: Emit, pr
   for (const name of unfinished.length > 0 ? unfinished : [await program.nameSuite(file)]) {
     const source = { name, file: relative(".", file) };
     const begun = unfinished.length > 0 && findBegunRun(task, source, startedAt);
-    if (begun) reportBegunRun(begun, error, emit);
+    if (begun) await reportBegunRun(begun, error, emit);
     else await reportFailure(task, source, error, emit);
   }
   return ending;
@@ -194,7 +194,8 @@ function findBegunRun(task: Task, suite: { name: string; file: string }, since: 
 }
 
 /** On disk the run stays unfinished, so that it can be resumed, and gains the cause as a further reason. */
-function reportBegunRun({ record, folder }: RunFolder, error: ProofmarkError, emit: Emit): void {
+async function reportBegunRun({ record, folder }: RunFolder, error: ProofmarkError, emit: Emit): Promise<void> {
+  const { failedRun } = await import("../engine/run.ts");
   writeRecord(folder, { ...record, reasons: [...record.reasons, storeError(error)] });
   emit({ type: "finished", run: { folder, record: failedRun(record.suite, error, record) }, failures: [] });
 }

@@ -157,3 +157,7 @@ export interface RunRecord {
   durationMs: number;
   provenance: Provenance;
 }
+
+export function isUnfinished(record: RunRecord): boolean {
+  return record.reasons[0]?.code === "run_unfinished";
+}

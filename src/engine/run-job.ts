@@ -8,13 +8,14 @@ import { clip } from "../core/text.ts";
 import { isOutage, type Transcript } from "../core/transcript.ts";
 import type { ModelCall } from "../gateway/client.ts";
 import type { Budget } from "./budget.ts";
+import { errored, type Grading } from "./grading.ts";
 import { maskQuotes } from "./masking/quotes.ts";
 import { maskedError } from "./masking/results.ts";
 import type { FindResult } from "./options.ts";
 import type { Job, Plan } from "./plan.ts";
 import { questionHash, resultToRescore, standingFailures } from "./rescore.ts";
 import { rowHash } from "./row-hash.ts";
-import { errored, type Grading, scoreCase } from "./score-case.ts";
+import { scoreCase } from "./score-case.ts";
 import { priced, transcribe } from "./transcribe.ts";
 
 export interface JobContext {

@@ -1,6 +1,7 @@
 import { kindOfError, ProofmarkError } from "../core/errors.ts";
 import type { CaseResult } from "../core/result.ts";
 import type { RunRecord } from "../core/run.ts";
+import { newRunId } from "../core/run-id.ts";
 import { plural } from "../core/text.ts";
 import { type Execution, execute } from "./execute.ts";
 import { JudgeModels } from "./judge-models.ts";
@@ -12,25 +13,6 @@ import type { Rules } from "./rules.ts";
 import { discardStaleVerdicts } from "./stale-verdicts.ts";
 import { EARLY_STOP_RISK, EarlyStop, type Settled } from "./statistics/early-stop.ts";
 import { Verdict } from "./verdict.ts";
-
-/** Sorts by time, and is safe as a folder name and in a URL. */
-export function newRunId(suite: string, now = new Date()): string {
-  const time = now
-    .toISOString()
-    .replace(/[-:.Z]/g, "")
-    .replace("T", "-");
-  return `${time}-${slugOf(suite)}-${crypto.randomUUID().slice(0, 4)}`;
-}
-
-/** The part of a run's id that names its suite. Several suites can share one. */
-export function slugOf(suite: string): string {
-  return suite.replace(/[^\w-]+/g, "-").slice(0, 40);
-}
-
-/** `undefined` for a name that is no run id. */
-export function slugInRunId(id: string): string | undefined {
-  return /^\d{8}-\d{9}-(.*)-[\da-f]{4}$/.exec(id)?.[1];
-}
 
 /** The record of a run that reached no verdict of its own. */
 export function failedRun(suite: string, { code, message }: ProofmarkError, known: Partial<RunRecord> = {}): RunRecord {
@@ -63,10 +45,6 @@ export async function openRun(plan: Plan): Promise<RunRecord> {
     file,
     provenance: await provenanceOf(plan),
   });
-}
-
-export function isUnfinished(record: RunRecord): boolean {
-  return record.reasons[0]?.code === "run_unfinished";
 }
 
 /** Counts each of a run's results once, in any order, and completes its record. */

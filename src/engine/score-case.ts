@@ -1,16 +1,14 @@
 import { abortable } from "../core/abortable.ts";
 import { isBlankText } from "../core/answer.ts";
 import type { Case } from "../core/case.ts";
-import { kindOfError, ProofmarkError, storeError, toProofmarkError } from "../core/errors.ts";
+import { kindOfError, ProofmarkError, toProofmarkError } from "../core/errors.ts";
 import { Pace } from "../core/pace.ts";
-import type { CaseResult } from "../core/result.ts";
 import type { Score } from "../core/score.ts";
 import type { Call } from "../core/spend.ts";
 import { quote } from "../core/text.ts";
 import { type Transcript, turnCount, turnOf } from "../core/transcript.ts";
 import { caseForStep, type Step } from "./checklist.ts";
-
-export type Grading = Pick<CaseResult, "status" | "score" | "scores" | "error">;
+import { errored, type Grading } from "./grading.ts";
 
 export interface Evidence {
   testCase: Case;
@@ -62,10 +60,6 @@ export async function scoreCase(steps: Step[], evidence: Evidence): Promise<Grad
   }
   const status = scores.some((score) => score.passed === false) ? "failed" : "passed";
   return { status, score: unfinished ? 0 : weightedMean(scores), scores };
-}
-
-export function errored(error: ProofmarkError, scores: Score[] = []): Grading {
-  return { status: "errored", score: null, scores, error: storeError(error) };
 }
 
 export function weightedMean(scores: Score[]): number {

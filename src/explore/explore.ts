@@ -1,7 +1,7 @@
 import { ProofmarkError, storeError, toProofmarkError } from "../core/errors.ts";
+import { newRunId } from "../core/run-id.ts";
 import { noSpend } from "../core/spend.ts";
 import { quote } from "../core/text.ts";
-import { newRunId } from "../engine/run.ts";
 import { formatDuration } from "../reports/format.ts";
 import { runCases, runSomeCases } from "./cases.ts";
 import { examine } from "./examine.ts";

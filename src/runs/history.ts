@@ -2,8 +2,8 @@ import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { hashOf } from "../core/hash.ts";
 import type { Overrides, RunRecord } from "../core/run.ts";
+import { slugInRunId, slugOf } from "../core/run-id.ts";
 import { compareText } from "../core/text.ts";
-import { slugInRunId, slugOf } from "../engine/run.ts";
 import { isRunFolder, type RunFolder, readRun } from "./folder.ts";
 
 /** The runs in one `--out`. A command lists it once, and reads a record at most once, when it may be needed. */

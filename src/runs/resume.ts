@@ -1,8 +1,8 @@
 import { ProofmarkError } from "../core/errors.ts";
 import type { Provenance, RunRecord, Workspace } from "../core/run.ts";
+import { isUnfinished } from "../core/run.ts";
 import { listSome } from "../core/text.ts";
 import type { Evaluation } from "../engine/evaluation.ts";
-import { isUnfinished } from "../engine/run.ts";
 import { listRunFolders, type RunFolder, readRun } from "./folder.ts";
 import { hasBegun, runsOfSuite } from "./history.ts";
 import { differingSettings } from "./subject-settings.ts";

@@ -1,8 +1,9 @@
 // What `--failed` runs: every case that is not known to have passed.
+
+import { isUnfinished } from "../core/run.ts";
 import type { Evaluation } from "../engine/evaluation.ts";
 import type { CaseFilter, Overrides, PlanOptions } from "../engine/options.ts";
 import { changedOwnJudges } from "../engine/row-hash.ts";
-import { isUnfinished } from "../engine/run.ts";
 import { changedEvaluators } from "../engine/statistics/pairing.ts";
 import { isRecorded } from "../subjects/index.ts";
 import { restoreLine } from "./case-file.ts";

@@ -3,8 +3,8 @@ import { readdirSync, readFileSync, realpathSync, type Stats, statSync } from "n
 import { isAbsolute, join, relative, resolve, sep } from "node:path";
 import { hashOf } from "../core/hash.ts";
 import type { Workspace } from "../core/run.ts";
+import { slugInRunId } from "../core/run-id.ts";
 import type { Evaluation } from "../engine/evaluation.ts";
-import { slugInRunId } from "../engine/run.ts";
 import { gitStatus, repositoryOf, untrackedFiles } from "./git.ts";
 
 const SOURCE_FILE = /\.([cm]?[jt]sx?|py|sh|bash|rb|go|rs|java|kt|scala|cs|php|pl|lua|exs?|swift|c|cc|cpp|h|r)$/i;

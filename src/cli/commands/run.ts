@@ -5,7 +5,6 @@ import { EXIT_CODES, type RunRecord, worstOf } from "../../core/run.ts";
 import { printRun } from "../../reports/print.ts";
 import { findRun, listRunFolders, locateRun, readResults, type StoredRun } from "../../runs/folder.ts";
 import { latestBatch } from "../../runs/resume.ts";
-import { nothingToRetry } from "../../runs/run-suite.ts";
 import type { SuiteOptions } from "../../runs/suite-options.ts";
 import { duration, euros, type Register, wholeNumber } from "../command.ts";
 import { type OutputFlags, withOutputFlags, writeReports } from "../output.ts";
@@ -55,7 +54,7 @@ async function run(paths: string[], flags: Flags): Promise<number> {
   });
   await forEachSuite(paths.length === 0 && named?.file ? [named.file] : paths, task, emit);
   if (runs.length === 0) {
-    if (!named) throw nothingToRetry();
+    if (!named) throw (await import("../../runs/run-suite.ts")).nothingToRetry();
     throw new ProofmarkError("no_suites", `None of the paths holds the suite ${named.suite}`, { hint: "" });
   }
   await writeReports(

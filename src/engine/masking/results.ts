@@ -4,7 +4,7 @@ import { ProofmarkError } from "../../core/errors.ts";
 import { escapeForJson, MASK, redactedJson } from "../../core/redact.ts";
 import type { CaseResult, MaskRecord } from "../../core/result.ts";
 import type { Gates } from "../gates.ts";
-import { errored } from "../score-case.ts";
+import { errored } from "../grading.ts";
 import { findSecret, fingerprintOf } from "./fingerprint.ts";
 import { maskInName } from "./names.ts";
 

@@ -1,6 +1,7 @@
 import { ProofmarkError } from "../../core/errors.ts";
 import { hashOf } from "../../core/hash.ts";
-import { failedRun, newRunId } from "../../engine/run.ts";
+import { newRunId } from "../../core/run-id.ts";
+import { failedRun } from "../../engine/run.ts";
 import { findBaseline } from "../../store/baselines.ts";
 import { getDefinition, type StoredDefinition } from "../../store/definitions.ts";
 import type { Job, Lane } from "../../store/queue.ts";

@@ -1,6 +1,6 @@
 import { html } from "hono/html";
 import type { Classification, Reason, RunRecord } from "../../../core/run.ts";
-import { isUnfinished } from "../../../engine/run.ts";
+import { isUnfinished } from "../../../core/run.ts";
 import { headlineOf } from "../../headline.ts";
 import {
   badge,

@@ -1,0 +1,18 @@
+/** Sorts by time, and is safe as a folder name and in a URL. */
+export function newRunId(suite: string, now = new Date()): string {
+  const time = now
+    .toISOString()
+    .replace(/[-:.Z]/g, "")
+    .replace("T", "-");
+  return `${time}-${slugOf(suite)}-${crypto.randomUUID().slice(0, 4)}`;
+}
+
+/** The part of a run's id that names its suite. Several suites can share one. */
+export function slugOf(suite: string): string {
+  return suite.replace(/[^\w-]+/g, "-").slice(0, 40);
+}
+
+/** `undefined` for a name that is no run id. */
+export function slugInRunId(id: string): string | undefined {
+  return /^\d{8}-\d{9}-(.*)-[\da-f]{4}$/.exec(id)?.[1];
+}
