@@ -66,6 +66,7 @@ export function secretsIn(value: unknown): string[] {
 function occursIn(value: unknown, secret: string): boolean {
   if (typeof value === "string") return value.includes(secret);
   if (typeof value !== "object" || value === null) return false;
+  if (Array.isArray(value)) return value.some((item) => occursIn(item, secret));
   for (const key in value) if (occursIn((value as Record<string, unknown>)[key], secret)) return true;
   return false;
 }
