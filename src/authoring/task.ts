@@ -13,6 +13,8 @@ import type { SuiteOptions } from "../runs/suite-options.ts";
 export interface Task {
   action: "run" | "validate" | "estimate";
   options: SuiteOptions;
+  /** The command's working folder, for a child process. */
+  startedIn?: string;
   /** Runs one judge over labelled rows, in place of the suite. */
   calibration?: CalibrationRequest;
   /** The one suite that is meant, when a flag names a run of it. */

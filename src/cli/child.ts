@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { statSync } from "node:fs";
-import { dirname, join, relative } from "node:path";
+import { dirname, join, relative, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -105,9 +105,11 @@ async function supervise(
   { args, env, isTestRunner }: ChildProgram,
 ): Promise<Ending> {
   const signal = interruption();
+  // An eval file may change the working folder while it loads.
+  const options = { ...task.options, out: resolve(task.options.out ?? DEFAULT_OUT) };
   const group = new ProcessGroup(() =>
     spawn(process.execPath, args, {
-      env: { ...process.env, ...env, [TASK_VARIABLE]: JSON.stringify(task) },
+      env: { ...process.env, ...env, [TASK_VARIABLE]: JSON.stringify({ ...task, options, startedIn: process.cwd() }) },
       stdio: ["ignore", "pipe", "pipe", "ipc"],
       detached: true,
     }),

@@ -1,4 +1,5 @@
 import { appendFileSync } from "node:fs";
+import { sep } from "node:path";
 import { messageOf } from "../core/errors.ts";
 import type { CaseResult } from "../core/result.ts";
 import type { RunRecord } from "../core/run.ts";
@@ -40,4 +41,11 @@ function appendStepSummary(path: string, record: RunRecord, failures: CaseResult
     // A container often inherits the variable without the file, and nobody asked for this report.
     console.error(plain(`The step summary was not written: ${messageOf(error)}`));
   }
+}
+
+/** Says where a run that reached its cases is stored. */
+export function resultsLine({ record, folder }: { record: RunRecord; folder?: string }): string | undefined {
+  if (folder === undefined || record.candidates.length === 0) return undefined;
+  const here = process.cwd() + sep;
+  return `Results: ${folder.startsWith(here) ? folder.slice(here.length) : folder}`;
 }

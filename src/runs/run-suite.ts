@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { abortAfter } from "../core/abortable.ts";
 import type { Case } from "../core/case.ts";
 import { ProofmarkError, toProofmarkError } from "../core/errors.ts";
@@ -38,7 +39,8 @@ export async function runSuite(
   options: SuiteOptions,
   observer: Observer = {},
 ): Promise<StoredRun> {
-  const out = options.out ?? DEFAULT_OUT;
+  // An agent may change the working folder while it runs.
+  const out = resolve(options.out ?? DEFAULT_OUT);
   const timedOut = (): Error => new ProofmarkError("gate_timeout", "The gate ran out of time");
   using stop = abortAfter((options.deadline ?? Infinity) - Date.now(), timedOut, observer.signal);
   let started: RunFolder | undefined;
@@ -50,7 +52,7 @@ export async function runSuite(
     if (!planned) return { record: failedRun(source.name, nothingToRetry()), skipped: true };
     const { plan, extent } = planned;
     const opened = await openRun(plan);
-    Object.assign(opened.provenance, circumstancesOf(plan, resolved, options), { extent });
+    Object.assign(opened.provenance, circumstancesOf(plan, resolved, { ...options, out }), { extent });
     if (resumed) requireUnchanged(resumed.record, opened, evaluation);
     await observer.onPlan?.(plan);
 

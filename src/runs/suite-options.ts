@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { ProofmarkError } from "../core/errors.ts";
 import type { Narrowing, RunRecord } from "../core/run.ts";
 import type { Evaluation } from "../engine/evaluation.ts";
@@ -109,7 +109,7 @@ export function resolveOptions(evaluation: Evaluation, out: string, options: Sui
       // A resumed run holds a result for every case that it began with, so it goes on to the end.
       earlyStop: options.earlyStop && !resumed,
       concurrency: options.concurrency,
-      cacheDir: CACHE_DIR,
+      cacheDir: resolve(CACHE_DIR),
       bypassCache: options.cache === false,
       budgetEur: options.budget,
     },

@@ -119,3 +119,21 @@ test("of several Definitions with modules, each gets its own result, whatever th
   ]);
   expect(stdout).toContain("A module that b.yaml loads ended the process");
 });
+
+test.each([
+  ["as it loads", 'process.chdir(import.meta.dir); export default () => "good";'],
+  ["as it answers", 'export default () => { process.chdir(import.meta.dir); return "good"; };'],
+])("an agent that changes the working folder %s does not move its run", async (_, agent) => {
+  const cases = [{ input: "good", expectedOutput: "good" }];
+  using dir = project({
+    "src/agent.ts": agent,
+    "a.yaml": definition(moduleSuite({ subject: { kind: "agent", module: "src/agent.ts" } }), "a"),
+    "b.eval.ts": `import agent from "./src/agent.ts";
+      import { contains, defineEval, inProcess } from "proofmark";
+      defineEval({ name: "b", agent: inProcess(agent), cases: ${JSON.stringify(cases)}, evaluators: [contains()] });`,
+  });
+  const { stdout, exitCode } = await dir.cli("run");
+  expect(exitCode).toBe(0);
+  expect(stdout.match(/(?<=^Results: runs\/).+/gm)).toEqual(dir.runIds());
+  expect(dir.runIds().map((id) => JSON.parse(dir.read(`runs/${id}/run.json`)).file)).toEqual(["a.yaml", "b.eval.ts"]);
+});

@@ -6,7 +6,7 @@ import { isExcused } from "../../engine/findings.ts";
 import type { Plan } from "../../engine/plan.ts";
 import { objectionsTo } from "../../reports/failures.ts";
 import { plain, plainLine } from "../../reports/plain.ts";
-import { printRun } from "../../reports/print.ts";
+import { printRun, resultsLine } from "../../reports/print.ts";
 import { reasonSentence, resultLine } from "../../reports/sentences.ts";
 import type { SuiteSource } from "../../runs/run-suite.ts";
 import { isRecorded } from "../../subjects/index.ts";
@@ -45,7 +45,7 @@ export function registerCaseTests(source: SuiteSource): void {
   afterAll(async () => {
     const { run: stored, failures } = await run();
     const { record } = stored;
-    printRun(record, failures, record.candidates.length > 0 ? `Results: ${stored.folder}` : undefined, {});
+    printRun(record, failures, resultsLine(stored), {});
     if (record.verdict === "fail" && !blamed) throw bare(reasonsOf(record));
   }, NO_TIMEOUT);
 }

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { deductSpending, type Task } from "../../authoring/task.ts";
 import { ProofmarkError } from "../../core/errors.ts";
 import { EXIT_CODES, type RunRecord, worstOf } from "../../core/run.ts";
-import { printRun } from "../../reports/print.ts";
+import { printRun, resultsLine } from "../../reports/print.ts";
 import { findRun, listRunFolders, locateRun, readResults, type StoredRun } from "../../runs/folder.ts";
 import { latestBatch } from "../../runs/resume.ts";
 import type { SuiteOptions } from "../../runs/suite-options.ts";
@@ -47,10 +47,10 @@ async function run(paths: string[], flags: Flags): Promise<number> {
   const runs: StoredRun[] = [];
   const emit = withProgress((event) => {
     if (event.type !== "finished" || event.run.skipped) return;
-    const { record, folder } = event.run;
+    const { record } = event.run;
     runs.push(event.run);
     deductSpending(task, event.run);
-    printRun(record, event.failures, record.candidates.length > 0 ? `Results: ${folder}` : undefined, flags);
+    printRun(record, event.failures, resultsLine(event.run), flags);
   });
   await forEachSuite(paths.length === 0 && named?.file ? [named.file] : paths, task, emit);
   if (runs.length === 0) {
