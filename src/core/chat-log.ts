@@ -12,18 +12,17 @@ import { isRecord, validate } from "./validate.ts";
 
 const position = z.int().nonnegative().optional();
 
+const KEYS_OF_ARGUMENTS = [...ARGUMENT_KEYS, "input", "input_parameters", "parameters", "params"];
+
 /** Frameworks differ in what they call a call's two parts. Arguments that went unread could hide it from a check. */
 function withUsualKeys(written: unknown): unknown {
   if (!isRecord(written)) return written;
   const inner = [written.function, written.custom].find(isRecord);
-  const call = { ...written, ...inner };
-  return {
-    ...call,
-    name: call.name ?? call.tool ?? call.tool_name ?? call.toolName,
-    arguments: [...ARGUMENT_KEYS, "input", "input_parameters", "parameters", "params"]
-      .map((key) => call[key])
-      .find((given) => given != null),
-  };
+  const call = inner ? { ...written, ...inner } : written;
+  const name = call.name ?? call.tool ?? call.tool_name ?? call.toolName;
+  const key = KEYS_OF_ARGUMENTS.find((each) => call[each] != null);
+  if (name === call.name && key === "arguments") return call;
+  return { ...call, name, arguments: key && call[key] };
 }
 
 /** `{ name, arguments }`, bare or under `function` as chat completions have it. */

@@ -15,5 +15,6 @@ export function checkSize(what: string, size: number, limit: number, at: Locatio
 export function checkDepth(value: unknown, depth = 1): void {
   if (typeof value !== "object" || value === null) return;
   if (depth > MAX_DEPTH) throw new ProofmarkError("dataset_too_large", `The row nests over ${MAX_DEPTH} levels deep`);
-  for (const child of Object.values(value)) checkDepth(child, depth + 1);
+  if (Array.isArray(value)) for (const item of value) checkDepth(item, depth + 1);
+  else for (const key in value) checkDepth(value[key as keyof object], depth + 1);
 }

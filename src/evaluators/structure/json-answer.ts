@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { ProofmarkError } from "../../core/errors.ts";
 import { findJson, whyNotJson } from "../../core/json.ts";
-import { isRounded, mapScalars } from "../../core/long-integers.ts";
+import { isRounded } from "../../core/long-integers.ts";
 import { clip } from "../../core/text.ts";
 import type { Outcome } from "../define.ts";
 
@@ -15,11 +15,12 @@ export function gradeJson(text: string, strict: boolean, grade: (answer: unknown
 
 /** Refuses a long integer written as a number in code, which JavaScript has rounded to one of its neighbours. */
 export function requireExact<Value>(expected: Value): Value {
-  mapScalars(expected, (value) => {
-    if (!isRounded(value) || Number(value.toPrecision(15)) === value) return;
+  if (typeof expected === "object") {
+    for (const key in expected) requireExact(expected[key]);
+  } else if (isRounded(expected) && Number(expected.toPrecision(15)) !== expected) {
     const hint = "Write it as a bigint, such as 9007199254740993n, or write the expected JSON as text.";
-    throw new ProofmarkError("expected_unusable", `${value} is too large to have been read exactly`, { hint });
-  });
+    throw new ProofmarkError("expected_unusable", `${expected} is too large to have been read exactly`, { hint });
+  }
   return expected;
 }
 

@@ -33,8 +33,15 @@ export const toolTrajectory = defineEvaluator({
   traits: ({ calls }) => ({ needs: calls === undefined ? ["expected"] : [] }),
   create({ calls, mode, args }) {
     const fixed = calls === undefined ? undefined : readCalls(calls, "calls");
-    const expectedOf = ({ id, expected }: Case): ExpectedCall[] =>
-      fixed ?? readCalls(expected, `the expected calls of case ${id}`);
+    // A row is checked and then asked for its tools, and one reading serves both.
+    let latest: { testCase: Case; calls: ExpectedCall[] } | undefined;
+    const expectedOf = (testCase: Case): ExpectedCall[] => {
+      if (fixed) return fixed;
+      if (latest?.testCase !== testCase) {
+        latest = { testCase, calls: readCalls(testCase.expected, `the expected calls of case ${testCase.id}`) };
+      }
+      return latest.calls;
+    };
     const align = mode === "any_order" ? alignInAnyOrder : alignInOrder;
     const matches = matcherFor(args);
     return {
