@@ -35,6 +35,8 @@ export async function serve(
     onCall(++count);
     if (!calls || count < calls.from || !dice.chance(calls.rate)) return undefined;
     const fault = dice.pick(role === "judge" ? [...calls.gateway, ...calls.judge] : calls[role]);
+    // A judge that is cut off twice has too low a token cap, which is a mistake in the set-up and no outage.
+    if (fault === "judge cut off" && traffic.faults.includes(`gateway: ${fault}`)) return undefined;
     traffic.faults.push(role === "agent" ? `agent: ${fault}` : `gateway: ${fault}`);
     return fault;
   }

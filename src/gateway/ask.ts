@@ -74,12 +74,14 @@ export class Asker {
     schema: z.ZodType<Answer>,
     call: Call,
   ): Promise<{ answer: Answer; json: unknown }> {
-    const first = read(await this.send(request, call), schema, request);
+    const firstReply = await this.send(request, call);
+    const first = read(firstReply, schema, request);
     if ("answer" in first) return first;
     const reply = await this.send({ ...request, messages: withReminder(request.messages, first.problem) }, call);
     const second = read(reply, schema, request);
     if ("answer" in second) return second;
-    if (reply.truncated) throw cutOff(request, reply);
+    // One reply that fitted shows that a retry may succeed under the same cap.
+    if (firstReply.truncated && reply.truncated) throw cutOff(request, reply);
     const reason = `"${request.model}" twice gave no usable answer (${second.problem}): ${quote(redact(reply.text), 200)}`;
     throw new ProofmarkError("reply_unreadable", reason);
   }

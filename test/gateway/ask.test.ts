@@ -100,6 +100,12 @@ test("the second request says what was wrong with the first reply", async () => 
   expect(await link.ask()).toEqual(GOOD);
 });
 
+test("the token cap is not blamed when only the second reply is cut off", async () => {
+  const [prose, cut] = [completion("Fine by me."), completion(TEXT, { finish_reason: "length" })];
+  using link = connect(({ text }) => (text.includes("An earlier reply") ? cut : prose));
+  expect((await errorOf(link.ask())).code).toBe("reply_unreadable");
+});
+
 test("a cut-off reply names the token cap, and is paid for", async () => {
   const models = { m: { params: { max_tokens: 20 } } };
   using link = connect(() => completion(TEXT, { finish_reason: "length" }), { config: { models } });
