@@ -59,7 +59,12 @@ export async function command(
   const started = performance.now();
   const child = Bun.spawn(
     [...disk.launcher(weather.disk?.bytesLeft), process.execPath, CLI, "run", suiteFile(suite), ...flags],
-    { cwd, env: { ...CLEAN_ENV, CAMPAIGN_PORT: String(server.port) }, detached: weather.kill?.group, stderr: "pipe" },
+    {
+      cwd,
+      env: { ...CLEAN_ENV, CAMPAIGN_PORT: String(server.port), CAMPAIGN_COMMAND: server.commandId },
+      detached: weather.kill?.group,
+      stderr: "pipe",
+    },
   );
   const send = (signal: NodeJS.Signals, group: boolean): void => {
     try {

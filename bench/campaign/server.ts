@@ -29,6 +29,7 @@ export async function serve(
   onCall: (count: number) => void,
 ) {
   const traffic: Traffic = { asked: [], answered: 0, faults: [] };
+  const commandId = crypto.randomUUID();
   let count = 0;
 
   function drawFault(role: "gateway" | "judge" | "agent"): string | undefined {
@@ -49,6 +50,8 @@ export async function serve(
   }
 
   function asAgent(path: string, response: ServerResponse): void {
+    // An agent of a killed command can live just long enough to reach the next command's server, on the same port.
+    if (!path.endsWith(commandId)) return void response.destroy();
     const fault = drawFault("agent");
     const reply = JSON.stringify({ final_text: answer(path.split("/")[2] ?? "", path, fault) });
     if (fault !== "hang") response.end(`${fault ?? "none"} ${reply}\n`);
@@ -72,6 +75,7 @@ export async function serve(
   await once(server.listen(port, "127.0.0.1"), "listening");
   return {
     port: (server.address() as AddressInfo).port,
+    commandId,
     traffic,
     [Symbol.dispose]() {
       server.closeAllConnections();

@@ -107,9 +107,14 @@ async function supervise(
   const signal = interruption();
   // An eval file may change the working folder while it loads.
   const options = { ...task.options, out: resolve(task.options.out ?? DEFAULT_OUT) };
-  const group = new ProcessGroup(() =>
+  const group = new ProcessGroup((mark) =>
     spawn(process.execPath, args, {
-      env: { ...process.env, ...env, [TASK_VARIABLE]: JSON.stringify({ ...task, options, startedIn: process.cwd() }) },
+      env: {
+        ...process.env,
+        ...env,
+        ...mark,
+        [TASK_VARIABLE]: JSON.stringify({ ...task, options, startedIn: process.cwd() }),
+      },
       stdio: ["ignore", "pipe", "pipe", "ipc"],
       detached: true,
     }),

@@ -1,15 +1,28 @@
 import type { Subprocess } from "bun";
 
-/** Reads `+ID` and `-ID` lines. Its input closes when we end, however we end, and it then kills the groups left. */
-const REAPER_SCRIPT = `groups=" "
+const MARK_VARIABLE = "PROOFMARK_CHILD";
+
+/**
+ * Reads `+ID` and `-ID` lines. Its input closes when we end, however we end, and it then kills the groups left. If we
+ * are killed while a child starts, its id is never sent, so it is found by the mark that a `?MARK` line announced.
+ */
+const REAPER_SCRIPT = `groups=" " starting=
 while read -r line; do
   id=\${line#?}
   case $line in
-    +*) groups="$groups$id " ;;
+    [?]*) starting=$id ;;
+    +*) groups="$groups$id " starting= ;;
     *) groups="\${groups%% $id *} \${groups#* $id }" ;;
   esac
 done
-for id in $groups; do kill -s KILL -- "-$id"; done`;
+end() { for id; do kill -s KILL -- "-$id"; done; }
+end $groups
+[ "$starting" ] || exit
+# A process shows no environment while it loads a program, so one look is not enough.
+for pause in 0 0.05 0.2 1; do
+  sleep $pause
+  end $(grep -lsxz "${MARK_VARIABLE}=$starting" /proc/[0-9]*/environ | cut -d/ -f3)
+done`;
 
 type Reaper = Subprocess<"pipe", "ignore", "ignore">;
 
@@ -20,10 +33,12 @@ let reaper: Reaper | null | undefined;
 export class ProcessGroup<Child extends { pid?: number }> {
   readonly child: Child;
 
-  constructor(start: () => Child) {
-    // The reaper comes first, so that the child is unknown to it for as short a time as can be.
+  /** `start` must add the variables in `mark` to the child's environment. */
+  constructor(start: (mark: Record<string, string>) => Child) {
     if (reaper === undefined) reaper = startReaper();
-    this.child = start();
+    const mark = crypto.randomUUID();
+    tellReaper(`?${mark}`);
+    this.child = start({ [MARK_VARIABLE]: mark });
     if (this.child.pid === undefined) return;
     tellReaper(`+${this.child.pid}`);
     if (alive.size === 0) process.once("exit", killAll);

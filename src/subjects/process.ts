@@ -31,7 +31,7 @@ const STDERR_TAIL_CHARACTERS = 1000;
 export async function runCommand(command: Command): Promise<Output> {
   const { cmd, signal, timeoutMs } = command;
   signal.throwIfAborted();
-  const group = new ProcessGroup(() => start(command));
+  const group = new ProcessGroup((mark) => start({ ...command, env: { ...command.env, ...mark } }));
   const { child } = group;
   let fault: string | undefined;
   const stop = (why: string): void => {

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { http, inProcess, subprocess } from "../../src/subjects/adapters.ts";
-import { CLI, definition, project } from "../support/project.ts";
+import { CLI, definition, project, ROOT } from "../support/project.ts";
 import { attempt, bench, caseOf, evaluate, refusal, serve } from "./support.ts";
 
 const sh = (script, options = {}) => subprocess({ cmd: ["sh", "-c", script], ...options });
@@ -89,6 +89,19 @@ test("Ctrl-C ends the whole process group", async () => {
   await until(() => dir.exists("pid"));
   run.kill("SIGINT");
   expect(await run.exited).not.toBe(0);
+  expect(await ended(dir)).toBe(true);
+});
+
+test("a command that is only just starting does not outlive a kill", async () => {
+  using dir = project({
+    "killed.ts": `import { ProcessGroup } from "${ROOT}/src/core/process-group.ts";
+      new ProcessGroup((mark) => {
+        const child = Bun.spawn(["sleep", "30"], { detached: true, stderr: "ignore", env: { ...process.env, ...mark } });
+        require("node:fs").writeFileSync("pid", String(child.pid));
+        process.kill(process.pid, "SIGKILL");
+      });`,
+  });
+  await dir.bun(["killed.ts"]);
   expect(await ended(dir)).toBe(true);
 });
 
