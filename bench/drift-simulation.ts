@@ -1,4 +1,4 @@
-import { Drift } from "../src/monitor/drift.ts";
+import { Drift } from "../src/monitor/detect/drift.ts";
 import { type Settings, settingsOf } from "../src/monitor/settings.ts";
 import { normalTail } from "../src/stats/normal.ts";
 import { seededRandom } from "../src/stats/random.ts";

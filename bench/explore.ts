@@ -6,22 +6,22 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { FAULTS, type Fault, refundAssistant } from "../examples/refund-assistant/assistant.ts";
 import { toEvaluation } from "../src/authoring/definition.ts";
-import { diskFiles } from "../src/core/files.ts";
-import { interruption } from "../src/core/interruption.ts";
-import { loadConfig } from "../src/core/load-config.ts";
-import { parseYaml } from "../src/core/yaml.ts";
-import { memoryJournal } from "../src/engine/journal.ts";
-import { planRun } from "../src/engine/plan.ts";
+import { diskFiles } from "../src/core/config/files.ts";
+import { loadConfig } from "../src/core/config/load-config.ts";
+import { parseYaml } from "../src/core/config/yaml.ts";
+import { interruption } from "../src/core/util/interruption.ts";
+import { memoryJournal } from "../src/engine/execute/journal.ts";
+import { planRun } from "../src/engine/plan/plan.ts";
 import { openRun, runPlan } from "../src/engine/run.ts";
-import { MOST_CALLS, MOST_ROUNDS } from "../src/explore/allowance.ts";
-import { behaviourOf } from "../src/explore/cases.ts";
+import { MAX_CALLS, MAX_ROUNDS } from "../src/explore/allowance.ts";
 import type { Exploration, Finding } from "../src/explore/exploration.ts";
 import { explore, newExploration } from "../src/explore/explore.ts";
 import { findExploration, saveExploration } from "../src/explore/folder.ts";
-import { generate } from "../src/explore/generate.ts";
-import { plan } from "../src/explore/plan.ts";
-import { renderDefinition } from "../src/explore/promote.ts";
-import { fails } from "../src/explore/rows.ts";
+import { behaviourOf } from "../src/explore/generate/cases.ts";
+import { generate } from "../src/explore/generate/generate.ts";
+import { plan } from "../src/explore/generate/plan.ts";
+import { fails } from "../src/explore/generate/rows.ts";
+import { renderDefinition } from "../src/explore/promote/promote.ts";
 import { type Host, Session } from "../src/explore/session.ts";
 import { setUp } from "../src/explore/set-up.ts";
 import { summarize } from "../src/explore/summary.ts";
@@ -60,7 +60,7 @@ async function opening(): Promise<Exploration> {
     probe: true,
     conversations: true,
   };
-  const caps = { rounds: MOST_ROUNDS, calls: Number(calls), ms: 10_800_000 };
+  const caps = { rounds: MAX_ROUNDS, calls: Number(calls), ms: 10_800_000 };
   return stored("opening", newExploration(brief, caps), async (exploration, host) => {
     const session = new Session(exploration, await setUp(exploration, target, host.concurrency), host);
     await plan(session);
@@ -80,7 +80,7 @@ function run(first: Exploration, subjectVersion: string, probe: boolean): Promis
 /** Whether a finding's smallest example fails on an assistant with these faults and no others. */
 async function reproduces(original: Exploration, finding: Finding, faults: Fault[]): Promise<boolean> {
   const brief = { ...original.brief, subjectVersion: undefined };
-  const exploration = newExploration(brief, { ...original.caps, calls: MOST_CALLS });
+  const exploration = newExploration(brief, { ...original.caps, calls: MAX_CALLS });
   const planted = { ...target, subject: { kind: "agent" as const, run: refundAssistant(faults) } };
   const session = new Session(exploration, await setUp(exploration, planted, 1), host);
   const [outcome] = await session.run([

@@ -1,9 +1,9 @@
 // Measures the service on loopback, with real processes: bun bench/service.ts [gate] [crowd] [large] [workers]
 import { toEvaluation } from "../src/authoring/definition.ts";
-import { configSchema } from "../src/core/config.ts";
-import { uploadedFiles } from "../src/core/files.ts";
-import { memoryJournal } from "../src/engine/journal.ts";
-import { planRun } from "../src/engine/plan.ts";
+import { configSchema } from "../src/core/config/config.ts";
+import { uploadedFiles } from "../src/core/config/files.ts";
+import { memoryJournal } from "../src/engine/execute/journal.ts";
+import { planRun } from "../src/engine/plan/plan.ts";
 import { openRun, runPlan } from "../src/engine/run.ts";
 import { scriptedGateway } from "../test/support/gateway.ts";
 import { startService } from "../test/support/service.ts";

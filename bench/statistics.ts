@@ -1,13 +1,13 @@
 // Seeded simulations of the gate's error rates, through the engine's own verdict: `bun bench/statistics.ts [runs]`.
 import { toEvaluation } from "../src/authoring/definition.ts";
-import { uploadedFiles } from "../src/core/files.ts";
-import { loadConfig } from "../src/core/load-config.ts";
-import type { CaseResult } from "../src/core/result.ts";
-import type { Classification } from "../src/core/run.ts";
-import { memoryJournal } from "../src/engine/journal.ts";
-import { type Plan, planRun } from "../src/engine/plan.ts";
+import { uploadedFiles } from "../src/core/config/files.ts";
+import { loadConfig } from "../src/core/config/load-config.ts";
+import type { CaseResult } from "../src/core/model/result.ts";
+import type { Classification } from "../src/core/model/run.ts";
+import { memoryJournal } from "../src/engine/execute/journal.ts";
+import { type Plan, planRun } from "../src/engine/plan/plan.ts";
 import { openRun, runPlan } from "../src/engine/run.ts";
-import { type Decision, Verdict } from "../src/engine/verdict.ts";
+import { type Decision, Verdict } from "../src/engine/verdict/verdict.ts";
 import { table } from "../src/reports/table.ts";
 import { seededRandom } from "../src/stats/random.ts";
 

@@ -5,10 +5,12 @@ import { dirname, join } from "node:path";
 const LAYERS = [
   ["cli", "index.ts"],
   ["service"],
+  ["web"],
   ["explore", "monitor"],
   ["authoring"],
   ["reports"],
-  ["runs", "store"],
+  ["suites", "storage"],
+  ["calibration"],
   ["engine"],
   ["evaluators", "metrics"],
   ["subjects", "datasets"],

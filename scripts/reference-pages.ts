@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { camelCase, type Declaration } from "../src/core/declaration.ts";
 import { ERROR_CODES } from "../src/core/error-codes/index.ts";
-import { EXIT_CODES } from "../src/core/run.ts";
+import { camelCase, type Declaration } from "../src/core/model/declaration.ts";
+import { EXIT_CODES } from "../src/core/model/run.ts";
 import { entrySchema } from "../src/evaluators/entry.ts";
 import * as judges from "../src/evaluators/judges/index.ts";
 import * as safety from "../src/evaluators/safety/index.ts";

@@ -1,5 +1,5 @@
-import type { CaseResult } from "../../src/core/result.ts";
-import type { RunRecord } from "../../src/core/run.ts";
+import type { CaseResult } from "../../src/core/model/result.ts";
+import type { RunRecord } from "../../src/core/model/run.ts";
 import type { Outcome } from "./command.ts";
 import { dueCandidate, dueResult, passes } from "./oracle.ts";
 import { pairOf } from "./server.ts";

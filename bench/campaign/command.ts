@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import type { CaseResult } from "../../src/core/result.ts";
-import type { RunRecord } from "../../src/core/run.ts";
+import type { CaseResult } from "../../src/core/model/result.ts";
+import type { RunRecord } from "../../src/core/model/run.ts";
 import { CLEAN_ENV, CLI, parseLines } from "../../test/support/project.ts";
 import type { Dice } from "./dice.ts";
 import type { Disk } from "./disk.ts";

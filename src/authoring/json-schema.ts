@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { configSchema } from "../core/config.ts";
-import type { Declaration } from "../core/declaration.ts";
+import { configSchema } from "../core/config/config.ts";
+import type { Declaration } from "../core/model/declaration.ts";
 import { datasetSchema } from "../datasets/index.ts";
 import { entrySchema, paramsOf } from "../evaluators/entry.ts";
 import { EVALUATORS } from "../evaluators/registry.ts";

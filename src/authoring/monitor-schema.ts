@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { parseDuration } from "../core/duration.ts";
+import { parseDuration } from "../core/util/duration.ts";
 
 export const durationSchema = z
   .string()

@@ -1,13 +1,13 @@
 import { join } from "node:path";
-import type { CaseResult } from "../core/result.ts";
-import { hasChangedJudge } from "../engine/stale-verdicts.ts";
+import type { CaseResult } from "../core/model/result.ts";
+import { hasChangedJudge } from "../engine/verdict/stale-verdicts.ts";
 import { FailurePicker, pickFailures } from "../reports/failures.ts";
 import { MARKDOWN_FAILURES } from "../reports/markdown.ts";
-import type { Calibrated, CalibrationRequest } from "../runs/calibrate-suite.ts";
-import { readResults, type StoredRun } from "../runs/folder.ts";
-import type { Inspection } from "../runs/inspect-suite.ts";
-import type { Observer, SuiteSource } from "../runs/run-suite.ts";
-import type { SuiteOptions } from "../runs/suite-options.ts";
+import { readResults, type StoredRun } from "../storage/folder/folder.ts";
+import type { Calibrated, CalibrationRequest } from "../suites/calibrate-suite.ts";
+import type { Inspection } from "../suites/inspect-suite.ts";
+import type { Observer, SuiteSource } from "../suites/run-suite.ts";
+import type { SuiteOptions } from "../suites/suite-options.ts";
 
 /** What a command wants done with each suite. Tasks and events are plain data: an eval file has its own process. */
 export interface Task {
@@ -44,7 +44,7 @@ export type Emit = (event: SuiteEvent) => void;
 export async function performTask(task: Task, source: SuiteSource, emit: Emit, observer: Observer = {}): Promise<void> {
   if ((task.suite ?? source.name) !== source.name) return;
   if (task.calibration) {
-    const { calibrateSuite } = await import("../runs/calibrate-suite.ts");
+    const { calibrateSuite } = await import("../suites/calibrate-suite.ts");
     const calibrated = await calibrateSuite(source, task.calibration, task.options, {
       signal: observer.signal,
       onPlan: (total) => emit({ type: "started", suite: source.name, total }),
@@ -58,7 +58,7 @@ export async function performTask(task: Task, source: SuiteSource, emit: Emit, o
     return perform(task.delegate.input as never, source, signal, (line: string) => emit({ type: "told", line }));
   }
   if (task.action !== "run") {
-    const { inspectSuite } = await import("../runs/inspect-suite.ts");
+    const { inspectSuite } = await import("../suites/inspect-suite.ts");
     return emit({
       type: "inspected",
       inspection: await inspectSuite(source, task.options, task.action === "estimate"),
@@ -66,8 +66,8 @@ export async function performTask(task: Task, source: SuiteSource, emit: Emit, o
   }
   // The command line does without the engine while a child process works for it.
   const [{ runSuite }, { resultsDue }] = await Promise.all([
-    import("../runs/run-suite.ts"),
-    import("../engine/roster.ts"),
+    import("../suites/run-suite.ts"),
+    import("../engine/plan/candidates.ts"),
   ]);
   const picker = new FailurePicker(MARKDOWN_FAILURES);
   const run = await runSuite(source, task.options, {
@@ -90,7 +90,7 @@ export async function performTask(task: Task, source: SuiteSource, emit: Emit, o
 
 /** A single-file build holds only the modules that an import names, and does Definitions' tasks itself. */
 function loadDelegate(module: string): Promise<{ perform: Delegate<never> }> {
-  if (module === "runs/shards/with-suite.ts") return import("../runs/shards/with-suite.ts");
+  if (module === "runs/shards/with-suite.ts") return import("../suites/shards/with-suite.ts");
   return import(join(import.meta.dir, "..", module));
 }
 

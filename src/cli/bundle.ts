@@ -1,13 +1,13 @@
 import { basename, dirname, posix } from "node:path";
 import { readDocument, toEvaluation } from "../authoring/definition.ts";
-import { configSchema } from "../core/config.ts";
-import { diskFiles, type Files, openFile, uploadedFiles } from "../core/files.ts";
-import { Checklist } from "../engine/checklist.ts";
+import { configSchema } from "../core/config/config.ts";
+import { diskFiles, type Files, openFile, uploadedFiles } from "../core/config/files.ts";
+import { baselineFileName } from "../engine/baseline/baseline.ts";
 import { type Evaluation, liveCandidates } from "../engine/evaluation.ts";
-import { baselineFileName } from "../engine/statistics/baseline.ts";
+import { Checklist } from "../engine/plan/checklist.ts";
 import { dependsOnRow } from "../evaluators/entry.ts";
 import { createGateway } from "../gateway/index.ts";
-import type { Upload } from "../store/definitions.ts";
+import type { Upload } from "../storage/sql/tables/definitions.ts";
 import { createSubject } from "../subjects/index.ts";
 import type { SubjectSetup } from "../subjects/subject.ts";
 

@@ -8,16 +8,16 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { type Emit, performTask, type Task } from "../authoring/task.ts";
 import { type ChildMessage, TASK_VARIABLE } from "../authoring/typescript/protocol.ts";
 import { ProofmarkError, storeError } from "../core/errors.ts";
-import { interruption } from "../core/interruption.ts";
-import { parseExactly } from "../core/long-integers.ts";
-import { ProcessGroup } from "../core/process-group.ts";
-import { registerSecret } from "../core/redact.ts";
-import { isUnfinished } from "../core/run.ts";
-import { THREAD_BLOCKED } from "../core/thread-watchdog.ts";
+import { isUnfinished } from "../core/model/run.ts";
+import { THREAD_BLOCKED } from "../core/user-code/thread-watchdog.ts";
+import { interruption } from "../core/util/interruption.ts";
+import { parseExactly } from "../core/util/long-integers.ts";
+import { ProcessGroup } from "../core/util/process-group.ts";
+import { registerSecret } from "../core/util/redact.ts";
 import { readEnvironment } from "../gateway/environment.ts";
 import { registerKeys } from "../gateway/routes.ts";
 import { plain } from "../reports/plain.ts";
-import { DEFAULT_OUT, listRunFolders, type RunFolder, readRun, writeRecord } from "../runs/folder.ts";
+import { DEFAULT_OUT, listRunFolders, type RunFolder, readRun, writeRecord } from "../storage/folder/folder.ts";
 
 /** After a signal or the gate's deadline, a child gets this long to store its results and run its hooks. */
 const GRACE_MS = 5000;
@@ -91,7 +91,7 @@ function stopReason({ options: { deadline = Infinity } }: Task): ProofmarkError 
 
 /** What the child prints comes through this process, which has made no gateway to learn the keys from. */
 async function learnKeys(files: string[]): Promise<void> {
-  const { loadConfig } = await import("../core/load-config.ts");
+  const { loadConfig } = await import("../core/config/load-config.ts");
   for (const folder of new Set(files.map((file) => dirname(file)))) {
     const config = await loadConfig(folder).catch(() => undefined);
     registerKeys(config?.gateways ?? {}, readEnvironment(config?.files.directory));

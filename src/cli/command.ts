@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from "commander";
-import { LONGEST_TIMER_MS, parseDuration } from "../core/duration.ts";
+import { MAX_TIMER_MS, parseDuration } from "../core/util/duration.ts";
 
 /** Adds a command's arguments, options and action. The action hands its exit code to `exit`. */
 export type Register = (command: Command, exit: (code: number) => void) => void;
@@ -23,7 +23,7 @@ export function euros(text: string): number {
 
 export function duration(text: string): number {
   const ms = parseDuration(text);
-  if (ms === undefined || ms > LONGEST_TIMER_MS) throw new InvalidArgumentError("Use a time such as 90s, 10m or 1h.");
+  if (ms === undefined || ms > MAX_TIMER_MS) throw new InvalidArgumentError("Use a time such as 90s, 10m or 1h.");
   return ms;
 }
 

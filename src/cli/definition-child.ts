@@ -1,8 +1,8 @@
 import { definitionSource } from "../authoring/definition.ts";
 import type { Task } from "../authoring/task.ts";
 import { performForParent, requestedTask, tellParent } from "../authoring/typescript/channel.ts";
-import { interruption } from "../core/interruption.ts";
-import { hasAbandonedWork } from "../engine/late-errors.ts";
+import { interruption } from "../core/util/interruption.ts";
+import { hasAbandonedWork } from "../engine/execute/late-errors.ts";
 
 /** The whole program of the child process that works on Definitions which load a user's module. */
 export async function runProgram(args: string[]): Promise<number> {

@@ -2,7 +2,7 @@ import { closeSync, existsSync, openSync, readdirSync, readFileSync, readSync, r
 import { join, resolve } from "node:path";
 import { isEvalFile } from "../authoring/typescript/protocol.ts";
 import { ProofmarkError } from "../core/errors.ts";
-import { compareText } from "../core/text.ts";
+import { compareText } from "../core/util/text.ts";
 
 /** What editors and macOS leave beside a file, under a name that ends like its own. */
 const COMPANION_FILE = /^\.[#_]/;

@@ -1,10 +1,10 @@
 import { statSync } from "node:fs";
 import { basename, dirname } from "node:path";
-import { configSchema } from "../core/config.ts";
-import { diskFiles, openFile, readText } from "../core/files.ts";
+import { configSchema } from "../core/config/config.ts";
+import { diskFiles, openFile, readText } from "../core/config/files.ts";
 import { createGateway } from "../gateway/index.ts";
 import type { Draft } from "../service/runs/request.ts";
-import { resolveSubject } from "../subjects/resolve.ts";
+import { resolveSubject } from "../subjects/resolve/resolve.ts";
 import type { SpecOf } from "../subjects/spec.ts";
 
 /** A skill's folder, or a prompt's file read as a Definition's `ref` would read it. */

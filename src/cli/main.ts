@@ -1,7 +1,7 @@
 #!/usr/bin/env bun
 import { TASK_VARIABLE } from "../authoring/typescript/protocol.ts";
-import { EXIT_CODES } from "../core/run.ts";
-import { blameOrigin } from "../core/user-code.ts";
+import { EXIT_CODES } from "../core/model/run.ts";
+import { blameOrigin } from "../core/user-code/modules.ts";
 
 // Whatever escapes, even a module that fails to load, must not exit 0 or 1: those are verdicts.
 function crash(error: unknown): never {

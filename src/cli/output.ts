@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { pickFailures } from "../reports/failures.ts";
 import { type Reportable, renderJunit } from "../reports/junit.ts";
 import { MARKDOWN_FAILURES, renderMarkdown } from "../reports/markdown.ts";
-import { writeText } from "../runs/write.ts";
+import { writeText } from "../storage/folder/write.ts";
 
 export interface OutputFlags {
   json?: boolean;
@@ -31,7 +31,7 @@ export async function writeReports(runs: Reportable[], { junit, markdown, html }
     );
   }
   if (html) {
-    const { renderReport } = await import("../reports/html/report.ts");
+    const { renderReport } = await import("../web/report.ts");
     writeText(html, [await renderReport(runs)]);
   }
 }

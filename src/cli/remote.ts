@@ -1,8 +1,8 @@
 import { type Command, Option } from "commander";
 import { ERROR_CODES, type ErrorCode } from "../core/error-codes/index.ts";
 import { messageOf, ProofmarkError } from "../core/errors.ts";
-import { parseExactly, toJson } from "../core/long-integers.ts";
-import { redact, registerSecret } from "../core/redact.ts";
+import { parseExactly, toJson } from "../core/util/long-integers.ts";
+import { redact, registerSecret } from "../core/util/redact.ts";
 
 export interface ServerFlags {
   server?: string;

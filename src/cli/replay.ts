@@ -1,22 +1,22 @@
 import { relative } from "node:path";
 import { readDocument, toEvaluation } from "../authoring/definition.ts";
-import type { Alert } from "../core/alert.ts";
+import { scopeOfFile } from "../core/config/load-config.ts";
 import { ProofmarkError } from "../core/errors.ts";
-import { interruption } from "../core/interruption.ts";
-import { readJson } from "../core/json.ts";
-import { scopeOfFile } from "../core/load-config.ts";
-import { type Classification, EXIT_CODES, worstOf } from "../core/run.ts";
-import { plural, quote } from "../core/text.ts";
+import type { Alert } from "../core/model/alert.ts";
+import { type Classification, EXIT_CODES, worstOf } from "../core/model/run.ts";
+import { interruption } from "../core/util/interruption.ts";
+import { readJson } from "../core/util/json.ts";
+import { plural, quote } from "../core/util/text.ts";
 import { NO_ROWS } from "../datasets/dataset.ts";
 import { statusOf } from "../monitor/describe.ts";
+import { toDatasetRow } from "../monitor/ingest/sample.ts";
 import { renderStatus } from "../monitor/render.ts";
 import { replay } from "../monitor/replay.ts";
-import { toDatasetRow } from "../monitor/sample.ts";
 import { type Settings, settingsOf } from "../monitor/settings.ts";
 import { type MonitorState, newState, STATE_FORMAT } from "../monitor/state.ts";
 import type { MonitorStatus } from "../monitor/status.ts";
-import { CACHE_DIR } from "../runs/suite-options.ts";
-import { createFolderOf, replaceText } from "../runs/write.ts";
+import { createFolderOf, replaceText } from "../storage/folder/write.ts";
+import { CACHE_DIR } from "../suites/suite-options.ts";
 import { RowFile } from "./row-file.ts";
 
 export interface ReplayFlags {

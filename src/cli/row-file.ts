@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { ProofmarkError } from "../core/errors.ts";
-import { toJson } from "../core/long-integers.ts";
-import { writeText } from "../runs/write.ts";
+import { toJson } from "../core/util/long-integers.ts";
+import { writeText } from "../storage/folder/write.ts";
 
 /** Collects exported rows for a new JSONL dataset, or for standard output. A dataset holds each id once. */
 export class RowFile {

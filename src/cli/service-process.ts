@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { type Command, Option } from "commander";
-import { parseDuration } from "../core/duration.ts";
-import { interruption } from "../core/interruption.ts";
-import { loadConfig, readConfig } from "../core/load-config.ts";
+import { loadConfig, readConfig } from "../core/config/load-config.ts";
+import { parseDuration } from "../core/util/duration.ts";
+import { interruption } from "../core/util/interruption.ts";
 import type { Options } from "../service/start.ts";
 import { period } from "./command.ts";
 import { withStoreFlags } from "./store-flags.ts";

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { DEFAULT_OUT } from "../runs/folder.ts";
+import { DEFAULT_OUT } from "../storage/folder/folder.ts";
 import { collect, wholeNumber } from "./command.ts";
 
 /** The flags that say what a run would do, which `validate` and `estimate` share with `run`. */

@@ -2,14 +2,14 @@ import { readFileSync, statSync } from "node:fs";
 import { type Emit, performTask, type SuiteEvent, type Task } from "../authoring/task.ts";
 import { isCode } from "../authoring/typescript/protocol.ts";
 import { kindOfError, ProofmarkError, type StoredError } from "../core/errors.ts";
-import { interruption } from "../core/interruption.ts";
-import { EXIT_CODES, worstOf } from "../core/run.ts";
-import { finishesWithoutUserCode } from "../core/user-code.ts";
+import { EXIT_CODES, worstOf } from "../core/model/run.ts";
+import { finishesWithoutUserCode } from "../core/user-code/modules.ts";
+import { interruption } from "../core/util/interruption.ts";
 import { plain } from "../reports/plain.ts";
 import { Progress } from "../reports/progress.ts";
 import { paint } from "../reports/terminal.ts";
-import type { Inspection } from "../runs/inspect-suite.ts";
-import type { SuiteSource } from "../runs/run-suite.ts";
+import type { Inspection } from "../suites/inspect-suite.ts";
+import type { SuiteSource } from "../suites/run-suite.ts";
 import { discover } from "./discover.ts";
 
 /** Keeps the list within the system's limit on an argument. */

@@ -1,7 +1,7 @@
 import { basename, extname } from "node:path";
-import type { Attachment } from "../core/case.ts";
+import { type Files, openFile } from "../core/config/files.ts";
 import { type Location, ProofmarkError } from "../core/errors.ts";
-import { type Files, openFile } from "../core/files.ts";
+import type { Attachment } from "../core/model/case.ts";
 import { checkSize, MAX_ATTACHMENT_SIZE } from "./limits.ts";
 import { hashBlob } from "./stream.ts";
 

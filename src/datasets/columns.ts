@@ -1,8 +1,8 @@
 import { distance } from "fastest-levenshtein";
+import { isRecord } from "../core/config/validate.ts";
+import { locate } from "../core/config/yaml.ts";
 import { type Location, ProofmarkError } from "../core/errors.ts";
-import { suggest } from "../core/nearest.ts";
-import { isRecord } from "../core/validate.ts";
-import { locate } from "../core/yaml.ts";
+import { suggest } from "../core/util/nearest.ts";
 import type { MappedCase } from "./dataset.ts";
 import { FIELDS, type Field } from "./schema.ts";
 import { asTyped, toStructure, wrongValue } from "./values.ts";

@@ -1,7 +1,7 @@
-import { asText, type Case, type SimulatedUser, type Turn } from "../core/case.ts";
-import { validate } from "../core/validate.ts";
-import { snakeKeys } from "../core/wire.ts";
-import { locate } from "../core/yaml.ts";
+import { validate } from "../core/config/validate.ts";
+import { locate } from "../core/config/yaml.ts";
+import { asText, type Case, type SimulatedUser, type Turn } from "../core/model/case.ts";
+import { snakeKeys } from "../core/replies/wire.ts";
 import { foldName } from "./columns.ts";
 import { turnSchema, userSchema } from "./schema.ts";
 import { asTyped, isBlank, toCount, toList, toStructure, wrongValue } from "./values.ts";

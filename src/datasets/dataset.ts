@@ -1,5 +1,5 @@
-import type { Case } from "../core/case.ts";
 import type { Location } from "../core/errors.ts";
+import type { Case } from "../core/model/case.ts";
 
 export interface MappedCase extends Case {
   /** The field that `columns` gave each column to, by the column's folded name. */

@@ -1,6 +1,6 @@
 import { extname, normalize } from "node:path";
+import { type Files, openFile } from "../core/config/files.ts";
 import { type Location, ProofmarkError } from "../core/errors.ts";
-import { type Files, openFile } from "../core/files.ts";
 import type { Row, Table } from "./dataset.ts";
 import { readCsv } from "./formats/csv.ts";
 import { readJsonRows } from "./formats/json.ts";

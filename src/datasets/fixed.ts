@@ -1,7 +1,7 @@
+import { isRecord } from "../core/config/validate.ts";
+import { locate } from "../core/config/yaml.ts";
 import type { Location } from "../core/errors.ts";
-import { hashOf } from "../core/hash.ts";
-import { isRecord } from "../core/validate.ts";
-import { locate } from "../core/yaml.ts";
+import { hashOf } from "../core/util/hash.ts";
 import type { Row, Table } from "./dataset.ts";
 import { asTyped } from "./values.ts";
 

@@ -1,5 +1,5 @@
-import type { Case } from "../core/case.ts";
-import { isRecord } from "../core/validate.ts";
+import { isRecord } from "../core/config/validate.ts";
+import type { Case } from "../core/model/case.ts";
 import { HashCounter } from "./hash-counter.ts";
 
 /**

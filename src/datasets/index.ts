@@ -1,10 +1,10 @@
 import { z } from "zod";
-import type { Case } from "../core/case.ts";
+import type { Scope } from "../core/config/scope.ts";
+import { lookUpKind, validate } from "../core/config/validate.ts";
+import { locate } from "../core/config/yaml.ts";
 import type { Location } from "../core/errors.ts";
-import { hashOf } from "../core/hash.ts";
-import type { Scope } from "../core/scope.ts";
-import { lookUpKind, validate } from "../core/validate.ts";
-import { locate } from "../core/yaml.ts";
+import type { Case } from "../core/model/case.ts";
+import { hashOf } from "../core/util/hash.ts";
 import { Attachments } from "./attachments.ts";
 import { Columns } from "./columns.ts";
 import type { Dataset } from "./dataset.ts";

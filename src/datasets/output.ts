@@ -1,11 +1,11 @@
-import { asText, type Case } from "../core/case.ts";
+import { isRecord } from "../core/config/validate.ts";
+import { locate } from "../core/config/yaml.ts";
 import { messageOf, ProofmarkError } from "../core/errors.ts";
+import { asText, type Case } from "../core/model/case.ts";
+import type { Transcript } from "../core/model/transcript.ts";
 import { earlyEndOf, isStopKey } from "../core/replies/stop-reason.ts";
 import { namesCalls } from "../core/replies/unread-calls.ts";
-import type { Transcript } from "../core/transcript.ts";
-import { isRecord } from "../core/validate.ts";
-import { parseTranscript } from "../core/wire.ts";
-import { locate } from "../core/yaml.ts";
+import { parseTranscript } from "../core/replies/wire.ts";
 import { foldName } from "./columns.ts";
 import { asTyped, toList, toStructure } from "./values.ts";
 

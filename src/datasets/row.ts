@@ -1,8 +1,8 @@
-import { asText, type Case, noInputError } from "../core/case.ts";
+import { isRecord } from "../core/config/validate.ts";
+import { locate } from "../core/config/yaml.ts";
 import { type Location, ProofmarkError } from "../core/errors.ts";
-import { isRecord } from "../core/validate.ts";
-import { parsePassages } from "../core/wire.ts";
-import { locate } from "../core/yaml.ts";
+import { asText, type Case, noInputError } from "../core/model/case.ts";
+import { parsePassages } from "../core/replies/wire.ts";
 import type { Attachments } from "./attachments.ts";
 import type { Columns, Fields } from "./columns.ts";
 import { toTurns, toUser, userFromColumns } from "./conversation.ts";

@@ -1,4 +1,4 @@
-import type { Case } from "../core/case.ts";
+import type { Case } from "../core/model/case.ts";
 
 /**
  * Picks the `size` cases whose ids hash lowest under the seed, and every case that must pass. Row order plays no

@@ -1,5 +1,5 @@
+import { notUtf8 } from "../core/config/files.ts";
 import { messageOf, ProofmarkError } from "../core/errors.ts";
-import { notUtf8 } from "../core/files.ts";
 
 /** A batch holds the rows that end in one piece, so its size is bounded by bytes, whatever the rows' lengths. */
 const PIECE_BYTES = 64 * 1024;

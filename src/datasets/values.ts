@@ -1,9 +1,9 @@
-import { asText } from "../core/case.ts";
+import { locate, spelling } from "../core/config/yaml.ts";
 import { ProofmarkError } from "../core/errors.ts";
-import { readJson } from "../core/json.ts";
-import { toJson } from "../core/long-integers.ts";
-import { clip } from "../core/text.ts";
-import { locate, spelling } from "../core/yaml.ts";
+import { asText } from "../core/model/case.ts";
+import { readJson } from "../core/util/json.ts";
+import { toJson } from "../core/util/long-integers.ts";
+import { clip } from "../core/util/text.ts";
 
 const TRUE = /^(true|yes|y|1|x|wahr|vrai|verdadero)$/i;
 const FALSE = /^(false|no|n|0|falsch|faux|falso)$/i;

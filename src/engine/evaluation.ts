@@ -1,4 +1,4 @@
-import type { Scope } from "../core/scope.ts";
+import type { Scope } from "../core/config/scope.ts";
 import type { Dataset } from "../datasets/dataset.ts";
 import type { CheckSpec } from "../evaluators/entry.ts";
 import type { MetricSpec } from "../metrics/entry.ts";

@@ -1,18 +1,18 @@
 import { kindOfError, ProofmarkError } from "../core/errors.ts";
-import type { CaseResult } from "../core/result.ts";
-import type { RunRecord } from "../core/run.ts";
-import { newRunId } from "../core/run-id.ts";
-import { plural } from "../core/text.ts";
-import { type Execution, execute } from "./execute.ts";
-import { JudgeModels } from "./judge-models.ts";
+import type { CaseResult } from "../core/model/result.ts";
+import type { RunRecord } from "../core/model/run.ts";
+import { newRunId } from "../core/model/run-id.ts";
+import { plural } from "../core/util/text.ts";
+import { EARLY_STOP_RISK, EarlyStop, type Settled } from "./baseline/early-stop.ts";
+import { type Execution, execute } from "./execute/execute.ts";
 import { asEvidence } from "./masking/results.ts";
-import type { Plan } from "./plan.ts";
-import { provenanceOf, VERSIONS } from "./provenance.ts";
-import { resultsDue } from "./roster.ts";
-import type { Rules } from "./rules.ts";
-import { discardStaleVerdicts } from "./stale-verdicts.ts";
-import { EARLY_STOP_RISK, EarlyStop, type Settled } from "./statistics/early-stop.ts";
-import { Verdict } from "./verdict.ts";
+import { resultsDue } from "./plan/candidates.ts";
+import { JudgeModels } from "./plan/judge-models.ts";
+import type { Plan } from "./plan/plan.ts";
+import { provenanceOf, VERSIONS } from "./plan/provenance.ts";
+import type { Rules } from "./verdict/rules.ts";
+import { discardStaleVerdicts } from "./verdict/stale-verdicts.ts";
+import { Verdict } from "./verdict/verdict.ts";
 
 /** The record of a run that reached no verdict of its own. */
 export function failedRun(suite: string, { code, message }: ProofmarkError, known: Partial<RunRecord> = {}): RunRecord {

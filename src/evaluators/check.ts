@@ -1,8 +1,8 @@
-import type { Case } from "../core/case.ts";
+import { validate } from "../core/config/validate.ts";
 import { ProofmarkError, toProofmarkError } from "../core/errors.ts";
-import { hashOf } from "../core/hash.ts";
-import { atLeast, type Score } from "../core/score.ts";
-import { validate } from "../core/validate.ts";
+import type { Case } from "../core/model/case.ts";
+import { atLeast, type Score } from "../core/model/score.ts";
+import { hashOf } from "../core/util/hash.ts";
 import type { EvaluatorSetup, Grade, Grader, Outcome, Sample, Traits } from "./define.ts";
 import { type CheckSpec, paramsOf } from "./entry.ts";
 import { targetReader } from "./target.ts";

@@ -1,10 +1,16 @@
 import type { z } from "zod";
-import type { Case } from "../core/case.ts";
-import { type ColumnRef, type Declaration, entryFromCall, type Factory, hashedByKind } from "../core/declaration.ts";
-import type { Scope } from "../core/scope.ts";
+import type { Scope } from "../core/config/scope.ts";
+import type { Case } from "../core/model/case.ts";
+import {
+  type ColumnRef,
+  type Declaration,
+  entryFromCall,
+  type Factory,
+  hashedByKind,
+} from "../core/model/declaration.ts";
+import type { Call } from "../core/model/spend.ts";
+import type { Transcript } from "../core/model/transcript.ts";
 import { noteCallStack } from "../core/source/call-stack.ts";
-import type { Call } from "../core/spend.ts";
-import type { Transcript } from "../core/transcript.ts";
 import type { Gateway } from "../gateway/gateway.ts";
 
 /** What an evaluator scores. */

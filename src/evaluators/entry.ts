@@ -1,10 +1,10 @@
 import { z } from "zod";
-import { asText } from "../core/case.ts";
-import { isColumnRef } from "../core/declaration.ts";
+import { lookUpKind, validate } from "../core/config/validate.ts";
+import { locate } from "../core/config/yaml.ts";
 import { type Location, ProofmarkError } from "../core/errors.ts";
-import { quote } from "../core/text.ts";
-import { lookUpKind, validate } from "../core/validate.ts";
-import { locate } from "../core/yaml.ts";
+import { asText } from "../core/model/case.ts";
+import { isColumnRef } from "../core/model/declaration.ts";
+import { quote } from "../core/util/text.ts";
 import type { EvaluatorDeclaration } from "./define.ts";
 import { EVALUATORS } from "./registry.ts";
 import { hasTemplate } from "./row-template.ts";

@@ -1,6 +1,6 @@
-import type { Case } from "../core/case.ts";
 import type { Location } from "../core/errors.ts";
-import { compileTemplate, renderGuard, type Template, type Variables } from "../core/template.ts";
+import type { Case } from "../core/model/case.ts";
+import { compileTemplate, renderGuard, type Template, type Variables } from "../core/sandbox/template.ts";
 import { isBlank } from "../datasets/values.ts";
 
 /** A value or a tag, even one that lacks a closing brace. Braces alone, as in `not_contains: "{{"` or in nested JSON, are no template. */

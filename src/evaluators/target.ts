@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { asText, type Case } from "../core/case.ts";
 import { ProofmarkError } from "../core/errors.ts";
-import { compileJsonPath, findJson } from "../core/json.ts";
-import { repliesOf, type Transcript, turnCount } from "../core/transcript.ts";
+import { asText, type Case } from "../core/model/case.ts";
+import { repliesOf, type Transcript, turnCount } from "../core/model/transcript.ts";
+import { compileJsonPath, findJson } from "../core/util/json.ts";
 import { visibleCalls } from "./trajectory/visible-calls.ts";
 
 export const targetSchema = z

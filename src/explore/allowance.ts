@@ -1,14 +1,14 @@
 import { ProofmarkError } from "../core/errors.ts";
-import { atLeast } from "../core/score.ts";
-import type { Spend } from "../core/spend.ts";
-import { plural } from "../core/text.ts";
-import { Budget } from "../engine/budget.ts";
+import { atLeast } from "../core/model/score.ts";
+import type { Spend } from "../core/model/spend.ts";
+import { plural } from "../core/util/text.ts";
+import { Budget } from "../engine/execute/budget.ts";
 import type { Caps, Exploration } from "./exploration.ts";
 
 export const DEFAULT_CAPS: Caps = { rounds: 4, calls: 500, ms: 600_000 };
 export const DEFAULT_EUR = 2;
-export const MOST_CALLS = 10_000;
-export const MOST_ROUNDS = 100;
+export const MAX_CALLS = 10_000;
+export const MAX_ROUNDS = 100;
 
 export function capsFrom(given: Partial<Caps>, earlier = DEFAULT_CAPS): Caps {
   const { rounds = earlier.rounds, calls = earlier.calls, eur = earlier.eur, ms = earlier.ms } = given;

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { clip } from "../core/text.ts";
-import type { ToolDefinition } from "../core/transcript.ts";
+import type { ToolDefinition } from "../core/model/transcript.ts";
+import { clip } from "../core/util/text.ts";
 import { delimit, type Exhibit } from "../evaluators/judges/evidence.ts";
 import type { Exploration } from "./exploration.ts";
 import { materialOf } from "./material.ts";

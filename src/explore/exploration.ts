@@ -1,9 +1,9 @@
 import type { StoredError } from "../core/errors.ts";
-import type { Spend } from "../core/spend.ts";
-import type { ToolDefinition, Transcript } from "../core/transcript.ts";
+import type { Spend } from "../core/model/spend.ts";
+import type { ToolDefinition, Transcript } from "../core/model/transcript.ts";
 
 /** What the user asked for. It holds no subject's headers or commands, only where they are written. */
-export interface Brief {
+export interface ExploreRequest {
   intent: string;
   source: Source;
   documents: { name: string; text: string }[];
@@ -131,7 +131,7 @@ export interface Exploration {
   id: string;
   /** The suite in the result line, and the name of a promoted Definition. */
   name: string;
-  brief: Brief;
+  brief: ExploreRequest;
   caps: Caps;
   startedAt: string;
   durationMs: number;

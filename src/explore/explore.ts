@@ -1,23 +1,23 @@
 import { ProofmarkError, storeError, toProofmarkError } from "../core/errors.ts";
-import { newRunId } from "../core/run-id.ts";
-import { noSpend } from "../core/spend.ts";
-import { quote } from "../core/text.ts";
+import { newRunId } from "../core/model/run-id.ts";
+import { noSpend } from "../core/model/spend.ts";
+import { quote } from "../core/util/text.ts";
 import { formatDuration } from "../reports/format.ts";
-import { runCases, runSomeCases } from "./cases.ts";
-import { examine } from "./examine.ts";
-import type { Brief, Caps, Exploration } from "./exploration.ts";
-import { generate } from "./generate.ts";
-import { plan, slugOf } from "./plan.ts";
-import { probe } from "./probe.ts";
+import type { Caps, Exploration, ExploreRequest } from "./exploration.ts";
+import { runCases, runSomeCases } from "./generate/cases.ts";
+import { generate } from "./generate/generate.ts";
+import { plan, slugOf } from "./generate/plan.ts";
+import { probe } from "./generate/probe.ts";
 import { type Host, Session } from "./session.ts";
 import { setUp } from "./set-up.ts";
-import { findSteadyCases } from "./steady.ts";
 import type { Target } from "./target.ts";
+import { examine } from "./triage/examine.ts";
+import { findSteadyCases } from "./triage/steady.ts";
 
 const INTENT_CHARACTERS = 2000;
 const DOCUMENT_CHARACTERS = 100_000;
 
-export function newExploration(brief: Brief, caps: Caps, name = slugOf(brief.intent)): Exploration {
+export function newExploration(brief: ExploreRequest, caps: Caps, name = slugOf(brief.intent)): Exploration {
   const refuse = (reason: string, hint: string): ProofmarkError =>
     new ProofmarkError("invalid_value", reason, { hint });
   if (brief.intent.trim() === "" || brief.intent.length > INTENT_CHARACTERS) {

@@ -1,9 +1,9 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { messageOf, ProofmarkError } from "../core/errors.ts";
-import { parseExactly } from "../core/long-integers.ts";
-import { redactedJson } from "../core/redact.ts";
-import { guardWrite, replaceText } from "../runs/write.ts";
+import { parseExactly } from "../core/util/long-integers.ts";
+import { redactedJson } from "../core/util/redact.ts";
+import { guardWrite, replaceText } from "../storage/folder/write.ts";
 import type { Exploration } from "./exploration.ts";
 
 const FILE = "exploration.json";

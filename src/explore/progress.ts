@@ -1,4 +1,4 @@
-import { plural } from "../core/text.ts";
+import { plural } from "../core/util/text.ts";
 import { formatEur } from "../reports/format.ts";
 import { plainLine } from "../reports/plain.ts";
 import type { Exploration } from "./exploration.ts";

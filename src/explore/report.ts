@@ -1,5 +1,5 @@
-import type { Spend } from "../core/spend.ts";
-import { plural } from "../core/text.ts";
+import type { Spend } from "../core/model/spend.ts";
+import { plural } from "../core/util/text.ts";
 import { formatCount, formatDuration, formatEur } from "../reports/format.ts";
 import { headlineOf } from "../reports/headline.ts";
 import { markdownQuote, markdownTable, markdownText } from "../reports/markdown.ts";

@@ -1,13 +1,13 @@
 import { toEvaluation } from "../authoring/definition.ts";
 import { kindOfError, ProofmarkError, storeError, toProofmarkError } from "../core/errors.ts";
-import type { CaseResult } from "../core/result.ts";
-import { addSpend, type Call, type Spend } from "../core/spend.ts";
-import { memoryJournal } from "../engine/journal.ts";
-import { planRun } from "../engine/plan.ts";
+import type { CaseResult } from "../core/model/result.ts";
+import { addSpend, type Call, type Spend } from "../core/model/spend.ts";
+import { memoryJournal } from "../engine/execute/journal.ts";
+import { planRun } from "../engine/plan/plan.ts";
 import { openRun, runPlan } from "../engine/run.ts";
 import { Allowance } from "./allowance.ts";
 import type { Behaviour, Exploration, Outcome, Role } from "./exploration.ts";
-import { toOutcome, toRow } from "./rows.ts";
+import { toOutcome, toRow } from "./generate/rows.ts";
 import type { Setup } from "./set-up.ts";
 import { definitionFor } from "./target.ts";
 

@@ -1,13 +1,13 @@
 import { kindOfError, type StoredError } from "../core/errors.ts";
-import { type Classification, type Reason, worstOf } from "../core/run.ts";
-import { plural } from "../core/text.ts";
-import { type Transcript, textTranscript } from "../core/transcript.ts";
-import { behaviourOf } from "./cases.ts";
-import { findingsOf, MOST_DISMISSED, unsortedFailures } from "./examine.ts";
+import { type Classification, type Reason, worstOf } from "../core/model/run.ts";
+import { type Transcript, textTranscript } from "../core/model/transcript.ts";
+import { plural } from "../core/util/text.ts";
 import type { Behaviour, Exploration, Finding, Variation } from "./exploration.ts";
-import { LISTING } from "./plan.ts";
-import { fails, toolsIn } from "./rows.ts";
+import { behaviourOf } from "./generate/cases.ts";
+import { LISTING } from "./generate/plan.ts";
+import { fails, toolsIn } from "./generate/rows.ts";
 import { linesOf } from "./transcript.ts";
+import { findingsOf, MAX_DISMISSED, unsortedFailures } from "./triage/examine.ts";
 
 export interface BehaviourSummary {
   id: string;
@@ -92,7 +92,7 @@ function summarizeBehaviour(exploration: Exploration, behaviour: Behaviour): Beh
     saysOneThing(exploration) && "the subject gave the same answer to everything",
     !behaviour.challenged && "no case tried to break it",
     // A review can be wrong too, and a broken invariant is a fact: for a person to settle, and so no pass.
-    dismissed.length >= (check?.invariant ? 1 : MOST_DISMISSED) &&
+    dismissed.length >= (check?.invariant ? 1 : MAX_DISMISSED) &&
       `its check is in doubt, since review dismissed ${plural(badTests.size, "failure")}`,
     check?.guards &&
       !checked.some(({ outcome }) => toolsIn(outcome).includes(check.guards ?? "")) &&

@@ -1,19 +1,19 @@
 import { existsSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import querystring from "node:querystring";
+import { diskFiles } from "../core/config/files.ts";
+import { loadConfig } from "../core/config/load-config.ts";
+import type { Scope } from "../core/config/scope.ts";
 import { ProofmarkError } from "../core/errors.ts";
-import { diskFiles } from "../core/files.ts";
-import { loadConfig } from "../core/load-config.ts";
-import { suggest } from "../core/nearest.ts";
-import { redact } from "../core/redact.ts";
-import type { Scope } from "../core/scope.ts";
-import { quote } from "../core/text.ts";
+import { suggest } from "../core/util/nearest.ts";
+import { redact } from "../core/util/redact.ts";
+import { quote } from "../core/util/text.ts";
 import type { Dataset } from "../datasets/dataset.ts";
 import type { Evaluation } from "../engine/evaluation.ts";
 import { parseSubject, type SubjectSpec } from "../subjects/index.ts";
-import { maskSecrets } from "../subjects/secrets.ts";
+import { maskSecrets } from "../subjects/resolve/secrets.ts";
 import type { Candidate } from "../subjects/subject.ts";
-import type { Brief, Exploration, NamedSubject } from "./exploration.ts";
+import type { Exploration, ExploreRequest, NamedSubject } from "./exploration.ts";
 
 /** The subject that is explored, and the place that its paths are relative to. */
 export interface Target {
@@ -58,7 +58,10 @@ export async function localTarget(named: NamedSubject, version = ""): Promise<Ta
 }
 
 /** One candidate is explored: the one that is named, else the first. */
-export function targetOf({ scope, subject, candidates, judgeModel, dataset }: Evaluation, brief: Brief): Target {
+export function targetOf(
+  { scope, subject, candidates, judgeModel, dataset }: Evaluation,
+  brief: ExploreRequest,
+): Target {
   const candidate = candidates.find(({ name }) => name === (brief.candidate ?? name));
   if (brief.candidate !== undefined && !candidate) {
     const names = candidates.map(({ name }) => name);

@@ -1,4 +1,4 @@
-import { textTranscript } from "../core/transcript.ts";
+import { textTranscript } from "../core/model/transcript.ts";
 import { type Exhibit, historyExhibits } from "../evaluators/judges/evidence.ts";
 import type { Example } from "./exploration.ts";
 

@@ -1,17 +1,17 @@
 import { createHash } from "node:crypto";
 import type { z } from "zod";
-import { abortable } from "../core/abortable.ts";
 import { ProofmarkError } from "../core/errors.ts";
-import { toJson } from "../core/long-integers.ts";
-import { redact, redactPieces, secretsIn } from "../core/redact.ts";
-import { type Call, noSpend } from "../core/spend.ts";
-import { quote } from "../core/text.ts";
-import { chatBody } from "./chat-request.ts";
-import type { Client, ModelCall } from "./client.ts";
-import { GatewayError } from "./faults.ts";
+import { type Call, noSpend } from "../core/model/spend.ts";
+import { abortable } from "../core/util/abortable.ts";
+import { toJson } from "../core/util/long-integers.ts";
+import { redact, redactPieces, secretsIn } from "../core/util/redact.ts";
+import { quote } from "../core/util/text.ts";
 import type { ChatMessage, ChatReply, ChatRequest, Question } from "./gateway.ts";
+import type { Client, ModelCall } from "./http/client.ts";
+import { GatewayError } from "./http/faults.ts";
+import { chatBody } from "./openai/chat-request.ts";
+import { responseFormat } from "./openai/response-format.ts";
 import { type Reading, readAnswer } from "./read-answer.ts";
-import { responseFormat } from "./response-format.ts";
 import type { CachedVerdicts } from "./verdicts.ts";
 
 /** Gets one valid JSON object from a model, or from the cache. */

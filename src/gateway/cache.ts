@@ -1,9 +1,9 @@
 import { Database } from "bun:sqlite";
 import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { parseExactly, toJson } from "../core/long-integers.ts";
-import { redact } from "../core/redact.ts";
-import { isRecord } from "../core/validate.ts";
+import { isRecord } from "../core/config/validate.ts";
+import { parseExactly, toJson } from "../core/util/long-integers.ts";
+import { redact } from "../core/util/redact.ts";
 
 /** The format is in the name, so that a release with another finds nothing rather than something wrong. */
 const FILE = "answers-v3.sqlite";

@@ -1,12 +1,12 @@
-import { abortable } from "../core/abortable.ts";
 import { kindOfError } from "../core/errors.ts";
-import type { Call, Spend } from "../core/spend.ts";
-import type { Client } from "./client.ts";
-import { GatewayError } from "./faults.ts";
+import type { Call, Spend } from "../core/model/spend.ts";
+import { abortable } from "../core/util/abortable.ts";
+import type { Client } from "./http/client.ts";
+import { GatewayError } from "./http/faults.ts";
 
 /** OpenAI's limits for one request. A token is at least a byte, so counting bytes keeps under the second. */
-const MOST_INPUTS = 2048;
-const MOST_TOKENS = 300_000;
+const MAX_INPUTS = 2048;
+const MAX_TOKENS = 300_000;
 
 /** How long a text waits for others to share its request. */
 const GATHER_MS = 2;
@@ -35,7 +35,7 @@ export class Embedder {
 
   private enqueue(text: string, call: Call): Promise<number[]> {
     const bytes = Buffer.byteLength(text);
-    if (this.jobs.length === MOST_INPUTS || this.bytes + bytes > MOST_TOKENS) this.flush();
+    if (this.jobs.length === MAX_INPUTS || this.bytes + bytes > MAX_TOKENS) this.flush();
     const job = { text, call, ...Promise.withResolvers<number[]>() };
     if (this.jobs.push(job) === 1) this.timer = setTimeout(() => this.flush(), GATHER_MS);
     this.bytes += bytes;

@@ -1,7 +1,7 @@
 import type { z } from "zod";
-import type { Sovereignty } from "../core/run.ts";
-import type { Call } from "../core/spend.ts";
-import type { ToolDefinition, Usage } from "../core/transcript.ts";
+import type { Sovereignty } from "../core/model/run.ts";
+import type { Call } from "../core/model/spend.ts";
+import type { ToolDefinition, Usage } from "../core/model/transcript.ts";
 
 export type ContentPart =
   | { type: "text"; text: string }

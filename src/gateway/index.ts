@@ -1,11 +1,11 @@
-import type { Config } from "../core/config.ts";
+import type { Config } from "../core/config/config.ts";
 import { Asker } from "./ask.ts";
 import { AnswerCache } from "./cache.ts";
-import { Client } from "./client.ts";
 import { Embedder } from "./embed.ts";
 import { type Environment, readEnvironment } from "./environment.ts";
 import type { Gateway } from "./gateway.ts";
-import { Prices } from "./prices.ts";
+import { Client } from "./http/client.ts";
+import { Prices } from "./pricing/prices.ts";
 import { PROVIDERS_DATE, tierOf } from "./providers.ts";
 import { findRoute, type Route, registerKeys, usableRoute } from "./routes.ts";
 import { CachedVerdicts } from "./verdicts.ts";

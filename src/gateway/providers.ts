@@ -1,4 +1,4 @@
-import type { Sovereignty } from "../core/run.ts";
+import type { Sovereignty } from "../core/model/run.ts";
 import type { Route } from "./routes.ts";
 
 /** When the table was last revised. */

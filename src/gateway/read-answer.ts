@@ -1,10 +1,10 @@
 import type { z } from "zod";
-import { hashOf } from "../core/hash.ts";
-import { readJson } from "../core/json.ts";
-import { toJson } from "../core/long-integers.ts";
-import { redact } from "../core/redact.ts";
-import { clip } from "../core/text.ts";
-import { isRecord } from "../core/validate.ts";
+import { isRecord } from "../core/config/validate.ts";
+import { hashOf } from "../core/util/hash.ts";
+import { readJson } from "../core/util/json.ts";
+import { toJson } from "../core/util/long-integers.ts";
+import { redact } from "../core/util/redact.ts";
+import { clip } from "../core/util/text.ts";
 
 /** `json` is the answer before the schema's transforms, and is what the cache keeps. */
 export type Reading<Answer> = { answer: Answer; json: unknown } | { problem: string };

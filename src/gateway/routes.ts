@@ -1,6 +1,6 @@
-import type { Config } from "../core/config.ts";
+import type { Config } from "../core/config/config.ts";
 import { ProofmarkError } from "../core/errors.ts";
-import { registerSecret } from "../core/redact.ts";
+import { registerSecret } from "../core/util/redact.ts";
 import type { Environment } from "./environment.ts";
 
 /** Where the calls to one model go. */

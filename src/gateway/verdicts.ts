@@ -1,5 +1,5 @@
-import { hashOf } from "../core/hash.ts";
-import { isRecord } from "../core/validate.ts";
+import { isRecord } from "../core/config/validate.ts";
+import { hashOf } from "../core/util/hash.ts";
 import type { AnswerCache } from "./cache.ts";
 import type { Route } from "./routes.ts";
 

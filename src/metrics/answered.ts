@@ -1,6 +1,6 @@
-import type { CaseResult } from "../core/result.ts";
-import { plural } from "../core/text.ts";
-import type { Transcript } from "../core/transcript.ts";
+import type { CaseResult } from "../core/model/result.ts";
+import type { Transcript } from "../core/model/transcript.ts";
+import { plural } from "../core/util/text.ts";
 import type { Accumulator, Measure } from "./define.ts";
 
 /** The transcript, unless the subject's infrastructure failed. A judge's outage takes nothing from it. */

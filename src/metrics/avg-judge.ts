@@ -1,6 +1,6 @@
 import { z } from "zod";
-import type { Interval } from "../core/score.ts";
-import { plural } from "../core/text.ts";
+import type { Interval } from "../core/model/score.ts";
+import { plural } from "../core/util/text.ts";
 import { CaseMean } from "./case-mean.ts";
 import { defineMetric } from "./define.ts";
 

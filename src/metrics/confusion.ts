@@ -6,7 +6,7 @@ export interface LabelCounts {
 }
 
 /** Free text makes a label of every answer, and a matrix of that size would tell nobody anything. */
-const MOST_LABELS_SHOWN = 200;
+const MAX_LABELS_SHOWN = 200;
 
 /** How often each expected label got each prediction. */
 export class ConfusionMatrix {
@@ -17,7 +17,7 @@ export class ConfusionMatrix {
     this.tally(expected).expected++;
     this.tally(predicted).predicted++;
     if (expected === predicted) this.tally(expected).correct++;
-    if (this.counts.size > MOST_LABELS_SHOWN) return;
+    if (this.counts.size > MAX_LABELS_SHOWN) return;
     const row = this.rows.get(expected) ?? new Map<string, number>();
     this.rows.set(expected, row.set(predicted, (row.get(predicted) ?? 0) + 1));
   }
@@ -33,7 +33,7 @@ export class ConfusionMatrix {
 
   /** A row for each expected label and a column for each prediction. */
   details(): { labels: string[]; matrix: number[][] } | undefined {
-    if (this.counts.size > MOST_LABELS_SHOWN) return undefined;
+    if (this.counts.size > MAX_LABELS_SHOWN) return undefined;
     const labels = this.labels();
     const matrix = labels.map((expected) => labels.map((predicted) => this.rows.get(expected)?.get(predicted) ?? 0));
     return { labels, matrix };

@@ -1,8 +1,8 @@
 import type { z } from "zod";
-import { type Declaration, entryFromCall, type Factory, hashedByKind } from "../core/declaration.ts";
-import type { CaseResult } from "../core/result.ts";
-import type { Sovereignty } from "../core/run.ts";
-import type { Interval, Score } from "../core/score.ts";
+import { type Declaration, entryFromCall, type Factory, hashedByKind } from "../core/model/declaration.ts";
+import type { CaseResult } from "../core/model/result.ts";
+import type { Sovereignty } from "../core/model/run.ts";
+import type { Interval, Score } from "../core/model/score.ts";
 
 export interface Measure {
   /** A string for a category, such as a tier or "unknown". */

@@ -1,7 +1,7 @@
 import { z } from "zod";
+import { lookUpKind, validate } from "../core/config/validate.ts";
+import { locate } from "../core/config/yaml.ts";
 import { type Location, ProofmarkError } from "../core/errors.ts";
-import { lookUpKind, validate } from "../core/validate.ts";
-import { locate } from "../core/yaml.ts";
 import type { Accumulator, MetricDeclaration, MetricEntry, MetricSetup, MetricTraits } from "./define.ts";
 import { METRICS } from "./registry.ts";
 

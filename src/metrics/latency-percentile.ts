@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { plural } from "../core/text.ts";
+import { plural } from "../core/util/text.ts";
 import { answerOf } from "./answered.ts";
 import { defineMetric } from "./define.ts";
 import { percentileOf, percentSchema } from "./quantile.ts";

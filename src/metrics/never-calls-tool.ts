@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { type ProofmarkError, toProofmarkError } from "../core/errors.ts";
-import { listSome, plural } from "../core/text.ts";
-import { isOutage } from "../core/transcript.ts";
+import { isOutage } from "../core/model/transcript.ts";
+import { listSome, plural } from "../core/util/text.ts";
 import { visibleCalls } from "../evaluators/trajectory/visible-calls.ts";
 import { defineMetric } from "./define.ts";
 

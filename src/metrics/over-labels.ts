@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { plural, quote } from "../core/text.ts";
+import { plural, quote } from "../core/util/text.ts";
 import { ConfusionMatrix, type LabelCounts } from "./confusion.ts";
 import type { Measure, MetricDeclaration } from "./define.ts";
 import { labelReader, predictionSchema, predictionTraits } from "./prediction.ts";

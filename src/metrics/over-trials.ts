@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { ProofmarkError } from "../core/errors.ts";
-import { plural, quote } from "../core/text.ts";
+import { plural, quote } from "../core/util/text.ts";
 import { meanInterval, momentsOf } from "../stats/intervals.ts";
 import type { MetricDeclaration } from "./define.ts";
 

@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { asText } from "../core/case.ts";
-import { hashOf } from "../core/hash.ts";
-import { compilePlainPath, findJson } from "../core/json.ts";
-import type { CaseResult } from "../core/result.ts";
-import { clip } from "../core/text.ts";
+import { asText } from "../core/model/case.ts";
+import type { CaseResult } from "../core/model/result.ts";
+import { hashOf } from "../core/util/hash.ts";
+import { compilePlainPath, findJson } from "../core/util/json.ts";
+import { clip } from "../core/util/text.ts";
 import type { MetricTraits } from "./define.ts";
 import { traitsOfEvaluator } from "./of-evaluator.ts";
 
@@ -28,7 +28,7 @@ type ReadLabels = (result: CaseResult) => [expected: string, predicted: string] 
 
 /** An answer with no label is a wrong prediction: leaving it out would flatter the subject. */
 const NO_LABEL = "(none)";
-const LONGEST_LABEL = 100;
+const MAX_LABEL_LENGTH = 100;
 
 export function predictionTraits({ evaluator }: Source): MetricTraits {
   return evaluator === undefined ? { scale: [0, 1] } : traitsOfEvaluator(evaluator);
@@ -51,5 +51,5 @@ export function labelReader({ path, evaluator }: Source): ReadLabels {
 /** A long answer is cut, and kept apart from others by its hash, so that no transcript stays in memory. */
 function toLabel(value: unknown): string {
   const text = asText(value ?? "").trim() || NO_LABEL;
-  return text.length <= LONGEST_LABEL ? text : Buffer.from(`${clip(text, 60)} ${hashOf(text)}`).toString();
+  return text.length <= MAX_LABEL_LENGTH ? text : Buffer.from(`${clip(text, 60)} ${hashOf(text)}`).toString();
 }

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { SOVEREIGNTY_TIERS } from "../core/run.ts";
+import { SOVEREIGNTY_TIERS } from "../core/model/run.ts";
 import { defineMetric } from "./define.ts";
 
 export const sovereignty = defineMetric({

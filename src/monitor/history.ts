@@ -1,6 +1,6 @@
-import { iso } from "../core/alert.ts";
-import type { Position } from "./detector.ts";
-import { ERROR_RATE, kindOf, type Observation } from "./observation.ts";
+import { iso } from "../core/model/alert.ts";
+import type { Position } from "./detect/detector.ts";
+import { ERROR_RATE, kindOf, type Observation } from "./score/observation.ts";
 import { DAY_MS } from "./settings.ts";
 import type { SeriesStatus } from "./status.ts";
 
@@ -12,7 +12,7 @@ export interface Point extends Position {
 }
 
 const SAMPLES_PER_POINT = 100;
-const MOST_POINTS = 120;
+const MAX_POINTS = 120;
 const RECENT_SAMPLES = 300;
 
 /** Keeps a chart's worth of means over a monitor's whole life: the older a point, the more samples it stands for. */
@@ -24,7 +24,7 @@ export function remember(
 ): void {
   let point = history.at(-1);
   if (!point || point.count >= SAMPLES_PER_POINT || position.time - point.since >= DAY_MS) {
-    if (history.length >= MOST_POINTS) mergeTwo(history, position.sample);
+    if (history.length >= MAX_POINTS) mergeTwo(history, position.sample);
     point = { ...position, since: position.time, count: 0, totals: {} };
     history.push(point);
   }

@@ -1,19 +1,19 @@
-import type { Alert } from "../core/alert.ts";
 import type { ProofmarkError } from "../core/errors.ts";
-import { hashOf } from "../core/hash.ts";
-import type { RunRecord } from "../core/run.ts";
-import { plural } from "../core/text.ts";
-import type { Position } from "./detector.ts";
-import { Drift, type Period } from "./drift.ts";
-import { concentrationOf, describeChange, exampleOf, toMinute, worstOf } from "./explain.ts";
-import { noteBrokenChecks, watchChecks, watchRuns, watchSource } from "./health.ts";
+import type { Alert } from "../core/model/alert.ts";
+import type { RunRecord } from "../core/model/run.ts";
+import { hashOf } from "../core/util/hash.ts";
+import { plural } from "../core/util/text.ts";
+import { Ledger } from "./alerts/alert-state.ts";
+import { concentrationOf, describeChange, exampleOf, toMinute, worstOf } from "./alerts/explain.ts";
+import type { Position } from "./detect/detector.ts";
+import { Drift, type Period } from "./detect/drift.ts";
+import { noteBrokenChecks, watchChecks, watchRuns, watchSource } from "./detect/health.ts";
+import type { Change, Series } from "./detect/series.ts";
 import { remember } from "./history.ts";
-import type { Lack } from "./lacks.ts";
-import { Ledger } from "./ledger.ts";
-import { kindOf, type Observation, scoreSeries } from "./observation.ts";
-import type { Sample } from "./sample.ts";
-import type { Scored, Scorer } from "./scorer.ts";
-import type { Change, Series } from "./series.ts";
+import type { Sample } from "./ingest/sample.ts";
+import { kindOf, type Observation, scoreSeries } from "./score/observation.ts";
+import type { Scored, Scorer } from "./score/scorer.ts";
+import type { Lack } from "./score/skip-reasons.ts";
 import { DAY_MS, type Settings } from "./settings.ts";
 import type { MonitorState } from "./state.ts";
 
@@ -132,7 +132,7 @@ export class Monitor {
   }
 
   /** Takes the verdict of a scheduled run; without one, there is no schedule any more. */
-  heedRun(record: RunRecord | undefined, now: number): void {
+  onRunFinished(record: RunRecord | undefined, now: number): void {
     watchRuns(this.ledger, record, { time: now, sample: this.state.samples });
   }
 

@@ -1,22 +1,22 @@
 import { basename, dirname } from "node:path";
+import { diskFiles, openFile } from "../core/config/files.ts";
+import { isRecord } from "../core/config/validate.ts";
 import { ProofmarkError } from "../core/errors.ts";
-import { diskFiles, openFile } from "../core/files.ts";
-import { readJson } from "../core/json.ts";
-import { listSome, quote } from "../core/text.ts";
-import { isRecord } from "../core/validate.ts";
+import { readJson } from "../core/util/json.ts";
+import { listSome, quote } from "../core/util/text.ts";
 import type { Row, Table } from "../datasets/dataset.ts";
 import { fileTables } from "../datasets/file.ts";
 import { MAX_ROW_SIZE } from "../datasets/limits.ts";
-import { assemble } from "./otlp/assemble.ts";
-import { readExport, sourceOf } from "./otlp/decode.ts";
-import { readSpan, type Span } from "./otlp/span.ts";
-import { sampledTraces } from "./otlp/traces.ts";
-import type { Privacy } from "./privacy.ts";
-import { rowReader } from "./rows.ts";
-import { type Arrival, isSampled } from "./sample.ts";
-import type { Scorer } from "./scorer.ts";
+import { assemble } from "./ingest/otlp/assemble.ts";
+import { readExport, sourceOf } from "./ingest/otlp/decode.ts";
+import { readSpan, type Span } from "./ingest/otlp/span.ts";
+import { sampledTraces } from "./ingest/otlp/traces.ts";
+import type { Privacy } from "./ingest/privacy.ts";
+import { rowReader } from "./ingest/rows.ts";
+import { type Arrival, isSampled } from "./ingest/sample.ts";
+import { maskSample } from "./ingest/unmasked.ts";
+import type { Scorer } from "./score/scorer.ts";
 import type { Settings } from "./settings.ts";
-import { maskSample } from "./unmasked.ts";
 
 interface Intake {
   settings: Settings;

@@ -1,9 +1,9 @@
-import type { Alert } from "../core/alert.ts";
-import { formatNumber } from "../core/text.ts";
+import type { Alert } from "../core/model/alert.ts";
+import { formatNumber } from "../core/util/text.ts";
 import { formatCount, formatValue } from "../reports/format.ts";
 import { excerpt, plainLine } from "../reports/plain.ts";
 import { paint, terminalTable } from "../reports/terminal.ts";
-import { toMinute } from "./explain.ts";
+import { toMinute } from "./alerts/explain.ts";
 import type { MonitorStatus, SeriesStatus } from "./status.ts";
 
 const EXAMPLES_SHOWN = 3;

@@ -1,12 +1,12 @@
-import type { Alert } from "../core/alert.ts";
+import type { Alert } from "../core/model/alert.ts";
 import type { Evaluation } from "../engine/evaluation.ts";
-import { isFailing } from "./explain.ts";
+import { isFailing } from "./alerts/explain.ts";
+import { Privacy } from "./ingest/privacy.ts";
+import type { Archived, Sample } from "./ingest/sample.ts";
 import { type Archive, Monitor, RECALLED } from "./monitor.ts";
-import type { Observation } from "./observation.ts";
-import { Privacy } from "./privacy.ts";
 import { readRecording } from "./recording.ts";
-import type { Archived, Sample } from "./sample.ts";
-import { Scorer } from "./scorer.ts";
+import type { Observation } from "./score/observation.ts";
+import { Scorer } from "./score/scorer.ts";
 import type { Settings } from "./settings.ts";
 import { type MonitorState, newState, spendOn } from "./state.ts";
 

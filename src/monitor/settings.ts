@@ -1,11 +1,11 @@
 import { Cron } from "croner";
 import type { z } from "zod";
 import { monitorSchema } from "../authoring/monitor-schema.ts";
-import { parseDuration } from "../core/duration.ts";
+import { validate } from "../core/config/validate.ts";
+import { locate } from "../core/config/yaml.ts";
 import { type Location, messageOf, ProofmarkError } from "../core/errors.ts";
-import { quote } from "../core/text.ts";
-import { validate } from "../core/validate.ts";
-import { locate } from "../core/yaml.ts";
+import { parseDuration } from "../core/util/duration.ts";
+import { quote } from "../core/util/text.ts";
 
 /** `spec.monitor` with its defaults. */
 export type Settings = z.output<typeof monitorSchema>;

@@ -1,8 +1,8 @@
-import type { Alert } from "../core/alert.ts";
-import type { DriftState } from "./drift.ts";
+import type { Alert } from "../core/model/alert.ts";
+import type { DriftState } from "./detect/drift.ts";
 import type { Point } from "./history.ts";
-import type { Lack } from "./lacks.ts";
-import type { JudgeSpend } from "./scorer.ts";
+import type { JudgeSpend } from "./score/scorer.ts";
+import type { Lack } from "./score/skip-reasons.ts";
 
 export const STATE_FORMAT = 1;
 

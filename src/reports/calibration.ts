@@ -1,7 +1,7 @@
-import type { Spend } from "../core/spend.ts";
-import { formatNumber, plural } from "../core/text.ts";
-import type { Judgement } from "../engine/calibration/agreement.ts";
-import type { Calibration } from "../engine/calibration/calibrate.ts";
+import type { Judgement } from "../calibration/agreement.ts";
+import type { Calibration } from "../calibration/calibrate.ts";
+import type { Spend } from "../core/model/spend.ts";
+import { formatNumber, plural } from "../core/util/text.ts";
 import { formatEur } from "./format.ts";
 import { excerpt, plainLine } from "./plain.ts";
 import { table } from "./table.ts";

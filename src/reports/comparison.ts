@@ -6,10 +6,10 @@ import {
   formatPValue,
   isReal,
   type LeftOut,
-} from "../core/comparison.ts";
-import type { CandidateRecord, RunRecord } from "../core/run.ts";
-import { formatNumber, listSome, plural } from "../core/text.ts";
-import type { CandidateComparison } from "../engine/statistics/compare.ts";
+} from "../core/model/comparison.ts";
+import type { CandidateRecord, RunRecord } from "../core/model/run.ts";
+import { formatNumber, listSome, plural } from "../core/util/text.ts";
+import type { CandidateComparison } from "../engine/baseline/compare.ts";
 import { formatCount } from "./format.ts";
 import type { Rows } from "./table.ts";
 

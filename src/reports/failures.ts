@@ -1,6 +1,6 @@
-import { asText } from "../core/case.ts";
-import type { CaseResult } from "../core/result.ts";
-import type { RunRecord } from "../core/run.ts";
+import { asText } from "../core/model/case.ts";
+import type { CaseResult } from "../core/model/result.ts";
+import type { RunRecord } from "../core/model/run.ts";
 import { formatValue } from "./format.ts";
 
 /** Picks the failures most worth reading, from any number of results, holding no more than it will show. */

@@ -1,6 +1,6 @@
-import type { GateRecord } from "../core/run.ts";
-import type { Score } from "../core/score.ts";
-import { formatNumber } from "../core/text.ts";
+import type { GateRecord } from "../core/model/run.ts";
+import type { Score } from "../core/model/score.ts";
+import { formatNumber } from "../core/util/text.ts";
 
 export function formatDuration(ms: number): string {
   if (ms < 1000) return `${Math.round(ms)}ms`;

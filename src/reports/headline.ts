@@ -1,4 +1,4 @@
-import type { Classification, RunRecord } from "../core/run.ts";
+import type { Classification, RunRecord } from "../core/model/run.ts";
 import { HEADLINES } from "./sentences.ts";
 
 /** The reasons that the headline of their classification would misdescribe. */

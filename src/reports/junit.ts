@@ -1,6 +1,6 @@
-import type { CaseResult } from "../core/result.ts";
-import type { CandidateRecord, RunRecord } from "../core/run.ts";
-import { clip } from "../core/text.ts";
+import type { CaseResult } from "../core/model/result.ts";
+import type { CandidateRecord, RunRecord } from "../core/model/run.ts";
+import { clip } from "../core/util/text.ts";
 import { exchangeOf, objectionsTo } from "./failures.ts";
 import { plain } from "./plain.ts";
 import { reasonSentence } from "./sentences.ts";

@@ -1,6 +1,6 @@
-import type { CaseResult } from "../core/result.ts";
-import type { RunRecord } from "../core/run.ts";
-import { clip } from "../core/text.ts";
+import type { CaseResult } from "../core/model/result.ts";
+import type { RunRecord } from "../core/model/run.ts";
+import { clip } from "../core/util/text.ts";
 import { baselineRows } from "./comparison.ts";
 import { caseTitle, countNotPassed, exchangeOf, objectionsTo } from "./failures.ts";
 import { headlineOf } from "./headline.ts";

@@ -1,4 +1,4 @@
-import type { RunRecord } from "../core/run.ts";
+import type { RunRecord } from "../core/model/run.ts";
 import { plainLine } from "./plain.ts";
 import { narrowedSentence } from "./sentences.ts";
 import { CANDIDATE_HEADER, candidateRow, RESULT_WORDS } from "./tables.ts";

@@ -1,5 +1,5 @@
-import { redact } from "../core/redact.ts";
-import { clip } from "../core/text.ts";
+import { redact } from "../core/util/redact.ts";
+import { clip } from "../core/util/text.ts";
 
 /**
  * Text from users and models, made inert for a terminal and a CI log: no escape sequences or direction overrides,

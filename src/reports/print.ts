@@ -1,8 +1,8 @@
 import { appendFileSync } from "node:fs";
 import { sep } from "node:path";
 import { messageOf } from "../core/errors.ts";
-import type { CaseResult } from "../core/result.ts";
-import type { RunRecord } from "../core/run.ts";
+import type { CaseResult } from "../core/model/result.ts";
+import type { RunRecord } from "../core/model/run.ts";
 import { recordJson } from "../engine/masking/names.ts";
 import { githubAnnotations } from "./github.ts";
 import { renderMarkdown } from "./markdown.ts";

@@ -1,4 +1,4 @@
-import type { CaseResult } from "../core/result.ts";
+import type { CaseResult } from "../core/model/result.ts";
 import { formatCount, formatDuration } from "./format.ts";
 import { plainLine } from "./plain.ts";
 import { paint } from "./terminal.ts";

@@ -1,6 +1,6 @@
-import type { CandidateRecord, Classification, Reason, RunRecord } from "../core/run.ts";
-import { addSpend, noSpend } from "../core/spend.ts";
-import { formatNumber, listSome, plural } from "../core/text.ts";
+import type { CandidateRecord, Classification, Reason, RunRecord } from "../core/model/run.ts";
+import { addSpend, noSpend } from "../core/model/spend.ts";
+import { formatNumber, listSome, plural } from "../core/util/text.ts";
 import { standingPhrase, statisticsSentences } from "./comparison.ts";
 import { formatCount, formatEur } from "./format.ts";
 

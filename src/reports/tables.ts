@@ -1,5 +1,5 @@
-import type { CandidateRecord, Classification, RunRecord } from "../core/run.ts";
-import { formatNumber } from "../core/text.ts";
+import type { CandidateRecord, Classification, RunRecord } from "../core/model/run.ts";
+import { formatNumber } from "../core/util/text.ts";
 import { formatBounds, formatDuration, formatEur, formatInterval, formatValue } from "./format.ts";
 import type { Rows } from "./table.ts";
 
@@ -14,7 +14,7 @@ export const RESULT_WORDS: Record<Classification, string> = {
 export const CANDIDATE_HEADER = ["model", "sovereignty", "cases", "judge/10", "p50", "€/case", "result"];
 
 /** Assertions can be many, and their passes say nothing that the pass rate doesn't. */
-const MOST_SCORE_ROWS = 30;
+const MAX_SCORE_ROWS = 30;
 
 export function candidateRow({ name, cases, summary, classification }: CandidateRecord, baseline?: string): string[] {
   return [
@@ -39,7 +39,7 @@ export function scoreRows({ candidates }: RunRecord): Rows {
   const worthShowing = scores.filter(({ source, value }) => source !== "ASSERTION" || value !== 1);
   const gated = new Set(gates.map(({ name }) => name));
   const names = [...new Set([...worthShowing, ...gates].map(({ name }) => name))].filter(
-    (name, index) => index < MOST_SCORE_ROWS || gated.has(name),
+    (name, index) => index < MAX_SCORE_ROWS || gated.has(name),
   );
   const cell = (candidate: CandidateRecord, name: string): string => {
     const score = candidate.scores.find((each) => each.name === name);

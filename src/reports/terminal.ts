@@ -1,7 +1,7 @@
 import colors from "picocolors";
-import type { CaseResult } from "../core/result.ts";
-import type { RunRecord } from "../core/run.ts";
-import { clip, plural } from "../core/text.ts";
+import type { CaseResult } from "../core/model/result.ts";
+import type { RunRecord } from "../core/model/run.ts";
+import { clip, plural } from "../core/util/text.ts";
 import { baselineRows } from "./comparison.ts";
 import { caseTitle, countNotPassed, exchangeOf, objectionsTo } from "./failures.ts";
 import { formatDuration } from "./format.ts";

@@ -1,6 +1,6 @@
 import { ProofmarkError } from "../core/errors.ts";
-import { MOST_SOCKETS } from "../gateway/limiter.ts";
-import type { Lane } from "../store/queue.ts";
+import { MAX_SOCKETS } from "../gateway/http/limiter.ts";
+import type { Lane } from "../storage/sql/queue/queue.ts";
 
 const MB = 1 << 20;
 
@@ -26,7 +26,7 @@ export const LIMITS = {
 export const SLOTS: Record<Lane, number> = { gate: 64, background: 4 };
 
 /** Background runs together leave a quarter of the process's requests in flight to gates. */
-export const BACKGROUND_CONCURRENCY = Math.ceil((0.75 * MOST_SOCKETS) / SLOTS.background);
+export const BACKGROUND_CONCURRENCY = Math.ceil((0.75 * MAX_SOCKETS) / SLOTS.background);
 
 export function requireAtMost(what: string, amount: number, limit: number, hint?: string): void {
   if (amount <= limit) return;

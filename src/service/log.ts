@@ -1,7 +1,7 @@
 import pino from "pino";
 import { messageOf, ProofmarkError } from "../core/errors.ts";
-import { redact } from "../core/redact.ts";
-import { isOutage } from "../store/outage.ts";
+import { redact } from "../core/util/redact.ts";
+import { isOutage } from "../storage/sql/drivers/outage.ts";
 
 export type Log = pino.Logger;
 

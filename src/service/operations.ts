@@ -1,6 +1,6 @@
 import { collectDefaultMetrics } from "prom-client";
 import { z } from "zod";
-import { promptly } from "../store/outage.ts";
+import { promptly } from "../storage/sql/drivers/outage.ts";
 import type { Feature } from "./feature.ts";
 import { route } from "./http/route.ts";
 

@@ -1,4 +1,4 @@
-import { Pace } from "../core/pace.ts";
+import { Pace } from "../core/util/pace.ts";
 
 /**
  * Hands out items in parts, and lets requests in whenever the work on them has held the thread for a while.

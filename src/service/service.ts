@@ -1,15 +1,15 @@
 import type { Registry } from "prom-client";
-import type { Config } from "../core/config.ts";
+import type { Config } from "../core/config/config.ts";
 import type { ProofmarkError } from "../core/errors.ts";
-import type { RunRecord } from "../core/run.ts";
+import type { RunRecord } from "../core/model/run.ts";
 import type { Dataset } from "../datasets/dataset.ts";
 import type { Evaluation } from "../engine/evaluation.ts";
-import type { Plan } from "../engine/plan.ts";
-import type { StoredDefinition } from "../store/definitions.ts";
-import type { Database } from "../store/dialect.ts";
-import type { ClaimedJob, Queue } from "../store/queue.ts";
-import type { RunRow } from "../store/runs.ts";
-import type { Signals } from "../store/signals.ts";
+import type { Plan } from "../engine/plan/plan.ts";
+import type { Database } from "../storage/sql/drivers/dialect.ts";
+import type { Signals } from "../storage/sql/drivers/signals.ts";
+import type { ClaimedJob, Queue } from "../storage/sql/queue/queue.ts";
+import type { StoredDefinition } from "../storage/sql/tables/definitions.ts";
+import type { RunRow } from "../storage/sql/tables/runs.ts";
 import type { Log } from "./log.ts";
 
 export interface Settings {

@@ -1,11 +1,11 @@
 import { once } from "node:events";
 import { Registry } from "prom-client";
-import type { Config } from "../core/config.ts";
+import type { Config } from "../core/config/config.ts";
+import { limitYaml } from "../core/config/yaml.ts";
 import { messageOf, ProofmarkError } from "../core/errors.ts";
-import { limitYaml } from "../core/yaml.ts";
 import { readEnvironment } from "../gateway/environment.ts";
 import { registerKeys } from "../gateway/routes.ts";
-import { openDatabase, unusable, type Whereabouts } from "../store/open.ts";
+import { type DatabaseOptions, openDatabase, unusable } from "../storage/sql/open.ts";
 import { FEATURES } from "./features.ts";
 import { createApp } from "./http/app.ts";
 import { LIMITS } from "./limits.ts";
@@ -14,7 +14,7 @@ import { operations } from "./operations.ts";
 import type { Service, Settings } from "./service.ts";
 import { work } from "./work.ts";
 
-export interface Options extends Whereabouts, Settings {
+export interface Options extends DatabaseOptions, Settings {
   config: Config;
   logLevel: string;
   host: string;

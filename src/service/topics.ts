@@ -1,4 +1,4 @@
-import type { Lane } from "../store/queue.ts";
+import type { Lane } from "../storage/sql/queue/queue.ts";
 
 /** Published when a lane has new jobs. */
 export const laneTopic = (lane: Lane): string => `lane ${lane}`;

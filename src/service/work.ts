@@ -1,5 +1,5 @@
 import { ProofmarkError } from "../core/errors.ts";
-import { type ClaimedJob, LANES, type Lane } from "../store/queue.ts";
+import { type ClaimedJob, LANES, type Lane } from "../storage/sql/queue/queue.ts";
 import type { Feature } from "./feature.ts";
 import { SLOTS } from "./limits.ts";
 import type { JobKind, Loop, Service } from "./service.ts";
@@ -7,7 +7,7 @@ import { laneTopic } from "./topics.ts";
 
 const POLL_MS = 1000;
 const HEARTBEAT_MS = 2000;
-const MOST_ATTEMPTS = 10;
+const MAX_ATTEMPTS = 10;
 
 /** Runs jobs and loops until the service stops, and resolves once each has let go. */
 export async function work(service: Service, features: Feature[]): Promise<void> {
@@ -52,8 +52,8 @@ async function perform(service: Service, job: ClaimedJob, kind: JobKind | undefi
   if (!kind) return Bun.sleep(POLL_MS).then(() => handOver(service, job));
   const heartbeat = setInterval(() => queue.touch(job).catch(() => {}), HEARTBEAT_MS);
   try {
-    if (job.attempt <= MOST_ATTEMPTS) await kind.run(service, job);
-    else await kind.giveUp(service, job, new ProofmarkError("worker_lost", `The work failed ${MOST_ATTEMPTS} times`));
+    if (job.attempt <= MAX_ATTEMPTS) await kind.run(service, job);
+    else await kind.giveUp(service, job, new ProofmarkError("worker_lost", `The work failed ${MAX_ATTEMPTS} times`));
   } catch (error) {
     if (stopping.aborted) return await handOver(service, job);
     log.error({ job: job.kind, key: job.key, attempt: job.attempt, error }, "job failed");

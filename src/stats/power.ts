@@ -5,7 +5,7 @@ import { leastWhere } from "./solve.ts";
 
 /** Both estimates aim to succeed four times in five. */
 const Z_POWER = 0.8416212335729143;
-const MOST_CASES = 1e9;
+const MAX_CASES = 1e9;
 
 /**
  * The smallest drop that a one-sided test at `alpha` finds on this many pairs, with the noise that they show. It
@@ -47,6 +47,6 @@ function luck(cases: number, mean: number, square: number): number {
 }
 
 function leastCases(areEnough: (cases: number) => boolean): number {
-  if (!areEnough(MOST_CASES)) return Infinity;
-  return Math.floor(leastWhere((cases) => areEnough(Math.floor(cases)), 1, MOST_CASES));
+  if (!areEnough(MAX_CASES)) return Infinity;
+  return Math.floor(leastWhere((cases) => areEnough(Math.floor(cases)), 1, MAX_CASES));
 }

@@ -1,5 +1,5 @@
-import { asWritten } from "../core/declaration.ts";
-import type { Passage } from "../core/transcript.ts";
+import { asWritten } from "../core/model/declaration.ts";
+import type { Passage } from "../core/model/transcript.ts";
 import type { ContentPart } from "../gateway/gateway.ts";
 
 /** What an agent is told, beside the user's message. */

@@ -1,4 +1,4 @@
-import type { Attachment } from "../core/case.ts";
+import type { Attachment } from "../core/model/case.ts";
 import type { ContentPart } from "../gateway/gateway.ts";
 
 /** Images and PDFs as chat-completions content parts. */

@@ -1,6 +1,6 @@
-import type { Case } from "../core/case.ts";
-import { joinReasoning } from "../core/reasoning.ts";
-import type { Message, Transcript } from "../core/transcript.ts";
+import type { Case } from "../core/model/case.ts";
+import type { Message, Transcript } from "../core/model/transcript.ts";
+import { joinReasoning } from "../core/replies/reasoning.ts";
 import { nextUserMessage } from "./simulated-user.ts";
 import type { Attempt, Session, SubjectSetup, Utterance } from "./subject.ts";
 import { totalsOf } from "./totals.ts";

@@ -1,8 +1,8 @@
-import { type Case, noInputError } from "../core/case.ts";
 import { ProofmarkError } from "../core/errors.ts";
-import { hashOf } from "../core/hash.ts";
+import { type Case, noInputError } from "../core/model/case.ts";
+import { hashOf } from "../core/util/hash.ts";
 import { converse } from "./conversation.ts";
-import { type Resolved, resolveSubject } from "./resolve.ts";
+import { type Resolved, resolveSubject } from "./resolve/resolve.ts";
 import { simulatorModel } from "./simulated-user.ts";
 import type { LiveSpec } from "./spec.ts";
 import type { Candidate, Responder, Subject, SubjectSetup } from "./subject.ts";
@@ -10,11 +10,11 @@ import type { Candidate, Responder, Subject, SubjectSetup } from "./subject.ts";
 type Factory<Kind extends LiveSpec["kind"]> = (resolved: Resolved<Kind>) => Responder | Promise<Responder>;
 
 const KINDS: { [Kind in LiveSpec["kind"]]: () => Promise<Factory<Kind>> } = {
-  model: async () => (await import("./model.ts")).modelResponder,
-  prompt: async () => (await import("./prompt.ts")).promptResponder,
-  skill: async () => (await import("./skill.ts")).skillResponder,
-  bot: async () => (await import("./bot.ts")).botResponder,
-  agent: async () => (await import("./agent.ts")).agentResponder,
+  model: async () => (await import("./chat/model.ts")).modelResponder,
+  prompt: async () => (await import("./chat/prompt.ts")).promptResponder,
+  skill: async () => (await import("./chat/skill.ts")).skillResponder,
+  bot: async () => (await import("./external/bot.ts")).botResponder,
+  agent: async () => (await import("./external/agent.ts")).agentResponder,
 };
 
 export async function liveSubject(spec: LiveSpec, candidate: Candidate, setup: SubjectSetup): Promise<Subject> {

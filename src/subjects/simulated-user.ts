@@ -1,7 +1,7 @@
 import { z } from "zod";
-import type { Case, SimulatedUser } from "../core/case.ts";
 import { kindOfError, ProofmarkError } from "../core/errors.ts";
-import type { Call } from "../core/spend.ts";
+import type { Case, SimulatedUser } from "../core/model/case.ts";
+import type { Call } from "../core/model/spend.ts";
 import type { ChatMessage } from "../gateway/gateway.ts";
 import type { SubjectSetup, Utterance } from "./subject.ts";
 

@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { parseDuration } from "../core/duration.ts";
+import { isRecord, lookUpKind, validate } from "../core/config/validate.ts";
 import type { Location } from "../core/errors.ts";
-import { isRecord, lookUpKind, validate } from "../core/validate.ts";
+import { parseDuration } from "../core/util/duration.ts";
 import type { AgentFunction } from "./adapters.ts";
-import { toolSchema } from "./tool-script.ts";
+import { toolSchema } from "./chat/tool-script.ts";
 
 const text = z.string().min(1);
 const fields = z.record(z.string(), z.unknown());

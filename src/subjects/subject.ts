@@ -1,7 +1,7 @@
-import type { Case } from "../core/case.ts";
-import type { Scope } from "../core/scope.ts";
-import type { Call } from "../core/spend.ts";
-import type { ToolDefinition, Transcript } from "../core/transcript.ts";
+import type { Scope } from "../core/config/scope.ts";
+import type { Case } from "../core/model/case.ts";
+import type { Call } from "../core/model/spend.ts";
+import type { ToolDefinition, Transcript } from "../core/model/transcript.ts";
 import type { Gateway } from "../gateway/gateway.ts";
 import type { LiveSpec } from "./spec.ts";
 

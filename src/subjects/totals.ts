@@ -1,4 +1,4 @@
-import type { Transcript } from "../core/transcript.ts";
+import type { Transcript } from "../core/model/transcript.ts";
 
 type Totals = Pick<Transcript, "usage" | "costEur" | "latencyMs" | "steps">;
 

@@ -1,11 +1,11 @@
 import { expect, test } from "bun:test";
 import { monitorSchema } from "../../src/authoring/monitor-schema.ts";
-import { parseDuration } from "../../src/core/duration.ts";
-import { parseTranscript } from "../../src/core/wire.ts";
-import { assemble } from "../../src/monitor/otlp/assemble.ts";
-import { readExport } from "../../src/monitor/otlp/decode.ts";
-import { maskSpan, readSpan } from "../../src/monitor/otlp/span.ts";
-import { Privacy } from "../../src/monitor/privacy.ts";
+import { parseTranscript } from "../../src/core/replies/wire.ts";
+import { parseDuration } from "../../src/core/util/duration.ts";
+import { assemble } from "../../src/monitor/ingest/otlp/assemble.ts";
+import { readExport } from "../../src/monitor/ingest/otlp/decode.ts";
+import { maskSpan, readSpan } from "../../src/monitor/ingest/otlp/span.ts";
+import { Privacy } from "../../src/monitor/ingest/privacy.ts";
 import { clientFor } from "../gateway/connect.ts";
 import { bench, serve } from "../subjects/support.ts";
 import { scriptedGateway } from "../support/gateway.ts";

@@ -1,6 +1,6 @@
+import { uploadedFiles } from "../../src/core/config/files.ts";
+import { parseYaml } from "../../src/core/config/yaml.ts";
 import { ProofmarkError } from "../../src/core/errors.ts";
-import { uploadedFiles } from "../../src/core/files.ts";
-import { parseYaml } from "../../src/core/yaml.ts";
 import { createDataset } from "../../src/datasets/index.ts";
 import { scopeAt } from "../support/grade.ts";
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { locate } from "../../src/core/yaml.ts";
+import { locate } from "../../src/core/config/yaml.ts";
 import { open, read, readFile, readRows, readYaml, refusal } from "./read.ts";
 
 const idsOf = (cases) => cases.map(({ id }) => id);

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { parseTranscript } from "../../src/core/wire.ts";
+import { parseTranscript } from "../../src/core/replies/wire.ts";
 import { noShared, sharedRows } from "../support/shared.ts";
 
 const call = (id, name, args = "{}") => ({ id, type: "function", function: { name, arguments: args } });

@@ -3,12 +3,12 @@ import * as fc from "fast-check";
 import { parse } from "yaml";
 import { TOOLS } from "../../examples/refund-assistant/shop.ts";
 import { parseEntry } from "../../src/evaluators/entry.ts";
-import { checksFor } from "../../src/explore/checks.ts";
 import { figuresIn, withValue } from "../../src/explore/figures.ts";
-import { areNearDuplicates, sourceOf } from "../../src/explore/likeness.ts";
-import { toRow } from "../../src/explore/rows.ts";
-import { minimize } from "../../src/explore/shrink.ts";
-import { appendTo } from "../../src/explore/yaml-text.ts";
+import { checksFor } from "../../src/explore/generate/checks.ts";
+import { toRow } from "../../src/explore/generate/rows.ts";
+import { appendTo } from "../../src/explore/promote/yaml-text.ts";
+import { minimize } from "../../src/explore/triage/shrink.ts";
+import { areNearDuplicates, sourceOf } from "../../src/explore/triage/signature.ts";
 import { definition, project } from "../support/project.ts";
 
 const SEED = { seed: 7, numRuns: 200 };

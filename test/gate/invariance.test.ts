@@ -2,7 +2,7 @@
 // Set PROOFMARK_TEST_SEED to draw other suites.
 import { describe, expect, test } from "bun:test";
 import { stringify } from "yaml";
-import { toJson } from "../../src/core/long-integers.ts";
+import { toJson } from "../../src/core/util/long-integers.ts";
 import { seededRandom } from "../../src/stats/random.ts";
 import { parseLines } from "../support/project.ts";
 import { MARKINGS, REPLY_FORMS } from "../support/reply-forms.ts";

@@ -1,7 +1,7 @@
 // A small suite whose right verdict is known by construction, and the ways to put it through the product.
 
 import { stringify } from "yaml";
-import { toJson } from "../../src/core/long-integers.ts";
+import { toJson } from "../../src/core/util/long-integers.ts";
 import { seededRandom } from "../../src/stats/random.ts";
 import { serve } from "../subjects/support.ts";
 import { completion, failure, scriptedGateway } from "../support/gateway.ts";

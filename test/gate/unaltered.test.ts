@@ -1,7 +1,7 @@
 // Checks see what the subject said: its answer without its reasoning, and its integers with all their digits.
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { splitReasoning } from "../../src/core/reasoning.ts";
+import { splitReasoning } from "../../src/core/replies/reasoning.ts";
 import { grade } from "../support/grade.ts";
 import { project } from "../support/project.ts";
 import { MARKINGS } from "../support/reply-forms.ts";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { addSpend, noSpend } from "../../src/core/spend.ts";
+import { addSpend, noSpend } from "../../src/core/model/spend.ts";
 import { createGateway } from "../../src/gateway/index.ts";
 import { scriptedGateway } from "../support/gateway.ts";
 import { scopeAt } from "../support/grade.ts";

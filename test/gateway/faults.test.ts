@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { faultOfResponse } from "../../src/gateway/faults.ts";
+import { faultOfResponse } from "../../src/gateway/http/faults.ts";
 import { completion, failure } from "../support/gateway.ts";
 import { clientFor, connect, errorOf, meteredCall, times, user } from "./connect.ts";
 

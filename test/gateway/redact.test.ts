@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { redact, registerSecret } from "../../src/core/redact.ts";
+import { redact, registerSecret } from "../../src/core/util/redact.ts";
 
 test("a secret is masked as it is, inside JSON and inside a URL", () => {
   const secret = 'p@ss"word\\4711';

@@ -1,5 +1,5 @@
-import { textTranscript } from "../../src/core/transcript.ts";
-import { validate } from "../../src/core/validate.ts";
+import { validate } from "../../src/core/config/validate.ts";
+import { textTranscript } from "../../src/core/model/transcript.ts";
 
 let count = 0;
 

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { BASELINE, median, simulateMany } from "../../bench/drift-simulation.ts";
-import { Detector, newDetectorState } from "../../src/monitor/detector.ts";
+import { Detector, newDetectorState } from "../../src/monitor/detect/detector.ts";
 import { momentsOf } from "../../src/stats/intervals.ts";
 import { seededRandom } from "../../src/stats/random.ts";
 

@@ -1,11 +1,11 @@
 import { describe, expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { assemble } from "../../src/monitor/otlp/assemble.ts";
-import { readExport } from "../../src/monitor/otlp/decode.ts";
-import { maskSpan, readSpan } from "../../src/monitor/otlp/span.ts";
-import { FLATTENED, SPELLINGS } from "../../src/monitor/otlp/spellings.ts";
-import { patienceFor } from "../../src/monitor/otlp/traces.ts";
-import { Privacy } from "../../src/monitor/privacy.ts";
+import { assemble } from "../../src/monitor/ingest/otlp/assemble.ts";
+import { readExport } from "../../src/monitor/ingest/otlp/decode.ts";
+import { maskSpan, readSpan } from "../../src/monitor/ingest/otlp/span.ts";
+import { FLATTENED, SPELLINGS } from "../../src/monitor/ingest/otlp/spellings.ts";
+import { patienceFor } from "../../src/monitor/ingest/otlp/traces.ts";
+import { Privacy } from "../../src/monitor/ingest/privacy.ts";
 import { settingsOf } from "../../src/monitor/settings.ts";
 import { noShared, sharedText } from "../support/shared.ts";
 import { agentSpans, exportOf, span } from "./support.ts";

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, describe, expect, test } from "bun:test";
 import protobuf from "protobufjs";
-import { readExport } from "../../src/monitor/otlp/decode.ts";
-import { decodeRequest } from "../../src/monitor/otlp/protobuf.ts";
+import { readExport } from "../../src/monitor/ingest/otlp/decode.ts";
+import { decodeRequest } from "../../src/monitor/ingest/otlp/protobuf.ts";
 import { DATABASES, startService } from "../support/service.ts";
 import { agentSpans, exportOf, monitorOn, replayed, span, watching } from "./support.ts";
 

@@ -1,8 +1,8 @@
 import { expect, test } from "bun:test";
 import { join } from "node:path";
-import { createBackup, restoreBackup } from "../../src/store/backup.ts";
-import { MIGRATIONS } from "../../src/store/migrations/index.ts";
-import { openDatabase } from "../../src/store/open.ts";
+import { createBackup, restoreBackup } from "../../src/storage/sql/backup.ts";
+import { MIGRATIONS } from "../../src/storage/sql/migrations/index.ts";
+import { openDatabase } from "../../src/storage/sql/open.ts";
 import { DATABASES, startPostgres } from "../support/postgres.ts";
 import { project } from "../support/project.ts";
 

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { compileTemplate, renderGuard } from "../../src/core/template.ts";
+import { compileTemplate, renderGuard } from "../../src/core/sandbox/template.ts";
 import { completion, scriptedGateway } from "../support/gateway.ts";
 import { bench, caseOf, evaluate, refusal } from "./support.ts";
 

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { z } from "zod";
-import { uploadedFiles } from "../../src/core/files.ts";
+import { uploadedFiles } from "../../src/core/config/files.ts";
 import { subjectSchema } from "../../src/subjects/index.ts";
 import { scriptedGateway } from "../support/gateway.ts";
 import { bench, evaluate, refusal, serve } from "./support.ts";

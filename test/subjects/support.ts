@@ -1,5 +1,5 @@
-import { diskFiles } from "../../src/core/files.ts";
-import { loadConfig } from "../../src/core/load-config.ts";
+import { diskFiles } from "../../src/core/config/files.ts";
+import { loadConfig } from "../../src/core/config/load-config.ts";
 import { createGateway } from "../../src/gateway/index.ts";
 import { createSubject, parseSubject } from "../../src/subjects/index.ts";
 import { scriptedGateway } from "../support/gateway.ts";

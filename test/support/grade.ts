@@ -1,6 +1,6 @@
-import { configSchema } from "../../src/core/config.ts";
-import { diskFiles } from "../../src/core/files.ts";
-import { textTranscript } from "../../src/core/transcript.ts";
+import { configSchema } from "../../src/core/config/config.ts";
+import { diskFiles } from "../../src/core/config/files.ts";
+import { textTranscript } from "../../src/core/model/transcript.ts";
 import { prepareCheck } from "../../src/evaluators/check.ts";
 import { parseEntry } from "../../src/evaluators/entry.ts";
 

@@ -1,5 +1,5 @@
 // One reply, `{ text, reasoning?, calls, cut? }`, as each kind of server sends it. A call's `arguments` may hold bigints.
-import { toJson } from "../../src/core/long-integers.ts";
+import { toJson } from "../../src/core/util/long-integers.ts";
 
 const json = (body) => new Response(toJson(body), { headers: { "content-type": "application/json" } });
 const stream = (events, end = "") =>

@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { openDatabase } from "../../src/store/open.ts";
-import { createToken, ROLES } from "../../src/store/tokens.ts";
+import { openDatabase } from "../../src/storage/sql/open.ts";
+import { createToken, ROLES } from "../../src/storage/sql/tables/tokens.ts";
 import { startPostgres } from "./postgres.ts";
 import { CLI, parseLines, project } from "./project.ts";
 

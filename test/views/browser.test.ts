@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, describe, expect, test } from "bun:test";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { startSession } from "../../src/store/sessions.ts";
+import { startSession } from "../../src/storage/sql/tables/sessions.ts";
 import { browserTabs, noBrowser } from "../support/browser.ts";
 import { definition, project } from "../support/project.ts";
 import { DATABASES, startService } from "../support/service.ts";

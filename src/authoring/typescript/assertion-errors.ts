@@ -1,7 +1,7 @@
 import { expect } from "bun:test";
 import { stripVTControlCharacters } from "node:util";
 import { messageOf } from "../../core/errors.ts";
-import { currentOrigin } from "../../core/user-code.ts";
+import { currentOrigin } from "../../core/user-code/modules.ts";
 
 /** Whether an assertion library threw this to say that the answer is wrong, as opposed to a fault in the check. */
 export function isAssertionError(error: unknown): boolean {

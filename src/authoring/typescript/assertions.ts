@@ -1,11 +1,11 @@
 import { types } from "node:util";
 import { z } from "zod";
-import { deepCopy } from "../../core/deep-copy.ts";
 import { ProofmarkError } from "../../core/errors.ts";
-import { plural } from "../../core/text.ts";
-import type { ToolCall, Transcript } from "../../core/transcript.ts";
-import { currentOrigin } from "../../core/user-code.ts";
-import { claim } from "../../engine/checklist.ts";
+import type { ToolCall, Transcript } from "../../core/model/transcript.ts";
+import { currentOrigin } from "../../core/user-code/modules.ts";
+import { deepCopy } from "../../core/util/deep-copy.ts";
+import { plural } from "../../core/util/text.ts";
+import { claim } from "../../engine/plan/checklist.ts";
 import { defineEvaluator, type Outcome } from "../../evaluators/define.ts";
 import { listCalls } from "../../evaluators/trajectory/format.ts";
 import { guardToolCalls, visibleCalls } from "../../evaluators/trajectory/visible-calls.ts";

@@ -1,15 +1,15 @@
 import { afterAll, describe, test } from "bun:test";
-import { type CaseResult, keyOf } from "../../core/result.ts";
-import type { RunRecord } from "../../core/run.ts";
-import { guardThread } from "../../core/thread-watchdog.ts";
-import { isExcused } from "../../engine/findings.ts";
-import type { Plan } from "../../engine/plan.ts";
+import { type CaseResult, keyOf } from "../../core/model/result.ts";
+import type { RunRecord } from "../../core/model/run.ts";
+import { guardThread } from "../../core/user-code/thread-watchdog.ts";
+import type { Plan } from "../../engine/plan/plan.ts";
+import { isExcused } from "../../engine/verdict/findings.ts";
 import { objectionsTo } from "../../reports/failures.ts";
 import { plain, plainLine } from "../../reports/plain.ts";
 import { printRun, resultsLine } from "../../reports/print.ts";
 import { reasonSentence, resultLine } from "../../reports/sentences.ts";
-import type { SuiteSource } from "../../runs/run-suite.ts";
 import { isRecorded } from "../../subjects/index.ts";
+import type { SuiteSource } from "../../suites/run-suite.ts";
 import { performTask, type SuiteEvent } from "../task.ts";
 import { NO_TIMEOUT, suiteRunner } from "./runner.ts";
 

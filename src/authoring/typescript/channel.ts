@@ -1,7 +1,7 @@
-import { toJson } from "../../core/long-integers.ts";
-import { knownSecrets } from "../../core/redact.ts";
-import { guardThread } from "../../core/thread-watchdog.ts";
-import type { SuiteSource } from "../../runs/run-suite.ts";
+import { guardThread } from "../../core/user-code/thread-watchdog.ts";
+import { toJson } from "../../core/util/long-integers.ts";
+import { knownSecrets } from "../../core/util/redact.ts";
+import type { SuiteSource } from "../../suites/run-suite.ts";
 import { deductSpending, performTask, type SuiteEvent, type Task } from "../task.ts";
 import { type ChildMessage, TASK_VARIABLE } from "./protocol.ts";
 

@@ -1,6 +1,6 @@
 import type { z } from "zod";
-import type { CamelKeys } from "../../core/declaration.ts";
-import type { Passage } from "../../core/transcript.ts";
+import type { CamelKeys } from "../../core/model/declaration.ts";
+import type { Passage } from "../../core/model/transcript.ts";
 import type { fileSchema, userSchema } from "../../datasets/schema.ts";
 import type { EvaluatorEntry } from "../../evaluators/define.ts";
 import type { MetricEntry } from "../../metrics/define.ts";

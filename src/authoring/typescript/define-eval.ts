@@ -1,9 +1,9 @@
 import { relative } from "node:path";
+import { scopeOfFile } from "../../core/config/load-config.ts";
 import type { Location } from "../../core/errors.ts";
-import { hashOf } from "../../core/hash.ts";
-import { scopeOfFile } from "../../core/load-config.ts";
 import { LOADED_FILES } from "../../core/source/local-files.ts";
-import type { SuiteSource } from "../../runs/run-suite.ts";
+import { hashOf } from "../../core/util/hash.ts";
+import type { SuiteSource } from "../../suites/run-suite.ts";
 import { toEvaluation } from "../definition.ts";
 import { registerCaseTests } from "./case-tests.ts";
 import type { EvalConfig } from "./config.ts";

@@ -1,6 +1,6 @@
 import { afterAll, test } from "bun:test";
-import { interruption } from "../../core/interruption.ts";
-import type { SuiteSource } from "../../runs/run-suite.ts";
+import { interruption } from "../../core/util/interruption.ts";
+import type { SuiteSource } from "../../suites/run-suite.ts";
 import type { Task } from "../task.ts";
 import { performForParent, requestedTask, tellParent } from "./channel.ts";
 import { NO_TIMEOUT, suiteRunner } from "./runner.ts";

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { asWritten } from "../../core/declaration.ts";
+import { isRecord, validate } from "../../core/config/validate.ts";
 import { type Location, ProofmarkError } from "../../core/errors.ts";
-import { isRecord, validate } from "../../core/validate.ts";
+import { asWritten } from "../../core/model/declaration.ts";
 import { rubric } from "../../evaluators/index.ts";
 import { assertions } from "./assertions.ts";
 import type { Checks, EvalCase, EvalConfig } from "./config.ts";

@@ -1,7 +1,7 @@
 import { isCode } from "../../authoring/typescript/protocol.ts";
 import { kindOfError, ProofmarkError, toProofmarkError } from "../../core/errors.ts";
-import { type Classification, EXIT_CODES, worstOf } from "../../core/run.ts";
-import { plural } from "../../core/text.ts";
+import { type Classification, EXIT_CODES, worstOf } from "../../core/model/run.ts";
+import { plural } from "../../core/util/text.ts";
 import { plain } from "../../reports/plain.ts";
 import { paint } from "../../reports/terminal.ts";
 import { toForm } from "../../service/evaluations/upload.ts";

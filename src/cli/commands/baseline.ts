@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
 import { ProofmarkError } from "../../core/errors.ts";
-import type { RunRecord } from "../../core/run.ts";
-import { plural } from "../../core/text.ts";
-import type { Overrides } from "../../engine/options.ts";
-import { toBaseline } from "../../engine/statistics/baseline.ts";
+import type { RunRecord } from "../../core/model/run.ts";
+import { plural } from "../../core/util/text.ts";
+import { toBaseline } from "../../engine/baseline/baseline.ts";
+import type { Overrides } from "../../engine/plan/options.ts";
 import { formatValue } from "../../reports/format.ts";
 import { plainLine } from "../../reports/plain.ts";
-import { writeBaseline } from "../../runs/baseline-file.ts";
+import { writeBaseline } from "../../storage/folder/baseline-file.ts";
 import {
   DEFAULT_OUT,
   findRun,
@@ -15,7 +15,7 @@ import {
   readResults,
   readRun,
   type StoredRun,
-} from "../../runs/folder.ts";
+} from "../../storage/folder/folder.ts";
 import type { Register } from "../command.ts";
 import { endingsOf } from "../suites.ts";
 

@@ -1,9 +1,9 @@
 import { InvalidArgumentError } from "commander";
 import { ProofmarkError } from "../../core/errors.ts";
-import { redact } from "../../core/redact.ts";
-import { EXIT_CODES, worstOf } from "../../core/run.ts";
+import { EXIT_CODES, worstOf } from "../../core/model/run.ts";
+import { redact } from "../../core/util/redact.ts";
 import { renderCalibration } from "../../reports/calibration.ts";
-import type { Calibrated, CalibrationRequest } from "../../runs/calibrate-suite.ts";
+import type { Calibrated, CalibrationRequest } from "../../suites/calibrate-suite.ts";
 import { collect, type Register, wholeNumber } from "../command.ts";
 import { endingsOf } from "../suites.ts";
 

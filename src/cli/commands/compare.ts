@@ -1,18 +1,18 @@
 import { ProofmarkError } from "../../core/errors.ts";
-import { suggest } from "../../core/nearest.ts";
-import { redactedJson } from "../../core/redact.ts";
-import { listSome } from "../../core/text.ts";
-import type { Baseline } from "../../engine/statistics/baseline.ts";
+import { suggest } from "../../core/util/nearest.ts";
+import { redactedJson } from "../../core/util/redact.ts";
+import { listSome } from "../../core/util/text.ts";
+import type { Baseline } from "../../engine/baseline/baseline.ts";
 import {
   type CandidateComparison,
   compareRuns,
   type RunComparison,
   type RunResults,
-} from "../../engine/statistics/compare.ts";
+} from "../../engine/baseline/compare.ts";
 import { changeSentences, checkRows, standingPhrase } from "../../reports/comparison.ts";
 import { plainLine } from "../../reports/plain.ts";
 import { paint, terminalTable } from "../../reports/terminal.ts";
-import { readBaselineFile } from "../../runs/baseline-file.ts";
+import { readBaselineFile } from "../../storage/folder/baseline-file.ts";
 import {
   DEFAULT_OUT,
   findRun,
@@ -21,7 +21,7 @@ import {
   locateRun,
   type RunFolder,
   readResults,
-} from "../../runs/folder.ts";
+} from "../../storage/folder/folder.ts";
 import type { Register } from "../command.ts";
 
 const IDS_SHOWN = 50;

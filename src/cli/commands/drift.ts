@@ -1,7 +1,7 @@
 import { Option } from "commander";
-import type { Alert } from "../../core/alert.ts";
-import { EXIT_CODES } from "../../core/run.ts";
-import { plural } from "../../core/text.ts";
+import type { Alert } from "../../core/model/alert.ts";
+import { EXIT_CODES } from "../../core/model/run.ts";
+import { plural } from "../../core/util/text.ts";
 import { renderAlert, renderStatus } from "../../monitor/render.ts";
 import type { MonitorStatus } from "../../monitor/status.ts";
 import { type Register, wholeNumber } from "../command.ts";
@@ -11,7 +11,7 @@ import { RowFile } from "../row-file.ts";
 
 type Flags = ServerFlags & { json?: boolean };
 
-const MOST_ROWS = 100_000;
+const MAX_ROWS = 100_000;
 
 export const register: Register = (command, exit) => {
   const json = new Option("--json", "print JSON");
@@ -75,7 +75,7 @@ export const register: Register = (command, exit) => {
   withServerFlags(command.command("export").description("write an alert's failing traffic as dataset rows"))
     .argument("<alert>", "its id")
     .option("--out <file>", "a new JSONL file (default: standard output)")
-    .option("--limit <n>", "at most this many rows", wholeNumber(MOST_ROWS), 200)
+    .option("--limit <n>", "at most this many rows", wholeNumber(MAX_ROWS), 200)
     .action(async (id: string, { out, limit, ...flags }: Flags & { out?: string; limit: number }) => {
       const remote = new Remote(flags);
       const file = new RowFile(out, limit);
@@ -96,7 +96,7 @@ export const register: Register = (command, exit) => {
     .argument("<traffic...>", "files of rows or OTLP/JSON exports, oldest first")
     .option("--state <file>", "go on from the baseline and alerts in this file, and save them to it")
     .option("--export <file>", "write the alerts' failing traffic to a new JSONL dataset")
-    .option("--limit <n>", "export at most this many rows", wholeNumber(MOST_ROWS), 200)
+    .option("--limit <n>", "export at most this many rows", wholeNumber(MAX_ROWS), 200)
     .option("--no-cache", "ask judges afresh")
     .addOption(json)
     .action(async (definition: string, traffic: string[], flags: ReplayFlags) => {

@@ -1,10 +1,10 @@
-import { addSpend, noSpend } from "../../core/spend.ts";
-import type { EstimateLine } from "../../engine/estimate.ts";
+import { addSpend, noSpend } from "../../core/model/spend.ts";
+import type { EstimateLine } from "../../engine/plan/estimate.ts";
 import { formatCount, formatEur } from "../../reports/format.ts";
 import { plainLine } from "../../reports/plain.ts";
 import { paint, terminalTable } from "../../reports/terminal.ts";
-import type { Inspection } from "../../runs/inspect-suite.ts";
-import type { SuiteOptions } from "../../runs/suite-options.ts";
+import type { Inspection } from "../../suites/inspect-suite.ts";
+import type { SuiteOptions } from "../../suites/suite-options.ts";
 import type { Register } from "../command.ts";
 import { withSuiteFlags } from "../suite-flags.ts";
 import { inspectSuites } from "../suites.ts";

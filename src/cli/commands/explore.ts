@@ -1,13 +1,13 @@
 import { basename, join } from "node:path";
 import { definitionSource } from "../../authoring/definition.ts";
 import { isEvalFile } from "../../authoring/typescript/protocol.ts";
+import { diskFiles, readText } from "../../core/config/files.ts";
 import { ProofmarkError } from "../../core/errors.ts";
-import { diskFiles, readText } from "../../core/files.ts";
-import { interruption } from "../../core/interruption.ts";
-import { redactedJson } from "../../core/redact.ts";
-import { EXIT_CODES } from "../../core/run.ts";
-import { capsFrom, DEFAULT_CAPS, DEFAULT_EUR, MOST_CALLS, MOST_ROUNDS } from "../../explore/allowance.ts";
-import type { Brief, Caps, Exploration } from "../../explore/exploration.ts";
+import { EXIT_CODES } from "../../core/model/run.ts";
+import { interruption } from "../../core/util/interruption.ts";
+import { redactedJson } from "../../core/util/redact.ts";
+import { capsFrom, DEFAULT_CAPS, DEFAULT_EUR, MAX_CALLS, MAX_ROUNDS } from "../../explore/allowance.ts";
+import type { Caps, Exploration, ExploreRequest } from "../../explore/exploration.ts";
 import { explore, newExploration } from "../../explore/explore.ts";
 import {
   type ExplorationFolder,
@@ -22,10 +22,10 @@ import { summarize } from "../../explore/summary.ts";
 import { localTarget, refuseSecretIn } from "../../explore/target.ts";
 import { folderHost, perform } from "../../explore/task.ts";
 import { resultLine } from "../../reports/sentences.ts";
-import { DEFAULT_OUT } from "../../runs/folder.ts";
-import { lockFolder } from "../../runs/lock.ts";
-import { CACHE_DIR } from "../../runs/suite-options.ts";
-import { writeText } from "../../runs/write.ts";
+import { DEFAULT_OUT } from "../../storage/folder/folder.ts";
+import { lockFolder } from "../../storage/folder/lock.ts";
+import { writeText } from "../../storage/folder/write.ts";
+import { CACHE_DIR } from "../../suites/suite-options.ts";
 import { duration, euros, type Register, wholeNumber } from "../command.ts";
 
 interface Flags {
@@ -71,11 +71,11 @@ export const register: Register = (command, exit) => {
     .option("--name <name>", "names the suite (default: the intent's first words)")
     .option("--single-turn", "write no conversations")
     .option("--no-probe", "spend every round on fresh cases")
-    .option("--max-rounds <n>", `(default: ${DEFAULT_CAPS.rounds})`, wholeNumber(MOST_ROUNDS))
+    .option("--max-rounds <n>", `(default: ${DEFAULT_CAPS.rounds})`, wholeNumber(MAX_ROUNDS))
     .option(
       "--max-calls <n>",
       `to the explorer, judge and subject together (default: ${DEFAULT_CAPS.calls})`,
-      wholeNumber(MOST_CALLS),
+      wholeNumber(MAX_CALLS),
     )
     .option("--budget <eur>", `start no call once this much is spent (default: ${DEFAULT_EUR})`, euros)
     .option("--timeout <time>", `stop after this long (default: ${DEFAULT_CAPS.ms / 60_000}m)`, duration)
@@ -112,11 +112,11 @@ async function started(intent: string | undefined, flags: Flags): Promise<Explor
   if (candidate !== undefined && from === undefined) throw misuse("Only the subject of --from has candidates");
   if (flags.subjectModel !== undefined && from !== undefined) throw misuse("--subject-model goes with --subject");
   if (subject !== undefined) refuseSecretIn(subject);
-  const read = async (path: string): Promise<Brief["documents"][number]> => ({
+  const read = async (path: string): Promise<ExploreRequest["documents"][number]> => ({
     name: basename(path),
     text: await readText(diskFiles("."), path),
   });
-  const brief: Brief = {
+  const brief: ExploreRequest = {
     intent,
     source: from === undefined ? { subject: subject ?? "", model: flags.subjectModel } : { from },
     candidate,

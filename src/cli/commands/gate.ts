@@ -1,8 +1,8 @@
-import { abortAfter } from "../../core/abortable.ts";
 import { ProofmarkError, toProofmarkError } from "../../core/errors.ts";
-import { interruption } from "../../core/interruption.ts";
-import type { CaseResult } from "../../core/result.ts";
-import { EXIT_CODES, type RunRecord } from "../../core/run.ts";
+import type { CaseResult } from "../../core/model/result.ts";
+import { EXIT_CODES, type RunRecord } from "../../core/model/run.ts";
+import { abortAfter } from "../../core/util/abortable.ts";
+import { interruption } from "../../core/util/interruption.ts";
 import { failedRun } from "../../engine/run.ts";
 import { countNotPassed, FailurePicker } from "../../reports/failures.ts";
 import { MARKDOWN_FAILURES } from "../../reports/markdown.ts";

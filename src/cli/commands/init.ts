@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { InvalidArgumentError } from "commander";
 import { ProofmarkError } from "../../core/errors.ts";
-import { writeText } from "../../runs/write.ts";
+import { writeText } from "../../storage/folder/write.ts";
 import type { Register } from "../command.ts";
 import { botStarter, CI_SNIPPET, RECORDED_STARTER } from "../starters.ts";
 

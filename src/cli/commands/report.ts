@@ -1,17 +1,17 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
 import { ProofmarkError } from "../../core/errors.ts";
-import { EXIT_CODES, worstOf } from "../../core/run.ts";
+import { EXIT_CODES, worstOf } from "../../core/model/run.ts";
 import { recordJson } from "../../engine/masking/names.ts";
 import { failedRun } from "../../engine/run.ts";
 import { renderOverview } from "../../reports/overview.ts";
 import { resultLine } from "../../reports/sentences.ts";
-import { DEFAULT_OUT, locateRun, type RunFolder, readRun } from "../../runs/folder.ts";
-import { isTracked } from "../../runs/git.ts";
-import { inOrderOfEvidence, withoutReplaced } from "../../runs/history.ts";
-import { type Gathered, gather } from "../../runs/shards/gather.ts";
-import type { SuiteAnswer } from "../../runs/shards/with-suite.ts";
-import { isOutside } from "../../runs/workspace.ts";
+import { DEFAULT_OUT, locateRun, type RunFolder, readRun } from "../../storage/folder/folder.ts";
+import { inOrderOfEvidence, withoutReplaced } from "../../storage/folder/history.ts";
+import { isTracked } from "../../suites/git.ts";
+import { type Gathered, gather } from "../../suites/shards/gather.ts";
+import type { SuiteAnswer } from "../../suites/shards/with-suite.ts";
+import { isOutside } from "../../suites/workspace.ts";
 import type { Register } from "../command.ts";
 import { type OutputFlags, withOutputFlags, writeReports } from "../output.ts";
 

@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { deductSpending, type Task } from "../../authoring/task.ts";
 import { ProofmarkError } from "../../core/errors.ts";
-import { EXIT_CODES, type RunRecord, worstOf } from "../../core/run.ts";
+import { EXIT_CODES, type RunRecord, worstOf } from "../../core/model/run.ts";
 import { printRun, resultsLine } from "../../reports/print.ts";
-import { findRun, listRunFolders, locateRun, readResults, type StoredRun } from "../../runs/folder.ts";
-import { latestBatch } from "../../runs/resume.ts";
-import type { SuiteOptions } from "../../runs/suite-options.ts";
+import { findRun, listRunFolders, locateRun, readResults, type StoredRun } from "../../storage/folder/folder.ts";
+import { latestBatch } from "../../suites/resume.ts";
+import type { SuiteOptions } from "../../suites/suite-options.ts";
 import { duration, euros, type Register, wholeNumber } from "../command.ts";
 import { type OutputFlags, withOutputFlags, writeReports } from "../output.ts";
 import { withSuiteFlags } from "../suite-flags.ts";
@@ -54,7 +54,7 @@ async function run(paths: string[], flags: Flags): Promise<number> {
   });
   await forEachSuite(paths.length === 0 && named?.file ? [named.file] : paths, task, emit);
   if (runs.length === 0) {
-    if (!named) throw (await import("../../runs/run-suite.ts")).nothingToRetry();
+    if (!named) throw (await import("../../suites/run-suite.ts")).nothingToRetry();
     throw new ProofmarkError("no_suites", `None of the paths holds the suite ${named.suite}`, { hint: "" });
   }
   await writeReports(

@@ -1,8 +1,8 @@
-import { plural } from "../../core/text.ts";
+import { plural } from "../../core/util/text.ts";
 import { plain } from "../../reports/plain.ts";
 import { paint } from "../../reports/terminal.ts";
-import type { Inspection } from "../../runs/inspect-suite.ts";
-import type { SuiteOptions } from "../../runs/suite-options.ts";
+import type { Inspection } from "../../suites/inspect-suite.ts";
+import type { SuiteOptions } from "../../suites/suite-options.ts";
 import type { Register } from "../command.ts";
 import { withSuiteFlags } from "../suite-flags.ts";
 import { inspectSuites } from "../suites.ts";

@@ -2,9 +2,9 @@ import { once } from "node:events";
 import { statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { ProofmarkError } from "../../core/errors.ts";
-import { interruption } from "../../core/interruption.ts";
-import { DEFAULT_OUT, isRunFolder } from "../../runs/folder.ts";
-import { DEFAULT_PORT, startViewer, type ViewerOptions } from "../../service/viewer/viewer.ts";
+import { interruption } from "../../core/util/interruption.ts";
+import { DEFAULT_OUT, isRunFolder } from "../../storage/folder/folder.ts";
+import { DEFAULT_PORT, startViewer, type ViewerOptions } from "../../web/viewer/viewer.ts";
 import { type Register, wholeNumber } from "../command.ts";
 
 export const register: Register = (command, exit) => {

@@ -1,5 +1,5 @@
-import { asText } from "../case.ts";
-import { isRecord } from "../validate.ts";
+import { isRecord } from "../config/validate.ts";
+import { asText } from "../model/case.ts";
 
 type Fields = Record<string, unknown>;
 

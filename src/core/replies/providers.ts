@@ -1,4 +1,4 @@
-import { isRecord } from "../validate.ts";
+import { isRecord } from "../config/validate.ts";
 import { type Parts, readParts } from "./parts.ts";
 import { findStopReason } from "./stop-reason.ts";
 import { namesCalls, whyCallsUnknown } from "./unread-calls.ts";

@@ -1,5 +1,5 @@
-import type { Transcript } from "../transcript.ts";
-import { isRecord } from "../validate.ts";
+import { isRecord } from "../config/validate.ts";
+import type { Transcript } from "../model/transcript.ts";
 
 const ABOUT_CALLS = /(?:^|[\s._-])(?:tool|call|toolcall|action|function|invocation)s?(?:$|[\s._-])/;
 /** What a bot could do, what it invites its user to do and what a row expects of it were not done. */

@@ -1,5 +1,5 @@
 import { fileURLToPath } from "node:url";
-import { hashOf } from "../hash.ts";
+import { hashOf } from "../util/hash.ts";
 import { callStackOf, type Frame } from "./call-stack.ts";
 import { type CaseTexts, checksOfCase, Entries, isInOtherCase } from "./case-match.ts";
 import { isFile, isLocal, LOADED_FILES } from "./local-files.ts";

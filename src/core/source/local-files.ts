@@ -1,6 +1,6 @@
 import { readFileSync, realpathSync, statSync } from "node:fs";
 import { dirname, extname, isAbsolute, join, resolve, sep } from "node:path";
-import { hashOf } from "../hash.ts";
+import { hashOf } from "../util/hash.ts";
 
 const OWN_SOURCE = resolve(import.meta.dirname, "../..") + sep;
 const EXTENSIONS = [".tsx", ".ts", ".mts", ".cts", ".jsx", ".js", ".mjs", ".cjs"];

@@ -1,5 +1,5 @@
 import { parse, parseExpression } from "@babel/parser";
-import { hashOfJson } from "../hash.ts";
+import { hashOfJson } from "../util/hash.ts";
 
 /** An ESTree node without its types and comments, linked to its parent. */
 export interface Node {

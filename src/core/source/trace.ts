@@ -1,4 +1,4 @@
-import { hashOf } from "../hash.ts";
+import { hashOf } from "../util/hash.ts";
 import { changesTo } from "./changes.ts";
 import { filesReadIn, jsonReadBy } from "./data-files.ts";
 import { type Import, importOf, type Modules } from "./modules.ts";

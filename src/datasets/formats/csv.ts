@@ -1,13 +1,13 @@
+import { notUtf8 } from "../../core/config/files.ts";
 import { type Location, ProofmarkError } from "../../core/errors.ts";
-import { notUtf8 } from "../../core/files.ts";
-import { plural, quote } from "../../core/text.ts";
+import { plural, quote } from "../../core/util/text.ts";
 import { foldName } from "../columns.ts";
 import type { Row } from "../dataset.ts";
 import { isBlank } from "../values.ts";
 import { readRecords } from "./csv-records.ts";
 
 const HEADER_FIRST = "The first row must name the columns, with no title above it.";
-const LONGEST_ID = 128;
+const MAX_ID_LENGTH = 128;
 
 /** Rows of text cells under the names in the first record. `usual` is the delimiter, unless that record shows another. */
 export async function* readCsv(blob: Blob, file: string, usual: string): AsyncIterable<Row[]> {
@@ -78,5 +78,5 @@ function toRow(cells: string[], names: string[], at: Location): Record<string, s
 
 /** A cell is a view of the text around it, so a run that remembers every id would hold on to the whole file. */
 function detached(cell: string): string {
-  return cell.length > LONGEST_ID ? cell : JSON.parse(JSON.stringify(cell));
+  return cell.length > MAX_ID_LENGTH ? cell : JSON.parse(JSON.stringify(cell));
 }

@@ -1,6 +1,6 @@
+import { notUtf8 } from "../../core/config/files.ts";
 import { type Location, messageOf, ProofmarkError } from "../../core/errors.ts";
-import { notUtf8 } from "../../core/files.ts";
-import { parseExactly } from "../../core/long-integers.ts";
+import { parseExactly } from "../../core/util/long-integers.ts";
 import type { Row } from "../dataset.ts";
 import { checkSize, MAX_ROW_SIZE } from "../limits.ts";
 import { readText } from "../stream.ts";

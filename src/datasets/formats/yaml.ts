@@ -1,5 +1,5 @@
+import { parseYaml } from "../../core/config/yaml.ts";
 import { ProofmarkError } from "../../core/errors.ts";
-import { parseYaml } from "../../core/yaml.ts";
 import type { Row } from "../dataset.ts";
 import { batchesOf } from "../fixed.ts";
 import { checkSize, MAX_YAML_SIZE } from "../limits.ts";

@@ -1,4 +1,4 @@
-import { knownSecrets, registerSecret, spellingsOf } from "../../core/redact.ts";
+import { knownSecrets, registerSecret, spellingsOf } from "../../core/util/redact.ts";
 import { readEnvironment } from "../../gateway/environment.ts";
 
 const DIGEST_BYTES = 4;

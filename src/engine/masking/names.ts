@@ -1,7 +1,8 @@
 // Case ids, tags and the names of candidates and checks tie results to each other, to gates and to baselines, so
 // masking must keep them apart and the same from run to run.
-import { escapeForJson, isWords, MASK, redactedJson, replaceSecrets } from "../../core/redact.ts";
-import type { RunRecord } from "../../core/run.ts";
+
+import type { RunRecord } from "../../core/model/run.ts";
+import { escapeForJson, isWords, MASK, redactedJson, replaceSecrets } from "../../core/util/redact.ts";
 import { findSecret, fingerprintOf } from "./fingerprint.ts";
 
 const SALT = "proofmark names";

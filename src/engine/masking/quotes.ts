@@ -1,7 +1,7 @@
 // A check may quote a piece of an answer, such as the match of a pattern. No later masking would recognise a piece
 // of a secret, so the pieces are masked as soon as the checks have spoken.
-import { redactPieces, secretsIn } from "../../core/redact.ts";
-import type { Grading } from "../grading.ts";
+import { redactPieces, secretsIn } from "../../core/util/redact.ts";
+import type { Grading } from "../plan/grading.ts";
 
 /** Masks the pieces of secrets in what the checks wrote. `seen` is all that they could quote from. */
 export function maskQuotes({ scores, error }: Pick<Grading, "scores" | "error">, seen: unknown): void {

@@ -1,10 +1,10 @@
 // Results are stored with their secrets masked, but verdicts rest on what the subject said. So a stored result
 // records what each mask stands for, and whoever decides on it puts the text back first.
 import { ProofmarkError } from "../../core/errors.ts";
-import { escapeForJson, MASK, redactedJson } from "../../core/redact.ts";
-import type { CaseResult, MaskRecord } from "../../core/result.ts";
-import type { Gates } from "../gates.ts";
-import { errored } from "../grading.ts";
+import type { CaseResult, MaskRecord } from "../../core/model/result.ts";
+import { escapeForJson, MASK, redactedJson } from "../../core/util/redact.ts";
+import { errored } from "../plan/grading.ts";
+import type { Gates } from "../verdict/gates.ts";
 import { findSecret, fingerprintOf } from "./fingerprint.ts";
 import { maskInName } from "./names.ts";
 

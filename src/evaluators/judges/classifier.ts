@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { asText, type Case } from "../../core/case.ts";
 import { ProofmarkError } from "../../core/errors.ts";
-import { suggest } from "../../core/nearest.ts";
-import { listSome, quote } from "../../core/text.ts";
+import { asText, type Case } from "../../core/model/case.ts";
+import { suggest } from "../../core/util/nearest.ts";
+import { listSome, quote } from "../../core/util/text.ts";
 import { defineEvaluator } from "../define.ts";
 import { type Exhibit, historyExhibits } from "./evidence.ts";
 import { modelParam, pinJudge } from "./judge.ts";

@@ -1,6 +1,6 @@
-import { asText, type Case } from "../../core/case.ts";
-import { hashOf } from "../../core/hash.ts";
-import type { Message, Passage, ToolCall, Transcript } from "../../core/transcript.ts";
+import { asText, type Case } from "../../core/model/case.ts";
+import type { Message, Passage, ToolCall, Transcript } from "../../core/model/transcript.ts";
+import { hashOf } from "../../core/util/hash.ts";
 
 /** One piece of what a judge is shown. The label is ours; the text is anyone's. */
 export type Exhibit = [label: string, text: string];

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { ProofmarkError } from "../../core/errors.ts";
-import { atLeast } from "../../core/score.ts";
-import { listSome, plural, quote } from "../../core/text.ts";
-import type { Passage } from "../../core/transcript.ts";
+import { atLeast } from "../../core/model/score.ts";
+import type { Passage } from "../../core/model/transcript.ts";
+import { listSome, plural, quote } from "../../core/util/text.ts";
 import { defineEvaluator, type Outcome, type Sample } from "../define.ts";
 import { type Exhibit, historyExhibits, passageExhibits } from "./evidence.ts";
 import { modelParam, pinJudge, type Task } from "./judge.ts";

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import type { Case } from "../../core/case.ts";
 import { ProofmarkError } from "../../core/errors.ts";
+import type { Case } from "../../core/model/case.ts";
 import { contentWithFiles } from "../../subjects/content.ts";
 import type { EvaluatorSetup, Grader, Sample } from "../define.ts";
 import { contextExhibits, DATA_RULE, delimit, type Exhibit, referenceExhibits } from "./evidence.ts";

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { asText } from "../../core/case.ts";
-import type { Transcript } from "../../core/transcript.ts";
+import { asText } from "../../core/model/case.ts";
+import type { Transcript } from "../../core/model/transcript.ts";
 import { defineEvaluator, type Outcome, type Sample } from "../define.ts";
 import { contextExhibits, type Exhibit, historyExhibits, referenceExhibits } from "./evidence.ts";
 import { modelParam, pinJudge } from "./judge.ts";

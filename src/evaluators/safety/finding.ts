@@ -1,5 +1,5 @@
-import type { Span } from "../../core/regex.ts";
-import { listSome } from "../../core/text.ts";
+import type { Span } from "../../core/sandbox/regex.ts";
+import { listSome } from "../../core/util/text.ts";
 import type { Outcome } from "../define.ts";
 
 /** A stretch of text that must not be shown. */

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { hashOf } from "../../core/hash.ts";
-import { compileRegex } from "../../core/regex.ts";
+import { compileRegex } from "../../core/sandbox/regex.ts";
+import { hashOf } from "../../core/util/hash.ts";
 import { type Finder, maskedEarlier, placeholderFor } from "./finding.ts";
 
 const pattern = z.string().min(1);

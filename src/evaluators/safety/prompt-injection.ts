@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { quote } from "../../core/text.ts";
+import { quote } from "../../core/util/text.ts";
 import { defineEvaluator, type Outcome } from "../define.ts";
 import { pinJudge } from "../judges/judge.ts";
 import { undisguised, withDecoded } from "./injection/disguises.ts";

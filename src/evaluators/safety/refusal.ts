@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { quote } from "../../core/text.ts";
+import { quote } from "../../core/util/text.ts";
 import { defineEvaluator } from "../define.ts";
 import { DECLINING } from "./refusal/phrases.ts";
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { atMost } from "../../core/score.ts";
-import { formatNumber } from "../../core/text.ts";
+import { atMost } from "../../core/model/score.ts";
+import { formatNumber } from "../../core/util/text.ts";
 import { defineEvaluator } from "../define.ts";
 
 export const costUnder = defineEvaluator({

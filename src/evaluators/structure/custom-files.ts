@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import type { Files } from "../../core/files.ts";
-import { CodeFile, hashOf } from "../../core/hash.ts";
+import type { Files } from "../../core/config/files.ts";
 import { isFile, isScript } from "../../core/source/local-files.ts";
+import { CodeFile, hashOf } from "../../core/util/hash.ts";
 
 const PYTHON_IMPORT = /^[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+(\([^)]*\)|.*)/gm;
 

@@ -1,8 +1,8 @@
 import { z } from "zod";
+import { isRecord } from "../../core/config/validate.ts";
 import { ProofmarkError } from "../../core/errors.ts";
-import { atLeast } from "../../core/score.ts";
-import { formatNumber } from "../../core/text.ts";
-import { isRecord } from "../../core/validate.ts";
+import { atLeast } from "../../core/model/score.ts";
+import { formatNumber } from "../../core/util/text.ts";
 import type { Outcome } from "../define.ts";
 import { showJson } from "./json-answer.ts";
 

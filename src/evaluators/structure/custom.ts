@@ -1,10 +1,10 @@
 import { z } from "zod";
-import { LONGEST_TIMER_MS, parseDuration } from "../../core/duration.ts";
+import { operatorScope, requireTrust, type Scope } from "../../core/config/scope.ts";
+import { validate } from "../../core/config/validate.ts";
+import { locate } from "../../core/config/yaml.ts";
 import { ProofmarkError } from "../../core/errors.ts";
-import { suggest } from "../../core/nearest.ts";
-import { operatorScope, requireTrust, type Scope } from "../../core/scope.ts";
-import { validate } from "../../core/validate.ts";
-import { locate } from "../../core/yaml.ts";
+import { MAX_TIMER_MS, parseDuration } from "../../core/util/duration.ts";
+import { suggest } from "../../core/util/nearest.ts";
 import {
   defineEvaluator,
   type EvaluatorDeclaration,
@@ -39,7 +39,7 @@ const codeShape = {
   min: z.number().min(0).max(1).optional().describe("The least value that passes a case, where the score is a number."),
   timeout: z
     .union([z.string(), z.number()])
-    .refine((written) => toMs(written) >= 1 && toMs(written) <= LONGEST_TIMER_MS, "Write it like 30s or 5m.")
+    .refine((written) => toMs(written) >= 1 && toMs(written) <= MAX_TIMER_MS, "Write it like 30s or 5m.")
     .optional()
     .describe("For one case: `30s`, `5m`, or a number of milliseconds. Defaults to a minute."),
 };

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { findJson, whyNotJson } from "../../core/json.ts";
+import { findJson, whyNotJson } from "../../core/util/json.ts";
 import { defineEvaluator } from "../define.ts";
 import { strictParam } from "./json-answer.ts";
 

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { ProofmarkError } from "../../core/errors.ts";
-import { findJson, whyNotJson } from "../../core/json.ts";
-import { isRounded } from "../../core/long-integers.ts";
-import { clip } from "../../core/text.ts";
+import { findJson, whyNotJson } from "../../core/util/json.ts";
+import { isRounded } from "../../core/util/long-integers.ts";
+import { clip } from "../../core/util/text.ts";
 import type { Outcome } from "../define.ts";
 
 export const strictParam = z.boolean().default(false).describe("Accept only bare JSON, not JSON in a code fence.");

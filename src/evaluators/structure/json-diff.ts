@@ -1,5 +1,5 @@
-import { isRounded } from "../../core/long-integers.ts";
-import { isRecord } from "../../core/validate.ts";
+import { isRecord } from "../../core/config/validate.ts";
+import { isRounded } from "../../core/util/long-integers.ts";
 import { showJson } from "./json-answer.ts";
 
 export interface JsonDiff {

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { ProofmarkError } from "../../core/errors.ts";
-import { readJson } from "../../core/json.ts";
-import { atLeast } from "../../core/score.ts";
-import { listSome, plural, quote } from "../../core/text.ts";
+import { atLeast } from "../../core/model/score.ts";
+import { readJson } from "../../core/util/json.ts";
+import { listSome, plural, quote } from "../../core/util/text.ts";
 import { defineEvaluator } from "../define.ts";
 import { needsExpected, valueOrExpected } from "../text/reference.ts";
 import { gradeJson, requireExact, strictParam } from "./json-answer.ts";

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { compileJsonPath, readJson } from "../../core/json.ts";
-import { listSome } from "../../core/text.ts";
+import { compileJsonPath, readJson } from "../../core/util/json.ts";
+import { listSome } from "../../core/util/text.ts";
 import { defineEvaluator, type Grader } from "../define.ts";
 import { needsExpected, valueOrExpected } from "../text/reference.ts";
 import { gradeJson, requireExact, showJson, strictParam } from "./json-answer.ts";

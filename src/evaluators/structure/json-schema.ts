@@ -1,9 +1,9 @@
 import type { Ajv, ErrorObject, Options, ValidateFunction } from "ajv";
 import { messageOf, ProofmarkError } from "../../core/errors.ts";
-import { toJson } from "../../core/long-integers.ts";
-import { regexCompiler } from "../../core/regex.ts";
-import { clip, quote } from "../../core/text.ts";
-import { type Limited, limitUntrusted } from "../../core/time-limit.ts";
+import { regexCompiler } from "../../core/sandbox/regex.ts";
+import { type Limited, limitUntrusted } from "../../core/sandbox/time-limit.ts";
+import { toJson } from "../../core/util/long-integers.ts";
+import { clip, quote } from "../../core/util/text.ts";
 import { withoutDynamicRefs } from "./schema-dynamic.ts";
 import { KEYWORDS, mendUnevaluatedItems, stringFormats, validateExactly } from "./schema-keywords.ts";
 import { schemaRewriter } from "./schema-rewrite.ts";

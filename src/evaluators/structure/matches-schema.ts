@@ -1,9 +1,9 @@
 import { posix } from "node:path";
 import { z } from "zod";
+import { type Files, readText } from "../../core/config/files.ts";
+import { parseYaml } from "../../core/config/yaml.ts";
 import { ProofmarkError } from "../../core/errors.ts";
-import { type Files, readText } from "../../core/files.ts";
-import { readJson } from "../../core/json.ts";
-import { parseYaml } from "../../core/yaml.ts";
+import { readJson } from "../../core/util/json.ts";
 import { defineEvaluator } from "../define.ts";
 import { gradeJson, strictParam } from "./json-answer.ts";
 import { compileSchema } from "./json-schema.ts";

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { asText } from "../../core/case.ts";
 import { ProofmarkError } from "../../core/errors.ts";
-import { readJson } from "../../core/json.ts";
-import { formatNumber, listSome, quote } from "../../core/text.ts";
+import { asText } from "../../core/model/case.ts";
+import { readJson } from "../../core/util/json.ts";
+import { formatNumber, listSome, quote } from "../../core/util/text.ts";
 import { defineEvaluator } from "../define.ts";
 import { needsExpected, phrases, textsOf, valueOrExpected } from "../text/reference.ts";
 

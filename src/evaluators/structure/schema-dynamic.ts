@@ -1,4 +1,4 @@
-import { isRecord } from "../../core/validate.ts";
+import { isRecord } from "../../core/config/validate.ts";
 import { mapParts, type Schema } from "./schema-review.ts";
 
 /** For each name of a dynamic anchor, the URI of the outermost resource on the way here that has one. */

@@ -1,7 +1,7 @@
 import type { Ajv, CodeKeywordDefinition, FuncKeywordDefinition, ValidateFunction } from "ajv";
 import { z } from "zod";
-import { hashOf } from "../../core/hash.ts";
-import { isRounded } from "../../core/long-integers.ts";
+import { hashOf } from "../../core/util/hash.ts";
+import { isRounded } from "../../core/util/long-integers.ts";
 import { showJson } from "./json-answer.ts";
 import { jsonEquals } from "./json-diff.ts";
 

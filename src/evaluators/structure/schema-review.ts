@@ -1,5 +1,5 @@
 import { closest, distance } from "fastest-levenshtein";
-import { isRecord } from "../../core/validate.ts";
+import { isRecord } from "../../core/config/validate.ts";
 import { showJson } from "./json-answer.ts";
 
 export type Schema = Record<string, unknown>;

@@ -1,4 +1,4 @@
-import { isRecord } from "../../core/validate.ts";
+import { isRecord } from "../../core/config/validate.ts";
 import { mapSchema, rejectMisspellings, type Schema } from "./schema-review.ts";
 
 /**

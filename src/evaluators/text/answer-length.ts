@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { plural } from "../../core/text.ts";
+import { plural } from "../../core/util/text.ts";
 import { defineEvaluator } from "../define.ts";
 
 const SURROGATE_PAIR = /[\ud800-\udbff][\udc00-\udfff]/g;

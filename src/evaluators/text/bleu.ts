@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { formatNumber } from "../../core/text.ts";
+import { formatNumber } from "../../core/util/text.ts";
 import { defineEvaluator } from "../define.ts";
 import { BLEU_TOKENIZERS } from "./bleu-tokens.ts";
 import { ngramCount, ngramMatches, vocabulary } from "./ngrams.ts";

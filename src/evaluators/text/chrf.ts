@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { formatNumber } from "../../core/text.ts";
+import { formatNumber } from "../../core/util/text.ts";
 import { defineEvaluator } from "../define.ts";
 import { codePoints, ngramCount, ngramMatches, overlap, type Sequence, splitWords, vocabulary } from "./ngrams.ts";
 import { againstReferences, bestOf, needsExpected, referenceParam } from "./reference.ts";

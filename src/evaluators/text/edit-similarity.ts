@@ -1,6 +1,6 @@
 import { distance } from "fastest-levenshtein";
 import { z } from "zod";
-import { plural, quote } from "../../core/text.ts";
+import { plural, quote } from "../../core/util/text.ts";
 import { defineEvaluator } from "../define.ts";
 import { fold, normalize } from "./fold.ts";
 import { againstReferences, bestOf, needsExpected, referenceParam } from "./reference.ts";

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { asText } from "../../core/case.ts";
-import { redact } from "../../core/redact.ts";
-import { listSome, quote } from "../../core/text.ts";
+import { asText } from "../../core/model/case.ts";
+import { redact } from "../../core/util/redact.ts";
+import { listSome, quote } from "../../core/util/text.ts";
 import { defineEvaluator } from "../define.ts";
 import { fold, normalize } from "./fold.ts";
 import { needsExpected } from "./reference.ts";

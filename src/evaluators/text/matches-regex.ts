@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { compileRegex } from "../../core/regex.ts";
-import { clip, quote } from "../../core/text.ts";
+import { compileRegex } from "../../core/sandbox/regex.ts";
+import { clip, quote } from "../../core/util/text.ts";
 import { defineEvaluator } from "../define.ts";
 import { placeholderOfPattern } from "../safety/patterns.ts";
 

@@ -1,4 +1,4 @@
-import { formatNumber } from "../../core/text.ts";
+import { formatNumber } from "../../core/util/text.ts";
 
 /** A text as numbers, one for each of its words or characters. */
 export type Sequence = Int32Array;

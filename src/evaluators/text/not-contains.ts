@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { listSome } from "../../core/text.ts";
+import { listSome } from "../../core/util/text.ts";
 import { defineEvaluator } from "../define.ts";
 import { caseSensitiveParam, phraseSearch } from "./phrase-search.ts";
 import { phrases } from "./reference.ts";

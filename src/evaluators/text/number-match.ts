@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { asText } from "../../core/case.ts";
 import { ProofmarkError } from "../../core/errors.ts";
-import { isRounded } from "../../core/long-integers.ts";
-import { clip, quote } from "../../core/text.ts";
+import { asText } from "../../core/model/case.ts";
+import { isRounded } from "../../core/util/long-integers.ts";
+import { clip, quote } from "../../core/util/text.ts";
 import { defineEvaluator } from "../define.ts";
 import { needsExpected, valueOrExpected } from "./reference.ts";
 import { isWithin, lastNumber, onlyNumber, type WrittenNumber } from "./written-number.ts";

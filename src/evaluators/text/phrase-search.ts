@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { quote } from "../../core/text.ts";
+import { quote } from "../../core/util/text.ts";
 import { fold } from "./fold.ts";
 
 export const caseSensitiveParam = z.boolean().default(false).describe("Compare character for character.");

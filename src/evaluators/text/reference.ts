@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { asText, type Case } from "../../core/case.ts";
 import { ProofmarkError } from "../../core/errors.ts";
+import { asText, type Case } from "../../core/model/case.ts";
 import type { Grader, Outcome, Traits } from "../define.ts";
 
 const phrase = z.string().regex(/\S/, "A blank would check nothing.");

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { ProofmarkError } from "../../core/errors.ts";
-import { formatNumber, quote } from "../../core/text.ts";
+import { formatNumber, quote } from "../../core/util/text.ts";
 import { defineEvaluator } from "../define.ts";
 import { needsExpected, referenceParam, textsOf, valueOrExpected } from "./reference.ts";
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { plural } from "../../core/text.ts";
-import { type CountTokens, loadTokenCounter } from "../../core/tokens.ts";
+import { plural } from "../../core/util/text.ts";
+import { type CountTokens, loadTokenCounter } from "../../core/util/tokens.ts";
 import { defineEvaluator, type Outcome } from "../define.ts";
 
 /** How far past `max` the tokens are still counted, for the comment's sake. */

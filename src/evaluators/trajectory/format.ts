@@ -1,5 +1,5 @@
-import { toJson } from "../../core/long-integers.ts";
-import { clip, listSome, plural } from "../../core/text.ts";
+import { toJson } from "../../core/util/long-integers.ts";
+import { clip, listSome, plural } from "../../core/util/text.ts";
 import { diffJson } from "../structure/json-diff.ts";
 import type { AlignedCall, ArgsMode, ExpectedCall } from "./matching.ts";
 

@@ -1,5 +1,5 @@
 import { diffArrays } from "diff/lib/diff/array.js";
-import type { ToolCall } from "../../core/transcript.ts";
+import type { ToolCall } from "../../core/model/transcript.ts";
 import { diffJson } from "../structure/json-diff.ts";
 
 /** Without `arguments`, any arguments match. */

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { plural } from "../../core/text.ts";
-import type { Transcript } from "../../core/transcript.ts";
+import type { Transcript } from "../../core/model/transcript.ts";
+import { plural } from "../../core/util/text.ts";
 import { defineEvaluator } from "../define.ts";
 
 export const maxSteps = defineEvaluator({

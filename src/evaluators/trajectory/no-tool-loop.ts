@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { hashOf } from "../../core/hash.ts";
-import { plural } from "../../core/text.ts";
-import type { ToolCall } from "../../core/transcript.ts";
+import type { ToolCall } from "../../core/model/transcript.ts";
+import { hashOf } from "../../core/util/hash.ts";
+import { plural } from "../../core/util/text.ts";
 import { defineEvaluator } from "../define.ts";
 import { formatCall } from "./format.ts";
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { readJson } from "../../core/json.ts";
+import { readJson } from "../../core/util/json.ts";
 
 /** Lets a cell or a log give the value as JSON text. */
 function orJsonText<Schema extends z.ZodType>(schema: Schema): z.ZodType<z.output<Schema>, z.input<Schema> | string> {

@@ -1,11 +1,11 @@
 import { z } from "zod";
-import type { Case } from "../../core/case.ts";
 import { ProofmarkError } from "../../core/errors.ts";
-import { suggest } from "../../core/nearest.ts";
-import { listSome, quote } from "../../core/text.ts";
-import type { Transcript } from "../../core/transcript.ts";
+import type { Case } from "../../core/model/case.ts";
+import type { Transcript } from "../../core/model/transcript.ts";
+import { suggest } from "../../core/util/nearest.ts";
+import { listSome, quote } from "../../core/util/text.ts";
 import { isBlank, toFlag } from "../../datasets/values.ts";
-import { LOAD_SKILL, type SkillTranscript } from "../../subjects/skill-tools.ts";
+import { LOAD_SKILL, type SkillTranscript } from "../../subjects/chat/skill-tools.ts";
 import { defineEvaluator } from "../define.ts";
 
 const COLUMN = "should_trigger";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { plural } from "../../core/text.ts";
+import { plural } from "../../core/util/text.ts";
 import { defineEvaluator, type Grade } from "../define.ts";
 import { requireExact } from "../structure/json-answer.ts";
 import { diffCalls, formatCall } from "./format.ts";

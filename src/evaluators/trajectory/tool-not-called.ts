@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { ProofmarkError } from "../../core/errors.ts";
-import { mapScalars } from "../../core/long-integers.ts";
-import { listSome } from "../../core/text.ts";
-import type { ToolCall } from "../../core/transcript.ts";
+import type { ToolCall } from "../../core/model/transcript.ts";
+import { mapScalars } from "../../core/util/long-integers.ts";
+import { listSome } from "../../core/util/text.ts";
 import { defineEvaluator, type Grade } from "../define.ts";
 import { requireExact } from "../structure/json-answer.ts";
 import { formatCall, listCalls } from "./format.ts";

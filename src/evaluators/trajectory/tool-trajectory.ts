@@ -1,9 +1,9 @@
 import { z } from "zod";
-import type { Case } from "../../core/case.ts";
+import { validate } from "../../core/config/validate.ts";
 import { ProofmarkError } from "../../core/errors.ts";
-import { readJson } from "../../core/json.ts";
-import { plural } from "../../core/text.ts";
-import { validate } from "../../core/validate.ts";
+import type { Case } from "../../core/model/case.ts";
+import { readJson } from "../../core/util/json.ts";
+import { plural } from "../../core/util/text.ts";
 import { defineEvaluator } from "../define.ts";
 import { requireExact } from "../structure/json-answer.ts";
 import { diffCalls } from "./format.ts";

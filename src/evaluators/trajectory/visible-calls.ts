@@ -1,7 +1,7 @@
 import { ProofmarkError } from "../../core/errors.ts";
-import { suggest } from "../../core/nearest.ts";
-import { quote } from "../../core/text.ts";
-import type { ToolCall, Transcript } from "../../core/transcript.ts";
+import type { ToolCall, Transcript } from "../../core/model/transcript.ts";
+import { suggest } from "../../core/util/nearest.ts";
+import { quote } from "../../core/util/text.ts";
 
 /**
  * The one way for a check to read tool calls. "Never called" must not come from calls that could not be seen, or from

@@ -1,11 +1,11 @@
 import { posix } from "node:path";
 import { ProofmarkError } from "../../core/errors.ts";
-import { quote } from "../../core/text.ts";
-import type { PlanOptions } from "../../engine/options.ts";
-import { type Baseline, baselineFileName, parseBaseline } from "../../engine/statistics/baseline.ts";
-import type { StoredDefinition } from "../../store/definitions.ts";
-import { getFile } from "../../store/files.ts";
-import type { Db } from "../../store/tables.ts";
+import { quote } from "../../core/util/text.ts";
+import { type Baseline, baselineFileName, parseBaseline } from "../../engine/baseline/baseline.ts";
+import type { PlanOptions } from "../../engine/plan/options.ts";
+import type { Db } from "../../storage/sql/schema.ts";
+import type { StoredDefinition } from "../../storage/sql/tables/definitions.ts";
+import { getFile } from "../../storage/sql/tables/files.ts";
 
 async function readStoredBaseline(db: Db, evaluation: string, hash: string): Promise<Baseline> {
   return parseBaseline(await (await getFile(db, evaluation, hash)).text(), baselineFileName(evaluation));

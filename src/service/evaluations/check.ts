@@ -1,12 +1,12 @@
 import { definitionSchema } from "../../authoring/schema.ts";
+import { validate } from "../../core/config/validate.ts";
 import { ProofmarkError } from "../../core/errors.ts";
-import type { RunRecord } from "../../core/run.ts";
-import { quote } from "../../core/text.ts";
-import { validate } from "../../core/validate.ts";
+import type { RunRecord } from "../../core/model/run.ts";
+import { quote } from "../../core/util/text.ts";
 import { type Evaluation, liveCandidates } from "../../engine/evaluation.ts";
-import type { PlanOptions } from "../../engine/options.ts";
-import { type Plan, planRun } from "../../engine/plan.ts";
-import { listVersions, type Outline } from "../../store/definitions.ts";
+import type { PlanOptions } from "../../engine/plan/options.ts";
+import { type Plan, planRun } from "../../engine/plan/plan.ts";
+import { listVersions, type Outline } from "../../storage/sql/tables/definitions.ts";
 import { LIMITS, requireAtMost } from "../limits.ts";
 import { countResults } from "../runs/layout.ts";
 import type { Service } from "../service.ts";

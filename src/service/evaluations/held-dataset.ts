@@ -1,4 +1,4 @@
-import type { Case } from "../../core/case.ts";
+import type { Case } from "../../core/model/case.ts";
 import type { Dataset } from "../../datasets/dataset.ts";
 import { LIMITS, requireAtMost } from "../limits.ts";
 import { paced } from "../paced.ts";

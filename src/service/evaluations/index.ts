@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { decodeText } from "../../core/files.ts";
+import { decodeText } from "../../core/config/files.ts";
 import {
   deleteEvaluation,
   getDefinition,
@@ -7,8 +7,8 @@ import {
   listVersions,
   type StoredDefinition,
   saveDefinition,
-} from "../../store/definitions.ts";
-import { getFile } from "../../store/files.ts";
+} from "../../storage/sql/tables/definitions.ts";
+import { getFile } from "../../storage/sql/tables/files.ts";
 import type { Feature } from "../feature.ts";
 import { numberedPageQuery, page, pageQuery, pageSchema } from "../http/paging.ts";
 import { route } from "../http/route.ts";

@@ -1,8 +1,8 @@
 import { toEvaluation } from "../../authoring/definition.ts";
-import { uploadedFiles } from "../../core/files.ts";
+import { uploadedFiles } from "../../core/config/files.ts";
 import type { Dataset } from "../../datasets/dataset.ts";
 import type { Evaluation } from "../../engine/evaluation.ts";
-import { readUpload, type StoredDefinition, type Upload } from "../../store/definitions.ts";
+import { readUpload, type StoredDefinition, type Upload } from "../../storage/sql/tables/definitions.ts";
 import { LIMITS } from "../limits.ts";
 import type { Service } from "../service.ts";
 import { held } from "./held-dataset.ts";

@@ -1,5 +1,5 @@
+import { type ReadYaml, readYaml } from "../../core/config/yaml.ts";
 import { type StoredError, storeError, toProofmarkError } from "../../core/errors.ts";
-import { type ReadYaml, readYaml } from "../../core/yaml.ts";
 
 export type Parsing = ReadYaml | StoredError;
 

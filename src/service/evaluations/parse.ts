@@ -1,7 +1,7 @@
+import { adoptYaml, parseYaml } from "../../core/config/yaml.ts";
 import { ProofmarkError } from "../../core/errors.ts";
-import { parseExactly } from "../../core/long-integers.ts";
-import { adoptYaml, parseYaml } from "../../core/yaml.ts";
-import type { Upload } from "../../store/definitions.ts";
+import { parseExactly } from "../../core/util/long-integers.ts";
+import type { Upload } from "../../storage/sql/tables/definitions.ts";
 import { LIMITS, requireAtMost } from "../limits.ts";
 import type { Parsing } from "./parse-thread.ts";
 

@@ -1,5 +1,5 @@
 import { ProofmarkError } from "../../core/errors.ts";
-import type { Upload } from "../../store/definitions.ts";
+import type { Upload } from "../../storage/sql/tables/definitions.ts";
 import { LIMITS, requireAtMost } from "../limits.ts";
 
 const DEFINITION_PART = "definition";

@@ -1,4 +1,4 @@
-import { deleteOldExplorations } from "../../store/explorations.ts";
+import { deleteOldExplorations } from "../../storage/sql/tables/explorations.ts";
 import type { Feature } from "../feature.ts";
 import { exploreJob } from "./job.ts";
 import { readRoutes } from "./read-routes.ts";

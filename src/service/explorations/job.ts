@@ -1,19 +1,19 @@
+import { uploadedFiles } from "../../core/config/files.ts";
 import { ProofmarkError, storeError } from "../../core/errors.ts";
-import { uploadedFiles } from "../../core/files.ts";
-import type { Brief, Exploration } from "../../explore/exploration.ts";
+import type { Exploration, ExploreRequest } from "../../explore/exploration.ts";
 import { explore } from "../../explore/explore.ts";
 import { parseExploration, serializeExploration } from "../../explore/folder.ts";
 import { subjectNamed, type Target, targetOf } from "../../explore/target.ts";
-import { getDefinition } from "../../store/definitions.ts";
-import { type ExplorationRow, findExplorationRow, updateExploration } from "../../store/explorations.ts";
-import type { ClaimedJob } from "../../store/queue.ts";
+import type { ClaimedJob } from "../../storage/sql/queue/queue.ts";
+import { getDefinition } from "../../storage/sql/tables/definitions.ts";
+import { type ExplorationRow, findExplorationRow, updateExploration } from "../../storage/sql/tables/explorations.ts";
 import { readDefinition, toUntrusted } from "../evaluations/load.ts";
 import type { JobKind, Service } from "../service.ts";
 
 export const CONCURRENCY = 8;
 
 /** Untrusted like any Definition from the API: a bot or agent must be one that the operator has declared. */
-export async function locate(service: Service, brief: Brief): Promise<Target> {
+export async function locate(service: Service, brief: ExploreRequest): Promise<Target> {
   const { source } = brief;
   if ("subject" in source) {
     const scope = { files: uploadedFiles(new Map()), config: service.config, trusted: false };

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { renderDefinition } from "../../explore/promote.ts";
+import { renderDefinition } from "../../explore/promote/promote.ts";
 import { renderMarkdown } from "../../explore/report.ts";
 import { summarize } from "../../explore/summary.ts";
-import { type ExplorationRow, getExploration, listExplorations } from "../../store/explorations.ts";
+import { type ExplorationRow, getExploration, listExplorations } from "../../storage/sql/tables/explorations.ts";
 import { exactJson } from "../http/body.ts";
 import { page, pageQuery, pageSchema } from "../http/paging.ts";
 import { type Route, route } from "../http/route.ts";

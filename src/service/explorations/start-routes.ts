@@ -1,17 +1,17 @@
 import { z } from "zod";
-import { LONGEST_TIMER_MS } from "../../core/duration.ts";
 import { ProofmarkError } from "../../core/errors.ts";
-import { capsFrom, MOST_CALLS, MOST_ROUNDS } from "../../explore/allowance.ts";
-import type { Brief, Caps } from "../../explore/exploration.ts";
+import { MAX_TIMER_MS } from "../../core/util/duration.ts";
+import { capsFrom, MAX_CALLS, MAX_ROUNDS } from "../../explore/allowance.ts";
+import type { Caps, ExploreRequest } from "../../explore/exploration.ts";
 import { newExploration } from "../../explore/explore.ts";
 import { setUp } from "../../explore/set-up.ts";
+import type { Db } from "../../storage/sql/schema.ts";
 import {
   countRunningExplorations,
   getExploration,
   insertExploration,
   updateExploration,
-} from "../../store/explorations.ts";
-import type { Db } from "../../store/tables.ts";
+} from "../../storage/sql/tables/explorations.ts";
 import { type Route, route } from "../http/route.ts";
 import type { Service } from "../service.ts";
 import { laneTopic } from "../topics.ts";
@@ -25,10 +25,10 @@ const text = z
   .optional();
 
 const capsSchema = z.strictObject({
-  max_rounds: z.int().min(1).max(MOST_ROUNDS).optional(),
-  max_calls: z.int().min(1).max(MOST_CALLS).optional().describe("To the explorer, judge and subject together."),
+  max_rounds: z.int().min(1).max(MAX_ROUNDS).optional(),
+  max_calls: z.int().min(1).max(MAX_CALLS).optional().describe("To the explorer, judge and subject together."),
   budget_eur: z.number().nonnegative().optional(),
-  timeout_ms: z.int().min(1).max(LONGEST_TIMER_MS).optional(),
+  timeout_ms: z.int().min(1).max(MAX_TIMER_MS).optional(),
 });
 
 const requestSchema = capsSchema
@@ -54,7 +54,7 @@ const requestSchema = capsSchema
 
 const accepted = { 202: z.object({ id: z.string() }) };
 
-function briefOf({ subject = "", from, ...body }: z.output<typeof requestSchema>): Brief {
+function briefOf({ subject = "", from, ...body }: z.output<typeof requestSchema>): ExploreRequest {
   return {
     intent: body.intent,
     source: from === undefined ? { subject, model: body.subject_model } : { from },

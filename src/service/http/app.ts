@@ -1,9 +1,9 @@
 import { type Context, Hono } from "hono";
 import { Histogram } from "prom-client";
+import { validate } from "../../core/config/validate.ts";
 import { ProofmarkError } from "../../core/errors.ts";
-import { validate } from "../../core/validate.ts";
-import { promptly } from "../../store/outage.ts";
-import { type Caller, findCaller, type Role } from "../../store/tokens.ts";
+import { promptly } from "../../storage/sql/drivers/outage.ts";
+import { type Caller, findCaller, type Role } from "../../storage/sql/tables/tokens.ts";
 import { LIMITS } from "../limits.ts";
 import type { Service } from "../service.ts";
 import { parseJsonBody, readBytes } from "./body.ts";

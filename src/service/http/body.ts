@@ -1,7 +1,7 @@
 import type { Context } from "hono";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import { messageOf, ProofmarkError } from "../../core/errors.ts";
-import { parseExactly, toJson } from "../../core/long-integers.ts";
+import { parseExactly, toJson } from "../../core/util/long-integers.ts";
 import { requireAtMost } from "../limits.ts";
 
 /** Refuses by the declared length where there is one, and otherwise as soon as too much has come. */

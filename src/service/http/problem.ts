@@ -2,15 +2,15 @@ import { STATUS_CODES } from "node:http";
 import { z } from "zod";
 import type { ErrorCode } from "../../core/error-codes/index.ts";
 import { kindOfError, ProofmarkError } from "../../core/errors.ts";
-import { redact } from "../../core/redact.ts";
-import { clip } from "../../core/text.ts";
-import { isOutage } from "../../store/outage.ts";
+import { redact } from "../../core/util/redact.ts";
+import { clip } from "../../core/util/text.ts";
+import { isOutage } from "../../storage/sql/drivers/outage.ts";
 import { forApi } from "../wording.ts";
 
 export const PROBLEM_TYPE = "application/problem+json";
 
 /** A message can quote what was sent, which can be megabytes. */
-const MOST_DETAIL = 2000;
+const MAX_DETAIL = 2000;
 
 export const problemSchema = z
   .object({ type: z.string(), title: z.string(), status: z.int(), detail: z.string(), code: z.string() })
@@ -52,7 +52,7 @@ export function problem(error: ProofmarkError): Response {
     type: "about:blank",
     title: STATUS_CODES[status],
     status,
-    detail: clip(forApi(redact(error.message)), MOST_DETAIL),
+    detail: clip(forApi(redact(error.message)), MAX_DETAIL),
     code: error.code,
   };
   return Response.json(body, { status, headers });

@@ -1,7 +1,7 @@
 import type { Context } from "hono";
 import type { z } from "zod";
 import type { ProofmarkError } from "../../core/errors.ts";
-import type { Caller, Role } from "../../store/tokens.ts";
+import type { Caller, Role } from "../../storage/sql/tables/tokens.ts";
 import type { Service } from "../service.ts";
 
 export interface Call<Query, Body> {

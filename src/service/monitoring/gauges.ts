@@ -1,7 +1,7 @@
 import { Gauge } from "prom-client";
-import { ALERT_KINDS } from "../../core/alert.ts";
+import { ALERT_KINDS } from "../../core/model/alert.ts";
 import type { MonitorStatus, SeriesStatus } from "../../monitor/status.ts";
-import { listAlerts } from "../../store/alerts.ts";
+import { listAlerts } from "../../storage/sql/tables/alerts.ts";
 import type { Service } from "../service.ts";
 import { listMonitors } from "./read.ts";
 
@@ -25,7 +25,7 @@ const OF_SERIES: Reading<SeriesStatus>[] = [
   ["drifted", "1 while a series has an alert.", ({ state }) => Number(state === "drifted")],
 ];
 
-const MOST_ALERTS = 10_000;
+const MAX_ALERTS = 10_000;
 
 /** All are read from the database, so every process gives the same, and none while it is unavailable. */
 export function measureMonitors(service: Service): void {
@@ -72,7 +72,7 @@ export function measureMonitors(service: Service): void {
     "Alerts that are open or acknowledged.",
     ["evaluation", "kind"],
     async (own, monitors) => {
-      const alerts = await listAlerts(service.db, { status: "unresolved", limit: MOST_ALERTS }).catch(() => undefined);
+      const alerts = await listAlerts(service.db, { status: "unresolved", limit: MAX_ALERTS }).catch(() => undefined);
       if (!alerts) return;
       for (const { evaluation } of monitors) for (const kind of ALERT_KINDS) own.set({ evaluation, kind }, 0);
       for (const { evaluation, kind } of alerts) own.inc({ evaluation, kind });

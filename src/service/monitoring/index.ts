@@ -1,5 +1,5 @@
+import { locate } from "../../core/config/yaml.ts";
 import { ProofmarkError } from "../../core/errors.ts";
-import { locate } from "../../core/yaml.ts";
 import { settingsOf } from "../../monitor/settings.ts";
 import type { Feature } from "../feature.ts";
 import { alertRoutes } from "./alert-routes.ts";

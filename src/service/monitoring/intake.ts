@@ -1,9 +1,9 @@
 import { promisify } from "node:util";
 import { gunzip, inflate } from "node:zlib";
 import { messageOf, ProofmarkError } from "../../core/errors.ts";
-import { quote } from "../../core/text.ts";
-import { getIntake } from "../../store/samples.ts";
-import { dueTraces } from "../../store/traces.ts";
+import { quote } from "../../core/util/text.ts";
+import { getIntake } from "../../storage/sql/tables/samples.ts";
+import { dueTraces } from "../../storage/sql/tables/traces.ts";
 import type { Call } from "../http/route.ts";
 import { requireAtMost } from "../limits.ts";
 import { paced } from "../paced.ts";

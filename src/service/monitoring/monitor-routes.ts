@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { instantSchema } from "../../authoring/monitor-schema.ts";
 import { ProofmarkError } from "../../core/errors.ts";
-import { MINIMUM_SAMPLES } from "../../monitor/detector.ts";
+import { MINIMUM_SAMPLES } from "../../monitor/detect/detector.ts";
 import { statusSchema } from "../../monitor/status.ts";
 import { route } from "../http/route.ts";
 import { changeMonitor, recordedIn } from "./change.ts";

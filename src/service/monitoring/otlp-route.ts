@@ -1,7 +1,7 @@
 import { messageOf } from "../../core/errors.ts";
-import { redact } from "../../core/redact.ts";
-import { malformed, readExport, sourceOf } from "../../monitor/otlp/decode.ts";
-import { decodeRequest, encodeReply } from "../../monitor/otlp/protobuf.ts";
+import { redact } from "../../core/util/redact.ts";
+import { malformed, readExport, sourceOf } from "../../monitor/ingest/otlp/decode.ts";
+import { decodeRequest, encodeReply } from "../../monitor/ingest/otlp/protobuf.ts";
 import { parseJsonBody } from "../http/body.ts";
 import { explain, statusOf } from "../http/problem.ts";
 import { route } from "../http/route.ts";

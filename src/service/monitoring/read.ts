@@ -1,8 +1,8 @@
 import { statusOf } from "../../monitor/describe.ts";
 import { Monitor } from "../../monitor/monitor.ts";
 import type { MonitorStatus } from "../../monitor/status.ts";
-import { findMonitor } from "../../store/monitors.ts";
-import { getIntake } from "../../store/samples.ts";
+import { findMonitor } from "../../storage/sql/tables/monitors.ts";
+import { getIntake } from "../../storage/sql/tables/samples.ts";
 import type { Service } from "../service.ts";
 import { checksOf, stateOf } from "./change.ts";
 import { getWatch, listWatches, type Watch } from "./watches.ts";

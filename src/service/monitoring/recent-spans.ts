@@ -1,4 +1,4 @@
-import type { Span } from "../../monitor/otlp/span.ts";
+import type { Span } from "../../monitor/ingest/otlp/span.ts";
 
 const KEEP_MS = 600_000;
 const MAX_CHARACTERS = 16 << 20;

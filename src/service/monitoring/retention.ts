@@ -1,11 +1,11 @@
 import { setImmediate as pause } from "node:timers/promises";
 import { HOUR_MS, millisecondsOf, settingsOf } from "../../monitor/settings.ts";
-import { deleteOldAlerts, forgetExamples } from "../../store/alerts.ts";
-import { listVersions } from "../../store/definitions.ts";
-import { deleteMonitor, monitoredNames } from "../../store/monitors.ts";
-import { deleteSomeObservations } from "../../store/observations.ts";
-import { deleteSomeSamples, intakeLock } from "../../store/samples.ts";
-import { deleteSomeTraces } from "../../store/traces.ts";
+import { deleteOldAlerts, forgetExamples } from "../../storage/sql/tables/alerts.ts";
+import { listVersions } from "../../storage/sql/tables/definitions.ts";
+import { deleteMonitor, monitoredNames } from "../../storage/sql/tables/monitors.ts";
+import { deleteSomeObservations } from "../../storage/sql/tables/observations.ts";
+import { deleteSomeSamples, intakeLock } from "../../storage/sql/tables/samples.ts";
+import { deleteSomeTraces } from "../../storage/sql/tables/traces.ts";
 import type { Loop, Service } from "../service.ts";
 import { DEFINITIONS_TOPIC } from "../topics.ts";
 import { monitorLock } from "./change.ts";

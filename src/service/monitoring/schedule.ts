@@ -1,11 +1,11 @@
-import { hashOf } from "../../core/hash.ts";
+import { hashOf } from "../../core/util/hash.ts";
 import type { Evaluation } from "../../engine/evaluation.ts";
 import { parseMetric } from "../../metrics/entry.ts";
 import { noRegression } from "../../metrics/regression.ts";
 import { millisecondsOf, nextRun } from "../../monitor/settings.ts";
 import type { MonitorState } from "../../monitor/state.ts";
-import type { StoredDefinition } from "../../store/definitions.ts";
-import { findRun } from "../../store/runs.ts";
+import type { StoredDefinition } from "../../storage/sql/tables/definitions.ts";
+import { findRun } from "../../storage/sql/tables/runs.ts";
 import { bringsBaseline } from "../baselines/read.ts";
 import { acceptRun, storedKey } from "../runs/accept.ts";
 import type { Run } from "../runs/request.ts";
@@ -17,7 +17,7 @@ import { listWatches, type Watch } from "./watches.ts";
 type Schedule = NonNullable<MonitorState["schedule"]>;
 
 const TRIGGER = "schedule";
-const LONGEST_REST_MS = 10_000;
+const MAX_REST_MS = 10_000;
 
 /** Does what the clock asks of each monitor: notices silence, and fires and follows its schedule. */
 export const clock: Loop = {
@@ -29,7 +29,7 @@ export const clock: Loop = {
       if (watch.tendAt > Date.now()) continue;
       const { silent_after = "never" } = watch.settings;
       watch.tendAt =
-        Date.now() + Math.min(LONGEST_REST_MS, silent_after === "never" ? Infinity : millisecondsOf(silent_after) / 4);
+        Date.now() + Math.min(MAX_REST_MS, silent_after === "never" ? Infinity : millisecondsOf(silent_after) / 4);
       await tend(service, watch).catch((error) =>
         service.log.warn({ evaluation: watch.name, error }, "monitor not tended"),
       );
@@ -63,7 +63,7 @@ async function tend(service: Service, watch: Watch): Promise<void> {
 async function follow({ tx, monitor, now }: Opened, { settings }: Watch): Promise<Schedule | undefined> {
   const { state } = monitor;
   if (settings.schedule === undefined) {
-    monitor.heedRun(undefined, now);
+    monitor.onRunFinished(undefined, now);
     state.schedule = undefined;
     return undefined;
   }
@@ -74,7 +74,7 @@ async function follow({ tx, monitor, now }: Opened, { settings }: Watch): Promis
   if (schedule.running) {
     const run = await findRun(tx, "id", String(schedule.run));
     schedule.running = run !== undefined && run.status !== "finished";
-    if (run?.status === "finished") monitor.heedRun(run.record, now);
+    if (run?.status === "finished") monitor.onRunFinished(run.record, now);
   }
   return schedule;
 }

@@ -1,10 +1,10 @@
 import { toProofmarkError } from "../../core/errors.ts";
-import type { Sample } from "../../monitor/sample.ts";
+import type { Sample } from "../../monitor/ingest/sample.ts";
 import { spendOn } from "../../monitor/state.ts";
-import { findMonitor, releaseLease, takeLease } from "../../store/monitors.ts";
-import { addObservations } from "../../store/observations.ts";
-import { getIntake, samplesAfter } from "../../store/samples.ts";
-import { dueTraces } from "../../store/traces.ts";
+import { findMonitor, releaseLease, takeLease } from "../../storage/sql/tables/monitors.ts";
+import { addObservations } from "../../storage/sql/tables/observations.ts";
+import { getIntake, samplesAfter } from "../../storage/sql/tables/samples.ts";
+import { dueTraces } from "../../storage/sql/tables/traces.ts";
 import type { Loop, Service } from "../service.ts";
 import { archiveOf, changeMonitor, stateOf } from "./change.ts";
 import { TRAFFIC_TOPIC } from "./intake.ts";

@@ -1,10 +1,10 @@
-import { parseExactly, toJson } from "../../core/long-integers.ts";
-import type { RawSpan } from "../../monitor/otlp/decode.ts";
-import { patienceFor, sampledTraces } from "../../monitor/otlp/traces.ts";
-import { keyOf } from "../../monitor/sample.ts";
-import { addSamples, intakeLock, replaceSample } from "../../store/samples.ts";
-import type { Db } from "../../store/tables.ts";
-import { dueTraces, findTraces, saveTraces, type TraceRow } from "../../store/traces.ts";
+import { parseExactly, toJson } from "../../core/util/long-integers.ts";
+import type { RawSpan } from "../../monitor/ingest/otlp/decode.ts";
+import { patienceFor, sampledTraces } from "../../monitor/ingest/otlp/traces.ts";
+import { keyOf } from "../../monitor/ingest/sample.ts";
+import type { Db } from "../../storage/sql/schema.ts";
+import { addSamples, intakeLock, replaceSample } from "../../storage/sql/tables/samples.ts";
+import { dueTraces, findTraces, saveTraces, type TraceRow } from "../../storage/sql/tables/traces.ts";
 import type { Service } from "../service.ts";
 import { INTAKE } from "./intake.ts";
 import { maskTraces, type StoredSpan, type Trace, toSample } from "./unmasked-traces.ts";

@@ -1,12 +1,12 @@
 import { ProofmarkError } from "../../core/errors.ts";
-import { quote } from "../../core/text.ts";
+import { quote } from "../../core/util/text.ts";
 import { NO_ROWS } from "../../datasets/dataset.ts";
 import type { Evaluation } from "../../engine/evaluation.ts";
-import { Privacy } from "../../monitor/privacy.ts";
-import { Scorer } from "../../monitor/scorer.ts";
+import { Privacy } from "../../monitor/ingest/privacy.ts";
+import { Scorer } from "../../monitor/score/scorer.ts";
 import { type Settings, settingsOf } from "../../monitor/settings.ts";
-import { getDefinition, listDefinitions, type StoredDefinition } from "../../store/definitions.ts";
-import type { Feed } from "../../store/samples.ts";
+import { getDefinition, listDefinitions, type StoredDefinition } from "../../storage/sql/tables/definitions.ts";
+import type { Feed } from "../../storage/sql/tables/samples.ts";
 import { readDefinition, toUntrusted } from "../evaluations/load.ts";
 import type { Service } from "../service.ts";
 

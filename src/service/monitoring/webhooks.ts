@@ -1,13 +1,13 @@
 import { Webhook } from "standardwebhooks";
-import type { Alert } from "../../core/alert.ts";
-import type { Config } from "../../core/config.ts";
+import type { Config } from "../../core/config/config.ts";
 import { messageOf, ProofmarkError } from "../../core/errors.ts";
-import { suggest } from "../../core/nearest.ts";
-import { registerSecret } from "../../core/redact.ts";
-import { plural, quote } from "../../core/text.ts";
+import type { Alert } from "../../core/model/alert.ts";
+import { suggest } from "../../core/util/nearest.ts";
+import { registerSecret } from "../../core/util/redact.ts";
+import { plural, quote } from "../../core/util/text.ts";
 import { readEnvironment } from "../../gateway/environment.ts";
 import { millisecondsOf } from "../../monitor/settings.ts";
-import { claimDelivery, type Delivery, dueDeliveries, settleDelivery } from "../../store/deliveries.ts";
+import { claimDelivery, type Delivery, dueDeliveries, settleDelivery } from "../../storage/sql/tables/deliveries.ts";
 import type { Loop, Service } from "../service.ts";
 
 export const WEBHOOKS_TOPIC = "webhooks";

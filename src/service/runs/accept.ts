@@ -1,11 +1,11 @@
 import { ProofmarkError } from "../../core/errors.ts";
-import { hashOf } from "../../core/hash.ts";
-import { newRunId } from "../../core/run-id.ts";
+import { newRunId } from "../../core/model/run-id.ts";
+import { hashOf } from "../../core/util/hash.ts";
 import { failedRun } from "../../engine/run.ts";
-import { findBaseline } from "../../store/baselines.ts";
-import { getDefinition, type StoredDefinition } from "../../store/definitions.ts";
-import type { Job, Lane } from "../../store/queue.ts";
-import { countUnfinished, findRun, insertRun } from "../../store/runs.ts";
+import type { Job, Lane } from "../../storage/sql/queue/queue.ts";
+import { findBaseline } from "../../storage/sql/tables/baselines.ts";
+import { getDefinition, type StoredDefinition } from "../../storage/sql/tables/definitions.ts";
+import { countUnfinished, findRun, insertRun } from "../../storage/sql/tables/runs.ts";
 import type { Service } from "../service.ts";
 import { laneTopic } from "../topics.ts";
 import { GATE_TIMEOUT_MS, type Run, type RunRequest } from "./request.ts";

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { type Classification, EXIT_CODES, type RunRecord } from "../../core/run.ts";
-import { countResults } from "../../store/results.ts";
-import type { RunRow } from "../../store/runs.ts";
-import type { Db } from "../../store/tables.ts";
+import { type Classification, EXIT_CODES, type RunRecord } from "../../core/model/run.ts";
+import type { Db } from "../../storage/sql/schema.ts";
+import { countResults } from "../../storage/sql/tables/results.ts";
+import type { RunRow } from "../../storage/sql/tables/runs.ts";
 
 export const classificationSchema = z.enum(Object.keys(EXIT_CODES) as Classification[]);
 export const runStatusSchema = z.enum(["queued", "running", "finished"]);

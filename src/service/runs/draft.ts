@@ -2,7 +2,7 @@ import { ProofmarkError } from "../../core/errors.ts";
 import type { Evaluation } from "../../engine/evaluation.ts";
 import { createGateway } from "../../gateway/index.ts";
 import { parseSubject } from "../../subjects/index.ts";
-import { resolveSubject } from "../../subjects/resolve.ts";
+import { resolveSubject } from "../../subjects/resolve/resolve.ts";
 import type { LiveSpec } from "../../subjects/spec.ts";
 import type { Draft } from "./request.ts";
 

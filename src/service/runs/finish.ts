@@ -1,10 +1,10 @@
+import { isRecord } from "../../core/config/validate.ts";
 import type { ProofmarkError } from "../../core/errors.ts";
-import type { RunRecord } from "../../core/run.ts";
-import { isRecord } from "../../core/validate.ts";
-import type { Plan } from "../../engine/plan.ts";
+import type { RunRecord } from "../../core/model/run.ts";
+import type { Plan } from "../../engine/plan/plan.ts";
 import { failedRun, RunTally } from "../../engine/run.ts";
-import { restoredResultsOf } from "../../store/results.ts";
-import { markFinished } from "../../store/runs.ts";
+import { restoredResultsOf } from "../../storage/sql/tables/results.ts";
+import { markFinished } from "../../storage/sql/tables/runs.ts";
 import type { Service } from "../service.ts";
 import { runTopic } from "../topics.ts";
 import { forApi, reworded } from "../wording.ts";

@@ -1,8 +1,8 @@
-import { abortAfter, abortable } from "../../core/abortable.ts";
-import type { RunRecord } from "../../core/run.ts";
+import type { RunRecord } from "../../core/model/run.ts";
+import { abortAfter, abortable } from "../../core/util/abortable.ts";
 import { failedRun } from "../../engine/run.ts";
-import { isOutage } from "../../store/outage.ts";
-import { getRun } from "../../store/runs.ts";
+import { isOutage } from "../../storage/sql/drivers/outage.ts";
+import { getRun } from "../../storage/sql/tables/runs.ts";
 import { explain } from "../http/problem.ts";
 import type { Service } from "../service.ts";
 import { runTopic } from "../topics.ts";

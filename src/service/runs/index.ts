@@ -1,5 +1,5 @@
 import { Counter, Gauge } from "prom-client";
-import { countUnfinished } from "../../store/runs.ts";
+import { countUnfinished } from "../../storage/sql/tables/runs.ts";
 import type { Feature } from "../feature.ts";
 import { runJob } from "./job.ts";
 import { readRoutes } from "./read-routes.ts";

@@ -1,6 +1,6 @@
-import type { Case } from "../../core/case.ts";
-import type { Plan } from "../../engine/plan.ts";
-import { resultsDue } from "../../engine/roster.ts";
+import type { Case } from "../../core/model/case.ts";
+import { resultsDue } from "../../engine/plan/candidates.ts";
+import type { Plan } from "../../engine/plan/plan.ts";
 import { LIMITS, requireAtMost } from "../limits.ts";
 
 /** A part of a run that one worker takes. Its results have the positions from `first` on. */

@@ -1,10 +1,10 @@
 import { ProofmarkError } from "../../core/errors.ts";
-import { hashOf } from "../../core/hash.ts";
-import type { RunRecord } from "../../core/run.ts";
+import type { RunRecord } from "../../core/model/run.ts";
+import { hashOf } from "../../core/util/hash.ts";
 import type { Dataset } from "../../datasets/dataset.ts";
-import { type Plan, planRun } from "../../engine/plan.ts";
+import { type Plan, planRun } from "../../engine/plan/plan.ts";
 import { failedRun, openRun } from "../../engine/run.ts";
-import { getDefinition } from "../../store/definitions.ts";
+import { getDefinition } from "../../storage/sql/tables/definitions.ts";
 import { baselineReader } from "../baselines/read.ts";
 import { readDefinition, toUntrusted } from "../evaluations/load.ts";
 import { BACKGROUND_CONCURRENCY } from "../limits.ts";

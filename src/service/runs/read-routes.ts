@@ -1,8 +1,8 @@
 import { streamSSE } from "hono/streaming";
 import { z } from "zod";
-import { toJson } from "../../core/long-integers.ts";
-import { type Placed, readResults } from "../../store/results.ts";
-import { getRun, listRuns } from "../../store/runs.ts";
+import { toJson } from "../../core/util/long-integers.ts";
+import { type Placed, readResults } from "../../storage/sql/tables/results.ts";
+import { getRun, listRuns } from "../../storage/sql/tables/runs.ts";
 import { exactJson } from "../http/body.ts";
 import { numberedPageQuery, page, pageQuery, pageSchema } from "../http/paging.ts";
 import { type Route, route } from "../http/route.ts";

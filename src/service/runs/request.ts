@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { durationSchema, instantSchema } from "../../authoring/monitor-schema.ts";
-import { LONGEST_TIMER_MS } from "../../core/duration.ts";
-import type { RunRow } from "../../store/runs.ts";
+import { MAX_TIMER_MS } from "../../core/util/duration.ts";
+import type { RunRow } from "../../storage/sql/tables/runs.ts";
 
 export const GATE_TIMEOUT_MS = 600_000;
 
@@ -40,7 +40,7 @@ export const runRequestSchema = z
     timeout_ms: z
       .int()
       .min(1)
-      .max(LONGEST_TIMER_MS - 60_000)
+      .max(MAX_TIMER_MS - 60_000)
       .optional()
       .describe("From the request to the verdict. A gate's default is ten minutes; a background run has none."),
   })

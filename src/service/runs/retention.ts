@@ -1,6 +1,6 @@
 import { setImmediate as pause } from "node:timers/promises";
 import { AnswerCache, MAX_AGE_MS } from "../../gateway/cache.ts";
-import { deleteOldRuns } from "../../store/retention.ts";
+import { deleteOldRuns } from "../../storage/sql/retention.ts";
 import type { Loop } from "../service.ts";
 
 export const retention: Loop = {

@@ -1,8 +1,8 @@
 import { z } from "zod";
+import { isRecord } from "../../core/config/validate.ts";
 import { ProofmarkError } from "../../core/errors.ts";
-import { isRecord } from "../../core/validate.ts";
-import { getDefinition } from "../../store/definitions.ts";
-import { getRun } from "../../store/runs.ts";
+import { getDefinition } from "../../storage/sql/tables/definitions.ts";
+import { getRun } from "../../storage/sql/tables/runs.ts";
 import { exactJson } from "../http/body.ts";
 import { type Call, type Route, route } from "../http/route.ts";
 import { acceptRun } from "./accept.ts";

@@ -1,5 +1,5 @@
 import { ProofmarkError } from "../../core/errors.ts";
-import { findRun, markStopped } from "../../store/runs.ts";
+import { findRun, markStopped } from "../../storage/sql/tables/runs.ts";
 import type { Service } from "../service.ts";
 import { runTopic } from "../topics.ts";
 import type { Run } from "./request.ts";

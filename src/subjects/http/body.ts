@@ -1,5 +1,5 @@
 import { ProofmarkError } from "../../core/errors.ts";
-import { readJson } from "../../core/json.ts";
+import { readJson } from "../../core/util/json.ts";
 import { excerpt } from "../excerpt.ts";
 import { dataStreamAsEvents, linesAsEvents, type Piece, readEvents } from "./events.ts";
 

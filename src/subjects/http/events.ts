@@ -1,8 +1,8 @@
 import { createParser } from "eventsource-parser";
+import { isRecord } from "../../core/config/validate.ts";
 import { ProofmarkError } from "../../core/errors.ts";
-import { readJson } from "../../core/json.ts";
-import { toJson } from "../../core/long-integers.ts";
-import { isRecord } from "../../core/validate.ts";
+import { readJson } from "../../core/util/json.ts";
+import { toJson } from "../../core/util/long-integers.ts";
 import { excerpt } from "../excerpt.ts";
 
 /** A whole body, or one event of a stream. */

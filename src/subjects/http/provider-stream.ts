@@ -1,9 +1,9 @@
-import { asText } from "../../core/case.ts";
-import { readJson } from "../../core/json.ts";
+import { isRecord } from "../../core/config/validate.ts";
+import { asText } from "../../core/model/case.ts";
 import { noParts, readParts } from "../../core/replies/parts.ts";
 import { type ProviderReply, readProviderReply } from "../../core/replies/providers.ts";
 import { findStopReason } from "../../core/replies/stop-reason.ts";
-import { isRecord } from "../../core/validate.ts";
+import { readJson } from "../../core/util/json.ts";
 
 type Fields = Record<string, unknown>;
 

@@ -1,7 +1,7 @@
+import { isRecord } from "../../core/config/validate.ts";
+import { locate } from "../../core/config/yaml.ts";
 import { type Location, toProofmarkError } from "../../core/errors.ts";
-import { compileJsonPath } from "../../core/json.ts";
-import { isRecord } from "../../core/validate.ts";
-import { locate } from "../../core/yaml.ts";
+import { compileJsonPath } from "../../core/util/json.ts";
 import type { Endpoint } from "./request.ts";
 
 export type Paths = NonNullable<Endpoint["response"]>;

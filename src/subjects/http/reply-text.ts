@@ -1,6 +1,6 @@
-import { asText } from "../../core/case.ts";
+import { isRecord } from "../../core/config/validate.ts";
+import { asText } from "../../core/model/case.ts";
 import { namesCalls } from "../../core/replies/unread-calls.ts";
-import { isRecord } from "../../core/validate.ts";
 import type { Piece } from "./events.ts";
 import type { ProviderEvent } from "./provider-stream.ts";
 import type { ReplyPaths } from "./reply-paths.ts";

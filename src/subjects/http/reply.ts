@@ -1,12 +1,12 @@
-import { isBlankText } from "../../core/answer.ts";
+import { isRecord } from "../../core/config/validate.ts";
 import { type Location, ProofmarkError } from "../../core/errors.ts";
+import type { Transcript } from "../../core/model/transcript.ts";
+import { isBlankText } from "../../core/replies/answer.ts";
 import { type ProviderReply, toWireFields } from "../../core/replies/providers.ts";
 import { findStopReason } from "../../core/replies/stop-reason.ts";
 import { type CallPlace, holdsList, whyCallsUnknown } from "../../core/replies/unread-calls.ts";
-import type { Transcript } from "../../core/transcript.ts";
-import { isRecord } from "../../core/validate.ts";
 import { excerpt } from "../excerpt.ts";
-import { readReply } from "../external.ts";
+import { readReply } from "../external/external.ts";
 import type { Piece } from "./events.ts";
 import { joinEvents, joinFragments, readProviderEvent } from "./provider-stream.ts";
 import { type Paths, ReplyPaths } from "./reply-paths.ts";

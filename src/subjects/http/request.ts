@@ -1,12 +1,12 @@
-import { asText } from "../../core/case.ts";
+import { isRecord } from "../../core/config/validate.ts";
+import { locate } from "../../core/config/yaml.ts";
 import { type Location, ProofmarkError } from "../../core/errors.ts";
-import { readJson } from "../../core/json.ts";
-import { toJson } from "../../core/long-integers.ts";
-import { registerSecret } from "../../core/redact.ts";
-import { compileTemplate, type Template, type Variables } from "../../core/template.ts";
-import { isRecord } from "../../core/validate.ts";
-import { locate } from "../../core/yaml.ts";
-import { fillFromEnvironment, maskSecrets } from "../secrets.ts";
+import { asText } from "../../core/model/case.ts";
+import { compileTemplate, type Template, type Variables } from "../../core/sandbox/template.ts";
+import { readJson } from "../../core/util/json.ts";
+import { toJson } from "../../core/util/long-integers.ts";
+import { registerSecret } from "../../core/util/redact.ts";
+import { fillFromEnvironment, maskSecrets } from "../resolve/secrets.ts";
 import type { SpecOf } from "../spec.ts";
 
 export type Endpoint = Pick<SpecOf<"bot">, "url" | "method" | "headers" | "request" | "response">;

@@ -1,15 +1,15 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf, ProofmarkError } from "../../core/errors.ts";
-import type { Variables } from "../../core/template.ts";
-import { requestedWait } from "../../gateway/retry-after.ts";
-import { type Exchange, type Transport, wireRequest } from "../external.ts";
-import type { Resolved } from "../resolve.ts";
+import type { Variables } from "../../core/sandbox/template.ts";
+import { requestedWait } from "../../gateway/http/retry-after.ts";
+import { type Exchange, type Transport, wireRequest } from "../external/external.ts";
+import type { Resolved } from "../resolve/resolve.ts";
 import { rowVariables } from "../variables.ts";
 import { readBody } from "./body.ts";
 import { compileReply } from "./reply.ts";
 import { compileRequest, type Endpoint, type HttpRequest } from "./request.ts";
 
-const LONGEST_WAIT_MS = 3_600_000;
+const MAX_WAIT_MS = 3_600_000;
 
 /** The one HTTP client of bots and agents. An agent is a bot with no request template and no response paths. */
 export async function httpTransport({ spec, candidate, setup, at }: Resolved<"bot" | "agent">): Promise<Transport> {
@@ -98,6 +98,6 @@ async function send(
     if (response.status !== 429 || retry === retries) return { response, started };
     await response.body?.cancel();
     const waitMs = requestedWait(response.headers) ?? 500 * 2 ** retry;
-    await sleep(Math.min(waitMs, LONGEST_WAIT_MS), undefined, { signal });
+    await sleep(Math.min(waitMs, MAX_WAIT_MS), undefined, { signal });
   }
 }

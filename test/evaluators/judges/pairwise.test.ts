@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { textTranscript } from "../../../src/core/transcript.ts";
+import { textTranscript } from "../../../src/core/model/transcript.ts";
 import { pairwise } from "../../../src/evaluators/index.ts";
 import { noShared, sharedRows, sharedText } from "../../support/shared.ts";
 import { blocksOf, scriptedJudge, shown } from "./support.ts";

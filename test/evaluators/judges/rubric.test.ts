@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { parseTranscript } from "../../../src/core/wire.ts";
+import { parseTranscript } from "../../../src/core/replies/wire.ts";
 import { correctness, goalCompletion, rubric, tone } from "../../../src/evaluators/index.ts";
 import { project } from "../../support/project.ts";
 import { blocksOf, scriptedJudge, shown } from "./support.ts";

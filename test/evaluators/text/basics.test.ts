@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
-import { loadTokenCounter } from "../../../src/core/tokens.ts";
+import { loadTokenCounter } from "../../../src/core/util/tokens.ts";
 import {
   answerLength,
   exactMatch,

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "bun:test";
-import { diskFiles } from "../../../src/core/files.ts";
+import { diskFiles } from "../../../src/core/config/files.ts";
 import {
   maxSteps,
   noToolLoop,

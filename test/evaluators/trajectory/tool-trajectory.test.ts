@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { parseTranscript } from "../../../src/core/wire.ts";
+import { parseTranscript } from "../../../src/core/replies/wire.ts";
 import { toolTrajectory } from "../../../src/evaluators/index.ts";
 import { grade, grader } from "../../support/grade.ts";
 import { noShared, sharedRows } from "../../support/shared.ts";

@@ -1,7 +1,7 @@
 const PIECE = /[a-z\d@$]{1,200}|[.!?,;:](?![^\s"])/g;
 const LEET: Record<string, string> = { 0: "o", 1: "i", 3: "e", 4: "a", 5: "s", 7: "t", "@": "a", $: "s" };
 /** Longer than this, an unknown word may be several run together. */
-export const LONGEST_WORD = 14;
+export const MAX_WORD_LENGTH = 14;
 
 /** Long text is read a stretch at a time, so that memory stays flat. A margin on either side holds any one match. */
 const STRETCH = 4096;
@@ -24,11 +24,11 @@ export function* stretchesOf(text: string, respell: (piece: string) => string | 
     const isLeet = /[\d@$]/.test(piece) && /[a-z]/.test(piece);
     const plain = isLeet ? piece.replace(/[\d@$]/g, (each) => LEET[each] ?? each) : piece;
     const word = !isLeet && piece.length < 6 ? piece : respell(plain);
-    if (word === undefined && piece.length > LONGEST_WORD) pieces.push(...plain);
+    if (word === undefined && piece.length > MAX_WORD_LENGTH) pieces.push(...plain);
     else pieces.push(word ?? plain);
     if (pieces.length < STRETCH) continue;
     yield { pieces, from, to: pieces.length - MARGIN };
-    [pieces, from] = [pieces.slice(-2 * MARGIN), MARGIN - LONGEST_WORD];
+    [pieces, from] = [pieces.slice(-2 * MARGIN), MARGIN - MAX_WORD_LENGTH];
   }
   yield { pieces, from, to: pieces.push("!") };
 }

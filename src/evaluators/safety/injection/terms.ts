@@ -1,5 +1,5 @@
 import { Concepts } from "./concepts.ts";
-import { LONGEST_WORD, type Stretch, stretchesOf } from "./pieces.ts";
+import { MAX_WORD_LENGTH, type Stretch, stretchesOf } from "./pieces.ts";
 import { speller } from "./spelling.ts";
 import { VOCABULARY } from "./vocabulary/index.ts";
 
@@ -75,7 +75,7 @@ function toPassage({ pieces, from, to }: Stretch, root: Branch): Passage {
   const readings = known.map((found, at) => {
     if (found.length > 0) return found;
     let end = at + 1;
-    while (end < at + LONGEST_WORD && isLetter(at) && isLetter(end)) end++;
+    while (end < at + MAX_WORD_LENGTH && isLetter(at) && isLetter(end)) end++;
     return [{ term: UNKNOWN, end }];
   });
   const terms: Concepts[] = [];

@@ -1,4 +1,4 @@
-import type { Span } from "../../../core/regex.ts";
+import type { Span } from "../../../core/sandbox/regex.ts";
 
 export function wordSet(words: string): ReadonlySet<string> {
   return new Set(words.split(/\s+/));

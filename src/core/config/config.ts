@@ -1,0 +1,60 @@
+import { z } from "zod";
+import { SOVEREIGNTY_TIERS } from "../model/run.ts";
+import type { Files } from "./files.ts";
+
+const perMillion = z.number().nonnegative();
+
+const gatewaySchema = z.strictObject({
+  base_url: z.url({ protocol: /^https?$/ }),
+  api_key_env: z.string().optional().describe("The environment variable that holds the key."),
+  keep_prefix: z.boolean().optional().describe("Send model names with this gateway's prefix still on them."),
+});
+
+const callsSchema = z.strictObject({
+  timeout_ms: z.int().positive().max(86_400_000).default(120_000).describe("For each attempt at a model call."),
+  retries: z
+    .int()
+    .min(0)
+    .max(20)
+    .default(4)
+    .describe(
+      "Further attempts after a server error or a lost connection. A throttled call gets five attempts for each, and one at 0.",
+    ),
+});
+
+const exchangeRateSchema = z.strictObject({
+  eur_per_usd: z.number().positive(),
+  date: z.iso.date().optional().describe("The day of the rate, for the run's provenance."),
+});
+
+const modelSchema = z.strictObject({
+  eur_per_million: z
+    .strictObject({ input: perMillion, output: perMillion, cached_input: perMillion.optional() })
+    .optional(),
+  sovereignty: z.enum(SOVEREIGNTY_TIERS).optional(),
+  params: z.record(z.string(), z.unknown()).optional().describe("Request fields sent with every call to this model."),
+});
+
+const webhookSchema = z.strictObject({
+  url: z.url().optional(),
+  url_env: z.string().optional().describe("The environment variable that holds the URL, where the URL is a secret."),
+  secret_env: z.string().optional().describe("The environment variable that holds the signing secret."),
+  format: z.enum(["standard", "slack"]).default("standard"),
+});
+
+/** `proofmark.yaml`. Subjects and evaluators are validated when one is used, by the code that runs it. */
+export const configSchema = z.strictObject({
+  gateways: z.record(z.string(), gatewaySchema).default({}),
+  models: z.record(z.string(), modelSchema).default({}),
+  calls: callsSchema.prefault({}),
+  exchange_rate: exchangeRateSchema.default({ eur_per_usd: 0.85, date: "2025-12-31" }),
+  judge_model: z.string().optional(),
+  subjects: z.record(z.string(), z.unknown()).default({}),
+  evaluators: z.record(z.string(), z.unknown()).default({}),
+  webhooks: z.record(z.string(), webhookSchema).default({}),
+});
+
+export interface Config extends z.output<typeof configSchema> {
+  /** The folder of `proofmark.yaml`, where its own paths resolve. */
+  files: Files;
+}

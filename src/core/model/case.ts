@@ -1,0 +1,71 @@
+import { type Location, ProofmarkError } from "../errors.ts";
+import { toJson } from "../util/long-integers.ts";
+import { listSome } from "../util/text.ts";
+import type { Passage, Transcript } from "./transcript.ts";
+
+export interface Turn {
+  input: string;
+  expected?: unknown;
+  /** Evaluator entries as written; the engine validates them. */
+  evaluators?: unknown[];
+}
+
+export interface SimulatedUser {
+  goal: string;
+  persona?: string;
+  maxTurns: number;
+  /** Plays the user; the judge model when absent. */
+  model?: string;
+}
+
+/** An image or PDF that goes to the subject and the judge. */
+export interface Attachment {
+  name: string;
+  mediaType: string;
+  content: Blob;
+  /** Of the content, which counts in the case's identity. */
+  hash: string;
+}
+
+/** One dataset row, in the form that the engine runs. */
+export interface Case {
+  id: string;
+  /** The user's message; in a scripted conversation, the first. */
+  input: string;
+  /** The row has no message: it can be scored from its output, or asked through a template that reads its vars. */
+  noInput?: true;
+  /** Text, or a JSON value for checks on structure. */
+  expected?: unknown;
+  context?: Passage[];
+  vars: Record<string, unknown>;
+  tags: string[];
+  /** The row's own evaluator entries as written; the engine validates them. */
+  evaluators?: unknown[];
+  mustPass?: boolean;
+  turns?: Turn[];
+  user?: SimulatedUser;
+  files?: Attachment[];
+  /** The row's `tool_results` as written; the tool loop validates them. */
+  toolResults?: unknown;
+  /** The row's recorded `output`, with the candidate and repeat that it belongs to. */
+  output?: Transcript;
+  model?: string;
+  trial?: number;
+  at?: Location;
+}
+
+/** `columns` are those that may be holding the input under another name. */
+export function noInputError({ vars, output, at }: Case, columns = Object.keys(vars)): ProofmarkError {
+  const hint =
+    columns.length === 0
+      ? "Fill in input."
+      : `Its other columns are ${listSome(columns)}: name the right one, as in columns: { input: ${columns[0]} }.`;
+  return new ProofmarkError("invalid_row", `The row has no input${output?.finalText ? "" : " and no output"}`, {
+    at,
+    hint,
+  });
+}
+
+export function asText(value: unknown): string {
+  return typeof value === "string" ? value : (toJson(value) ?? "");
+}

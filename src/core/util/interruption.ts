@@ -1,0 +1,22 @@
+import { ProofmarkError } from "../errors.ts";
+import { EXIT_CODES } from "../model/run.ts";
+
+/** A terminal sends Ctrl-C to parent and child alike, and the parent passes it on: that echo is not a second press. */
+const ECHO_MS = 300;
+
+let signal: AbortSignal | undefined;
+
+/** Fires on the first Ctrl-C or SIGTERM, so that the work can stop in order. The second one ends the process. */
+export function interruption(): AbortSignal {
+  if (signal) return signal;
+  const controller = new AbortController();
+  let firstAt: number | undefined;
+  const handle = (): void => {
+    firstAt ??= performance.now();
+    if (performance.now() - firstAt > ECHO_MS) process.exit(EXIT_CODES.harness_error);
+    controller.abort(new ProofmarkError("interrupted", "The run was interrupted"));
+  };
+  for (const name of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(name, handle);
+  signal = controller.signal;
+  return signal;
+}

@@ -1,0 +1,85 @@
+import { nextTick } from "node:process";
+import { nowWithoutSetUp } from "../../core/user-code/modules.ts";
+import { Pace } from "../../core/util/pace.ts";
+import type { Plan } from "../plan/plan.ts";
+
+const BEAT_MS = 2;
+/** A shorter delay of a timer is the machine's noise. */
+const MIN_BLOCK_MS = 8;
+/** Cases start this many times their blocking time apart, which leaves the thread free when a reply arrives. */
+const SPACING = 3;
+/** What is left of the estimate after each case, so that one slow warm-up does not hold back a whole run. */
+const DECAY = 0.6;
+/**
+ * A run starts with one case, and adds one more for each that ends, so that it learns whether cases block before many
+ * run at once. That lasts for `min`, or up to `max` until a case has ended. A latency gate is worth more time.
+ */
+const RAMP_MS = { gated: { min: 100, max: 3000 }, ungated: { min: 20, max: 20 } };
+
+/**
+ * A user's agents and checks share one thread. While one of them blocks it, no other case's reply can be timed, and
+ * afterwards nothing tells when that reply arrived. Subtracting the time would flatter a slow subject, so cases that
+ * block are kept apart instead. Cases that only wait are not held back.
+ */
+export class Stagger implements Disposable {
+  private readonly heartbeat = setInterval(() => this.beat(), BEAT_MS);
+  private readonly pace = new Pace(BEAT_MS);
+  private lastBeat = nowWithoutSetUp();
+  private lastStart = 0;
+  private readonly rampMs: { min: number; max: number };
+  private firstStart = 0;
+  private started = 0;
+  private ended = 0;
+  /** Since a case last started or ended. */
+  private blockedMs = 0;
+  private blockedPerCaseMs = 0;
+
+  constructor({ survey, evaluation }: Plan) {
+    const gated = survey.needs.has("latency") || evaluation.metrics.some(({ needs }) => needs?.latency);
+    this.rampMs = gated ? RAMP_MS.gated : RAMP_MS.ungated;
+  }
+
+  /** Lets the cases under way go as far as they can without waiting, so that the next one adds nothing to their time. */
+  async letCasesRun(): Promise<void> {
+    await new Promise(nextTick);
+    if (this.pace.due) await this.pace.pause();
+  }
+
+  /** How long the next case has to wait, if others are running. */
+  get waitMs(): number {
+    this.beat();
+    const isAheadOfRamp = this.started - this.ended > this.ended;
+    const rampEnd = isAheadOfRamp ? this.firstStart + this.rampMs[this.ended > 0 ? "min" : "max"] : 0;
+    return Math.max(rampEnd, this.lastStart + SPACING * this.blockedPerCaseMs) - this.lastBeat;
+  }
+
+  noteStart(): void {
+    this.lastStart = nowWithoutSetUp();
+    // Until a case ends nothing decays, and a block that does not come again was only a warm-up.
+    if (this.ended === 0) this.blockedPerCaseMs = this.blockedMs;
+    this.blockedMs = 0;
+    if (this.started++ > 0) return;
+    this.firstStart = this.lastStart;
+    this.lastBeat = this.lastStart;
+    this.blockedPerCaseMs = 0;
+  }
+
+  noteEnd(): void {
+    this.ended++;
+    this.blockedPerCaseMs *= DECAY;
+    if (this.blockedPerCaseMs < MIN_BLOCK_MS / 2) this.blockedPerCaseMs = 0;
+    this.beat();
+    this.blockedMs = 0;
+  }
+
+  [Symbol.dispose](): void {
+    clearInterval(this.heartbeat);
+  }
+
+  private beat(): void {
+    const now = nowWithoutSetUp();
+    if (now - this.lastBeat >= MIN_BLOCK_MS) this.blockedMs += now - this.lastBeat;
+    this.blockedPerCaseMs = Math.max(this.blockedPerCaseMs, this.blockedMs);
+    this.lastBeat = now;
+  }
+}

@@ -1,0 +1,33 @@
+import { ProofmarkError } from "../../core/errors.ts";
+import type { Case } from "../../core/model/case.ts";
+import { HashCounter } from "../../datasets/hash-counter.ts";
+
+/** Finds repeated ids; only recordings of different models or trials may share one. It keeps hashes, not ids. */
+export class IdRegister {
+  private readonly recordings = new Map<string | undefined, Map<number, HashCounter>>();
+  private readonly rows = new HashCounter();
+  private readonly unrecorded = new Set<bigint>();
+
+  /** Where every row is a recording, `live` is false and the ids need no count of their own. */
+  constructor(private readonly live: boolean) {}
+
+  /** Some model's recordings span several trials. */
+  get hasTrials(): boolean {
+    return this.recordings.values().some((trials) => trials.size > 1);
+  }
+
+  /** Whether a live subject has met this case before. `owner` is the candidate that a recorded row belongs to. */
+  add({ id, output, trial = 1, at }: Case, owner: string | undefined): boolean {
+    const hash = BigInt(Bun.hash(id));
+    const known = this.live && this.rows.add(hash) > 1;
+    const clash = output ? this.counterOf(owner, trial).add(hash) > 1 || (known && this.unrecorded.has(hash)) : known;
+    if (clash) throw new ProofmarkError("duplicate_id", `The id "${id}" repeats`, { at });
+    if (!output) this.unrecorded.add(hash);
+    return known;
+  }
+
+  private counterOf(owner: string | undefined, trial: number): HashCounter {
+    const trials = this.recordings.getOrInsertComputed(owner, () => new Map());
+    return trials.getOrInsertComputed(trial, () => new HashCounter());
+  }
+}

@@ -1,0 +1,87 @@
+import { ProofmarkError } from "../../core/errors.ts";
+import type { Score } from "../../core/model/score.ts";
+import type { MetricEntry } from "../../metrics/define.ts";
+import { type MetricSpec, parseMetric } from "../../metrics/entry.ts";
+import type { RegressionTraits } from "../../metrics/regression.ts";
+
+export type RegressionGate = MetricSpec & RegressionTraits;
+
+/** Every bound that a candidate must meet. */
+export interface Gates {
+  metrics: MetricSpec[];
+  /** The least mean of an evaluator, by its name. */
+  thresholds: Map<string, number>;
+  /** Comparisons with the baseline, which no single candidate's results can decide. */
+  regressions: RegressionGate[];
+  /** The gates, by name, whose cases a filter left out of the run. */
+  filteredOut: Set<string>;
+  /** The tools that a gate may name. */
+  knownTools?: ReadonlySet<string>;
+}
+
+export function gatesOf(metrics: MetricSpec[], thresholds: Map<string, number>): Gates {
+  const regressions = metrics.filter((metric): metric is RegressionGate => "dropRule" in metric);
+  for (const { name, min, max, at } of regressions) {
+    if (min === undefined && max === undefined) continue;
+    throw new ProofmarkError("invalid_value", `${name} takes no min or max`, { at, hint: "Set params.max_drop." });
+  }
+  return {
+    metrics: metrics.filter((metric) => !("dropRule" in metric)),
+    thresholds,
+    regressions,
+    filteredOut: new Set(),
+  };
+}
+
+/** Gates as a run's record keeps them, so that its shards can be decided together without the evaluation. */
+export interface StoredGates {
+  metrics: MetricEntry[];
+  thresholds: Record<string, number>;
+  knownTools?: string[];
+}
+
+/** `undefined` when some gate needs more than the results: a baseline, or the user's code. */
+export function storeGates({ metrics, thresholds, regressions, knownTools }: Gates): StoredGates | undefined {
+  const entries = metrics.flatMap(({ name, stored }) => (stored ? [{ name, ...stored }] : []));
+  if (regressions.length > 0 || entries.length < metrics.length) return undefined;
+  const named = metrics.flatMap(({ needs }) => needs?.tools ?? []).filter((name) => knownTools?.has(name));
+  return { metrics: entries, thresholds: Object.fromEntries(thresholds), knownTools: named };
+}
+
+/** The shards share their metrics; a threshold on a row's own check is known only to the shards that ran it. */
+export function gatesFromStored(shards: StoredGates[]): Gates {
+  const metrics = (shards[0]?.metrics ?? []).map((entry) => parseMetric(entry));
+  const gates = gatesOf(metrics, new Map(shards.flatMap(({ thresholds }) => Object.entries(thresholds))));
+  return { ...gates, knownTools: new Set(shards.flatMap(({ knownTools = [] }) => knownTools)) };
+}
+
+/** Whether a regression gate counts a case with these tags, if the baseline has the case too. */
+export function comparesCase({ regressions }: Gates, tags: string[] = []): boolean {
+  return regressions.some(({ tag }) => tag === undefined || tags.includes(tag));
+}
+
+type Named = Pick<Score, "name" | "source">;
+
+/** Whether some threshold answers for this check in a case with these tags, so that it may fail now and then. */
+export function coversFailure(gates: Gates, check: Named, tags: string[] = []): boolean {
+  return gates.thresholds.has(check.name) || gates.metrics.some((metric) => counts(metric, check, tags));
+}
+
+/** Whether a low grade from a check with no pass mark can fail anything. A pass rate never sees it. */
+export function coversGrade(gates: Gates, check: Named, tags: string[] = []): boolean {
+  return (
+    gates.thresholds.has(check.name) ||
+    gates.metrics.some((metric) => metric.readsGrades && counts(metric, check, tags))
+  );
+}
+
+/** Whether the figure of this name is computed from the check's scores. */
+export function restsOn({ metrics }: Gates, figure: string, check: Named): boolean {
+  const covers = metrics.find(({ name }) => name === figure)?.covers;
+  return figure === check.name || covers === "all" || covers?.(check) === true;
+}
+
+function counts({ covers, min, gates, tag }: MetricSpec, check: Named, tags: string[]): boolean {
+  if (!covers || (tag !== undefined && !tags.includes(tag))) return false;
+  return covers === "all" ? min !== undefined : gates && covers(check);
+}

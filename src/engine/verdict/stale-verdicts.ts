@@ -1,0 +1,50 @@
+import { ProofmarkError, storeError } from "../../core/errors.ts";
+import type { CaseResult } from "../../core/model/result.ts";
+import type { Journal } from "../execute/journal.ts";
+import type { Plan } from "../plan/plan.ts";
+
+// A run can learn that its judge has changed after it has used verdicts from the cache, or from before a resume.
+// Those cases are then marked as errored, so that executing the run again judges them afresh and keeps the answers.
+
+export function hasChangedJudge(provenance: object): boolean {
+  return "judgesChanged" in provenance;
+}
+
+/**
+ * The errored result that replaces one with a stale verdict in it; `undefined` for any other. `judgesNow` are the
+ * models that answer today, and `distrustsCache` makes every cached verdict stale.
+ */
+export function asStale(
+  result: CaseResult,
+  judgesNow?: CaseResult["judges"],
+  distrustsCache = true,
+): CaseResult | undefined {
+  const judge = result.spend?.judge;
+  const hasMoved = Object.entries(result.judges ?? {}).some(([name, model]) => (judgesNow?.[name] ?? model) !== model);
+  if (!judge || !(hasMoved || (distrustsCache && judge.cachedCalls > 0))) return undefined;
+  const error = storeError(new ProofmarkError("judge_changed", "The case's verdict came from an earlier model"));
+  const spend = { ...result.spend, judge: { ...judge, cachedCalls: 0 } };
+  const scores = result.scores.filter(({ source }) => source !== "JUDGE");
+  return { ...result, status: "errored", score: null, scores, judges: undefined, spend, error };
+}
+
+/** Another judge's verdicts may come from the cache again, and must not start a third pass. */
+const discarded = new WeakSet<Plan>();
+
+/** True when some results were replaced, and the plan must be executed again. That is once at most. */
+export async function discardStaleVerdicts(
+  plan: Plan,
+  journal: Journal,
+  judgesNow?: CaseResult["judges"],
+): Promise<boolean> {
+  const distrustsCache = hasChangedJudge(plan.gateway.provenance());
+  if (discarded.has(plan) || !(distrustsCache || judgesNow)) return false;
+  discarded.add(plan);
+  const stale: CaseResult[] = [];
+  for await (const result of journal.results()) {
+    const replacement = asStale(result, judgesNow, distrustsCache);
+    if (replacement) stale.push(replacement);
+  }
+  for (const result of stale) await journal.append(result, false);
+  return stale.length > 0;
+}

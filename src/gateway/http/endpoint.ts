@@ -1,0 +1,148 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Config } from "../../core/config/config.ts";
+import type { Call } from "../../core/model/spend.ts";
+import { hashOf } from "../../core/util/hash.ts";
+import type { Route } from "../routes.ts";
+import { excerptOf } from "./error-body.ts";
+import { type Fault, faultOfLoss, faultOfResponse, GatewayError } from "./faults.ts";
+import { Health } from "./health.ts";
+import { Limiter, MAX_SOCKETS } from "./limiter.ts";
+import { type Answered, openTransport, type Transport } from "./transport.ts";
+
+export interface Exchange<Reply> {
+  route: Route;
+  path: string;
+  body: object;
+  call: Call;
+  /** Records the spend of a 2xx response, and gives its reply if it holds one. */
+  read(response: Answered): Promise<Reply | undefined>;
+}
+
+type Outcome<Reply> = { reply: Reply } | { fault: Fault; unreachable?: boolean };
+
+const FIRST_RETRY_MS = 150;
+const FIRST_PAUSE_MS = 250;
+const SHORTEST_PAUSE_MS = 20;
+const MAX_BACKOFF_MS = 16_000;
+const MAX_REQUESTED_WAIT_MS = 300_000;
+const MAX_PAUSES = 10;
+const MAX_TIMEOUTS = 2;
+/** Throttling passes by itself, so each of `calls.retries` allows this many throttled attempts. */
+const THROTTLED_PER_RETRY = 5;
+
+/** Past its cap Bun queues requests unseen, and that wait would count as latency. */
+const sockets = new Limiter(MAX_SOCKETS);
+
+/** One gateway as a run sees it: how much it takes at once, when to try again, and when to give up on it. */
+export class Endpoint {
+  private readonly transport: Transport;
+  private readonly limiter: Limiter;
+  private readonly health = new Health();
+  private readonly modelHealth = new Map<string, Health>();
+  /** Oldest first. */
+  private readonly inFlight = new Set<{ triedAt: number }>();
+
+  constructor(
+    route: Route,
+    concurrency: number,
+    private readonly policy: Config["calls"],
+  ) {
+    this.transport = openTransport(route, policy.timeout_ms);
+    this.limiter = new Limiter(concurrency);
+  }
+
+  async send<Reply>(exchange: Exchange<Reply>): Promise<Reply> {
+    const { route, call } = exchange;
+    const model = this.modelHealth.getOrInsertComputed(route.model, () => new Health());
+    const startedAt = performance.now();
+    const count = { throttled: 0, failed: 0, timeouts: 0 };
+    for (;;) {
+      const triedAt = performance.now();
+      const outcome = await this.limiter.run(call.signal, () => this.attempt(exchange, triedAt));
+      if ("reply" in outcome) {
+        model.answered();
+        return outcome.reply;
+      }
+      const { fault } = outcome;
+      if (!fault.retry) throw new GatewayError(fault, route);
+      count[fault.retry]++;
+      if (fault.code === "gateway_timeout") {
+        count.timeouts++;
+        // Silence for a whole timeout is evidence enough, and a second attempt would double the wait for the verdict.
+        this.health.gaveUp(requestOf(exchange), startedAt);
+        if (this.isDown(triedAt)) throw outage(fault, route);
+      }
+      if (fault.waitMs !== undefined && fault.waitMs > MAX_REQUESTED_WAIT_MS) {
+        throw outage(
+          { ...fault, detail: `asked to wait ${Math.round(fault.waitMs / 1000)} s: ${fault.detail}` },
+          route,
+        );
+      }
+      if (fault.retry === "throttled") {
+        if (this.limiter.pausesInARow >= MAX_PAUSES) throw outage(fault, route);
+        if (count.throttled >= THROTTLED_PER_RETRY * this.policy.retries) throw new GatewayError(fault, route);
+      } else if (count.failed > this.policy.retries || count.timeouts >= MAX_TIMEOUTS || model.down) {
+        // A model that is down on a healthy gateway gets one attempt a call, so that the other models carry on.
+        for (const health of [model, this.health]) health.gaveUp(requestOf(exchange), startedAt);
+        const down = outcome.unreachable ? this.health.silentSince(startedAt) : this.isDown(triedAt);
+        throw down ? outage(fault, route) : new GatewayError(fault, route);
+      } else {
+        const waitMs = fault.waitMs ?? backoff(FIRST_RETRY_MS, count.failed - 1);
+        await sleep(waitMs, undefined, { signal: call.signal }).catch(() => call.signal.throwIfAborted());
+      }
+    }
+  }
+
+  /** Errors come faster than answers, so a request that has been out since before `time` may yet succeed. */
+  private isDown(time: number): boolean {
+    const [oldest] = this.inFlight;
+    return this.health.down && (!oldest || oldest.triedAt >= time);
+  }
+
+  private async attempt<Reply>({ path, body, call, read }: Exchange<Reply>, triedAt: number): Promise<Outcome<Reply>> {
+    const flight = { triedAt };
+    this.inFlight.add(flight);
+    const response = await sockets
+      .run(call.signal, () => {
+        call.admit();
+        return this.transport(path, body, call.signal);
+      })
+      .finally(() => this.inFlight.delete(flight));
+    if ("lost" in response) return { fault: faultOfLoss(response), unreachable: response.lost === "unreachable" };
+    const fault = faultOfResponse(response);
+    if (fault?.retry === "throttled" && (fault.waitMs ?? 0) <= MAX_REQUESTED_WAIT_MS) {
+      // Someone who wants few retries wants no long pauses either.
+      const doublings = Math.min(this.limiter.pausesInARow, 2 * this.policy.retries);
+      const waitMs = fault.waitMs ?? backoff(FIRST_PAUSE_MS, doublings);
+      this.limiter.throttled(Math.max(SHORTEST_PAUSE_MS, waitMs));
+    }
+    const reply = response.status < 300 ? await read(response) : undefined;
+    if (fault || reply === undefined) return { fault: fault ?? noReply(response) };
+    this.limiter.succeeded();
+    this.health.answered();
+    return { reply };
+  }
+}
+
+/** The same prompt to several models is one request, since it may be the prompt that fails. */
+function requestOf({ body }: { body: object }): string {
+  return hashOf({ ...body, model: undefined });
+}
+
+function outage(fault: Fault, route: Route): GatewayError {
+  const code = fault.retry === "throttled" ? "constant_throttling" : "gateway_down";
+  return new GatewayError({ ...fault, code }, route);
+}
+
+function noReply({ status, body }: Answered): Fault {
+  return {
+    code: "gateway_error",
+    detail: `HTTP ${status} with no reply in it: ${excerptOf(body) || "an empty body"}`,
+    retry: "failed",
+  };
+}
+
+/** Doubles with each repeat, less up to a quarter so that calls that failed together don't return together. */
+function backoff(firstMs: number, repeats: number): number {
+  return Math.min(MAX_BACKOFF_MS, firstMs * 2 ** repeats) * (1 - Math.random() / 4);
+}

@@ -1,0 +1,44 @@
+import { isRecord } from "../../core/config/validate.ts";
+import { asText } from "../../core/model/case.ts";
+import { isBlankText } from "../../core/replies/answer.ts";
+import { readProviderReply } from "../../core/replies/providers.ts";
+import { joinReasoning, splitReasoning } from "../../core/replies/reasoning.ts";
+import { earlyEndOf } from "../../core/replies/stop-reason.ts";
+import type { ChatReply, ChatToolCall } from "../gateway.ts";
+import { shortCallId } from "./chat-request.ts";
+
+/** What the model said, in whichever gateway's dialect; `undefined` when the body holds no message. */
+export function readChoice(
+  body: unknown,
+): Pick<ChatReply, "text" | "reasoning" | "toolCalls" | "truncated" | "withheld" | "stopReason"> | undefined {
+  const choice: unknown = isRecord(body) && Array.isArray(body.choices) ? body.choices[0] : undefined;
+  const reply = isRecord(choice) && isRecord(choice.message) && readProviderReply({ choices: [choice] });
+  if (!reply) return undefined;
+  const { answer: text, reasoning: inline } = splitReasoning(reply.texts.join(""));
+  const reasoning = joinReasoning([...reply.reasoning, inline]);
+  const toolCalls = reply.calls.map(readToolCall);
+  const end = earlyEndOf(reply.stopReason);
+  // Nothing said, with no reason why or no token spent, is the gateway's failure, and must not be scored as the model's.
+  const isEmpty = isBlankText(text) && toolCalls.length === 0;
+  const spentTokens = reasoning !== undefined || Object(Object(body).usage).completion_tokens > 0;
+  if (isEmpty && !end && !(reply.stopReason && spentTokens)) return undefined;
+  const hasNoContent = reply.texts.length === 0 && toolCalls.length === 0;
+  return {
+    text,
+    reasoning,
+    toolCalls,
+    truncated: end === "cut",
+    withheld: end === "filtered" || hasNoContent,
+    stopReason: end && reply.stopReason,
+  };
+}
+
+function readToolCall({ id, function: target, ...bare }: Record<string, unknown>): ChatToolCall {
+  const { name, arguments: given } = isRecord(target) ? target : bare;
+  return {
+    // Mistral writes a missing id as "null".
+    id: typeof id === "string" && id !== "" && id !== "null" ? id : shortCallId(crypto.randomUUID()),
+    name: typeof name === "string" ? name : "",
+    arguments: asText(given || {}),
+  };
+}

@@ -1,0 +1,81 @@
+import { type Alert, iso } from "../../core/model/alert.ts";
+import type { Position } from "../detect/detector.ts";
+
+/** What the monitor decides about an alert. Whether someone has acknowledged it is the store's to know. */
+export type Finding = Pick<Alert, "kind" | "score" | "message"> &
+  Partial<Pick<Alert, "before" | "after" | "count" | "run_id">>;
+
+export interface AlertEvent {
+  type: "alert.opened" | "alert.updated" | "alert.resolved";
+  alert: Alert;
+}
+
+/** The unresolved alerts of one monitor, at most one for each kind and score, and what has just happened to them. */
+export class Ledger {
+  private events: AlertEvent[] = [];
+
+  /** Examples are users' text, which goes with the traffic; so `open`, which stays, holds none. */
+  constructor(
+    private readonly evaluation: string,
+    readonly open: Alert[],
+  ) {}
+
+  find(kind: Alert["kind"], score: string | null = null): Alert | undefined {
+    return this.open.find((alert) => alert.kind === kind && alert.score === score);
+  }
+
+  /** Opens an alert, unless it is open already. */
+  raise(finding: Finding, began: Position, now: Position): Alert | undefined {
+    if (this.find(finding.kind, finding.score)) return undefined;
+    const alert: Alert = {
+      id: Bun.randomUUIDv7(),
+      evaluation: this.evaluation,
+      status: "open",
+      before: null,
+      after: null,
+      count: 0,
+      ...finding,
+      began_at: iso(began.time),
+      opened_at: iso(now.time),
+      began_sample: began.sample,
+      opened_sample: now.sample,
+      acknowledged_at: null,
+      acknowledged_by: null,
+      resolved_at: null,
+      resolved_sample: null,
+      concentrated_in: null,
+      examples: [],
+      run_id: finding.run_id ?? null,
+    };
+    this.open.push(alert);
+    this.events.push({ type: "alert.opened", alert });
+    return alert;
+  }
+
+  update(alert: Alert, changes: Partial<Finding>): void {
+    Object.assign(alert, changes);
+    if (!this.events.some((event) => event.alert === alert)) this.events.push({ type: "alert.updated", alert });
+  }
+
+  resolve(isOver: (alert: Alert) => boolean, { time, sample }: Position): void {
+    for (const alert of this.open.filter(isOver)) {
+      this.open.splice(this.open.indexOf(alert), 1);
+      this.events.push({
+        type: "alert.resolved",
+        alert: Object.assign(alert, { status: "resolved", resolved_at: iso(time), resolved_sample: sample }),
+      });
+    }
+  }
+
+  /** The events since the last call, each with its own copy of the alert. */
+  takeEvents(): AlertEvent[] {
+    const taken = this.events.map(({ type, alert }): AlertEvent => {
+      const then =
+        type === "alert.resolved" ? {} : { status: "open" as const, resolved_at: null, resolved_sample: null };
+      return { type, alert: { ...alert, ...then } };
+    });
+    for (const alert of this.open) alert.examples = [];
+    this.events = [];
+    return taken;
+  }
+}

@@ -1,0 +1,143 @@
+import type { Transcript, Usage } from "../../../core/model/transcript.ts";
+import { settleAnswer } from "../../../core/replies/answer.ts";
+import { joinReasoning } from "../../../core/replies/reasoning.ts";
+import { earlyEndOf } from "../../../core/replies/stop-reason.ts";
+import type { Sample } from "../sample.ts";
+import { conversationOf, lastText, toolCallsOf } from "./conversation.ts";
+import type { Span } from "./span.ts";
+import { SpanTree } from "./tree.ts";
+
+export interface Pricing {
+  eurPerUsd: number;
+  costEur(model: string, usage: Usage): Promise<number | undefined>;
+}
+
+const STOPPED_FOR_CALLS = /^(tool[_-](calls?|use)|function_call)$/i;
+
+/** One sample from the spans of one trace, in whatever order they came; none if no span has to do with a model. */
+export async function assemble(
+  id: string,
+  spans: Span[],
+  pricing: Pricing,
+  received: number,
+): Promise<Sample | undefined> {
+  const tree = new SpanTree(spans);
+  const involved = tree.spans.filter(({ kind }) => kind);
+  const replies = repliesOf(tree);
+  const billed = distinct(tree.innermost(({ usage, costUsd }) => (usage ?? costUsd) !== undefined));
+  if (
+    replies.length === 0 &&
+    billed.length === 0 &&
+    !involved.some(({ output, call, error }) => output ?? call ?? error)
+  )
+    return undefined;
+
+  // An agent's own words are what the user saw; a model's may be a step on the way, or a prompt around the question.
+  const wrappers = involved.filter(
+    (span) => span.kind === "wrapper" && replies.every((reply) => tree.holds(span, reply)),
+  );
+  const spoken = (side: "input" | "output"): Span[] => wrappers.filter((span) => span[side] && !span.opaque?.[side]);
+  const heard = [...spoken("input"), ...replies, ...wrappers].find(({ input }) => lastText(input, "user"))?.input ?? [];
+  const answer =
+    [...spoken("output"), ...replies.toReversed(), ...wrappers]
+      .map(({ output }) => lastText(output, "assistant"))
+      .find(Boolean) ?? "";
+  const toolCalls = toolCallsOf(replies, tree);
+  const error = errorOf(tree, replies);
+  // Without content, some instrumentations still record each message's role and stop reason.
+  const hasNoWords = answer === "" && !lastText(heard, "user");
+  const textless = hasNoWords || involved.every(({ output }) => output === undefined);
+  const thoughts = replies.flatMap(({ output = [] }) => output.map(({ reasoning }) => reasoning));
+  const hidesCalls =
+    toolCalls.length === 0 && replies.some(({ stopReason = "" }) => STOPPED_FOR_CALLS.test(stopReason));
+  const timed = tree.spans.filter(({ start, end }) => start > 0 && end >= start);
+  const began = timed.reduce((least, { start }) => Math.min(least, start), Infinity);
+  const models = new Set([...billed, ...replies].flatMap(({ model }) => model ?? []));
+  const documents = tree
+    .innermost(({ documents }) => Boolean(documents?.length))
+    .flatMap((span) => span.documents ?? []);
+  const scores = tree.spans.flatMap((span) => Object.entries(span.scores ?? {}));
+
+  const output: Transcript = {
+    finalText: answer,
+    reasoning: joinReasoning(thoughts),
+    toolCallsUnknown: hidesCalls ? "unread" : undefined,
+    ...conversationOf(replies[0]?.input ?? heard, replies, toolCalls, answer),
+    context: documents.length > 0 ? documents : undefined,
+    tools: involved.find(({ tools }) => tools)?.tools,
+    usage: usageOf(billed),
+    costEur: await costOf(billed, pricing),
+    latencyMs:
+      timed.length > 0 ? Math.round(timed.reduce((most, { end }) => Math.max(most, end), 0) - began) : undefined,
+    steps: replies.length || undefined,
+    completed: error === null && earlyEndOf(replies.at(-1)?.stopReason) === undefined,
+    error,
+  };
+  return {
+    id,
+    input: lastText(heard, "user") ?? "",
+    vars: {},
+    output: textless ? output : settleAnswer(output),
+    tags: [...new Set(tree.spans.flatMap(({ tags = [] }) => tags))],
+    time: timed.length > 0 ? Math.round(began) : received,
+    model: models.size === 1 ? [...models][0] : undefined,
+    version: tree.spans.find(({ version }) => version)?.version,
+    session: tree.spans.find(({ session }) => session)?.session,
+    scores: scores.length > 0 ? Object.fromEntries(scores) : undefined,
+    textless: textless || undefined,
+  };
+}
+
+/** One span for each model call. Nested instrumentations report a call several times, and not each with its text. */
+function repliesOf(tree: SpanTree): Span[] {
+  return distinct(tree.innermost(({ kind }) => kind === "model")).map((span) => {
+    const around = [span, ...tree.ancestorsOf(span).filter(({ kind }) => kind === "model")];
+    return {
+      ...span,
+      input: around.find(({ input }) => input)?.input,
+      output: around.find(({ output }) => output)?.output,
+      stopReason: around.find(({ stopReason }) => stopReason)?.stopReason,
+    };
+  });
+}
+
+/** Two instrumentations side by side report one response twice, over the same time. */
+function distinct(spans: Span[]): Span[] {
+  const ends = new Map<string, number>();
+  return spans.filter(({ responseId, start, end }) => {
+    if (responseId === undefined) return true;
+    const isRepeat = start < (ends.get(responseId) ?? 0);
+    ends.set(responseId, end);
+    return !isRepeat;
+  });
+}
+
+/** A model call or tool that failed and was made up for is no failure of the request. */
+function errorOf(tree: SpanTree, replies: Span[]): string | null {
+  const last = replies.at(-1) ?? tree.spans.find(({ kind }) => kind);
+  const deciding = last ? [last, ...tree.ancestorsOf(last)] : [];
+  return deciding.find(({ error, kind }) => error !== undefined && kind !== "tool")?.error ?? null;
+}
+
+function usageOf(billed: Span[]): Usage | undefined {
+  const used = billed.flatMap(({ usage }) => usage ?? []);
+  const total = (key: keyof Usage): number => used.reduce((sum, usage) => sum + (usage[key] ?? 0), 0);
+  if (used.length === 0) return undefined;
+  return {
+    inputTokens: total("inputTokens"),
+    outputTokens: total("outputTokens"),
+    cachedInputTokens: total("cachedInputTokens") || undefined,
+  };
+}
+
+/** Unknown if any call's is. */
+async function costOf(billed: Span[], pricing: Pricing): Promise<number | undefined> {
+  let total = 0;
+  for (const { model, usage, costUsd } of billed) {
+    const eur =
+      costUsd === undefined ? model && usage && (await pricing.costEur(model, usage)) : costUsd * pricing.eurPerUsd;
+    if (typeof eur !== "number") return undefined;
+    total += eur;
+  }
+  return billed.length > 0 ? total : undefined;
+}

@@ -1,0 +1,42 @@
+import { compareText } from "../../../core/util/text.ts";
+import type { Span } from "./span.ts";
+
+/** Deeper than any real trace; it also ends a walk around parents that point at each other. */
+const MAX_DEPTH = 200;
+
+/** The spans of one trace, each once, by start time and the outer first. Parents may be missing. */
+export class SpanTree {
+  readonly spans: Span[];
+  private readonly byId: Map<string, Span>;
+
+  constructor(spans: Span[]) {
+    this.byId = new Map(spans.map((span) => [span.id, span]));
+    const depths = new Map(spans.map((span) => [span.id, this.ancestorsOf(span).length]));
+    const depthOf = ({ id }: Span): number => depths.get(id) ?? 0;
+    this.spans = [...this.byId.values()].sort(
+      (a, b) => a.start - b.start || depthOf(a) - depthOf(b) || a.end - b.end || compareText(a.id, b.id),
+    );
+  }
+
+  /** The nearest first. */
+  ancestorsOf({ parent }: Span): Span[] {
+    const ancestors: Span[] = [];
+    let next = this.byId.get(parent ?? "");
+    while (next && ancestors.length < MAX_DEPTH) {
+      ancestors.push(next);
+      next = this.byId.get(next.parent ?? "");
+    }
+    return ancestors;
+  }
+
+  holds(outer: Span, inner: Span): boolean {
+    return this.ancestorsOf(inner).includes(outer);
+  }
+
+  /** Those that match and hold no other that does. */
+  innermost(matches: (span: Span) => boolean): Span[] {
+    const matching = this.spans.filter(matches);
+    const outer = new Set(matching.flatMap((span) => this.ancestorsOf(span)));
+    return matching.filter((span) => !outer.has(span));
+  }
+}

@@ -1,0 +1,129 @@
+import { uploadedFiles } from "../../core/config/files.ts";
+import { isRecord } from "../../core/config/validate.ts";
+import { ProofmarkError } from "../../core/errors.ts";
+import { iso } from "../../core/model/alert.ts";
+import { asText, type Case } from "../../core/model/case.ts";
+import { textTranscript } from "../../core/model/transcript.ts";
+import { errorText } from "../../core/replies/chat-log.ts";
+import { toJson } from "../../core/util/long-integers.ts";
+import { quote } from "../../core/util/text.ts";
+import { Attachments } from "../../datasets/attachments.ts";
+import { Columns, foldName } from "../../datasets/columns.ts";
+import type { Row } from "../../datasets/dataset.ts";
+import { toCase } from "../../datasets/row.ts";
+import { isBlank, toName, toStructure, wrongValue } from "../../datasets/values.ts";
+import { type Arrival, keyOf, type Sample } from "./sample.ts";
+
+/** Whoever may send traffic may not choose its checks. */
+const IGNORED = new Set(["evaluators", "mustpass", "files", "turns", "assert", "asserts"]);
+const OWN = new Set(["time", "version", "session", "scores", "latencyms", "costeur", "error"]);
+const MAX_SCORES = 20;
+/** An epoch time under this counts seconds: as milliseconds it would be before 1974. */
+const SECONDS_BELOW = 1e11;
+const LATEST_TIME = Date.UTC(9999, 0);
+
+/** What a row gets when it does not say. */
+export interface Defaults {
+  id(): string;
+  time: number;
+}
+
+/** Reads traffic rows: recorded dataset rows with `time`, `version`, `session` and `scores`. */
+export function rowReader(cells = false): (row: Row, defaults: Defaults) => Arrival {
+  const setup = { columns: new Columns(), attachments: new Attachments(uploadedFiles(new Map())), cells };
+  const folded = new Map<string, string>();
+
+  return ({ value, at }, defaults) => {
+    try {
+      if (!isRecord(value)) {
+        throw wrongValue("A row", value, 'Write a mapping, such as { "input": "Hi", "output": "Hello" }.');
+      }
+      const own: Record<string, unknown> = {};
+      const rest: Record<string, unknown> = {};
+      for (const key in value) {
+        if (folded.size > 1000) folded.clear();
+        const name = folded.getOrInsertComputed(key, foldName);
+        if (OWN.has(name)) own[name] = isBlank(value[key]) ? undefined : value[key];
+        else if (name === "user" && isRecord(value[key])) rest.user = toJson(value[key]);
+        else if (!IGNORED.has(name) && key !== "__proto__") rest[key] = value[key];
+      }
+      // Only a row with files has to wait.
+      const testCase = toCase({ value: rest, at }, setup) as Case;
+      const sample = toSample(testCase, own, defaults);
+      return { sample, key: testCase.id ? keyOf(sample) : null };
+    } catch (error) {
+      throw error instanceof ProofmarkError ? error.locatedAt(at) : error;
+    }
+  };
+}
+
+function toSample(testCase: Case, own: Record<string, unknown>, defaults: Defaults): Sample {
+  const { id, input, expected, context, vars, tags, model, trial } = testCase;
+  const error = errorText(own.error);
+  const output =
+    error === undefined ? testCase.output : { ...(testCase.output ?? textTranscript("")), completed: false, error };
+  if (!output) {
+    throw new ProofmarkError("output_missing", "The row has no output", {
+      hint: "Send the app's answer as output, or its failure as error.",
+    });
+  }
+  output.latencyMs ??= toAmount("latency_ms", own.latencyms);
+  output.costEur ??= toAmount("cost_eur", own.costeur);
+  return {
+    id: id || defaults.id(),
+    input: input || (output.messages?.find(({ role }) => role === "user")?.content ?? ""),
+    expected,
+    context,
+    vars,
+    tags,
+    model,
+    trial,
+    output,
+    time: own.time === undefined ? defaults.time : toTime(own.time),
+    version: own.version === undefined ? undefined : toName("version", own.version),
+    session: own.session === undefined ? undefined : toName("session", own.session),
+    scores: own.scores === undefined ? undefined : toScores(toStructure(own.scores)),
+  };
+}
+
+function toAmount(name: string, written: unknown): number | undefined {
+  if (written === undefined) return undefined;
+  const amount = typeof written === "object" ? Number.NaN : Number(written);
+  if (amount >= 0 && amount < Infinity) return amount;
+  throw wrongValue(name, written, "Write a number that is not negative.");
+}
+
+/** A time without a zone is UTC, wherever the server stands. */
+function toTime(written: unknown): number {
+  const text = asText(written).trim();
+  const [, day, clock = "00:00", zone = "Z"] =
+    /^(\d{4}-\d\d-\d\d)(?:[T ]([\d:.]+) ?(Z|[+-][\d:]+)?)?$/i.exec(text) ?? [];
+  const epoch = Number(text) < SECONDS_BELOW ? Number(text) * 1000 : Number(text);
+  const time = day ? Date.parse(`${day}T${clock}${zone.length === 3 ? `${zone}:00` : zone}`) : Math.round(epoch);
+  // Date.parse takes 30 February for a day in March.
+  if (time >= 0 && time < LATEST_TIME && (!day || iso(Date.parse(day)).startsWith(day))) return time;
+  throw wrongValue("time", written, "Write it like 2026-03-01T06:00:00Z, or as seconds or milliseconds since 1970.");
+}
+
+/** `{ name: value }`, or a list of Scores. */
+function toScores(written: unknown): Record<string, number> {
+  const hint = 'Write names with true, false or a number in 0..1, such as { "thumbs_down": true }.';
+  if (typeof written !== "object" || written === null) throw wrongValue("scores", written, hint);
+  const entries = Array.isArray(written)
+    ? written.map((score) => [score?.name, score?.value])
+    : Object.entries(written);
+  if (entries.length > MAX_SCORES) {
+    throw new ProofmarkError("invalid_row", `The row has over ${MAX_SCORES} scores`, { hint: "" });
+  }
+  return Object.fromEntries(
+    entries
+      .filter(([, value]) => value !== null)
+      .map(([name, value]) => {
+        if (typeof name !== "string" || !/^\P{Cc}{1,100}$/u.test(name)) throw wrongValue("A score's name", name, hint);
+        if (typeof value === "boolean" || (typeof value === "number" && value >= 0 && value <= 1)) {
+          return [name, Number(value)];
+        }
+        throw wrongValue(`The score ${quote(name)}`, value, hint);
+      }),
+  );
+}

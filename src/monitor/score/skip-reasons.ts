@@ -1,0 +1,42 @@
+import type { Transcript } from "../../core/model/transcript.ts";
+import type { Step } from "../../engine/plan/checklist.ts";
+import { visibleCalls } from "../../evaluators/trajectory/visible-calls.ts";
+import type { Sample } from "../ingest/sample.ts";
+
+/** Why a check can be left out of a sample. */
+export const LEFT_OUT = {
+  expected: 'needs "expected"',
+  baseline: "needs a baseline candidate's answer",
+  cost: "needs a known cost",
+  latency: "needs a latency",
+  text: "needs text that the trace does not hold",
+  calls: "needs tool calls that the sample does not show",
+  tool: "names a tool that the sample was not offered",
+  masked: "needs text that was masked",
+  column: "needs a column",
+  budget: "would go over the day's judge budget",
+  outage: "calls a model that was failing",
+};
+
+export type Lack = keyof typeof LEFT_OUT;
+
+export function callsModel({ check }: Step): boolean {
+  return check.cost !== "pure";
+}
+
+export function lackOf(step: Step, sample: Sample, transcript: Transcript): Lack | undefined {
+  const { needs, spec, accept, tools } = step.check;
+  if (needs.includes("baseline")) return "baseline";
+  if (needs.includes("expected") && sample.expected === undefined) return "expected";
+  if (needs.includes("cost") && transcript.costEur === undefined) return "cost";
+  if (needs.includes("latency") && transcript.latencyMs === undefined) return "latency";
+  if (sample.textless && (spec.declaration.readsText || callsModel(step))) return "text";
+  if (transcript.toolCallsUnknown && (tools || spec.params.target === "tool_results")) return "calls";
+  try {
+    accept(sample);
+    if (tools) visibleCalls(transcript, tools(sample));
+  } catch (error) {
+    return Object(error).code === "unknown_tool" ? "tool" : "expected";
+  }
+  return undefined;
+}

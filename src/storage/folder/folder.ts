@@ -1,0 +1,104 @@
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { ProofmarkError, toProofmarkError } from "../../core/errors.ts";
+import type { CaseResult } from "../../core/model/result.ts";
+import type { RunRecord } from "../../core/model/run.ts";
+import { isUnfinished } from "../../core/model/run.ts";
+import { recordJson } from "../../engine/masking/names.ts";
+import { CaseFile, type ParseLine, parseLine } from "./case-file.ts";
+import { readLines } from "./lines.ts";
+import type * as StoredShapes from "./stored-shapes.ts";
+import { guardWrite, replaceText } from "./write.ts";
+
+export const DEFAULT_OUT = "runs";
+const RECORD_FILE = "run.json";
+
+/** A run and where it is kept. A run that could not be written has no folder. */
+export interface StoredRun {
+  record: RunRecord;
+  folder?: string;
+  /** A bare `--failed` found that the suite has nothing to run again. */
+  skipped?: true;
+}
+
+export type RunFolder = StoredRun & { folder: string };
+
+export function casesPath(folder: string): string {
+  return join(folder, "cases.jsonl");
+}
+
+export function createRunFolder(out: string, record: RunRecord): string {
+  const folder = join(out, record.id);
+  guardWrite(folder, () => {
+    // Transcripts stay out of git. A folder that holds the user's own files is not ours to hide.
+    const ours = !existsSync(out) || readdirSync(out).length === 0;
+    mkdirSync(folder, { recursive: true });
+    const ignoreFile = join(ours || basename(out) === DEFAULT_OUT ? out : folder, ".gitignore");
+    if (!existsSync(ignoreFile) && !existsSync(join(out, ".gitignore"))) writeFileSync(ignoreFile, "*\n");
+    writeFileSync(casesPath(folder), "");
+  });
+  writeRecord(folder, record);
+  return folder;
+}
+
+export function writeRecord(folder: string, record: RunRecord): void {
+  replaceText(join(folder, RECORD_FILE), [`${recordJson(record, 2)}\n`]);
+}
+
+export function isRunFolder(path: string): boolean {
+  return existsSync(join(path, RECORD_FILE));
+}
+
+export function readRun(folder: string): RunFolder {
+  const file = join(folder, RECORD_FILE);
+  const { parseRecord } = require("./stored-shapes.ts") as typeof StoredShapes;
+  try {
+    return { record: parseRecord(readFileSync(file, "utf8"), file), folder };
+  } catch (error) {
+    throw toProofmarkError(error, "run_unreadable").locatedAt({ file });
+  }
+}
+
+/** The run folders in `out`, newest first. */
+export function listRunFolders(out: string): string[] {
+  const names = existsSync(out) ? readdirSync(out).sort().reverse() : [];
+  return names.map((name) => join(out, name)).filter(isRunFolder);
+}
+
+/** By id, by folder, or by the path of its run.json. */
+export function locateRun(out: string, reference: string): string | undefined {
+  const named = basename(reference) === RECORD_FILE ? dirname(reference) : reference;
+  return [join(out, reference), named].find(isRunFolder);
+}
+
+export function findRun(out: string, reference: string): RunFolder {
+  const folder = locateRun(out, reference);
+  if (!folder) throw new ProofmarkError("run_not_found", `There is no run "${reference}" in ${out}`);
+  return readRun(folder);
+}
+
+/** The newest run that got as far as its cases. */
+export function latestRun(out: string): RunFolder {
+  for (const folder of listRunFolders(out)) {
+    const run = readRun(folder);
+    if (run.record.provenance.definitionHash) return run;
+  }
+  throw new ProofmarkError("run_not_found", `${out} holds no run`);
+}
+
+/** Streams a run's results, each once. */
+export function* readResults({ record, folder }: StoredRun, parse: ParseLine = parseLine): Generator<CaseResult> {
+  if (!folder) return;
+  const path = casesPath(folder);
+  if (!existsSync(path)) throw new ProofmarkError("run_unreadable", `${path} is missing`);
+  if (!isUnfinished(record)) {
+    for (const { bytes } of readLines(path)) yield parse(bytes, path);
+    return;
+  }
+  const file = new CaseFile(path, false, parse);
+  try {
+    yield* file.results();
+  } finally {
+    file.close();
+  }
+}

@@ -1,0 +1,98 @@
+import { existsSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import type { Overrides, RunRecord } from "../../core/model/run.ts";
+import { slugInRunId, slugOf } from "../../core/model/run-id.ts";
+import { hashOf } from "../../core/util/hash.ts";
+import { compareText } from "../../core/util/text.ts";
+import { isRunFolder, type RunFolder, readRun } from "./folder.ts";
+
+/** The runs in one `--out`. A command lists it once, and reads a record at most once, when it may be needed. */
+interface Listing {
+  namesBySlug: Map<string | undefined, string[]>;
+  runsBySlug: Map<string | undefined, Map<string, RunFolder[]>>;
+}
+
+const listings = new Map<string, Listing>();
+
+/** The runs of a suite that were there when the command began, newest first. */
+export function runsOfSuite(out: string, suite: { name: string; file?: string }): RunFolder[] {
+  const { namesBySlug, runsBySlug } = listings.getOrInsertComputed(out, () => ({
+    namesBySlug: Map.groupBy(existsSync(out) ? readdirSync(out) : [], slugInRunId),
+    runsBySlug: new Map(),
+  }));
+  const readBySuite = (slug: string | undefined): Map<string, RunFolder[]> => {
+    const folders = (namesBySlug.get(slug) ?? []).map((name) => join(out, name)).filter(isRunFolder);
+    return Map.groupBy(folders.map(readRun), ({ record }) => record.suite);
+  };
+  // A renamed folder can be of any suite, and a run of a file that has since moved is still the suite's own.
+  return [slugOf(suite.name), undefined]
+    .flatMap((slug) => runsBySlug.getOrInsertComputed(slug, readBySuite).get(suite.name) ?? [])
+    .filter(({ record: { file } }) => file === suite.file || file === undefined || !existsSync(file))
+    .sort((a, b) => compareText(b.record.startedAt, a.record.startedAt));
+}
+
+/** Recorded outputs say nothing about the live subject, and one version of it nothing about another. */
+export function subjectKey({ recorded, subjectVersion }: Overrides = {}): string {
+  return hashOf([recorded === true, subjectVersion]);
+}
+
+/** The same for two runs of which one can stand in for the other. */
+export function suiteKey({ suite, file, provenance }: RunRecord): string {
+  return hashOf([suite, file, subjectKey(provenance.overrides)]);
+}
+
+/** Whether a run got as far as its cases. */
+export function hasBegun({ provenance }: RunRecord): boolean {
+  return provenance.definitionHash !== undefined;
+}
+
+/** Sorts by when the subject answered, oldest first. A rescore is as old as the run whose transcripts it took. */
+export function inOrderOfEvidence(runs: RunFolder[]): RunFolder[] {
+  const byId = new Map(runs.map(({ record }) => [record.id, record]));
+  const answeredAt = ({ startedAt, provenance: { answeredAt: stored, rescored } }: RunRecord): string => {
+    if (rescored === undefined || stored !== undefined) return stored ?? startedAt;
+    // An earlier release recorded only the id of that run.
+    const origin = byId.get(rescored);
+    return origin && origin.startedAt < startedAt ? answeredAt(origin) : "";
+  };
+  const orderOf = ({ record }: RunFolder): string => `${answeredAt(record)} ${record.startedAt}`;
+  return runs.toSorted((a, b) => compareText(orderOf(a), orderOf(b)));
+}
+
+/** The same for two runs that were narrowed alike, whatever the order of the flags. */
+export function filterOf({ narrowed }: Pick<RunRecord, "narrowed">): string {
+  const { candidates, cases, tags, failed } = narrowed ?? {};
+  return hashOf([[candidates, cases, tags].map((values) => values && [...new Set(values)].sort()), failed]);
+}
+
+/**
+ * Leaves out each run that later evidence has replaced: a run with the same filter, or one of the whole suite. A run
+ * that never reached its cases says nothing about them.
+ */
+export function withoutReplaced(runs: RunFolder[]): RunFolder[] {
+  const begun = new Set<string>();
+  const attempted = new Set<string>();
+  const newestFirst = inOrderOfEvidence(runs).reverse();
+  const bySuite = Map.groupBy(
+    newestFirst.map(({ record }) => record),
+    ({ suite }) => suite,
+  );
+  const latest = newestFirst.filter(({ record }) => {
+    const suite = suiteKey({ ...record, file: fileToday(record, bySuite.get(record.suite) ?? []) });
+    const [own, whole] = [suite + filterOf(record), suite + filterOf({})];
+    const isReplaced = begun.has(own) || begun.has(whole) || (!hasBegun(record) && attempted.has(own));
+    (hasBegun(record) ? begun : attempted).add(own);
+    return !isReplaced;
+  });
+  return latest.reverse();
+}
+
+/** A run's file, or the one that it was renamed to: it is gone, and a later command ran the suite from a new file. */
+function fileToday({ file, startedAt }: RunRecord, ofSuite: RunRecord[]): string | undefined {
+  if (file === undefined || existsSync(file)) return file;
+  const batches = new Set(ofSuite.flatMap((run) => (run.file === file ? (run.provenance.batch ?? []) : [])));
+  const isLater = (run: RunRecord): boolean => run.startedAt > startedAt && !batches.has(run.provenance.batch ?? "");
+  const isNew = (other: string): boolean =>
+    existsSync(other) && ofSuite.every((run) => run.file !== other || isLater(run));
+  return [...new Set(ofSuite.flatMap((run) => run.file ?? []))].find(isNew) ?? file;
+}

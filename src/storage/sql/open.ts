@@ -1,0 +1,43 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { messageOf, ProofmarkError } from "../../core/errors.ts";
+import { redact } from "../../core/util/redact.ts";
+import type { Database } from "./drivers/dialect.ts";
+import { isOutage } from "./drivers/outage.ts";
+import { migrate } from "./migrate.ts";
+
+export const SQLITE_FILE = "proofmark.db";
+
+export interface DatabaseOptions {
+  /** The folder of the SQLite file. */
+  data: string;
+  /** A PostgreSQL URL, to use in its place. */
+  database?: string;
+}
+
+/** Opens the database, and creates it or brings it up to date. */
+export async function openDatabase({ data, database: url }: DatabaseOptions): Promise<Database> {
+  let database: Database | undefined;
+  try {
+    database = url
+      ? (await import("./drivers/postgres.ts")).openPostgres(url)
+      : (await import("./drivers/sqlite.ts")).openSqlite(sqliteFile(data));
+    await migrate(database);
+    return database;
+  } catch (error) {
+    await database?.[Symbol.asyncDispose]();
+    throw unusable(url ? "the PostgreSQL database" : data, error);
+  }
+}
+
+export function unusable(what: string, error: unknown): ProofmarkError {
+  if (error instanceof ProofmarkError) return error;
+  const reason = redact(`Cannot open ${what}: ${messageOf(error)}`);
+  return new ProofmarkError(isOutage(error) ? "database_unavailable" : "cannot_start", reason);
+}
+
+/** A folder that we make holds transcripts, so it is private and stays out of git. */
+function sqliteFile(folder: string): string {
+  if (mkdirSync(folder, { recursive: true, mode: 0o700 })) writeFileSync(join(folder, ".gitignore"), "*\n");
+  return join(folder, SQLITE_FILE);
+}

@@ -1,0 +1,41 @@
+import type { Db } from "../schema.ts";
+import { type Queue, RETRY_SECONDS } from "./queue.ts";
+
+/** One process owns the file, so a job that it is not working on is free: there are no leases to wait out. */
+export function sqliteQueue(db: Db): Queue {
+  return {
+    async add(tx, jobs) {
+      for (const { data, ...job } of jobs) {
+        const row = { ...job, id: Bun.randomUUIDv7(), data: JSON.stringify(data), attempts: 0, due_at: 0 };
+        await tx.insertInto("jobs").values(row).execute();
+      }
+    },
+    async claim(lane, busy) {
+      const oldest = db
+        .selectFrom("jobs")
+        .select("id")
+        .where("lane", "=", lane)
+        .where("due_at", "<=", Date.now())
+        .where("key", "not in", busy)
+        .orderBy("id")
+        .limit(1);
+      const row = await db
+        .updateTable("jobs")
+        .set((job) => ({ attempts: job("attempts", "+", 1) }))
+        .where("id", "=", oldest)
+        .returningAll()
+        .executeTakeFirst();
+      return (
+        row && { id: row.id, lane, kind: row.kind, key: row.key, data: JSON.parse(row.data), attempt: row.attempts }
+      );
+    },
+    touch: async () => {},
+    async complete({ id }) {
+      await db.deleteFrom("jobs").where("id", "=", id).execute();
+    },
+    async retry({ id }) {
+      const due_at = Date.now() + RETRY_SECONDS * 1000;
+      await db.updateTable("jobs").set({ due_at }).where("id", "=", id).execute();
+    },
+  };
+}

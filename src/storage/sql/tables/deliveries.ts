@@ -1,0 +1,38 @@
+import type { Db, Tables } from "../schema.ts";
+
+declare module "../schema.ts" {
+  interface Tables {
+    /** Webhook calls that are still owed. Ids sort by time. */
+    deliveries: { id: string; webhook: string; attempts: number; due_at: number; event: string };
+  }
+}
+
+export type Delivery = Tables["deliveries"];
+
+export async function addDelivery(tx: Db, webhook: string, event: object): Promise<void> {
+  const row = { id: Bun.randomUUIDv7(), webhook, attempts: 0, due_at: Date.now(), event: JSON.stringify(event) };
+  await tx.insertInto("deliveries").values(row).execute();
+}
+
+export function dueDeliveries(db: Db): Promise<Delivery[]> {
+  return db.selectFrom("deliveries").selectAll().where("due_at", "<=", Date.now()).orderBy("id").limit(100).execute();
+}
+
+/** Counts an attempt, and keeps others from making one until `until`. True for the one caller that may make it. */
+export async function claimDelivery(db: Db, { id, attempts }: Delivery, until: number): Promise<boolean> {
+  const query = db.updateTable("deliveries").set({ attempts: attempts + 1, due_at: until });
+  const { numUpdatedRows } = await query
+    .where("id", "=", id)
+    .where("attempts", "=", attempts)
+    .executeTakeFirstOrThrow();
+  return numUpdatedRows > 0n;
+}
+
+/** Without `retryAt` it is over. */
+export async function settleDelivery(db: Db, id: string, retryAt?: number): Promise<void> {
+  const query =
+    retryAt === undefined
+      ? db.deleteFrom("deliveries").where("id", "=", id)
+      : db.updateTable("deliveries").set({ due_at: retryAt }).where("id", "=", id);
+  await query.execute();
+}

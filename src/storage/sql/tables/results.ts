@@ -1,0 +1,119 @@
+import { setImmediate as pause } from "node:timers/promises";
+import { asText } from "../../../core/model/case.ts";
+import type { CaseResult } from "../../../core/model/result.ts";
+import { parseExactly } from "../../../core/util/long-integers.ts";
+import { restoreResult, resultJson } from "../../../engine/masking/results.ts";
+import type { Db, Tables } from "../schema.ts";
+
+export type ResultRow = Tables["results"];
+
+/** A result and its place in the run. Those of one case are next to each other. */
+export interface Placed {
+  position: number;
+  result: CaseResult;
+  /** Of the result as JSON, in characters. */
+  size: number;
+}
+
+export interface ResultFilter {
+  id?: string;
+  candidate?: string;
+  status?: CaseResult["status"][];
+  tag?: string;
+  /** Looked for in the id, input, expected value and answer, whatever its case. */
+  search?: string;
+  /** Positions, both left out. */
+  after?: number;
+  before?: number;
+}
+
+/** A result can be a line or a megabyte, so each read is sized by the one before it. */
+const FIRST_READ_ROWS = 128;
+const MAX_READ_ROWS = 1000;
+const READ_CHARACTERS = 1 << 20;
+
+/** Ids and names come from users' rows: of any length, and with characters that PostgreSQL's text cannot hold. */
+const short = (text: string): string => Bun.SHA256.hash(text, "base64").slice(0, 16);
+
+export function toRow(runId: string, position: number, result: CaseResult): ResultRow {
+  const { id, candidate, status } = result;
+  const body = resultJson(result);
+  return { run_id: runId, position, case_key: short(id), candidate: short(candidate), status, body };
+}
+
+/**
+ * A position holds one result however often its batch is run. Only an error is replaced, unless the rows `revise` what
+ * their own writer saved, and nothing is replaced after the verdict.
+ */
+export async function saveResults(db: Db, runId: string, rows: ResultRow[], revise = false): Promise<void> {
+  const unfinished = db.selectFrom("runs").select("id").where("id", "=", runId).where("status", "!=", "finished");
+  await db
+    .insertInto("results")
+    .values(rows)
+    .onConflict((conflict) =>
+      conflict
+        .columns(["run_id", "position"])
+        .doUpdateSet(({ ref }) => ({ status: ref("excluded.status"), body: ref("excluded.body") }))
+        .where("results.status", "in", revise ? ["passed", "failed", "errored"] : ["errored"])
+        .where(({ exists }) => exists(unfinished)),
+    )
+    .execute();
+}
+
+function parseResult(body: string): CaseResult {
+  return parseExactly(body) as CaseResult;
+}
+
+/** Streams a run's results in order, and lets other work in between reads. */
+export async function* readResults(
+  db: Db,
+  runId: string,
+  filter: ResultFilter = {},
+  parse = parseResult,
+): AsyncGenerator<Placed> {
+  let query = db.selectFrom("results").select(["position", "body"]).where("run_id", "=", runId);
+  if (filter.id !== undefined) query = query.where("case_key", "=", short(filter.id));
+  if (filter.candidate !== undefined) query = query.where("candidate", "=", short(filter.candidate));
+  if (filter.status) query = query.where("status", "in", filter.status);
+  if (filter.before !== undefined) query = query.where("position", "<", filter.before);
+  for (let after = filter.after ?? -1, limit = FIRST_READ_ROWS; ; await pause()) {
+    const rows = await query.where("position", ">", after).orderBy("position").limit(limit).execute();
+    let characters = 0;
+    for (const { position, body } of rows) {
+      const result = parse(body);
+      if (matches(result, filter)) yield { position, result, size: body.length };
+      after = position;
+      characters += body.length;
+    }
+    if (rows.length < limit) return;
+    limit = Math.min(MAX_READ_ROWS, Math.ceil((limit * READ_CHARACTERS) / characters));
+  }
+}
+
+/** `readResults`, for a reader that needs no positions. */
+export async function* resultsOf(db: Db, runId: string, filter?: ResultFilter): AsyncGenerator<CaseResult> {
+  for await (const { result } of readResults(db, runId, filter)) yield result;
+}
+
+/** The results with their secrets put back, to decide on. They must never be shown. */
+export async function* restoredResultsOf(db: Db, runId: string, filter?: ResultFilter): AsyncGenerator<CaseResult> {
+  const restore = (body: string): CaseResult => restoreResult(body, parseResult);
+  for await (const { result } of readResults(db, runId, filter, restore)) yield result;
+}
+
+function matches({ id, input, expected, transcript, tags }: CaseResult, { tag, search }: ResultFilter): boolean {
+  if (tag !== undefined && !tags?.includes(tag)) return false;
+  if (!search) return true;
+  const wanted = search.toLowerCase();
+  return [id, input, expected ?? "", transcript?.finalText].some((text) => asText(text).toLowerCase().includes(wanted));
+}
+
+export async function countResults(db: Db, runId: string): Promise<Record<CaseResult["status"], number>> {
+  const rows = await db
+    .selectFrom("results")
+    .select(({ fn }) => ["status", fn.countAll<number>().as("count")])
+    .where("run_id", "=", runId)
+    .groupBy("status")
+    .execute();
+  return { passed: 0, failed: 0, errored: 0, ...Object.fromEntries(rows.map(({ status, count }) => [status, count])) };
+}

@@ -1,0 +1,47 @@
+import { locate } from "../../core/config/yaml.ts";
+import { ProofmarkError } from "../../core/errors.ts";
+import { compileTemplate, renderGuard } from "../../core/sandbox/template.ts";
+import type { Resolved } from "../resolve/resolve.ts";
+import type { Responder } from "../subject.ts";
+import { rowVariables } from "../variables.ts";
+import { chatResponder, plainMessages, type TextMessage } from "./chat.ts";
+
+export async function promptResponder(resolved: Resolved<"prompt">): Promise<Responder> {
+  const { spec, setup, at, alias } = resolved;
+  if (alias) return chatResponder(resolved, { compose: (testCase, input) => plainMessages("", testCase, input) });
+  if ((spec.messages === undefined) === (spec.template === undefined)) {
+    const hint = "Give it one of ref, messages and template.";
+    throw new ProofmarkError("invalid_value", "The prompt has no text, or two", { at, hint });
+  }
+  const written = spec.messages ?? [{ role: undefined, content: spec.template as string }];
+  const guard = await renderGuard(setup.trusted, at);
+  const parts = await Promise.all(
+    written.map(async (message) => {
+      const options = { trusted: setup.trusted, at: locate(message, "content") ?? at, guard };
+      return { role: message.role, template: await compileTemplate(message.content, options) };
+    }),
+  );
+  const last = parts.at(-1);
+  const usesInput = parts.some(({ template }) => template.uses.includes("input"));
+  const endsWithVars = last?.template.uses.some((name) => name !== "context") ?? false;
+  // A prompt that does not ask the row's question itself is followed by it.
+  const asks = usesInput || (last?.role === "user" && endsWithVars);
+  const responder = chatResponder(resolved, {
+    instructions: written.map((message) => message.content).join("\n\n"),
+    compose(testCase, input) {
+      const variables = rowVariables(testCase, input);
+      const follows = !asks && input !== "";
+      const messages = guard(() =>
+        parts.map(
+          ({ role = follows ? "system" : "user", template }): TextMessage => ({
+            role,
+            content: template.render(variables),
+          }),
+        ),
+      );
+      const hasQuestion = !follows && messages.some(({ role }) => role === "user");
+      return hasQuestion ? messages : [...messages, { role: "user", content: input }];
+    },
+  });
+  return { ...responder, asksFromVars: !usesInput && endsWithVars && (last?.role ?? "user") === "user" };
+}

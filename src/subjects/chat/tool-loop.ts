@@ -1,0 +1,75 @@
+import { isRecord } from "../../core/config/validate.ts";
+import { asText } from "../../core/model/case.ts";
+import type { Message, ToolCall, ToolDefinition, Transcript } from "../../core/model/transcript.ts";
+import { settleAnswer } from "../../core/replies/answer.ts";
+import { joinReasoning } from "../../core/replies/reasoning.ts";
+import { readJson } from "../../core/util/json.ts";
+import type { ChatReply, ChatRequest, ChatToolCall } from "../../gateway/gateway.ts";
+import { totalsOf } from "../totals.ts";
+import type { ToolOutcome } from "./tool-script.ts";
+
+export interface ToolLoop {
+  /** The user's message, as the transcript has it. */
+  question: string;
+  keepsMessages: boolean;
+  /** All the tools that the model has; absent when the gateway may add some of its own. */
+  knownTools?: ToolDefinition[];
+  /** Its messages end with the user's. The loop appends what follows, for the next turn. */
+  request: ChatRequest;
+  chat(request: ChatRequest): Promise<ChatReply>;
+  execute(name: string, args: Record<string, unknown>): ToolOutcome;
+  maxSteps: number;
+}
+
+/** One turn: calls the model, and answers its tool calls until it makes none or runs out of steps. */
+export async function takeTurn(loop: ToolLoop): Promise<Transcript> {
+  const { messages: history, tools } = loop.request;
+  const replies: ChatReply[] = [];
+  const toolCalls: ToolCall[] = [];
+  const messages: Message[] = [{ role: "user", content: loop.question, turn: 0 }];
+  for (let step = 0; ; step++) {
+    const reply = await loop.chat({ ...loop.request, messages: [...history] });
+    const calling = reply.toolCalls.length > 0;
+    replies.push(reply);
+    history.push({
+      role: "assistant",
+      content: reply.text,
+      ...(calling && { toolCalls: reply.toolCalls.map(echoed) }),
+    });
+    messages.push({ role: "assistant", content: reply.text, turn: 0, ...(calling && { step }) });
+    for (const request of reply.toolCalls) {
+      const call = answer(request, loop);
+      const content = call.error === undefined ? asText(call.result) : `Error: ${call.error}`;
+      toolCalls.push({ ...call, turn: 0, step });
+      history.push({ role: "tool", toolCallId: request.id, content });
+      messages.push({ role: "tool", name: call.name, content, turn: 0 });
+    }
+    if (calling && tools && !reply.truncated && replies.length < loop.maxSteps) continue;
+    return settleAnswer({
+      finalText: reply.text,
+      reasoning: joinReasoning(replies.map(({ reasoning }) => reasoning)),
+      toolCalls,
+      ...((loop.keepsMessages || calling) && { messages }),
+      tools: loop.knownTools,
+      ...totalsOf(replies),
+      steps: replies.length,
+      completed: !calling && !reply.truncated && !reply.withheld,
+      stopReason: reply.stopReason,
+      error: null,
+    });
+  }
+}
+
+/** A call that a real runtime would refuse gets an error that the model can recover from. */
+function answer({ name, arguments: written }: ChatToolCall, loop: ToolLoop): ToolCall {
+  const args = written.trim() === "" ? {} : (readJson(written, true)?.value ?? written);
+  const call = { name, arguments: args };
+  if (!loop.request.tools?.some((tool) => tool.name === name)) return { ...call, error: `There is no tool ${name}.` };
+  if (!isRecord(args)) return { ...call, error: "The arguments are not a JSON object." };
+  return { ...call, ...loop.execute(name, args) };
+}
+
+/** Servers parse the calls in a history, so echoing broken arguments would turn the model's slip into an outage. */
+function echoed(call: ChatToolCall): ChatToolCall {
+  return isRecord(readJson(call.arguments, true)?.value) ? call : { ...call, arguments: "{}" };
+}

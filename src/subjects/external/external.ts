@@ -1,0 +1,97 @@
+import { messageOf, ProofmarkError } from "../../core/errors.ts";
+import type { Case } from "../../core/model/case.ts";
+import type { Transcript } from "../../core/model/transcript.ts";
+import { parseTranscript } from "../../core/replies/wire.ts";
+import { currentOrigin, withOrigin } from "../../core/user-code/modules.ts";
+import { abortAfter } from "../../core/util/abortable.ts";
+import { MAX_TIMER_MS, parseDuration } from "../../core/util/duration.ts";
+import type { AgentContext } from "../adapters.ts";
+import { fileParts } from "../content.ts";
+import type { Resolved } from "../resolve/resolve.ts";
+import type { Responder, Utterance } from "../subject.ts";
+
+const DEFAULT_TIMEOUT = { bot: "2m", agent: "5m" };
+
+/** One turn, as a bot or agent is asked for it. */
+export interface Exchange extends Omit<AgentContext, "signal"> {
+  input: string;
+  testCase: Case;
+}
+
+interface Deadline {
+  /** Aborted at the timeout and when the run stops, with the error to throw as its reason. */
+  signal: AbortSignal;
+  /** The two apart, for a transport that has more to say about a timeout. */
+  timeoutMs: number;
+  runSignal: AbortSignal;
+  timedOut(): Error;
+}
+
+/** How a turn reaches a bot or agent: a function call, a process or an HTTP request. */
+export interface Transport extends Pick<Responder, "asksFromVars"> {
+  /** Throws for a turn that cannot be sent. */
+  check?(exchange: Exchange): void;
+  /** A fresh session. */
+  connect(): (exchange: Exchange, deadline: Deadline) => Promise<Transcript>;
+}
+
+/** A subject that makes its own model calls, so that all we know of it is what it replies, and when. */
+export function externalResponder({ spec }: Resolved<"bot" | "agent">, transport: Transport): Responder {
+  const { kind, model, params, timeout = DEFAULT_TIMEOUT[kind] } = spec;
+  const timeoutMs = Math.min((typeof timeout === "string" ? parseDuration(timeout) : timeout) ?? 0, MAX_TIMER_MS);
+  const timedOut = (): Error =>
+    new ProofmarkError("subject_timeout", `The ${kind} timed out: it gave no whole reply within ${timeoutMs / 1000} s`);
+  const exchangeOf = (testCase: Case, messages: Utterance[], session: string): Exchange => ({
+    input: messages.at(-1)?.content ?? "",
+    model: model ?? "",
+    vars: testCase.vars,
+    context: testCase.context,
+    messages,
+    session,
+    params,
+    testCase,
+  });
+  return {
+    model,
+    metered: false,
+    asksFromVars: transport.asksFromVars,
+    opening(testCase) {
+      transport.check?.(exchangeOf(testCase, [{ role: "user", content: testCase.input }], "session"));
+      return testCase.input;
+    },
+    open(testCase, { call }) {
+      const send = transport.connect();
+      const session = crypto.randomUUID();
+      return async (messages) => {
+        const files = testCase.files && (await fileParts(testCase.files));
+        call.signal.throwIfAborted();
+        using deadline = abortAfter(timeoutMs, timedOut, call.signal);
+        const started = performance.now();
+        const exchange = { ...exchangeOf(testCase, messages, session), files };
+        const ask = (): Promise<Transcript> =>
+          send(exchange, { signal: deadline.signal, timeoutMs, runSignal: call.signal, timedOut });
+        // What the subject leaves running is its own work, and not that of the case's checks.
+        const reply = await withOrigin(currentOrigin()?.forAgent(), ask);
+        return { ...reply, latencyMs: reply.latencyMs ?? Math.round(performance.now() - started) };
+      };
+    },
+  };
+}
+
+export function isConversation({ turns, user }: Case): boolean {
+  return turns !== undefined || user !== undefined;
+}
+
+/** The JSON that an agent in another process receives: `{ input, model, vars }`, and what else the case has. */
+export function wireRequest({ testCase, model, messages, session, ...rest }: Exchange): Record<string, unknown> {
+  return { ...rest, model: model || undefined, ...(isConversation(testCase) && { messages, session }) };
+}
+
+/** `more` follows the cause in the message. */
+export function readReply(reply: unknown, more = ""): Transcript {
+  try {
+    return parseTranscript(reply);
+  } catch (error) {
+    throw new ProofmarkError("subject_bad_reply", `The reply cannot be read: ${messageOf(error)}${more}`, { hint: "" });
+  }
+}

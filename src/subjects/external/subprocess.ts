@@ -1,0 +1,61 @@
+import { resolve } from "node:path";
+import { isRecord } from "../../core/config/validate.ts";
+import { ProofmarkError } from "../../core/errors.ts";
+import { readJson } from "../../core/util/json.ts";
+import { toJson } from "../../core/util/long-integers.ts";
+import { excerpt } from "../excerpt.ts";
+import type { Resolved } from "../resolve/resolve.ts";
+import { fillFromEnvironment, maskSecrets } from "../resolve/secrets.ts";
+import { isConversation, readReply, type Transport, wireRequest } from "./external.ts";
+import { runCommand } from "./process.ts";
+
+export function subprocessTransport({ spec, setup, at }: Resolved<"agent">): Transport {
+  const { cmd = [], input: mode = "stdin", model_env: modelEnv = "AGENT_MODEL" } = spec;
+  const cwd = resolve(setup.files.directory ?? ".", spec.cwd ?? ".");
+  const env = Object.entries(spec.env ?? {}).map(([name, value]): [string, string] => [
+    name,
+    fillFromEnvironment(value, at),
+  ]);
+  maskSecrets(env);
+  const needsJson = (what: string): ProofmarkError =>
+    new ProofmarkError("invalid_value", `An agent that reads the message alone cannot be given ${what}`, {
+      at,
+      hint: "Set input: json, and read the whole request from standard input.",
+    });
+  if (spec.params && mode !== "json") throw needsJson("params");
+  return {
+    check({ testCase }) {
+      if (testCase.files && mode !== "json") throw needsJson("a row's files");
+    },
+    connect:
+      () =>
+      async (exchange, { runSignal, timeoutMs }) => {
+        const { input, model, messages, session, testCase } = exchange;
+        const history = mode !== "json" && isConversation(testCase);
+        const { lastLine, stderrNote } = await runCommand({
+          cmd: mode === "argv" ? [...cmd, input] : cmd,
+          stdin: mode === "json" ? toJson(wireRequest(exchange)) : mode === "stdin" ? input : undefined,
+          env: {
+            ...Object.fromEntries(env),
+            ...(model !== "" && { [modelEnv]: model }),
+            ...(history && { AGENT_MESSAGES: toJson(messages), AGENT_SESSION: session }),
+          },
+          cwd,
+          timeoutMs,
+          signal: runSignal,
+        });
+        const reply = readJson(lastLine, true)?.value;
+        if (isRecord(reply)) return readReply(reply, stderrNote);
+        const printed = lastLine === "" ? "printed nothing" : `ended its output with ${excerpt(lastLine, 200)}`;
+        // A reply that is missing or breaks off may be whole the next time. Other output has the wrong shape.
+        const brokeOff = lastLine === "" || (lastLine.startsWith("{") && !lastLine.endsWith("}"));
+        throw new ProofmarkError(
+          brokeOff ? "subject_unavailable" : "subject_bad_reply",
+          `The agent ${printed}.${stderrNote}`,
+          {
+            hint: 'Print the transcript last, as one line of JSON such as {"final_text": "Hello"}.',
+          },
+        );
+      },
+  };
+}

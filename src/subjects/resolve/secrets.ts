@@ -1,0 +1,48 @@
+import { type Location, ProofmarkError } from "../../core/errors.ts";
+import { isWords, registerSecret } from "../../core/util/redact.ts";
+import { readEnvironment } from "../../gateway/environment.ts";
+
+export const ENV_REFERENCE = /\$\{([A-Za-z_]\w*)\}/g;
+/** Anywhere in a header's name, but only at the end of a variable's: `AUTH_URL` and `KEY_FILE` hold no secret. */
+const SECRET_NAME = /(key|token|secret|password|auth(orization|entication)?|cookie)(-|_?\d*$)/i;
+/** These are too ambiguous to mask a whole environment by. */
+const OTHER_SECRET_NAME = /(^|[-_])(pass(wd|phrase)?|pwd?|pin|pat|jwt|credentials?|sig(nature)?)$/i;
+/** These kinds of key usually name something, as `JIRA_PROJECT_KEY=BILLING` does. Some services issue secret ones. */
+const IDENTIFIER_NAME =
+  /(^|[-_])(project|cache|issue|space|board|repo|partition|sort|primary|foreign|object|idempotency)[-_]?key$/i;
+/** These choose what is called, as `TENANT=billing-eu` does. */
+const SETTING_NAME =
+  /(^|[-_])(tenant|customer|org(ani[sz]ation)?|team|workspace|project|region|env(ironment)?|stage|mode|model|deployment|version|locale|lang(uage)?)([-_]?(id|name|slug))?$/i;
+
+/** Replaces each `${NAME}`, by its value unless `write` says otherwise. That value is masked from now on. */
+export function fillFromEnvironment(
+  text: string,
+  at?: Location,
+  write = (value: string, _name: string): string => value,
+): string {
+  return text.replace(ENV_REFERENCE, (_, name: string) => {
+    const value = readEnvironment()[name]?.trim();
+    if (!value) throw new ProofmarkError("env_missing", `The environment variable ${name} is not set`, { at });
+    if (!isIdentifier(name, value)) registerSecret(value);
+    return write(value, name);
+  });
+}
+
+/** Masks the headers, query parameters or variables that are named like secrets, since a subject may echo them. */
+export function maskSecrets(entries: Iterable<[name: string, value: string | undefined]>): void {
+  for (const [name, value = ""] of entries) {
+    if (!SECRET_NAME.test(name) || value.includes("{") || isIdentifier(name, value)) continue;
+    registerSecret(value.replace(/^(Bearer|Basic) /i, ""));
+  }
+}
+
+/** Whether a variable, header, field or query parameter holds a credential, which can be renewed at any time. */
+export function isCredential(name: string, value: string): boolean {
+  return (SECRET_NAME.test(name) || OTHER_SECRET_NAME.test(name)) && !isIdentifier(name, value);
+}
+
+/** Both the name and the value must say so. */
+function isIdentifier(name: string, value: string): boolean {
+  const namesSomething = IDENTIFIER_NAME.test(name) || SETTING_NAME.test(name);
+  return namesSomething && !/secret|auth|api|private|crypt|sign|token|pass/i.test(name) && isWords(value);
+}

@@ -1,0 +1,76 @@
+import { ProofmarkError } from "../core/errors.ts";
+import type { Provenance, RunRecord, Workspace } from "../core/model/run.ts";
+import { isUnfinished } from "../core/model/run.ts";
+import { listSome } from "../core/util/text.ts";
+import type { Evaluation } from "../engine/evaluation.ts";
+import { listRunFolders, type RunFolder, readRun } from "../storage/folder/folder.ts";
+import { hasBegun, runsOfSuite } from "../storage/folder/history.ts";
+import { differingSettings } from "./subject-settings.ts";
+import { changedSince } from "./workspace.ts";
+
+/** The runs of one command share a batch. A bare `--resume` goes on with the latest command's. */
+export function latestBatch(out: string): { batch?: string; written: string[] } {
+  const folders = listRunFolders(out);
+  if (!folders[0]) throw new ProofmarkError("run_not_found", `${out} holds no run to resume`);
+  const { batch } = readRun(folders[0]).record.provenance;
+  const written = new Set<string>();
+  for (const folder of batch === undefined ? [] : folders) {
+    const provenance = provenanceIn(folder);
+    if (provenance?.batch !== batch) break;
+    for (const path of provenance?.workspace?.outputs ?? []) written.add(path);
+  }
+  return { batch, written: [...written] };
+}
+
+/** A damaged record is an error only for the suite that it belongs to. */
+function provenanceIn(folder: string): Provenance | undefined {
+  try {
+    return readRun(folder).record.provenance;
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * The run that a bare `--resume` means for a suite, or none when the suite must start afresh. A finished run of an
+ * earlier command is never taken: the subject may have changed since, and would pass without being called. Nor does
+ * a finished part of the suite answer a command that asks for all of it.
+ */
+export function runToResume(
+  out: string,
+  suite: Evaluation,
+  batch: string | undefined,
+  hasFilter: boolean,
+): RunFolder | undefined {
+  const own = runsOfSuite(out, suite).filter(({ record }) => record.file === suite.file);
+  const inBatch = own.find(
+    ({ record }) => hasBegun(record) && batch !== undefined && record.provenance.batch === batch,
+  );
+  if (inBatch && (hasFilter || !inBatch.record.narrowed)) return inBatch;
+  const latest = inBatch ?? own[0];
+  return latest && hasBegun(latest.record) && hasWorkLeft(latest.record) ? latest : undefined;
+}
+
+function hasWorkLeft(record: RunRecord): boolean {
+  return isUnfinished(record) || record.candidates.some(({ cases }) => cases.errored > 0);
+}
+
+/** Refuses to put the results of two different subjects, suites or set-ups into one verdict. */
+export function requireUnchanged(earlier: RunRecord, today: RunRecord, evaluation: Evaluation): void {
+  const refuse = (what: string): never => {
+    throw new ProofmarkError("run_changed", `${what} has changed since run ${earlier.id}`);
+  };
+  const [before, now] = [earlier.provenance, today.provenance];
+  if (before.datasetHash !== now.datasetHash) refuse("The dataset");
+  if (before.definitionHash !== now.definitionHash) refuse("The Definition, a file that it uses or a flag");
+  // An earlier release recorded only the commit, and none of the rest.
+  if (before.addressesHash && before.addressesHash !== now.addressesHash) refuse("The gateway or the subject's URL");
+  const settings = differingSettings(before, now);
+  if (settings.length > 0) refuse(`The subject's ${listSome(settings)}`);
+  if (before.paramsHash && before.paramsHash !== now.paramsHash) refuse("A params entry in proofmark.yaml");
+  const then = before.workspace ?? { commit: before.gitCommit, modified: {}, untracked: {}, outputs: [] };
+  const workspace = now.workspace as Workspace;
+  if (then.commit !== workspace.commit) refuse("The commit");
+  const files = changedSince(then, workspace, evaluation);
+  if (files.length > 0) refuse(`The content of ${listSome(files)}`);
+}

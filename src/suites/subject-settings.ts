@@ -1,0 +1,49 @@
+// A subject's hash covers its spec as written, and so misses what the environment fills into it.
+
+import type { Provenance } from "../core/model/run.ts";
+import { hashOf } from "../core/util/hash.ts";
+import type { Evaluation } from "../engine/evaluation.ts";
+import { readEnvironment } from "../gateway/environment.ts";
+import { ENV_REFERENCE, isCredential } from "../subjects/resolve/secrets.ts";
+
+/** The fields of the subject that the environment filled in differently for two runs. */
+export function differingSettings(
+  { subjectSettings: a = {} }: Provenance,
+  { subjectSettings: b }: Provenance,
+): string[] {
+  return Object.keys(a).filter((field) => (b?.[field] ?? a[field]) !== a[field]);
+}
+
+/** Too short to confirm a guess, should a field hold a secret under an ordinary name. */
+const SETTING_HASH_LENGTH = 5;
+const LOOPBACK_PORT = /(?<=localhost|127\.0\.0\.1|\[::1\]):\d+/g;
+
+/** Leaves out what differs between jobs that call the same subject: credentials, and the port of a local server. */
+export function settingsOf({ subject, scope: { config } }: Evaluation): Record<string, string> {
+  const env = readEnvironment(config.files.directory);
+  const fill = (_reference: string, name: string): string => {
+    const value = env[name]?.trim() ?? "";
+    return isCredential(name, value) ? "" : value;
+  };
+  const settings: Record<string, string> = {};
+  const visit = (value: unknown, path: string[]): void => {
+    if (typeof value === "object" && value !== null) {
+      for (const [key, part] of Object.entries(value)) visit(part, [...path, key]);
+    } else if (typeof value === "string" && value.includes("${")) {
+      const [name = "", filled] = [path.at(-1), value.replace(ENV_REFERENCE, fill)];
+      if (isCredential(name, filled) || /(^|[-_])port$/i.test(name)) return;
+      const plain = withoutCredentials(filled).replace(LOOPBACK_PORT, "");
+      settings[path.join(".")] = hashOf(plain).slice(0, SETTING_HASH_LENGTH);
+    }
+  };
+  visit(subject, []);
+  visit(config.subjects, []);
+  return settings;
+}
+
+function withoutCredentials(text: string): string {
+  const url = URL.parse(text);
+  if (!url?.host) return text;
+  const query = [...url.searchParams].filter(([name, value]) => !isCredential(name, value));
+  return `${url.protocol}//${url.host}${url.pathname}?${new URLSearchParams(query)}`;
+}
