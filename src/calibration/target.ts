@@ -1,5 +1,6 @@
 import { ProofmarkError } from "../core/errors.ts";
 import type { Case } from "../core/model/case.ts";
+import { deepEqual } from "../core/util/collections.ts";
 import { suggest } from "../core/util/nearest.ts";
 import { listSome } from "../core/util/text.ts";
 import type { Evaluation } from "../engine/evaluation.ts";
@@ -103,5 +104,5 @@ export function passMarkOf(specs: CheckSpec[]): PassMark | undefined {
     const perRow = columns.some(([param]) => param === "min_score");
     return typeof minScore === "number" && !perRow ? { minScore, negated: not === true } : undefined;
   });
-  return others.every((other) => Bun.deepEquals(other, mark)) ? mark : undefined;
+  return others.every((other) => deepEqual(other, mark)) ? mark : undefined;
 }

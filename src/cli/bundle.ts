@@ -1,4 +1,5 @@
 import { basename, dirname, posix } from "node:path";
+import escapeRegExp from "escape-string-regexp";
 import { readDocument, toEvaluation } from "../authoring/definition.ts";
 import { configSchema } from "../core/config/config.ts";
 import { diskFiles, type Files, openFile, uploadedFiles } from "../core/config/files.ts";
@@ -76,7 +77,7 @@ async function setUpChecks({ evaluators, dataset }: Evaluation, setup: SubjectSe
 function versionsAt(paths: string[], disk: Files): Set<string> {
   const versions = new Set<string>();
   for (const parts of paths.map((path) => path.split(ANY_VERSION)).filter((parts) => parts.length > 1)) {
-    const pattern = new RegExp(`^${parts.map((part) => RegExp.escape(part)).join("([^/]+)")}$`);
+    const pattern = new RegExp(`^${parts.map((part) => escapeRegExp(part)).join("([^/]+)")}$`);
     for (const found of disk.glob(parts.join("*"))) {
       const version = pattern.exec(found)?.[1];
       if (version) versions.add(version);

@@ -1,7 +1,7 @@
 import { Command, CommanderError } from "commander";
-import { version } from "../../package.json";
 import { kindOfError, ProofmarkError } from "../core/errors.ts";
 import { EXIT_CODES } from "../core/model/run.ts";
+import { VERSION } from "../core/version.ts";
 import { plain } from "../reports/plain.ts";
 import type { Register } from "./command.ts";
 
@@ -31,7 +31,7 @@ export async function runProgram(args: string[]): Promise<number> {
   let exitCode = EXIT_CODES.harness_error;
   const program = new Command("proofmark")
     .description("Is this prompt, model, bot, skill or agent good enough to ship, and is it still good in production?")
-    .version(version)
+    .version(VERSION)
     .enablePositionalOptions()
     .exitOverride()
     .configureOutput({

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { ProofmarkError } from "../core/errors.ts";
+import { getOrCreate } from "../core/util/collections.ts";
 import { toJson } from "../core/util/long-integers.ts";
 import { writeText } from "../storage/folder/write.ts";
 
@@ -21,7 +22,7 @@ export class RowFile {
   }
 
   add(row: { id: string }): void {
-    if (!this.isFull) this.lines.getOrInsert(row.id, `${toJson(row)}\n`);
+    if (!this.isFull) getOrCreate(this.lines, row.id, () => `${toJson(row)}\n`);
   }
 
   /** Returns how many rows it had. With none, no file is made. */

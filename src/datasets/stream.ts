@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { notUtf8 } from "../core/config/files.ts";
 import { messageOf, ProofmarkError } from "../core/errors.ts";
 
@@ -21,7 +22,7 @@ export async function* readText(blob: Blob, file: string): AsyncIterable<string>
 }
 
 export async function hashBlob(blob: Blob): Promise<string> {
-  const hasher = new Bun.SHA256();
+  const hasher = createHash("sha256");
   for await (const chunk of blob.stream()) hasher.update(chunk);
   return hasher.digest("hex").slice(0, 16);
 }

@@ -1,6 +1,7 @@
 import type { Location } from "../core/errors.ts";
 import type { Case } from "../core/model/case.ts";
 import { compileTemplate, renderGuard, type Template, type Variables } from "../core/sandbox/template.ts";
+import { getOrCreate } from "../core/util/collections.ts";
 import { isBlank } from "../datasets/values.ts";
 
 /** A value or a tag, even one that lacks a closing brace. Braces alone, as in `not_contains: "{{"` or in nested JSON, are no template. */
@@ -44,7 +45,7 @@ export class RowTemplates {
         if (this.compiled.size >= MAX_REMEMBERED) this.compiled.clear();
         const options = { trusted: this.trusted, at, guard, escape: isPattern ? escapePattern : undefined };
         const compile = (): Promise<Template> => compileTemplate(part, options);
-        const template = await this.compiled.getOrInsertComputed(`${isPattern} ${part}`, compile);
+        const template = await getOrCreate(this.compiled, `${isPattern} ${part}`, compile);
         return guard(() => template.evaluate(variables));
       }
       const values = await Promise.all(Object.values(part as object).map(fillPart));

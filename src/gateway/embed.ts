@@ -20,7 +20,7 @@ interface Job extends PromiseWithResolvers<number[]> {
 export class Embedder {
   private jobs: Job[] = [];
   private bytes = 0;
-  private timer?: Timer;
+  private timer?: NodeJS.Timeout;
 
   constructor(
     private readonly client: Client,

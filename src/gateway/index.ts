@@ -1,4 +1,5 @@
 import type { Config } from "../core/config/config.ts";
+import { getOrCreate } from "../core/util/collections.ts";
 import { Asker } from "./ask.ts";
 import { AnswerCache } from "./cache.ts";
 import { Embedder } from "./embed.ts";
@@ -28,7 +29,7 @@ export function createGateway(options: GatewayOptions): Gateway {
   registerKeys(config.gateways, env);
   const routes = new Map<string, Route | undefined>();
   const routeOf = (model: string): Route | undefined =>
-    routes.getOrInsertComputed(model, () => findRoute(model, config.gateways, env));
+    getOrCreate(routes, model, () => findRoute(model, config.gateways, env));
   const prices = new Prices(config, routeOf);
   const verdicts = cacheDir ? new CachedVerdicts(new AnswerCache(cacheDir), !bypassCache) : undefined;
   const requireRoute = (model: string): Route => usableRoute(model, routeOf(model));
@@ -40,8 +41,7 @@ export function createGateway(options: GatewayOptions): Gateway {
   return {
     chat: (request, call) => client.chat(request, call),
     ask: (question, call) => asker.ask(question, call),
-    embed: (model, texts, call) =>
-      embedders.getOrInsertComputed(model, () => new Embedder(client, model)).embed(texts, call),
+    embed: (model, texts, call) => getOrCreate(embedders, model, () => new Embedder(client, model)).embed(texts, call),
     requireRoute,
     costEur: (model, usage) => prices.costEur(model, usage),
     sovereignty(model) {

@@ -1,4 +1,5 @@
 import { isRecord } from "../core/config/validate.ts";
+import { getOrCreate } from "../core/util/collections.ts";
 import { hashOf } from "../core/util/hash.ts";
 import type { AnswerCache } from "./cache.ts";
 import type { Route } from "./routes.ts";
@@ -92,7 +93,7 @@ export class CachedVerdicts {
   }
 
   private judgeAt({ model, baseUrl, remoteModel }: Route): Judge {
-    return this.judges.getOrInsertComputed(model, () => {
+    return getOrCreate(this.judges, model, () => {
       const id = hashOf([baseUrl, remoteModel]);
       const last = this.isInUse ? this.cache.lastSighting(id) : undefined;
       const isRecent = last !== undefined && Date.now() - last.seenAt < CONFIRMED_MS;

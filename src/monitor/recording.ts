@@ -2,6 +2,7 @@ import { basename, dirname } from "node:path";
 import { diskFiles, openFile } from "../core/config/files.ts";
 import { isRecord } from "../core/config/validate.ts";
 import { ProofmarkError } from "../core/errors.ts";
+import { getOrCreate } from "../core/util/collections.ts";
 import { readJson } from "../core/util/json.ts";
 import { listSome, quote } from "../core/util/text.ts";
 import type { Row, Table } from "../datasets/dataset.ts";
@@ -46,7 +47,7 @@ export async function* readRecording(paths: string[], intake: Intake): AsyncIter
             const { spans } = readExport(row.value);
             for (const span of spans) sources.add(sourceOf(span));
             for (const [id, own] of sampledTraces(spans, settings)) {
-              traces.getOrInsert(id, []).push(...own.map(readSpan));
+              getOrCreate(traces, id, () => []).push(...own.map(readSpan));
             }
             continue;
           }

@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
 import { Registry } from "prom-client";
 import type { Config } from "../core/config/config.ts";
 import { limitYaml } from "../core/config/yaml.ts";
@@ -67,10 +68,10 @@ export async function runService(options: Options, stop: AbortSignal, onReady: (
   if (!stop.aborted) await once(stop, "abort");
   log.info("stopping");
   const closed = server?.stop();
-  await Promise.race([closed, Bun.sleep(DRAIN_MS)]);
+  await Promise.race([closed, sleep(DRAIN_MS)]);
   shutdown.abort(new ProofmarkError("shutting_down", "The service is stopping"));
   const released = Promise.all([closed, working]).then(() => database[Symbol.asyncDispose]());
-  await Promise.race([released, Bun.sleep(RELEASE_MS)]);
+  await Promise.race([released, sleep(RELEASE_MS)]);
   log.info("stopped");
 }
 

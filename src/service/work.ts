@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { ProofmarkError } from "../core/errors.ts";
 import { type ClaimedJob, LANES, type Lane } from "../storage/sql/queue/queue.ts";
 import type { Feature } from "./feature.ts";
@@ -49,7 +50,7 @@ async function workLane(service: Service, lane: Lane, kinds: Map<string, JobKind
 async function perform(service: Service, job: ClaimedJob, kind: JobKind | undefined): Promise<void> {
   const { queue, log, stopping } = service;
   // During a deploy, a job of a new kind waits for a worker of the new release.
-  if (!kind) return Bun.sleep(POLL_MS).then(() => handOver(service, job));
+  if (!kind) return sleep(POLL_MS).then(() => handOver(service, job));
   const heartbeat = setInterval(() => queue.touch(job).catch(() => {}), HEARTBEAT_MS);
   try {
     if (job.attempt <= MAX_ATTEMPTS) await kind.run(service, job);

@@ -1,3 +1,4 @@
+import { getOrCreate } from "../core/util/collections.ts";
 // What `--failed` runs: every case that is not known to have passed.
 
 import { isUnfinished } from "../core/model/run.ts";
@@ -30,7 +31,7 @@ export function notPassedIn(runs: RunFolder[], evaluation: Evaluation, wanted?: 
     for (const candidate of Object.keys(extent?.results ?? {})) known.add(candidate);
     for (const [candidate, outcomes] of outcomesIn(run, recorded)) {
       known.add(candidate);
-      const latest = passed.getOrInsert(candidate, outcomes);
+      const latest = getOrCreate(passed, candidate, () => outcomes);
       if (latest !== outcomes) for (const [id, outcome] of outcomes) latest.set(id, outcome);
     }
   }
@@ -62,7 +63,7 @@ export function scoredOtherwiseIn(runs: RunFolder[]): PlanOptions["wasScoredOthe
       return Object.keys(checks.evaluatorHashes ?? {}).some((name) => changed.has(name));
     };
     const isSameRow = rowHashes.some((before) => before === rowHash || changedOwnJudges(before, rowHash)?.length === 0);
-    return !isSameRow || hasNewChecks.getOrInsertComputed(run, findNewChecks);
+    return !isSameRow || getOrCreate(hasNewChecks, run, findNewChecks);
   };
 }
 
@@ -74,7 +75,7 @@ function outcomesIn(run: RunFolder, recorded: boolean): Map<string, Map<string, 
   const trials = !isCutShort ? 1 : recorded ? Infinity : Number(record.provenance.trials ?? 1);
   const passes = new Map<string, Map<string, number>>();
   for (const { candidate, id, status } of readResults(run, restoreLine)) {
-    const counts = passes.getOrInsertComputed(candidate, () => new Map());
+    const counts = getOrCreate(passes, candidate, () => new Map());
     counts.set(id, status === "passed" ? (counts.get(id) ?? 0) + 1 : -Infinity);
   }
   const outcomesOf = (counts: Map<string, number>): Map<string, boolean> =>

@@ -3,6 +3,7 @@ import { readdirSync, readFileSync, realpathSync, type Stats, statSync } from "n
 import { isAbsolute, join, relative, resolve, sep } from "node:path";
 import type { Workspace } from "../core/model/run.ts";
 import { slugInRunId } from "../core/model/run-id.ts";
+import { getOrCreate } from "../core/util/collections.ts";
 import { hashOf } from "../core/util/hash.ts";
 import type { Evaluation } from "../engine/evaluation.ts";
 import { gitStatus, repositoryOf, untrackedFiles } from "./git.ts";
@@ -79,7 +80,7 @@ function placeOf({ scope }: Evaluation): { top: string; project: string; status?
   const folder = realpathSync(scope.files.directory ?? ".");
   const project = isOutside(relative(".", folder)) ? folder : resolve(".");
   const repository = repositoryOf(folder);
-  const status = repository === undefined ? undefined : statuses.getOrInsertComputed(repository, gitStatus);
+  const status = repository === undefined ? undefined : getOrCreate(statuses, repository, gitStatus);
   if (repository === undefined || !status) return { top: project, project };
   return { top: repository, project: isOutside(relative(repository, project)) ? repository : project, status };
 }
@@ -104,7 +105,7 @@ function programsOf({ subject, scope: { files, config } }: Evaluation): string[]
 
 /** The code and prose that no commit accounts for: code and prompts first, and then by nearness to the folder. */
 function sourcesIn(folder: string, inRepository: boolean): string[] {
-  return sourceLists.getOrInsertComputed(folder, () =>
+  return getOrCreate(sourceLists, folder, () =>
     (inRepository ? untrackedFiles(folder) : filesUnder(folder))
       .filter((path) => (isAuthored(path) || PROSE_FILE.test(path)) && !NOT_THE_PROJECT.test(path))
       .sort(
@@ -130,7 +131,7 @@ function filesUnder(top: string): string[] {
 }
 
 function hashOfFile(top: string, path: string): string {
-  return hashes.getOrInsertComputed(join(top, path), hashNow);
+  return getOrCreate(hashes, join(top, path), hashNow);
 }
 
 function hashNow(file: string): string {

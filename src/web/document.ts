@@ -1,3 +1,4 @@
+import { hash as cryptoHash } from "node:crypto";
 import { html, raw } from "hono/html";
 import base from "./assets/base.css" with { type: "text" };
 import cases from "./assets/cases.css" with { type: "text" };
@@ -19,7 +20,7 @@ const LOGO = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24" aria-h
 
 /** Only our own style sheet and script run, and nothing is fetched. */
 export function contentSecurityPolicy(formAction: "'self'" | "'none'"): string {
-  const hash = (text: string): string => `'sha256-${Bun.SHA256.hash(text, "base64")}'`;
+  const hash = (text: string): string => `'sha256-${cryptoHash("sha256", text, "base64")}'`;
   return `default-src 'none'; style-src ${hash(STYLE)}; script-src ${hash(SCRIPT)}; img-src data:; base-uri 'none'; form-action ${formAction}`;
 }
 

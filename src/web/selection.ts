@@ -1,3 +1,4 @@
+import escapeRegExp from "escape-string-regexp";
 import { asText } from "../core/model/case.ts";
 import type { CaseResult } from "../core/model/result.ts";
 import type { Outcome, RunData, Stream } from "./source.ts";
@@ -63,7 +64,7 @@ export async function order(outcomes: Stream<Outcome>, filter: CaseFilter, only?
 async function matchingIds(run: RunData, filter: CaseFilter): Promise<Set<string> | undefined> {
   const { candidate, search, check, tag } = filter;
   if (search === undefined && check === undefined && tag === undefined) return undefined;
-  const phrase = search === undefined ? undefined : new RegExp(RegExp.escape(search), "iu");
+  const phrase = search === undefined ? undefined : new RegExp(escapeRegExp(search), "iu");
   const [found, failed] = [new Set<string>(), new Set<string>()];
   for await (const result of run.results()) {
     if ((candidate ?? result.candidate) !== result.candidate) continue;

@@ -1,6 +1,7 @@
 import { isCode } from "../../authoring/typescript/protocol.ts";
 import { kindOfError, ProofmarkError, toProofmarkError } from "../../core/errors.ts";
 import { type Classification, EXIT_CODES, worstOf } from "../../core/model/run.ts";
+import { getOrCreate } from "../../core/util/collections.ts";
 import { plural } from "../../core/util/text.ts";
 import { plain } from "../../reports/plain.ts";
 import { paint } from "../../reports/terminal.ts";
@@ -38,7 +39,7 @@ async function apply(remote: Remote, file: string, applied: Map<string, string>)
     throw new ProofmarkError("not_allowed", "The service takes data, and an eval file is code", { hint });
   }
   const { name, ...upload } = await bundle(file);
-  const first = applied.getOrInsert(name, file);
+  const first = getOrCreate(applied, name, () => file);
   if (first !== file) throw new ProofmarkError("duplicate_name", `${first} is called "${name}" too`);
   const { status, body } = await remote.send("PUT", evaluationPath(name), { body: toForm(upload) });
   const { version } = Object(body);

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { ProofmarkError, toProofmarkError } from "../../core/errors.ts";
 import type { CaseResult } from "../../core/model/result.ts";
 import { EXIT_CODES, type RunRecord } from "../../core/model/run.ts";
@@ -71,7 +72,7 @@ async function askGate(remote: Remote, name: string, key: string, flags: Flags):
   // With one key for every try, asking again joins the run that is under way.
   const headers = { "idempotency-key": key };
   const sending = { body, headers, signal: patience.signal };
-  for (let lostAt: number | undefined; ; await Bun.sleep(250)) {
+  for (let lostAt: number | undefined; ; await sleep(250)) {
     try {
       const { status, body: answer } = await remote.send("POST", `${evaluationPath(name)}/gate`, sending);
       if (!isVerdictOn(name, answer, status)) throw remote.unexpected(status);

@@ -1,3 +1,4 @@
+import { getOrCreate } from "../util/collections.ts";
 /** Built-in declarations by kind. A run uses few, and building their schemas is slow, so each loads when asked for. */
 export class Catalogue<Declaration> {
   private readonly loaded = new Map<string, Declaration>();
@@ -6,7 +7,7 @@ export class Catalogue<Declaration> {
 
   get(kind: string): Declaration | undefined {
     const load = Object.hasOwn(this.loaders, kind) ? this.loaders[kind] : undefined;
-    return load && this.loaded.getOrInsertComputed(kind, () => load().declaration);
+    return load && getOrCreate(this.loaded, kind, () => load().declaration);
   }
 
   keys(): string[] {

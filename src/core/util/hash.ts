@@ -1,3 +1,4 @@
+import { hash as cryptoHash } from "node:crypto";
 /** A file of the user's code, as a part of what is hashed. */
 export class CodeFile {
   constructor(
@@ -27,7 +28,7 @@ export function hashOf(value: unknown, describe: (code: Code) => unknown = descr
 }
 
 export function hashOfJson(json: string): string {
-  return Bun.SHA256.hash(json, "hex").slice(0, 16);
+  return cryptoHash("sha256", json, "hex").slice(0, 16);
 }
 
 function canonical(value: unknown): unknown {

@@ -1,3 +1,4 @@
+import { deepEqual } from "../../core/util/collections.ts";
 import type { Paired } from "../../stats/paired.ts";
 import { movedJudges } from "../plan/judge-models.ts";
 import type { CheckHashes } from "../plan/provenance.ts";
@@ -142,7 +143,7 @@ function addPair(pairs: Pairs, id: string, [before, after]: readonly [number, nu
 function likeForLike(then: CaseScores, now: CaseScores, leftOut: ReadonlySet<string>): [number, number] {
   // Making a failed check soft lets the others count, which is no gain and must offset no drop.
   if (then.stoppedBy?.some((name) => entryOf(now.checks, name) === 0)) return [then.score, 0];
-  if (leftOut.size === 0 && Bun.deepEquals(then.weights, now.weights)) return [then.score, now.score];
+  if (leftOut.size === 0 && deepEqual(then.weights, now.weights)) return [then.score, now.score];
   const kept = Object.keys({ ...then.checks, ...now.checks }).filter((name) => !leftOut.has(name));
   const sums = { before: 0, after: 0, weights: 0 };
   for (const name of kept) {

@@ -1,3 +1,4 @@
+import { crc32 } from "node:zlib";
 import type { Case } from "../../core/model/case.ts";
 import { seededRandom, shuffle } from "../../stats/random.ts";
 
@@ -10,7 +11,7 @@ type Cases = () => AsyncIterable<Case[]>;
 export async function shuffledIds(cases: Cases, seed: string): Promise<string[]> {
   const ids = new Set<string>();
   for await (const batch of cases()) for (const { id } of batch) ids.add(id);
-  return shuffle([...ids].sort(), seededRandom(Bun.hash.crc32(seed)));
+  return shuffle([...ids].sort(), seededRandom(crc32(seed)));
 }
 
 /** The rows of each case, in the order of `ids`. It reads the dataset once a round, and each round is twice the last. */

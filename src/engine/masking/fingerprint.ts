@@ -1,3 +1,4 @@
+import { getOrCreate } from "../../core/util/collections.ts";
 import { knownSecrets, registerSecret, spellingsOf } from "../../core/util/redact.ts";
 import { readEnvironment } from "../../gateway/environment.ts";
 
@@ -11,7 +12,7 @@ let environmentValues: string[] | undefined;
  * too short to confirm a guess among billions.
  */
 export function fingerprintOf(secret: string, salt: string): string {
-  return fingerprints.getOrInsertComputed(`${salt}\0${secret}`, () => {
+  return getOrCreate(fingerprints, `${salt}\0${secret}`, () => {
     // Most runs mask nothing, and need not load this module.
     const { scryptSync } = process.getBuiltinModule("node:crypto");
     return `${secret.length}-${scryptSync(secret, salt, DIGEST_BYTES).toString("hex")}`;

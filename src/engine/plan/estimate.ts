@@ -1,6 +1,7 @@
 import type { CaseResult } from "../../core/model/result.ts";
 import { addSpend, noSpend, type Spend } from "../../core/model/spend.ts";
 import type { Usage } from "../../core/model/transcript.ts";
+import { getOrCreate } from "../../core/util/collections.ts";
 import { loadTokenCounter } from "../../core/util/tokens.ts";
 import { caseForStep } from "./checklist.ts";
 import type { Plan } from "./plan.ts";
@@ -82,7 +83,7 @@ async function demandsOf(plan: Plan): Promise<Demand[]> {
   ): void => {
     if (calls === 0) return;
     const key = Object.values(who).join("\0");
-    const demand = demands.getOrInsertComputed(key, () => ({
+    const demand = getOrCreate(demands, key, () => ({
       ...who,
       calls: 0,
       characters: 0,
@@ -125,7 +126,7 @@ function historyOf(runs: Iterable<Iterable<CaseResult>>, demands: Demand[]): His
     for (const { candidate, spend, transcript, status } of results) {
       for (const role of ["subject", "judge"] as const) {
         if (!spend?.[role]?.inputTokens || status === "errored") continue;
-        const sum = found.getOrInsertComputed(`${role} ${candidate}`, () => ({
+        const sum = getOrCreate(found, `${role} ${candidate}`, () => ({
           ...noSpend(),
           cachedInputTokens: 0,
           results: 0,
@@ -135,7 +136,7 @@ function historyOf(runs: Iterable<Iterable<CaseResult>>, demands: Demand[]): His
         if (role === "subject") sum.cachedInputTokens += transcript?.usage?.cachedInputTokens ?? 0;
       }
     }
-    for (const [key, sum] of found) history.getOrInsert(key, sum);
+    for (const [key, sum] of found) getOrCreate(history, key, () => sum);
   }
   return history;
 }

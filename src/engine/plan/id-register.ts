@@ -1,5 +1,6 @@
 import { ProofmarkError } from "../../core/errors.ts";
 import type { Case } from "../../core/model/case.ts";
+import { getOrCreate } from "../../core/util/collections.ts";
 import { HashCounter } from "../../datasets/hash-counter.ts";
 
 /** Finds repeated ids; only recordings of different models or trials may share one. It keeps hashes, not ids. */
@@ -27,7 +28,7 @@ export class IdRegister {
   }
 
   private counterOf(owner: string | undefined, trial: number): HashCounter {
-    const trials = this.recordings.getOrInsertComputed(owner, () => new Map());
-    return trials.getOrInsertComputed(trial, () => new HashCounter());
+    const trials = getOrCreate(this.recordings, owner, () => new Map());
+    return getOrCreate(trials, trial, () => new HashCounter());
   }
 }

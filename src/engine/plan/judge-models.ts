@@ -1,6 +1,7 @@
 // A judge's name can be an alias that moves from one model to the next, so a run records which models answered.
 import type { CaseResult } from "../../core/model/result.ts";
 import type { JudgedBy } from "../../core/model/run.ts";
+import { getOrCreate } from "../../core/util/collections.ts";
 import { compareText } from "../../core/util/text.ts";
 
 /** Gathers, from a run's results, the models that answered for each judge. */
@@ -10,7 +11,7 @@ export class JudgeModels {
   add({ judges, scores }: CaseResult): void {
     if (!judges) return;
     for (const [judge, model] of Object.entries(judges)) {
-      const { models, checks } = this.judges.getOrInsertComputed(judge, () => ({
+      const { models, checks } = getOrCreate(this.judges, judge, () => ({
         models: new Set(),
         checks: new Set(),
       }));

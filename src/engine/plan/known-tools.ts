@@ -1,6 +1,7 @@
 import { type Location, toProofmarkError } from "../../core/errors.ts";
 import type { Case } from "../../core/model/case.ts";
 import type { ToolDefinition, Transcript } from "../../core/model/transcript.ts";
+import { getOrCreate } from "../../core/util/collections.ts";
 import { requireKnownTool, visibleCalls } from "../../evaluators/trajectory/visible-calls.ts";
 
 /**
@@ -32,9 +33,9 @@ export class KnownTools {
 
   /** Notes the tools that a check names, and the recorded row on which it will read their calls. */
   addCheck(names: string[], at?: Location, row?: Case): void {
-    for (const name of names) this.wanted.getOrInsert(name, at);
+    for (const name of names) getOrCreate(this.wanted, name, () => at);
     if (row?.output?.toolCallsUnknown && row.output.completed) {
-      this.unseen.getOrInsert(`${row.output.toolCallsUnknown} ${row.model}`, row);
+      getOrCreate(this.unseen, `${row.output.toolCallsUnknown} ${row.model}`, () => row);
     }
   }
 

@@ -1,13 +1,13 @@
-import { version } from "../../../package.json";
 import type { JudgedBy, Provenance } from "../../core/model/run.ts";
 import { hashOf } from "../../core/util/hash.ts";
+import { VERSION } from "../../core/version.ts";
 import { RUBRIC_VERSION } from "../../evaluators/judges/version.ts";
 import { storeGates } from "../verdict/gates.ts";
 import { hashOfCheck } from "./check-hash.ts";
 import type { Overrides } from "./options.ts";
 import type { Plan } from "./plan.ts";
 
-export const VERSIONS = { proofmark: version, bun: Bun.version };
+export const VERSIONS = { proofmark: VERSION, bun: Bun.version };
 
 /** What a run rests on. Two runs with the same `definitionHash` and `datasetHash` ask and score the same. */
 export async function provenanceOf(plan: Plan): Promise<Provenance> {

@@ -1,5 +1,6 @@
 import { ProofmarkError } from "../../core/errors.ts";
 import { asText, type Case } from "../../core/model/case.ts";
+import { getOrCreate } from "../../core/util/collections.ts";
 import { hashOf } from "../../core/util/hash.ts";
 import { listSome, plural } from "../../core/util/text.ts";
 
@@ -34,10 +35,8 @@ export class Questions {
     const own = wordsOf(input).filter((word) => !this.templateWords?.has(word));
     // A simulated user words its first message anew each time.
     const question = { input: noInput || user ? undefined : checksumOf(own.join(" ")), expected: checksumOf(expected) };
-    this.asked
-      .getOrInsertComputed(candidate, () => new Map())
-      .getOrInsert(id, [])
-      .push(question);
+    const byId = getOrCreate(this.asked, candidate, () => new Map());
+    getOrCreate(byId, id, () => []).push(question);
   }
 
   requireSame(name: string, otherName: string, otherLabel: string): void {

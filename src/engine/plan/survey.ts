@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { ProofmarkError } from "../../core/errors.ts";
 import type { Case } from "../../core/model/case.ts";
 import { suggest } from "../../core/util/nearest.ts";
@@ -17,7 +18,7 @@ export class Survey {
   /** The names of the checks that call a judge. */
   readonly judges = new Set<string>();
   /** Of the checks that rows bring or fill in. */
-  readonly rowChecks = new Bun.CryptoHasher("sha256");
+  readonly rowChecks = createHash("sha256");
   private readonly names = new Set<string>();
   private readonly tags = new Set<string>();
   /** Also of the rows that a filter leaves out. */

@@ -1,5 +1,6 @@
 import type { CaseResult } from "../../core/model/result.ts";
 import type { Score } from "../../core/model/score.ts";
+import { getOrCreate } from "../../core/util/collections.ts";
 import { compareText, plural } from "../../core/util/text.ts";
 import type { Objection } from "./reasons.ts";
 
@@ -12,7 +13,7 @@ export class PositionBias {
   add({ scores }: CaseResult): void {
     for (const { name, source, details } of scores) {
       if (source !== "JUDGE" || !Array.isArray(details?.orders)) continue;
-      const count = this.counts.getOrInsert(name, { compared: 0, positional: 0 });
+      const count = getOrCreate(this.counts, name, () => ({ compared: 0, positional: 0 }));
       count.compared++;
       if (details.orders.includes("win") && details.orders.includes("loss")) count.positional++;
     }

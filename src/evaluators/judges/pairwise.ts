@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { asText } from "../../core/model/case.ts";
 import type { Transcript } from "../../core/model/transcript.ts";
+import { deepEqual } from "../../core/util/collections.ts";
 import { defineEvaluator, type Outcome, type Sample } from "../define.ts";
 import { contextExhibits, type Exhibit, historyExhibits, referenceExhibits } from "./evidence.ts";
 import { modelParam, pinJudge } from "./judge.ts";
@@ -57,7 +58,7 @@ export const pairwise = defineEvaluator({
         }
         const { shared, ours, theirs } =
           against === "expected" ? withExpected(sample) : withBaseline(sample, baseline as Transcript);
-        if (Bun.deepEquals(ours, theirs)) return outcome("tie", "they are the same");
+        if (deepEqual(ours, theirs)) return outcome("tie", "they are the same");
         const asking = [
           judge.ask(task, [...shared, ...side("A", ours), ...side("B", theirs)], sample),
           judge.ask(task, [...shared, ...side("A", theirs), ...side("B", ours)], sample),
@@ -85,7 +86,7 @@ function withExpected({ text, transcript, testCase }: Sample): Pair {
 function withBaseline({ text, transcript, testCase }: Sample, baseline: Transcript): Pair {
   const ours: Exhibit[] = [...historyExhibits(transcript, testCase), ["answer", text]];
   const theirs: Exhibit[] = [...historyExhibits(baseline, testCase), ["answer", baseline.finalText]];
-  const fork = ours.findIndex((each, index) => each[0] === "answer" || !Bun.deepEquals(each, theirs[index]));
+  const fork = ours.findIndex((each, index) => each[0] === "answer" || !deepEqual(each, theirs[index]));
   return {
     shared: [
       ...contextExhibits(testCase, transcript, baseline),

@@ -1,3 +1,4 @@
+import { hash as cryptoHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import type { Files } from "../../core/config/files.ts";
@@ -10,7 +11,7 @@ const PYTHON_IMPORT = /^[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+(\([^)]*\
 export async function filesOfCommand(cmd: string[], files: Files): Promise<CodeFile> {
   const folder = files.directory ?? ".";
   const named = cmd.filter((argument) => files.open(argument)).map((argument) => resolve(folder, argument));
-  const ofBytes = named.map((path) => Bun.SHA256.hash(readFileSync(path), "hex"));
+  const ofBytes = named.map((path) => cryptoHash("sha256", readFileSync(path), "hex"));
   const ofCode = await Promise.all(named.map(async (path, index) => (await hashOfCode(path)) ?? ofBytes[index]));
   // `python -m checks.tone` names no file.
   const module = cmd.includes("-m") ? pythonFilesOf(`${cmd[cmd.indexOf("-m") + 1]}.__main__`, folder) : [];

@@ -1,3 +1,4 @@
+import { getOrCreate } from "../../core/util/collections.ts";
 import { formatNumber } from "../../core/util/text.ts";
 
 /** A text as numbers, one for each of its words or characters. */
@@ -12,7 +13,7 @@ export function vocabulary(): (words: string[]) => Sequence {
   const ids = new Map<string, number>();
   return (words) => {
     const sequence = new Int32Array(words.length);
-    for (let i = 0; i < words.length; i++) sequence[i] = ids.getOrInsert(words[i] as string, ids.size);
+    for (let i = 0; i < words.length; i++) sequence[i] = getOrCreate(ids, words[i] as string, () => ids.size);
     return sequence;
   };
 }

@@ -1,3 +1,4 @@
+import { getOrCreate } from "../../core/util/collections.ts";
 import type { Exploration, TestCase, Variation } from "../exploration.ts";
 import type { Session } from "../session.ts";
 import { addCase, behaviourOf } from "./cases.ts";
@@ -62,7 +63,7 @@ function markSeeds(exploration: Exploration, round: number): void {
     const [best] = among.filter(({ testCase }) => !testCase.probedIn).sort((a, b) => promise(b) - promise(a));
     if (!best) return;
     best.testCase.probedIn = round;
-    probed.getOrInsert(best.shape, []).push(best.testCase);
+    getOrCreate(probed, best.shape, () => []).push(best.testCase);
   };
   for (const { id } of exploration.behaviours) markBest(open.filter(({ testCase }) => testCase.behaviour === id));
   // Or a subject with one blatant fault would never be pressed where it holds.

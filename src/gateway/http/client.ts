@@ -1,6 +1,7 @@
 import type { Config } from "../../core/config/config.ts";
 import { isRecord } from "../../core/config/validate.ts";
 import { type Call, spendOfCall } from "../../core/model/spend.ts";
+import { getOrCreate } from "../../core/util/collections.ts";
 import type { ChatReply, ChatRequest } from "../gateway.ts";
 import { readChoice } from "../openai/chat-reply.ts";
 import { chatBody, withShortCallIds } from "../openai/chat-request.ts";
@@ -82,7 +83,7 @@ export class Client {
       return content && { ...content, usage, costEur, latencyMs: Math.round(response.latencyMs) };
     };
     const open = (): Endpoint => new Endpoint(route, this.concurrency, this.config.calls);
-    const endpoint = this.endpoints.getOrInsertComputed(`${route.baseUrl} ${route.keyVariable}`, open);
+    const endpoint = getOrCreate(this.endpoints, `${route.baseUrl} ${route.keyVariable}`, open);
     this.prices.prepare(route.model);
     return endpoint.send({ route, path, body, call, read });
   }

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Config } from "../../core/config/config.ts";
 import type { Call } from "../../core/model/spend.ts";
+import { getOrCreate } from "../../core/util/collections.ts";
 import { hashOf } from "../../core/util/hash.ts";
 import type { Route } from "../routes.ts";
 import { excerptOf } from "./error-body.ts";
@@ -53,7 +54,7 @@ export class Endpoint {
 
   async send<Reply>(exchange: Exchange<Reply>): Promise<Reply> {
     const { route, call } = exchange;
-    const model = this.modelHealth.getOrInsertComputed(route.model, () => new Health());
+    const model = getOrCreate(this.modelHealth, route.model, () => new Health());
     const startedAt = performance.now();
     const count = { throttled: 0, failed: 0, timeouts: 0 };
     for (;;) {

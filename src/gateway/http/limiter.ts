@@ -14,7 +14,7 @@ export class Limiter {
   private calmUntil = 0;
   /** The least that the limit may shrink to during the present pause. */
   private floor = 1;
-  private timer?: Timer;
+  private timer?: NodeJS.Timeout;
   private readonly waiting = new Set<() => void>();
   /** Pauses since the last success. */
   pausesInARow = 0;

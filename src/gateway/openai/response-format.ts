@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { getOrCreate } from "../../core/util/collections.ts";
 
 const schemas = new WeakMap<z.ZodType, object>();
 
@@ -9,7 +10,7 @@ const UNPORTABLE = ["$schema", "default", "minLength", "maxLength"];
 export function responseFormat(name: string, schema: z.ZodType): object {
   return {
     type: "json_schema",
-    json_schema: { name, strict: true, schema: schemas.getOrInsertComputed(schema, strict) },
+    json_schema: { name, strict: true, schema: getOrCreate(schemas, schema, strict) },
   };
 }
 

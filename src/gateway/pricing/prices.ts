@@ -1,5 +1,6 @@
 import type { Config } from "../../core/config/config.ts";
 import type { Usage } from "../../core/model/transcript.ts";
+import { getOrCreate } from "../../core/util/collections.ts";
 import type { Route } from "../routes.ts";
 import { findListedPrice, type ListedPrice, type Rate, type Rates } from "./price-list.ts";
 
@@ -47,7 +48,7 @@ export class Prices {
   }
 
   private listedPrice(model: string): Promise<ListedPrice | undefined> {
-    return this.listed.getOrInsertComputed(model, () => findListedPrice(model, this.routeOf(model)));
+    return getOrCreate(this.listed, model, () => findListedPrice(model, this.routeOf(model)));
   }
 
   private toEur(usd: number): number {

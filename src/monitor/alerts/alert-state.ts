@@ -1,3 +1,4 @@
+import { v7 as uuidv7 } from "uuid";
 import { type Alert, iso } from "../../core/model/alert.ts";
 import type { Position } from "../detect/detector.ts";
 
@@ -28,7 +29,7 @@ export class Ledger {
   raise(finding: Finding, began: Position, now: Position): Alert | undefined {
     if (this.find(finding.kind, finding.score)) return undefined;
     const alert: Alert = {
-      id: Bun.randomUUIDv7(),
+      id: uuidv7(),
       evaluation: this.evaluation,
       status: "open",
       before: null,

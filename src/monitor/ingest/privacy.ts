@@ -1,5 +1,6 @@
 import { isRecord } from "../../core/config/validate.ts";
 import type { Passage, Transcript } from "../../core/model/transcript.ts";
+import { getOrCreate } from "../../core/util/collections.ts";
 import { readJson } from "../../core/util/json.ts";
 import { redact } from "../../core/util/redact.ts";
 import type { Evaluation } from "../../engine/evaluation.ts";
@@ -57,7 +58,8 @@ export class Privacy {
   sample(sample: Sample): Sample {
     if (sample.expected === undefined && !this.readsColumns) return this.fields(sample);
     const labels = new Map<string, string>();
-    const labelOf = (value: string): string => labels.getOrInsert(value.toLowerCase(), `[${lettersOf(labels.size)}]`);
+    const labelOf = (value: string): string =>
+      getOrCreate(labels, value.toLowerCase(), () => `[${lettersOf(labels.size)}]`);
     return new Privacy((text) => this.mask(text, labelOf)).fields(sample);
   }
 

@@ -5,6 +5,7 @@ import { iso } from "../../core/model/alert.ts";
 import { asText, type Case } from "../../core/model/case.ts";
 import { textTranscript } from "../../core/model/transcript.ts";
 import { errorText } from "../../core/replies/chat-log.ts";
+import { getOrCreate } from "../../core/util/collections.ts";
 import { toJson } from "../../core/util/long-integers.ts";
 import { quote } from "../../core/util/text.ts";
 import { Attachments } from "../../datasets/attachments.ts";
@@ -42,7 +43,7 @@ export function rowReader(cells = false): (row: Row, defaults: Defaults) => Arri
       const rest: Record<string, unknown> = {};
       for (const key in value) {
         if (folded.size > 1000) folded.clear();
-        const name = folded.getOrInsertComputed(key, foldName);
+        const name = getOrCreate(folded, key, foldName);
         if (OWN.has(name)) own[name] = isBlank(value[key]) ? undefined : value[key];
         else if (name === "user" && isRecord(value[key])) rest.user = toJson(value[key]);
         else if (!IGNORED.has(name) && key !== "__proto__") rest[key] = value[key];

@@ -1,3 +1,4 @@
+import { hash as cryptoHash } from "node:crypto";
 import { iso } from "../../core/model/alert.ts";
 import type { Case } from "../../core/model/case.ts";
 import type { Transcript } from "../../core/model/transcript.ts";
@@ -32,7 +33,7 @@ export function isSampled(id: string, rate: number): boolean {
 
 /** As in a dataset, recordings that share an id differ by model and trial. */
 export function keyOf({ id, model = "", trial }: Pick<Sample, "id" | "model" | "trial">): string {
-  return Bun.SHA256.hash(`${trial ?? ""}\0${model}\0${id}`, "base64url").slice(0, 22);
+  return cryptoHash("sha256", `${trial ?? ""}\0${model}\0${id}`, "base64url").slice(0, 22);
 }
 
 /** A dataset row. A live subject answers it afresh, and `--recorded` scores the answer that production gave. */

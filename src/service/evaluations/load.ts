@@ -1,5 +1,6 @@
 import { toEvaluation } from "../../authoring/definition.ts";
 import { uploadedFiles } from "../../core/config/files.ts";
+import { getOrCreate } from "../../core/util/collections.ts";
 import type { Dataset } from "../../datasets/dataset.ts";
 import type { Evaluation } from "../../engine/evaluation.ts";
 import { readUpload, type StoredDefinition, type Upload } from "../../storage/sql/tables/definitions.ts";
@@ -48,6 +49,6 @@ export function readDefinition({ db }: Service, definition: StoredDefinition): P
 export function toUntrusted({ config }: Service, parsed: Parsed, dataset?: Dataset): Evaluation {
   const scope = { files: uploadedFiles(parsed.files), config, trusted: false };
   const evaluation = toEvaluation(parsed.document, scope, { at: { file: parsed.label }, dataset });
-  const cases = dataset ? held(dataset) : datasets.getOrInsert(parsed, held(evaluation.dataset));
+  const cases = dataset ? held(dataset) : getOrCreate(datasets, parsed, () => held(evaluation.dataset));
   return { ...evaluation, name: parsed.name, dataset: cases };
 }

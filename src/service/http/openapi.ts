@@ -1,6 +1,6 @@
 import { STATUS_CODES } from "node:http";
 import { z } from "zod";
-import { version } from "../../../package.json";
+import { VERSION } from "../../core/version.ts";
 import { PROBLEM_TYPE, problemSchema } from "./problem.ts";
 import { type Route, route } from "./route.ts";
 
@@ -49,7 +49,7 @@ async function describe(routes: Route[]): Promise<object> {
       },
     });
   }
-  return api.getOpenAPI31Document({ openapi: "3.1.0", info: { title: "Proofmark", version } });
+  return api.getOpenAPI31Document({ openapi: "3.1.0", info: { title: "Proofmark", version: VERSION } });
 }
 
 function contentOf(schema: z.ZodType | string): Record<string, { schema: z.ZodType | object }> {

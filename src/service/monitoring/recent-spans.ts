@@ -1,3 +1,4 @@
+import { getOrCreate } from "../../core/util/collections.ts";
 import type { Span } from "../../monitor/ingest/otlp/span.ts";
 
 const KEEP_MS = 600_000;
@@ -6,7 +7,7 @@ const MAX_CHARACTERS = 16 << 20;
 interface Held {
   spans: Map<string, Span>;
   characters: number;
-  timer?: Timer;
+  timer?: NodeJS.Timeout;
 }
 
 /**
@@ -21,7 +22,7 @@ export class RecentSpans {
   add(trace: string, spans: Span[], characters: number): ReadonlyMap<string, Span> {
     const held: Held = this.traces.get(trace) ?? { spans: new Map(), characters: 0 };
     this.forget(trace);
-    for (const span of spans) held.spans.getOrInsert(span.id, span);
+    for (const span of spans) getOrCreate(held.spans, span.id, () => span);
     held.characters += characters;
     held.timer = setTimeout(() => this.forget(trace), KEEP_MS).unref();
     this.traces.set(trace, held);

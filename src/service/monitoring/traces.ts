@@ -1,3 +1,4 @@
+import { deepEqual } from "../../core/util/collections.ts";
 import { parseExactly, toJson } from "../../core/util/long-integers.ts";
 import type { RawSpan } from "../../monitor/ingest/otlp/decode.ts";
 import { patienceFor, sampledTraces } from "../../monitor/ingest/otlp/traces.ts";
@@ -87,7 +88,7 @@ export async function settleTraces(service: Service, watch: Watch): Promise<bool
       due.map(({ id }) => id),
     );
     // A trace that has meanwhile had another span, or been settled elsewhere, is left as it is.
-    const settled = made.filter(({ row }) => Bun.deepEquals(current.get(row.id), row));
+    const settled = made.filter(({ row }) => deepEqual(current.get(row.id), row));
     const fresh = settled.flatMap(({ row, sample }) => (sample && row.position === null ? { row, sample } : []));
     for (const { row, sample } of settled) {
       if (sample && row.position !== null) await replaceSample(tx, name, row.position, toJson(sample));

@@ -1,3 +1,4 @@
+import { hash as cryptoHash } from "node:crypto";
 import { ProofmarkError } from "../../core/errors.ts";
 import { newRunId } from "../../core/model/run-id.ts";
 import { hashOf } from "../../core/util/hash.ts";
@@ -29,7 +30,7 @@ export function batchJob(run: Run, batch: number): Job {
 
 /** Each caller has keys of its own. */
 export function storedKey(by: string, idempotencyKey: string): string {
-  return Bun.SHA256.hash(`${by}\n${idempotencyKey}`, "hex");
+  return cryptoHash("sha256", `${by}\n${idempotencyKey}`, "hex");
 }
 
 /** Stores a run and its first job together, so that a run which was accepted gets a verdict. */

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { RunRecord } from "../../core/model/run.ts";
 import { abortAfter, abortable } from "../../core/util/abortable.ts";
 import { failedRun } from "../../engine/run.ts";
@@ -36,7 +37,7 @@ export async function awaitVerdict(service: Service, accepted: Run, hungUp: Abor
   } catch (error) {
     // The caller was told that it timed out, so no later verdict may say otherwise.
     if (late.signal.aborted) {
-      await Promise.race([failRun(service, run, timedOut()).catch(() => {}), Bun.sleep(POLL_MS)]);
+      await Promise.race([failRun(service, run, timedOut()).catch(() => {}), sleep(POLL_MS)]);
     }
     return failedRun(run.evaluation, explain(error), run.record);
   }

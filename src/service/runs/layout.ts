@@ -1,4 +1,5 @@
 import type { Case } from "../../core/model/case.ts";
+import { getOrCreate } from "../../core/util/collections.ts";
 import { resultsDue } from "../../engine/plan/candidates.ts";
 import type { Plan } from "../../engine/plan/plan.ts";
 import { LIMITS, requireAtMost } from "../limits.ts";
@@ -28,7 +29,7 @@ export function batchSizeFor(plan: Plan, shared: boolean): number {
 /** The same in every process. All rows of a case share a batch, since a check may read another candidate's answer. */
 export async function cutIntoBatches(plan: Plan, size: number): Promise<Batch[]> {
   const byId = new Map<string, Case[]>();
-  for await (const rows of plan.cases()) for (const row of rows) byId.getOrInsert(row.id, []).push(row);
+  for await (const rows of plan.cases()) for (const row of rows) getOrCreate(byId, row.id, () => []).push(row);
   const batches: Batch[] = [];
   let position = 0;
   for (const rows of byId.values()) {

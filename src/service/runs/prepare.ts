@@ -24,7 +24,7 @@ export interface Prepared {
 
 /** A worker plans a run once, however many of its batches it takes, and forgets it this long after the last. */
 const KEEP_MS = 5000;
-const kept = new Map<string, { prepared: Prepared; timer: Timer }>();
+const kept = new Map<string, { prepared: Prepared; timer: NodeJS.Timeout }>();
 
 export async function prepare(service: Service, run: Run): Promise<Prepared> {
   const earlier = kept.get(run.id);

@@ -16,7 +16,7 @@ export class CaseFile implements Journal {
   private size = 0;
   private replaced = false;
   private pending = "";
-  private timer: Timer | undefined;
+  private timer: NodeJS.Timeout | undefined;
   private failure: unknown;
 
   constructor(

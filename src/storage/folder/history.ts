@@ -2,6 +2,7 @@ import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import type { Overrides, RunRecord } from "../../core/model/run.ts";
 import { slugInRunId, slugOf } from "../../core/model/run-id.ts";
+import { getOrCreate } from "../../core/util/collections.ts";
 import { hashOf } from "../../core/util/hash.ts";
 import { compareText } from "../../core/util/text.ts";
 import { isRunFolder, type RunFolder, readRun } from "./folder.ts";
@@ -16,7 +17,7 @@ const listings = new Map<string, Listing>();
 
 /** The runs of a suite that were there when the command began, newest first. */
 export function runsOfSuite(out: string, suite: { name: string; file?: string }): RunFolder[] {
-  const { namesBySlug, runsBySlug } = listings.getOrInsertComputed(out, () => ({
+  const { namesBySlug, runsBySlug } = getOrCreate(listings, out, () => ({
     namesBySlug: Map.groupBy(existsSync(out) ? readdirSync(out) : [], slugInRunId),
     runsBySlug: new Map(),
   }));
@@ -26,7 +27,7 @@ export function runsOfSuite(out: string, suite: { name: string; file?: string })
   };
   // A renamed folder can be of any suite, and a run of a file that has since moved is still the suite's own.
   return [slugOf(suite.name), undefined]
-    .flatMap((slug) => runsBySlug.getOrInsertComputed(slug, readBySuite).get(suite.name) ?? [])
+    .flatMap((slug) => getOrCreate(runsBySlug, slug, readBySuite).get(suite.name) ?? [])
     .filter(({ record: { file } }) => file === suite.file || file === undefined || !existsSync(file))
     .sort((a, b) => compareText(b.record.startedAt, a.record.startedAt));
 }

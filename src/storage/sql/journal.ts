@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { type CaseResult, keyOf, type ResultKey } from "../../core/model/result.ts";
 import type { Journal } from "../../engine/execute/journal.ts";
 import { isOutage } from "./drivers/outage.ts";
@@ -79,7 +80,7 @@ export class DatabaseJournal implements Journal {
         return await saveResults(this.db, this.runId, rows, revise);
       } catch (error) {
         if (!isOutage(error) || tries === WRITE_TRIES) throw error;
-        await Bun.sleep(WRITE_PAUSE_MS);
+        await sleep(WRITE_PAUSE_MS);
       }
     }
   }

@@ -3,6 +3,7 @@ import { isRecord, validate } from "../../core/config/validate.ts";
 import { ProofmarkError } from "../../core/errors.ts";
 import type { Case } from "../../core/model/case.ts";
 import type { ToolCall } from "../../core/model/transcript.ts";
+import { deepEqual } from "../../core/util/collections.ts";
 import { readJson } from "../../core/util/json.ts";
 import { suggest } from "../../core/util/nearest.ts";
 
@@ -88,6 +89,6 @@ function includes(actual: unknown, wanted: unknown): boolean {
     return isRecord(actual) && Object.entries(wanted).every(([key, value]) => includes(actual[key], value));
   }
   return typeof wanted === "object" || typeof actual === "object"
-    ? Bun.deepEquals(actual, wanted)
+    ? deepEqual(actual, wanted)
     : String(actual) === String(wanted);
 }

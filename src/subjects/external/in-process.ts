@@ -27,7 +27,7 @@ export async function inProcessTransport(resolved: Resolved<"agent">): Promise<T
         const read = (reply: unknown): Transcript => deepCopy(readReply(reply));
         using _watch = watchThread(timeoutMs);
         const started = performance.now();
-        const reply = limit(() => Promise.try(run, input, own));
+        const reply = limit(async () => run(input, own));
         // A function that is waiting cannot be killed: when it ignores the signal, we stop waiting for it.
         const transcript = await abortable(reply.then(read, rethrow), signal);
         // A function that blocked the thread has kept the timer from firing.

@@ -1,5 +1,6 @@
 import { type CaseResult, keyOf } from "../../core/model/result.ts";
 import type { Extent, RunRecord } from "../../core/model/run.ts";
+import { getOrCreate } from "../../core/util/collections.ts";
 import { listSome, plural } from "../../core/util/text.ts";
 import { restoreLine } from "../../storage/folder/case-file.ts";
 import { type RunFolder, readResults } from "../../storage/folder/folder.ts";
@@ -26,8 +27,7 @@ export class Pool {
       let line = 0;
       for (const result of readResults(shard, restoreLine)) this.offer(result, shard, line++);
     }
-    for (const { shard, line } of this.chosen.values())
-      this.lines.getOrInsertComputed(shard, () => new Set()).add(line);
+    for (const { shard, line } of this.chosen.values()) getOrCreate(this.lines, shard, () => new Set()).add(line);
   }
 
   /** As they are stored, unless `parse` restores them. */

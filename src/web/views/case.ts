@@ -2,6 +2,7 @@ import { html } from "hono/html";
 import type { CaseResult } from "../../core/model/result.ts";
 import type { RunRecord } from "../../core/model/run.ts";
 import type { Score } from "../../core/model/score.ts";
+import { deepEqual } from "../../core/util/collections.ts";
 import { formatCount, formatDuration, formatEur, formatValue } from "../../reports/format.ts";
 import type { Links } from "../links.ts";
 import {
@@ -79,7 +80,7 @@ function answer({ title, result, extra }: Column, first: CaseResult): Html {
   ];
   return html`<article class="card answer"><header><h2>${visible(title)}</h2><div>${verdict}</div></header><div class="padded"><ul class="checks">${checks}</ul>${difference(result)}</div><div class="padded">${[
     input !== first.input && fold("Its input differs", prose(input), true),
-    !Bun.deepEquals(expected, first.expected) && fold("Its expected value differs", expectedValue(result), true),
+    !deepEqual(expected, first.expected) && fold("Its expected value differs", expectedValue(result), true),
     transcript ? conversation(transcript) : html`<p class="quiet">The subject gave no transcript.</p>`,
     usage(result),
   ]}</div></article>`;

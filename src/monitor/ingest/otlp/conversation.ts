@@ -1,5 +1,6 @@
 import { asText } from "../../../core/model/case.ts";
 import type { Message, Transcript } from "../../../core/model/transcript.ts";
+import { deepEqual } from "../../../core/util/collections.ts";
 import type { Said, TracedCall } from "./messages.ts";
 import type { Span } from "./span.ts";
 import type { SpanTree } from "./tree.ts";
@@ -22,7 +23,7 @@ export function toolCallsOf(replies: Span[], tree: SpanTree): TracedCall[] {
     const waiting = asked.filter((each) => !each.ran && each.call.name === call.name);
     const match =
       waiting.find((each) => call.id !== undefined && each.call.id === call.id) ??
-      waiting.find((each) => Bun.deepEquals(each.call.arguments, call.arguments)) ??
+      waiting.find((each) => deepEqual(each.call.arguments, call.arguments)) ??
       waiting[0];
     if (match) Object.assign(match, { ran: true, call: { ...match.call, result: call.result, error: call.error } });
     else asked.push({ call, start, ran: true });

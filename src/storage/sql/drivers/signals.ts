@@ -1,3 +1,4 @@
+import { getOrCreate } from "../../../core/util/collections.ts";
 export interface Watch extends Disposable {
   /** Resolves once the topic was published since the last call, after `ms`, or when `signal` fires. */
   next(ms: number, signal?: AbortSignal): Promise<void>;
@@ -26,7 +27,7 @@ export class Signals {
       published = true;
       wake();
     };
-    const listeners = this.listeners.getOrInsert(topic, new Set()).add(listener);
+    const listeners = getOrCreate(this.listeners, topic, () => new Set()).add(listener);
     return {
       async next(ms, signal) {
         if (!published && !signal?.aborted) {

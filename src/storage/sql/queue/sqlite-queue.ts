@@ -1,3 +1,4 @@
+import { v7 as uuidv7 } from "uuid";
 import type { Db } from "../schema.ts";
 import { type Queue, RETRY_SECONDS } from "./queue.ts";
 
@@ -6,7 +7,7 @@ export function sqliteQueue(db: Db): Queue {
   return {
     async add(tx, jobs) {
       for (const { data, ...job } of jobs) {
-        const row = { ...job, id: Bun.randomUUIDv7(), data: JSON.stringify(data), attempts: 0, due_at: 0 };
+        const row = { ...job, id: uuidv7(), data: JSON.stringify(data), attempts: 0, due_at: 0 };
         await tx.insertInto("jobs").values(row).execute();
       }
     },

@@ -1,3 +1,4 @@
+import { v7 as uuidv7 } from "uuid";
 import type { Db, Tables } from "../schema.ts";
 
 declare module "../schema.ts" {
@@ -10,7 +11,7 @@ declare module "../schema.ts" {
 export type Delivery = Tables["deliveries"];
 
 export async function addDelivery(tx: Db, webhook: string, event: object): Promise<void> {
-  const row = { id: Bun.randomUUIDv7(), webhook, attempts: 0, due_at: Date.now(), event: JSON.stringify(event) };
+  const row = { id: uuidv7(), webhook, attempts: 0, due_at: Date.now(), event: JSON.stringify(event) };
   await tx.insertInto("deliveries").values(row).execute();
 }
 

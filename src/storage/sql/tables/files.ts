@@ -1,10 +1,11 @@
+import { hash as cryptoHash } from "node:crypto";
 import { ProofmarkError } from "../../../core/errors.ts";
 import { quote } from "../../../core/util/text.ts";
 import type { Db } from "../schema.ts";
 
 /** Stored under its hash, so that the versions of an evaluation share the files that did not change. */
 export async function putFile(db: Db, evaluation: string, content: Uint8Array): Promise<string> {
-  const hash = Bun.SHA256.hash(content, "hex");
+  const hash = cryptoHash("sha256", content, "hex");
   await db
     .insertInto("files")
     .values({ evaluation, hash, content })

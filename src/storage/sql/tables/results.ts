@@ -1,3 +1,4 @@
+import { hash as cryptoHash } from "node:crypto";
 import { setImmediate as pause } from "node:timers/promises";
 import { asText } from "../../../core/model/case.ts";
 import type { CaseResult } from "../../../core/model/result.ts";
@@ -33,7 +34,7 @@ const MAX_READ_ROWS = 1000;
 const READ_CHARACTERS = 1 << 20;
 
 /** Ids and names come from users' rows: of any length, and with characters that PostgreSQL's text cannot hold. */
-const short = (text: string): string => Bun.SHA256.hash(text, "base64").slice(0, 16);
+const short = (text: string): string => cryptoHash("sha256", text, "base64").slice(0, 16);
 
 export function toRow(runId: string, position: number, result: CaseResult): ResultRow {
   const { id, candidate, status } = result;

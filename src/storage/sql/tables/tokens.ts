@@ -1,4 +1,4 @@
-import { randomBytes } from "node:crypto";
+import { hash as cryptoHash, randomBytes } from "node:crypto";
 import { ProofmarkError } from "../../../core/errors.ts";
 import { quote } from "../../../core/util/text.ts";
 import type { Db, Tables } from "../schema.ts";
@@ -12,7 +12,7 @@ export interface Caller {
 }
 
 /** A token is 256 random bits, so a fast hash protects it as well as a slow one would. */
-export const digest = (token: string): string => Bun.SHA256.hash(token, "hex");
+export const digest = (token: string): string => cryptoHash("sha256", token, "hex");
 
 /** The token itself is returned once, and stored nowhere. */
 export async function createToken(db: Db, name: string, role: Role): Promise<string> {
