@@ -1,7 +1,7 @@
 import { Command, CommanderError } from "commander";
 import { kindOfError, ProofmarkError } from "../core/errors.ts";
 import { EXIT_CODES } from "../core/model/run.ts";
-import { VERSION } from "../core/version.ts";
+import { VERSION } from "../core/package.ts";
 import { plain } from "../reports/plain.ts";
 import type { Register } from "./command.ts";
 

@@ -12,8 +12,8 @@ export class JudgeModels {
     if (!judges) return;
     for (const [judge, model] of Object.entries(judges)) {
       const { models, checks } = getOrCreate(this.judges, judge, () => ({
-        models: new Set(),
-        checks: new Set(),
+        models: new Set<string>(),
+        checks: new Set<string>(),
       }));
       models.add(model);
       for (const { source, name, evaluator = name } of scores) if (source === "JUDGE") checks.add(evaluator);

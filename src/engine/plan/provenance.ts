@@ -1,6 +1,6 @@
 import type { JudgedBy, Provenance } from "../../core/model/run.ts";
+import { VERSION } from "../../core/package.ts";
 import { hashOf } from "../../core/util/hash.ts";
-import { VERSION } from "../../core/version.ts";
 import { RUBRIC_VERSION } from "../../evaluators/judges/version.ts";
 import { storeGates } from "../verdict/gates.ts";
 import { hashOfCheck } from "./check-hash.ts";

@@ -1,6 +1,6 @@
 import { STATUS_CODES } from "node:http";
 import { z } from "zod";
-import { VERSION } from "../../core/version.ts";
+import { VERSION } from "../../core/package.ts";
 import { PROBLEM_TYPE, problemSchema } from "./problem.ts";
 import { type Route, route } from "./route.ts";
 
