@@ -5,6 +5,8 @@ import { exchangeOf, objectionsTo } from "./failures.ts";
 import { plain } from "./plain.ts";
 import { reasonSentence } from "./sentences.ts";
 
+const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "'": "&#x27;" };
+
 export interface Reportable {
   record: RunRecord;
   results(): Iterable<CaseResult>;
@@ -74,9 +76,8 @@ function attribute(text: string): string {
 
 /** XML 1.0 has no way to write control characters, lone surrogates, U+FFFE or U+FFFF. */
 function xml(text: string): string {
-  return Bun.escapeHTML(
-    plain(text)
-      .toWellFormed()
-      .replace(/[\ufffe\uffff]/g, "\ufffd"),
-  );
+  return plain(text)
+    .toWellFormed()
+    .replace(/[\ufffe\uffff]/g, "\ufffd")
+    .replace(/[&<>"']/g, (character) => ENTITIES[character] ?? character);
 }

@@ -1,4 +1,4 @@
-import { appendFileSync } from "node:fs";
+import { appendFileSync, statSync } from "node:fs";
 import { sep } from "node:path";
 import { messageOf } from "../core/errors.ts";
 import type { CaseResult } from "../core/model/result.ts";
@@ -31,11 +31,10 @@ export function printRun(
 }
 
 function appendStepSummary(path: string, record: RunRecord, failures: CaseResult[]): void {
-  const room = STEP_SUMMARY_BYTES - Bun.file(path).size;
-  const fitting = [failures, []]
-    .map((shown) => `${renderMarkdown(record, shown)}\n`)
-    .find((text) => Buffer.byteLength(text) < room);
+  const longestFirst = [failures, []].map((shown) => `${renderMarkdown(record, shown)}\n`);
   try {
+    const room = STEP_SUMMARY_BYTES - (statSync(path, { throwIfNoEntry: false })?.size ?? 0);
+    const fitting = longestFirst.find((text) => Buffer.byteLength(text) < room);
     if (fitting) appendFileSync(path, fitting);
   } catch (error) {
     // A container often inherits the variable without the file, and nobody asked for this report.

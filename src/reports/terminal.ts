@@ -8,7 +8,7 @@ import { formatDuration } from "./format.ts";
 import { headlineOf } from "./headline.ts";
 import { excerpt, plain, plainLine } from "./plain.ts";
 import { reasonSentence, remarks } from "./sentences.ts";
-import { type Rows, table } from "./table.ts";
+import { displayWidth, type Rows, table } from "./table.ts";
 import { candidateRows, scoreRows, tagRows } from "./tables.ts";
 
 export const FAILURES_SHOWN = 5;
@@ -35,7 +35,7 @@ function fitted(rows: Rows): string[] {
   const whole = terminalTable(rows);
   const [header = []] = rows;
   const lead = header[1] === "gate" ? 2 : 1;
-  const fits = Bun.stringWidth(whole.split("\n", 1).join()) <= (process.stdout.columns ?? Infinity);
+  const fits = displayWidth(whole.split("\n", 1).join()) <= (process.stdout.columns ?? Infinity);
   if (fits || header[0] === "model" || header.length <= lead + 1) return [whole];
   const middle = Math.ceil((lead + header.length) / 2);
   const halves = [
@@ -83,5 +83,5 @@ function renderFailure(result: CaseResult, record: RunRecord): string {
 function indent(text: string, prefix: string): string {
   const lines = plain(clip(text, 3000)).trimEnd().split("\n");
   const shown = lines.length > COMMENT_LINES ? [...lines.slice(0, COMMENT_LINES), "…"] : lines;
-  return prefix + shown.join(`\n${" ".repeat(Bun.stringWidth(prefix))}${paint.dim("│")} `);
+  return prefix + shown.join(`\n${" ".repeat(displayWidth(prefix))}${paint.dim("│")} `);
 }

@@ -18,10 +18,10 @@ export const register: Register = (command, exit) => {
       }
       const stopped = once(interruption(), "abort");
       const out = isRunFolder(options.out) ? dirname(resolve(options.out)) : options.out;
-      const server = startViewer({ ...options, out });
-      console.log(`Viewing ${out} at ${server.url.origin}`);
+      const viewer = await startViewer({ ...options, out });
+      console.log(`Viewing ${out} at ${viewer.origin}`);
       await stopped;
-      await server.stop(true);
+      viewer.close();
       exit(0);
     });
 };

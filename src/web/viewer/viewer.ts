@@ -1,4 +1,9 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { getRequestListener } from "@hono/node-server";
 import { type Context, Hono, type Next } from "hono";
+import { bodyLimit } from "hono/body-limit";
 import { html } from "hono/html";
 import { messageOf, ProofmarkError } from "../../core/errors.ts";
 import { EXPLORATION_PAGES, type ExplorationSource } from "../explorations/pages.ts";
@@ -13,6 +18,8 @@ export const DEFAULT_PORT = 4848;
 /** Any port will do, as through an SSH tunnel: it is a foreign name that gives away a rebound DNS record. */
 const LOOPBACK_HOST = /^(localhost|127\.0\.0\.1|\[::1\])(:\d+)?$/i;
 
+const MAX_FORM_BYTES = 64 * 1024;
+
 const NAVIGATION = { sections: { Runs: "/", Explorations: "/explorations" } };
 
 export interface ViewerOptions {
@@ -22,24 +29,22 @@ export interface ViewerOptions {
   port?: number;
 }
 
-export function startViewer(options: ViewerOptions): Bun.Server<undefined> {
-  const { fetch } = viewerApp(options);
-  const listen = (port: number): Bun.Server<undefined> =>
-    Bun.serve({
-      hostname: "127.0.0.1",
-      port,
-      fetch,
-      idleTimeout: 0,
-      maxRequestBodySize: 1 << 16,
-      development: false,
-      reusePort: false,
-    });
-  try {
-    return listen(options.port ?? DEFAULT_PORT);
-  } catch (error) {
+export interface Viewer {
+  origin: string;
+  /** Stops listening, and drops the connections that are still open. */
+  close(): void;
+}
+
+export async function startViewer(options: ViewerOptions): Promise<Viewer> {
+  const listener = getRequestListener(viewerApp(options).fetch, { overrideGlobalObjects: false });
+  const server = createServer(listener);
+  const listen = (port: number): Promise<unknown> => once(server.listen(port, "127.0.0.1"), "listening");
+  await listen(options.port ?? DEFAULT_PORT).catch((error) => {
     if (options.port === undefined) return listen(0);
     throw new ProofmarkError("viewer_port_unavailable", `Cannot listen on port ${options.port}: ${messageOf(error)}`);
-  }
+  });
+  const { port } = server.address() as AddressInfo;
+  return { origin: `http://127.0.0.1:${port}`, close: () => server.close().closeAllConnections() };
 }
 
 function viewerApp({ out, labels }: ViewerOptions): Hono {
@@ -49,7 +54,10 @@ function viewerApp({ out, labels }: ViewerOptions): Hono {
     advice: html`There is none in <code>${out}</code>. Start one with <code>proofmark run</code> and reload, or name another folder with <code>--out</code>.`,
     extraFor: (record) => labelButtons(labels, record),
   };
-  const app = new Hono().use(guard);
+  const app = new Hono().use(
+    guard,
+    bodyLimit({ maxSize: MAX_FORM_BYTES, onError: (c) => c.text("The form is too large.\n", 413) }),
+  );
   for (const [path, show] of Object.entries({ ...RUN_PAGES, ...EXPLORATION_PAGES })) {
     app.get(path, async (c) => respond(c, await show(c, site), NAVIGATION));
   }
