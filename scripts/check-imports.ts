@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 
 /** From the top. Folders on one line may import each other. */
 const LAYERS = [
-  ["cli", "index.ts"],
+  ["cli", "index.ts", "index.bun.ts", "vitest.ts", "testing.ts"],
   ["service"],
   ["web"],
   ["explore", "monitor"],

@@ -29,7 +29,7 @@ export interface Tool {
 }
 
 const SCHEMA = { type: "object", required: ["status"] };
-const CLI = join(import.meta.dir, "../../src/cli/main.ts");
+const CLI = join(import.meta.dir, "../../src/cli/cli.entry.ts");
 
 function copySuite(folder: string, name: string, as = name): void {
   copyFileSync(join(import.meta.dir, "suites/checks.js"), join(folder, "checks.js"));

@@ -143,7 +143,7 @@ test.concurrent("a drop that no shard shows alone is found over all of them, wit
   const spec = { judge_model: "j", thresholds: { regression: {} } };
   const judged = row("judged", "t0", { evaluators: ["tone"] });
   using dir = project({ "a.yaml": suite([judged, ...rows(0)], spec) });
-  const withKey = (...args) => dir.bun([join(import.meta.dir, "../../src/cli/main.ts"), ...args], gateway.env);
+  const withKey = (...args) => dir.bun([join(import.meta.dir, "../../src/cli/cli.entry.ts"), ...args], gateway.env);
   await withKey("baseline", "accept", "a.yaml");
   for (const tag of tags) await withKey("run", "--tag", tag, "--out", `same/${tag}`);
   expect((await report(dir, "same")).exitCode).toBe(0);

@@ -13,11 +13,15 @@ import { dirname, join, resolve } from "node:path";
 import { stringify } from "yaml";
 
 export const ROOT = resolve(import.meta.dir, "../..");
-export const CLI = join(ROOT, "src/cli/main.ts");
+export const CLI = join(ROOT, "bin/proofmark.js");
+
+/** The tests themselves run on Bun. With PROOFMARK_TEST_NODE, the path of a Node.js, the product runs on that. */
+export const ON_NODE = Boolean(process.env.PROOFMARK_TEST_NODE);
+export const RUNTIME = process.env.PROOFMARK_TEST_NODE || process.execPath;
 
 /** None of the caller's keys or CI variables reaches a test's process; without a key there is no default gateway. */
 export const CLEAN_ENV = {
-  PATH: `${dirname(process.execPath)}:${process.env.PATH}`,
+  PATH: `${dirname(RUNTIME)}:${dirname(process.execPath)}:${process.env.PATH}`,
   HOME: process.env.HOME,
 };
 
@@ -45,20 +49,22 @@ export function project(files = {}, env = {}) {
     },
     read: (name) => readFileSync(join(path, name), "utf8"),
     exists: (name) => existsSync(join(path, name)),
-    /** Starts `bun ...args` here, for a test that signals or watches the process. */
-    spawn: (args, moreEnv = {}) =>
-      Bun.spawn([process.execPath, ...args], {
+    /** Starts `bun ...args` here, or the command line on the runtime under test, for a test that signals or watches it. */
+    spawn: (args, moreEnv = {}, runtime = args[0] === CLI ? RUNTIME : process.execPath) =>
+      Bun.spawn([runtime, ...args], {
         cwd: path,
         env: { ...CLEAN_ENV, ...env, ...moreEnv },
         stdin: "ignore",
         stdout: "pipe",
         stderr: "pipe",
       }),
-    async bun(args, moreEnv = {}) {
-      const child = self.spawn(args, moreEnv);
+    async bun(args, moreEnv = {}, runtime?) {
+      const child = self.spawn(args, moreEnv, runtime);
       const [stdout, stderr, exitCode] = await Promise.all([child.stdout.text(), child.stderr.text(), child.exited]);
       return { stdout, stderr, exitCode };
     },
+    /** Runs a script on the runtime under test. */
+    script: (args, moreEnv = {}) => self.bun(args, moreEnv, RUNTIME),
     cli: (...args) => self.bun([CLI, ...args]),
     /** `proofmark run --json`, with the first suite's run.json and cases.jsonl parsed. */
     async run(...args) {

@@ -1,4 +1,3 @@
-#!/usr/bin/env bun
 import { TASK_VARIABLE } from "../authoring/typescript/protocol.ts";
 import { EXIT_CODES } from "../core/model/run.ts";
 import { blameOrigin } from "../core/user-code/modules.ts";

@@ -1,0 +1,63 @@
+// Bundles src/ into dist/. This is JavaScript, because it also runs on Node.js 20 when the package is installed from git.
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { build } from "rolldown";
+
+const root = join(import.meta.dirname, "..");
+const dist = join(root, "dist");
+const manifest = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
+
+/** The library's entry points, the command line, each file that is started by itself, and each runtime's own files. */
+function entryPoints() {
+  const sources = readdirSync(join(root, "src"), { recursive: true, encoding: "utf8" });
+  const entries = sources.filter((file) => /^[^/]+\.ts$|\.entry\.ts$/.test(file));
+  const named = entries.map((file) => [basename(file).replace(/(\.entry)?\.ts$/, ""), file]);
+  const perRuntime = Object.values(manifest.imports)
+    .flatMap(({ bun, default: node }) => [bun, node])
+    .map((built) => built.slice("./dist/".length, -".js".length))
+    .map((name) => [name, `${name}.ts`]);
+  const all = [...named, ...perRuntime].map(([name, file]) => [name, join(root, "src", file)]);
+  return Object.fromEntries(all.filter(([, file]) => existsSync(file)));
+}
+
+/**
+ * Libraries on the path of every run are bundled, since loading their many files is most of a small run. They are
+ * listed as devDependencies. zod is bundled too, and is a dependency only because our declarations refer to its types.
+ * @param {string} id
+ */
+function isExternal(id) {
+  const installed = Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies });
+  return /^(#|bun:)/.test(id) || installed.some((name) => name !== "zod" && (id === name || id.startsWith(`${name}/`)));
+}
+
+/** @param {string[]} modules The paths of all that was bundled. */
+function licences(modules) {
+  const folders = new Set(modules.flatMap((id) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(id)?.[0] ?? []));
+  return [...folders].sort().map((folder) => {
+    const { name, version, license } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
+    const file = readdirSync(folder).find((each) => /^licen[cs]e/i.test(each));
+    return `# ${name} ${version} (${license})\n\n${file ? readFileSync(join(folder, file), "utf8") : ""}\n`;
+  });
+}
+
+/** Styles and the pages' own scripts are imported `with { type: "text" }`. @type {import("rolldown").Plugin} */
+const assetsAsText = {
+  name: "assets-as-text",
+  load: {
+    filter: { id: /\.(css|browser\.js)$/ },
+    handler: (id) => ({ code: readFileSync(id, "utf8"), moduleType: "text" }),
+  },
+};
+
+rmSync(dist, { recursive: true, force: true });
+const { output } = await build({
+  cwd: root,
+  input: entryPoints(),
+  platform: "node",
+  external: isExternal,
+  transform: { target: "node22.13" },
+  plugins: [assetsAsText],
+  output: { dir: dist, chunkFileNames: "chunks/[name]-[hash].js", comments: false },
+});
+const bundled = output.flatMap((chunk) => (chunk.type === "chunk" ? chunk.moduleIds : []));
+writeFileSync(join(dist, "THIRD_PARTY_LICENSES.md"), licences(bundled).join(""));
