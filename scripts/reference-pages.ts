@@ -10,6 +10,7 @@ import * as text from "../src/evaluators/text/index.ts";
 import * as trajectory from "../src/evaluators/trajectory/index.ts";
 import { metricEntrySchema } from "../src/metrics/entry.ts";
 import { METRICS } from "../src/metrics/registry.ts";
+import { explainForCli } from "../src/reports/remedies.ts";
 
 const GENERATED = "<!-- Generated from the declarations by `bun run generate`. -->";
 
@@ -65,11 +66,11 @@ export function errorsPage(): string {
     "Every error has a stable code. It stands in brackets after the message, in `reasons[].code` of `run.json`, in `error.code` of a case, and in `code` of an API problem. Exit code 2 (`config_error`) means fix the set-up; 3 (`harness_error`) means retry. The reasons for a regression are not errors, and are listed under [the verdict](definitions.md#the-verdict).",
     table(
       ["code", "exit", "meaning", "way out"],
-      codes.map(([code, { classification, meaning, remedy, stopsRun }]) => [
+      codes.map(([code, { classification, meaning, hint = "", remedy, stopsRun }]) => [
         `\`${code}\``,
         String(EXIT_CODES[classification]),
         stopsRun ? `${meaning} Stops the run.` : meaning,
-        remedy,
+        explainForCli({ message: hint, remedy }),
       ]),
     ),
   ]);

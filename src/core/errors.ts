@@ -1,44 +1,50 @@
 import { ERROR_CODES, type ErrorCode } from "./error-codes/index.ts";
-import type { ErrorKind } from "./error-codes/kind.ts";
+import type { Advice, ErrorKind } from "./error-codes/kind.ts";
+import type { Remedy } from "./remedy.ts";
 
 export interface Location {
   file: string;
   line?: number;
 }
 
+/** An error as plain data, to store or to send to another process. */
 export interface StoredError {
   code: string;
   message: string;
+  remedy?: Remedy;
 }
 
-interface ErrorDetails {
+/** A `hint` or a `remedy` replaces all the advice that the code has by default. `hint: ""` gives none. */
+interface ErrorDetails extends Advice {
   at?: Location;
-  /** The way out, in place of the code's general remedy; `""` when the cause already says it. */
-  hint?: string;
 }
 
-/** Every error that a user can meet. Its message is "file:line: cause. Way out." */
+/** Every error that a user can meet. Its message is "file:line: Cause. Hint." A front end adds the remedy. */
 export class ProofmarkError extends Error {
   override name = "ProofmarkError";
   readonly at?: Location;
+  readonly remedy?: Remedy;
 
   constructor(
     readonly code: ErrorCode,
     private readonly reason: string,
     private readonly details: ErrorDetails = {},
   ) {
+    const hasOwnAdvice = details.hint !== undefined || details.remedy !== undefined;
+    const { hint = "", remedy } = hasOwnAdvice ? details : ERROR_CODES[code];
     const sentence = /[.?!]$/.test(reason) ? reason : `${reason}.`;
     const place = details.at ? `${describeLocation(details.at)}: ` : "";
-    super(`${place}${sentence} ${details.hint ?? ERROR_CODES[code].remedy}`.trimEnd());
+    super(`${place}${sentence} ${hint}`.trimEnd());
     this.at = details.at;
+    this.remedy = remedy;
   }
 
-  /** A stored error as one to throw again, word for word. */
-  static restore({ code, message }: StoredError): ProofmarkError {
-    return new ProofmarkError(code as ErrorCode, message, { hint: "" });
+  /** Turns a stored error back into one that can be thrown, with the same message and remedy. */
+  static restore({ code, message, remedy }: StoredError): ProofmarkError {
+    return new ProofmarkError(code as ErrorCode, message, { hint: "", remedy });
   }
 
-  /** The same error, naming what it befell. */
+  /** The same error, with the name of the check or subject that raised it in front of its cause. */
   about(name: string): ProofmarkError {
     return new ProofmarkError(this.code, `${name}: ${this.reason}`, this.details);
   }
@@ -62,8 +68,9 @@ export function toProofmarkError(error: unknown, fallback: ErrorCode = "internal
   return error instanceof ProofmarkError ? error : new ProofmarkError(fallback, messageOf(error));
 }
 
-export function storeError({ code, message }: ProofmarkError): StoredError {
-  return { code, message };
+/** Keeps only the fields that are stored, of an error or of anything that extends one. */
+export function storeError({ code, message, remedy }: StoredError): StoredError {
+  return remedy ? { code, message, remedy } : { code, message };
 }
 
 /** A code that this release does not know, as in a run stored by a later one, counts as a harness error. */

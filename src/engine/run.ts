@@ -1,4 +1,4 @@
-import { kindOfError, ProofmarkError } from "../core/errors.ts";
+import { kindOfError, ProofmarkError, storeError } from "../core/errors.ts";
 import type { CaseResult } from "../core/model/result.ts";
 import type { RunRecord } from "../core/model/run.ts";
 import { newRunId } from "../core/model/run-id.ts";
@@ -15,11 +15,11 @@ import { discardStaleVerdicts } from "./verdict/stale-verdicts.ts";
 import { Verdict } from "./verdict/verdict.ts";
 
 /** The record of a run that reached no verdict of its own. */
-export function failedRun(suite: string, { code, message }: ProofmarkError, known: Partial<RunRecord> = {}): RunRecord {
+export function failedRun(suite: string, error: ProofmarkError, known: Partial<RunRecord> = {}): RunRecord {
   const outcome: Pick<RunRecord, "verdict" | "classification" | "reasons"> = {
     verdict: "fail",
-    classification: kindOfError(code).classification,
-    reasons: [{ code, message }],
+    classification: kindOfError(error.code).classification,
+    reasons: [storeError(error)],
   };
   const blank: RunRecord = {
     format: 1,

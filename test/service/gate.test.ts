@@ -1,6 +1,6 @@
 import { describe, expect, test } from "bun:test";
-import { GATEWAY_ERRORS } from "../../src/core/error-codes/gateway.ts";
-import { forApi } from "../../src/service/wording.ts";
+import { CALL_ERRORS } from "../../src/core/error-codes/calls.ts";
+import { explainForApi } from "../../src/service/remedies.ts";
 import { failure } from "../support/gateway.ts";
 import { definition } from "../support/project.ts";
 import { DATABASES, until } from "../support/service.ts";
@@ -91,7 +91,9 @@ describe.each(DATABASES)("the gate on %s", (database) => {
     const refused = await service.request("PUT", "/v1/evaluations/flags/baseline", { run_id: body.id });
     expect([codes(body), body.notes.length, refused.status]).toEqual([["gateway_error"], 1, 400]);
     expect(JSON.stringify([body, await service.cases(body.id), refused.body])).not.toContain(" --");
-    for (const { remedy } of Object.values(GATEWAY_ERRORS)) expect(forApi(remedy)).not.toContain("--");
+    for (const { hint = "", remedy } of Object.values(CALL_ERRORS)) {
+      expect(explainForApi({ message: hint, remedy })).not.toContain("--");
+    }
   });
 
   test("requests with one Idempotency-Key share one run", async () => {

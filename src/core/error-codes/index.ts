@@ -1,32 +1,14 @@
-import { CHECKS_ERRORS } from "./checks.ts";
-import { DATASETS_ERRORS } from "./datasets.ts";
-import { DEFINITION_ERRORS } from "./definition.ts";
-import { EXPLORE_ERRORS } from "./explore.ts";
-import { GATEWAY_ERRORS } from "./gateway.ts";
-import { JUDGES_ERRORS } from "./judges.ts";
-import { MONITOR_ERRORS } from "./monitor.ts";
-import { RUN_ERRORS } from "./run.ts";
+import { CALL_ERRORS } from "./calls.ts";
+import { EVALUATION_ERRORS } from "./evaluation.ts";
+import { RUN_ERRORS } from "./runs.ts";
 import { SERVICE_ERRORS } from "./service.ts";
-import { STATISTICS_ERRORS } from "./statistics.ts";
-import { SUBJECTS_ERRORS } from "./subjects.ts";
-import { TYPESCRIPT_ERRORS } from "./typescript.ts";
-import { VIEWS_ERRORS } from "./views.ts";
+
+/** Merges two tables. It does not compile if both declare the same code. */
+function merge<First, Second>(first: First, second: Second & { [Code in keyof First]?: never }): First & Second {
+  return { ...first, ...second };
+}
 
 /** Codes are stable: scripts match on them. docs/errors.md is generated from this table. */
-export const ERROR_CODES = {
-  ...DEFINITION_ERRORS,
-  ...DATASETS_ERRORS,
-  ...TYPESCRIPT_ERRORS,
-  ...GATEWAY_ERRORS,
-  ...SUBJECTS_ERRORS,
-  ...CHECKS_ERRORS,
-  ...JUDGES_ERRORS,
-  ...RUN_ERRORS,
-  ...STATISTICS_ERRORS,
-  ...SERVICE_ERRORS,
-  ...MONITOR_ERRORS,
-  ...EXPLORE_ERRORS,
-  ...VIEWS_ERRORS,
-};
+export const ERROR_CODES = merge(merge(EVALUATION_ERRORS, CALL_ERRORS), merge(RUN_ERRORS, SERVICE_ERRORS));
 
 export type ErrorCode = keyof typeof ERROR_CODES;

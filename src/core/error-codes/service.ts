@@ -1,9 +1,12 @@
 import { configError, harnessError } from "./kind.ts";
 
+/** Errors of the service and its monitors. */
 export const SERVICE_ERRORS = {
+  // The service
   unauthorized: configError(
     "The request has no token, or one that is unknown or revoked.",
-    "Send a token from `proofmark token create` as `Authorization: Bearer TOKEN`.",
+    "Send a token as `Authorization: Bearer TOKEN`.",
+    { action: "create_token" },
   ),
   forbidden: configError("The token's role does not allow the request.", "Use a token with the right role."),
   not_found: configError("The service has no such route, evaluation, run, baseline or token.", "Check the name."),
@@ -29,5 +32,24 @@ export const SERVICE_ERRORS = {
   server_unreachable: harnessError(
     "No Proofmark service answered.",
     "Check --server and that the service is up, then retry.",
+  ),
+
+  // Monitors
+  invalid_monitor: configError(
+    "A monitor has nothing to watch, or an unusable schedule or webhook.",
+    "See docs/drift.md.",
+  ),
+  invalid_traces: configError(
+    "A body or file is not an OTLP trace export.",
+    "Send OTLP over HTTP, as protobuf or JSON.",
+  ),
+  traffic_masked: configError(
+    "A gate's check did not see a sample before it was masked, as when the check is newer than the sample.",
+    "Gate a window that begins after the check was last changed.",
+  ),
+  too_few_samples: configError("A period holds too little scored traffic to be a baseline.", "Name a longer period."),
+  invalid_monitor_state: configError(
+    "A replay's state file is damaged, or belongs to another evaluation or a later release.",
+    "Name another file, or delete it to learn a new baseline.",
   ),
 };

@@ -24,7 +24,7 @@ export async function findEdited(
   for await (const batch of dataset.cases()) {
     for (const testCase of batch) {
       // A row whose checks cannot be set up counts as edited, and is reported if the run includes it.
-      const steps = await Promise.try(() => checklist.stepsFor(testCase)).catch(() => undefined);
+      const steps = await (async () => checklist.stepsFor(testCase))().catch(() => undefined);
       for (const { name, check } of steps ?? []) if (check.cost === "judge") judges.add(name);
       const hash = steps ? rowHash(testCase, steps, recorded) : "";
       for (const entrant of recorded ? [roster.ownerOf(testCase)] : roster.entrants) {

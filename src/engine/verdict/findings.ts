@@ -1,3 +1,4 @@
+import type { StoredError } from "../../core/errors.ts";
 import type { CaseResult } from "../../core/model/result.ts";
 import type { RunRecord } from "../../core/model/run.ts";
 import type { Score } from "../../core/model/score.ts";
@@ -8,7 +9,8 @@ import type { Rules } from "./rules.ts";
 export interface Group {
   count: number;
   ids: string[];
-  message?: string;
+  /** The error of the first of these cases. */
+  error?: StoredError;
 }
 
 const IDS_KEPT = 3;
@@ -23,7 +25,7 @@ export class Findings {
   constructor(private readonly rules: Rules) {}
 
   add(result: CaseResult): void {
-    if (result.error) note(this.errors, result.error.code, result.id, result.error.message);
+    if (result.error) note(this.errors, result.error.code, result.id, result.error);
     // An errored case's other checks still count: a failure that no retry can undo outranks the outage.
     for (const score of result.scores) {
       if (score.passed || isCovered(this.rules, this.rules.gates, score, result)) continue;
@@ -62,11 +64,11 @@ function isCovered({ reference }: Rules, gates: Gates, score: Score, result: Cas
 }
 
 /** Keeps the first ids in sorted order, so that the reasons don't depend on which case finished first. */
-function note(groups: Map<string, Group>, key: string, id: string, message?: string): void {
+function note(groups: Map<string, Group>, key: string, id: string, error?: StoredError): void {
   const group = groups.get(key) ?? { count: 0, ids: [] };
   groups.set(key, group);
   group.count++;
   if (group.ids.includes(id) || (group.ids.length === IDS_KEPT && id > String(group.ids.at(-1)))) return;
   group.ids = [...group.ids, id].sort().slice(0, IDS_KEPT);
-  if (group.ids[0] === id) group.message = message;
+  if (group.ids[0] === id) group.error = error;
 }

@@ -1,12 +1,12 @@
-import { kindOfError, ProofmarkError } from "../../core/errors.ts";
-import type { Classification, Reason } from "../../core/model/run.ts";
+import { kindOfError, ProofmarkError, type StoredError, storeError } from "../../core/errors.ts";
+import type { Classification } from "../../core/model/run.ts";
 import { settle } from "../../core/model/score.ts";
 import { compareText, formatNumber, listSome, plural } from "../../core/util/text.ts";
 import type { Aggregate } from "./aggregates.ts";
 import type { Findings, Group } from "./findings.ts";
 
 /** A reason why a candidate does not pass, and what it makes of the candidate. */
-export type Objection = Reason & { classification: Classification };
+export type Objection = StoredError & { classification: Classification };
 
 export function missed({ name, min, max, measure }: Aggregate, hasErrors: boolean): Objection {
   const value = Number(measure?.value);
@@ -46,15 +46,17 @@ export function objectionsOf(
     ...each(unmarkedGrades, (name) =>
       asObjection(new ProofmarkError("no_pass_mark", `${name} gave a grade, and nothing says which grade is too low`)),
     ),
-    ...each(errors, (code, group) => asObjection({ code, message: `${where(group)} errored: ${group.message}` })),
+    ...each(errors, (code, group) =>
+      asObjection({ code, message: `${where(group)} errored: ${group.error?.message}`, remedy: group.error?.remedy }),
+    ),
   ];
 }
 
 /** Of one kind, for one candidate; the cases hold the rest. */
 const MAX_REASONS = 20;
 
-export function asObjection({ code, message }: Reason): Objection {
-  return { code, message, classification: kindOfError(code).classification };
+export function asObjection(error: StoredError): Objection {
+  return { ...storeError(error), classification: kindOfError(error.code).classification };
 }
 
 /** For a threshold that an early stop settled: the cases seen so far are only the evidence. */

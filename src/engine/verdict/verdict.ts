@@ -141,7 +141,7 @@ function decideCandidate(
       comparison: standing.comparison,
       stability: trials?.finish(IDS_STORED),
     },
-    reasons: objections.map(({ code, message }) => ({ code, candidate: entrant.name, message })),
+    reasons: objections.map(({ code, message, remedy }) => ({ code, candidate: entrant.name, message, remedy })),
   };
 }
 

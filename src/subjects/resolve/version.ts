@@ -17,7 +17,8 @@ export class Version {
   fill(text: string): string {
     return text.replace(PLACE, () => {
       if (this.name === undefined) {
-        throw this.error(`${quote(text)} needs a version`, "Pass --subject-version, or give the subject a version.");
+        const remedy = { action: "set_subject_version" } as const;
+        throw new ProofmarkError("invalid_version", `${quote(text)} needs a version`, { at: this.at, remedy });
       }
       if (!PLAIN_NAME.test(this.name)) {
         throw this.error(

@@ -1,6 +1,8 @@
 import { configError, harnessError, stopsRun } from "./kind.ts";
 
+/** Errors in running, storing, comparing and viewing runs and explorations. */
 export const RUN_ERRORS = {
+  // Runs
   invalid_flag: configError("A flag or argument is unknown or has a bad value.", "See --help."),
   no_suites: configError("The paths hold no Definition and no eval file.", "Name one, or start with `proofmark init`."),
   no_cases: configError("The dataset is empty, or a filter matches no case.", "Nothing checked is never a pass."),
@@ -17,10 +19,7 @@ export const RUN_ERRORS = {
     "Two rows share an id, and are not recordings of different models or trials.",
     "Give each case its own id; recorded rows of one case differ in model or trial.",
   ),
-  output_missing: configError(
-    "A row has no recorded output to score.",
-    "Add its output, or evaluate a live subject without --recorded.",
-  ),
+  output_missing: configError("A row has no recorded output to score.", "Add its output.", { action: "call_subject" }),
   gate_without_data: configError("A gate has nothing to measure.", "Supply the data, or remove the gate."),
   price_unknown: stopsRun(
     configError(
@@ -28,7 +27,7 @@ export const RUN_ERRORS = {
       "Set models.<id>.eur_per_million in proofmark.yaml, and have the subject report its usage.",
     ),
   ),
-  budget_spent: stopsRun(configError("The run reached its --budget.", "Continue with --resume and a larger budget.")),
+  budget_spent: stopsRun(configError("The run reached its budget.", "", { action: "raise_limit", limit: "budget" })),
   dataset_changed: configError("The dataset changed while it was being run.", "Run it again."),
   run_not_found: configError("No stored run has that id, or none exists for the suite.", "Check the id and --out."),
   run_unreadable: configError("A run folder is damaged, or from a later release.", "Upgrade, or run the suite again."),
@@ -60,14 +59,72 @@ export const RUN_ERRORS = {
     "The subject's transcript carries an error.",
     'Retry. A subject marks a failure of its own with "retryable": false.',
   ),
-  gate_timeout: harnessError(
-    "The run did not finish within its timeout.",
-    "Continue with --resume, or allow more time.",
-  ),
-  interrupted: harnessError("The run was stopped by a signal or cancelled.", "Continue with --resume."),
-  run_unfinished: harnessError("The run is still going, or its process was killed.", "Continue with --resume."),
+  gate_timeout: harnessError("The run did not finish within its timeout.", "", {
+    action: "raise_limit",
+    limit: "timeout",
+  }),
+  interrupted: harnessError("The run was stopped by a signal or cancelled.", "", { action: "resume" }),
+  run_unfinished: harnessError("The run is still going, or its process was killed.", "", { action: "resume" }),
   write_failed: stopsRun(
-    harnessError("Results could not be written.", "Free some space or fix the path, then --resume."),
+    harnessError("Results could not be written.", "Free some space or fix the path.", { action: "resume" }),
   ),
   internal_error: harnessError("Something unexpected went wrong.", "Retry, and report it if it happens again."),
+
+  // Baselines and comparisons
+  too_few_trials: configError("A metric over k trials met a case with fewer.", "Raise trials, or lower k."),
+  recordings_missing: configError(
+    "A recorded candidate lacks cases or trials that the baseline, or another candidate on the same cases, has.",
+    "Record the missing answers, or remove those cases for every candidate.",
+  ),
+  recordings_differ: configError(
+    "Two recorded candidates have different questions or expected values under one case id.",
+    "Record every candidate on the same rows, or give different cases different ids.",
+  ),
+  baseline_missing: configError("A regression gate has no baseline to compare with.", "", {
+    action: "accept_baseline",
+  }),
+  baseline_outdated: configError(
+    "So much has changed since the baseline that no case can be paired with it.",
+    "Renew the baseline.",
+    { action: "accept_baseline" },
+  ),
+  baseline_invalid: configError("A baseline file is damaged.", "Restore it from git, or renew it.", {
+    action: "accept_baseline",
+  }),
+  baseline_ref_unknown: configError(
+    "Git does not know the ref that `--baseline-ref` names.",
+    "Fetch it first; in GitHub Actions, give the checkout `fetch-depth: 0`.",
+  ),
+  run_not_acceptable: configError(
+    "A run with errors, or with only some of the cases, cannot be a baseline.",
+    "Accept a finished run of the whole evaluation.",
+  ),
+  nothing_to_compare: configError(
+    "Two runs or candidates have no scored case in common.",
+    "Compare candidates that ran the same cases.",
+  ),
+
+  // Explorations
+  exploration_not_found: configError("No stored exploration has that id, or none exists.", "Check the id and --out."),
+  exploration_unreadable: configError(
+    "A stored exploration is damaged, or from a later release.",
+    "Upgrade, or explore again.",
+  ),
+  nothing_to_promote: configError("An exploration has no confirmed failure and no steady passing case.", "", {
+    action: "explore_further",
+  }),
+  cannot_merge: configError(
+    "The Definition to merge into has no fixed dataset, or no live subject.",
+    "Promote to a Definition of its own.",
+  ),
+
+  // The viewer
+  labels_unreadable: configError(
+    "A line of the viewer's labels file is not a row.",
+    "Mend or delete the line, and reload the page.",
+  ),
+  viewer_port_unavailable: configError(
+    "The port given to `proofmark view` is taken or not allowed.",
+    "Choose another, or --port 0 for a free one.",
+  ),
 };
