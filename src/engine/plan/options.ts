@@ -1,6 +1,7 @@
 import type { Case } from "../../core/model/case.ts";
 import type { CaseResult, ResultKey } from "../../core/model/result.ts";
 import type { Narrowing, Overrides, RunRecord } from "../../core/model/run.ts";
+import type { Gateway } from "../../gateway/gateway.ts";
 import type { Baseline } from "../baseline/baseline.ts";
 import type { Evaluation } from "../evaluation.ts";
 import type { CheckHashes } from "./provenance.ts";
@@ -28,6 +29,8 @@ export interface PlanOptions extends Overrides {
   /** Takes the cases in a random order, and stops once they settle the verdict. */
   earlyStop?: boolean;
   concurrency?: number;
+  /** Takes every model call. By default, the run makes one from proofmark.yaml and the environment. */
+  gateway?: Gateway;
   /** Where judge replies are cached; nowhere when absent. */
   cacheDir?: string;
   /** Asks the judges afresh and caches nothing, but still drops cached verdicts that turn out to be stale. */
