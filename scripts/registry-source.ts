@@ -21,7 +21,7 @@ async function loadersIn(index: string, home: string): Promise<string[]> {
 export async function registrySource(folder: string, type: string): Promise<string> {
   const home = join(import.meta.dir, "../src", folder);
   return `// Written by \`bun run generate\`, from the export lines of index.ts.
-import { Catalogue } from "../core/catalogue.ts";
+import { Catalogue } from "../core/model/catalogue.ts";
 import type { ${type} } from "./define.ts";
 
 export const ${folder.toUpperCase()} = new Catalogue<${type}>({

@@ -1,5 +1,5 @@
 // Written by `bun run generate`, from the export lines of index.ts.
-import { Catalogue } from "../core/catalogue.ts";
+import { Catalogue } from "../core/model/catalogue.ts";
 import type { MetricDeclaration } from "./define.ts";
 
 export const METRICS = new Catalogue<MetricDeclaration>({
