@@ -1,6 +1,15 @@
-import { statSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { join, posix, relative, resolve } from "node:path";
 import { type Location, ProofmarkError } from "../errors.ts";
+
+/** The part of a `Blob` that we use. Node.js cannot make a `Blob` of a file synchronously, and streams one slowly. */
+export interface FileContent {
+  readonly size: number;
+  bytes(): Promise<Uint8Array<ArrayBuffer>>;
+  text(): Promise<string>;
+  /** Reads from the start, in chunks. */
+  stream(): AsyncIterable<Uint8Array>;
+}
 
 /** The files that a Definition can refer to: a folder on disk, or those uploaded with it. */
 export interface Files {
@@ -20,18 +29,19 @@ export function diskFiles(folder: string): Files {
     open(path) {
       const file = resolve(directory, path);
       try {
-        return statSync(file).isFile() ? Bun.file(file) : undefined;
+        return statSync(file).isFile() ? new Blob([readFileSync(file)]) : undefined;
       } catch {
         return undefined;
       }
     },
     glob(pattern) {
-      try {
-        return [...new Bun.Glob(pattern).scanSync({ cwd: directory })].sort();
-      } catch (error) {
-        if (["ENOENT", "ENOTDIR"].includes(Object(error).code)) return [];
-        throw error;
-      }
+      const { globSync }: typeof import("tinyglobby") = require("tinyglobby");
+      // The folders before the first wildcard are kept as they are spelt, so that each match fits the pattern.
+      const base = /^[^*?[{\\]*\//.exec(pattern)?.[0] ?? "";
+      const options = { cwd: resolve(directory, base), expandDirectories: false, followSymbolicLinks: false };
+      return globSync(escapeGroups(pattern.slice(base.length)), options)
+        .map((path) => base + path)
+        .sort();
     },
     label: (path) => relative(".", resolve(directory, path)),
   };
@@ -43,11 +53,17 @@ export function uploadedFiles(contents: ReadonlyMap<string, Blob>): Files {
   return {
     open: (path) => files.get(posix.normalize(path)),
     glob(pattern) {
-      const glob = new Bun.Glob(posix.normalize(pattern));
-      return [...files.keys()].filter((path) => glob.match(path)).sort();
+      const picomatch: typeof import("picomatch") = require("picomatch");
+      const matches = picomatch(escapeGroups(posix.normalize(pattern)), { dot: true, posix: true });
+      return [...files.keys()].filter((path) => matches(path)).sort();
     },
     label: (path) => join(path),
   };
+}
+
+/** The glob libraries read `(a|b)` as a group. Here it is part of a name, as in `export (1)*.csv`. */
+function escapeGroups(pattern: string): string {
+  return pattern.replace(/\\.|[()|]/g, (found) => (found.length === 1 ? `\\${found}` : found));
 }
 
 export function openFile(files: Files, path: string, at?: Location): Blob {

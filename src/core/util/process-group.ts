@@ -1,4 +1,7 @@
-import type { Subprocess } from "bun";
+import { spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { Socket } from "node:net";
+import type { Writable } from "node:stream";
 
 const MARK_VARIABLE = "PROOFMARK_CHILD";
 
@@ -24,10 +27,9 @@ for pause in 0 0.05 0.2 1; do
   end $(grep -lsxz "${MARK_VARIABLE}=$starting" /proc/[0-9]*/environ | cut -d/ -f3)
 done`;
 
-type Reaper = Subprocess<"pipe", "ignore", "ignore">;
-
 const alive = new Set<{ kill(): void }>();
-let reaper: Reaper | null | undefined;
+/** The standard input of the reaper: `undefined` until one is started, and `null` if none can be. */
+let reaper: Writable | null | undefined;
 
 /** A child that is started detached, with all that it starts. It does not outlive us, even when we are killed. */
 export class ProcessGroup<Child extends { pid?: number }> {
@@ -36,7 +38,7 @@ export class ProcessGroup<Child extends { pid?: number }> {
   /** `start` must add the variables in `mark` to the child's environment. */
   constructor(start: (mark: Record<string, string>) => Child) {
     if (reaper === undefined) reaper = startReaper();
-    const mark = crypto.randomUUID();
+    const mark = randomUUID();
     tellReaper(`?${mark}`);
     this.child = start({ [MARK_VARIABLE]: mark });
     if (this.child.pid === undefined) return;
@@ -61,23 +63,23 @@ function killAll(): void {
   for (const group of alive) group.kill();
 }
 
-function startReaper(): Reaper | null {
-  try {
-    const started = Bun.spawn(["/bin/sh", "-c", REAPER_SCRIPT], {
-      stdio: ["pipe", "ignore", "ignore"],
-      detached: true,
-    });
-    started.unref();
-    return started;
-  } catch {
-    // Without a shell, only the exit handler is left to end the groups.
-    return null;
-  }
+function startReaper(): Writable | null {
+  const shell = spawn("/bin/sh", ["-c", REAPER_SCRIPT], { stdio: ["pipe", "ignore", "ignore"], detached: true });
+  // Without a shell, only the exit handler is left to end the groups.
+  shell.on("error", () => {});
+  if (shell.pid === undefined) return null;
+  // If someone kills the reaper, the next child gets a new one.
+  const forget = (): void => {
+    if (reaper === shell.stdin) reaper = undefined;
+  };
+  shell.on("exit", forget);
+  shell.stdin.on("error", forget);
+  shell.unref();
+  if (shell.stdin instanceof Socket) shell.stdin.unref();
+  return shell.stdin;
 }
 
+/** Both runtimes write to a pipe that has room before `write` returns, so the line is sent even if we die next. */
 function tellReaper(line: string): void {
-  Promise.try(() => Promise.all([reaper?.stdin.write(`${line}\n`), reaper?.stdin.flush()])).catch(() => {
-    // Someone has killed it, and the next child gets a new one.
-    reaper = undefined;
-  });
+  reaper?.write(`${line}\n`);
 }

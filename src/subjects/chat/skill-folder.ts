@@ -1,4 +1,4 @@
-import { realpathSync } from "node:fs";
+import { readdirSync, realpathSync } from "node:fs";
 import { basename, posix, relative, resolve, sep } from "node:path";
 import { diskFiles, type Files, openFile, readText } from "../../core/config/files.ts";
 import { type Location, ProofmarkError } from "../../core/errors.ts";
@@ -56,7 +56,16 @@ function listFolder(files: Files, folder: string): string[] {
   const disk = diskFiles(root);
   const isShared = (real: string): boolean =>
     real.startsWith(root + sep) && !WITHHELD.test(relative(root, real).replaceAll(sep, "/"));
-  return [...new Bun.Glob("**/*").scanSync({ cwd: root, onlyFiles: false })]
+  return walk(root)
     .filter((path) => disk.open(path) && isShared(realpathSync(resolve(root, path))))
     .sort();
+}
+
+/** Every path under `root` but its folders. Links to folders are not followed, and withheld folders are not entered. */
+function walk(root: string, prefix = ""): string[] {
+  return readdirSync(resolve(root, prefix), { withFileTypes: true }).flatMap((entry) => {
+    const path = prefix + entry.name;
+    if (!entry.isDirectory()) return path;
+    return WITHHELD.test(`${path}/`) ? [] : walk(root, `${path}/`);
+  });
 }

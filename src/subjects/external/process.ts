@@ -1,7 +1,13 @@
-import type { Subprocess } from "bun";
+import { type ChildProcess, spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { closeSync, openSync, unlinkSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import type { Readable } from "node:stream";
 import { messageOf, ProofmarkError } from "../../core/errors.ts";
 import { ProcessGroup } from "../../core/util/process-group.ts";
 import { redact } from "../../core/util/redact.ts";
+import { systemCodeOf } from "../../core/util/system-error.ts";
 import { quote } from "../../core/util/text.ts";
 
 export interface Command {
@@ -26,6 +32,11 @@ export interface Output {
 
 const MAX_OUTPUT_BYTES = 32 * 1024 * 1024;
 const STDERR_TAIL_CHARACTERS = 1000;
+/** The runtimes word these differently, and mostly name only the code. */
+const START_FAILURES: Record<string, string> = {
+  ENOENT: "the program or its working folder was not found",
+  EACCES: "it is not an executable file",
+};
 
 /** Runs a command to its end. Nothing that it started outlives it. Throws unless it exits with 0. */
 export async function runCommand(command: Command): Promise<Output> {
@@ -44,47 +55,90 @@ export async function runCommand(command: Command): Promise<Output> {
 
   const overflow = (): void => stop(`wrote more than ${MAX_OUTPUT_BYTES / 2 ** 20} MiB`);
   const [stdout, stderr] = [collect(child.stdout, overflow), collect(child.stderr, overflow)];
-  const exitCode = await child.exited;
+  const startError = await new Promise<Error | undefined>((resolve) => {
+    child.on("error", resolve).on("exit", () => resolve(undefined));
+  });
   clearTimeout(timer);
   signal.removeEventListener("abort", abort);
   group.kill();
+  if (startError) throw notStarted(command, startError);
 
   const [out, err] = await Promise.all([stdout(), stderr()]);
   signal.throwIfAborted();
   const tail = redact(err).slice(-STDERR_TAIL_CHARACTERS).toWellFormed();
   const stderrNote = tail === "" ? "" : ` Its standard error ends: ${JSON.stringify(tail)}.`;
-  if (exitCode !== 0) fault ??= child.signalCode ? `was ended by ${child.signalCode}` : `exited with code ${exitCode}`;
+  const { exitCode, signalCode } = child;
+  if (exitCode !== 0) fault ??= signalCode ? `was ended by ${signalCode}` : `exited with code ${exitCode}`;
   if (fault) throw new ProofmarkError("process_failed", `The command ${quote(cmd[0] ?? "")} ${fault}.${stderrNote}`);
   return { lastLine: out.slice(out.lastIndexOf("\n") + 1), stderrNote };
 }
 
-function start({ cmd, cwd, env, stdin }: Command): Subprocess<"ignore" | Blob, "pipe", "pipe"> {
+function start(command: Command): ChildProcess {
+  const {
+    cmd: [program = "", ...args],
+    cwd,
+    env,
+    stdin,
+  } = command;
+  const file = stdin ? openAsFile(stdin) : undefined;
   try {
-    const input = stdin ? new Blob([stdin]) : "ignore";
-    const options = { cwd, env: { ...process.env, ...env }, detached: true };
-    return Bun.spawn(cmd, { ...options, stdin: input, stdout: "pipe", stderr: "pipe" });
+    const child = spawn(program, args, {
+      cwd,
+      env: { ...process.env, ...env },
+      stdio: [file ?? (stdin ? "pipe" : "ignore"), "pipe", "pipe"],
+      detached: true,
+    });
+    // A command need not read its input.
+    child.stdin?.on("error", () => {}).end(stdin);
+    return child;
   } catch (error) {
-    throw new ProofmarkError("spawn_failed", `The command ${quote(cmd[0] ?? "")} did not start: ${messageOf(error)}`);
+    throw notStarted(command, error);
+  } finally {
+    if (file !== undefined) closeSync(file);
   }
 }
 
-/** Reads a pipe as it fills. The function that it returns gives the text, once the command has ended. */
-function collect(pipe: ReadableStream<Uint8Array>, overflow: () => void): () => Promise<string> {
-  const reader = pipe.getReader();
-  const chunks: Uint8Array[] = [];
-  const drained = (async () => {
-    let bytes = 0;
-    for (let read = await reader.read(); !read.done; read = await reader.read()) {
-      bytes += read.value.length;
-      if (bytes > MAX_OUTPUT_BYTES) return overflow();
-      chunks.push(read.value);
+/**
+ * A descriptor for reading `text` from a file that has no name, or `undefined` if no temporary file can be made. The
+ * pipes that `spawn` makes are really sockets, and a command that opens `/dev/stdin` cannot read from a socket.
+ */
+function openAsFile(text: string): number | undefined {
+  const path = join(tmpdir(), `proofmark-${randomUUID()}`);
+  try {
+    writeFileSync(path, text, { flag: "wx", mode: 0o600 });
+    return openSync(path, "r");
+  } catch {
+    return undefined;
+  } finally {
+    try {
+      unlinkSync(path);
+    } catch {
+      // It was never made.
     }
-  })();
+  }
+}
+
+function notStarted({ cmd }: Command, error: unknown): ProofmarkError {
+  const reason = START_FAILURES[systemCodeOf(error)] ?? messageOf(error);
+  return new ProofmarkError("spawn_failed", `The command ${quote(cmd[0] ?? "")} did not start: ${reason}`);
+}
+
+/** Reads a pipe as it fills. The function that it returns gives the text, once the command has ended. */
+function collect(pipe: Readable | null, overflow: () => void): () => Promise<string> {
+  if (!pipe) return async () => "";
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  pipe.on("data", (chunk: Buffer) => {
+    bytes += chunk.length;
+    if (bytes > MAX_OUTPUT_BYTES) overflow();
+    else chunks.push(chunk);
+  });
+  const closed = new Promise((resolve) => pipe.on("close", resolve).on("error", resolve));
   return async () => {
     // A daemon that left the process group can hold the pipe open for ever.
-    const patience = setTimeout(() => reader.cancel(), 1000);
-    await drained;
-    clearTimeout(patience);
+    const timer = setTimeout(() => pipe.destroy(), 1000);
+    await closed;
+    clearTimeout(timer);
     return Buffer.concat(chunks).toString().trim();
   };
 }
