@@ -94,7 +94,7 @@ test("Ctrl-C ends the whole process group", async () => {
 
 test("a command that is only just starting does not outlive a kill", async () => {
   using dir = project({
-    "killed.ts": `import { ProcessGroup } from "${ROOT}/src/core/process-group.ts";
+    "killed.ts": `import { ProcessGroup } from "${ROOT}/src/core/util/process-group.ts";
       new ProcessGroup((mark) => {
         const child = Bun.spawn(["sleep", "30"], { detached: true, stderr: "ignore", env: { ...process.env, ...mark } });
         require("node:fs").writeFileSync("pid", String(child.pid));

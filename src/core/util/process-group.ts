@@ -1,12 +1,11 @@
-import { spawn } from "node:child_process";
+import { type StdioOptions, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { Socket } from "node:net";
-import type { Writable } from "node:stream";
 
 const MARK_VARIABLE = "PROOFMARK_CHILD";
 
 /**
- * Reads `+ID` and `-ID` lines. Its input closes when we end, however we end, and it then kills the groups left. If we
+ * Reads `+ID` and `-ID` lines from descriptor 3. That closes when we end, however we end, and it then kills the groups left. If we
  * are killed while a child starts, its id is never sent, so it is found by the mark that a `?MARK` line announced.
  */
 const REAPER_SCRIPT = `groups=" " starting=
@@ -17,7 +16,7 @@ while read -r line; do
     +*) groups="$groups$id " starting= ;;
     *) groups="\${groups%% $id *} \${groups#* $id }" ;;
   esac
-done
+done <&3
 end() { for id; do kill -s KILL -- "-$id"; done; }
 end $groups
 [ "$starting" ] || exit
@@ -28,8 +27,8 @@ for pause in 0 0.05 0.2 1; do
 done`;
 
 const alive = new Set<{ kill(): void }>();
-/** The standard input of the reaper: `undefined` until one is started, and `null` if none can be. */
-let reaper: Writable | null | undefined;
+/** The connection to the reaper: `undefined` until one is started, and `null` if none can be. */
+let reaper: Socket | null | undefined;
 
 /** A child that is started detached, with all that it starts. It does not outlive us, even when we are killed. */
 export class ProcessGroup<Child extends { pid?: number }> {
@@ -63,23 +62,23 @@ function killAll(): void {
   for (const group of alive) group.kill();
 }
 
-function startReaper(): Writable | null {
-  const shell = spawn("/bin/sh", ["-c", REAPER_SCRIPT], { stdio: ["pipe", "ignore", "ignore"], detached: true });
+function startReaper(): Socket | null {
+  // Bun delays writes to a child's standard input. Both runtimes write to any other descriptor at once, so a line is
+  // sent even if we are killed right after it.
+  const stdio: StdioOptions = ["ignore", "ignore", "ignore", "pipe"];
+  const shell = spawn("/bin/sh", ["-c", REAPER_SCRIPT], { stdio, detached: true });
   // Without a shell, only the exit handler is left to end the groups.
   shell.on("error", () => {});
-  if (shell.pid === undefined) return null;
+  const socket = shell.pid === undefined ? undefined : shell.stdio[3];
+  if (!(socket instanceof Socket)) return null;
   // If someone kills the reaper, the next child gets a new one.
   const forget = (): void => {
-    if (reaper === shell.stdin) reaper = undefined;
+    if (reaper === socket) reaper = undefined;
   };
-  shell.on("exit", forget);
-  shell.stdin.on("error", forget);
-  shell.unref();
-  if (shell.stdin instanceof Socket) shell.stdin.unref();
-  return shell.stdin;
+  shell.on("exit", forget).unref();
+  return socket.on("error", forget).unref();
 }
 
-/** Both runtimes write to a pipe that has room before `write` returns, so the line is sent even if we die next. */
 function tellReaper(line: string): void {
   reaper?.write(`${line}\n`);
 }
