@@ -1,5 +1,6 @@
 import { isRecord } from "../core/config/validate.ts";
 import type { Case } from "../core/model/case.ts";
+import { xxHash64 } from "../core/util/hash.ts";
 import { HashCounter } from "./hash-counter.ts";
 
 /**
@@ -20,10 +21,8 @@ export function idAssigner(): (testCase: Case) => void {
       files?.map((file) => file.hash),
     ];
     // Not hashOf, which is several times slower: this runs for every row, in every pass.
-    const hash = Bun.hash.xxHash64(JSON.stringify(asked));
-    const repeat = seen.add(
-      model === undefined && trial === undefined ? hash : Bun.hash.xxHash64(`${trial} ${model}`, hash),
-    );
+    const hash = xxHash64(JSON.stringify(asked));
+    const repeat = seen.add(model === undefined && trial === undefined ? hash : xxHash64(`${trial} ${model}`, hash));
     const id = hash.toString(16).padStart(16, "0");
     testCase.id = repeat === 1 ? id : `${id}-${repeat}`;
   };

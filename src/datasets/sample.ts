@@ -1,4 +1,5 @@
 import type { Case } from "../core/model/case.ts";
+import { xxHash64 } from "../core/util/hash.ts";
 
 /**
  * Picks the `size` cases whose ids hash lowest under the seed, and every case that must pass. Row order plays no
@@ -9,7 +10,7 @@ export async function pickSample(
   size: number,
   seed: number,
 ): Promise<(testCase: Case) => boolean> {
-  const rankOf = ({ id }: Case): number => Number(Bun.hash.xxHash64(id, BigInt(seed)) >> 11n);
+  const rankOf = ({ id }: Case): number => Number(xxHash64(id, BigInt(seed)) >> 11n);
   const required = new Set<string>();
   let lowest = new Set<number>();
   let cutoff = Number.POSITIVE_INFINITY;

@@ -1,7 +1,8 @@
-import { Database } from "bun:sqlite";
 import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { connect } from "#sqlite";
 import { isRecord } from "../core/config/validate.ts";
+import { driverCode, type SqliteConnection } from "../core/sqlite/connection.ts";
 import { parseExactly, toJson } from "../core/util/long-integers.ts";
 import { redact } from "../core/util/redact.ts";
 
@@ -24,7 +25,7 @@ export interface Sighting {
  * Processes share the file, and a killed one leaves it whole. Whatever goes wrong is a miss.
  */
 export class AnswerCache {
-  private database?: Database;
+  private database?: SqliteConnection;
 
   constructor(private readonly folder: string) {}
 
@@ -36,7 +37,7 @@ export class AnswerCache {
     const now = Date.now();
     const fresh = "SELECT entry FROM answers WHERE key = ? AND written_at BETWEEN ? AND ?";
     const entry: unknown = this.use((database) => {
-      const row = database.query<{ entry: string }, [string, number, number]>(fresh).get(key, now - MAX_AGE_MS, now);
+      const [row] = database.all<{ entry: string }>(fresh, [key, now - MAX_AGE_MS, now]);
       return row && parseExactly(row.entry);
     });
     return isRecord(entry) ? entry : undefined;
@@ -47,26 +48,26 @@ export class AnswerCache {
     // Masking would change the answer, so one that quotes a secret is not kept at all.
     if (redact(text) !== text) return;
     this.use((database) =>
-      database.query("INSERT OR REPLACE INTO answers VALUES (?, ?, ?, ?)").run(key, judge, text, Date.now()),
+      database.run("INSERT OR REPLACE INTO answers VALUES (?, ?, ?, ?)", [key, judge, text, Date.now()]),
     );
   }
 
   lastSighting(judge: string): Sighting | undefined {
     const query = "SELECT model, seen_at AS seenAt FROM judges WHERE judge = ?";
-    return this.use((database) => database.query<Sighting, [string]>(query).get(judge)) ?? undefined;
+    return this.use((database) => database.all<Sighting>(query, [judge])[0]);
   }
 
   /** Notes the model that now answers as `judge`. If it was another before, the judge's answers are deleted with it. */
   saveSighting(judge: string, model: string): void {
     const moved = "DELETE FROM answers WHERE judge = (SELECT judge FROM judges WHERE judge = ? AND model != ?)";
     this.use((database) => {
-      database.query(moved).run(judge, model);
-      database.query("INSERT OR REPLACE INTO judges VALUES (?, ?, ?)").run(judge, model, Date.now());
+      database.run(moved, [judge, model]);
+      database.run("INSERT OR REPLACE INTO judges VALUES (?, ?, ?)", [judge, model, Date.now()]);
     });
   }
 
   deleteAnswersOf(judge: string): void {
-    this.use((database) => database.query("DELETE FROM answers WHERE judge = ?").run(judge));
+    this.use((database) => database.run("DELETE FROM answers WHERE judge = ?", [judge]));
   }
 
   /** Deletes some of the answers that were written before `time`. False when there was none. */
@@ -81,7 +82,7 @@ export class AnswerCache {
     this.database?.close();
   }
 
-  private use<T>(action: (database: Database) => T): T | undefined {
+  private use<T>(action: (database: SqliteConnection) => T): T | undefined {
     try {
       if (!this.database) {
         this.database = this.open();
@@ -89,7 +90,7 @@ export class AnswerCache {
       }
       return action(this.database);
     } catch (error) {
-      if (/^SQLITE_(NOTADB|CORRUPT)/.test(String((error as { code?: string }).code))) {
+      if (/^SQLITE_(NOTADB|CORRUPT)/.test(driverCode(error))) {
         this.database = undefined;
         this.deleteFile(FILE);
       }
@@ -97,15 +98,15 @@ export class AnswerCache {
     }
   }
 
-  private open(): Database {
+  private open(): SqliteConnection {
     mkdirSync(this.folder, { recursive: true });
     writeFileSync(join(this.folder, ".gitignore"), "*\n");
-    const database = new Database(join(this.folder, FILE));
+    const database = connect(join(this.folder, FILE));
     // Nothing is synced: a power cut costs at worst the cache.
-    database.run(
+    database.exec(
       "PRAGMA busy_timeout = 200; PRAGMA synchronous = OFF; PRAGMA secure_delete = ON; PRAGMA journal_mode = WAL",
     );
-    database.run(`
+    database.exec(`
       CREATE TABLE IF NOT EXISTS answers (
         key TEXT PRIMARY KEY, judge TEXT NOT NULL, entry TEXT NOT NULL, written_at INTEGER NOT NULL
       ) WITHOUT ROWID;

@@ -97,7 +97,10 @@ export type JudgedBy = Record<string, { models: string[]; checks: string[] }>;
 
 export interface Provenance {
   proofmark: string;
-  bun: string;
+  /** The version of Bun, if that ran it. */
+  bun?: string;
+  /** The version of Node.js, if that ran it. */
+  node?: string;
   /** Of the Definition as written, so the shards of one suite share it. */
   evaluationHash?: string;
   definitionHash?: string;

@@ -1,6 +1,7 @@
 import { ProofmarkError } from "../../core/errors.ts";
 import type { Case } from "../../core/model/case.ts";
 import { getOrCreate } from "../../core/util/collections.ts";
+import { wyhash } from "../../core/util/hash.ts";
 import { HashCounter } from "../../datasets/hash-counter.ts";
 
 /** Finds repeated ids; only recordings of different models or trials may share one. It keeps hashes, not ids. */
@@ -19,7 +20,7 @@ export class IdRegister {
 
   /** Whether a live subject has met this case before. `owner` is the candidate that a recorded row belongs to. */
   add({ id, output, trial = 1, at }: Case, owner: string | undefined): boolean {
-    const hash = BigInt(Bun.hash(id));
+    const hash = wyhash(id);
     const known = this.live && this.rows.add(hash) > 1;
     const clash = output ? this.counterOf(owner, trial).add(hash) > 1 || (known && this.unrecorded.has(hash)) : known;
     if (clash) throw new ProofmarkError("duplicate_id", `The id "${id}" repeats`, { at });

@@ -7,7 +7,10 @@ import { hashOfCheck } from "./check-hash.ts";
 import type { Overrides } from "./options.ts";
 import type { Plan } from "./plan.ts";
 
-export const VERSIONS = { proofmark: VERSION, bun: Bun.version };
+const { bun, node } = process.versions;
+
+/** Bun also reports a version of Node.js, the one that it imitates. */
+export const VERSIONS = { proofmark: VERSION, ...(bun ? { bun } : { node }) };
 
 /** What a run rests on. Two runs with the same `definitionHash` and `datasetHash` ask and score the same. */
 export async function provenanceOf(plan: Plan): Promise<Provenance> {

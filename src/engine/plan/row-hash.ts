@@ -1,5 +1,5 @@
 import type { Case } from "../../core/model/case.ts";
-import { hashOf } from "../../core/util/hash.ts";
+import { hashOf, wyhash } from "../../core/util/hash.ts";
 import { hashOfCheck } from "./check-hash.ts";
 import type { Step } from "./checklist.ts";
 
@@ -38,7 +38,7 @@ function hashWith({ pure, judges }: OwnChecks, testCase: Case, recorded: boolean
   const rest = [context, script, user, files?.map((file) => file.hash), toolResults, recorded ? undefined : vars];
   const plain = pure.length === 0 && typeof expected !== "object" && rest.every((part) => part === undefined);
   // Most rows of a large recorded dataset are plain, and this is a tenth of the cost of hashing them as JSON.
-  const hash = plain ? Bun.hash(`${input}\0${expected}`).toString(16) : hashOf([input, expected, pure, rest]);
+  const hash = plain ? wyhash(`${input}\0${expected}`).toString(16) : hashOf([input, expected, pure, rest]);
   return judges.length === 0 ? hash : `${hash}?${new URLSearchParams(judges)}`;
 }
 

@@ -1,4 +1,4 @@
-import { closeSync, ftruncateSync, openSync, readSync, writeFileSync } from "node:fs";
+import { closeSync, fstatSync, ftruncateSync, openSync, readSync, writeFileSync } from "node:fs";
 import { type CaseResult, keyOf, type ResultKey } from "../../core/model/result.ts";
 import type { Journal } from "../../engine/execute/journal.ts";
 import { hasMaskedKey, restoreResult, resultJson } from "../../engine/masking/results.ts";
@@ -25,7 +25,7 @@ export class CaseFile implements Journal {
     private readonly parse: ParseLine = restoreLine,
   ) {
     this.descriptor = guardWrite(path, () => openSync(path, writable ? "a+" : "r"));
-    if (writable && Bun.file(path).size > 0) {
+    if (writable && fstatSync(this.descriptor).size > 0) {
       this.index();
       // Whatever a kill left of a last line would otherwise join the next one.
       ftruncateSync(this.descriptor, this.size);
@@ -43,7 +43,7 @@ export class CaseFile implements Journal {
 
   *results(): Generator<CaseResult> {
     this.flush();
-    if (Bun.file(this.path).size === 0) return;
+    if (fstatSync(this.descriptor).size === 0) return;
     for (const line of this.latestLines()) yield this.parse(line.bytes, this.path);
   }
 

@@ -23,8 +23,7 @@ export function openPostgres(url: string): Database {
   // A lost connection fails the query that was on it; these events only repeat that.
   pool.on("error", ignore).on("connect", (client) => client.on("error", ignore));
   const db = new Kysely<Tables>({ dialect: new PostgresDialect({ pool }) });
-  const cleanup = new AsyncDisposableStack();
-  cleanup.defer(() => pool.end());
+  let joined: { queue: AsyncDisposable; listener: Disposable } | undefined;
   return {
     db,
     shared: true,
@@ -34,14 +33,22 @@ export function openPostgres(url: string): Database {
     },
     lock,
     async join(onError) {
-      const queue = cleanup.use(await postgresQueue({ db, lock }, pool, onError));
+      const queue = await postgresQueue({ db, lock }, pool, onError);
       const signals = new Signals(
         (topic) => void pool.query("select pg_notify($1, $2)", [CHANNEL, topic]).catch(ignore),
       );
-      cleanup.use(listen(settings, signals));
+      joined = { queue, listener: listen(settings, signals) };
       return { queue, signals };
     },
-    [Symbol.asyncDispose]: () => cleanup.disposeAsync(),
+    async [Symbol.asyncDispose]() {
+      if (pool.ending) return;
+      try {
+        joined?.listener[Symbol.dispose]();
+        await joined?.queue[Symbol.asyncDispose]();
+      } finally {
+        await pool.end();
+      }
+    },
   };
 }
 

@@ -1,6 +1,8 @@
-import { type SQLQueryBindings, Database as Sqlite } from "bun:sqlite";
 import { Kysely, type SqliteDatabase, SqliteDialect } from "kysely";
+import { connect } from "#sqlite";
 import { ProofmarkError } from "../../../core/errors.ts";
+import type { SqliteConnection, SqlValue } from "../../../core/sqlite/connection.ts";
+import { tryLock } from "../../../core/sqlite/file-lock.ts";
 import { sqliteQueue } from "../queue/sqlite-queue.ts";
 import type { Tables } from "../schema.ts";
 import type { Database } from "./dialect.ts";
@@ -10,10 +12,10 @@ import { Signals } from "./signals.ts";
 const HANDOVER_MS = 7000;
 
 export function openSqlite(file: string): Database {
-  const sqlite = new Sqlite(file);
-  sqlite.run("pragma busy_timeout = 5000; pragma journal_mode = wal; pragma synchronous = full");
+  const sqlite = connect(file);
+  sqlite.exec("pragma busy_timeout = 5000; pragma journal_mode = wal; pragma synchronous = full");
   const db = new Kysely<Tables>({ dialect: new SqliteDialect({ database: forKysely(sqlite) }) });
-  let owner: Sqlite | undefined;
+  let owner: Disposable | undefined;
   return {
     db,
     shared: false,
@@ -30,36 +32,34 @@ export function openSqlite(file: string): Database {
     async [Symbol.asyncDispose]() {
       await db.destroy();
       sqlite.close();
-      owner?.close();
+      owner?.[Symbol.dispose]();
     },
   };
 }
 
-function forKysely(sqlite: Sqlite): SqliteDatabase {
+/** The statements of ours that give rows. Before 22.16, Node.js cannot say whether a statement does. */
+const RETURNS_ROWS = /^\s*(select|with|pragma)\b|\sreturning\s/i;
+
+function forKysely(sqlite: SqliteConnection): SqliteDatabase {
   return {
     close() {},
-    prepare(sql) {
+    prepare(text) {
       // A transaction that reads first and writes later would fail at once, not wait, if another process wrote.
-      const statement = sqlite.query<unknown, SQLQueryBindings[]>(sql === "begin" ? "begin immediate" : sql);
+      const sql = text === "begin" ? "begin immediate" : text;
       return {
-        reader: statement.columnNames.length > 0,
-        all: (values) => statement.all(...(values as SQLQueryBindings[])),
-        run: (values) => statement.run(...(values as SQLQueryBindings[])),
-        iterate: (values) => statement.iterate(...(values as SQLQueryBindings[])),
+        reader: RETURNS_ROWS.test(sql),
+        all: (values) => sqlite.all(sql, values as SqlValue[]),
+        run: (values) => sqlite.run(sql, values as SqlValue[]),
+        iterate: (values) => sqlite.all(sql, values as SqlValue[]).values(),
       };
     },
   };
 }
 
-/** The system frees this lock however its holder ends, so the next server can take over all jobs at once. */
-function takeOwnership(file: string): Sqlite {
-  const lock = new Sqlite(`${file}.lock`);
-  try {
-    lock.run(`pragma busy_timeout = ${HANDOVER_MS}; pragma journal_mode = off; begin exclusive`);
-    return lock;
-  } catch {
-    lock.close();
-    const hint = "Stop it first. Several processes need --database postgres://….";
-    throw new ProofmarkError("cannot_start", `Another server is using ${file}`, { hint });
-  }
+/** Only one server uses the file at a time, so the next one can take over all its jobs at once. */
+function takeOwnership(file: string): Disposable {
+  const lock = tryLock(`${file}.lock`, HANDOVER_MS);
+  if (lock) return lock;
+  const hint = "Stop it first. Several processes need --database postgres://….";
+  throw new ProofmarkError("cannot_start", `Another server is using ${file}`, { hint });
 }
