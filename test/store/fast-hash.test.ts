@@ -13,7 +13,9 @@ function expectSameHashes(text: string, seed: bigint): void {
 const SEED = fc.bigInt({ min: -(2n ** 53n), max: 2n ** 64n - 1n });
 
 test("the portable hashes equal Bun's at every length", () => {
-  const [letters = ""] = fc.sample(fc.string({ unit: "binary-ascii", minLength: 600, maxLength: 600 }), { seed: 1 });
+  const letters = Array.from({ length: 600 }, (_, index) => String.fromCharCode((index * index * 31 + 7) % 127)).join(
+    "",
+  );
   for (let length = 0; length <= letters.length; length++) expectSameHashes(letters.slice(0, length), BigInt(length));
   for (const length of [21_845, 21_846, 65_536, 300_001]) {
     for (const letter of ["a", "ÿ", "€", "\ud800"]) expectSameHashes(letter.repeat(length), 7n);
