@@ -3,12 +3,13 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Registry } from "prom-client";
 import type { Config } from "../core/config/config.ts";
 import { limitYaml } from "../core/config/yaml.ts";
-import { messageOf, ProofmarkError } from "../core/errors.ts";
+import { ProofmarkError } from "../core/errors.ts";
 import { readEnvironment } from "../gateway/environment.ts";
 import { registerKeys } from "../gateway/routes.ts";
 import { type DatabaseOptions, openDatabase, unusable } from "../storage/sql/open.ts";
 import { FEATURES } from "./features.ts";
 import { createApp } from "./http/app.ts";
+import { listen } from "./http/listen.ts";
 import { LIMITS } from "./limits.ts";
 import { createLog } from "./log.ts";
 import { operations } from "./operations.ts";
@@ -60,28 +61,19 @@ export async function runService(options: Options, stop: AbortSignal, onReady: (
   };
   for (const feature of FEATURES) feature.measure?.(service);
 
-  const server = options.port === undefined ? undefined : listen(service, options);
+  const routes = (options.api ? FEATURES : [operations]).flatMap(({ routes = [] }) => routes);
+  const server =
+    options.port === undefined ? undefined : await listen(createApp(service, routes).fetch, options.host, options.port);
   const working = options.worker && work(service, FEATURES);
-  log.info({ url: server?.url.origin, database: shared ? "postgres" : "sqlite", worker: options.worker }, "started");
-  onReady(server?.url.origin);
+  log.info({ url: server?.url, database: shared ? "postgres" : "sqlite", worker: options.worker }, "started");
+  onReady(server?.url);
 
   if (!stop.aborted) await once(stop, "abort");
   log.info("stopping");
-  const closed = server?.stop();
+  const closed = server?.close();
   await Promise.race([closed, sleep(DRAIN_MS)]);
   shutdown.abort(new ProofmarkError("shutting_down", "The service is stopping"));
   const released = Promise.all([closed, working]).then(() => database[Symbol.asyncDispose]());
   await Promise.race([released, sleep(RELEASE_MS)]);
   log.info("stopped");
-}
-
-function listen(service: Service, { host, port, api }: Options): Bun.Server<undefined> {
-  const routes = (api ? FEATURES : [operations]).flatMap(({ routes = [] }) => routes);
-  const { fetch } = createApp(service, routes);
-  try {
-    // Each route has its own, lower limit, which is refused with a reason.
-    return Bun.serve({ hostname: host, port, fetch, development: false, maxRequestBodySize: 32 * LIMITS.uploadBytes });
-  } catch (error) {
-    throw new ProofmarkError("cannot_start", `Cannot listen on ${host}:${port}: ${messageOf(error)}`);
-  }
 }

@@ -1,15 +1,14 @@
+import { Worker } from "node:worker_threads";
 import { adoptYaml, parseYaml } from "../../core/config/yaml.ts";
 import { ProofmarkError } from "../../core/errors.ts";
+import { entryPath } from "../../core/package.ts";
 import { parseExactly } from "../../core/util/long-integers.ts";
 import type { Upload } from "../../storage/sql/tables/definitions.ts";
 import { LIMITS, requireAtMost } from "../limits.ts";
-import type { Parsing } from "./parse-thread.ts";
+import type { Parsing } from "./parse-thread.entry.ts";
 
 /** The YAML parser reads this much in a few dozen milliseconds, and gives errors their lines, in JSON too. */
 const SMALL_BYTES = 32 << 10;
-
-/** The compiled binary holds the thread as an entry point of its own, under the name that the build defines. */
-declare const PARSE_THREAD: string | undefined;
 
 /** One thread at a time, since each takes about a hundred times its text in memory. */
 let previous: Promise<unknown> = Promise.resolve();
@@ -29,14 +28,10 @@ export async function parseDefinition({ source, label }: Upload): Promise<unknow
 }
 
 async function parseOnThread(text: string, file: string): Promise<unknown> {
-  const thread = new Worker(
-    typeof PARSE_THREAD === "string" ? PARSE_THREAD : new URL("./parse-thread.ts", import.meta.url),
-  );
+  const thread = new Worker(entryPath("parse-thread"), { workerData: { text, file } });
   try {
     const outcome = await new Promise<Parsing>((resolve, reject) => {
-      thread.onmessage = ({ data }) => resolve(data);
-      thread.onerror = ({ message }) => reject(new Error(message));
-      thread.postMessage({ text, file });
+      thread.once("message", resolve).once("error", reject);
     });
     if ("code" in outcome) throw ProofmarkError.restore(outcome);
     return adoptYaml(outcome);

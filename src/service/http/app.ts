@@ -8,7 +8,7 @@ import { LIMITS } from "../limits.ts";
 import type { Service } from "../service.ts";
 import { parseJsonBody, readBytes } from "./body.ts";
 import { withOpenApi } from "./openapi.ts";
-import { explain, problem, statusOf } from "./problem.ts";
+import { httpStatusOf, problem, toApiError } from "./problem.ts";
 import type { Route } from "./route.ts";
 
 /** For what a route asks, the roles that may. */
@@ -50,8 +50,8 @@ export function createApp(service: Service, routes: Route[]): Hono {
       response = await answer(service, route, c, caller);
     } catch (thrown) {
       failure = thrown;
-      const error = explain(thrown);
-      response = (await route.page?.refuse(c, error, statusOf(error))) ?? problem(error);
+      const error = toApiError(thrown);
+      response = (await route.page?.refuse(c, error, httpStatusOf(error))) ?? problem(error);
     }
     response.headers.set("x-content-type-options", "nosniff");
     const ms = performance.now() - started;
@@ -84,8 +84,6 @@ async function authorize(service: Service, { role, page }: Handled, c: Context):
 async function answer(service: Service, route: Handled, c: Context, caller: Caller): Promise<Response> {
   // PostgreSQL's text cannot hold it, and no name does.
   if (c.req.url.includes("%00")) throw new ProofmarkError("invalid_request", "The URL holds a NUL character");
-  // Bun closes a connection that is silent for ten seconds, as that of a long gate is.
-  if (caller !== NOBODY) (c.env as Bun.Server<undefined>).timeout(c.req.raw, 0);
   const bytes = (): Promise<Uint8Array<ArrayBuffer>> => readBytes(c.req.raw, route.maxBytes ?? LIMITS.bodyBytes);
   const query = route.query && validate(route.query, { ...c.req.query() }, { label: "the query" });
   const body = route.body && validate(route.body, parseJsonBody(await bytes()), { label: "the body" });

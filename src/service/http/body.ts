@@ -15,7 +15,7 @@ export async function readBytes(request: Request, limit: number): Promise<Uint8A
     requireAtMost(what, size, limit);
     chunks.push(chunk);
   }
-  return Bun.concatArrayBuffers(chunks, size, true);
+  return Buffer.concat(chunks, size);
 }
 
 /** `c.json`, for a body with users' values in it, which may hold long integers. */

@@ -30,19 +30,19 @@ const STATUSES: Partial<Record<ErrorCode, number>> = {
 };
 
 /** The caller learns nothing of an unexpected error but that it happened; the log has the rest. */
-export function explain(thrown: unknown): ProofmarkError {
+export function toApiError(thrown: unknown): ProofmarkError {
   if (thrown instanceof ProofmarkError) return thrown;
   return isOutage(thrown)
     ? new ProofmarkError("database_unavailable", "The database is unavailable")
     : new ProofmarkError("internal_error", "The service failed unexpectedly");
 }
 
-export function statusOf({ code }: ProofmarkError): number {
+export function httpStatusOf({ code }: ProofmarkError): number {
   return STATUSES[code] ?? (kindOfError(code).classification === "config_error" ? 400 : 503);
 }
 
 export function problem(error: ProofmarkError): Response {
-  const status = statusOf(error);
+  const status = httpStatusOf(error);
   const headers = {
     "content-type": PROBLEM_TYPE,
     ...(status === 401 && { "www-authenticate": "Bearer" }),

@@ -3,7 +3,7 @@ import { redact } from "../../core/util/redact.ts";
 import { malformed, readExport, sourceOf } from "../../monitor/ingest/otlp/decode.ts";
 import { decodeRequest, encodeReply } from "../../monitor/ingest/otlp/protobuf.ts";
 import { parseJsonBody } from "../http/body.ts";
-import { explain, statusOf } from "../http/problem.ts";
+import { httpStatusOf, toApiError } from "../http/problem.ts";
 import { route } from "../http/route.ts";
 import { admit, INTAKE, requireRoom } from "./intake.ts";
 import { storeSpans } from "./traces.ts";
@@ -49,9 +49,9 @@ export const otlpRoute = route({
         { status: 200 },
       );
     } catch (thrown) {
-      const error = explain(thrown);
+      const error = toApiError(thrown);
       // Exporters retry a 503, and drop their spans on a 500.
-      const status = statusOf(error) >= 500 ? 503 : statusOf(error);
+      const status = httpStatusOf(error) >= 500 ? 503 : httpStatusOf(error);
       if (status === 503) service.log.error({ error: thrown }, "traces not stored");
       const retries = status === 429 || status === 503;
       const message = { code: retries ? UNAVAILABLE : INVALID_ARGUMENT, message: redact(error.message) };

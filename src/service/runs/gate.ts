@@ -4,7 +4,7 @@ import { abortAfter, abortable } from "../../core/util/abortable.ts";
 import { failedRun } from "../../engine/run.ts";
 import { isOutage } from "../../storage/sql/drivers/outage.ts";
 import { getRun } from "../../storage/sql/tables/runs.ts";
-import { explain } from "../http/problem.ts";
+import { toApiError } from "../http/problem.ts";
 import type { Service } from "../service.ts";
 import { runTopic } from "../topics.ts";
 import { failRun } from "./finish.ts";
@@ -39,7 +39,7 @@ export async function awaitVerdict(service: Service, accepted: Run, hungUp: Abor
     if (late.signal.aborted) {
       await Promise.race([failRun(service, run, timedOut()).catch(() => {}), sleep(POLL_MS)]);
     }
-    return failedRun(run.evaluation, explain(error), run.record);
+    return failedRun(run.evaluation, toApiError(error), run.record);
   }
 }
 
