@@ -75,6 +75,15 @@ export interface EvaluatorDeclaration<Params extends z.ZodObject = z.ZodObject, 
   readsText?: true;
   /** Gives a grade with no pass mark of its own, and so gains the `min` parameter. */
   graded?: true;
+  /** What it finds is masked in stored traffic. */
+  masks?: true;
+  /** For a check that masks: how to recognise each thing that it looks for, and the marker to store in its place. */
+  maskMarkers?(
+    params: Record<string, unknown>,
+    scope: Pick<Scope, "trusted">,
+  ): Promise<{ isIn(text: string): boolean; marker: string }[]>;
+  /** May read any part of the transcript, and not only the text. */
+  readsTranscript?: true;
   /** Pure and in need of nothing, unless this says otherwise. */
   traits?(params: z.output<Params>): Partial<Traits>;
   /** The parameters with a file's text in place of its name, where that text is a template to fill from each row. */

@@ -73,6 +73,7 @@ export const custom = defineEvaluator({
   params,
   positional: ["run"],
   readsText: true,
+  readsTranscript: true,
   // Its cost is unknown, so it runs after the checks that are known to be free.
   traits: () => ({ cost: "classifier" }),
   async create(written, setup) {
