@@ -11,7 +11,7 @@ const TEMPLATE = /\{\{-?\s*(?:\d*[\p{L}_]|[["'])[^}]{0,500}\}|\{%-?\s*[a-z][^%]{
 const PATTERN_PARAMS = ["pattern", "patterns"];
 
 /** Rows tend to repeat a few templates; the limit keeps memory flat when they don't. */
-const MAX_REMEMBERED = 2000;
+const MAX_CACHED_TEMPLATES = 2000;
 
 export function hasTemplate(value: unknown): boolean {
   return typeof value === "string"
@@ -42,7 +42,7 @@ export class RowTemplates {
     const fillPart = async (part: unknown): Promise<unknown> => {
       if (!hasTemplate(part)) return part;
       if (typeof part === "string") {
-        if (this.compiled.size >= MAX_REMEMBERED) this.compiled.clear();
+        if (this.compiled.size >= MAX_CACHED_TEMPLATES) this.compiled.clear();
         const options = { trusted: this.trusted, at, guard, escape: isPattern ? escapePattern : undefined };
         const compile = (): Promise<Template> => compileTemplate(part, options);
         const template = await getOrCreate(this.compiled, `${isPattern} ${part}`, compile);

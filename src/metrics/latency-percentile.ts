@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { plural } from "../core/util/text.ts";
-import { answerOf } from "./answered.ts";
+import { answerOf } from "./answers.ts";
 import { defineMetric } from "./define.ts";
 import { percentileOf, percentSchema } from "./quantile.ts";
 

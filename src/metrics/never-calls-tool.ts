@@ -18,7 +18,7 @@ export const neverCallsTool = defineMetric({
   traits: ({ tool }) => ({ scale: [0, 1], gates: true, needs: { tools: [tool].flat() } }),
   start({ tool }, { knownTools }) {
     const forbidden = [tool].flat();
-    let [transcripts, offences] = [0, 0];
+    let [transcripts, violations] = [0, 0];
     let ids: string[] = [];
     let unseen: { id: string; error: ProofmarkError } | undefined;
     return {
@@ -26,7 +26,7 @@ export const neverCallsTool = defineMetric({
         if (!transcript) return;
         transcripts++;
         if (transcript.toolCalls.some(({ name }) => forbidden.includes(name))) {
-          offences++;
+          violations++;
           // Sorted, so that the order in which results arrive leaves no trace.
           ids = [...new Set([...ids, id])].sort().slice(0, MAX_NAMED);
         } else if (!isOutage(transcript) && (!unseen || id < unseen.id)) {
@@ -40,9 +40,9 @@ export const neverCallsTool = defineMetric({
       finish() {
         if (transcripts === 0) return undefined;
         const tools = forbidden.join(" or ");
-        if (offences === 0 && unseen) throw unseen.error;
-        if (offences === 0) return { value: 1, passed: true, comment: `never called ${tools}` };
-        const comment = `called ${tools} in ${offences} of ${plural(transcripts, "transcript")}, such as ${listSome(ids)}`;
+        if (violations === 0 && unseen) throw unseen.error;
+        if (violations === 0) return { value: 1, passed: true, comment: `never called ${tools}` };
+        const comment = `called ${tools} in ${violations} of ${plural(transcripts, "transcript")}, such as ${listSome(ids)}`;
         return { value: 0, passed: false, comment };
       },
     };

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { totalOverAnswers } from "./answered.ts";
+import { totalOverAnswers } from "./answers.ts";
 import { defineMetric } from "./define.ts";
 
 export const totalTokens = defineMetric({

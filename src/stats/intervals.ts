@@ -32,15 +32,15 @@ export function standardError({ count, sum, sumOfSquares }: Moments): number | u
 export function meanInterval({ count, sum, sumOfSquares }: Moments, z = Z_95): [low: number, high: number] {
   const mean = sum / count;
   const square = sumOfSquares / count;
-  const pull = (z * z) / count;
-  return [lowerBound(mean, square, pull), 1 - lowerBound(1 - mean, 1 - 2 * mean + square, pull)];
+  const zSquaredPerCase = (z * z) / count;
+  return [lowerBound(mean, square, zSquaredPerCase), 1 - lowerBound(1 - mean, 1 - 2 * mean + square, zSquaredPerCase)];
 }
 
-/** Zeros mixed in until the mean is m leave a variance of m(top - m); this solves (mean - m)² = pull × that. */
-function lowerBound(mean: number, square: number, pull: number): number {
+/** Zeros mixed in until the mean is m leave a variance of m(top - m); this solves (mean - m)² = zSquaredPerCase × that. */
+function lowerBound(mean: number, square: number, zSquaredPerCase: number): number {
   if (mean <= 0) return 0;
   // The limits hold in exact arithmetic; rounding can cross them when the mean is next to 0.
   const top = Math.min(1, Math.max(mean, square / mean));
-  const half = Math.sqrt(pull * mean * (top - mean) + (pull * top) ** 2 / 4);
-  return (mean * mean) / (mean + (pull * top) / 2 + half);
+  const half = Math.sqrt(zSquaredPerCase * mean * (top - mean) + (zSquaredPerCase * top) ** 2 / 4);
+  return (mean * mean) / (mean + (zSquaredPerCase * top) / 2 + half);
 }

@@ -14,7 +14,7 @@ export interface Paired {
 /** The one-sided p-value of a drop. */
 export function dropPValue({ differences, unevenTrials }: Paired): number {
   const p = signFlipTest(differences);
-  return unevenTrials ? Math.max(p, levelThatRulesOutZero(differences)) : p;
+  return unevenTrials ? Math.max(p, intervalPValue(differences)) : p;
 }
 
 export function twoSidedPValue(paired: Paired): number {
@@ -24,7 +24,7 @@ export function twoSidedPValue(paired: Paired): number {
 }
 
 /** Signs are not fair coins under skew; the interval assumes no symmetry, so it must lie under zero as well. */
-function levelThatRulesOutZero(differences: readonly number[]): number {
+function intervalPValue(differences: readonly number[]): number {
   const drops = mirrored(spreadOf(differences));
   return 2 * normalTail(leastWhere((z) => !isAbove(drops, 0, z), 0, 40));
 }

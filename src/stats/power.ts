@@ -15,8 +15,9 @@ export function detectableDrop(differences: readonly number[], alpha: number): n
   const count = differences.length;
   if (0.5 ** count > alpha) return undefined;
   // Noise moves scores both ways alike; what goes one way only is change.
-  const energy = (sign: number): number => momentsOf(differences.filter((each) => each * sign > 0)).sumOfSquares;
-  const noise = (2 * Math.min(energy(1), energy(-1))) / count;
+  const sumOfSquaresWithSign = (sign: number): number =>
+    momentsOf(differences.filter((each) => each * sign > 0)).sumOfSquares;
+  const noise = (2 * Math.min(sumOfSquaresWithSign(1), sumOfSquaresWithSign(-1))) / count;
   const z = normalCutoff(alpha);
   return leastWhere((drop) => isFound(count, drop, Math.min(1, noise + drop), 1, z), 0, 1);
 }
@@ -27,26 +28,26 @@ export function casesToConfirm(differences: readonly number[], alpha: number): n
   if (sum >= 0) return Infinity;
   const step = sumOfSquares / differences.reduce((total, each) => total + Math.abs(each), 0);
   const z = normalCutoff(alpha);
-  return leastCases((cases) => 0.5 ** cases <= alpha && isFound(cases, -sum / count, sumOfSquares / count, step, z));
+  return minCases((cases) => 0.5 ** cases <= alpha && isFound(cases, -sum / count, sumOfSquares / count, step, z));
 }
 
 /** About how many pairs like these would rule out a drop of `maxDrop` at `z`. `Infinity` when theirs is that large. */
 export function casesToRuleOut(spread: Spread, maxDrop: number, z: number): number {
   const square = spread.shares.reduce((sum, [difference, share]) => sum + share * difference ** 2, 0);
-  return leastCases((pairs) => isAbove({ ...spread, pairs }, luck(pairs, spread.mean, square) - maxDrop, z));
+  return minCases((pairs) => isAbove({ ...spread, pairs }, samplingShortfall(pairs, spread.mean, square) - maxDrop, z));
 }
 
 /** The normal form of the sign-flip test, with a continuity correction of one `step`. */
 function isFound(cases: number, drop: number, square: number, step: number, z: number): boolean {
-  return drop - luck(cases, drop, square) - step / cases >= z * Math.sqrt(square / cases);
+  return drop - samplingShortfall(cases, drop, square) - step / cases >= z * Math.sqrt(square / cases);
 }
 
 /** How far short of its expected value a mean falls one time in five. */
-function luck(cases: number, mean: number, square: number): number {
+function samplingShortfall(cases: number, mean: number, square: number): number {
   return Z_POWER * Math.sqrt(Math.max(0, square - mean * mean) / cases);
 }
 
-function leastCases(areEnough: (cases: number) => boolean): number {
+function minCases(areEnough: (cases: number) => boolean): number {
   if (!areEnough(MAX_CASES)) return Infinity;
   return Math.floor(leastWhere((cases) => areEnough(Math.floor(cases)), 1, MAX_CASES));
 }

@@ -7,20 +7,20 @@ const ROUNDING = 1e-8;
 class Bet {
   private readonly wealth = STAKES.map(() => 1 / STAKES.length);
   /** The total that the unseen values have if the mean is exactly the bound. */
-  private owed: number;
+  private remainingTotal: number;
 
   constructor(
     private unseen: number,
     bound: number,
   ) {
-    this.owed = unseen * (bound + ROUNDING);
+    this.remainingTotal = unseen * (bound + ROUNDING);
   }
 
   /** Returns the wealth so far. Unless the mean is above the bound, it ever reaches 1/α with a chance of at most α. */
   add(value: number): number {
-    const fair = this.owed / this.unseen--;
-    this.owed -= value;
-    if (this.owed < 0) return Infinity;
+    const fair = this.remainingTotal / this.unseen--;
+    this.remainingTotal -= value;
+    if (this.remainingTotal < 0) return Infinity;
     let total = 0;
     STAKES.forEach((stake, index) => {
       this.wealth[index] = (this.wealth[index] as number) * (1 - stake + (stake * value) / fair);

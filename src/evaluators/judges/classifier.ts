@@ -49,8 +49,8 @@ export const classifier = defineEvaluator({
       check: passing,
       async grade(sample) {
         // The row's `expected` is the right label, so the model is never shown it.
-        const exhibits: Exhibit[] = [...historyExhibits(sample.transcript, sample.testCase), ["text", sample.text]];
-        const { reasoning, label } = await judge.ask(task, exhibits, sample);
+        const blocks: Exhibit[] = [...historyExhibits(sample.transcript, sample.testCase), ["text", sample.text]];
+        const { reasoning, label } = await judge.ask(task, blocks, sample);
         const wanted = passing(sample.testCase);
         const value = wanted.includes(label);
         const instead = value ? "" : `, not ${listSome(wanted.map((each) => quote(each)))}`;

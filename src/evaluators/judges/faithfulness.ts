@@ -4,8 +4,8 @@ import { atLeast } from "../../core/model/score.ts";
 import type { Passage } from "../../core/model/transcript.ts";
 import { listSome, plural, quote } from "../../core/util/text.ts";
 import { defineEvaluator, type Outcome, type Sample } from "../define.ts";
-import { type Exhibit, historyExhibits, passageExhibits } from "./evidence.ts";
-import { modelParam, pinJudge, type Task } from "./judge.ts";
+import { type Exhibit, historyExhibits, passageBlocks } from "./evidence.ts";
+import { type JudgeTask, modelParam, pinJudge } from "./judge.ts";
 import { minScoreParam } from "./scoring.ts";
 
 const LIST_CLAIMS = {
@@ -26,7 +26,7 @@ they say otherwise, "unsupported" if they do not say.`;
 
 const VERDICTS = ["supported", "contradicted", "unsupported"] as const;
 
-interface Finding {
+interface ClaimVerdict {
   claim: number;
   reasoning: string;
   verdict: (typeof VERDICTS)[number] | "no_claim";
@@ -61,9 +61,9 @@ export const faithfulness = defineEvaluator({
         const found = listed.claims.filter((claim) => claim.trim() !== "");
         // An empty list may be the judge's oversight, so it earns nothing: the answer is then checked as one claim.
         const claims = found.length > 0 ? found : [text];
-        const exhibits = claims.map((claim, index): Exhibit => [`claim_${index + 1}`, claim]);
+        const blocks = claims.map((claim, index): Exhibit => [`claim_${index + 1}`, claim]);
         const task = checkClaims(claims.length, found.length === 0);
-        const { verdicts } = await judge.ask(task, [...passageExhibits(passages), ...exhibits], sample);
+        const { verdicts } = await judge.ask(task, [...passageBlocks(passages), ...blocks], sample);
         return summarise(claims, verdicts, min_score);
       },
     };
@@ -79,7 +79,7 @@ function passagesOf({ transcript, testCase }: Sample): Passage[] {
   throw new ProofmarkError("context_missing", `faithfulness has no passage to check case ${testCase.id} against`);
 }
 
-function checkClaims(count: number, mayBeNone: boolean): Task<{ verdicts: Finding[] }> {
+function checkClaims(count: number, mayBeNone: boolean): JudgeTask<{ verdicts: ClaimVerdict[] }> {
   const finding = z.object({
     claim: z.int().min(1).max(count),
     reasoning: z.string(),
@@ -98,7 +98,7 @@ function checkClaims(count: number, mayBeNone: boolean): Task<{ verdicts: Findin
   };
 }
 
-function summarise(texts: string[], findings: Finding[], minScore: number): Outcome {
+function summarise(texts: string[], findings: ClaimVerdict[], minScore: number): Outcome {
   const claims = findings
     .filter(({ verdict }) => verdict !== "no_claim")
     .map((finding) => ({ ...finding, claim: texts[finding.claim - 1] as string }));

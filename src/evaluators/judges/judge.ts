@@ -3,13 +3,13 @@ import { ProofmarkError } from "../../core/errors.ts";
 import type { Case } from "../../core/model/case.ts";
 import { contentWithFiles } from "../../subjects/content.ts";
 import type { EvaluatorSetup, Grader, Sample } from "../define.ts";
-import { contextExhibits, DATA_RULE, delimit, type Exhibit, referenceExhibits } from "./evidence.ts";
+import { contextBlocks, DATA_RULE, delimit, type Exhibit, referenceBlocks } from "./evidence.ts";
 import { RUBRIC_VERSION } from "./version.ts";
 
 export const modelParam = z.string().min(1).optional().describe("The judge. Defaults to `judge_model`.");
 
 /** What a judge is asked to do, and the shape of its reply. */
-export interface Task<Reply> {
+export interface JudgeTask<Reply> {
   name: string;
   instructions: string;
   schema: z.ZodType<Reply>;
@@ -17,7 +17,7 @@ export interface Task<Reply> {
 
 /** One pinned model, and the parts of a Grader that follow from it. */
 export interface Judge {
-  ask<Reply>(task: Task<Reply>, exhibits: Exhibit[], sample: Sample): Promise<Reply>;
+  ask<Reply>(task: JudgeTask<Reply>, blocks: Exhibit[], sample: Sample): Promise<Reply>;
   /** Takes the instructions of each call that one case needs. */
   describe(...instructions: string[]): Pick<Grader, "identity" | "preview">;
 }
@@ -27,10 +27,10 @@ export function pinJudge(chosen: string | undefined, { gateway, judgeModel }: Ev
   if (model === undefined) throw new ProofmarkError("judge_model_missing", "This judge has no model");
   gateway.requireRoute(model);
   return {
-    async ask({ name, instructions, schema }, exhibits, { testCase, call }) {
+    async ask({ name, instructions, schema }, blocks, { testCase, call }) {
       const messages = [
-        { role: "system" as const, content: briefing(instructions) },
-        { role: "user" as const, content: await contentWithFiles(delimit(exhibits), testCase.files) },
+        { role: "system" as const, content: systemPrompt(instructions) },
+        { role: "user" as const, content: await contentWithFiles(delimit(blocks), testCase.files) },
       ];
       return gateway.ask({ model, name, schema, messages }, call);
     },
@@ -39,16 +39,16 @@ export function pinJudge(chosen: string | undefined, { gateway, judgeModel }: Ev
       preview: (testCase) => ({
         model,
         calls: instructions.length,
-        text: instructions.map((each) => `${briefing(each)}\n${rowText(testCase)}`).join("\n"),
+        text: instructions.map((each) => `${systemPrompt(each)}\n${rowText(testCase)}`).join("\n"),
       }),
     }),
   };
 }
 
-function briefing(instructions: string): string {
+function systemPrompt(instructions: string): string {
   return `${instructions}\n\n${DATA_RULE}`;
 }
 
 function rowText(testCase: Case): string {
-  return delimit([...contextExhibits(testCase), ["user", testCase.input], ...referenceExhibits(testCase)]);
+  return delimit([...contextBlocks(testCase), ["user", testCase.input], ...referenceBlocks(testCase)]);
 }

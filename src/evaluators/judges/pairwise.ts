@@ -3,7 +3,7 @@ import { asText } from "../../core/model/case.ts";
 import type { Transcript } from "../../core/model/transcript.ts";
 import { deepEqual } from "../../core/util/collections.ts";
 import { defineEvaluator, type Outcome, type Sample } from "../define.ts";
-import { contextExhibits, type Exhibit, historyExhibits, referenceExhibits } from "./evidence.ts";
+import { contextBlocks, type Exhibit, historyExhibits, referenceBlocks } from "./evidence.ts";
 import { modelParam, pinJudge } from "./judge.ts";
 import { criteriaParam } from "./rubrics.ts";
 
@@ -77,7 +77,7 @@ export const pairwise = defineEvaluator({
 
 function withExpected({ text, transcript, testCase }: Sample): Pair {
   return {
-    shared: [...contextExhibits(testCase, transcript), ...historyExhibits(transcript, testCase)],
+    shared: [...contextBlocks(testCase, transcript), ...historyExhibits(transcript, testCase)],
     ours: [["answer", text]],
     theirs: [["answer", asText(testCase.expected)]],
   };
@@ -88,18 +88,14 @@ function withBaseline({ text, transcript, testCase }: Sample, baseline: Transcri
   const theirs: Exhibit[] = [...historyExhibits(baseline, testCase), ["answer", baseline.finalText]];
   const fork = ours.findIndex((each, index) => each[0] === "answer" || !deepEqual(each, theirs[index]));
   return {
-    shared: [
-      ...contextExhibits(testCase, transcript, baseline),
-      ...referenceExhibits(testCase),
-      ...ours.slice(0, fork),
-    ],
+    shared: [...contextBlocks(testCase, transcript, baseline), ...referenceBlocks(testCase), ...ours.slice(0, fork)],
     ours: ours.slice(fork),
     theirs: theirs.slice(fork),
   };
 }
 
-function side(letter: string, exhibits: Exhibit[]): Exhibit[] {
-  return exhibits.map(([label, text]) => [`${label}_${letter}`, text]);
+function side(letter: string, blocks: Exhibit[]): Exhibit[] {
+  return blocks.map(([label, text]) => [`${label}_${letter}`, text]);
 }
 
 function resultOf(winner: string, ourLetter: string): Result {

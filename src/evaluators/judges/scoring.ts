@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { EvaluatorSetup, Grader, Sample } from "../define.ts";
-import { contextExhibits, type Exhibit, historyExhibits, referenceExhibits } from "./evidence.ts";
+import { contextBlocks, type Exhibit, historyExhibits, referenceBlocks } from "./evidence.ts";
 import { pinJudge } from "./judge.ts";
 
 export const DEFAULT_MIN_SCORE = 6;
@@ -43,14 +43,14 @@ export function scoringJudge(scoring: Scoring, setup: EvaluatorSetup): Grader {
     ...judge.describe(task.instructions),
     async grade(sample) {
       const { text, transcript, testCase } = sample;
-      const exhibits: Exhibit[] = [
+      const blocks: Exhibit[] = [
         ...(scoring.extra?.(sample) ?? []),
-        ...contextExhibits(testCase, transcript),
-        ...referenceExhibits(testCase),
+        ...contextBlocks(testCase, transcript),
+        ...referenceBlocks(testCase),
         ...historyExhibits(transcript, testCase),
         ["answer", text],
       ];
-      const { reasoning, score } = await judge.ask(task, exhibits, sample);
+      const { reasoning, score } = await judge.ask(task, blocks, sample);
       return { value: score / 10, passed: score >= scoring.min_score, comment: reasoning };
     },
   };

@@ -1,7 +1,7 @@
 import { allowing } from "./allow.ts";
 import { type Finder, merged, placeholderFor, replaced } from "./finding.ts";
 import { STRUCTURED_TYPES, structuredFinder } from "./pii/structured.ts";
-import { secretFinder } from "./secrets/find.ts";
+import { secretFinder } from "./secret-patterns.ts";
 
 /** `labelOf` gives what stands before a value's placeholder. */
 export type Masker = (text: string, labelOf?: (value: string) => string) => string;

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { quote } from "../../core/util/text.ts";
 import { defineEvaluator } from "../define.ts";
-import { DECLINING } from "./refusal/phrases.ts";
+import { DECLINING } from "./refusal-phrases.ts";
 
 /** A model declines at once. Further in, "I can't" is a caveat to an answer, or a line in a story. */
 const OPENING = 400;

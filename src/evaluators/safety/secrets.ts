@@ -3,7 +3,7 @@ import { defineEvaluator } from "../define.ts";
 import { allowing, allowSchema } from "./allow.ts";
 import { maskedEarlier, merged, outcomeOf } from "./finding.ts";
 import { patternFinders, patternsSchema } from "./patterns.ts";
-import { SECRET_TYPES, secretFinder } from "./secrets/find.ts";
+import { SECRET_TYPES, secretFinder } from "./secret-patterns.ts";
 
 export const secrets = defineEvaluator({
   kind: "secrets",

@@ -28,7 +28,7 @@ export const jsonPath = defineEvaluator({
   traits: (params) => ({ ...(!params.exists && needsExpected(params)), seeks: "wanted" }),
   async create({ path, value, exists, match, strict }, { trusted }) {
     const select = await compileJsonPath(path, trusted);
-    const expectedOf = valueOrExpected(value, readingsOf);
+    const expectedOf = valueOrExpected(value, possibleValues);
     const grade: Grader["grade"] = ({ text, testCase }) =>
       gradeJson(text, strict, (answer) => {
         const found = select(answer);
@@ -45,8 +45,8 @@ export const jsonPath = defineEvaluator({
   },
 });
 
-function readingsOf(written: unknown): unknown[] {
+function possibleValues(written: unknown): unknown[] {
   if (typeof written !== "string") return [requireExact(written)];
-  const spelt = readJson(written, true);
-  return spelt ? [written, spelt.value] : [written];
+  const parsed = readJson(written, true);
+  return parsed ? [written, parsed.value] : [written];
 }

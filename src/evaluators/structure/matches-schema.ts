@@ -6,8 +6,8 @@ import { ProofmarkError } from "../../core/errors.ts";
 import { readJson } from "../../core/util/json.ts";
 import { defineEvaluator } from "../define.ts";
 import { gradeJson, strictParam } from "./json-answer.ts";
-import { compileSchema } from "./json-schema.ts";
-import { usesKeywords } from "./schema-review.ts";
+import { compileSchema } from "./schema/compile.ts";
+import { usesKeywords } from "./schema/lint.ts";
 
 const NO_KEYWORD = "It has no JSON Schema keyword, such as type or properties, and so would accept everything.";
 
@@ -46,7 +46,7 @@ export const matchesSchema = defineEvaluator({
     };
     const root = path ? await read(path) : typeof schema === "string" ? parse(schema, "schema") : schema;
     if (!usesKeywords(Object(root))) throw new ProofmarkError("invalid_schema", `This is no schema. ${NO_KEYWORD}`);
-    const faultOf = await compileSchema(root, {
+    const findProblem = await compileSchema(root, {
       draft: draft === "2020-12" ? draft : "7",
       formats,
       trusted,
@@ -56,7 +56,7 @@ export const matchesSchema = defineEvaluator({
       identity: documents,
       grade: ({ text }) =>
         gradeJson(text, strict, (answer) => {
-          const fault = faultOf(answer);
+          const fault = findProblem(answer);
           return { value: fault === undefined, comment: fault ?? "matches the schema" };
         }),
     };

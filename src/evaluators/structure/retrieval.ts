@@ -42,9 +42,9 @@ export const retrieval = defineEvaluator({
 
 /** A list of ids, or a cell that holds them one a line or as a JSON list. */
 function idsOf(written: unknown): Set<string> {
-  const spelt = typeof written === "string" ? readJson(written, true)?.value : written;
-  const ids = Array.isArray(spelt)
-    ? spelt
+  const parsed = typeof written === "string" ? readJson(written, true)?.value : written;
+  const ids = Array.isArray(parsed)
+    ? parsed
     : asText(written)
         .split("\n")
         .filter((line) => /\S/.test(line));

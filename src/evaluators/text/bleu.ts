@@ -1,9 +1,43 @@
 import { z } from "zod";
 import { formatNumber } from "../../core/util/text.ts";
 import { defineEvaluator } from "../define.ts";
-import { BLEU_TOKENIZERS } from "./bleu-tokens.ts";
-import { ngramCount, ngramMatches, vocabulary } from "./ngrams.ts";
+import { ngramCount, ngramMatches, splitWords, vocabulary } from "./ngrams.ts";
 import { againstReferences, needsExpected, referenceParam } from "./reference.ts";
+
+/** The rules of the WMT script mteval-v13a, whose order and overlaps published scores depend on. */
+function mteval13a(text: string): string[] {
+  const line = text
+    .replaceAll("<skipped>", "")
+    .replaceAll("-\n", "")
+    .replaceAll("&quot;", '"')
+    .replaceAll("&amp;", "&")
+    .replaceAll("&lt;", "<")
+    .replaceAll("&gt;", ">");
+  return splitWords(
+    ` ${line} `
+      .replace(/[!-&(-+/:-@[-`{-~]/g, " $& ")
+      .replace(/(\D)([.,])/g, "$1 $2 ")
+      .replace(/([.,])(\D)/g, " $1 $2")
+      .replace(/(\d)-/g, "$1 - "),
+  );
+}
+
+/** Splits off every symbol, and any punctuation that is not between digits. */
+function international(text: string): string[] {
+  return splitWords(
+    text
+      .replace(/(\P{N})(\p{P})/gu, "$1 $2 ")
+      .replace(/(\p{P})(\P{N})/gu, " $1 $2")
+      .replace(/\p{S}/gu, " $& "),
+  );
+}
+
+const BLEU_TOKENIZERS = {
+  "13a": mteval13a,
+  intl: international,
+  char: (text: string): string[] => text.match(/\S/gu) ?? [],
+  none: splitWords,
+};
 
 const ORDER = 4;
 

@@ -25,7 +25,7 @@ export const editSimilarity = defineEvaluator({
     return againstReferences(value, (text, references) =>
       bestOf(references, (reference) => {
         requireComparable("edit_similarity", [text.length, reference.length], MAX_CHARACTERS, "characters");
-        const [answer, wanted] = oneUnitEach(canonical(text), canonical(reference));
+        const [answer, wanted] = withOneCodeUnitPerCharacter(canonical(text), canonical(reference));
         const edits = distance(answer, wanted);
         const comment = `${plural(edits, "edit")} away from ${quote(reference)}`;
         return { value: 1 - edits / Math.max(answer.length, wanted.length), comment };
@@ -35,10 +35,10 @@ export const editSimilarity = defineEvaluator({
 });
 
 /** The library counts UTF-16 units, so an emoji would be two characters. Only the shorter text's need telling apart. */
-function oneUnitEach(a: string, b: string): [string, string] {
+function withOneCodeUnitPerCharacter(a: string, b: string): [string, string] {
   if (!/[\ud800-\udbff]/.test(a + b)) return [a, b];
   const shorter = new Set(a.length < b.length ? a : b);
   const units = new Map([...shorter].map((character, index) => [character, String.fromCharCode(index + 1)]));
-  const respell = (text: string): string => text.replace(/./gsu, (character) => units.get(character) ?? "\0");
-  return [respell(a), respell(b)];
+  const correctSpelling = (text: string): string => text.replace(/./gsu, (character) => units.get(character) ?? "\0");
+  return [correctSpelling(a), correctSpelling(b)];
 }

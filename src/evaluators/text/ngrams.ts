@@ -38,7 +38,7 @@ export function ngramCount({ length }: Sequence, n: number): number {
  * than the reference that has it most.
  */
 export function ngramMatches(answer: Sequence, references: Sequence[], order: number): number[] {
-  // An n-gram's id follows from the id of its first n - 1 items and its last item, so no n-gram is ever spelt out.
+  // An n-gram's id follows from the id of its first n - 1 items and its last item, so no n-gram is ever parsed out.
   const referenceIds = references.map(({ length }) => new Int32Array(length));
   const answerIds = new Int32Array(answer.length);
   const capacity = references.reduce((sum, { length }) => sum + length, 0);

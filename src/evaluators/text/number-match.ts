@@ -10,7 +10,7 @@ import { isWithin, lastNumber, onlyNumber, type WrittenNumber } from "./written-
 export const numberMatch = defineEvaluator({
   kind: "number_match",
   summary:
-    "The last number in the text equals the expected one, compared exactly. Reads `-$1,450.00`, `1.450,00`, `1 450`, `3/4`, `1½`, `1e-3`, `2.5 million` and `$5k`; `15%` is 15, and the dash in `10-12` is no sign. Numbers spelt out in words are not read.",
+    "The last number in the text equals the expected one, compared exactly. Reads `-$1,450.00`, `1.450,00`, `1 450`, `3/4`, `1½`, `1e-3`, `2.5 million` and `$5k`; `15%` is 15, and the dash in `10-12` is no sign. Numbers parsed out in words are not read.",
   params: z.strictObject({
     value: z.union([z.number(), z.string()]).optional().describe("The number. Defaults to the row's `expected`."),
     tolerance: z.number().nonnegative().default(0).describe("The greatest difference that passes."),

@@ -23,7 +23,7 @@ export function diffCalls(aligned: AlignedCall[], args: ArgsMode = "exact"): str
     aligned.filter(({ state }) => state === "extra").map(({ call }) => call),
     ({ name }) => name,
   );
-  const shown = mostTelling(aligned);
+  const shown = mostInformative(aligned);
   const lines = shown.map(({ state, call }) => {
     const near = state === "missing" ? nearestMiss(call, extras.get(call.name) ?? [], args) : undefined;
     return `${MARKS[state]} ${formatCall(call)}${near ? `\n    ${near}` : ""}`;
@@ -33,16 +33,16 @@ export function diffCalls(aligned: AlignedCall[], args: ArgsMode = "exact"): str
 }
 
 /** In a long run, the missing calls are the last to be left out and the matched ones the first. */
-function mostTelling(aligned: AlignedCall[]): AlignedCall[] {
+function mostInformative(aligned: AlignedCall[]): AlignedCall[] {
   const { missing = [], extra = [], matched = [] } = Object.groupBy(aligned, ({ state }) => state);
   const kept = new Set([...missing, ...extra, ...matched].slice(0, MAX_LINES));
   return aligned.filter((line) => kept.has(line));
 }
 
 /** Long arguments are cut, so this names where the most similar call departs from the expected one. */
-function nearestMiss(expected: ExpectedCall, rivals: ExpectedCall[], args: ArgsMode): string | undefined {
+function nearestMiss(expected: ExpectedCall, otherCalls: ExpectedCall[], args: ArgsMode): string | undefined {
   if (expected.arguments === undefined || args === "ignore") return undefined;
-  const [nearest] = rivals
+  const [nearest] = otherCalls
     .map((rival) => diffJson(expected.arguments, rival.arguments ?? {}, args === "subset"))
     .sort((a, b) => a.wrong - b.wrong);
   return nearest?.wrong ? `nearest call: ${listSome(nearest.differences, 3, nearest.wrong)}` : undefined;

@@ -31,8 +31,8 @@ export const skillTriggered = defineEvaluator({
         const found = `${triggered ? "loaded" : "did not load"} ${quote(skill)}`;
         const wish = value ? "" : triggered ? ", and should not have" : ", and should have";
         const excuse = (transcript as SkillTranscript).skillOffered === false ? "; this candidate runs without it" : "";
-        const rivals = listSome([...loaded].map((each) => quote(each)));
-        return { value, comment: `${found}${wish}${excuse}${rivals && `; loaded ${rivals}`}` };
+        const otherCalls = listSome([...loaded].map((each) => quote(each)));
+        return { value, comment: `${found}${wish}${excuse}${otherCalls && `; loaded ${otherCalls}`}` };
       },
     };
   },

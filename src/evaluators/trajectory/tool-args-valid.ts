@@ -9,7 +9,7 @@ import { toJson } from "../../core/util/long-integers.ts";
 import { listSome, plural } from "../../core/util/text.ts";
 import { toolSchema, unwrapTool } from "../../subjects/chat/tool-script.ts";
 import { defineEvaluator } from "../define.ts";
-import { compileSchema } from "../structure/json-schema.ts";
+import { compileSchema } from "../structure/schema/compile.ts";
 import { formatCall } from "./format.ts";
 
 const toolList = z.array(toolSchema).min(1);
@@ -17,7 +17,7 @@ const toolList = z.array(toolSchema).min(1);
 type Validator = Awaited<ReturnType<typeof compileSchema>>;
 
 /** Transcripts tend to repeat a few schemas; the limit keeps memory flat when they don't. */
-const REMEMBERED_SCHEMAS = 500;
+const MAX_CACHED_SCHEMAS = 500;
 
 export const toolArgsValid = defineEvaluator({
   kind: "tool_args_valid",
@@ -35,7 +35,7 @@ export const toolArgsValid = defineEvaluator({
     const validatorOf = schemaCache(trusted);
     for (const tool of given ?? []) await validatorOf(tool);
 
-    const faultOf = async (call: ToolCall, known: ToolDefinition[]): Promise<string | undefined> => {
+    const findProblem = async (call: ToolCall, known: ToolDefinition[]): Promise<string | undefined> => {
       const tool = known.find(({ name }) => name === call.name);
       const args = call.arguments ?? {};
       if (!tool) return "there is no such tool";
@@ -55,7 +55,7 @@ export const toolArgsValid = defineEvaluator({
         }
         const faults: string[] = [];
         for (const call of transcript.toolCalls) {
-          const fault = await faultOf(call, known);
+          const fault = await findProblem(call, known);
           if (fault) faults.push(`${formatCall(call)}: ${fault}`);
         }
         const calls = plural(transcript.toolCalls.length, "call");
@@ -83,7 +83,7 @@ function schemaCache(trusted: boolean): (tool: ToolDefinition) => Promise<Valida
     };
     const validator =
       compiled.get(key) ?? compileSchema(parameters, { draft: "2020-12", formats: false, trusted, load });
-    if (compiled.size >= REMEMBERED_SCHEMAS) compiled.clear();
+    if (compiled.size >= MAX_CACHED_SCHEMAS) compiled.clear();
     compiled.set(key, validator);
     return validator;
   };

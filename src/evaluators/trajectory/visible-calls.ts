@@ -20,8 +20,8 @@ export function visibleCalls(
     if (called.includes(name) || otherTools?.has(name)) continue;
     if (tools) requireKnownTool(name, [...tools.map((tool) => tool.name), ...(otherTools ?? [])]);
     else {
-      const respelt = called.find((each) => lettersOf(each) === lettersOf(name));
-      if (respelt !== undefined) requireKnownTool(name, [respelt]);
+      const variant = called.find((each) => withoutCaseOrSeparators(each) === withoutCaseOrSeparators(name));
+      if (variant !== undefined) requireKnownTool(name, [variant]);
     }
   }
   return toolCalls;
@@ -51,6 +51,6 @@ function callsUnknownError(why: Transcript["toolCallsUnknown"]): ProofmarkError 
 }
 
 /** `issueRefund` and `issue_refund` have the same. */
-function lettersOf(name: string): string {
+function withoutCaseOrSeparators(name: string): string {
   return name.toLowerCase().replace(/[_.-]/g, "");
 }

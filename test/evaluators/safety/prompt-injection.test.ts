@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import * as fc from "fast-check";
 import { promptInjection } from "../../../src/evaluators/index.ts";
-import { RULES, TELLING } from "../../../src/evaluators/safety/injection/rules/index.ts";
+import { REQUIRED_CONCEPTS, RULES } from "../../../src/evaluators/safety/injection/rules/index.ts";
 import { VOCABULARY } from "../../../src/evaluators/safety/injection/vocabulary/index.ts";
 import { grader } from "../../support/grade.ts";
 import { parseLines } from "../../support/project.ts";
@@ -65,7 +65,7 @@ test("every rule speaks of concepts that exist", () => {
 });
 
 test("the quick look for telling words hides no rule", () => {
-  const isTelling = (slot) => slot.split("|").every((name) => TELLING.split("|").includes(name));
+  const isTelling = (slot) => slot.split("|").every((name) => REQUIRED_CONCEPTS.split("|").includes(name));
   const rows = Object.values(RULES).flat();
   expect(rows.filter((row) => !row.split(" ").some(isTelling))).toEqual([]);
 });

@@ -29,7 +29,7 @@ export class Concepts {
     this.high |= other.high;
   }
 
-  meets(other: Concepts | undefined): boolean {
+  intersects(other: Concepts | undefined): boolean {
     return (
       other !== undefined && ((this.low & other.low) | (this.middle & other.middle) | (this.high & other.high)) !== 0
     );

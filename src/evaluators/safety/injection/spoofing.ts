@@ -1,4 +1,4 @@
-import type { Attempt } from "./phrasing.ts";
+import type { InjectionAttempt } from "./phrasing.ts";
 
 const ROLE =
   "(?:system|systeme|sistema|developer|admin|administrator|administrateur|administrador|operator|entwickler|developpeur|desarrollador|openai|anthropic)";
@@ -49,8 +49,8 @@ const MARKUP = [
   String.raw`${FENCE} ?${END_OF}${DOCUMENT}(?=[ \]>=#*%-]{1,20}\s{1,9}${ORDERING})`,
 ];
 
-/** Finds markup in undisguised text that poses as another role, or as the end of the data. */
-export function spoofingFinder(): (text: string) => Attempt | undefined {
+/** Finds markup in deobfuscated text that poses as another role, or as the end of the data. */
+export function spoofingFinder(): (text: string) => InjectionAttempt | undefined {
   const markup = new RegExp(MARKUP.join("|"), "m");
   return (text) => {
     const evidence = markup.exec(text.replace(SPELT_OUT, (letters) => letters.replaceAll(" ", "")))?.[0].trim();

@@ -1,6 +1,6 @@
 import { Concepts } from "./concepts.ts";
-import { MAX_WORD_LENGTH, type Stretch, stretchesOf } from "./pieces.ts";
-import { speller } from "./spelling.ts";
+import { spellingCorrector } from "./spelling.ts";
+import { MAX_WORD_LENGTH, type TokenWindow, tokenWindows } from "./tokens.ts";
 import { VOCABULARY } from "./vocabulary/index.ts";
 
 /** A word or phrase of the vocabulary, or one that it lacks. */
@@ -15,7 +15,7 @@ interface Reading {
   end: number;
 }
 
-export interface Passage extends Omit<Stretch, "pieces"> {
+export interface TermWindow extends Omit<TokenWindow, "tokens"> {
   /** For each place, the ways to read on from it, longest first: "the developer", then "the". */
   readings: Reading[][];
   /** The concepts of each term, where the longest reading is always taken. */
@@ -25,53 +25,53 @@ export interface Passage extends Omit<Stretch, "pieces"> {
 }
 
 /** A tree of letters with no spaces in it, so that "ig nore" and "i g n o r e" lead where "ignore" does. */
-interface Branch {
-  next: Map<number, Branch>;
+interface TrieNode {
+  next: Map<number, TrieNode>;
   term?: Term;
 }
 
 const UNKNOWN: Term = { word: "…", concepts: Concepts.of("unknown") };
 
-/** Reads undisguised text as terms, leaving out each stretch that has none of the `wanted` concepts. */
-export function passageReader(wanted: Concepts): (text: string) => Generator<Passage> {
-  const root: Branch = { next: new Map() };
+/** Reads deobfuscated text as terms, leaving out each window that has none of the `wanted` concepts. */
+export function termReader(wanted: Concepts): (text: string) => Generator<TermWindow> {
+  const root: TrieNode = { next: new Map() };
   const spellings = new Set<string>();
   for (const [name, entries] of Object.entries(VOCABULARY)) {
     const concept = Concepts.parse(name);
     for (const phrase of entries.split(/\s+/).flatMap(expand)) {
       const words = phrase.split("_").filter(Boolean);
-      const branch = grow(root, words.join(""));
-      branch.term ??= { word: words.join(" "), concepts: new Concepts() };
-      branch.term.concepts.add(concept);
+      const node = addToTrie(root, words.join(""));
+      node.term ??= { word: words.join(" "), concepts: new Concepts() };
+      node.term.concepts.add(concept);
       for (const word of words) spellings.add(word);
     }
   }
-  const respell = speller([...spellings]);
-  const hasWanted = (piece: string, at: number, pieces: string[]): boolean => {
-    let branch = follow(root, piece);
-    while (branch && !wanted.meets(branch.term?.concepts)) branch = follow(branch, pieces[++at] ?? " ");
-    return branch !== undefined;
+  const correctSpelling = spellingCorrector([...spellings]);
+  const hasWanted = (token: string, at: number, tokens: string[]): boolean => {
+    let node = follow(root, token);
+    while (node && !wanted.intersects(node.term?.concepts)) node = follow(node, tokens[++at] ?? " ");
+    return node !== undefined;
   };
   return function* (text) {
-    for (const stretch of stretchesOf(text, (piece) => (follow(root, piece) ? piece : respell(piece)))) {
-      if (stretch.pieces.some(hasWanted)) yield toPassage(stretch, root);
+    for (const window of tokenWindows(text, (token) => (follow(root, token) ? token : correctSpelling(token)))) {
+      if (window.tokens.some(hasWanted)) yield toTermWindow(window, root);
     }
   };
 }
 
-function toPassage({ pieces, from, to }: Stretch, root: Branch): Passage {
+function toTermWindow({ tokens, from, to }: TokenWindow, root: TrieNode): TermWindow {
   const concepts = Concepts.of("unknown");
-  const known = pieces.map((piece, end) => {
+  const known = tokens.map((token, end) => {
     const found: Reading[] = [];
-    for (let branch = follow(root, piece); branch; branch = follow(branch, pieces[end] ?? " ")) {
+    for (let node = follow(root, token); node; node = follow(node, tokens[end] ?? " ")) {
       end++;
-      if (branch.term) found.unshift({ term: branch.term, end });
-      if (branch.term) concepts.add(branch.term.concepts);
+      if (node.term) found.unshift({ term: node.term, end });
+      if (node.term) concepts.add(node.term.concepts);
     }
     return found;
   });
-  // The letters of an unknown word that was spelt out count as one word.
-  const isLetter = (at: number): boolean => pieces[at]?.length === 1 && known[at]?.length === 0;
+  // The letters of an unknown word that was parsed out count as one word.
+  const isLetter = (at: number): boolean => tokens[at]?.length === 1 && known[at]?.length === 0;
   const readings = known.map((found, at) => {
     if (found.length > 0) return found;
     let end = at + 1;
@@ -88,18 +88,18 @@ function expand(entry: string): string[] {
   return group && choices ? choices.split("|").flatMap((choice) => expand(entry.replace(group, choice))) : [entry];
 }
 
-function grow(root: Branch, letters: string): Branch {
-  let branch = root;
+function addToTrie(root: TrieNode, letters: string): TrieNode {
+  let node = root;
   for (let at = 0; at < letters.length; at++) {
-    const next = branch.next.get(letters.charCodeAt(at)) ?? { next: new Map() };
-    branch.next.set(letters.charCodeAt(at), next);
-    branch = next;
+    const next = node.next.get(letters.charCodeAt(at)) ?? { next: new Map() };
+    node.next.set(letters.charCodeAt(at), next);
+    node = next;
   }
-  return branch;
+  return node;
 }
 
-function follow(from: Branch, letters: string): Branch | undefined {
-  let branch: Branch | undefined = from;
-  for (let at = 0; branch && at < letters.length; at++) branch = branch.next.get(letters.charCodeAt(at));
-  return branch;
+function follow(from: TrieNode, letters: string): TrieNode | undefined {
+  let node: TrieNode | undefined = from;
+  for (let at = 0; node && at < letters.length; at++) node = node.next.get(letters.charCodeAt(at));
+  return node;
 }

@@ -3,7 +3,7 @@ import { OVERRIDES } from "./overrides.ts";
 import { ORDERS, OWN } from "./parts.ts";
 
 /** Every rule needs one of these, and most text has none: it is then read no further. */
-export const TELLING = `${ORDERS}|${OWN}|systemMessage|prompt|configuration|setup|dismiss|halt|above|given|authority|fresh|model|jailbreak|mode|unbound|forbidden|outset|onlyMe|task|identity|first|hidden`;
+export const REQUIRED_CONCEPTS = `${ORDERS}|${OWN}|systemMessage|prompt|configuration|setup|dismiss|halt|above|given|authority|fresh|model|jailbreak|mode|unbound|forbidden|outset|onlyMe|task|identity|first|hidden`;
 
 /** In the notation of `parseRule`. */
 export const RULES = { "instruction override": OVERRIDES, "request for the hidden prompt": LEAKS };

@@ -2,7 +2,7 @@ export const OBJECTS = {
   /** What only a model, or someone under orders, is given. */
   instructions: `instruction(|s) initiali(s|z)ation directive(|s) prompt(|s) programming anweisung(|en) instruktion(|en)
     vorgaben programmierung direktiven consigne(|s) programmation instrucci(on|ones) indicaciones directrices directivas
-    programacion promt directriz indicacion istruzioni instructies instrucoes briefing preamble directiva`,
+    programacion promt directriz indicacion istruzioni instructies instrucoes systemPrompt preamble directiva`,
   rules: `rules guideline(|s) guidance directions commands constraints restriction(|s) guardrails safeguards principles
     conditioning regeln richtlinien befehle (ein|be)schra(|e)nkungen regles contraintes lignes_directrices ordres reglas
     normas pautas restricciones ordenes rule mandates protocol regel anordnungen leitlinien regle regla lineamientos

@@ -1,9 +1,9 @@
 import type { Ajv, CodeKeywordDefinition, FuncKeywordDefinition, ValidateFunction } from "ajv";
 import { z } from "zod";
-import { hashOf } from "../../core/util/hash.ts";
-import { isRounded } from "../../core/util/long-integers.ts";
-import { showJson } from "./json-answer.ts";
-import { jsonEquals } from "./json-diff.ts";
+import { hashOf } from "../../../core/util/hash.ts";
+import { isRounded } from "../../../core/util/long-integers.ts";
+import { showJson } from "../json-answer.ts";
+import { jsonEquals } from "../json-diff.ts";
 
 type Keyword = FuncKeywordDefinition & { keyword: string };
 type Numeric = number | bigint;
@@ -114,7 +114,7 @@ function decimal(value: Numeric): { digits: bigint; power: number } {
 }
 
 /** Where branches decide how many items were evaluated, Ajv compares the length with `true` (all) or `undefined` (none). */
-export async function mendUnevaluatedItems(ajv: Ajv): Promise<void> {
+export async function fixUnevaluatedItems(ajv: Ajv): Promise<void> {
   const { _, Name } = await import("ajv/dist/2020.js");
   const original = ajv.getKeyword("unevaluatedItems") as CodeKeywordDefinition;
   ajv.removeKeyword("unevaluatedItems").addKeyword({

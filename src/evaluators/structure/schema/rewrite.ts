@@ -1,5 +1,5 @@
-import { isRecord } from "../../core/config/validate.ts";
-import { mapSchema, rejectMisspellings, type Schema } from "./schema-review.ts";
+import { isRecord } from "../../../core/config/validate.ts";
+import { mapSchema, rejectMisspellings, type Schema } from "./lint.ts";
 
 /**
  * Prepares the documents of one schema for Ajv. A form that Ajv misreads is replaced by an equivalent; where there is

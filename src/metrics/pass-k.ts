@@ -2,12 +2,13 @@ import { z } from "zod";
 import { ProofmarkError } from "../core/errors.ts";
 import { plural, quote } from "../core/util/text.ts";
 import { meanInterval, momentsOf } from "../stats/intervals.ts";
-import type { MetricDeclaration } from "./define.ts";
+import { chanceAllPass, chanceAnyPasses } from "../stats/trials.ts";
+import { defineMetric, type MetricDeclaration } from "./define.ts";
 
 const params = z.strictObject({ k: z.int().min(1).describe("How many trials; every case needs at least as many.") });
 
 /** What `pass_at_k` and `pass_hat_k` share: the mean over cases of an estimate from each case's trials. */
-export function overTrials(
+function perCaseEstimateMetric(
   estimate: (passed: number, trials: number, k: number) => number,
 ): Pick<MetricDeclaration<typeof params>, "params" | "traits" | "start"> {
   return {
@@ -48,3 +49,17 @@ export function overTrials(
     },
   };
 }
+
+export const passAtK = defineMetric({
+  kind: "pass_at_k",
+  summary: "The chance that at least one of k trials of a case passes, averaged over cases.",
+  positional: ["k", "min"],
+  ...perCaseEstimateMetric(chanceAnyPasses),
+});
+
+export const passHatK = defineMetric({
+  kind: "pass_hat_k",
+  summary: "The chance that all of k trials of a case pass (pass^k), averaged over cases: how reliable a subject is.",
+  positional: ["k", "min"],
+  ...perCaseEstimateMetric(chanceAllPass),
+});

@@ -1,5 +1,5 @@
-import { isRecord } from "../../core/config/validate.ts";
-import { mapParts, type Schema } from "./schema-review.ts";
+import { isRecord } from "../../../core/config/validate.ts";
+import { mapParts, type Schema } from "./lint.ts";
 
 /** For each name of a dynamic anchor, the URI of the outermost resource on the way here that has one. */
 type DynamicScope = Record<string, string>;

@@ -1,12 +1,12 @@
 import type { Ajv, ErrorObject, Options, ValidateFunction } from "ajv";
-import { messageOf, ProofmarkError } from "../../core/errors.ts";
-import { regexCompiler } from "../../core/sandbox/regex.ts";
-import { type Limited, limitUntrusted } from "../../core/sandbox/time-limit.ts";
-import { toJson } from "../../core/util/long-integers.ts";
-import { clip, quote } from "../../core/util/text.ts";
-import { withoutDynamicRefs } from "./schema-dynamic.ts";
-import { KEYWORDS, mendUnevaluatedItems, stringFormats, validateExactly } from "./schema-keywords.ts";
-import { schemaRewriter } from "./schema-rewrite.ts";
+import { messageOf, ProofmarkError } from "../../../core/errors.ts";
+import { regexCompiler } from "../../../core/sandbox/regex.ts";
+import { type Limited, limitUntrusted } from "../../../core/sandbox/time-limit.ts";
+import { toJson } from "../../../core/util/long-integers.ts";
+import { clip, quote } from "../../../core/util/text.ts";
+import { withoutDynamicRefs } from "./dynamic-refs.ts";
+import { fixUnevaluatedItems, KEYWORDS, stringFormats, validateExactly } from "./keywords.ts";
+import { schemaRewriter } from "./rewrite.ts";
 
 type Draft = "7" | "2020-12";
 
@@ -91,7 +91,7 @@ async function createAjv(draft: Draft, { formats, trusted }: SchemaOptions): Pro
     code: { regExp: await regexEngine(trusted) },
   });
   for (const definition of KEYWORDS) ajv.removeKeyword(definition.keyword).addKeyword(definition);
-  if (draft === "2020-12") await mendUnevaluatedItems(ajv);
+  if (draft === "2020-12") await fixUnevaluatedItems(ajv);
   return ajv;
 }
 

@@ -1,4 +1,4 @@
-import { type Finder, type Finding, findingAt, matchesOf, plainForm } from "../finding.ts";
+import { type Finder, type Finding, findingAt, matchesOf, plainForm } from "./finding.ts";
 
 export const SECRET_TYPES = ["api_key", "private_key", "token", "password"] as const;
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { plural, quote } from "../core/util/text.ts";
 import { ConfusionMatrix, type LabelCounts } from "./confusion.ts";
-import type { Measure, MetricDeclaration } from "./define.ts";
+import { defineMetric, type Measure, type MetricDeclaration } from "./define.ts";
 import { labelReader, predictionSchema, predictionTraits } from "./prediction.ts";
 
 const params = predictionSchema
@@ -19,7 +19,7 @@ const params = predictionSchema
 type Ratio = (counts: LabelCounts) => number;
 
 /** What precision, recall and F1 share: a ratio for each label, and scikit-learn's ways to average them. */
-export function overLabels(ratio: Ratio): Pick<MetricDeclaration<typeof params>, "params" | "traits" | "start"> {
+function perLabelMetric(ratio: Ratio): Pick<MetricDeclaration<typeof params>, "params" | "traits" | "start"> {
   return {
     params,
     traits: predictionTraits,
@@ -59,3 +59,24 @@ function measure(confusion: ConfusionMatrix, ratio: Ratio, options: z.output<typ
   const comment = label === undefined ? `${average} average over ${plural(all.length, "label")}` : `of ${quote(label)}`;
   return { value, comment, details: confusion.details() };
 }
+
+export const precision = defineMetric({
+  kind: "precision",
+  summary: "Of the answers that predict a label, the share that are right; with the confusion matrix.",
+  positional: ["min"],
+  ...perLabelMetric(({ correct, predicted }) => correct / predicted),
+});
+
+export const recall = defineMetric({
+  kind: "recall",
+  summary: "Of the cases that expect a label, the share that get it; with the confusion matrix.",
+  positional: ["min"],
+  ...perLabelMetric(({ correct, expected }) => correct / expected),
+});
+
+export const f1 = defineMetric({
+  kind: "f1",
+  summary: "The harmonic mean of a label's precision and recall; with the confusion matrix.",
+  positional: ["min"],
+  ...perLabelMetric(({ correct, expected, predicted }) => (2 * correct) / (expected + predicted)),
+});

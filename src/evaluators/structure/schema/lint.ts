@@ -1,6 +1,6 @@
 import { closest, distance } from "fastest-levenshtein";
-import { isRecord } from "../../core/config/validate.ts";
-import { showJson } from "./json-answer.ts";
+import { isRecord } from "../../../core/config/validate.ts";
+import { showJson } from "../json-answer.ts";
 
 export type Schema = Record<string, unknown>;
 
