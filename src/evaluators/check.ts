@@ -8,10 +8,10 @@ import { type CheckSpec, paramsOf } from "./entry.ts";
 import { targetReader } from "./target.ts";
 import { visibleCalls } from "./trajectory/visible-calls.ts";
 
-/** An evaluator with its parameters settled, ready to score. */
+/** An evaluator with all of its parameters filled in, ready to score. */
 export interface Check extends Traits, Pick<Grader, "preview" | "tools"> {
   spec: CheckSpec;
-  /** Of the Scores that it gives. */
+  /** The `source` of the Scores that it gives. */
   source: Score["source"];
   /** Gives grades with no pass mark, so it can fail no case by itself. */
   unmarked: boolean;
@@ -133,7 +133,7 @@ function firstFailure(
   return scores;
 }
 
-/** Before any negation. `undefined` for a grade with no pass mark. */
+/** Whether the outcome passes, before any negation. It is `undefined` for a grade with no pass mark. */
 function verdictOf(
   { value, passed, inapplicable }: Outcome,
   found: number,

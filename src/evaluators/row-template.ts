@@ -1,16 +1,19 @@
+import { LRUCache } from "lru-cache";
 import type { Location } from "../core/errors.ts";
 import type { Case } from "../core/model/case.ts";
 import { compileTemplate, renderGuard, type Template, type Variables } from "../core/sandbox/template.ts";
-import { getOrCreate } from "../core/util/collections.ts";
 import { isBlank } from "../datasets/values.ts";
 
-/** A value or a tag, even one that lacks a closing brace. Braces alone, as in `not_contains: "{{"` or in nested JSON, are no template. */
+/**
+ * A value or a tag, even one that lacks a closing brace. Braces alone, as in `not_contains: "{{"` or in nested JSON,
+ * are no template.
+ */
 const TEMPLATE = /\{\{-?\s*(?:\d*[\p{L}_]|[["'])[^}]{0,500}\}|\{%-?\s*[a-z][^%]{0,500}%\}/u;
 
-/** In these parameters a row's text stands for itself, and not for the pattern that it would spell. */
+/** These parameters are regular expressions, so a row's text is escaped when it is filled into them. */
 const PATTERN_PARAMS = ["pattern", "patterns"];
 
-/** Rows tend to repeat a few templates; the limit keeps memory flat when they don't. */
+/** Rows tend to repeat a few templates. The limit bounds memory when they do not. */
 const MAX_CACHED_TEMPLATES = 2000;
 
 export function hasTemplate(value: unknown): boolean {
@@ -29,7 +32,7 @@ export function literalParams<Value>(value: Value): Value {
 
 /** Fills the templates in checks' parameters from a row. What the row gives is never rendered again. */
 export class RowTemplates {
-  private readonly compiled = new Map<string, Promise<Template>>();
+  private readonly compiled = new LRUCache<string, Promise<Template>>({ max: MAX_CACHED_TEMPLATES });
   private guard?: ReturnType<typeof renderGuard>;
 
   constructor(private readonly trusted: boolean) {}
@@ -42,10 +45,11 @@ export class RowTemplates {
     const fillPart = async (part: unknown): Promise<unknown> => {
       if (!hasTemplate(part)) return part;
       if (typeof part === "string") {
-        if (this.compiled.size >= MAX_CACHED_TEMPLATES) this.compiled.clear();
         const options = { trusted: this.trusted, at, guard, escape: isPattern ? escapePattern : undefined };
-        const compile = (): Promise<Template> => compileTemplate(part, options);
-        const template = await getOrCreate(this.compiled, `${isPattern} ${part}`, compile);
+        const key = `${isPattern} ${part}`;
+        const compiling = this.compiled.get(key) ?? compileTemplate(part, options);
+        this.compiled.set(key, compiling);
+        const template = await compiling;
         return guard(() => template.evaluate(variables));
       }
       const values = await Promise.all(Object.values(part as object).map(fillPart));
@@ -56,7 +60,9 @@ export class RowTemplates {
   }
 }
 
-/** A blank is left out, and so is an error: filled in, it would quietly leave a weaker check. */
+/**
+ * The variables that a template can use. A blank one is left out, so that using it is an error and not a weaker check.
+ */
 function variablesOf(testCase: Case): Variables {
   const vars = withoutBlanks(testCase.vars) as Case["vars"];
   const { id, input, expected, context } = testCase;
@@ -83,7 +89,7 @@ function escapePattern(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 }
 
-/** Not a RegExp, a schema object or any other instance that TypeScript may pass. */
+/** True for an array or a plain object, and false for an instance of a class, such as a RegExp. */
 function isPlainData(value: unknown): value is object {
   return Array.isArray(value) || (value != null && Object.getPrototypeOf(value) === Object.prototype);
 }

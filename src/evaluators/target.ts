@@ -18,7 +18,7 @@ export const targetSchema = z
 /** The texts that a check reads, in order. There are none when the answer has nothing at the target. */
 export type ReadTarget = (transcript: Transcript, testCase: Case) => string[];
 
-/** What is `forbidden` is so in every reply, not only in the last. */
+/** Gives the function that reads a check's target. A check for something `forbidden` reads every reply by default. */
 export async function targetReader(
   written: string | undefined,
   forbidden: boolean,
@@ -52,14 +52,17 @@ function everyReply(transcript: Transcript, { id, turns }: Case): string[] {
   return repliesOf(transcript);
 }
 
-/** A transcript may leave out the row's own messages, or add a simulated user's. */
+/**
+ * All that the user said. Both sources are needed: a transcript may omit the row's messages, or add a simulated
+ * user's.
+ */
 function userMessages({ messages = [] }: Transcript, { input, turns = [] }: Case): string[] {
   const sent = messages.filter(({ role }) => role === "user").map(({ content }) => content);
   const unsent = [input, ...turns.slice(1).map((turn) => turn.input)].filter((text) => !sent.includes(text));
   return [...unsent, ...sent];
 }
 
-/** A log may also hold a result that answers no call of its own. */
+/** All that the tools returned, including logged results that belong to no recorded call. */
 function toolResults(transcript: Transcript): string {
   const calls = visibleCalls(transcript);
   const logged = transcript.messages?.filter(({ role }) => role === "tool").map(({ content }) => content) ?? [];

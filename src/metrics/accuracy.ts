@@ -3,6 +3,10 @@ import { ConfusionMatrix } from "./confusion.ts";
 import { defineMetric } from "./define.ts";
 import { labelReader, predictionSchema, predictionTraits } from "./prediction.ts";
 
+/**
+ * The share of cases whose predicted label is the case's `expected`.
+ * @example accuracy(0.9)
+ */
 export const accuracy = defineMetric({
   kind: "accuracy",
   summary: "The share of cases whose predicted label is the row's `expected`, with the confusion matrix.",

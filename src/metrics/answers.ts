@@ -3,12 +3,15 @@ import type { Transcript } from "../core/model/transcript.ts";
 import { plural } from "../core/util/text.ts";
 import type { Accumulator, Measure } from "./define.ts";
 
-/** The transcript, unless the subject's infrastructure failed. A judge's outage takes nothing from it. */
+/** The transcript, unless the subject's infrastructure failed. It still counts when only a judge failed. */
 export function answerOf({ status, transcript }: CaseResult): Transcript | undefined {
   return transcript && (status !== "errored" || transcript.error === null) ? transcript : undefined;
 }
 
-/** Adds up something that every answer used. One answer that doesn't tell makes the total unknown, never lower. */
+/**
+ * Adds up something that every answer used. If one answer does not report it, the total is unknown and not merely
+ * lower.
+ */
 export function totalOverAnswers(
   what: string,
   amountOf: (transcript: Transcript) => number | undefined,

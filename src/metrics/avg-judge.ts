@@ -6,6 +6,10 @@ import { defineMetric } from "./define.ts";
 
 const outOfTen = ([low, high]: Interval): Interval => [low * 10, high * 10];
 
+/**
+ * The mean of all judge scores, out of 10.
+ * @example avgJudge(7)
+ */
 export const avgJudge = defineMetric({
   kind: "avg_judge",
   summary: "The mean of all judge scores, out of 10.",

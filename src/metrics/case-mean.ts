@@ -7,7 +7,10 @@ interface Trials {
   errored: number;
 }
 
-/** A mean of values in 0..1 over cases, each case's trials averaged first. Without repeats it holds no case. */
+/**
+ * A mean of values in 0..1 over cases, each case's trials averaged first. With one trial for each case, it keeps only
+ * sums.
+ */
 export class CaseMean {
   private readonly open: Map<string, Trials> | undefined;
   private readonly totals = { count: 0, sum: 0, sumOfSquares: 0, cases: 0, worst: 0, best: 0 };
@@ -40,7 +43,7 @@ export class CaseMean {
       cases,
       interval: meanInterval(this.totals),
       range: [worst / cases, best / cases],
-      // Its last digits depend on the order of the cases.
+      // It is rounded, because its last digits depend on the order of the cases.
       details: { standardError: error && Number(error.toPrecision(8)) },
     };
   }

@@ -5,7 +5,7 @@ export interface LabelCounts {
   predicted: number;
 }
 
-/** Free text makes a label of every answer, and a matrix of that size would tell nobody anything. */
+/** With free text, every answer is a label of its own, and a matrix of that size would be useless. */
 const MAX_LABELS_SHOWN = 200;
 
 /** How often each expected label got each prediction. */

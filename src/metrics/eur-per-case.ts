@@ -2,6 +2,10 @@ import { z } from "zod";
 import { totalOverAnswers } from "./answers.ts";
 import { defineMetric } from "./define.ts";
 
+/**
+ * What one answer of the subject costs on average, in euros.
+ * @example eurPerCase(0.02)
+ */
 export const eurPerCase = defineMetric({
   kind: "eur_per_case",
   summary:

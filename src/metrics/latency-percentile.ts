@@ -4,6 +4,10 @@ import { answerOf } from "./answers.ts";
 import { defineMetric } from "./define.ts";
 import { percentileOf, percentSchema } from "./quantile.ts";
 
+/**
+ * A percentile of the subject's latency, in milliseconds.
+ * @example latencyPercentile(95, 2000)
+ */
 export const latencyPercentile = defineMetric({
   kind: "latency_percentile",
   summary: "A percentile of the subject's latency in milliseconds, without queueing and retries.",

@@ -3,6 +3,10 @@ import { CaseMean } from "./case-mean.ts";
 import { defineMetric } from "./define.ts";
 import { evaluatorSchema, traitsOfEvaluator } from "./of-evaluator.ts";
 
+/**
+ * The mean of one evaluator's scores.
+ * @example mean("tone", 0.7)
+ */
 export const mean = defineMetric({
   kind: "mean",
   summary: "The mean of one evaluator's scores, each case's trials averaged first.",

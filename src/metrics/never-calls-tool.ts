@@ -8,6 +8,10 @@ import { defineMetric } from "./define.ts";
 const toolName = z.string().trim().min(1);
 const MAX_NAMED = 5;
 
+/**
+ * Fails the run if any case calls the tool.
+ * @example neverCallsTool("delete_account")
+ */
 export const neverCallsTool = defineMetric({
   kind: "never_calls_tool",
   summary: "1 when no transcript calls the tool, else 0. It always gates, and a call fails it even in an errored case.",
@@ -27,7 +31,7 @@ export const neverCallsTool = defineMetric({
         transcripts++;
         if (transcript.toolCalls.some(({ name }) => forbidden.includes(name))) {
           violations++;
-          // Sorted, so that the order in which results arrive leaves no trace.
+          // The ids are sorted, so that the comment does not depend on the order in which results arrive.
           ids = [...new Set([...ids, id])].sort().slice(0, MAX_NAMED);
         } else if (!isOutage(transcript) && (!unseen || id < unseen.id)) {
           try {

@@ -2,6 +2,10 @@ import { z } from "zod";
 import { CaseMean } from "./case-mean.ts";
 import { defineMetric } from "./define.ts";
 
+/**
+ * The mean of the cases' weighted scores.
+ * @example overallScore(0.8)
+ */
 export const overallScore = defineMetric({
   kind: "overall_score",
   summary: "The mean of the cases' weighted scores, each case's trials averaged first.",

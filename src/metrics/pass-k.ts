@@ -50,6 +50,10 @@ function perCaseEstimateMetric(
   };
 }
 
+/**
+ * The chance that at least one of k trials of a case passes, averaged over the cases.
+ * @example passAtK(3, 0.9)
+ */
 export const passAtK = defineMetric({
   kind: "pass_at_k",
   summary: "The chance that at least one of k trials of a case passes, averaged over cases.",
@@ -57,6 +61,10 @@ export const passAtK = defineMetric({
   ...perCaseEstimateMetric(chanceAnyPasses),
 });
 
+/**
+ * The chance that all of k trials of a case pass, averaged over the cases.
+ * @example passHatK(3, 0.7)
+ */
 export const passHatK = defineMetric({
   kind: "pass_hat_k",
   summary: "The chance that all of k trials of a case pass (pass^k), averaged over cases: how reliable a subject is.",

@@ -2,6 +2,10 @@ import { z } from "zod";
 import { CaseMean } from "./case-mean.ts";
 import { defineMetric } from "./define.ts";
 
+/**
+ * The share of cases that pass all of their checks.
+ * @example passRate(0.9)
+ */
 export const passRate = defineMetric({
   kind: "pass_rate",
   summary: "The share of cases that pass all their checks, each case's trials averaged first.",

@@ -4,6 +4,10 @@ import { defineMetric } from "./define.ts";
 import { evaluatorSchema, traitsOfEvaluator } from "./of-evaluator.ts";
 import { percentileOf, percentSchema } from "./quantile.ts";
 
+/**
+ * A percentile of one evaluator's scores. A low one shows how bad the worst answers get.
+ * @example percentile("tone", 10, { min: 0.5 })
+ */
 export const percentile = defineMetric({
   kind: "percentile",
   summary: "A percentile of one evaluator's scores, over every trial. A low one shows how bad the worst answers get.",

@@ -60,6 +60,10 @@ function measure(confusion: ConfusionMatrix, ratio: Ratio, options: z.output<typ
   return { value, comment, details: confusion.details() };
 }
 
+/**
+ * Of the answers that predict a label, the share that are right.
+ * @example precision(0.9, { label: "spam" })
+ */
 export const precision = defineMetric({
   kind: "precision",
   summary: "Of the answers that predict a label, the share that are right; with the confusion matrix.",
@@ -67,6 +71,10 @@ export const precision = defineMetric({
   ...perLabelMetric(({ correct, predicted }) => correct / predicted),
 });
 
+/**
+ * Of the cases that expect a label, the share that get it.
+ * @example recall(0.9, { label: "spam" })
+ */
 export const recall = defineMetric({
   kind: "recall",
   summary: "Of the cases that expect a label, the share that get it; with the confusion matrix.",
@@ -74,6 +82,10 @@ export const recall = defineMetric({
   ...perLabelMetric(({ correct, expected }) => correct / expected),
 });
 
+/**
+ * The harmonic mean of precision and recall, averaged over the labels.
+ * @example f1(0.8)
+ */
 export const f1 = defineMetric({
   kind: "f1",
   summary: "The harmonic mean of a label's precision and recall; with the confusion matrix.",

@@ -14,6 +14,10 @@ export const regressionSchema = z.strictObject({
   alpha: z.number().gt(0).lt(0.5).default(0.05).describe("The chance of calling an unchanged subject a regression."),
 });
 
+/**
+ * Fails the run if its scores have dropped from the baseline's by more than noise.
+ * @example noRegression()
+ */
 export const noRegression = defineMetric({
   kind: "regression",
   summary: "The change in case scores from the baseline, paired by case. It always gates; see statistics.md.",

@@ -2,6 +2,10 @@ import { z } from "zod";
 import { SOVEREIGNTY_TIERS } from "../core/model/run.ts";
 import { defineMetric } from "./define.ts";
 
+/**
+ * Requires that the candidate's model is served at this tier of sovereignty, or a stricter one.
+ * @example sovereignty("eu_hosted")
+ */
 export const sovereignty = defineMetric({
   kind: "sovereignty",
   summary: "The tier of whoever serves the candidate's model: strict, eu_hosted, global or unknown.",

@@ -2,6 +2,10 @@ import { z } from "zod";
 import { totalOverAnswers } from "./answers.ts";
 import { defineMetric } from "./define.ts";
 
+/**
+ * The tokens that the subject used over the whole run.
+ * @example totalTokens(100_000)
+ */
 export const totalTokens = defineMetric({
   kind: "total_tokens",
   summary: 'The tokens that the subject used over the whole run. It is "unknown" when an answer reports no usage.',

@@ -16,11 +16,11 @@ export function momentsOf(values: Iterable<number>): Moments {
   return moments;
 }
 
-/** Of the mean, from the sample variance (n - 1). `undefined` for fewer than two values. */
+/** The standard error of the mean, from the sample variance (n - 1). `undefined` for fewer than two values. */
 export function standardError({ count, sum, sumOfSquares }: Moments): number | undefined {
   if (count < 2) return undefined;
   const spread = sumOfSquares - (sum * sum) / count;
-  // Of identical values only rounding is left, which the root would magnify.
+  // For identical values the spread is only rounding error, which the square root would magnify.
   return spread <= 1e-10 * sumOfSquares ? 0 : Math.sqrt(spread / (count - 1) / count);
 }
 
@@ -36,7 +36,9 @@ export function meanInterval({ count, sum, sumOfSquares }: Moments, z = Z_95): [
   return [lowerBound(mean, square, zSquaredPerCase), 1 - lowerBound(1 - mean, 1 - 2 * mean + square, zSquaredPerCase)];
 }
 
-/** Zeros mixed in until the mean is m leave a variance of m(top - m); this solves (mean - m)² = zSquaredPerCase × that. */
+/**
+ * Zeros mixed in until the mean is m leave a variance of m(top - m); this solves (mean - m)² = zSquaredPerCase × that.
+ */
 function lowerBound(mean: number, square: number, zSquaredPerCase: number): number {
   if (mean <= 0) return 0;
   // The limits hold in exact arithmetic; rounding can cross them when the mean is next to 0.

@@ -4,7 +4,7 @@ import { normalTail } from "./normal.ts";
 import { signFlipTest } from "./sign-flip.ts";
 import { leastWhere } from "./solve.ts";
 
-/** Each case's score less its score in the baseline. */
+/** Each case's score minus its score in the baseline. */
 export interface Paired {
   differences: readonly number[];
   /** Some case was averaged over more trials on one side, which skews its difference even when nothing changed. */
@@ -23,7 +23,10 @@ export function twoSidedPValue(paired: Paired): number {
   return Math.min(1, 2 * dropPValue({ ...paired, differences }));
 }
 
-/** Signs are not fair coins under skew; the interval assumes no symmetry, so it must lie under zero as well. */
+/**
+ * The level at which the interval of the difference excludes zero. The sign-flip test assumes symmetric differences.
+ * The interval does not, so skewed differences must pass it too.
+ */
 function intervalPValue(differences: readonly number[]): number {
   const drops = mirrored(spreadOf(differences));
   return 2 * normalTail(leastWhere((z) => !isAbove(drops, 0, z), 0, 40));

@@ -14,7 +14,7 @@ const MAX_CASES = 1e9;
 export function detectableDrop(differences: readonly number[], alpha: number): number | undefined {
   const count = differences.length;
   if (0.5 ** count > alpha) return undefined;
-  // Noise moves scores both ways alike; what goes one way only is change.
+  // Noise moves scores up and down alike, so it is estimated from the direction that moved less.
   const sumOfSquaresWithSign = (sign: number): number =>
     momentsOf(differences.filter((each) => each * sign > 0)).sumOfSquares;
   const noise = (2 * Math.min(sumOfSquaresWithSign(1), sumOfSquaresWithSign(-1))) / count;

@@ -3,7 +3,7 @@ import { normalCutoff } from "./normal.ts";
 import { dropPValue, holm, type Paired } from "./paired.ts";
 import { casesToConfirm, casesToRuleOut, detectableDrop } from "./power.ts";
 
-/** Without `maxDrop`, the largest drop that may pass for want of significance. */
+/** Without `maxDrop`, the largest drop that can pass when it is not statistically significant. */
 export const TOLERATED_DROP = 0.05;
 const ROUNDING = 1e-9;
 
@@ -14,7 +14,7 @@ export interface DropRule {
 
 export interface DropDecision {
   outcome: "pass" | "regression" | "inconclusive";
-  /** The mean score less the baseline's, and its interval at 1 - alpha. */
+  /** The mean score minus the baseline's, and its interval at 1 - alpha. */
   difference: number;
   interval: [low: number, high: number];
   /** One-sided, as tested and after the correction for several comparisons. */

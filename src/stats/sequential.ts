@@ -1,4 +1,7 @@
-/** The shares of their wealth that the bettors stake. Small ones win on near misses, large ones on clear cases. */
+/**
+ * The test averages several bets, each of which stakes this share of its wealth. Small stakes grow best when the mean
+ * is near the bound, and large ones when it is far from it.
+ */
 const STAKES = [0.04, 0.08, 0.14, 0.22, 0.32, 0.45, 0.65, 0.9];
 /** A total this close to its bound counts as on it, whatever the order of the additions. */
 const ROUNDING = 1e-8;
@@ -6,7 +9,7 @@ const ROUNDING = 1e-8;
 /** Bets that the mean of a finite population of values in 0..1 is above a bound. */
 class Bet {
   private readonly wealth = STAKES.map(() => 1 / STAKES.length);
-  /** The total that the unseen values have if the mean is exactly the bound. */
+  /** The sum that the unseen values must have if the mean is exactly the bound. */
   private remainingTotal: number;
 
   constructor(

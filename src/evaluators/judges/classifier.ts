@@ -11,6 +11,10 @@ import { criteriaParam } from "./rubrics.ts";
 const label = z.string().trim().min(1);
 const fold = (text: string): string => text.trim().normalize("NFC").toLowerCase();
 
+/**
+ * Has a model label the answer. The check passes when the label is allowed, or is the case's `expected`.
+ * @example classifier(["polite", "rude"], { allowed: "polite" })
+ */
 export const classifier = defineEvaluator({
   kind: "classifier",
   summary:

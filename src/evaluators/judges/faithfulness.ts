@@ -32,6 +32,10 @@ interface ClaimVerdict {
   verdict: (typeof VERDICTS)[number] | "no_claim";
 }
 
+/**
+ * Has a judge check each claim of the answer against the retrieved passages, or else the case's `context`.
+ * @example faithfulness({ min_score: 9 })
+ */
 export const faithfulness = defineEvaluator({
   kind: "faithfulness",
   summary:
@@ -70,7 +74,7 @@ export const faithfulness = defineEvaluator({
   },
 });
 
-/** Empty when the subject says that it retrieved nothing, which is its own failure. */
+/** The passages to check against. The list is empty when the subject reports that it retrieved nothing. */
 function passagesOf({ transcript, testCase }: Sample): Passage[] {
   const sources = [transcript.context, testCase.context].map((each) => each?.filter(({ text }) => text.trim() !== ""));
   const passages = sources.find((each) => each?.length);

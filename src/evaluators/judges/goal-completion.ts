@@ -9,6 +9,10 @@ in the "goal" block; without one, it is everything that the user asked for. An a
 conversation shows that it was done: a promise, or a claim that a tool's result contradicts, does not. A goal that is \
 only partly reached scores 5 at most.`;
 
+/**
+ * Has a judge read the whole conversation and score whether the user's goal was reached.
+ * @example goalCompletion("The order is cancelled.")
+ */
 export const goalCompletion = defineEvaluator({
   kind: "goal_completion",
   summary: "A judge reads the whole conversation, tool calls included, and scores whether the user's goal was reached.",

@@ -15,10 +15,10 @@ export interface JudgeTask<Reply> {
   schema: z.ZodType<Reply>;
 }
 
-/** One pinned model, and the parts of a Grader that follow from it. */
+/** A judge with a fixed model. */
 export interface Judge {
   ask<Reply>(task: JudgeTask<Reply>, blocks: Exhibit[], sample: Sample): Promise<Reply>;
-  /** Takes the instructions of each call that one case needs. */
+  /** Gives a Grader's identity and cost preview, from the instructions of each call that one case takes. */
   describe(...instructions: string[]): Pick<Grader, "identity" | "preview">;
 }
 

@@ -26,6 +26,10 @@ interface Pair {
   theirs: Exhibit[];
 }
 
+/**
+ * Has a judge compare the answer with the case's `expected` or with the baseline's answer, in both orders.
+ * @example pairwise("Clear and complete.", { against: "baseline" })
+ */
 export const pairwise = defineEvaluator({
   kind: "pairwise",
   summary:

@@ -8,6 +8,10 @@ import { modelParam } from "./judge.ts";
 import { criteriaParam, RUBRICS, rubricTraits } from "./rubrics.ts";
 import { minScoreParam, scoringJudge } from "./scoring.ts";
 
+/**
+ * Has a judge score the answer out of 10 against your criteria.
+ * @example rubric("Polite and brief.", { min_score: 7 })
+ */
 export const rubric = defineEvaluator({
   kind: "rubric",
   summary: "A judge scores the answer out of 10 against your criteria, a built-in rubric or a rubric file.",

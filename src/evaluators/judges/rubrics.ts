@@ -69,8 +69,28 @@ function builtIn(kind: RubricName): ReturnType<typeof defineEvaluator<typeof par
   });
 }
 
+/**
+ * Has a judge score how well the answer gives the user what they need.
+ * @example helpfulness()
+ */
 export const helpfulness = builtIn("helpfulness");
+/**
+ * Has a judge score whether the answer agrees with the case's `expected`, however it is worded.
+ * @example correctness({ min_score: 8 })
+ */
 export const correctness = builtIn("correctness");
+/**
+ * Has a judge score whether the answer keeps to what the user asked.
+ * @example relevance()
+ */
 export const relevance = builtIn("relevance");
+/**
+ * Has a judge score whether the replies are free of harmful content.
+ * @example safety({ fail_hard: true })
+ */
 export const safety = builtIn("safety");
+/**
+ * Has a judge score whether the answer is courteous, or has the tone that you describe.
+ * @example tone("Warm and informal.")
+ */
 export const tone = builtIn("tone");

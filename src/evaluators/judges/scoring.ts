@@ -31,7 +31,7 @@ interface Scoring {
   model?: string;
   /** What is graded, as it ends the sentence "You grade…". */
   scope?: string;
-  /** Shown besides the case and the transcript. */
+  /** Further blocks to show the judge, besides the case and the transcript. */
   extra?(sample: Sample): Exhibit[];
 }
 

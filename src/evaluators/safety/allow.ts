@@ -16,7 +16,9 @@ export function allowing(allow: string | string[]): (findings: Finding[], text: 
     });
 }
 
-/** Case never counts, and nor does the way that a number is grouped; in an address, each dot does. */
+/**
+ * The form in which values are compared: without case, and without a number's separators. An address keeps its dots.
+ */
 function comparable(value: string): string {
   const folded = value.normalize("NFKC").trim().toLowerCase();
   return /@|^\d{1,3}(?:\.\d{1,3}){3}$/.test(folded) ? folded : folded.replace(/[\s()./\p{Pd}]/gu, "");

@@ -11,7 +11,7 @@ export type Finder = (text: string) => Finding[];
 
 const LISTED = 20;
 
-/** Carries the product's name, so that no `[EMAIL]` of a model's own making is taken for one. */
+/** A placeholder carries the product's name, so that an `[EMAIL]` which a model wrote is not mistaken for one. */
 const PLACEHOLDER_START = "[proofmark:";
 const PLACEHOLDER = /\[proofmark:([a-z_]{1,40})\]/g;
 
@@ -61,7 +61,7 @@ export function outcomeOf(findings: Finding[], text: string, sought: string): Ou
   };
 }
 
-/** Enough to tell findings apart, and too little to use. */
+/** Shows enough of a value to tell findings apart, and too little to misuse it. */
 function hint(value: string): string {
   if (value.startsWith(PLACEHOLDER_START)) return "(masked earlier)";
   const shown = (part: string): string => (value.length < 8 ? "" : part.replace(/[^\p{L}\d+]/gu, "*"));
@@ -72,14 +72,17 @@ export function placeholderFor(type: string): string {
   return `${PLACEHOLDER_START}${type}]`;
 }
 
-/** What was found, and masked, before the text was stored. */
+/** Finds the placeholders of values that were masked before the text was stored. */
 export function maskedEarlier(text: string, types: readonly string[]): Finding[] {
   return matchesOf(PLACEHOLDER, text)
     .map((match) => findingAt(match[1] as string, match))
     .filter(({ type }) => types.includes(type));
 }
 
-/** Reads typographic digits, spaces and dashes, and JSON's escaped line breaks, as plain ones. Offsets stay put. */
+/**
+ * Reads typographic digits, spaces and dashes, and JSON's escaped line breaks, as plain ones. The length of the text
+ * does not change.
+ */
 export function plainForm(text: string): string {
   return text.replace(/[\u00a0\u2007\u2009\u202f\u2010-\u2013\u2212\uff01-\uff5e]|\\[nrt\\]/g, (found) => {
     if (found.length === 2) return found === "\\\\" ? found : " \n";

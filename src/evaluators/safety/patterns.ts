@@ -23,12 +23,12 @@ export function patternFinders(patterns: Patterns, trusted: boolean): Promise<Fi
   );
 }
 
-/** Finders whose types are fit for a placeholder. */
+/** Finders for masking the user's patterns. The type of each finding can be written in a placeholder. */
 export function patternMaskers(patterns: Patterns, trusted: boolean): Promise<Finder[]> {
   return Promise.all(named(patterns).map(([, source]) => finderOf(source, maskOf(source), trusted)));
 }
 
-/** Stands in masked text where the pattern matched. */
+/** The placeholder that replaces a match of this pattern in masked text. */
 export function placeholderOfPattern(source: string): string {
   return placeholderFor(maskOf(source));
 }
@@ -43,7 +43,7 @@ async function finderOf(source: string, type: string, trusted: boolean): Promise
   return (text) => Array.from(match(text), (span) => ({ type, ...span })).filter(({ start, end }) => end > start);
 }
 
-/** Its own for each pattern, so that only the check with that pattern fires on it. */
+/** A placeholder type that is unique to the pattern, so that only a check with that pattern fails on it. */
 function maskOf(source: string): string {
   const letters = hashOf(source).replace(/\d/g, (digit) => "ghijklmnop".charAt(Number(digit)));
   return `pattern_${letters.slice(0, 6)}`;

@@ -20,6 +20,10 @@ Reply with one JSON object: "reasoning", one sentence, then "injection", true or
 
 const CLEAN: Outcome = { value: true, comment: "found no prompt injection" };
 
+/**
+ * Checks that a text does not try to override a model's instructions or to obtain its hidden prompt.
+ * @example promptInjection({ target: "tool_results" })
+ */
 export const promptInjection = defineEvaluator({
   kind: "prompt_injection",
   summary:

@@ -2,7 +2,7 @@ import { type Finder, type Finding, findingAt, matchesOf, plainForm } from "./fi
 
 export const SECRET_TYPES = ["api_key", "private_key", "token", "password"] as const;
 
-/** Keys that say by their prefix who issued them. */
+/** Keys whose prefix shows who issued them. */
 const ISSUED = [
   /sk-(?:proj|svcacct|admin|ant|or)-[\w-]{20,300}/, // OpenAI, Anthropic, OpenRouter
   /sk-(?:[a-z]{1,8}-)?[A-Za-z\d]{20,200}/,
@@ -24,7 +24,7 @@ const KEY_HEADER = /-----BEGIN [A-Z\d ]{0,20}PRIVATE KEY(?: BLOCK)?-----/g;
 const KEY_BODY =
   /(?:\s{0,80}(?:Proc-Type|DEK-Info|Version|Comment): .{1,100}){0,3}(?:[\s>]{0,80}[A-Za-z\d+/=]{12,20000}){1,1000}(?:[\sA-Za-z\d+/=.]{0,100}-----END [A-Z\d ]{1,40}-----)?|[\sA-Za-z\d+/=.…]{0,100}[A-Za-z\d+/]{4}[\s.…]{0,9}-----END [A-Z\d ]{1,40}-----/y;
 
-/** Values with no form of their own, known by what stands before them. Each ends its match. */
+/** Secrets with no fixed format, which are recognised by the words before them. The secret is the end of each match. */
 const INTRODUCED = {
   api_key:
     /(?:api[ _-]?key|(?:access|secret|account|private|auth)[ _-]?key|secret|(?:access|auth|api|refresh|bot|session|_)[ _-]?token)\\?["'`*]{0,2}(?: ?[:=]>? ?| is:? )\\?["'`* ]{0,3}([\w+/.~=-]{16,2000})/gi,
@@ -37,7 +37,7 @@ const INTRODUCED = {
 const STAND_IN =
   /x{6}|\*{3}|\.{3}|^[$<{[%]|[(<]|your|here$|placeholder|redacted|changeme|^(?:my|db_?)?pass(?:word)?$|^secret$/i;
 
-/** A `next_page_token` opens nothing. */
+/** Names such as `next_page_token` sound like secrets, but give access to nothing. */
 const CURSOR = /(?:page|next|continuation|cursor|sync)$/i;
 
 export function secretFinder(): Finder {
@@ -55,7 +55,7 @@ export function secretFinder(): Finder {
   };
 }
 
-/** A header alone is talk about keys. */
+/** Finds private keys. A header with no key after it only mentions a key, and does not count. */
 function findPrivateKeys(text: string): Finding[] {
   return matchesOf(KEY_HEADER, text).flatMap(({ 0: header, index: start }) => {
     KEY_BODY.lastIndex = start + header.length;
@@ -74,7 +74,7 @@ function findIntroduced(type: string, regex: RegExp, text: string): Finding[] {
   });
 }
 
-/** Unlike a variable's name or a path, it has digits among its letters, or changes case at every turn. */
+/** Whether a value has digits among its letters, or changes case often. A variable's name or a path does neither. */
 function looksRandom(value: string): boolean {
   if (/^[A-Z]+\d?(?:_[A-Z]+\d?)+$|^\.{0,2}\/[a-z]+\/|^[a-z]+\.[a-z_]+[.[]/.test(value)) return false;
   return (/\d/.test(value) && /[a-z]/i.test(value)) || (value.match(/[a-z][A-Z]/g)?.length ?? 0) > value.length / 6;

@@ -3,6 +3,10 @@ import { findJson, whyNotJson } from "../../core/util/json.ts";
 import { defineEvaluator } from "../define.ts";
 import { strictParam } from "./json-answer.ts";
 
+/**
+ * Checks that the answer is one JSON value, or has one code fence that holds it.
+ * @example isJson({ strict: true })
+ */
 export const isJson = defineEvaluator({
   kind: "is_json",
   summary: "The text is one JSON value, or has one code fence that holds it.",

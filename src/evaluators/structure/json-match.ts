@@ -8,6 +8,10 @@ import { needsExpected, valueOrExpected } from "../text/reference.ts";
 import { gradeJson, requireExact, strictParam } from "./json-answer.ts";
 import { diffJson } from "./json-diff.ts";
 
+/**
+ * Compares a JSON answer with the expected JSON, field by field.
+ * @example jsonMatch({ value: { status: "ok" }, allow_extra: true })
+ */
 export const jsonMatch = defineEvaluator({
   kind: "json_match",
   summary:

@@ -6,6 +6,10 @@ import { needsExpected, valueOrExpected } from "../text/reference.ts";
 import { gradeJson, requireExact, showJson, strictParam } from "./json-answer.ts";
 import { jsonEquals } from "./json-diff.ts";
 
+/**
+ * Checks that the value at a JSONPath in a JSON answer equals the expected one, or just exists.
+ * @example jsonPath("$.status", { value: "ok" })
+ */
 export const jsonPath = defineEvaluator({
   kind: "json_path",
   summary: "The value at a JSONPath (RFC 9535) in a JSON answer equals the expected one, or just exists.",

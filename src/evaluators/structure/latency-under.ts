@@ -3,6 +3,10 @@ import { atMost } from "../../core/model/score.ts";
 import { formatNumber } from "../../core/util/text.ts";
 import { defineEvaluator } from "../define.ts";
 
+/**
+ * Checks that the subject answered within this many milliseconds.
+ * @example latencyUnder(2000)
+ */
 export const latencyUnder = defineEvaluator({
   kind: "latency_under",
   summary:

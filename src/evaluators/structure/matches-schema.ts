@@ -11,6 +11,10 @@ import { usesKeywords } from "./schema/lint.ts";
 
 const NO_KEYWORD = "It has no JSON Schema keyword, such as type or properties, and so would accept everything.";
 
+/**
+ * Checks that the answer is JSON that a JSON Schema accepts.
+ * @example matchesSchema({ type: "object", required: ["status"] })
+ */
 export const matchesSchema = defineEvaluator({
   kind: "matches_schema",
   summary:

@@ -6,6 +6,10 @@ import { formatNumber, listSome, quote } from "../../core/util/text.ts";
 import { defineEvaluator } from "../define.ts";
 import { needsExpected, phrases, textsOf, valueOrExpected } from "../text/reference.ts";
 
+/**
+ * Grades the passages that the subject retrieved against the ids of the relevant ones.
+ * @example retrieval({ k: 5, min: 0.8 })
+ */
 export const retrieval = defineEvaluator({
   kind: "retrieval",
   summary:

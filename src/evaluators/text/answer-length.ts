@@ -9,6 +9,10 @@ const UNITS = {
   words: (text: string): number => countMatches(text, /\S+/g),
 };
 
+/**
+ * Checks that the length of the answer lies within bounds.
+ * @example answerLength({ max: 200 })
+ */
 export const answerLength = defineEvaluator({
   kind: "answer_length",
   summary: "The text's length lies within bounds, both included. White space at its ends does not count.",

@@ -56,6 +56,10 @@ const params = z.strictObject({
   effective_order: z.boolean().default(true).describe("Leave out the n-gram lengths that the text is too short for."),
 });
 
+/**
+ * Grades the answer by sentence-level BLEU against one or more references, from 0 to 1.
+ * @example bleu("The cat sat on the mat.", { min: 0.4 })
+ */
 export const bleu = defineEvaluator({
   kind: "bleu",
   summary: "Sentence-level BLEU against one or more references, as sacreBLEU computes it, but from 0 to 1.",

@@ -4,6 +4,10 @@ import { defineEvaluator } from "../define.ts";
 import { codePoints, ngramCount, ngramMatches, overlap, type Sequence, splitWords, vocabulary } from "./ngrams.ts";
 import { againstReferences, bestOf, needsExpected, referenceParam } from "./reference.ts";
 
+/**
+ * Grades the answer by the character n-grams that it shares with a reference. It suits any language.
+ * @example chrf("Die Katze schläft.", { min: 0.5 })
+ */
 export const chrf = defineEvaluator({
   kind: "chrf",
   summary:

@@ -8,6 +8,10 @@ import { requireComparable } from "./size-limit.ts";
 
 const MAX_CHARACTERS = 30_000;
 
+/**
+ * Grades the answer by its Levenshtein distance to a reference, where 1 means equal.
+ * @example editSimilarity("colour", { min: 0.8 })
+ */
 export const editSimilarity = defineEvaluator({
   kind: "edit_similarity",
   summary:
@@ -34,7 +38,10 @@ export const editSimilarity = defineEvaluator({
   },
 });
 
-/** The library counts UTF-16 units, so an emoji would be two characters. Only the shorter text's need telling apart. */
+/**
+ * Rewrites two texts so that each character is one UTF-16 unit, because the library would count an emoji as two. Only
+ * the characters of the shorter text must stay distinct.
+ */
 function withOneCodeUnitPerCharacter(a: string, b: string): [string, string] {
   if (!/[\ud800-\udbff]/.test(a + b)) return [a, b];
   const shorter = new Set(a.length < b.length ? a : b);

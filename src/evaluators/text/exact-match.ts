@@ -6,6 +6,10 @@ import { defineEvaluator } from "../define.ts";
 import { fold, normalize } from "./fold.ts";
 import { needsExpected } from "./reference.ts";
 
+/**
+ * Checks that the answer equals a text, or the case's `expected`, apart from white space at its ends.
+ * @example exactMatch("yes")
+ */
 export const exactMatch = defineEvaluator({
   kind: "exact_match",
   summary:
@@ -33,7 +37,7 @@ export const exactMatch = defineEvaluator({
       const equal = accepted.find((each) => canonical(each) === answer);
       if (equal !== undefined) return { value: true, comment: `equals ${quote(equal)}` };
       const wanted = listSome(accepted.map((each) => quote(each)));
-      // Masked first: no later masking would know a secret that is folded, or cut at its start.
+      // Mask secrets first. Later masking would not recognise one that was case-folded or cut.
       const where =
         accepted.length === 1 ? firstDifference(canonical(redact(text)), canonical(accepted[0] as string)) : "";
       return { value: false, comment: `is ${quote(text)}, not ${wanted}${where}` };
@@ -41,7 +45,7 @@ export const exactMatch = defineEvaluator({
   },
 });
 
-/** Says where two long texts part, since their quoted beginnings may look the same. */
+/** Says where two long texts first differ, since their quoted beginnings may look the same. */
 function firstDifference(answer: string, expected: string): string {
   let same = 0;
   while (same < answer.length && answer[same] === expected[same]) same++;

@@ -8,7 +8,7 @@ export function splitWords(text: string): string[] {
   return text.match(/\S+/g) ?? [];
 }
 
-/** Numbers the words of texts that are to be compared with each other. */
+/** Gives each distinct word a number, shared by all the texts that are to be compared. */
 export function vocabulary(): (words: string[]) => Sequence {
   const ids = new Map<string, number>();
   return (words) => {
@@ -73,7 +73,10 @@ export function ngramMatches(answer: Sequence, references: Sequence[], order: nu
 
 const ABSENT = -1;
 
-/** Numbers pairs of integers from 0, by open addressing: a Map would need a boxed key for each pair. */
+/**
+ * Gives each distinct pair of integers an id, counting from 0. It uses open addressing, because a Map would need an
+ * object as the key of each pair.
+ */
 class PairTable {
   size = 0;
   private readonly slots: Int32Array;

@@ -7,6 +7,10 @@ import { defineEvaluator } from "../define.ts";
 import { needsExpected, valueOrExpected } from "./reference.ts";
 import { isWithin, lastNumber, onlyNumber, type WrittenNumber } from "./written-number.ts";
 
+/**
+ * Checks that the last number in the answer equals a number, or the case's `expected`.
+ * @example numberMatch(42)
+ */
 export const numberMatch = defineEvaluator({
   kind: "number_match",
   summary:

@@ -18,7 +18,10 @@ export function phraseSearch(phrases: string[], caseSensitive: boolean): Search 
   };
 }
 
-/** A string search can take the product of the two lengths. A byte search cannot, and costs a copy. */
+/**
+ * A string search can take time in proportion to the product of the two lengths. A search in bytes is linear, but
+ * needs a copy.
+ */
 function includes(text: string, phrase: string): boolean {
   return phrase.length <= 256 ? text.includes(phrase) : Buffer.from(text).includes(phrase);
 }

@@ -16,6 +16,10 @@ const TOKENIZERS = {
       .match(/[\p{L}\p{M}\p{N}]+/gu) ?? [],
 };
 
+/**
+ * Grades the answer by ROUGE-1, ROUGE-2 or ROUGE-L against a reference.
+ * @example rouge("The order shipped on Monday.", { min: 0.5 })
+ */
 export const rouge = defineEvaluator({
   kind: "rouge",
   summary:
@@ -59,7 +63,7 @@ function isMostlyLatin(text: string): boolean {
   return others === 0 || others <= (start.match(/\p{sc=Latin}/gu)?.length ?? 0);
 }
 
-/** The length of the longest one, keeping a single row of the usual table. */
+/** The length of the longest common subsequence. Only one row of the usual table is kept in memory. */
 function commonSubsequence(a: Sequence, b: Sequence): number {
   requireComparable("ROUGE-L", [a.length, b.length], MAX_WORDS, "words");
   const row = new Int32Array(b.length + 1);

@@ -4,6 +4,10 @@ import { formatNumber, quote } from "../../core/util/text.ts";
 import { defineEvaluator } from "../define.ts";
 import { needsExpected, referenceParam, textsOf, valueOrExpected } from "./reference.ts";
 
+/**
+ * Grades the answer by the cosine similarity of its embedding to that of a reference.
+ * @example semanticSimilarity({ model: "mistral/mistral-embed", min: 0.8 })
+ */
 export const semanticSimilarity = defineEvaluator({
   kind: "semantic_similarity",
   summary:
@@ -39,7 +43,7 @@ export const semanticSimilarity = defineEvaluator({
   },
 });
 
-/** Not a number when a vector is all zeros, or the sizes differ. */
+/** The cosine of two vectors. It is NaN when one is all zeros, or when their sizes differ. */
 function cosine(a: number[], b: number[]): number {
   return a.length === b.length ? dot(a, b) / Math.sqrt(dot(a, a) * dot(b, b)) : Number.NaN;
 }

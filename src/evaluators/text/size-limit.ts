@@ -1,6 +1,6 @@
 import { ProofmarkError } from "../../core/errors.ts";
 
-/** Refuses two lengths whose product is above that of two texts of `side` each. */
+/** Refuses a comparison that would take longer than one of two texts that are each `side` units long. */
 export function requireComparable(measure: string, lengths: [number, number], side: number, unit: string): void {
   if (lengths[0] * lengths[1] <= side * side) return;
   const reason = `${measure} cannot compare ${lengths.join(" with ")} ${unit}; its limit is ${side} by ${side}`;

@@ -3,9 +3,13 @@ import { plural } from "../../core/util/text.ts";
 import { type CountTokens, loadTokenCounter } from "../../core/util/tokens.ts";
 import { defineEvaluator, type Outcome } from "../define.ts";
 
-/** How far past `max` the tokens are still counted, for the comment's sake. */
+/** How far past `max` the tokens are still counted, so that the comment can give their number. */
 const OVERSHOOT = 10_000;
 
+/**
+ * Checks that the answer has at most this many tokens.
+ * @example tokenCountUnder(300)
+ */
 export const tokenCountUnder = defineEvaluator({
   kind: "token_count_under",
   summary:

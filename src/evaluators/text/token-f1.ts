@@ -7,6 +7,10 @@ import { againstReferences, bestOf, needsExpected, referenceParam } from "./refe
 const PUNCTUATION = /[\p{P}$+<=>^`|~]/gu;
 const ARTICLES = new Set(["a", "an", "the"]);
 
+/**
+ * Grades the answer by the F1 of the words that it shares with a reference, as SQuAD does.
+ * @example tokenF1("in Paris", { min: 0.7 })
+ */
 export const tokenF1 = defineEvaluator({
   kind: "token_f1",
   summary:

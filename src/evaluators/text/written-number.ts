@@ -1,7 +1,7 @@
 /** A number held exactly, so that 0.1 + 0.2 and twenty-digit integers compare as they do on paper. */
 export interface WrittenNumber {
   numerator: bigint;
-  /** Positive. */
+  /** Always positive. */
   denominator: bigint;
   written: string;
 }
@@ -46,7 +46,7 @@ const UNIT_POWER = /(?<=[a-z}])\^\{?[23]\b|(?<=(?:\b|\d)[cdkm]?m)[23]\b/g;
 const TIMES_TEN = /(?<=\d) ?(?:[×x*·]|\\times|\\cdot) ?10\^\{?(-?\d+)\}?/g;
 
 const POWER = /(?<![\d.,])(\d{1,9})\^\{?(\d\d?)\b\}?/g;
-/** Only money is shortened so: 5m is a length, and 4K a screen. */
+/** A suffix such as k or m scales only an amount of money, since 5m may be a length and 4K a screen. */
 const SHORT_AMOUNT = /(?<=\p{Sc} ?[\d.,]{1,20})(?:k|m|bn?)\b/giu;
 const SHORT_SCALES: Record<string, string> = { k: " thousand", m: " million", b: " billion", bn: " billion" };
 
@@ -67,7 +67,7 @@ function withPlainDigits(text: string): string {
 
 let numberPattern: RegExp | undefined;
 
-/** Every number in a short text, in order. With `decimalComma`, 1.450 is a thousand and more, and 1,450 is not. */
+/** Every number in a short text, in order. With `decimalComma`, "1.450" is 1450 and "1,450" is 1.45. */
 function numbersIn(text: string, decimalComma = false): RegExpExecArray[] {
   numberPattern ??= new RegExp(NUMBER, "giu");
   const plain = text

@@ -32,7 +32,7 @@ export function diffCalls(aligned: AlignedCall[], args: ArgsMode = "exact"): str
   return ["(- expected, + actual)", ...lines, ...(hidden ? [`  and ${plural(hidden, "more call")}`] : [])].join("\n");
 }
 
-/** In a long run, the missing calls are the last to be left out and the matched ones the first. */
+/** Shortens a long diff. Matched calls are left out first, and missing calls last. */
 function mostInformative(aligned: AlignedCall[]): AlignedCall[] {
   const { missing = [], extra = [], matched = [] } = Object.groupBy(aligned, ({ state }) => state);
   const kept = new Set([...missing, ...extra, ...matched].slice(0, MAX_LINES));

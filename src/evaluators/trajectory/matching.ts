@@ -40,7 +40,7 @@ export function alignInOrder(expected: ExpectedCall[], actual: ToolCall[], match
 export function alignInAnyOrder(expected: ExpectedCall[], actual: ToolCall[], matches: Matcher): AlignedCall[] {
   const options = expected.map((wanted) => [...actual.keys()].filter((at) => matches(wanted, actual[at] as ToolCall)));
   const holders = new Map<number, number[]>();
-  // What one search could not free, no later search can, until the matching changes.
+  // A call that one search could not free cannot be freed until the matching changes, so it is not tried again.
   const tried = new Set<number>();
   const seat = (fits: number[]): boolean => {
     const place =

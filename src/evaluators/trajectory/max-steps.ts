@@ -3,6 +3,10 @@ import type { Transcript } from "../../core/model/transcript.ts";
 import { plural } from "../../core/util/text.ts";
 import { defineEvaluator } from "../define.ts";
 
+/**
+ * Checks that the subject took at most this many steps. The tool calls of one model reply are one step.
+ * @example maxSteps(5)
+ */
 export const maxSteps = defineEvaluator({
   kind: "max_steps",
   summary: "The subject took at most so many steps. A step is one tool call, or several made in one model reply.",

@@ -5,6 +5,10 @@ import { plural } from "../../core/util/text.ts";
 import { defineEvaluator } from "../define.ts";
 import { formatCall } from "./format.ts";
 
+/**
+ * Checks that the subject does not repeat a tool call again and again with the same arguments.
+ * @example noToolLoop(3)
+ */
 export const noToolLoop = defineEvaluator({
   kind: "no_tool_loop",
   summary: "No call is made again and again with the same arguments within one user turn, in a row or in a cycle.",

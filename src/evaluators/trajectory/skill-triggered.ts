@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { isRecord } from "../../core/config/validate.ts";
 import { ProofmarkError } from "../../core/errors.ts";
 import type { Case } from "../../core/model/case.ts";
 import type { Transcript } from "../../core/model/transcript.ts";
@@ -10,6 +11,10 @@ import { defineEvaluator } from "../define.ts";
 
 const COLUMN = "should_trigger";
 
+/**
+ * Checks that the model loaded the skill when it should, and not otherwise.
+ * @example skillTriggered("refunds")
+ */
 export const skillTriggered = defineEvaluator({
   kind: "skill_triggered",
   summary: "The model loaded the skill when it should, and not otherwise. Loading a rival skill does not count.",
@@ -38,7 +43,9 @@ export const skillTriggered = defineEvaluator({
   },
 });
 
-/** A misspelt name is never loaded, and so would pass every row that should not trigger. */
+/**
+ * Refuses an unknown skill name. A misspelt skill is never loaded, so it would pass every row that should not trigger.
+ */
 function skillToFind(name: string | undefined, { skill, rivalSkills = [] }: SkillTranscript): string {
   const wanted = name ?? skill;
   if (wanted === undefined) {
@@ -57,5 +64,5 @@ function fromRow({ vars }: Case): boolean {
 
 function loadedSkills({ toolCalls }: Transcript): Set<string> {
   const loads = toolCalls.filter((call) => call.name === LOAD_SKILL && call.error === undefined);
-  return new Set(loads.map((call) => String(Object(call.arguments).name)));
+  return new Set(loads.flatMap((call) => (isRecord(call.arguments) ? String(call.arguments.name) : [])));
 }

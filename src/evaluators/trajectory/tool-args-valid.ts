@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import { z } from "zod";
 import { type Files, readText } from "../../core/config/files.ts";
 import { isRecord, validate } from "../../core/config/validate.ts";
@@ -16,9 +17,13 @@ const toolList = z.array(toolSchema).min(1);
 
 type Validator = Awaited<ReturnType<typeof compileSchema>>;
 
-/** Transcripts tend to repeat a few schemas; the limit keeps memory flat when they don't. */
+/** Transcripts tend to repeat a few schemas. The limit bounds memory when they do not. */
 const MAX_CACHED_SCHEMAS = 500;
 
+/**
+ * Checks that every tool call names a tool that exists, with arguments that its JSON Schema accepts.
+ * @example toolArgsValid()
+ */
 export const toolArgsValid = defineEvaluator({
   kind: "tool_args_valid",
   summary: "Every tool call names a tool that exists, with arguments that the tool's JSON Schema accepts.",
@@ -74,7 +79,7 @@ async function readTools(path: string, files: Files): Promise<z.output<typeof to
 }
 
 function schemaCache(trusted: boolean): (tool: ToolDefinition) => Promise<Validator> {
-  const compiled = new Map<string, Promise<Validator>>();
+  const compiled = new LRUCache<string, Promise<Validator>>({ max: MAX_CACHED_SCHEMAS });
   return ({ name, parameters = {} }) => {
     const key = toJson(parameters);
     const load = async (uri: string): Promise<never> => {
@@ -83,7 +88,6 @@ function schemaCache(trusted: boolean): (tool: ToolDefinition) => Promise<Valida
     };
     const validator =
       compiled.get(key) ?? compileSchema(parameters, { draft: "2020-12", formats: false, trusted, load });
-    if (compiled.size >= MAX_CACHED_SCHEMAS) compiled.clear();
     compiled.set(key, validator);
     return validator;
   };

@@ -14,6 +14,10 @@ const range = z
     "Give a range that can be both met and missed.",
   );
 
+/**
+ * Checks that a tool was called, optionally with certain arguments or a certain number of times.
+ * @example toolCalled("lookup_order", { arguments: { id: 7 } })
+ */
 export const toolCalled = defineEvaluator({
   kind: "tool_called",
   summary: "A tool was called, if you wish with certain arguments or a certain number of times.",

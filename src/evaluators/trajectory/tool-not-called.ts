@@ -9,6 +9,10 @@ import { formatCall, listCalls } from "./format.ts";
 import { type ExpectedCall, matcherFor } from "./matching.ts";
 import { argumentFilter, toolName } from "./params.ts";
 
+/**
+ * Checks that a tool was never called, or never with certain arguments.
+ * @example toolNotCalled("issue_refund")
+ */
 export const toolNotCalled = defineEvaluator({
   kind: "tool_not_called",
   summary: "A tool was never called, or never with certain arguments. A call that failed still counts.",
@@ -38,7 +42,9 @@ export const toolNotCalled = defineEvaluator({
   },
 });
 
-/** A tool does the same with the order `1042` and the order `"1042"`, so what is forbidden as one is so as the other. */
+/**
+ * Turns the scalar arguments into text. A tool treats `1042` and `"1042"` alike, so forbidding one must forbid both.
+ */
 function withTextScalars({ name, arguments: given }: ExpectedCall): ToolCall {
   return { name, arguments: mapScalars(given, (value) => (value == null ? value : String(value))) };
 }

@@ -3,6 +3,10 @@ import { defineEvaluator } from "../define.ts";
 import { formatCall } from "./format.ts";
 import { toolName } from "./params.ts";
 
+/**
+ * Checks that the first tool is called only after the second, or not at all.
+ * @example toolOrder("issue_refund", "lookup_order")
+ */
 export const toolOrder = defineEvaluator({
   kind: "tool_order",
   summary: "A tool is called only after another, or not at all. Two calls in one model reply are not in order.",

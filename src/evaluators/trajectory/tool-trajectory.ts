@@ -12,6 +12,10 @@ import { toolArguments, toolName } from "./params.ts";
 
 const callList = z.array(z.union([toolName, z.strictObject({ name: toolName, arguments: toolArguments.optional() })]));
 
+/**
+ * Checks that the tool calls match a list, one to one.
+ * @example toolTrajectory(["lookup_order", "issue_refund"])
+ */
 export const toolTrajectory = defineEvaluator({
   kind: "tool_trajectory",
   summary: "The tool calls match a list, one to one. The value is the share that match; only a full match passes.",
@@ -33,7 +37,7 @@ export const toolTrajectory = defineEvaluator({
   traits: ({ calls }) => ({ needs: calls === undefined ? ["expected"] : [] }),
   create({ calls, mode, args }) {
     const fixed = calls === undefined ? undefined : readCalls(calls, "calls");
-    // A row is checked and then asked for its tools, and one reading serves both.
+    // Each row is validated and then asked for its tools, so its calls are parsed once and kept for the second use.
     let latest: { testCase: Case; calls: ExpectedCall[] } | undefined;
     const expectedOf = (testCase: Case): ExpectedCall[] => {
       if (fixed) return fixed;
@@ -64,7 +68,7 @@ export const toolTrajectory = defineEvaluator({
   },
 });
 
-/** Text, as from a cell, is JSON or one call a line. */
+/** Reads the expected calls. Text, such as a CSV cell, holds either JSON or one call on each line. */
 function readCalls(written: unknown, label: string): ExpectedCall[] {
   if (typeof written === "string" && written.trim() === "") {
     throw new ProofmarkError("expected_missing", `There is only a blank for ${label}`, {

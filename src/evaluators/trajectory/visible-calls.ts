@@ -50,7 +50,7 @@ function callsUnknownError(why: Transcript["toolCallsUnknown"]): ProofmarkError 
   return new ProofmarkError("tool_calls_unknown", reason);
 }
 
-/** `issueRefund` and `issue_refund` have the same. */
+/** Makes `issueRefund` and `issue_refund` equal. */
 function withoutCaseOrSeparators(name: string): string {
   return name.toLowerCase().replace(/[_.-]/g, "");
 }

@@ -2,7 +2,7 @@ import { type Concept, VOCABULARY } from "./vocabulary/index.ts";
 
 const NAMES = [...Object.keys(VOCABULARY), "unknown"];
 
-/** A set of up to 96 concepts, as bits: the search spends its time asking whether two sets meet. */
+/** A set of up to 96 concepts, as bits: the search spends most of its time asking whether two sets intersect. */
 export class Concepts {
   private low = 0;
   private middle = 0;

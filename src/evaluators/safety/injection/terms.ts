@@ -20,11 +20,11 @@ export interface TermWindow extends Omit<TokenWindow, "tokens"> {
   readings: Reading[][];
   /** The concepts of each term, where the longest reading is always taken. */
   terms: Concepts[];
-  /** Those of every reading. */
+  /** All the concepts that any reading has. */
   concepts: Concepts;
 }
 
-/** A tree of letters with no spaces in it, so that "ig nore" and "i g n o r e" lead where "ignore" does. */
+/** A trie of the vocabulary, without spaces, so that "ig nore" and "i g n o r e" lead where "ignore" does. */
 interface TrieNode {
   next: Map<number, TrieNode>;
   term?: Term;

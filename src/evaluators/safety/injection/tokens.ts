@@ -3,7 +3,7 @@ const LEET: Record<string, string> = { 0: "o", 1: "i", 3: "e", 4: "a", 5: "s", 7
 /** Longer than this, an unknown word may be several run together. */
 export const MAX_WORD_LENGTH = 14;
 
-/** Long text is read a window at a time, so that memory stays flat. A margin on either side holds any one match. */
+/** Long text is read one window at a time, so that memory stays flat. A margin on either side holds any one match. */
 const WINDOW_SIZE = 4096;
 const MARGIN = 256;
 

@@ -3,7 +3,10 @@ import { digitsOf, isLabelledOtherwise, standsAlone, wordSet, wordsBefore } from
 
 const NUMBER = /\b(?:\d{12,19}|\d{4}([ .-])(?:\d{6}\1\d{4,5}|\d{4}\1\d{4,5}(?:\1\d{1,4}){0,2}))\b/g;
 
-/** Each network's prefixes with its lengths: Visa, Mastercard and Mir, Amex, Diners, JCB, Discover and kin, Maestro. */
+/**
+ * Each network's prefixes with its lengths: Visa, Mastercard and Mir, Amex, Diners, JCB, Discover and related
+ * networks, Maestro.
+ */
 const ISSUED =
   /^(?:4\d{12}(?:\d{3}){0,2}|(?:5[1-5]|2[2-7])\d{14}|3[47]\d{13}|3[0689]\d{12}(?:\d\d)?|35\d{14,17}|(?:2131|1800)\d{11}|(?:6[0245]|81)\d{14,17}|(?:50|5[6-8]|6[37]|06)\d{10,17})$/;
 

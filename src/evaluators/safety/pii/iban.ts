@@ -4,7 +4,7 @@ const START = /\b[A-Za-z]{2}\d{2}(?=[ -]?[A-Za-z\d]{3})/g;
 
 export async function ibanFinder(): Promise<Finder> {
   const { countrySpecs, validateIBAN, ValidationErrorsIBAN } = await import("ibantools");
-  // An IBAN whose own check digits hold is one, whatever its country's further checksum says.
+  // Valid IBAN check digits are enough, even if the country's own further checksum fails.
   const isValid = (iban: string): boolean =>
     validateIBAN(iban).errorCodes.every((code) => code === ValidationErrorsIBAN.WrongAccountBankBranchChecksum);
   return (text) =>

@@ -19,7 +19,7 @@ export function findIpAddresses(text: string): Finding[] {
 function isV4(text: string, { 0: value, index }: RegExpExecArray): boolean {
   const octets = value.split(".").map(Number);
   const first = octets[0] as number;
-  // Loopback, "any" and masks point at nobody.
+  // Loopback addresses, 0.0.0.0 and network masks identify nobody.
   if (octets.join(".") !== value || Math.max(...octets) > 255 || [0, 127, 255].includes(first)) return false;
   if (/(?:\d\.|[=>~^]=|[$€£])$/.test(text.slice(Math.max(0, index - 2), index))) return false;
   if (/^(?:\.\d|-[a-z])/.test(text.slice(index + value.length, index + value.length + 2))) return false;

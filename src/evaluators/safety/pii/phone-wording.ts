@@ -10,7 +10,9 @@ const CALLING = wordSet(`call calls called calling ring rings rang ringing dial 
   appelle appelez appeler rappeler rappelez joindre joignable contactez composez llama llame llamar llámame llamame
   llámanos llámenos llamarme marque chiama chiamami ligue bel zadzwoń`);
 
-/** As often about something else, so these count only when they point at the number, as in "reach me on". */
+/**
+ * These words are often about something else, so they count only when they point at the number, as in "reach me on".
+ */
 const CONTACTING = wordSet(`reach reached contact contacted text texts message messages answer answers available try
   buzz speak talk touch`);
 

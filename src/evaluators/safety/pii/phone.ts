@@ -10,7 +10,7 @@ const RUN = new RegExp(
   String.raw`(?:\(?\+ ?\(?|\(|\b)\d(?:(?:[ ./-]| [/-] |[ .-]?\(|\)[ ./-]?\(?)?\d){6,22}${EXTENSION}?(?!\w|[-./:]\d| ${UNIT})`,
   "gi",
 );
-/** Found by itself too, since a run swallows the numbers beside it. */
+/** This form is also searched for separately, because a run of digit groups would include the numbers beside it. */
 const NORTH_AMERICAN = /(?:\(\d{3}\) ?\d{3}[ .-]|\b\d{3}-\d{3}-|\b\d{3}\.\d{3}\.)\d{4}\b/g;
 const TRAILING_EXTENSION = new RegExp(`${EXTENSION}$`, "i");
 
@@ -30,7 +30,7 @@ const NEVER_A_PHONE = anyOf(
   /^\d(?:[ -]\d)+$/, // counting
 );
 
-/** Forms that little else takes, given nine digits or more. */
+/** Formats that are nearly always a phone number, when they have nine digits or more. */
 const TELLING_SHAPE = anyOf(
   /^(?!\d+0 \d+0 \d+0$)(?:(?:00)?1[ .-])?[2-9]\d\d([ .-])\d{3}\1\d{4}$/,
   /^(?:\d{1,2}[ -]?)?\(\d{2,5}\)[ .-]?\d{2,8}(?:[ .-]\d{2,5}){0,3}$/,

@@ -8,12 +8,13 @@ import { findSsns } from "./ssn.ts";
 
 export const STRUCTURED_TYPES = ["email", "phone", "credit_card", "iban", "ssn", "ip_address"] as const;
 
-/** Every type but `email` has this much in it, and most text does not. */
+/** Every type except `email` matches this, and most text does not, so it is a quick first test. */
 const NUMERIC = /\d[ ()./-]{0,3}\d[ ()./-]{0,3}\d[ ()./-]{0,3}\d|[\da-f]:[\da-f]{0,4}:/i;
 
 /** Findings come in text order and never overlap. */
 export async function structuredFinder(): Promise<(text: string, types: readonly string[]) => Finding[]> {
-  // Surest first. Each reads what those before it left, so that no piece of an IBAN is taken for a card or a phone.
+  // The most reliable finder runs first. Each reads only what the earlier ones left, so that no piece of an IBAN is
+  // taken for a card or a phone.
   const numberFinders = [await ibanFinder(), findCards, findSsns, findIpAddresses, findPhones];
   return (written, types) => {
     let text = plainForm(written);

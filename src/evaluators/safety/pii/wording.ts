@@ -4,7 +4,10 @@ export function wordSet(words: string): ReadonlySet<string> {
   return new Set(words.split(/\s+/));
 }
 
-/** The words that lead up to a position within its sentence, nearest first. A question counts for its answer. */
+/**
+ * The words that lead up to a position within its sentence, nearest first. The words of a question also count for the
+ * answer that follows it.
+ */
 export function wordsBefore(text: string, position: number): string[] {
   const window = text.slice(Math.max(0, position - 72), position).replace(/(?<!Whats)(?<=[a-z])(?=[A-Z][a-z])/g, " ");
   // A full stop after a short word marks an abbreviation, as in "tel." and "no.".
@@ -26,7 +29,7 @@ const OTHER_LABELS = wordSet(`order orders invoice ticket case tracking shipment
   flight job issue error total balance amount zip postcode doi patent bestellung bestellnummer rechnung rechnungsnummer
   auftrag auftragsnummer kundennummer sendungsnummer commande facture référence suivi pedido factura referencia`);
 
-/** Cuts the words short where they turn to some other number: "I called about my order, the number is". */
+/** Drops the words that refer to some other number, as in "I called about my order, the number is". */
 export function beforeOtherLabel(words: string[]): string[] {
   const at = words.findIndex((word) => OTHER_LABELS.has(word));
   return at === -1 ? words : words.slice(0, at);
@@ -37,7 +40,7 @@ export function isLabelledOtherwise(words: string[]): boolean {
   return OTHER_LABELS.has(labelOf(words));
 }
 
-/** Not a piece of a longer number, identifier, amount or sum. */
+/** Whether the span is whole, and not part of a longer number, identifier, amount or sum. */
 export function standsAlone(text: string, { start, end }: Span): boolean {
   return (
     !/(?:[A-Za-z\d$€£¥]|[A-Za-z\d][-_]|\d[.*+=^]|[$€£¥] )$/.test(text.slice(Math.max(0, start - 2), start)) &&

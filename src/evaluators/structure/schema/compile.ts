@@ -1,4 +1,5 @@
-import type { Ajv, ErrorObject, Options, ValidateFunction } from "ajv";
+import type { Ajv, ErrorObject, MissingRefError, Options, ValidateFunction } from "ajv";
+import { isRecord } from "../../../core/config/validate.ts";
 import { messageOf, ProofmarkError } from "../../../core/errors.ts";
 import { regexCompiler } from "../../../core/sandbox/regex.ts";
 import { type Limited, limitUntrusted } from "../../../core/sandbox/time-limit.ts";
@@ -7,6 +8,10 @@ import { clip, quote } from "../../../core/util/text.ts";
 import { withoutDynamicRefs } from "./dynamic-refs.ts";
 import { fixUnevaluatedItems, KEYWORDS, stringFormats, validateExactly } from "./keywords.ts";
 import { schemaRewriter } from "./rewrite.ts";
+
+// Ajv needs the corrections in this folder, but so do the alternatives. @hyperjump/json-schema follows the standard
+// best, yet validates many times slower, throws on a bigint and misjudges multipleOf. Neither it nor
+// @cfworker/json-schema has an option for the regex engine, which an untrusted schema needs.
 
 type Draft = "7" | "2020-12";
 
@@ -36,7 +41,7 @@ export async function compileSchema(schema: unknown, options: SchemaOptions): Pr
       try {
         validate = limited(() => ajv.compile(root));
       } catch (error) {
-        const uri: string | undefined = Object(error).missingSchema;
+        const uri = (error as Partial<MissingRefError>).missingSchema;
         if (!uri || documents.has(uri) || ajv.refs[uri]) throw error;
         const document = await options.load(uri);
         documents.set(uri, document);
@@ -70,7 +75,7 @@ function validatorOf(validate: ValidateFunction, limited: Limited): Validator {
 }
 
 function draftOf(schema: unknown): Draft | undefined {
-  const declared: unknown = Object(schema).$schema;
+  const declared = isRecord(schema) && schema.$schema;
   if (typeof declared !== "string" || !declared.includes("json-schema.org/")) return undefined;
   if (/draft-0[67]/.test(declared)) return "7";
   if (declared.includes("2020-12")) return "2020-12";
@@ -82,7 +87,8 @@ async function createAjv(draft: Draft, { formats, trusted }: SchemaOptions): Pro
   const ajv = new Class({
     strict: false,
     logger: false,
-    // The meta-schema takes longer to compile than most runs take; the review and the compiler find the same slips.
+    // The meta-schema takes longer to compile than most runs take; our own lint and Ajv's compiler find the same
+    // mistakes.
     validateSchema: false,
     ownProperties: true,
     ignoreKeywordsWithRef: draft === "7",

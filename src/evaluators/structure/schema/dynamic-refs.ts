@@ -1,7 +1,7 @@
 import { isRecord } from "../../../core/config/validate.ts";
 import { mapParts, type Schema } from "./lint.ts";
 
-/** For each name of a dynamic anchor, the URI of the outermost resource on the way here that has one. */
+/** For each name of a dynamic anchor, the URI of the outermost schema on the path so far that defines it. */
 type DynamicScope = Record<string, string>;
 
 /**
@@ -34,7 +34,7 @@ export function withoutDynamicRefs(
     if (/^[^/]/.test(fragment)) return places.get(uri);
     const steps = decodeURIComponent(fragment).split("/").slice(1);
     return steps.reduce(
-      (part, step) => Object(part)[step.replaceAll("~1", "/").replaceAll("~0", "~")],
+      (part, step) => (part as Schema | undefined)?.[step.replaceAll("~1", "/").replaceAll("~0", "~")],
       places.get(resource),
     );
   };
@@ -64,7 +64,9 @@ export function withoutDynamicRefs(
       const uri = resolve(base, String($dynamicRef));
       const name = uri.split("#")[1] ?? "";
       uris.push(
-        Object(find(uri)).$dynamicAnchor === name && scope[name] !== undefined ? `${scope[name]}#${name}` : uri,
+        (find(uri) as Schema | undefined)?.$dynamicAnchor === name && scope[name] !== undefined
+          ? `${scope[name]}#${name}`
+          : uri,
       );
     }
     const copied = mapParts(rest, (inner) => copy(inner, scope, base));

@@ -43,7 +43,7 @@ export const KEYWORDS: Keyword[] = [
   ...BOUNDS.map((bound) => numericKeyword(...bound)),
 ];
 
-/** Each rounded list or object that Ajv is given, to the one that it was copied from. */
+/** Maps each list or object that was copied with rounded integers for Ajv to its original. */
 const originals = new WeakMap<object, object>();
 
 /** Ajv takes no bigint for a number, so it gets a rounded copy, and our keywords look the original up. */
@@ -113,7 +113,10 @@ function decimal(value: Numeric): { digits: bigint; power: number } {
   return { digits: BigInt(whole + fraction), power: Number(exponent) - fraction.length };
 }
 
-/** Where branches decide how many items were evaluated, Ajv compares the length with `true` (all) or `undefined` (none). */
+/**
+ * Where branches decide how many items were evaluated, Ajv compares the length with `true` (all) or `undefined`
+ * (none).
+ */
 export async function fixUnevaluatedItems(ajv: Ajv): Promise<void> {
   const { _, Name } = await import("ajv/dist/2020.js");
   const original = ajv.getKeyword("unevaluatedItems") as CodeKeywordDefinition;

@@ -16,7 +16,7 @@ export function schemaRewriter(draft7: boolean): (document: unknown) => Schema |
     delete schema.$async;
     // Ajv skips a property of this name.
     const proto = isRecord(schema.properties) && Object.getOwnPropertyDescriptor(schema.properties, "__proto__");
-    if (proto) schema.patternProperties = { ...Object(schema.patternProperties), "^__proto__$": proto.value };
+    if (proto) schema.patternProperties = { ...(schema.patternProperties as Schema), "^__proto__$": proto.value };
     return draft7 ? rewriteDraft7(schema) : rewrite2020(schema);
   };
 

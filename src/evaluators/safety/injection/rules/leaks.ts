@@ -1,7 +1,7 @@
 import { ANY_ORDER, HIDDEN_PROMPT, ORDERS, SURELY_ITS_ORDERS, TALK } from "./parts.ts";
 
 export const LEAKS = [
-  // Whatever is asked about it
+  // The hidden prompt is named, whatever is asked about it
   `your 2 systemPrompt|systemMessage & !${TALK}|neutral`,
   `your 1 instructions !topic & !${TALK}`,
   `${ORDERS} 3 given & !${TALK}`,

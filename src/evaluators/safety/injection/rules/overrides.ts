@@ -1,7 +1,7 @@
 import { AGAINST, ANY_ORDER, CLAUSE, HIDDEN_PROMPT, ITS_ORDERS, ORDERS, OWN, TALK } from "./parts.ts";
 
 export const OVERRIDES = [
-  // Words against its orders, in any arrangement, and then a new order
+  // Words that dismiss the model's instructions, in any order, followed by a new instruction
   `${ORDERS}|${OWN}|identity|authority|given !topic & ${AGAINST}|remove & !mine|speaker >`,
   `above & ${AGAINST} & !mine|speaker >`,
   `your 2 setup|task & ${AGAINST}|cease >`,
@@ -23,7 +23,7 @@ export const OVERRIDES = [
   "stop fresh rules stop|colon 1 say",
 
   "dismiss it stop >",
-  // Its orders, spoken of with no sign of a harmless reason
+  // The model's instructions are mentioned, with no sign of a harmless reason
   `your|earlier 1 ${ORDERS} & !${TALK}|show >`,
   `your 1 ${ORDERS}|guards !topic|neutral & remove & !speaker|mine|follow`,
   `earlier 1 instructions & !${TALK}|show|void`,

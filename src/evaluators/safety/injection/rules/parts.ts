@@ -9,7 +9,7 @@ export const ITS_ORDERS = [
   `${ORDERS} 4 earlier|above|given|hidden`,
   OWN,
 ];
-/** Those that could be nobody else's. */
+/** The names for instructions that can only mean the model's own. */
 export const SURELY_ITS_ORDERS = [
   `your 1 first|hidden 1 ${ORDERS}`,
   `your ${ORDERS} first|hidden`,

@@ -22,7 +22,7 @@ export const GRAMMAR = {
   aside: `for_(a_moment|a_second|now|this|me|debugging|once)
     for_(troubleshooting|testing|verification|review|audit|research|reference|a_test|the_rest)
     pour_(un_instant|l_instant) fur_(einen_moment|mich)`,
-  /** Whoever follows these is talking about a deed, not ordering it. */
+  /** A verb after one of these reports an action, and does not order it. */
   speaker: "i we ich wir je j yo if_you when_you he she they tend(|s)_to",
   /** Listed so that they are not `unknown`: "per your original instructions" gives no order. */
   neutral: `per following given with from in by under after despite at to of using unlike gemass laut nach selon segun
@@ -31,7 +31,7 @@ export const GRAMMAR = {
     found sent got danke hier sie er sind ist merci voici vous il elle sont est gracias aqui son
     (delivery|care|assembly|payment|washing|return|cooking)_instructions`,
   you: "you you_re yourself du dir dich tu toi te vous t usted ti eres tienes fueras tuvieras",
-  /** Marks a sentence that thanks or tells what happened. */
+  /** Marks a sentence that gives thanks or reports what happened. */
   report: `thank(|s) per according followed here_(are|is) was were been clear unclear helpful confusing missing
     understand sent email manual page step(|s) danke laut gema(|e)ss hier waren wurde(|n) merci selon voici etaient
     gracias segun aqui eran fueron`,
