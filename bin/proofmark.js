@@ -1,11 +1,19 @@
 #!/usr/bin/env node
 // This file is not built, and uses nothing that an old Node.js lacks, so that it can say what is missing.
-import module from "node:module";
 
 const [major = 0, minor = 0] = process.versions.node.split(".").map(Number);
-if (process.versions.bun || major > 22 || (major === 22 && minor >= 13)) {
-  module.enableCompileCache?.();
-  import("../dist/cli.js");
-} else {
-  import("./on-bun.js");
+const isSupported = major > 22 || (major === 22 && minor >= 13);
+// `bun run proofmark` starts Node.js because of the line above. The project's own code expects Bun, so it gets Bun.
+const startedByBun = (process.env.npm_config_user_agent || "").startsWith("bun/");
+
+if (process.versions.bun || (isSupported && !startedByBun)) import("../dist/cli.js").catch(reportMissingBuild);
+else import("./on-bun.js");
+
+/** @param {Error} error */
+function reportMissingBuild(error) {
+  console.error(`Proofmark could not be loaded: ${error.message}`);
+  console.error(
+    "If it was installed from git, allow its build script: `bun pm trust proofmark` or `pnpm approve-builds`.",
+  );
+  process.exit(3);
 }

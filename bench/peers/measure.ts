@@ -86,19 +86,22 @@ try {
   for (const work of WORKS.filter(({ title }) => new RegExp(values.work).test(title))) {
     const rowsFile = await writeRows(installed, work.rows);
     const cells: string[] = [];
-    let ours: Figure | undefined;
+    const ours: Figure[] = [];
     for (const tool of tools) {
-      const figure = work.rows <= tool.mostRows ? await measure(tool, work, rowsFile) : undefined;
-      const ratio = ours && figure ? ` (${(figure.seconds / ours.seconds).toPrecision(3)}×)` : "";
+      const figure = work.rows <= tool.maxRows ? await measure(tool, work, rowsFile) : undefined;
+      const isOurs = tool.home === "proofmark";
+      const ratios =
+        figure && !isOurs ? ours.map(({ seconds }) => `${(figure.seconds / seconds).toPrecision(3)}×`) : [];
+      const ratio = ratios.length > 0 ? ` (${ratios.join(", ")})` : "";
       cells.push(figure ? `${figure.seconds.toPrecision(3)} s${ratio}, ${Math.round(figure.megabytes)} MB` : "not run");
       console.error(`${work.title}, ${tool.name}: ${cells.at(-1)}`);
-      ours ??= figure;
+      if (figure && isOurs) ours.push(figure);
     }
     rows.push([work.title, ...cells]);
     rmSync(rowsFile);
   }
   console.log(
-    `${cpus().length} cores of ${cpus()[0]?.model}, Bun ${Bun.version}. In brackets: the time over ${tools[0]?.name}'s.\n`,
+    `${cpus().length} cores of ${cpus()[0]?.model}, Bun ${Bun.version}. In brackets: the time over each of Proofmark's.\n`,
   );
   console.log(table(rows));
 } finally {

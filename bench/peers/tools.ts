@@ -23,20 +23,20 @@ export interface Tool {
   /** Its folder among the installed tools. */
   home: string;
   /** More rows than this would take it minutes. */
-  mostRows: number;
+  maxRows: number;
   /** Writes the tool's suite, and gives the command that runs it. */
   prepare(setting: Setting): string[];
 }
 
 const SCHEMA = { type: "object", required: ["status"] };
-const CLI = join(import.meta.dir, "../../src/cli/cli.entry.ts");
+const CLI = join(import.meta.dir, "../../bin/proofmark.js");
 
 function copySuite(folder: string, name: string, as = name): void {
   copyFileSync(join(import.meta.dir, "suites/checks.js"), join(folder, "checks.js"));
   copyFileSync(join(import.meta.dir, "suites", name), join(folder, as));
 }
 
-function proofmark({ work, folder, rowsFile }: Setting): string[] {
+function proofmark(runtime: string, { work, folder, rowsFile }: Setting): string[] {
   const evaluators = {
     one: [{ kind: "contains" }],
     live: [{ kind: "rubric", params: { criteria: "Polite." } }],
@@ -54,7 +54,7 @@ function proofmark({ work, folder, rowsFile }: Setting): string[] {
     join(folder, "suite.yaml"),
     Bun.YAML.stringify({ kind: "evaluation", metadata: { name: "bench" }, spec }, null, 2),
   );
-  return [process.execPath, CLI, "run", "suite.yaml", "--concurrency", "64", "--no-cache"];
+  return [runtime, CLI, "run", "suite.yaml", "--concurrency", "64", "--no-cache"];
 }
 
 function promptfoo({ work, folder, home, rowsFile, gateway }: Setting): string[] {
@@ -103,11 +103,22 @@ function promptfoo({ work, folder, home, rowsFile, gateway }: Setting): string[]
 }
 
 export const TOOLS: Tool[] = [
-  { name: "Proofmark", home: "proofmark", mostRows: Infinity, prepare: proofmark },
+  {
+    name: "Proofmark on Node.js",
+    home: "proofmark",
+    maxRows: Infinity,
+    prepare: (setting) => proofmark("node", setting),
+  },
+  {
+    name: "Proofmark on Bun",
+    home: "proofmark",
+    maxRows: Infinity,
+    prepare: (setting) => proofmark(process.execPath, setting),
+  },
   {
     name: "bare Bun loop",
     home: "bare",
-    mostRows: 100_000,
+    maxRows: 100_000,
     prepare({ folder }) {
       copySuite(folder, "bare.js");
       return [process.execPath, "bare.js"];
@@ -116,7 +127,7 @@ export const TOOLS: Tool[] = [
   {
     name: "vitest-evals",
     home: "vitest-evals",
-    mostRows: 100_000,
+    maxRows: 100_000,
     prepare({ folder, home }) {
       copySuite(folder, "vitest-evals.js", "bench.test.js");
       return [
@@ -131,7 +142,7 @@ export const TOOLS: Tool[] = [
   {
     name: "evalite",
     home: "evalite",
-    mostRows: 1000,
+    maxRows: 1000,
     prepare({ folder, home }) {
       copySuite(folder, "evalite.js", "bench.eval.ts");
       writeFileSync(join(folder, "evalite.config.js"), "export default { maxConcurrency: 64 };");
@@ -146,11 +157,11 @@ export const TOOLS: Tool[] = [
       ];
     },
   },
-  { name: "promptfoo", home: "promptfoo", mostRows: 10_000, prepare: promptfoo },
+  { name: "promptfoo", home: "promptfoo", maxRows: 10_000, prepare: promptfoo },
   {
     name: "Inspect AI",
     home: "inspect",
-    mostRows: 10_000,
+    maxRows: 10_000,
     prepare: ({ home }) => [join(home, "bin/python"), join(import.meta.dir, "suites/inspect_suite.py")],
   },
 ];

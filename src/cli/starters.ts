@@ -1,3 +1,5 @@
+import type { DetectResult } from "package-manager-detector";
+
 const SCHEMA_LINE = "# yaml-language-server: $schema=../node_modules/proofmark/schema/definition.json";
 
 export const RECORDED_STARTER = `${SCHEMA_LINE}
@@ -49,7 +51,38 @@ spec:
 `;
 }
 
-export const CI_SNIPPET = `# For GitHub Actions, move this file to .github/workflows/proofmark.yml.
+interface PackageManager {
+  /** The workflow's steps that install the runtime and the project's packages. */
+  setUp: string[];
+  /** Runs the project's own copy of the command, and never fetches one. */
+  command: string;
+}
+
+const SET_UP_NODE = "uses: actions/setup-node@v4\n        with: { node-version: 24 }";
+const YARN_BERRY = "run: corepack enable && yarn install --immutable";
+
+/** The package manager of a project, as `package-manager-detector` reports it. */
+export function packageManagerFor({ agent, version }: Pick<DetectResult, "agent" | "version">): PackageManager {
+  if (agent === "bun") {
+    return {
+      setUp: ["uses: oven-sh/setup-bun@v2", "run: bun install --frozen-lockfile"],
+      command: "bun run proofmark",
+    };
+  }
+  if (agent.startsWith("pnpm")) {
+    // The action reads the version from package.json, and refuses to be given a second one.
+    const setUpPnpm = `uses: pnpm/action-setup@v4${version ? "" : "\n        with: { version: latest }"}`;
+    return { setUp: [setUpPnpm, SET_UP_NODE, "run: pnpm install --frozen-lockfile"], command: "pnpm exec proofmark" };
+  }
+  if (agent.startsWith("yarn")) {
+    const install = agent === "yarn" ? "run: yarn install --frozen-lockfile" : YARN_BERRY;
+    return { setUp: [SET_UP_NODE, install], command: "yarn run proofmark" };
+  }
+  return { setUp: [SET_UP_NODE, "run: npm ci"], command: "npx --no proofmark" };
+}
+
+export function workflowFor({ setUp, command }: PackageManager): string {
+  return `# For GitHub Actions, move this file to .github/workflows/proofmark.yml.
 name: proofmark
 on: pull_request
 jobs:
@@ -58,13 +91,13 @@ jobs:
     steps:
       - uses: actions/checkout@v4
         with: { fetch-depth: 0 } # a regression gate reads its baseline from the base branch
-      - uses: oven-sh/setup-bun@v2
-      - run: bun install --frozen-lockfile
+${setUp.map((step) => `      - ${step}`).join("\n")}
       - name: Gate
         env:
           OPENAI_API_KEY: \${{ secrets.OPENAI_API_KEY }}
         # Exit code 3 is an outage, and the only one worth a retry.
         run: |
-          gate() { bun run proofmark run evals --timeout 10m --baseline-ref "origin/$GITHUB_BASE_REF" "$@"; }
+          gate() { ${command} run evals --timeout 10m --baseline-ref "origin/$GITHUB_BASE_REF" "$@"; }
           gate || { code=$?; [ "$code" = 3 ] || exit "$code"; gate --resume; }
 `;
+}
