@@ -51,6 +51,12 @@ export function findRoute(model: string, gateways: Config["gateways"], env: Envi
   return undefined;
 }
 
+/** The route to the one gateway that a caller of the library has given for every model. */
+export function overrideRoute(model: string, { baseUrl, apiKey }: NonNullable<Config["gatewayOverride"]>): Route {
+  const key = apiKey?.trim() || undefined;
+  return { model, remoteModel: model, baseUrl: normalizeUrl(baseUrl, "The gateway's baseUrl"), key };
+}
+
 /** The route, once it is known that a request could be sent on it. */
 export function usableRoute(model: string, route: Route | undefined): Route {
   if (!route) throw new ProofmarkError("no_gateway", `No gateway is set up for the model "${model}"`);
@@ -61,7 +67,7 @@ export function usableRoute(model: string, route: Route | undefined): Route {
     throw new ProofmarkError("no_gateway", `The key for "${model}" is missing: ${name} is not set`, { hint });
   }
   if (route.key && /[^ -~]/.test(route.key)) {
-    const reason = `${route.keyVariable} holds a line break or a character that is not ASCII`;
+    const reason = `${route.keyVariable ?? "The gateway's apiKey"} holds a line break or a character that is not ASCII`;
     throw new ProofmarkError("bad_key", reason, { hint: "Copy the key again, without typographic quotes." });
   }
   return route;

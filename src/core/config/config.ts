@@ -57,4 +57,6 @@ export const configSchema = z.strictObject({
 export interface Config extends z.output<typeof configSchema> {
   /** The folder of `proofmark.yaml`, where its own paths resolve. */
   files: Files;
+  /** Set by a caller of the library. Every model then goes to this gateway, whatever `gateways` and the environment say. */
+  gatewayOverride?: { baseUrl: string; apiKey?: string; cache?: boolean };
 }

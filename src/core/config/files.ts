@@ -1,6 +1,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { join, posix, relative, resolve } from "node:path";
 import { type Location, ProofmarkError } from "../errors.ts";
+import { readLimited } from "../http/read-limited.ts";
 
 /** The part of a `Blob` that we use. Node.js cannot make a `Blob` of a file synchronously, and streams one slowly. */
 export interface FileContent {
@@ -87,4 +88,9 @@ export function decodeText(bytes: Uint8Array, file: string): string {
 
 export function notUtf8(file: string): ProofmarkError {
   return new ProofmarkError("not_utf8", "The file is not UTF-8 text", { at: { file } });
+}
+
+/** The first bytes of a file, decoded loosely, to tell what kind of file it is. */
+export async function readStart(content: FileContent, maxBytes: number): Promise<string> {
+  return new TextDecoder().decode((await readLimited(content.stream(), maxBytes)).bytes);
 }

@@ -10,7 +10,7 @@ import type { Prices } from "../pricing/prices.ts";
 import type { Route } from "../routes.ts";
 import { Endpoint } from "./endpoint.ts";
 import { GatewayError } from "./faults.ts";
-import type { Answered } from "./transport.ts";
+import type { GatewayResponse } from "./transport.ts";
 
 type Metered = Pick<ChatReply, "usage" | "costEur" | "latencyMs">;
 
@@ -75,7 +75,7 @@ export class Client {
     call: Call,
     readContent: (body: unknown) => Content | undefined,
   ): Promise<Content & Metered> {
-    const read = async (response: Answered): Promise<(Content & Metered) | undefined> => {
+    const read = async (response: GatewayResponse): Promise<(Content & Metered) | undefined> => {
       const [content, usage] = [readContent(response.body), readUsage(response)];
       if (!content && !usage) return undefined;
       const costEur = await this.prices.costEur(route.model, usage, reportedUsd(response));

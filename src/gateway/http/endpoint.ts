@@ -5,10 +5,10 @@ import { getOrCreate } from "../../core/util/collections.ts";
 import { hashOf } from "../../core/util/hash.ts";
 import type { Route } from "../routes.ts";
 import { excerptOf } from "./error-body.ts";
-import { type Fault, faultOfLoss, faultOfResponse, GatewayError } from "./faults.ts";
+import { type Fault, faultOfNoResponse, faultOfResponse, GatewayError } from "./faults.ts";
 import { Health } from "./health.ts";
 import { Limiter, MAX_SOCKETS } from "./limiter.ts";
-import { type Answered, openTransport, type Transport } from "./transport.ts";
+import { createTransport, type GatewayResponse, type GatewayTransport } from "./transport.ts";
 
 export interface Exchange<Reply> {
   route: Route;
@@ -16,7 +16,7 @@ export interface Exchange<Reply> {
   body: object;
   call: Call;
   /** Records the spend of a 2xx response, and gives its reply if it holds one. */
-  read(response: Answered): Promise<Reply | undefined>;
+  read(response: GatewayResponse): Promise<Reply | undefined>;
 }
 
 type Outcome<Reply> = { reply: Reply } | { fault: Fault; unreachable?: boolean };
@@ -36,7 +36,7 @@ const sockets = new Limiter(MAX_SOCKETS);
 
 /** One gateway as a run sees it: how much it takes at once, when to try again, and when to give up on it. */
 export class Endpoint {
-  private readonly transport: Transport;
+  private readonly transport: GatewayTransport;
   private readonly limiter: Limiter;
   private readonly health = new Health();
   private readonly modelHealth = new Map<string, Health>();
@@ -48,7 +48,7 @@ export class Endpoint {
     concurrency: number,
     private readonly policy: Config["calls"],
   ) {
-    this.transport = openTransport(route, policy.timeout_ms);
+    this.transport = createTransport(route, policy.timeout_ms);
     this.limiter = new Limiter(concurrency);
   }
 
@@ -109,7 +109,8 @@ export class Endpoint {
         return this.transport(path, body, call.signal);
       })
       .finally(() => this.inFlight.delete(flight));
-    if ("lost" in response) return { fault: faultOfLoss(response), unreachable: response.lost === "unreachable" };
+    if ("failure" in response)
+      return { fault: faultOfNoResponse(response), unreachable: response.failure === "unreachable" };
     const fault = faultOfResponse(response);
     if (fault?.retry === "throttled" && (fault.waitMs ?? 0) <= MAX_REQUESTED_WAIT_MS) {
       // Someone who wants few retries wants no long pauses either.
@@ -135,7 +136,7 @@ function outage(fault: Fault, route: Route): GatewayError {
   return new GatewayError({ ...fault, code }, route);
 }
 
-function noReply({ status, body }: Answered): Fault {
+function noReply({ status, body }: GatewayResponse): Fault {
   return {
     code: "gateway_error",
     detail: `HTTP ${status} with no reply in it: ${excerptOf(body) || "an empty body"}`,

@@ -1,13 +1,14 @@
 import { isRecord } from "../../core/config/validate.ts";
 import type { ErrorCode } from "../../core/error-codes/index.ts";
 import { ProofmarkError } from "../../core/errors.ts";
+import type { ResponseHeaders } from "../../core/http/client.ts";
+import { requestedWait } from "../../core/http/retry-after.ts";
 import { parseDuration } from "../../core/util/duration.ts";
 import { redact } from "../../core/util/redact.ts";
 import { clip } from "../../core/util/text.ts";
 import { addressOf, type Route } from "../routes.ts";
 import { errorIn, isPage, wordsOf } from "./error-body.ts";
-import { requestedWait } from "./retry-after.ts";
-import type { Answered, Unanswered } from "./transport.ts";
+import type { GatewayResponse, NoResponse } from "./transport.ts";
 
 /** Why an attempt gave no usable reply. */
 export interface Fault {
@@ -31,7 +32,9 @@ export class GatewayError extends ProofmarkError {
         .trim(),
       400,
     );
-    const keyHint = route.key ? `Check the key in ${route.keyVariable}, and that it may use this model.` : NO_KEY_HINT;
+    const keyHint = route.key
+      ? `Check the key in ${route.keyVariable ?? "apiKey"}, and that it may use this model.`
+      : NO_KEY_HINT;
     const hint = code === "bad_key" ? keyHint : undefined;
     super(code, `The call to "${route.model}" at ${addressOf(route)} failed: ${said}`, { hint });
     this.detail = redact(detail);
@@ -74,13 +77,13 @@ const MAX_RESET_MS = 60_000;
 
 const SERVER_FAILED = { code: "gateway_error", retry: "failed" } as const;
 
-export function faultOfLoss({ lost, detail }: Unanswered): Fault {
-  if (lost === "untrusted") return { code: "bad_gateway_url", detail };
-  return { code: lost === "timeout" ? "gateway_timeout" : "gateway_error", detail, retry: "failed" };
+export function faultOfNoResponse({ failure, detail }: NoResponse): Fault {
+  if (failure === "untrusted") return { code: "bad_gateway_url", detail };
+  return { code: failure === "timeout" ? "gateway_timeout" : "gateway_error", detail, retry: "failed" };
 }
 
 /** The fault that a response reports, by its status or inside a 200. */
-export function faultOfResponse({ status, headers, body }: Answered): Fault | undefined {
+export function faultOfResponse({ status, headers, body }: GatewayResponse): Fault | undefined {
   const error = errorIn(body);
   if (!error && status < 300) return undefined;
   if (status >= 300 && status < 400) {
@@ -124,7 +127,7 @@ function anyOf(...patterns: RegExp[]): RegExp {
 }
 
 /** Scaleway and OpenAI tell when each limit is reset, whether or not it is the one that was reached. */
-function untilReset(headers: Headers): number | undefined {
+function untilReset(headers: ResponseHeaders): number | undefined {
   const waits = ["requests", "tokens"]
     .filter((limit) => headers.get(`x-ratelimit-remaining-${limit}`) === "0")
     .flatMap((limit) => parseDuration(headers.get(`x-ratelimit-reset-${limit}`) ?? "") ?? []);

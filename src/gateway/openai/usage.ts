@@ -1,9 +1,9 @@
 import { isRecord } from "../../core/config/validate.ts";
 import type { Usage } from "../../core/model/transcript.ts";
-import type { Answered } from "../http/transport.ts";
+import type { GatewayResponse } from "../http/transport.ts";
 
 /** The tokens that a response reports. Embeddings have no output tokens. */
-export function readUsage({ body }: Answered): Usage | undefined {
+export function readUsage({ body }: GatewayResponse): Usage | undefined {
   const usage = field(body, "usage");
   const total = amount(usage, "total_tokens");
   const inputTokens = amount(usage, "prompt_tokens") ?? (field(body, "data") ? total : undefined);
@@ -16,7 +16,7 @@ export function readUsage({ body }: Answered): Usage | undefined {
 }
 
 /** The cost that OpenRouter or LiteLLM reports. */
-export function reportedUsd({ body, headers }: Answered): number | undefined {
+export function reportedUsd({ body, headers }: GatewayResponse): number | undefined {
   const usage = field(body, "usage");
   const cost = amount(usage, "cost");
   // With the user's own provider key, `cost` is only OpenRouter's fee.

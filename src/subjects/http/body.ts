@@ -1,4 +1,5 @@
 import { ProofmarkError } from "../../core/errors.ts";
+import type { HttpResponse } from "../../core/http/client.ts";
 import { readJson } from "../../core/util/json.ts";
 import { excerpt } from "../excerpt.ts";
 import { dataStreamAsEvents, linesAsEvents, type Piece, readEvents } from "./events.ts";
@@ -13,7 +14,7 @@ const PASSING_STATUSES = [408, 409, 423, 425];
 
 /** Reads a successful, whole reply, and throws for any other. `who` opens the messages. */
 export async function readBody(
-  response: Response,
+  response: HttpResponse,
   who: string,
   done: string | undefined,
   started: number,
@@ -22,7 +23,7 @@ export async function readBody(
   const chunks = chunksOf(response, who);
   if (response.ok && type.startsWith("text/event-stream")) return readEvents(chunks, who, done, started);
   if (response.ok && JSON_LINES.test(type)) return readEvents(linesAsEvents(chunks), who, done, started);
-  if (response.ok && response.headers.has("x-vercel-ai-data-stream")) {
+  if (response.ok && response.headers.get("x-vercel-ai-data-stream") !== null) {
     return readEvents(dataStreamAsEvents(chunks), who, done, started);
   }
   let text = "";
@@ -50,21 +51,25 @@ export async function readBody(
   return [{ text, json }];
 }
 
-async function* chunksOf(response: Response, who: string): AsyncGenerator<string> {
+async function* chunksOf(response: HttpResponse, who: string): AsyncGenerator<string> {
+  const decoder = new TextDecoder();
   let length = 0;
   try {
-    for await (const chunk of response.body?.pipeThrough(new TextDecoderStream()) ?? []) {
-      length += chunk.length;
+    for await (const bytes of response.chunks()) {
+      const text = decoder.decode(bytes, { stream: true });
+      length += text.length;
       if (length > MAX_BODY_CHARACTERS) break;
-      yield chunk;
+      if (text !== "") yield text;
     }
   } catch {
     throw new ProofmarkError("subject_unavailable", `${who} dropped the connection before its reply was whole`);
   }
   if (length > MAX_BODY_CHARACTERS) throw new ProofmarkError("subject_bad_reply", `${who} sent more than 32 MiB`);
+  const rest = decoder.decode();
+  if (rest !== "") yield rest;
 }
 
-function statusError({ status, headers }: Response, who: string, text: string): ProofmarkError {
+function statusError({ status, headers }: HttpResponse, who: string, text: string): ProofmarkError {
   const target = headers.get("location")?.replace(/\?.*/s, "");
   if (status < 400 && target) {
     const hint = "Redirects are not followed: use the final URL.";

@@ -11,16 +11,17 @@ import type { SpecOf } from "../spec.ts";
 
 export type Endpoint = Pick<SpecOf<"bot">, "url" | "method" | "headers" | "request" | "response">;
 
-export interface HttpRequest {
+export interface RenderedRequest {
   url: URL;
-  headers: Headers;
+  /** Names are in lower case. */
+  headers: Record<string, string>;
   body?: string;
 }
 
 export interface RequestTemplate {
   uses: Set<string>;
   /** `defaultBody` is sent when there is no request template. */
-  render(variables: Variables, defaultBody?: unknown): HttpRequest;
+  render(variables: Variables, defaultBody?: unknown): RenderedRequest;
 }
 
 /** Only a trusted Definition or the operator describes an endpoint, so these templates may read the environment. */
@@ -97,10 +98,10 @@ function asStructure(request: unknown, at?: Location): unknown {
 }
 
 /** JSON, unless the subject's own content type asks for a form or for text. */
-function encodeBody(body: unknown, headers: Headers): string | undefined {
+function encodeBody(body: unknown, headers: Record<string, string>): string | undefined {
   if (body === undefined) return undefined;
-  const type = headers.get("content-type")?.toLowerCase();
-  if (type === undefined) headers.set("content-type", "application/json");
+  const type = headers["content-type"]?.toLowerCase();
+  if (type === undefined) headers["content-type"] = "application/json";
   if (type?.startsWith("text/") && typeof body === "string") return body;
   if (!type?.startsWith("application/x-www-form-urlencoded") || !isRecord(body)) return toJson(body);
   const fields = Object.entries(body).filter(([, value]) => value !== undefined);
@@ -130,14 +131,16 @@ function toUrl(text: string, at?: Location): URL {
   return url;
 }
 
-function toHeaders(entries: [string, string][], at?: Location): Headers {
-  const headers = new Headers();
-  for (const [name, value] of entries) {
-    try {
-      if (value !== "") headers.set(name, value);
-    } catch {
+/** A header whose value is empty is left out. */
+function toHeaders(entries: [string, string][], at?: Location): Record<string, string> {
+  const headers: Record<string, string> = {};
+  for (const [name, written] of entries) {
+    if (written === "") continue;
+    const value = written.replace(/^[\t\n\r ]+|[\t\n\r ]+$/g, "");
+    if (!/^[\w!#$%&'*+.^`|~-]+$/.test(name) || /[^\t\x20-\x7e\x80-\xff]/.test(value)) {
       throw new ProofmarkError("invalid_value", `The header "${name}" holds a character that HTTP forbids`, { at });
     }
+    headers[name.toLowerCase()] = value;
   }
   return headers;
 }

@@ -1,13 +1,14 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf, ProofmarkError } from "../../core/errors.ts";
+import { type HttpResponse, sendRequest } from "../../core/http/client.ts";
+import { requestedWait } from "../../core/http/retry-after.ts";
 import type { Variables } from "../../core/sandbox/template.ts";
-import { requestedWait } from "../../gateway/http/retry-after.ts";
 import { type Exchange, type Transport, wireRequest } from "../external/external.ts";
 import type { Resolved } from "../resolve/resolve.ts";
 import { rowVariables } from "../variables.ts";
 import { readBody } from "./body.ts";
 import { compileReply } from "./reply.ts";
-import { compileRequest, type Endpoint, type HttpRequest } from "./request.ts";
+import { compileRequest, type Endpoint, type RenderedRequest } from "./request.ts";
 
 const MAX_WAIT_MS = 3_600_000;
 
@@ -60,8 +61,8 @@ export async function httpTransport({ spec, candidate, setup, at }: Resolved<"bo
         }
         const variables = { ...variablesOf(exchange), session: paths.session ? issuedSession : exchange.session };
         const request = template.render(variables, sendsAll ? wireRequest(exchange) : undefined);
-        const jar = [request.headers.get("cookie") ?? [], ...cookies.values()].flat();
-        if (jar.length > 0) request.headers.set("cookie", jar.join("; "));
+        const jar = [request.headers.cookie ?? [], ...cookies.values()].flat();
+        if (jar.length > 0) request.headers.cookie = jar.join("; ");
         try {
           const { response, started } = await send(method, request, setup.config.calls.retries, signal);
           for (const [pair = ""] of response.headers.getSetCookie().map((cookie) => cookie.split(";"))) {
@@ -73,9 +74,7 @@ export async function httpTransport({ spec, candidate, setup, at }: Resolved<"bo
         } catch (error) {
           signal.throwIfAborted();
           if (error instanceof ProofmarkError) throw error;
-          // Bun's advice is for those who call fetch.
-          const cause = messageOf(error).replace(/ For more information.*/s, "");
-          throw new ProofmarkError("subject_unavailable", `${name} could not be reached: ${cause}`);
+          throw new ProofmarkError("subject_unavailable", `${name} could not be reached: ${messageOf(error)}`);
         }
       };
     },
@@ -85,18 +84,15 @@ export async function httpTransport({ spec, candidate, setup, at }: Resolved<"bo
 /** Only a throttled request is sent again: any other may already have had its effect on the conversation. */
 async function send(
   method: string,
-  { url, headers, body }: HttpRequest,
+  { url, headers, body }: RenderedRequest,
   retries: number,
   signal: AbortSignal,
-): Promise<{ response: Response; started: number }> {
-  // A redirect would carry the secrets in our headers to whichever host it names. A connection that is kept alive
-  // may be closed just as we reuse it, which looks like a crash and so could not safely be retried.
-  const init = { method, headers, body, signal, redirect: "manual", keepalive: false, timeout: false } as const;
+): Promise<{ response: HttpResponse; started: number }> {
   for (let retry = 0; ; retry++) {
     const started = performance.now();
-    const response = await fetch(url, init);
+    const response = await sendRequest(url, { method, headers, body, signal });
     if (response.status !== 429 || retry === retries) return { response, started };
-    await response.body?.cancel();
+    response.discard();
     const waitMs = requestedWait(response.headers) ?? 500 * 2 ** retry;
     await sleep(Math.min(waitMs, MAX_WAIT_MS), undefined, { signal });
   }

@@ -1,5 +1,7 @@
+import type { ResponseHeaders } from "./types.ts";
+
 /** The milliseconds that a server asks to be left alone for. `Retry-After` holds seconds or a date. */
-export function requestedWait(headers: Headers): number | undefined {
+export function requestedWait(headers: ResponseHeaders): number | undefined {
   const after = headers.get("retry-after") || "never";
   const waits = [
     Number(headers.get("retry-after-ms") || Number.NaN),

@@ -1,0 +1,100 @@
+import { send } from "#http";
+import { messageOf } from "../errors.ts";
+import { systemCodeOf } from "../util/system-error.ts";
+import { readLimited } from "./read-limited.ts";
+import type { HttpRequest, RawResponse, ResponseHeaders } from "./types.ts";
+
+export type { HttpRequest, ResponseHeaders };
+
+const DEFAULT_HEADERS = { accept: "*/*", "accept-encoding": "gzip, br", "user-agent": "proofmark" };
+
+/**
+ * `unreachable`: no connection was made, so the server saw no request. `untrusted`: the same, because of the server's
+ * certificate, so a later attempt will fail too. `broken`: the connection failed before the response was complete.
+ */
+export type ConnectionFailure = "unreachable" | "untrusted" | "broken";
+
+/** The error codes of both runtimes, each with the one wording that we give it. The first match counts. */
+const FAILURES: [codes: RegExp, kind: ConnectionFailure, message: string][] = [
+  [/CERT|UNABLE_TO_VERIFY/, "untrusted", "its certificate is not trusted"],
+  [/REFUSED|FailedToOpenSocket/i, "unreachable", "no connection: it was refused"],
+  [/NOTFOUND|EAI_|^DNS/, "unreachable", "no connection: the host was not found"],
+  [/UNREACH|EADDRNOTAVAIL/, "unreachable", "no connection: there is no route to the host"],
+  [/TLS|SSL|EPROTO/i, "unreachable", "no connection: the TLS handshake failed"],
+];
+
+export class ConnectionError extends Error {
+  readonly kind: ConnectionFailure;
+
+  constructor(cause: unknown) {
+    const code = systemCodeOf(cause);
+    const [, kind = "broken", message = "the connection broke"] = FAILURES.find(([codes]) => codes.test(code)) ?? [];
+    super(`${message} (${code || messageOf(cause)})`, { cause });
+    this.kind = kind;
+  }
+}
+
+/**
+ * Sends one request, and resolves once the response's headers have come. It honours `HTTP_PROXY`, `HTTPS_PROXY` and
+ * `NO_PROXY`. It follows no redirect, since that would carry our secrets to a host that nobody chose.
+ * It throws the signal's reason or a `ConnectionError`, and so does reading the body.
+ */
+export async function sendRequest(url: string | URL, request: HttpRequest): Promise<HttpResponse> {
+  const target = typeof url === "string" ? new URL(url) : url;
+  try {
+    const response = await send(target, { ...request, headers: { ...DEFAULT_HEADERS, ...request.headers } });
+    return new HttpResponse(response, request.signal);
+  } catch (error) {
+    throw failureOf(error, request.signal);
+  }
+}
+
+/** Its body must be read or discarded, or its connection stays open. */
+export class HttpResponse {
+  readonly status: number;
+  readonly ok: boolean;
+  readonly headers: ResponseHeaders;
+
+  constructor(
+    private readonly raw: RawResponse,
+    private readonly signal: AbortSignal | undefined,
+  ) {
+    this.status = raw.status;
+    this.ok = raw.status >= 200 && raw.status < 300;
+    this.headers = raw.headers;
+  }
+
+  /** The body as it arrives. Leaving the loop early closes the connection. */
+  async *chunks(): AsyncGenerator<Uint8Array> {
+    try {
+      yield* this.raw.chunks();
+    } catch (error) {
+      throw failureOf(error, this.signal);
+    }
+    // A body of no stated length ends when its connection closes, so an abort can look like its end.
+    this.signal?.throwIfAborted();
+  }
+
+  /** The first `maxBytes` of the body, and whether that was all of it. */
+  async readText(maxBytes: number): Promise<{ text: string; complete: boolean }> {
+    const length = this.headers.get("content-encoding") === null ? this.headers.get("content-length") : null;
+    // Most responses state their length, and are read faster in one piece.
+    const { bytes, complete } =
+      length !== null && Number(length) <= maxBytes
+        ? { bytes: await this.allBytes(), complete: true }
+        : await readLimited(this.chunks(), maxBytes);
+    return { text: new TextDecoder().decode(bytes), complete };
+  }
+
+  discard(): void {
+    this.raw.discard();
+  }
+
+  private allBytes(): Promise<Uint8Array> {
+    return this.raw.bytes().catch((error) => Promise.reject(failureOf(error, this.signal)));
+  }
+}
+
+function failureOf(error: unknown, signal: AbortSignal | undefined): unknown {
+  return signal?.aborted ? signal.reason : new ConnectionError(error);
+}

@@ -1,0 +1,100 @@
+import type { Agent, IncomingMessage } from "node:http";
+import { pipeline, type Readable, type Transform } from "node:stream";
+import { proxyFor } from "./proxy.ts";
+import type { HttpRequest, RawResponse, ResponseHeaders } from "./types.ts";
+
+const MAX_HEADER_BYTES = 1024 * 1024;
+/** Node.js otherwise gives each of a host's addresses a quarter of a second to connect, too little on a slow link. */
+const CONNECT_OPTIONS = { autoSelectFamilyAttemptTimeout: 2000 };
+
+/** By protocol, proxy and whether they keep connections alive. */
+const agents = new Map<string, Promise<Agent>>();
+
+/**
+ * On Node.js, `fetch` costs four times what `node:http` does for each request. It also has time limits of its own,
+ * refuses some ports and headers, and ignores the proxy variables.
+ */
+export async function send(url: URL, request: HttpRequest): Promise<RawResponse> {
+  const agent = await agentFor(url, request.keepAlive ?? false);
+  const message = await exchange(url, request, agent);
+  const body = decompressed(message);
+  // An error that comes before the body is read must not end the process. The reader still gets it.
+  body.on("error", () => {});
+  return {
+    status: message.statusCode ?? 0,
+    headers: headersOf(message),
+    chunks: () => body,
+    async bytes() {
+      const chunks: Buffer[] = [];
+      for await (const chunk of body) chunks.push(chunk);
+      return Buffer.concat(chunks);
+    },
+    discard: () => void message.destroy(),
+  };
+}
+
+/** An `import` of `node:http` would also load `fetch`, which takes longer than all the rest. */
+function moduleFor({ protocol }: URL): Pick<typeof import("node:http"), "Agent" | "request"> {
+  return protocol === "https:" ? process.getBuiltinModule("node:https") : process.getBuiltinModule("node:http");
+}
+
+function agentFor(url: URL, keepAlive: boolean): Promise<Agent> {
+  const proxy = proxyFor(url);
+  const key = `${url.protocol} ${proxy} ${keepAlive}`;
+  const agent = agents.get(key) ?? createAgent(url, proxy, keepAlive);
+  agents.set(key, agent);
+  return agent;
+}
+
+async function createAgent(url: URL, proxy: string | undefined, keepAlive: boolean): Promise<Agent> {
+  const options = { ...CONNECT_OPTIONS, keepAlive };
+  if (proxy === undefined) return new (moduleFor(url).Agent)(options);
+  if (url.protocol === "https:") return new (await import("https-proxy-agent")).HttpsProxyAgent(proxy, options);
+  return new (await import("http-proxy-agent")).HttpProxyAgent(proxy, options);
+}
+
+function exchange(url: URL, request: HttpRequest, agent: Agent): Promise<IncomingMessage> {
+  const { method, body, signal } = request;
+  const headers = { ...request.headers, ...(body !== undefined && { "content-length": Buffer.byteLength(body) }) };
+  return new Promise((resolve, reject) => {
+    signal?.throwIfAborted();
+    const outgoing = moduleFor(url).request(url, { method, headers, agent, maxHeaderSize: MAX_HEADER_BYTES });
+    const abort = (): void => {
+      reject(signal?.reason);
+      outgoing.destroy();
+    };
+    signal?.addEventListener("abort", abort);
+    outgoing.on("close", () => signal?.removeEventListener("abort", abort));
+    outgoing.on("response", resolve).on("error", reject);
+    outgoing.end(body);
+  });
+}
+
+function decompressed(message: IncomingMessage): Readable {
+  const encoding = message.headers["content-encoding"]?.toLowerCase();
+  if (encoding === undefined) return message;
+  const zlib = process.getBuiltinModule("node:zlib");
+  const decoders: Record<string, (() => Transform) | undefined> = {
+    gzip: zlib.createUnzip,
+    "x-gzip": zlib.createUnzip,
+    deflate: zlib.createUnzip,
+    br: zlib.createBrotliDecompress,
+    zstd: zlib.createZstdDecompress,
+  };
+  const decoder = Object.hasOwn(decoders, encoding) ? decoders[encoding]?.() : undefined;
+  return decoder ? pipeline(message, decoder, () => {}) : message;
+}
+
+function headersOf({ headers }: IncomingMessage): ResponseHeaders {
+  const joined = (value: string | string[]): string => (Array.isArray(value) ? value.join(", ") : value);
+  return {
+    get(name) {
+      const value = headers[name];
+      return value === undefined ? null : joined(value);
+    },
+    getSetCookie: () => headers["set-cookie"] ?? [],
+    *[Symbol.iterator]() {
+      for (const [name, value = ""] of Object.entries(headers)) yield [name, joined(value)];
+    },
+  };
+}

@@ -1,0 +1,48 @@
+import type { Config } from "../core/config/config.ts";
+import { getOrCreate } from "../core/util/collections.ts";
+import { Asker } from "./ask.ts";
+import { AnswerCache } from "./cache.ts";
+import { Embedder } from "./embed.ts";
+import type { Gateway } from "./gateway.ts";
+import { Client } from "./http/client.ts";
+import { Prices } from "./pricing/prices.ts";
+import { type Route, usableRoute } from "./routes.ts";
+import { CachedVerdicts } from "./verdicts.ts";
+
+/** The part of a gateway that calls models and prices their calls. */
+export type ModelCalls = Pick<Gateway, "chat" | "ask" | "embed" | "costEur" | "provenance">;
+
+interface ModelCallOptions {
+  config: Config;
+  concurrency: number;
+  cacheDir?: string;
+  bypassCache?: boolean;
+  routeOf(model: string): Route | undefined;
+}
+
+export function createModelCalls({
+  config,
+  concurrency,
+  cacheDir,
+  bypassCache,
+  routeOf,
+}: ModelCallOptions): ModelCalls {
+  const prices = new Prices(config, routeOf);
+  const verdicts = cacheDir ? new CachedVerdicts(new AnswerCache(cacheDir), !bypassCache) : undefined;
+  const requireRoute = (model: string): Route => usableRoute(model, routeOf(model));
+  const client = new Client(config, concurrency, prices, requireRoute, verdicts?.noteReply.bind(verdicts));
+  const asker = new Asker(client, verdicts);
+  const embedders = new Map<string, Embedder>();
+
+  return {
+    chat: (request, call) => client.chat(request, call),
+    ask: (question, call) => asker.ask(question, call),
+    embed: (model, texts, call) => getOrCreate(embedders, model, () => new Embedder(client, model)).embed(texts, call),
+    costEur: (model, usage) => prices.costEur(model, usage),
+    provenance: () => ({
+      ...prices.provenance(),
+      ...(asker.withoutTemperature.size > 0 && { judgesWithoutTemperature: [...asker.withoutTemperature].sort() }),
+      ...(verdicts?.changed.size ? { judgesChanged: [...verdicts.changed].sort() } : {}),
+    }),
+  };
+}
