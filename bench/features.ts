@@ -6,7 +6,7 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { stringify } from "yaml";
 import { table } from "../src/reports/table.ts";
-import { CLEAN_ENV, CLI, definition, jsonl, project } from "../test/support/project.ts";
+import { CLEAN_ENV, CLI, definition, jsonl, project, RUNTIME } from "../test/support/project.ts";
 import { type Figure, timed } from "./timed.ts";
 
 type Project = ReturnType<typeof project>;
@@ -177,7 +177,8 @@ const FEATURES: Feature[] = [
 
 async function time(feature: Feature, size: number): Promise<Figure> {
   using dir = project();
-  return await timed([process.execPath, ...(await feature.prepare(dir, size))], dir.path, CLEAN_ENV);
+  const args = await feature.prepare(dir, size);
+  return await timed([args[0] === CLI ? RUNTIME : process.execPath, ...args], dir.path, CLEAN_ENV);
 }
 
 const rows = [["feature", "cases", "seconds", "at 10 times", "growth", "MB at 10 times"]];

@@ -1,9 +1,13 @@
-/** Fails when a source file imports from a layer above its own. Type imports count too. */
+/**
+ * Keeps the architecture: imports point down the layers, the engine is entered through its index, and no files import
+ * each other in a circle. Type imports count too.
+ */
+import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 
-/** From the top. Folders on one line may import each other. */
+/** From the top. Folders on one line may import each other. The files directly in src/ are above all of them. */
 const LAYERS = [
-  ["cli", "index.ts", "index.bun.ts", "vitest.ts", "testing.ts"],
+  ["cli"],
   ["service"],
   ["web"],
   ["explore", "monitor"],
@@ -18,19 +22,40 @@ const LAYERS = [
   ["core", "stats"],
 ];
 
-const source = join(import.meta.dir, "../src");
-const depthOf = (path: string): number => LAYERS.findIndex((layer) => layer.includes(path.split("/")[0] ?? ""));
+const source = join(import.meta.dirname, "../src");
+const files = readdirSync(source, { recursive: true, encoding: "utf8" }).filter((file) => /\.tsx?$/.test(file));
+const graph = new Map(files.map((file) => [file, importsOf(file)]));
+
+function importsOf(file: string): string[] {
+  const text = readFileSync(join(source, file), "utf8");
+  const specifiers = text.matchAll(/^(?!\s*\*).*?\b(?:from|import\(?|require\()\s*"(\.[^"]+\.tsx?)"/gm);
+  return Array.from(specifiers, ([, specifier = ""]) => join(dirname(file), specifier));
+}
+
+function depthOf(file: string): number | undefined {
+  if (!file.includes("/")) return -1;
+  const depth = LAYERS.findIndex((layer) => layer.includes(file.split("/")[0] ?? ""));
+  return depth < 0 ? undefined : depth;
+}
 
 function complain(message: string): void {
   console.error(message);
   process.exitCode = 1;
 }
 
-for (const file of new Bun.Glob("**/*.ts").scanSync(source)) {
-  if (depthOf(file) < 0) complain(`src/${file} is in no layer`);
-  const text = await Bun.file(join(source, file)).text();
-  for (const [, specifier = ""] of text.matchAll(/\b(?:from|import\(?)\s*"(\.[^"]+)"/g)) {
-    const depth = depthOf(join(dirname(file), specifier));
-    if (depth >= 0 && depth < depthOf(file)) complain(`src/${file} imports ${specifier}, from a layer above it`);
+for (const [file, imported] of graph) {
+  const depth = depthOf(file);
+  if (depth === undefined) complain(`src/${file} is in no layer`);
+  for (const other of imported) {
+    if ((depthOf(other) ?? Infinity) < (depth ?? 0)) complain(`src/${file} imports ${other}, from a layer above it`);
   }
 }
+
+const visited = new Set<string>();
+function findCircles(file: string, path: string[]): void {
+  if (path.includes(file)) complain(`An import circle: ${[...path.slice(path.indexOf(file)), file].join(" > ")}`);
+  if (visited.has(file)) return;
+  visited.add(file);
+  for (const other of graph.get(file) ?? []) findCircles(other, [...path, file]);
+}
+for (const file of files) findCircles(file, []);

@@ -2,7 +2,7 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { CaseResult } from "../../src/core/model/result.ts";
 import type { RunRecord } from "../../src/core/model/run.ts";
-import { CLEAN_ENV, CLI, parseLines } from "../../test/support/project.ts";
+import { CLEAN_ENV, CLI, parseLines, RUNTIME } from "../../test/support/project.ts";
 import type { Dice } from "./dice.ts";
 import type { Disk } from "./disk.ts";
 import { serve, type Traffic } from "./server.ts";
@@ -58,7 +58,7 @@ export async function command(
   const flags = ["--json", "--concurrency", String(suite.concurrency), ...(readRuns(cwd).length ? ["--resume"] : [])];
   const started = performance.now();
   const child = Bun.spawn(
-    [...disk.launcher(weather.disk?.bytesLeft), process.execPath, CLI, "run", suiteFile(suite), ...flags],
+    [...disk.launcher(weather.disk?.bytesLeft), RUNTIME, CLI, "run", suiteFile(suite), ...flags],
     {
       cwd,
       env: { ...CLEAN_ENV, CAMPAIGN_PORT: String(server.port), CAMPAIGN_COMMAND: server.commandId },

@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=../../schema/definition.json
-# Start the bot first: bun examples/bot/server.ts
+# Start the bot first: node examples/bot/server.ts
 kind: evaluation
 metadata: { name: help-bot }
 spec:

@@ -1,4 +1,7 @@
 // A shop's help bot: it looks up its policies, remembers each session, and streams a model's answer.
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { json } from "node:stream/consumers";
 import OpenAI from "openai";
 
 const POLICIES = [
@@ -38,20 +41,17 @@ async function* answer(message: string, session: string): AsyncGenerator<object>
   yield { type: "done" };
 }
 
-const server = Bun.serve({
-  hostname: "127.0.0.1",
-  port: process.env.PORT ?? 8787,
-  idleTimeout: 0,
-  routes: {
-    "/chat": {
-      async POST(request) {
-        const { message, session = crypto.randomUUID() } = await request.json();
-        async function* events(): AsyncGenerator<string> {
-          for await (const event of answer(message, session)) yield `data: ${JSON.stringify(event)}\n\n`;
-        }
-        return new Response(events(), { headers: { "content-type": "text/event-stream" } });
-      },
-    },
-  },
+const server = createServer(async (request, response) => {
+  try {
+    const { message, session = crypto.randomUUID() } = (await json(request)) as { message: string; session?: string };
+    response.writeHead(200, { "content-type": "text/event-stream" });
+    for await (const event of answer(message, session)) response.write(`data: ${JSON.stringify(event)}\n\n`);
+    response.end();
+  } catch (error) {
+    console.error(error);
+    response.destroy();
+  }
 });
-console.log(`The bot is at ${server.url}chat`);
+server.listen(Number(process.env.PORT ?? 8787), "127.0.0.1", () => {
+  console.log(`The bot is at http://127.0.0.1:${(server.address() as AddressInfo).port}/chat`);
+});

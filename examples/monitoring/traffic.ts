@@ -1,6 +1,6 @@
 // Made-up traffic of a support bot, one row a minute. From row 3,000 on, a third goes to a release that is worse.
-//   bun traffic.ts          prints it as JSONL
-//   bun traffic.ts --send   posts it to PROOFMARK_SERVER, with PROOFMARK_TOKEN
+//   node traffic.ts          prints it as JSONL
+//   node traffic.ts --send   posts it to PROOFMARK_SERVER, with PROOFMARK_TOKEN
 const ROWS = 4000;
 const start = Date.now() - ROWS * 60_000;
 

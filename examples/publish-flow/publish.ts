@@ -1,16 +1,16 @@
-// Publishes a prompt only if the service passes it: bun publish.ts DRAFT VERSION
-import { writeFileSync } from "node:fs";
+// Publishes a prompt only if the service passes it: node publish.ts DRAFT VERSION
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
 const [draft, version] = process.argv.slice(2);
 const { PROOFMARK_SERVER: server, PROOFMARK_TOKEN: token } = process.env;
 if (!draft || !version || !/^\w+$/.test(version) || !server || !token) {
-  console.error("Usage: PROOFMARK_SERVER=… PROOFMARK_TOKEN=… bun publish.ts DRAFT VERSION");
+  console.error("Usage: PROOFMARK_SERVER=… PROOFMARK_TOKEN=… node publish.ts DRAFT VERSION");
   process.exit(2);
 }
 
 // Read once, so that what is published is what was gated.
-const template = (await Bun.file(draft).text()).trimEnd();
+const template = readFileSync(draft, "utf8").trimEnd();
 
 // If the service cannot be reached this throws, and nothing is published either.
 const response = await fetch(`${server}/v1/evaluations/capitals/gate`, {
@@ -26,5 +26,5 @@ if (response.status !== 200 || run.verdict !== "pass") {
   process.exit(1);
 }
 
-writeFileSync(join(import.meta.dir, "published", `${version}.txt`), `${template}\n`, { flag: "wx" });
+writeFileSync(join(import.meta.dirname, "published", `${version}.txt`), `${template}\n`, { flag: "wx" });
 console.log(`Published ${version}, on the strength of run ${run.id}.`);

@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import Ajv from "ajv";
 import { parse } from "yaml";
 import { scriptedGateway, toolCalls } from "../support/gateway.ts";
-import { project, ROOT } from "../support/project.ts";
+import { project, ROOT, RUNTIME } from "../support/project.ts";
 
 const read = (path) => readFileSync(join(ROOT, path), "utf8");
 const find = (pattern) => [...new Bun.Glob(pattern).scanSync(ROOT)].sort();
@@ -145,7 +145,11 @@ test("examples/bot passes when its model remembers what it is told", async () =>
     return new Response(`data: ${chunk}\n\ndata: [DONE]\n\n`, { headers: { "content-type": "text/event-stream" } });
   });
   using dir = project();
-  await using bot = dir.spawn([join(ROOT, "examples/bot/server.ts")], { PORT: "0", OPENAI_BASE_URL: gateway.url });
+  await using bot = dir.spawn(
+    [join(ROOT, "examples/bot/server.ts")],
+    { PORT: "0", OPENAI_BASE_URL: gateway.url },
+    RUNTIME,
+  );
   const { value: greeting } = await bot.stdout.getReader().read();
   const [url] = Buffer.from(greeting)
     .toString()
@@ -184,15 +188,31 @@ test.concurrent("the quickstart passes with no key", async () => {
 
 test.concurrent("the workflow that init writes is the manual's, and retries an outage alone", async () => {
   using dir = project({
-    "bin/bun": '#!/bin/sh\necho "$*" >> calls\ncase "$*" in *--resume*) exit 0;; *) exit "$CODE";; esac\n',
+    "package-lock.json": "{}",
+    "bin/npx": '#!/bin/sh\necho "$*" >> calls\ncase "$*" in *--resume*) exit 0;; *) exit "$CODE";; esac\n',
   });
   await dir.cli("init");
   const workflow = parse(dir.read("evals/github-actions.yml"));
   expect(workflow).toEqual(parse(fences("docs/ci.md", "yaml")[0]));
-  const script = `chmod +x bin/bun; PATH="$PWD/bin:$PATH"\n${workflow.jobs.gate.steps.at(-1).run}`;
+  const script = `chmod +x bin/npx; PATH="$PWD/bin:$PATH"\n${workflow.jobs.gate.steps.at(-1).run}`;
   const exitWith = (CODE) =>
     Bun.spawnSync(["bash", "-ec", script], { cwd: dir.path, env: { PATH: process.env.PATH, CODE } }).exitCode;
   expect(["0", "1", "2", "3", "4"].map(exitWith)).toEqual([0, 1, 2, 0, 4]);
+});
+
+test.concurrent.each([
+  [{ "package-lock.json": "{}" }, ["npm ci"], "npx --no proofmark"],
+  [{ "bun.lock": "{}" }, ["bun install --frozen-lockfile"], "bun run proofmark"],
+  [{ "yarn.lock": "" }, ["yarn install --frozen-lockfile"], "yarn run proofmark"],
+  [{ "pnpm-lock.yaml": "" }, ["pnpm install --frozen-lockfile"], "pnpm exec proofmark"],
+  [{ "package.json": '{"packageManager":"yarn@4.5.0"}' }, ["corepack enable && yarn install --immutable"], "yarn run"],
+])("in a workspace with %j, init writes a workflow that runs %j", async (files, install, command) => {
+  using dir = project(files);
+  await dir.cli("init", "packages/bot");
+  const scripts = parse(dir.read("packages/bot/evals/github-actions.yml")).jobs.gate.steps.flatMap(
+    ({ run }) => run ?? [],
+  );
+  expect(scripts).toEqual([...install, expect.stringContaining(`gate() { ${command} `)]);
 });
 
 test.concurrent("the support agent sends the same requests from TypeScript and from Python", async () => {
