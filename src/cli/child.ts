@@ -5,8 +5,6 @@ import { dirname, join, relative, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Emit, performTask, type Task } from "../authoring/task.ts";
-import { type ChildMessage, TASK_VARIABLE } from "../authoring/typescript/protocol.ts";
 import { ProofmarkError, storeError } from "../core/errors.ts";
 import { isUnfinished } from "../core/model/run.ts";
 import { THREAD_BLOCKED } from "../core/user-code/thread-watchdog.ts";
@@ -18,6 +16,9 @@ import { readEnvironment } from "../gateway/environment.ts";
 import { registerKeys } from "../gateway/routes.ts";
 import { plain } from "../reports/plain.ts";
 import { DEFAULT_OUT, listRunFolders, type RunFolder, readRun, writeRecord } from "../storage/folder/folder.ts";
+import { type ChildMessage, type ChildTask, TASK_VARIABLE } from "./child/protocol.ts";
+import { failTask } from "./tasks/perform.ts";
+import type { Emit, Task } from "./tasks/task.ts";
 
 /** After a signal or the gate's deadline, a child gets this long to store its results and run its hooks. */
 const GRACE_MS = 5000;
@@ -68,23 +69,13 @@ export async function performInChild(task: Task, files: string[], emit: Emit, pr
     const source = { name, file: relative(".", file) };
     const begun = unfinished.length > 0 && findBegunRun(task, source, startedAt);
     if (begun) await reportBegunRun(begun, error, emit);
-    else await reportFailure(task, source, error, emit);
+    else await failTask(task, source, error, emit);
   }
   return ending;
 }
 
-/** Gives a suite that could not be worked on the result that its task calls for. */
-export function reportFailure(
-  task: Task,
-  source: { name: string; file: string },
-  error: ProofmarkError,
-  emit: Emit,
-): Promise<void> {
-  const load = (): Promise<never> => Promise.reject(error);
-  return performTask({ ...task, suite: undefined }, { ...source, load }, emit);
-}
-
-function stopReason({ options: { deadline = Infinity } }: Task): ProofmarkError | undefined {
+function stopReason(task: Task): ProofmarkError | undefined {
+  const deadline = (task.kind === "run" ? task.options.deadline : undefined) ?? Infinity;
   if (interruption().aborted) return interruption().reason;
   return Date.now() > deadline ? new ProofmarkError("gate_timeout", "The gate ran out of time") : undefined;
 }
@@ -105,15 +96,13 @@ async function supervise(
   { args, env, isTestRunner }: ChildProgram,
 ): Promise<Ending> {
   const signal = interruption();
-  // An eval file may change the working folder while it loads.
-  const options = { ...task.options, out: resolve(task.options.out ?? DEFAULT_OUT) };
   const group = new ProcessGroup((mark) =>
     spawn(process.execPath, args, {
       env: {
         ...process.env,
         ...env,
         ...mark,
-        [TASK_VARIABLE]: JSON.stringify({ ...task, options, startedIn: process.cwd() }),
+        [TASK_VARIABLE]: JSON.stringify(toChildTask(task)),
       },
       stdio: ["ignore", "pipe", "pipe", "ipc"],
       detached: true,
@@ -161,6 +150,13 @@ async function supervise(
   return { ...ending, exitCode, how: signalName ? `by ${signalName}` : `with exit code ${exitCode}` };
 }
 
+/** A user's module may change the working folder while it loads, so the child is told where the runs go. */
+function toChildTask(task: Task): ChildTask {
+  const startedIn = process.cwd();
+  if (!("options" in task)) return { ...task, startedIn };
+  return { ...task, startedIn, options: { ...task.options, out: resolve(task.options.out ?? DEFAULT_OUT) } };
+}
+
 function receive(message: ChildMessage, ending: Pick<Ending, "declared" | "unfinished" | "error">, emit: Emit): void {
   for (const secret of message.secrets ?? []) registerSecret(secret);
   if (message.error) ending.error = ProofmarkError.restore(message.error);
@@ -193,7 +189,7 @@ function log(line: string): void {
 
 /** The folder that the child had begun or resumed for a suite when it ended. */
 function findBegunRun(task: Task, suite: { name: string; file: string }, since: number): RunFolder | undefined {
-  if (task.action !== "run" || task.calibration || task.delegate) return undefined;
+  if (task.kind !== "run") return undefined;
   return listRunFolders(task.options.out ?? DEFAULT_OUT)
     .filter((folder) => statSync(join(folder, "run.json")).mtimeMs >= since)
     .map(readRun)

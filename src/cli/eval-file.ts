@@ -1,9 +1,10 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { nameOfFile } from "../authoring/suite-name.ts";
-import type { Emit, Task } from "../authoring/task.ts";
 import { ProofmarkError } from "../core/errors.ts";
-import { type ChildProgram, type Ending, performInChild, reportFailure } from "./child.ts";
+import { type ChildProgram, type Ending, performInChild } from "./child.ts";
+import { failTask } from "./tasks/perform.ts";
+import type { Emit, Task } from "./tasks/task.ts";
 
 const REPORT_CHARACTERS = 1500;
 
@@ -12,7 +13,7 @@ export async function performInEvalFile(task: Task, file: string, emit: Emit): P
   const suite = nameOfFile(file);
   if (!existsSync(file)) {
     const error = new ProofmarkError("file_not_found", `There is no file ${file}`, { hint: "Check the path." });
-    return reportFailure(task, { name: suite, file }, error, emit);
+    return failTask(task, { name: suite, file }, error, emit);
   }
   await performInChild(task, [file], emit, {
     ...testRunnerCommand(file),

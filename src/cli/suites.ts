@@ -1,8 +1,8 @@
 import { readFileSync, statSync } from "node:fs";
-import { type Emit, performTask, type SuiteEvent, type Task } from "../authoring/task.ts";
 import { isCode } from "../authoring/typescript/protocol.ts";
 import { kindOfError, ProofmarkError, type StoredError } from "../core/errors.ts";
 import { EXIT_CODES, worstOf } from "../core/model/run.ts";
+import { entryPath } from "../core/package.ts";
 import { finishesWithoutUserCode } from "../core/user-code/modules.ts";
 import { interruption } from "../core/util/interruption.ts";
 import { plain } from "../reports/plain.ts";
@@ -11,6 +11,8 @@ import { paint } from "../reports/terminal.ts";
 import type { Inspection } from "../suites/inspect-suite.ts";
 import type { SuiteSource } from "../suites/run-suite.ts";
 import { discover } from "./discover.ts";
+import { performTask } from "./tasks/perform.ts";
+import type { Emit, Task, TaskEvent } from "./tasks/task.ts";
 
 /** Keeps the list within the system's limit on an argument. */
 const MAX_FILES_PER_CHILD = 100;
@@ -43,15 +45,15 @@ async function readSource(file: string): Promise<SuiteSource> {
 
 /** False for a Definition that comes upon a module which its own text does not name. */
 function finishesHere(task: Task, file: string, emit: Emit): Promise<boolean> {
-  const signal = task.action === "run" ? interruption() : undefined;
-  return finishesWithoutUserCode(async () => performTask(task, await readSource(file), emit, { signal }));
+  const signal = task.kind === "validate" || task.kind === "estimate" ? undefined : interruption();
+  return finishesWithoutUserCode(async () => performTask(task, await readSource(file), emit, signal));
 }
 
 /** Gives the number of files that now have a result. The child may end before it gets to the others. */
 async function performInModuleChild(task: Task, files: string[], emit: Emit): Promise<number> {
   const { performInChild } = await import("./child.ts");
   const { declared } = await performInChild(task, files, emit, {
-    args: [...process.execArgv, Bun.main, JSON.stringify(files)],
+    args: [...process.execArgv, entryPath("definitions"), JSON.stringify(files)],
     nameSuite: async (file) => (await readSource(file)).name,
     explain: ({ how }, file) =>
       new ProofmarkError("module_crashed", `A module that ${file} loads ended the process ${how}`),
@@ -80,8 +82,8 @@ export function withProgress(onEnd: Emit): Emit {
 }
 
 /** Does a task for the suites under a path, showing only its progress. Gives the event that ended each suite. */
-export async function endingsOf(path: string, task: Task): Promise<SuiteEvent[]> {
-  const endings: SuiteEvent[] = [];
+export async function endingsOf(path: string, task: Task): Promise<TaskEvent[]> {
+  const endings: TaskEvent[] = [];
   await forEachSuite(
     [path],
     task,

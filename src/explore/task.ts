@@ -1,4 +1,5 @@
-import type { Delegate } from "../authoring/task.ts";
+import { type ProofmarkError, storeError } from "../core/errors.ts";
+import type { SuiteSource } from "../suites/run-suite.ts";
 import type { Exploration } from "./exploration.ts";
 import { explore } from "./explore.ts";
 import { readFolder, saveExploration } from "./folder.ts";
@@ -27,10 +28,22 @@ export function folderHost(
 }
 
 /** Explores the subject of a Definition or eval file, in the process that has it: an agent may be a function there. */
-export const perform: Delegate<Sitting> = async (sitting, source, signal, tell) => {
+export async function perform(
+  sitting: Sitting,
+  source: SuiteSource,
+  signal: AbortSignal,
+  tell: (line: string) => void,
+): Promise<void> {
   const { exploration } = readFolder(sitting.folder);
   // Of several suites in a file, the first has been explored.
   if (exploration.status !== "running") return;
   const locate = async (): Promise<Target> => targetOf(await source.load(), exploration.brief);
   await explore(exploration, locate, folderHost(sitting, exploration, signal, tell));
-};
+}
+
+/** Records why an exploration ended, when the process that ran it could not do so itself. */
+export function stopExploration(folder: string, error: ProofmarkError): void {
+  const { exploration } = readFolder(folder);
+  if (exploration.status !== "running") return;
+  saveExploration(folder, { ...exploration, status: "stopped", stoppedBy: storeError(error) });
+}

@@ -1,9 +1,21 @@
+import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 
+interface GitResult {
+  success: boolean;
+  stdout: Buffer;
+  stderr: Buffer;
+}
+
 /** Runs git in a folder. `undefined` when git is not installed. */
-export function git(folder: string | undefined, ...args: string[]): Bun.SyncSubprocess<"pipe", "pipe"> | undefined {
-  return Bun.which("git") ? Bun.spawnSync(["git", ...args], { cwd: folder }) : undefined;
+export function git(folder: string | undefined, ...args: string[]): GitResult | undefined {
+  const { error, status, stdout, stderr } = spawnSync("git", args, {
+    cwd: folder,
+    maxBuffer: Infinity,
+    stdio: ["ignore", "pipe", "pipe"],
+  });
+  return error ? undefined : { success: status === 0, stdout, stderr };
 }
 
 /** The top folder of the repository around an absolute path. Starting git to ask would slow every run. */

@@ -8,6 +8,7 @@ import type { Evaluation } from "../engine/evaluation.ts";
 import { type Plan, planRun } from "../engine/plan/plan.ts";
 import { overridesOf, VERSIONS } from "../engine/plan/provenance.ts";
 import { failedRun, openRun, runPlan } from "../engine/run.ts";
+import type { Gateway } from "../gateway/index.ts";
 import { CaseFile } from "../storage/folder/case-file.ts";
 import {
   casesPath,
@@ -25,15 +26,21 @@ import { ExtentCounter } from "./shards/extent.ts";
 import { type Resolved, resolveOptions, type SuiteOptions } from "./suite-options.ts";
 import { noteOwnWrites } from "./workspace.ts";
 
-/** A suite that may yet turn out to be invalid, which is a result like any other. */
-export interface SuiteSource {
+export interface SuiteName {
   name: string;
   file?: string;
+}
+
+/** A suite that has not been loaded yet. It has a name even if it turns out to be invalid, so that can be reported. */
+export interface SuiteSource extends SuiteName {
   load(): Evaluation | Promise<Evaluation>;
 }
 
-export interface Observer {
+/** What a run takes from its caller besides `SuiteOptions`. None of this can be sent to another process. */
+export interface RunContext {
   signal?: AbortSignal;
+  /** Takes every model call, in place of the gateways in the configuration. */
+  gateway?: Gateway;
   /** May hold the run back, until a test runner is ready for it. */
   onPlan?(plan: Plan): void | Promise<void>;
   /** `earlier`: it comes from the run being resumed. */
@@ -44,24 +51,24 @@ export interface Observer {
 export async function runSuite(
   source: SuiteSource,
   options: SuiteOptions,
-  observer: Observer = {},
+  context: RunContext = {},
 ): Promise<StoredRun> {
   // An agent may change the working folder while it runs.
   const out = resolve(options.out ?? DEFAULT_OUT);
   const timedOut = (): Error => new ProofmarkError("gate_timeout", "The gate ran out of time");
-  using stop = abortAfter((options.deadline ?? Infinity) - Date.now(), timedOut, observer.signal);
+  using stop = abortAfter((options.deadline ?? Infinity) - Date.now(), timedOut, context.signal);
   let started: RunFolder | undefined;
   try {
     const evaluation = await source.load();
     using resolved = resolveOptions(evaluation, out, options);
     const { resumed } = resolved;
-    const planned = await planAndMeasure(evaluation, resolved, stop.signal);
+    const planned = await planAndMeasure(evaluation, resolved, { signal: stop.signal, gateway: context.gateway });
     if (!planned) return { record: failedRun(source.name, nothingToRetry()), skipped: true };
     const { plan, extent } = planned;
     const opened = await openRun(plan);
     Object.assign(opened.provenance, circumstancesOf(plan, resolved, { ...options, out }), { extent });
     if (resumed) requireUnchanged(resumed.record, opened, evaluation);
-    await observer.onPlan?.(plan);
+    await context.onPlan?.(plan);
 
     const { id, startedAt, durationMs } = resumed?.record ?? opened;
     const record = { ...opened, id, startedAt, durationMs };
@@ -69,7 +76,7 @@ export async function runSuite(
     using _lock = lockFolder(started.folder);
     if (resumed) writeRecord(resumed.folder, record);
     const journal = new CaseFile(casesPath(started.folder), true);
-    const execution = { journal, signal: stop.signal, onResult: observer.onResult };
+    const execution = { journal, signal: stop.signal, onResult: context.onResult };
     const finished = await runPlan(plan, record, execution).finally(() => journal.close());
     if (!plan.recorded && !plan.options.rescore) noteOwnWrites(finished.provenance.workspace as Workspace, evaluation);
     writeRecord(started.folder, finished);
@@ -80,7 +87,7 @@ export async function runSuite(
     if (started) return { ...started, record: failedRun(source.name, error, started.record) };
     // A refused resume leaves the folders as they were, so that it is never taken for the suite's latest run.
     if (error.code === "run_changed") return { record: failedRun(source.name, error, { file: source.file }) };
-    return storeFailure(source, error, out, options);
+    return storeFailedRun(source, error, { ...options, out });
   }
 }
 
@@ -92,9 +99,9 @@ export function nothingToRetry(): ProofmarkError {
 async function planAndMeasure(
   evaluation: Evaluation,
   { plan: options, history }: Resolved,
-  signal: AbortSignal,
+  context: Pick<RunContext, "signal" | "gateway">,
 ): Promise<{ plan: Plan; extent?: Extent } | undefined> {
-  if (!options.narrowed) return { plan: await planRun(evaluation, { ...options, signal }) };
+  if (!options.narrowed) return { plan: await planRun(evaluation, { ...options, ...context }) };
   const counter = new ExtentCounter(evaluation, isRecorded(evaluation.subject) || options.recorded === true);
   let [rows, retries] = [0, 0];
   const onRow = (testCase: Case, selected: boolean): void => {
@@ -103,7 +110,7 @@ async function planAndMeasure(
     if (options.needsRetry?.(testCase) ?? true) retries++;
   };
   try {
-    const plan = await planRun(evaluation, { ...options, onRow, signal });
+    const plan = await planRun(evaluation, { ...options, ...context, onRow });
     return { plan, extent: counter.finish(plan) };
   } catch (error) {
     if (rows === 0 || retries > 0 || Object(error).code !== "no_cases") throw error;
@@ -117,12 +124,7 @@ async function planAndMeasure(
 }
 
 /** A suite that never ran gets a folder too, so that a report over the folders can't overlook it. */
-function storeFailure(
-  { name, file }: Omit<SuiteSource, "load">,
-  error: ProofmarkError,
-  out: string,
-  flags: SuiteOptions,
-): StoredRun {
+export function storeFailedRun({ name, file }: SuiteName, error: ProofmarkError, flags: SuiteOptions): StoredRun {
   const filters = { candidates: flags.candidate, cases: flags.case, tags: flags.tag };
   const record = failedRun(name, error, {
     file,
@@ -130,7 +132,7 @@ function storeFailure(
     provenance: { ...VERSIONS, overrides: overridesOf(flags), batch: flags.batch },
   });
   try {
-    return { record, folder: createRunFolder(out, record) };
+    return { record, folder: createRunFolder(resolve(flags.out ?? DEFAULT_OUT), record) };
   } catch {
     return { record };
   }

@@ -10,10 +10,10 @@ import { printRun, resultsLine } from "../../reports/print.ts";
 import { reasonSentence, resultLine } from "../../reports/sentences.ts";
 import { isRecorded } from "../../subjects/index.ts";
 import type { SuiteSource } from "../../suites/run-suite.ts";
-import { performTask, type SuiteEvent } from "../task.ts";
+import { runWithFailures } from "../run-with-failures.ts";
 import { NO_TIMEOUT, suiteRunner } from "./runner.ts";
 
-type Finished = Extract<SuiteEvent, { type: "finished" }>;
+type Finished = Awaited<ReturnType<typeof runWithFailures>>;
 
 interface Outcome extends Finished {
   plan?: Plan;
@@ -68,20 +68,23 @@ async function runWhole(source: SuiteSource, signal: AbortSignal): Promise<Outco
   using _guard = guardThread(resultLine({ suite: source.name, classification: "harness_error" }));
   const misses: Outcome["misses"] = new Map();
   let plan: Plan | undefined;
-  let last: SuiteEvent | undefined;
-  await performTask({ action: "run", options: {} }, source, (event) => (last = event), {
-    signal,
-    onPlan(made) {
-      plan = made;
+  const finished = await runWithFailures(
+    source,
+    {},
+    {
+      signal,
+      onPlan(made) {
+        plan = made;
+      },
+      onResult(result) {
+        // A case that is judged again, or whose check goes wrong late, gets a second result in place of its first.
+        const others = misses.get(result.id)?.filter((miss) => keyOf(miss) !== keyOf(result));
+        if (result.status !== "passed") misses.set(result.id, [...(others ?? []), { ...result, transcript: null }]);
+        else if (others) misses.set(result.id, others);
+      },
     },
-    onResult(result) {
-      // A case that is judged again, or whose check goes wrong late, gets a second result in place of its first.
-      const others = misses.get(result.id)?.filter((miss) => keyOf(miss) !== keyOf(result));
-      if (result.status !== "passed") misses.set(result.id, [...(others ?? []), { ...result, transcript: null }]);
-      else if (others) misses.set(result.id, others);
-    },
-  });
-  return { ...(last as Finished), plan, misses };
+  );
+  return { ...finished, plan, misses };
 }
 
 function problemOf({ run: { record }, plan, misses }: Outcome, id: string, candidate?: string): string | undefined {

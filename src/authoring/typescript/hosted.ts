@@ -1,8 +1,8 @@
 import { afterAll, test } from "bun:test";
+import { performForParent, requestedTask, tellParent } from "../../cli/child/channel.ts";
+import type { Task } from "../../cli/tasks/task.ts";
 import { interruption } from "../../core/util/interruption.ts";
 import type { SuiteSource } from "../../suites/run-suite.ts";
-import type { Task } from "../task.ts";
-import { performForParent, requestedTask, tellParent } from "./channel.ts";
 import { NO_TIMEOUT, suiteRunner } from "./runner.ts";
 
 export { requestedTask };

@@ -1,13 +1,13 @@
 import { afterAll, describe, onTestFinished, test } from "bun:test";
 import { relative } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { requestedTask, tellParent } from "../../cli/child/channel.ts";
 import { ProofmarkError, storeError } from "../../core/errors.ts";
 import { EXIT_CODES } from "../../core/model/run.ts";
 import { noteUserCode } from "../../core/user-code/modules.ts";
 import { hasOpenConnection, shortWork } from "../../core/user-code/pending-work.ts";
 import { blamePendingWork } from "../../engine/execute/late-errors.ts";
 import { hardenSoftExpect } from "./assertion-errors.ts";
-import { requestedTask, tellParent } from "./channel.ts";
 import { isEvalFile } from "./protocol.ts";
 
 /** Turns off the runner's 5-second limit. Subjects and gateways have timeouts of their own. */

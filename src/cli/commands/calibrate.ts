@@ -10,8 +10,6 @@ import { endingsOf } from "../suites.ts";
 interface Flags extends Omit<CalibrationRequest, "judgeModels"> {
   judgeModel?: string[];
   suite?: string;
-  concurrency?: number;
-  cache: boolean;
   json?: boolean;
 }
 
@@ -31,9 +29,9 @@ export const register: Register = (command, exit) => {
     .action(async (path: string, flags: Flags) => exit(await run(path, flags)));
 };
 
-async function run(path: string, { judgeModel, suite, concurrency, cache, json, ...request }: Flags): Promise<number> {
-  const calibration = { ...request, judgeModels: judgeModel };
-  const events = await endingsOf(path, { action: "run", options: { concurrency, cache }, calibration, suite });
+async function run(path: string, { judgeModel, suite, json, ...flags }: Flags): Promise<number> {
+  const request = { ...flags, judgeModels: judgeModel };
+  const events = await endingsOf(path, { kind: "calibrate", request, suite });
   const outcomes: Calibrated[] = events.filter((event) => event.type === "calibrated");
   if (outcomes.length === 0) throw new ProofmarkError("no_suites", `${path} has no suite "${suite}"`, { hint: "" });
   const classifications = outcomes.map((outcome) => {

@@ -15,7 +15,7 @@ export const register: Register = (command, exit) => {
   withSuiteFlags(command)
     .option("--json", "print one JSON document a suite")
     .action(async (paths: string[], options: SuiteOptions & { json?: boolean }) => {
-      exit(await inspectSuites(paths, { action: "estimate", options }, options.json ? showJson : showTable));
+      exit(await inspectSuites(paths, { kind: "estimate", options }, options.json ? showJson : showTable));
     });
 };
 

@@ -155,8 +155,8 @@ async function sit({ exploration, folder }: ExplorationFolder, { concurrency, ca
     await explore(exploration, () => localTarget(source, subjectVersion), host);
   } else if (isEvalFile(source.from)) {
     const { performInEvalFile } = await import("../eval-file.ts");
-    const task = { action: "run" as const, options: {}, delegate: { module: "explore/task.ts", input: sitting } };
-    await performInEvalFile(task, source.from, (event) => event.type === "told" && progress.show(event.line));
+    const task = { kind: "explore" as const, settings: sitting };
+    await performInEvalFile(task, source.from, (event) => event.type === "progress" && progress.show(event.line));
   } else await perform(sitting, await definitionSource(source.from), interruption(), progress.show);
 }
 

@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
+import { globSync } from "tinyglobby";
 import { ProofmarkError } from "../../core/errors.ts";
 import { EXIT_CODES, worstOf } from "../../core/model/run.ts";
 import { recordJson } from "../../engine/masking/names.ts";
@@ -60,10 +61,10 @@ function search(path: string, out: string): { folders: string[]; empty: string[]
   const named = locateRun(out, path);
   if (named) return { folders: [resolve(named)], empty: [] };
   const isFolder = statSync(path, { throwIfNoEntry: false })?.isDirectory();
-  const files = isFolder ? [...new Bun.Glob("**/{run.json,cases.jsonl}").scanSync(path)] : [];
+  const files = isFolder ? globSync("**/{run.json,cases.jsonl}", { cwd: path, followSymbolicLinks: false }) : [];
   if (files.length === 0)
     throw new ProofmarkError("run_not_found", `${path} holds no run`, { hint: "Check the path." });
-  const withRuns = new Set(files.map((file) => file.split(sep)[0]));
+  const withRuns = new Set(files.map((file) => file.split("/")[0]));
   const withoutRuns = readdirSync(path, { withFileTypes: true })
     .filter((entry) => entry.isDirectory() && !entry.name.startsWith(".") && !withRuns.has(entry.name))
     .map(({ name }) => join(path, name));
@@ -103,9 +104,7 @@ async function askSuite(shards: RunFolder[]): Promise<SuiteAnswer> {
   if ((isOutside(relative(".", file)) || isAmongRuns) && !isTracked(file)) {
     return fail(`${file} is not tracked by git, and lies among the runs or outside this folder`);
   }
-  const delegate = { module: "runs/shards/with-suite.ts", input: shards.map(({ folder }) => folder) };
   const { endingsOf } = await import("../suites.ts");
-  const events = await endingsOf(file, { action: "run", options: {}, suite, delegate });
-  const told = events.find((event) => event.type === "told");
-  return told ? JSON.parse(told.line) : fail(`${file} no longer holds the suite ${suite}`);
+  const events = await endingsOf(file, { kind: "merge-shards", folders: shards.map(({ folder }) => folder), suite });
+  return events.find((event) => event.type === "merged") ?? fail(`${file} no longer holds the suite ${suite}`);
 }

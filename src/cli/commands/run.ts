@@ -1,5 +1,4 @@
 import { existsSync } from "node:fs";
-import { deductSpending, type Task } from "../../authoring/task.ts";
 import { ProofmarkError } from "../../core/errors.ts";
 import { EXIT_CODES, type RunRecord, worstOf } from "../../core/model/run.ts";
 import { printRun, resultsLine } from "../../reports/print.ts";
@@ -10,6 +9,7 @@ import { duration, euros, type Register, wholeNumber } from "../command.ts";
 import { type OutputFlags, withOutputFlags, writeReports } from "../output.ts";
 import { withSuiteFlags } from "../suite-flags.ts";
 import { forEachSuite, withProgress } from "../suites.ts";
+import { deductSpending, type Task } from "../tasks/task.ts";
 
 interface Flags extends SuiteOptions, OutputFlags {
   out: string;
@@ -40,7 +40,7 @@ async function run(paths: string[], flags: Flags): Promise<number> {
   }
   const reports = [flags.junit, flags.markdown, flags.html].filter((path) => path !== undefined);
   const task: Task = {
-    action: "run",
+    kind: "run",
     options: { ...flags, deadline, batch, written, reports },
     suite: named?.suite,
   };

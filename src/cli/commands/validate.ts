@@ -9,7 +9,7 @@ import { inspectSuites } from "../suites.ts";
 
 export const register: Register = (command, exit) => {
   withSuiteFlags(command).action(async (paths: string[], options: SuiteOptions) => {
-    exit(await inspectSuites(paths, { action: "validate", options }, show));
+    exit(await inspectSuites(paths, { kind: "validate", options }, show));
   });
 };
 

@@ -54,7 +54,7 @@ export function nowWithoutSetUp(): number {
 export async function importUserModule(path: string): Promise<Record<string, unknown>> {
   await beforeImport?.();
   noteUserCode();
-  return import(path);
+  return (await import("#import-file")).importFile(path);
 }
 
 /**

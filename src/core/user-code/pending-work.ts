@@ -27,11 +27,6 @@ export function hasOpenConnection(): boolean {
   return hasOpen(/Socket|Connection|Subprocess|Worker/);
 }
 
-/** For use during a run, when our own watchdog is a worker. */
-export function hasOpenSocket(): boolean {
-  return hasOpen(/Socket|Connection/);
-}
-
 function hasOpen(types: RegExp): boolean {
   return Object.keys(heapStats().protectedObjectTypeCounts).some((type) => types.test(type));
 }

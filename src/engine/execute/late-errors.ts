@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { trackWork } from "#pending-work";
 import { type ProofmarkError, toProofmarkError } from "../../core/errors.ts";
-import { type Origin, withOrigin } from "../../core/user-code/modules.ts";
-import { hasOpenSocket, shortWork } from "../../core/user-code/pending-work.ts";
+import { currentOrigin, type Origin, withOrigin } from "../../core/user-code/modules.ts";
+import { isReachable } from "../../core/user-code/pending-work/tracker.ts";
 
 export type Party = "check" | "agent";
 type Fail = (error: ProofmarkError, party: Party) => void;
@@ -14,11 +15,12 @@ const MAX_WAIT_MS: Record<Party, { busy: number; idle: number }> = {
   check: { busy: 15_000, idle: 2000 },
   agent: { busy: 2000, idle: 0 },
 };
+/** A longer timer is taken for a time limit or a pool's idle timer, and is not worth waiting for. */
+const MAX_SHORT_TIMER_MS = 4500;
 const FIRST_PRUNE_AT = 1024;
 
 interface Watched {
-  /** Only work that is still pending refers to an origin, so the garbage collector tells when that work is over. */
-  origin: WeakRef<Origin>;
+  isPending(): boolean;
   party: Party;
   fail: Fail;
   isOfAssertions: boolean;
@@ -41,8 +43,7 @@ export function blamePendingWork(error: ProofmarkError): void {
 export class LateErrorWatch implements Disposable {
   private watched: Watched[] = [];
   private pruneAt = FIRST_PRUNE_AT;
-  /** Such as the promise of the program's own top-level await. */
-  private readonly earlierWork = new WeakSet(shortWork());
+  private readonly work = trackWork(currentOrigin);
 
   constructor() {
     active.add(this);
@@ -60,13 +61,13 @@ export class LateErrorWatch implements Disposable {
     let waitedMs = 0;
     for (let pauseMs = 0; ; pauseMs = Math.min(2 * pauseMs + 5, 200)) {
       await sleep(pauseMs);
-      const limit = this.isBusy() ? "busy" : "idle";
-      Bun.gc(true);
+      const limit = this.work.isBusy(MAX_SHORT_TIMER_MS) ? "busy" : "idle";
+      this.work.collectGarbage();
       this.prune();
       waitedMs += pauseMs;
       // Work that still holds its case's assertions is likely to make one, so a query or a longer timer counts too.
       const mayAssert = new Set(this.watched.filter(({ isOfAssertions }) => isOfAssertions).map(({ fail }) => fail));
-      const mayGoOn = mayAssert.size > 0 && (this.isBusy(MAX_WAIT_MS.check.busy) || hasOpenSocket());
+      const mayGoOn = mayAssert.size > 0 && (this.work.isBusy(MAX_WAIT_MS.check.busy) || this.work.hasOpenSocket());
       const awaited = this.watched.filter(({ party, fail, isOfAssertions }) => {
         const isLikely = party === "check" && !isOfAssertions && mayAssert.has(fail) && mayGoOn;
         return waitedMs < MAX_WAIT_MS[party][isLikely ? "busy" : limit];
@@ -86,11 +87,8 @@ export class LateErrorWatch implements Disposable {
 
   [Symbol.dispose](): void {
     active.delete(this);
+    this.work[Symbol.dispose]();
     abandonedWork ||= this.watched.length > 0;
-  }
-
-  private isBusy(maxTimerMs?: number): boolean {
-    return shortWork(maxTimerMs).some((work) => !this.earlierWork.has(work));
   }
 
   private originOf(party: Party, fail: Fail, isOfAssertions = false): Origin {
@@ -102,12 +100,13 @@ export class LateErrorWatch implements Disposable {
       forAgent: () => this.originOf("agent", fail),
       forAssertions: () => this.originOf("check", fail, true),
     };
-    this.watched.push({ origin: new WeakRef(origin), party, fail, isOfAssertions });
+    const isPending = isOfAssertions ? isReachable(origin) : this.work.track(origin);
+    this.watched.push({ isPending, party, fail, isOfAssertions });
     return origin;
   }
 
   private prune(): void {
-    this.watched = this.watched.filter(({ origin }) => origin.deref() !== undefined);
+    this.watched = this.watched.filter(({ isPending }) => isPending());
     this.pruneAt = Math.max(FIRST_PRUNE_AT, 2 * this.watched.length);
   }
 }

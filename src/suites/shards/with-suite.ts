@@ -20,16 +20,11 @@ export type SuiteAnswer = { record: RunRecord } | { missing: string } | { error:
 /** Planning asks each judge for its gateway and calls none, so the job that reports needs no key. */
 const UNUSED_GATEWAYS = { default: { base_url: "http://127.0.0.1" } };
 
-/**
- * Tells a `SuiteAnswer` as JSON.
- * @public A task names this module as its delegate.
- */
-export async function perform(
+export async function decideWithSuite(
   folders: string[],
   source: SuiteSource,
-  signal: AbortSignal,
-  tell: (line: string) => void,
-): Promise<void> {
+  signal?: AbortSignal,
+): Promise<SuiteAnswer> {
   try {
     const pool = new Pool(folders.map(readRun));
     const plan = await planWhole(await source.load(), pool, signal);
@@ -37,14 +32,14 @@ export async function perform(
       results: Object.fromEntries(plan.entrants.map(({ name, total }) => [name, total])),
       leftOut: await idsOf(plan),
     });
-    tell(missing ? JSON.stringify({ missing }) : `{"record":${recordJson(decideTogether(pool, plan))}}`);
+    return missing ? { missing } : { record: JSON.parse(recordJson(decideTogether(pool, plan))) };
   } catch (error) {
-    tell(JSON.stringify({ error: storeError(toProofmarkError(error)) }));
+    return { error: storeError(toProofmarkError(error)) };
   }
 }
 
 /** Plans the suite as a rescore, which sets up no subject. */
-async function planWhole(evaluation: Evaluation, { shards }: Pool, signal: AbortSignal): Promise<Plan> {
+async function planWhole(evaluation: Evaluation, { shards }: Pool, signal?: AbortSignal): Promise<Plan> {
   const records = shards.map(({ record }) => record);
   const [first] = records as [RunRecord];
   const { overrides, baselineRef, withoutBaseline } = first.provenance;

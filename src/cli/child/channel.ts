@@ -2,18 +2,19 @@ import { guardThread } from "../../core/user-code/thread-watchdog.ts";
 import { toJson } from "../../core/util/long-integers.ts";
 import { knownSecrets } from "../../core/util/redact.ts";
 import type { SuiteSource } from "../../suites/run-suite.ts";
-import { deductSpending, performTask, type SuiteEvent, type Task } from "../task.ts";
-import { type ChildMessage, TASK_VARIABLE } from "./protocol.ts";
+import { performTask } from "../tasks/perform.ts";
+import { deductSpending, type Task, type TaskEvent } from "../tasks/task.ts";
+import { type ChildMessage, type ChildTask, TASK_VARIABLE } from "./protocol.ts";
 
 const HEARTBEAT_MS = 100;
 
-const unsent: SuiteEvent[] = [];
+const unsent: TaskEvent[] = [];
 let secretsSent = 0;
 
 /** Set when the command line started this process, to work on a file's suites for it. */
-export const requestedTask: Task | undefined = takeTask();
+export const requestedTask: ChildTask | undefined = takeTask();
 
-function takeTask(): Task | undefined {
+function takeTask(): ChildTask | undefined {
   const written = process.env[TASK_VARIABLE];
   if (!written || !process.send) return undefined;
   delete process.env[TASK_VARIABLE];
@@ -42,12 +43,12 @@ function flush(): Promise<unknown> {
 /** Does the task for one suite that was declared to the parent, and sends its events there. */
 export async function performForParent(task: Task, source: SuiteSource, signal: AbortSignal): Promise<void> {
   using _guard = guardThread();
-  const emit = (event: SuiteEvent): void => {
+  const emit = (event: TaskEvent): void => {
     unsent.push(event);
     // The parent must know the suite's secrets before the subject can log one.
     if (event.type === "started") void flush();
     if (event.type === "finished") deductSpending(task, event.run);
   };
-  await performTask(task, source, emit, { signal });
+  await performTask(task, source, emit, signal);
   await send({ events: unsent.splice(0), done: source.name });
 }

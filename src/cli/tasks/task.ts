@@ -1,0 +1,42 @@
+import type { CaseResult } from "../../core/model/result.ts";
+import type { Sitting } from "../../explore/task.ts";
+import type { StoredRun } from "../../storage/folder/folder.ts";
+import type { Calibrated, CalibrationRequest } from "../../suites/calibrate-suite.ts";
+import type { Inspection } from "../../suites/inspect-suite.ts";
+import type { SuiteAnswer } from "../../suites/shards/with-suite.ts";
+import type { SuiteOptions } from "../../suites/suite-options.ts";
+
+/**
+ * What a command wants done with each suite. Tasks and their events are plain data, because a suite that holds a
+ * user's code is worked on in a child process.
+ */
+export type Task = {
+  /** If this is set, the other suites in the same file are skipped. */
+  suite?: string;
+} & (
+  | { kind: "run" | "validate" | "estimate"; options: SuiteOptions }
+  | { kind: "calibrate"; request: CalibrationRequest }
+  | { kind: "explore"; settings: Sitting }
+  | { kind: "merge-shards"; folders: string[] }
+);
+
+export type TaskEvent =
+  // These report progress.
+  | { type: "started"; suite: string; total: number }
+  | { type: "result"; status: CaseResult["status"]; earlier: boolean }
+  | { type: "progress"; line: string }
+  // One of these ends the work on a suite. An exploration has none, because its result is in its folder.
+  | { type: "finished"; run: StoredRun; failures: CaseResult[] }
+  | { type: "inspected"; inspection: Inspection }
+  | ({ type: "calibrated" } & Calibrated)
+  | ({ type: "merged" } & SuiteAnswer);
+
+export type Emit = (event: TaskEvent) => void;
+
+/** `--budget` is for the whole command, so each suite may spend what the suites before it have left. */
+export function deductSpending(task: Task, { record }: StoredRun): void {
+  if (task.kind !== "run" || task.options.budget === undefined) return;
+  const spends = record.candidates.flatMap(({ spend }) => Object.values(spend));
+  const spent = spends.reduce((sum, { eur }) => sum + (eur ?? Infinity), 0);
+  task.options.budget = Math.max(0, task.options.budget - spent);
+}

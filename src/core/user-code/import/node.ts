@@ -1,0 +1,83 @@
+// Makes Node.js load a user's TypeScript and JavaScript as Bun does. The hooks act only on the files that are reached
+// from `importFile`, so a program that calls Proofmark as a library loads its other modules as it did before.
+import { readFileSync } from "node:fs";
+import module, { type LoadHookSync, type ResolveHookSync } from "node:module";
+import { dirname, extname, sep } from "node:path";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import { entryPath } from "../../package.ts";
+import { findImportedFile, isInPackage } from "../resolve.ts";
+import { HELPERS_PACKAGE, jsonAsModule, transpile } from "./transpile.ts";
+
+const OWN_FOLDER = dirname(entryPath("index")) + sep;
+
+/** The URLs of the user's modules, and of all that they import. */
+const reached = new Set<string>();
+const commonJsFiles = new Set<string>();
+
+export async function importFile(path: string): Promise<Record<string, unknown>> {
+  if (reached.size === 0) {
+    module.registerHooks({ resolve, load });
+    // Stack traces then point into the source as it was written, which is where core/source looks for a function.
+    if (!module.getSourceMapsSupport().enabled) module.setSourceMapsSupport(true);
+  }
+  const url = import.meta.resolve(pathToFileURL(path).href);
+  reached.add(url);
+  const exports = await import(url);
+  // Node.js finds the names that a CommonJS module exports by scanning its text, and misses some.
+  if (!commonJsFiles.has(url)) return exports;
+  const assigned = exports.default;
+  return { ...exports, ...assigned, default: assigned?.__esModule ? assigned.default : assigned };
+}
+
+const resolve: ResolveHookSync = (specifier, context, nextResolve) => {
+  const { parentURL = "" } = context;
+  if (!reached.has(parentURL) || module.isBuiltin(specifier)) return nextResolve(specifier, context);
+  // A second copy of Proofmark would have its own list of suites, secrets and guards.
+  if (/^proofmark($|\/)/.test(specifier) || specifier.startsWith(HELPERS_PACKAGE)) {
+    const own = context.conditions.includes("require")
+      ? module.createRequire(import.meta.url).resolve(specifier)
+      : import.meta.resolve(specifier);
+    return nextResolve(own, context);
+  }
+  const resolved = resolveForUser(specifier, context, nextResolve);
+  if (resolved.url.startsWith("file:") && !fileURLToPath(resolved.url).startsWith(OWN_FOLDER))
+    reached.add(resolved.url);
+  return resolved;
+};
+
+const resolveForUser: ResolveHookSync = (specifier, context, nextResolve) => {
+  const importer = fileURLToPath(context.parentURL ?? "");
+  const resolveFile = (file: string): ReturnType<ResolveHookSync> =>
+    nextResolve(context.conditions.includes("require") ? file : pathToFileURL(file).href, context);
+  // A package was written for the rules of Node.js, so for its imports those come first.
+  const local = isInPackage(importer) ? undefined : findImportedFile(specifier, importer);
+  if (local) return resolveFile(local);
+  try {
+    return nextResolve(specifier, context);
+  } catch (error) {
+    // Node.js says which file it looked for, as for "package/file" or "#alias/file" without an extension.
+    const tried = error instanceof Error && "url" in error ? fileURLToPath(String(error.url)) : specifier;
+    const file = findImportedFile(tried, importer);
+    if (!file) throw error;
+    return resolveFile(file);
+  }
+};
+
+const load: LoadHookSync = (url, context, nextLoad) => {
+  if (!reached.has(url)) return nextLoad(url, context);
+  const path = fileURLToPath(url);
+  const extension = extname(path);
+  const read = (): string => readFileSync(path, "utf8").replace(/^\ufeff/, "");
+  const asModule = (source: string): ReturnType<LoadHookSync> => ({ format: "module", source, shortCircuit: true });
+
+  if (context.importAttributes?.type === "text" || extension === ".txt") {
+    return asModule(`export default ${JSON.stringify(read())};`);
+  }
+  if (extension === ".json" && !context.conditions.includes("require")) return asModule(jsonAsModule(read(), path));
+  const isTypeScriptOrJsx = /^\.([cm]?tsx?|jsx)$/.test(extension);
+  const isOwnJavaScript = /^\.[cm]?js$/.test(extension) && !isInPackage(path);
+  if (!isTypeScriptOrJsx && !isOwnJavaScript) return nextLoad(url, context);
+  const { format, source } = transpile(read(), path);
+  if (format === "commonjs") commonJsFiles.add(url);
+  return { format, source, shortCircuit: true };
+};

@@ -1,0 +1,83 @@
+import { createRequire } from "node:module";
+import { pathToFileURL } from "node:url";
+import type { OxcError, TransformOptions } from "oxc-transform";
+import { messageOf } from "../../errors.ts";
+import { projectOf } from "../resolve.ts";
+
+/** Transpiled code imports its helpers for `using` and decorators from here. */
+export const HELPERS_PACKAGE = "@oxc-project/runtime/";
+
+const MODULE_SYNTAX = /^(import[\s{*"']|export[\s{*])/m;
+const COMMONJS_EXPORT = /(?<![\w$.])(module\.exports\b|exports\s*[.[,])/;
+
+/** Turns TypeScript, JSX and syntax that this Node.js lacks into JavaScript that it runs, with a source map. */
+export function transpile(text: string, path: string): { format: "module" | "commonjs"; source: string } {
+  // As in Bun, the file's syntax decides its format, and not the "type" in package.json.
+  const asModule = transform(text, path, { sourceType: "module", inject: commonJsVariables(path) });
+  const isCommonJs = path.endsWith(".cjs") || (COMMONJS_EXPORT.test(asModule.code) && !hasModuleSyntax(text, path));
+  const { code, map, errors } = isCommonJs ? transform(text, path, { sourceType: "commonjs" }) : asModule;
+  const error = errors.find(({ severity }) => String(severity) === "Error");
+  if (error) throw syntaxError(error, text, path);
+  const sourceMap = JSON.stringify({ ...map, sources: [pathToFileURL(path).href] });
+  return {
+    format: isCommonJs ? "commonjs" : "module",
+    source: `${code}\n//# sourceMappingURL=data:application/json;base64,${Buffer.from(sourceMap).toString("base64")}`,
+  };
+}
+
+/** An ES module that exports a JSON document, and each of its keys by name. */
+export function jsonAsModule(text: string, path: string): string {
+  let value: unknown;
+  try {
+    value = JSON.parse(text);
+  } catch (error) {
+    throw new SyntaxError(`${path}: ${messageOf(error)}`);
+  }
+  const keys = typeof value === "object" && value !== null && !Array.isArray(value) ? Object.keys(value) : [];
+  const named = keys
+    .filter((key) => key !== "default" && key.isWellFormed())
+    .map((key) => JSON.stringify(key))
+    .map((key, index) => `const _${index} = json[${key}]; export { _${index} as ${key} };`);
+  return `const json = JSON.parse(${JSON.stringify(text)}); export default json; ${named.join(" ")}`;
+}
+
+function transform(text: string, path: string, options: TransformOptions) {
+  const { transformSync }: typeof import("oxc-transform") = createRequire(import.meta.url)("oxc-transform");
+  const { compilerOptions: settings } = projectOf(path);
+  const assignsFields = settings.useDefineForClassFields === false;
+  return transformSync(path, text, {
+    target: `node${process.versions.node}`,
+    sourcemap: true,
+    typescript: {
+      onlyRemoveTypeImports: settings.verbatimModuleSyntax,
+      removeClassFieldsWithoutInitializer: assignsFields,
+    },
+    assumptions: { setPublicClassFields: assignsFields },
+    decorator: { legacy: settings.experimentalDecorators, emitDecoratorMetadata: settings.emitDecoratorMetadata },
+    jsx:
+      settings.jsx === "react"
+        ? { runtime: "classic", pragma: settings.jsxFactory, pragmaFrag: settings.jsxFragmentFactory }
+        : { runtime: "automatic", importSource: settings.jsxImportSource },
+    ...options,
+  });
+}
+
+/** Only what is left once the types are gone counts, so `import type` and `export =` do not. */
+function hasModuleSyntax(text: string, path: string): boolean {
+  const { code } = transform(text, path, { sourceType: "commonjs" });
+  const withoutTemplates = code.replace(/`(\\.|[^`\\])*`/gs, "``");
+  return MODULE_SYNTAX.test(withoutTemplates.replace(/^export \{\s*\};$/m, ""));
+}
+
+/** TypeScript that is usually compiled to CommonJS uses these beside `import`. Each is added only where it is used. */
+function commonJsVariables(path: string): TransformOptions["inject"] {
+  const source = `import { createRequire } from "node:module"; import { dirname } from "node:path";
+    export const __filename = ${JSON.stringify(path)}, __dirname = dirname(__filename), require = createRequire(__filename);`;
+  const url = `data:text/javascript;base64,${Buffer.from(source).toString("base64")}`;
+  return { __filename: [url, "__filename"], __dirname: [url, "__dirname"], require: [url, "require"] };
+}
+
+function syntaxError({ message, labels }: OxcError, text: string, path: string): SyntaxError {
+  const before = Buffer.from(text).subarray(0, labels[0]?.start ?? 0);
+  return new SyntaxError(`${message} at ${path}:${before.toString().split("\n").length}`);
+}
