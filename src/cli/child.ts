@@ -30,7 +30,8 @@ const PIPE_WAIT_MS = 200;
 const STDERR_TAIL_CHARACTERS = 20_000;
 
 export interface ChildProgram {
-  /** For this process's own executable. */
+  /** The executable. By default, it is the one that runs this process. */
+  command?: string;
   args: string[];
   env?: Record<string, string>;
   /** The name under which a failure is reported when it belongs to none of the child's suites. */
@@ -93,11 +94,11 @@ async function supervise(
   task: Task,
   files: string[],
   emit: Emit,
-  { args, env, isTestRunner }: ChildProgram,
+  { command = process.execPath, args, env, isTestRunner }: ChildProgram,
 ): Promise<Ending> {
   const signal = interruption();
   const group = new ProcessGroup((mark) =>
-    spawn(process.execPath, args, {
+    spawn(command, args, {
       env: {
         ...process.env,
         ...env,

@@ -1,4 +1,9 @@
+import { loadDotEnvFiles } from "../gateway/environment.ts";
 import { runMain } from "./run-main.ts";
 
-// The program is imported inside runMain, so that a module that fails to load counts as a crash too.
-void runMain(async () => (await import("./program.ts")).runProgram(process.argv.slice(2)));
+void runMain(async () => {
+  loadDotEnvFiles();
+  // This is imported here so that a module that fails to load counts as a crash too.
+  const { runProgram } = await import("./program.ts");
+  return runProgram(process.argv.slice(2));
+});

@@ -8,7 +8,7 @@ import type { Evaluation } from "../engine/evaluation.ts";
 import { type Plan, planRun } from "../engine/plan/plan.ts";
 import { overridesOf, VERSIONS } from "../engine/plan/provenance.ts";
 import { failedRun, openRun, runPlan } from "../engine/run.ts";
-import type { Gateway } from "../gateway/index.ts";
+import type { Gateway } from "../gateway/gateway.ts";
 import { CaseFile } from "../storage/folder/case-file.ts";
 import {
   casesPath,

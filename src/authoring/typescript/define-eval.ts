@@ -15,7 +15,7 @@ import { toDefinition } from "./to-definition.ts";
 export function defineEval(config: EvalConfig): void {
   // Under the test runner this is the eval file, also when the call is in a module that it imports.
   const path = Bun.main;
-  const at: Location = { file: relative(requestedTask?.startedIn ?? ".", path), line: lineIn(path) };
+  const at: Location = { file: relative(requestedTask()?.startedIn ?? ".", path), line: lineIn(path) };
   const source: SuiteSource = {
     name: String(config?.name ?? at.file),
     file: at.file,
@@ -28,7 +28,8 @@ export function defineEval(config: EvalConfig): void {
     },
   };
   noteDefined();
-  if (requestedTask) registerTask(requestedTask, source);
+  const task = requestedTask();
+  if (task) registerTask(task, source);
   else registerCaseTests(source);
 }
 

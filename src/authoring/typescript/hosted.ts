@@ -8,7 +8,7 @@ import { NO_TIMEOUT, suiteRunner } from "./runner.ts";
 export { requestedTask };
 
 // The command line hides the runner's own report, on standard error, and the user's logs should not go with it.
-if (requestedTask) console.error = console.warn = console.log;
+if (requestedTask()) console.error = console.warn = console.log;
 
 /** The work happens inside a test, so that the file's hooks surround it just as under `bun test`. */
 export function registerTask(task: Task, source: SuiteSource): void {

@@ -53,7 +53,7 @@ class EvalFile {
     const file = relative(".", this.path);
     if (!this.defined) this.refuse(new ProofmarkError("eval_file_empty", `${file} never calls defineEval`));
     // The command line sees for itself which suites did not run.
-    if (requestedTask) return;
+    if (requestedTask()) return;
     const hint = "Look for skip, only or -t, and for a hook that failed.";
     for (const { name } of this.notRun) {
       this.refuse(new ProofmarkError("eval_file_crashed", `The suite ${name} did not run`, { hint }));
@@ -83,7 +83,7 @@ function takesTests(): boolean {
 
 function watchFile(): EvalFile {
   if (!current) hardenSoftExpect();
-  if (!current && !requestedTask) forbidExit();
+  if (!current && !requestedTask()) forbidExit();
   if (current?.path !== Bun.main) current = new EvalFile();
   return current;
 }
@@ -100,7 +100,7 @@ function forbidExit(): void {
 
 /** Called when the package is imported, because an eval file may never get as far as `defineEval`. */
 export function watchIfEvalFile(): void {
-  if ((requestedTask || isEvalFile(Bun.main)) && takesTests()) watchFile();
+  if ((requestedTask() || isEvalFile(Bun.main)) && takesTests()) watchFile();
 }
 
 export function noteDefined(): void {

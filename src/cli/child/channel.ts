@@ -10,22 +10,34 @@ const HEARTBEAT_MS = 100;
 
 const unsent: TaskEvent[] = [];
 let secretsSent = 0;
+let childTask: ChildTask | undefined;
 
-/** Set when the command line started this process, to work on a file's suites for it. */
-export const requestedTask: ChildTask | undefined = takeTask();
+/** The task that the command line started this process for, if it did. The first call opens the channel. */
+export function requestedTask(): ChildTask | undefined {
+  childTask ??= takeTask();
+  return childTask;
+}
 
 function takeTask(): ChildTask | undefined {
   const written = process.env[TASK_VARIABLE];
   if (!written || !process.send) return undefined;
   delete process.env[TASK_VARIABLE];
+  writeOutputAtOnce();
   process.on("disconnect", () => process.exit(1));
   setInterval(flush, HEARTBEAT_MS).unref();
   return JSON.parse(written);
 }
 
+/** Node.js queues what a full pipe cannot take, and would lose that when a user's code exits or spins. */
+function writeOutputAtOnce(): void {
+  type Pipe = NodeJS.WriteStream & { _handle?: { setBlocking?(blocking: boolean): void } };
+  const pipes: Pipe[] = process.versions.bun ? [] : [process.stdout, process.stderr];
+  for (const pipe of pipes) pipe._handle?.setBlocking?.(true);
+}
+
 /** Does nothing in a process that the command line did not start. */
 export async function tellParent(message: ChildMessage): Promise<void> {
-  if (requestedTask) await send(message);
+  if (requestedTask()) await send(message);
 }
 
 function send(message: ChildMessage): Promise<unknown> {

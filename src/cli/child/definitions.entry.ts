@@ -6,12 +6,13 @@ import { runMain } from "../run-main.ts";
 import { performForParent, requestedTask, tellParent } from "./channel.ts";
 
 void runMain(async () => {
-  if (!requestedTask) throw new Error("Only the command line starts this file");
+  const task = requestedTask();
+  if (!task) throw new Error("Only the command line starts this file");
   const folder = process.cwd();
   for (const file of JSON.parse(process.argv[2] ?? "[]")) {
     const source = await definitionSource(file);
     await tellParent({ declared: source.name });
-    await performForParent(requestedTask, source, interruption());
+    await performForParent(task, source, interruption());
     // Work that was left running could throw or spin during the next suite, so that suite gets a new process.
     if (hasAbandonedWork() || process.cwd() !== folder) break;
   }

@@ -52,7 +52,7 @@ async function runsToAccept(reference: string | undefined, out: string): Promise
 async function runNow(path: string, out: string, refused?: RunRecord): Promise<StoredRun[]> {
   console.error(plainLine(`Running ${path} to record its baseline.`));
   const options = { ...(refused?.provenance.overrides as Overrides), out, withoutBaseline: true };
-  const events = await endingsOf(path, { action: "run", options, suite: refused?.suite });
+  const events = await endingsOf(path, { kind: "run", options, suite: refused?.suite });
   const runs = events.flatMap((event) => (event.type === "finished" ? [event.run] : []));
   if (runs.length > 0) return runs;
   throw new ProofmarkError("no_suites", `${path} no longer holds the suite ${refused?.suite}`, { hint: "" });

@@ -111,12 +111,11 @@ function watchHttpRequests(): { areOpen(): boolean; stop(): void } {
   const open = new Set<object>();
   const requestIn = (message: unknown) => (message as { request: NodeJS.EventEmitter }).request;
   const onEnd = (message: unknown): void => void open.delete(requestIn(message));
-  const listeners = Object.entries({
-    "undici:request:create": (message: unknown) => void open.add(requestIn(message)),
+  const listeners = Object.entries<(message: unknown) => void>({
+    "undici:request:create": (message) => open.add(requestIn(message)),
     "undici:request:trailers": onEnd,
     "undici:request:error": onEnd,
-    "http.client.request.start": (message: unknown) =>
-      void open.add(requestIn(message).once("close", () => onEnd(message))),
+    "http.client.request.start": (message) => open.add(requestIn(message).once("close", () => onEnd(message))),
   });
   for (const [channel, listener] of listeners) subscribe(channel, listener);
   return {
