@@ -1,6 +1,6 @@
 import { createRequire } from "node:module";
 import { pathToFileURL } from "node:url";
-import type { OxcError, TransformOptions } from "oxc-transform";
+import type { OxcError, SourceMap, TransformOptions } from "oxc-transform";
 import { messageOf } from "../../errors.ts";
 import { projectOf } from "../resolve.ts";
 
@@ -18,11 +18,12 @@ export function transpile(text: string, path: string): { format: "module" | "com
   const { code, map, errors } = isCommonJs ? transform(text, path, { sourceType: "commonjs" }) : asModule;
   const error = errors.find(({ severity }) => String(severity) === "Error");
   if (error) throw syntaxError(error, text, path);
-  const sourceMap = JSON.stringify({ ...map, sources: [pathToFileURL(path).href] });
-  return {
-    format: isCommonJs ? "commonjs" : "module",
-    source: `${code}\n//# sourceMappingURL=data:application/json;base64,${Buffer.from(sourceMap).toString("base64")}`,
-  };
+  if (!isCommonJs) return { format: "module", source: withSourceMap(code, map, path) };
+  // In a CommonJS module that is imported, Node.js 22 has a `require` that passes over the hooks.
+  const strict = /^(#!.*\n)?["']use strict["']/.test(code) ? '"use strict";' : "";
+  const firstLine = `${strict}require = require("node:module").createRequire(__filename);\n`;
+  const shiftedMap = map && { ...map, mappings: `;${map.mappings}` };
+  return { format: "commonjs", source: withSourceMap(firstLine + code.replace(/^#!/, "//"), shiftedMap, path) };
 }
 
 /** An ES module that exports a JSON document, and each of its keys by name. */
@@ -39,6 +40,11 @@ export function jsonAsModule(text: string, path: string): string {
     .map((key) => JSON.stringify(key))
     .map((key, index) => `const _${index} = json[${key}]; export { _${index} as ${key} };`);
   return `const json = JSON.parse(${JSON.stringify(text)}); export default json; ${named.join(" ")}`;
+}
+
+function withSourceMap(code: string, map: SourceMap | undefined, path: string): string {
+  const json = JSON.stringify({ ...map, sources: [pathToFileURL(path).href] });
+  return `${code}\n//# sourceMappingURL=data:application/json;base64,${Buffer.from(json).toString("base64")}`;
 }
 
 function transform(text: string, path: string, options: TransformOptions) {
