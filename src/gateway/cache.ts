@@ -1,8 +1,9 @@
-import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { connect } from "#sqlite";
 import { isRecord } from "../core/config/validate.ts";
 import { driverCode, type SqliteConnection } from "../core/sqlite/connection.ts";
+import { hideFromGit } from "../core/util/hide-from-git.ts";
 import { parseExactly, toJson } from "../core/util/long-integers.ts";
 import { redact } from "../core/util/redact.ts";
 
@@ -100,7 +101,7 @@ export class AnswerCache {
 
   private open(): SqliteConnection {
     mkdirSync(this.folder, { recursive: true });
-    writeFileSync(join(this.folder, ".gitignore"), "*\n");
+    hideFromGit(this.folder);
     const database = connect(join(this.folder, FILE));
     // Nothing is synced: a power cut costs at worst the cache.
     database.exec(

@@ -32,6 +32,8 @@ export interface Case {
   id: string;
   /** The user's message; in a scripted conversation, the first. */
   input: string;
+  /** The input as an eval file wrote it, if that is not text. `input` then holds its JSON. It is never hashed. */
+  inputValue?: unknown;
   /** The row has no message: it can be scored from its output, or asked through a template that reads its vars. */
   noInput?: true;
   /** Text, or a JSON value for checks on structure. */

@@ -1,15 +1,7 @@
+import type { Spend } from "./schemas/spend.ts";
 import type { Usage } from "./transcript.ts";
 
-/** What some model calls used. */
-export interface Spend {
-  calls: number;
-  /** Replies that came from the cache; they count in no other field. */
-  cachedCalls: number;
-  inputTokens: number;
-  outputTokens: number;
-  /** `null` when any of the calls has no known price. */
-  eur: number | null;
-}
+export type { Spend };
 
 export function noSpend(): Spend {
   return { calls: 0, cachedCalls: 0, inputTokens: 0, outputTokens: 0, eur: 0 };

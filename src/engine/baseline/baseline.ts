@@ -1,6 +1,10 @@
 import { z } from "zod";
 import { messageOf, ProofmarkError } from "../../core/errors.ts";
-import type { JudgedBy, RunRecord } from "../../core/model/run.ts";
+import { isRecord } from "../../core/config/validate.ts";
+import type { Advice } from "../../core/error-codes/kind.ts";
+import type { RunRecord } from "../../core/model/run.ts";
+import type * as Schemas from "../../core/model/schemas/baseline.ts";
+import { getOrCreate } from "../../core/util/collections.ts";
 import { hashOf } from "../../core/util/hash.ts";
 import { compareText, plural } from "../../core/util/text.ts";
 import { restoreNames } from "../masking/names.ts";
@@ -15,7 +19,7 @@ const FORMAT = 1;
 export interface Baseline {
   suite: string;
   run: string;
-  provenance: { evaluatorHashes?: Record<string, string>; judgedBy?: JudgedBy; [fact: string]: unknown };
+  provenance: Schemas.BaselineFile["provenance"];
   candidates: Side[];
 }
 
@@ -66,12 +70,15 @@ export function baselineText({ candidates, ...head }: Baseline): string {
   return `${opening},\n  "cases": [\n${lines.join(",\n")}\n  ]\n}\n`;
 }
 
-const RENEW = "Restore it from git, or renew it with `proofmark baseline accept`.";
+const RESTORE_OR_RENEW: Advice = { hint: "Restore it from git, or renew it.", remedy: { action: "accept_baseline" } };
+
+/** Compiling a schema pays only for a file with at least this many cases. */
+const COMPILE_FROM_LINES = 200;
 
 /** `file` names the text in errors. */
 export function parseBaseline(text: string, file: string): Baseline {
-  const fail = (reason: string, hint = RENEW): never => {
-    throw new ProofmarkError("baseline_invalid", reason, { at: { file }, hint });
+  const fail = (reason: string, advice = RESTORE_OR_RENEW): never => {
+    throw new ProofmarkError("baseline_invalid", reason, { at: { file }, ...advice });
   };
   let value: unknown;
   try {
@@ -83,55 +90,22 @@ export function parseBaseline(text: string, file: string): Baseline {
         : `The baseline is not JSON (${messageOf(error)})`,
     );
   }
-  if (Object(value).format > FORMAT) fail("The baseline was written by a later release", "Upgrade Proofmark.");
-  const { data, error } = headSchema().safeParse(value);
-  const { cases, suite, run, provenance } =
-    data ?? fail(`The baseline has no valid ${z.core.toDotPath(error.issues[0]?.path ?? []) || "content"}`);
+  if (isRecord(value) && Number(value.format) > FORMAT) {
+    fail("The baseline was written by a later release", { hint: "Upgrade Proofmark." });
+  }
+  // The schemas are built only for a run that has a baseline.
+  const { baselineFileSchema, baselineLineSchema }: typeof Schemas = require("../../core/model/schemas/baseline.ts");
+  const refuse = (error: z.ZodError | undefined, ...within: PropertyKey[]): never =>
+    fail(`The baseline has no valid ${z.core.toDotPath([...within, ...(error?.issues[0]?.path ?? [])]) || "content"}`);
+  const { data, error } = baselineFileSchema.safeParse(value);
+  const { cases, suite, run, provenance } = data ?? refuse(error);
+  const lineSchema = cases.length < COMPILE_FROM_LINES ? baselineLineSchema : z.compile(baselineLineSchema);
   const sides = new Map<string, Map<string, CaseScores>>();
   for (const [index, line] of cases.entries()) {
-    const flaw = FIELDS.find(([field, isValid]) => !isValid(Object(line)[field]));
-    if (flaw) fail(`The baseline has no valid cases[${index}].${flaw[0]}`);
-    const { candidate, id } = line;
-    const side = sides.get(candidate) ?? new Map();
-    if (side.has(id)) fail(`The baseline lists a case of ${candidate} twice`);
-    sides.set(candidate, side.set(id, line));
+    if (!z.validate(lineSchema, line)) return refuse(lineSchema.safeParse(line).error, "cases", index);
+    const side = getOrCreate(sides, line.candidate, () => new Map());
+    if (side.has(line.id)) fail(`The baseline lists a case of ${line.candidate} twice`);
+    side.set(line.id, line);
   }
   return { suite, run, provenance, candidates: [...sides].map(([candidate, cases]) => ({ candidate, cases })) };
 }
-
-type Line = CaseScores & { candidate: string; id: string };
-
-const headSchema = () =>
-  z.object({
-    format: z.literal(FORMAT),
-    suite: z.string(),
-    run: z.string(),
-    provenance: z.looseObject({
-      evaluatorHashes: z.record(z.string(), z.string()).optional(),
-      judgedBy: z.record(z.string(), z.object({ models: z.array(z.string()), checks: z.array(z.string()) })).optional(),
-    }),
-    cases: z.custom<Line[]>(Array.isArray),
-  });
-
-type Test = (value: unknown) => boolean;
-
-const isText: Test = (value) => typeof value === "string";
-const isOptionalTexts: Test = (value) => value === undefined || (Array.isArray(value) && value.every(isText));
-const isScore: Test = (value) => typeof value === "number" && value >= 0 && value <= 1;
-const isWeight: Test = (value) => typeof value === "number" && value > 0;
-const isTable = (value: unknown, test: Test): boolean =>
-  typeof value === "object" && value !== null && Object.values(value).every(test);
-
-/** Not a schema, which would copy every line: on a large file that more than doubles the memory. */
-const FIELDS: [field: keyof Line, isValid: Test][] = [
-  ["candidate", isText],
-  ["id", isText],
-  ["score", isScore],
-  ["checks", (value) => isTable(value, isScore)],
-  ["weights", (value) => value === undefined || isTable(value, isWeight)],
-  ["stoppedBy", isOptionalTexts],
-  ["tags", isOptionalTexts],
-  ["trials", (value) => value === undefined || (Number.isInteger(value) && Number(value) > 1)],
-  ["mustPass", (value) => value === undefined || value === true],
-  ["row", isText],
-];

@@ -1,23 +1,9 @@
 import type { CaseResult } from "../../core/model/result.ts";
+import type { CaseScores } from "../../core/model/schemas/baseline.ts";
 import { compareText } from "../../core/util/text.ts";
 import { UNFINISHED } from "../execute/score-case.ts";
 
-/** One case as a comparison needs it, its trials averaged. This is also a line of a baseline. */
-export interface CaseScores {
-  score: number;
-  /** Each check's value; a trial that scored 0 outright counts as 0 for all of them. */
-  checks: Record<string, number>;
-  /** Those that are not 1. */
-  weights?: Record<string, number>;
-  /** The hard checks that failed, and so kept the others from running. */
-  stoppedBy?: string[];
-  /** Present when it is not 1. */
-  trials?: number;
-  tags?: string[];
-  mustPass?: true;
-  /** The row's hash, which tells an edited case. */
-  row: string;
-}
+export type { CaseScores };
 
 /** One side of a comparison. */
 export interface Side {

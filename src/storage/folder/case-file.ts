@@ -1,20 +1,18 @@
-import { closeSync, fstatSync, ftruncateSync, openSync, readSync, writeFileSync } from "node:fs";
-import { type CaseResult, keyOf, type ResultKey } from "../../core/model/result.ts";
+import { closeSync, fstatSync, ftruncateSync, openSync, writeFileSync } from "node:fs";
+import type { CaseResult, ResultKey } from "../../core/model/result.ts";
 import type { Journal } from "../../engine/execute/journal.ts";
-import { hasMaskedKey, restoreResult, resultJson } from "../../engine/masking/results.ts";
-import { type Line, readLines } from "./lines.ts";
-import type * as StoredShapes from "./stored-shapes.ts";
+import { hasMaskedKey, resultJson } from "../../engine/masking/results.ts";
+import { parseUnmaskedResult, type ResultParser } from "../records.ts";
+import { CaseIndex } from "./case-index.ts";
 import { BATCH_CHARACTERS, guardWrite, replaceText } from "./write.ts";
 
-type Place = [offset: number, length: number];
+export { parseUnmaskedResult as restoreLine };
 
-/** A run's `cases.jsonl`, to read and to append to. It holds the places of lines, never the lines. */
+/** A run's `cases.jsonl`, to read and to append to. It keeps no result in memory once that is written. */
 export class CaseFile implements Journal {
   private readonly descriptor: number;
-  private places: Map<string, Place> | undefined;
-  /** The bytes of complete lines, known once there are `places`. */
-  private size = 0;
-  private replaced = false;
+  /** Built at the first read, so a run that only appends has none. */
+  private builtIndex: CaseIndex | undefined;
   private pending = "";
   private timer: NodeJS.Timeout | undefined;
   private failure: unknown;
@@ -22,21 +20,20 @@ export class CaseFile implements Journal {
   constructor(
     private readonly path: string,
     private readonly writable: boolean,
-    private readonly parse: ParseLine = restoreLine,
+    private readonly parse: ResultParser = parseUnmaskedResult,
   ) {
     this.descriptor = guardWrite(path, () => openSync(path, writable ? "a+" : "r"));
     if (writable && fstatSync(this.descriptor).size > 0) {
-      this.index();
-      // Whatever a kill left of a last line would otherwise join the next one.
-      ftruncateSync(this.descriptor, this.size);
+      // If the last writer was killed in the middle of a line, the next line would be joined to that part.
+      ftruncateSync(this.descriptor, this.index().size);
     }
   }
 
   append(result: CaseResult, costly: boolean): void {
     const line = resultJson(result);
-    if (this.places) this.notePlace(keyOf(result), Buffer.byteLength(line));
+    this.builtIndex?.add(result, Buffer.byteLength(line));
     this.pending += `${line}\n`;
-    // A result that took no call is cheap to make again, so it can wait for its batch.
+    // A result that needed no model call is cheap to compute again, so it can wait to be written with others.
     if (costly || this.pending.length > BATCH_CHARACTERS) this.flush();
     else this.timer ??= setTimeout(() => this.flushLater(), 0);
   }
@@ -44,23 +41,21 @@ export class CaseFile implements Journal {
   *results(): Generator<CaseResult> {
     this.flush();
     if (fstatSync(this.descriptor).size === 0) return;
-    for (const line of this.latestLines()) yield this.parse(line.bytes, this.path);
+    for (const json of this.index().currentLines()) yield this.parse(json, this.path);
   }
 
   find(key: ResultKey): CaseResult | undefined {
     this.flush();
-    const [offset, length] = this.index().get(keyOf(key)) ?? [];
-    if (offset === undefined || length === undefined) return undefined;
-    const bytes = Buffer.allocUnsafe(length);
-    readSync(this.descriptor, bytes, 0, length, offset);
-    return this.parse(bytes, this.path);
+    const json = this.index().find(key, this.descriptor);
+    return json === undefined ? undefined : this.parse(json, this.path);
   }
 
-  /** Leaves a written file with each result once. */
+  /** Rewrites the file if results were replaced, so that it holds each of them once. */
   close(): void {
     try {
       this.flush();
-      if (this.writable && this.replaced) this.compact();
+      if (!this.writable || !this.builtIndex?.hasObsoleteLines) return;
+      replaceText(this.path, this.builtIndex.currentLines().map((json) => `${json}\n`));
     } finally {
       closeSync(this.descriptor);
     }
@@ -85,61 +80,16 @@ export class CaseFile implements Journal {
     try {
       this.flush();
     } catch {
-      // The next flush, which has a caller, reports it.
+      // A timer has no caller to tell. The next flush throws the same error.
     }
   }
 
-  private index(): Map<string, Place> {
-    if (this.places) return this.places;
-    this.places = new Map();
-    for (const { bytes } of readLines(this.path)) {
-      const result = this.parse(bytes, this.path);
-      if (this.writable && hasMaskedKey(result)) this.dropLine(bytes.length);
-      else this.notePlace(keyOf(result), bytes.length);
-    }
-    return this.places;
+  private index(): CaseIndex {
+    this.builtIndex ??= new CaseIndex(this.path, true, (bytes) => {
+      const result = this.parse(bytes.toString(), this.path);
+      // If its key is still masked, its case will be run again, and both results would then be counted.
+      return this.writable && hasMaskedKey(result) ? undefined : result;
+    });
+    return this.builtIndex;
   }
-
-  /** A result that no case can claim would be counted beside the one that takes its place. */
-  private dropLine(length: number): void {
-    this.replaced = true;
-    this.size += length + 1;
-  }
-
-  private notePlace(key: string, length: number): void {
-    this.replaced ||= this.places?.has(key) === true;
-    this.places?.set(key, [this.size, length]);
-    this.size += length + 1;
-  }
-
-  private *latestLines(): Generator<Line> {
-    const places = this.index();
-    const latest = this.replaced && new Set(places.values().map(([offset]) => offset));
-    for (const line of readLines(this.path)) if (!latest || latest.has(line.offset)) yield line;
-  }
-
-  private compact(): void {
-    replaceText(
-      this.path,
-      this.latestLines().map(({ bytes }) => `${bytes}\n`),
-    );
-  }
-}
-
-export type ParseLine = (bytes: Buffer, file: string) => CaseResult;
-
-/** A result as it is stored, with its secrets masked. */
-export function parseLine(bytes: Buffer, file: string): CaseResult {
-  return parseJson(bytes.toString(), file);
-}
-
-/** A result with its secrets put back, to decide on. */
-export function restoreLine(bytes: Buffer, file: string): CaseResult {
-  return restoreResult(bytes.toString(), (json) => parseJson(json, file));
-}
-
-function parseJson(json: string, file: string): CaseResult {
-  // Loaded at the first read, which a plain run never makes.
-  const { parseResult } = require("./stored-shapes.ts") as typeof StoredShapes;
-  return parseResult(json, file);
 }

@@ -1,56 +1,114 @@
 import { closeSync, openSync, readSync } from "node:fs";
-import { type CaseResult, keyOf } from "../../core/model/result.ts";
-import { parseLine } from "./case-file.ts";
-import { readLines } from "./lines.ts";
+import { type CaseResult, keyOf, type ResultKey, type ResultSummary } from "../../core/model/result.ts";
+import { PEEK_LENGTH, parseMaskedResult, peekSummary } from "../records.ts";
 
-type Head = Pick<CaseResult, "id" | "candidate" | "trial" | "status">;
-type Entry = Head & { offset: number; length: number };
+interface Line {
+  /** The position of its first byte in the file. */
+  offset: number;
+  /** The line without its line break. The buffer is reused when the next line is read. */
+  bytes: Buffer;
+}
 
-/** We write a result's key and status first. Inside a JSON string the quotes would be escaped, so this ends them. */
-const END_OF_HEAD = ',"score":';
+interface IndexEntry extends ResultSummary {
+  offset: number;
+  length: number;
+}
 
-/** Enough for the head of all but the results with very long names. */
-export const HEAD_LENGTH = 200;
+/** Says which result a line holds, or `undefined` to leave the line out. */
+type Identify = (bytes: Buffer, path: string) => ResultSummary | undefined;
 
-/** Where each result lies in a `cases.jsonl`, to read a few cases out of many. It is kept in memory, without text. */
+const identifyQuickly: Identify = (bytes, path) =>
+  peekSummary(bytes.toString("utf8", 0, PEEK_LENGTH)) ?? parseMaskedResult(bytes.toString(), path);
+
+/** Where each result lies in a `cases.jsonl`, so that a few can be read out of many. It holds none of their text. */
 export class CaseIndex {
-  readonly entries: Entry[];
-  private readonly byCase: Map<string, Entry[]>;
+  /** The size of the file's complete lines, in bytes. */
+  size = 0;
+  private lineCount = 0;
+  private readonly current = new Map<string | number, IndexEntry>();
+  private byCase: Map<string, IndexEntry[]> | undefined;
 
-  /** `replaced`: the run is unfinished, so a later line may replace an earlier one. */
+  /** In an `unfinished` run, a later line replaces an earlier one with the same key. */
   constructor(
     private readonly path: string,
-    replaced: boolean,
+    private readonly unfinished: boolean,
+    identify = identifyQuickly,
   ) {
-    const all: Entry[] = [];
-    for (const { offset, bytes } of readLines(path)) {
-      const { id, candidate, trial, status } = headOf(bytes.toString("utf8", 0, HEAD_LENGTH)) ?? parseLine(bytes, path);
-      all.push({ id, candidate, trial, status, offset, length: bytes.length });
-    }
-    this.entries = replaced ? [...new Map(all.map((entry) => [keyOf(entry), entry])).values()] : all;
-    this.byCase = Map.groupBy(this.entries, ({ id }) => id);
+    for (const { bytes } of readLines(path)) this.add(identify(bytes, path), bytes.length);
   }
 
+  get entries(): Iterable<ResultSummary> {
+    return this.current.values();
+  }
+
+  /** Whether some lines were replaced or left out. */
+  get hasObsoleteLines(): boolean {
+    return this.current.size < this.lineCount;
+  }
+
+  /** Records the next line of the file, which has `length` bytes without its line break. */
+  add(result: ResultSummary | undefined, length: number): void {
+    if (result) {
+      const { id, candidate, trial, status } = result;
+      const entry = { id, candidate, trial, status, offset: this.size, length };
+      this.current.set(this.unfinished ? keyOf(entry) : entry.offset, entry);
+    }
+    this.size += length + 1;
+    this.lineCount++;
+    this.byCase = undefined;
+  }
+
+  /** The JSON of one result of an unfinished run, read through an open descriptor of the file. */
+  find(key: ResultKey, descriptor: number): string | undefined {
+    const entry = this.current.get(keyOf(key));
+    return entry && readEntry(descriptor, entry);
+  }
+
+  /** The JSON of each result that is not obsolete, in the order of the file. */
+  *currentLines(): Generator<string> {
+    const offsets = this.hasObsoleteLines && new Set(this.current.values().map(({ offset }) => offset));
+    for (const { offset, bytes } of readLines(this.path)) if (!offsets || offsets.has(offset)) yield bytes.toString();
+  }
+
+  /** Every candidate's and trial's result for one case, with secrets masked. */
   *resultsOf(caseId: string): Generator<CaseResult> {
+    this.byCase ??= Map.groupBy(this.current.values(), ({ id }) => id);
     const descriptor = openSync(this.path, "r");
     try {
-      for (const { offset, length } of this.byCase.get(caseId) ?? []) {
-        const bytes = Buffer.alloc(length);
-        readSync(descriptor, bytes, 0, length, offset);
-        yield parseLine(bytes, this.path);
-      }
+      for (const entry of this.byCase.get(caseId) ?? []) yield parseMaskedResult(readEntry(descriptor, entry), this.path);
     } finally {
       closeSync(descriptor);
     }
   }
 }
 
-/** From the start of a result's JSON. `undefined` when it holds too little, or another program has rewritten it. */
-export function headOf(start: string): Head | undefined {
+function readEntry(descriptor: number, { offset, length }: IndexEntry): string {
+  const bytes = Buffer.allocUnsafe(length);
+  return bytes.toString("utf8", 0, readSync(descriptor, bytes, 0, length, offset));
+}
+
+const CHUNK_BYTES = 1 << 20;
+const LINE_FEED = 10;
+
+/** The complete lines of a file. A last line with no line break was cut off when its writer was killed, and is left out. */
+export function* readLines(file: string): Generator<Line> {
+  const descriptor = openSync(file, "r");
   try {
-    const head = JSON.parse(`${start.slice(0, Math.max(0, start.indexOf(END_OF_HEAD)))}}`);
-    return "id" in head && "candidate" in head && "trial" in head && "status" in head ? head : undefined;
-  } catch {
-    return undefined;
+    let buffer = Buffer.allocUnsafe(CHUNK_BYTES);
+    for (let offset = 0; ; ) {
+      const chunk = buffer.subarray(0, readSync(descriptor, buffer, 0, buffer.length, offset));
+      let start = 0;
+      for (let end = chunk.indexOf(LINE_FEED); end >= 0; end = chunk.indexOf(LINE_FEED, start)) {
+        yield { offset: offset + start, bytes: chunk.subarray(start, end) };
+        start = end + 1;
+      }
+      if (chunk.length < buffer.length) return;
+      if (start === 0) buffer = Buffer.allocUnsafe(buffer.length * 2);
+      offset += start;
+    }
+  } finally {
+    closeSync(descriptor);
   }
 }
+
+export { PEEK_LENGTH as HEAD_LENGTH, peekSummary as headOf };

@@ -4,10 +4,11 @@ import { ProofmarkError, toProofmarkError } from "../../core/errors.ts";
 import type { CaseResult } from "../../core/model/result.ts";
 import type { RunRecord } from "../../core/model/run.ts";
 import { isUnfinished } from "../../core/model/run.ts";
+import { hideFromGit } from "../../core/util/hide-from-git.ts";
 import { recordJson } from "../../engine/masking/names.ts";
-import { CaseFile, type ParseLine, parseLine } from "./case-file.ts";
-import { readLines } from "./lines.ts";
-import type * as StoredShapes from "./stored-shapes.ts";
+import { parseMaskedResult, parseRecord, type ResultParser } from "../records.ts";
+import { CaseFile } from "./case-file.ts";
+import { readLines } from "./case-index.ts";
 import { guardWrite, replaceText } from "./write.ts";
 
 export const DEFAULT_OUT = "runs";
@@ -30,11 +31,10 @@ export function casesPath(folder: string): string {
 export function createRunFolder(out: string, record: RunRecord): string {
   const folder = join(out, record.id);
   guardWrite(folder, () => {
-    // Transcripts stay out of git. A folder that holds the user's own files is not ours to hide.
+    // Transcripts stay out of git. If `out` holds the user's own files too, only the run's folder is hidden.
     const ours = !existsSync(out) || readdirSync(out).length === 0;
     mkdirSync(folder, { recursive: true });
-    const ignoreFile = join(ours || basename(out) === DEFAULT_OUT ? out : folder, ".gitignore");
-    if (!existsSync(ignoreFile) && !existsSync(join(out, ".gitignore"))) writeFileSync(ignoreFile, "*\n");
+    if (!existsSync(join(out, ".gitignore"))) hideFromGit(ours || basename(out) === DEFAULT_OUT ? out : folder);
     writeFileSync(casesPath(folder), "");
   });
   writeRecord(folder, record);
@@ -51,7 +51,6 @@ export function isRunFolder(path: string): boolean {
 
 export function readRun(folder: string): RunFolder {
   const file = join(folder, RECORD_FILE);
-  const { parseRecord } = require("./stored-shapes.ts") as typeof StoredShapes;
   try {
     return { record: parseRecord(readFileSync(file, "utf8"), file), folder };
   } catch (error) {
@@ -87,12 +86,12 @@ export function latestRun(out: string): RunFolder {
 }
 
 /** Streams a run's results, each once. */
-export function* readResults({ record, folder }: StoredRun, parse: ParseLine = parseLine): Generator<CaseResult> {
+export function* readResults({ record, folder }: StoredRun, parse: ResultParser = parseMaskedResult): Generator<CaseResult> {
   if (!folder) return;
   const path = casesPath(folder);
   if (!existsSync(path)) throw new ProofmarkError("run_unreadable", `${path} is missing`);
   if (!isUnfinished(record)) {
-    for (const { bytes } of readLines(path)) yield parse(bytes, path);
+    for (const { bytes } of readLines(path)) yield parse(bytes.toString(), path);
     return;
   }
   const file = new CaseFile(path, false, parse);

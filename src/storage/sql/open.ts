@@ -1,4 +1,5 @@
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync } from "node:fs";
+import { hideFromGit } from "../../core/util/hide-from-git.ts";
 import { join } from "node:path";
 import { messageOf, ProofmarkError } from "../../core/errors.ts";
 import { redact } from "../../core/util/redact.ts";
@@ -38,6 +39,6 @@ export function unusable(what: string, error: unknown): ProofmarkError {
 
 /** A folder that we make holds transcripts, so it is private and stays out of git. */
 function sqliteFile(folder: string): string {
-  if (mkdirSync(folder, { recursive: true, mode: 0o700 })) writeFileSync(join(folder, ".gitignore"), "*\n");
+  if (mkdirSync(folder, { recursive: true, mode: 0o700 })) hideFromGit(folder);
   return join(folder, SQLITE_FILE);
 }

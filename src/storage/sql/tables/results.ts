@@ -1,9 +1,10 @@
 import { hash as cryptoHash } from "node:crypto";
 import { setImmediate as pause } from "node:timers/promises";
-import { asText } from "../../../core/model/case.ts";
-import type { CaseResult } from "../../../core/model/result.ts";
-import { parseExactly } from "../../../core/util/long-integers.ts";
-import { restoreResult, resultJson } from "../../../engine/masking/results.ts";
+import { sql } from "kysely";
+import { type ResultFilter, resultMatcher } from "../../../core/model/case-filter.ts";
+import type { CaseResult, ResultSummary } from "../../../core/model/result.ts";
+import { resultJson } from "../../../engine/masking/results.ts";
+import { PEEK_LENGTH, parseMaskedResult, parseUnmaskedResult, peekSummary } from "../../records.ts";
 import type { Db, Tables } from "../schema.ts";
 
 export type ResultRow = Tables["results"];
@@ -16,15 +17,12 @@ export interface Placed {
   size: number;
 }
 
-export interface ResultFilter {
+export interface ResultQuery extends ResultFilter {
+  /** The id of a case. */
   id?: string;
-  candidate?: string;
-  status?: CaseResult["status"][];
-  tag?: string;
-  /** Looked for in the id, input, expected value and answer, whatever its case. */
-  search?: string;
-  /** Positions, both left out. */
+  /** Only positions above this one. */
   after?: number;
+  /** Only positions below this one. */
   before?: number;
 }
 
@@ -32,6 +30,7 @@ export interface ResultFilter {
 const FIRST_READ_ROWS = 128;
 const MAX_READ_ROWS = 1000;
 const READ_CHARACTERS = 1 << 20;
+const SUMMARIES_PER_READ = 2000;
 
 /** Ids and names come from users' rows: of any length, and with characters that PostgreSQL's text cannot hold. */
 const short = (text: string): string => cryptoHash("sha256", text, "base64").slice(0, 16);
@@ -61,28 +60,26 @@ export async function saveResults(db: Db, runId: string, rows: ResultRow[], revi
     .execute();
 }
 
-function parseResult(body: string): CaseResult {
-  return parseExactly(body) as CaseResult;
-}
-
 /** Streams a run's results in order, and lets other work in between reads. */
 export async function* readResults(
   db: Db,
   runId: string,
-  filter: ResultFilter = {},
-  parse = parseResult,
+  filter: ResultQuery = {},
+  parse = parseMaskedResult,
 ): AsyncGenerator<Placed> {
   let query = db.selectFrom("results").select(["position", "body"]).where("run_id", "=", runId);
   if (filter.id !== undefined) query = query.where("case_key", "=", short(filter.id));
   if (filter.candidate !== undefined) query = query.where("candidate", "=", short(filter.candidate));
   if (filter.status) query = query.where("status", "in", filter.status);
   if (filter.before !== undefined) query = query.where("position", "<", filter.before);
+  // The query has applied the candidate, whose name may be masked in the result itself.
+  const matches = resultMatcher({ ...filter, candidate: undefined });
   for (let after = filter.after ?? -1, limit = FIRST_READ_ROWS; ; await pause()) {
     const rows = await query.where("position", ">", after).orderBy("position").limit(limit).execute();
     let characters = 0;
     for (const { position, body } of rows) {
       const result = parse(body);
-      if (matches(result, filter)) yield { position, result, size: body.length };
+      if (matches(result)) yield { position, result, size: body.length };
       after = position;
       characters += body.length;
     }
@@ -92,21 +89,31 @@ export async function* readResults(
 }
 
 /** `readResults`, for a reader that needs no positions. */
-export async function* resultsOf(db: Db, runId: string, filter?: ResultFilter): AsyncGenerator<CaseResult> {
+export async function* resultsOf(db: Db, runId: string, filter?: ResultQuery): AsyncGenerator<CaseResult> {
   for await (const { result } of readResults(db, runId, filter)) yield result;
 }
 
 /** The results with their secrets put back, to decide on. They must never be shown. */
-export async function* restoredResultsOf(db: Db, runId: string, filter?: ResultFilter): AsyncGenerator<CaseResult> {
-  const restore = (body: string): CaseResult => restoreResult(body, parseResult);
-  for await (const { result } of readResults(db, runId, filter, restore)) yield result;
+export async function* restoredResultsOf(db: Db, runId: string, filter?: ResultQuery): AsyncGenerator<CaseResult> {
+  for await (const { result } of readResults(db, runId, filter, parseUnmaskedResult)) yield result;
 }
 
-function matches({ id, input, expected, transcript, tags }: CaseResult, { tag, search }: ResultFilter): boolean {
-  if (tag !== undefined && !tags?.includes(tag)) return false;
-  if (!search) return true;
-  const wanted = search.toLowerCase();
-  return [id, input, expected ?? "", transcript?.finalText].some((text) => asText(text).toLowerCase().includes(wanted));
+/** The key and status of each of a run's results, in order. It reads only the start of each, and lets other work in between reads. */
+export async function* readResultSummaries(db: Db, runId: string): AsyncGenerator<ResultSummary> {
+  const query = db
+    .selectFrom("results")
+    .select(["position", sql<string>`substr(body, 1, ${sql.lit(PEEK_LENGTH)})`.as("start")])
+    .where("run_id", "=", runId);
+  for (let after = -1; ; await pause()) {
+    const rows = await query.where("position", ">", after).orderBy("position").limit(SUMMARIES_PER_READ).execute();
+    for (const { position, start } of rows) {
+      const summary = peekSummary(start);
+      if (summary) yield summary;
+      else yield* resultsOf(db, runId, { after, before: position + 1 });
+      after = position;
+    }
+    if (rows.length < SUMMARIES_PER_READ) return;
+  }
 }
 
 export async function countResults(db: Db, runId: string): Promise<Record<CaseResult["status"], number>> {

@@ -4,6 +4,7 @@ import { parseExactly, toJson } from "../../../core/util/long-integers.ts";
 import { redactedJson } from "../../../core/util/redact.ts";
 import { quote } from "../../../core/util/text.ts";
 import { recordJson } from "../../../engine/masking/names.ts";
+import { parseRecord } from "../../records.ts";
 import type { Db, Tables } from "../schema.ts";
 
 type Row = Tables["runs"];
@@ -59,6 +60,30 @@ export async function listRuns(db: Db, filter: RunFilter): Promise<RunRow[]> {
   }
   if (filter.before) query = query.where("id", "<", filter.before);
   return (await query.orderBy("id", "desc").limit(filter.limit).execute()).map(fromRow);
+}
+
+/** The names of the suites that have runs, starting with the one that has the newest run. */
+export async function listSuiteNames(db: Db): Promise<string[]> {
+  const rows = await db
+    .selectFrom("runs")
+    .select("evaluation")
+    .groupBy("evaluation")
+    .orderBy(({ fn }) => fn.max("id"), "desc")
+    .execute();
+  return rows.map(({ evaluation }) => evaluation);
+}
+
+/** One page of a suite's runs, newest first. */
+export async function listRunRecords(db: Db, suite: string, offset: number, limit: number): Promise<RunRecord[]> {
+  const rows = await db
+    .selectFrom("runs")
+    .select(["id", "evaluation", "record"])
+    .where("evaluation", "=", suite)
+    .orderBy("id", "desc")
+    .limit(limit)
+    .offset(offset)
+    .execute();
+  return rows.map(recordOf);
 }
 
 export function countUnfinished(db: Db): Promise<{ trigger: string; status: string; count: number }[]> {
@@ -118,5 +143,5 @@ function fromRow<Request>(row: Row): RunRow<Request> {
 
 /** A password such as `proofmark` can be part of a name and is masked there too, so the names come from their columns. */
 export function recordOf({ id, evaluation, record }: Pick<Row, "id" | "evaluation" | "record">): RunRecord {
-  return { ...(parseExactly(record) as RunRecord), id, suite: evaluation };
+  return { ...parseRecord(record), id, suite: evaluation };
 }

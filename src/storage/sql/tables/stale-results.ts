@@ -1,16 +1,13 @@
-import type { CaseResult } from "../../../core/model/result.ts";
-import { parseExactly } from "../../../core/util/long-integers.ts";
-import { restoreResult } from "../../../engine/masking/results.ts";
 import { asStale } from "../../../engine/verdict/stale-verdicts.ts";
+import { parseUnmaskedResult } from "../../records.ts";
 import type { Db } from "../schema.ts";
 import { readResults, saveResults, toRow } from "./results.ts";
 
 /** Marks as errored each result of an unfinished run that holds a cached verdict. False when there is none. */
 export async function discardStaleResults(db: Db, runId: string): Promise<boolean> {
   // Saving a result masks it again, so its secrets must be put back first.
-  const restore = (body: string): CaseResult => restoreResult(body, (json) => parseExactly(json) as CaseResult);
   let found = false;
-  for await (const { position, result } of readResults(db, runId, {}, restore)) {
+  for await (const { position, result } of readResults(db, runId, {}, parseUnmaskedResult)) {
     const stale = asStale(result);
     if (stale) await saveResults(db, runId, [toRow(runId, position, stale)], true);
     found ||= stale !== undefined;

@@ -1,0 +1,31 @@
+import { z } from "zod";
+import { computed, object, openEnum, userObject } from "./fields.ts";
+
+export type Interval = [low: number, high: number];
+
+export const intervalSchema: z.ZodType<Interval> = z.tuple([computed, computed]);
+
+export const scoreSchema = object({
+  name: z.string(),
+  /** A string only when `dataType` is CATEGORICAL. The values of evaluators and judges lie between 0 and 1. */
+  value: z.union([computed, z.string()]),
+  dataType: openEnum(["NUMERIC", "BOOLEAN", "CATEGORICAL"]).default("NUMERIC"),
+  source: openEnum(["ASSERTION", "EVALUATOR", "JUDGE", "METRIC"]).default("EVALUATOR"),
+  /** Why it got this value. */
+  comment: z.string().default(""),
+  /** Absent for a graded check with no pass mark, and for a metric that is only reported. */
+  passed: z.boolean().optional(),
+  /** The 95% confidence interval, which treats each case as one observation. */
+  interval: intervalSchema.optional(),
+  /** The evaluator that gave this score, if the two have different names. */
+  evaluator: z.string().optional(),
+  /** Its weight in the case's score. Absent when that is 1. */
+  weight: z.number().nonnegative().optional(),
+  /** If this check fails, the whole case scores 0. */
+  failHard: z.literal(true).optional(),
+  /** Facts for metrics and reports, such as a classifier's label or a confusion matrix. */
+  details: userObject.optional(),
+}).meta({ id: "Score" });
+
+/** What every assertion, evaluator, judge and metric yields, and what every report reads. */
+export interface Score extends z.output<typeof scoreSchema> {}

@@ -1,0 +1,15 @@
+import { z } from "zod";
+import { numberOrUnknown, object } from "./fields.ts";
+
+export const spendSchema = object({
+  calls: z.number(),
+  /** Replies that came from the cache. They count in no other field. */
+  cachedCalls: z.number(),
+  inputTokens: z.number(),
+  outputTokens: z.number(),
+  /** The cost in euros, or `null` if any of the calls has no known price. */
+  eur: numberOrUnknown,
+});
+
+/** The calls, tokens and money that some model calls used. */
+export interface Spend extends z.output<typeof spendSchema> {}
