@@ -14,7 +14,13 @@ export interface ResultFilter {
   search?: string;
 }
 
-export function resultMatcher({ status, candidate, tag, check, search }: ResultFilter): (result: CaseResult) => boolean {
+export function resultMatcher({
+  status,
+  candidate,
+  tag,
+  check,
+  search,
+}: ResultFilter): (result: CaseResult) => boolean {
   const phrase = search ? new RegExp(escapeRegExp(search), "iu") : undefined;
   return (result) =>
     (status === undefined || status.includes(result.status)) &&

@@ -1,7 +1,7 @@
 import { hash as cryptoHash } from "node:crypto";
 
 // Fast hashes of a text's UTF-8 bytes. Baselines and case ids hold their values, so those must never change.
-export { wyhash, xxHash32, xxHash64 } from "../fast-hash/node.ts";
+export { wyhash, xxHash32, xxHash64 } from "#fast-hash";
 
 /** A file of the user's code, as a part of what is hashed. */
 export class CodeFile {

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { messageOf, ProofmarkError } from "../../core/errors.ts";
 import { isRecord } from "../../core/config/validate.ts";
 import type { Advice } from "../../core/error-codes/kind.ts";
+import { messageOf, ProofmarkError } from "../../core/errors.ts";
 import type { RunRecord } from "../../core/model/run.ts";
 import type * as Schemas from "../../core/model/schemas/baseline.ts";
 import { getOrCreate } from "../../core/util/collections.ts";

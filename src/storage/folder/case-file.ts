@@ -55,7 +55,10 @@ export class CaseFile implements Journal {
     try {
       this.flush();
       if (!this.writable || !this.builtIndex?.hasObsoleteLines) return;
-      replaceText(this.path, this.builtIndex.currentLines().map((json) => `${json}\n`));
+      replaceText(
+        this.path,
+        this.builtIndex.currentLines().map((json) => `${json}\n`),
+      );
     } finally {
       closeSync(this.descriptor);
     }

@@ -75,7 +75,8 @@ export class CaseIndex {
     this.byCase ??= Map.groupBy(this.current.values(), ({ id }) => id);
     const descriptor = openSync(this.path, "r");
     try {
-      for (const entry of this.byCase.get(caseId) ?? []) yield parseMaskedResult(readEntry(descriptor, entry), this.path);
+      for (const entry of this.byCase.get(caseId) ?? [])
+        yield parseMaskedResult(readEntry(descriptor, entry), this.path);
     } finally {
       closeSync(descriptor);
     }

@@ -86,7 +86,10 @@ export function latestRun(out: string): RunFolder {
 }
 
 /** Streams a run's results, each once. */
-export function* readResults({ record, folder }: StoredRun, parse: ResultParser = parseMaskedResult): Generator<CaseResult> {
+export function* readResults(
+  { record, folder }: StoredRun,
+  parse: ResultParser = parseMaskedResult,
+): Generator<CaseResult> {
   if (!folder) return;
   const path = casesPath(folder);
   if (!existsSync(path)) throw new ProofmarkError("run_unreadable", `${path} is missing`);

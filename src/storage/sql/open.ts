@@ -1,7 +1,7 @@
 import { mkdirSync } from "node:fs";
-import { hideFromGit } from "../../core/util/hide-from-git.ts";
 import { join } from "node:path";
 import { messageOf, ProofmarkError } from "../../core/errors.ts";
+import { hideFromGit } from "../../core/util/hide-from-git.ts";
 import { redact } from "../../core/util/redact.ts";
 import type { Database } from "./drivers/dialect.ts";
 import { isOutage } from "./drivers/outage.ts";

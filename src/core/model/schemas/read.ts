@@ -27,5 +27,7 @@ function parse<Value>(schema: z.ZodType<Value>, what: string, json: string, file
     refuse(`is not JSON: ${messageOf(error)}`);
   }
   const parsed = schema.safeParse(value);
-  return parsed.success ? parsed.data : refuse(`has no valid ${z.core.toDotPath(parsed.error.issues[0]?.path ?? []) || "content"}`);
+  return parsed.success
+    ? parsed.data
+    : refuse(`has no valid ${z.core.toDotPath(parsed.error.issues[0]?.path ?? []) || "content"}`);
 }
