@@ -1,3 +1,4 @@
+import { existsSync, readFileSync } from "node:fs";
 import { relative } from "node:path";
 import { readDocument, toEvaluation } from "../authoring/definition.ts";
 import { scopeOfFile } from "../core/config/load-config.ts";
@@ -13,7 +14,7 @@ import { toDatasetRow } from "../monitor/ingest/sample.ts";
 import { renderStatus } from "../monitor/render.ts";
 import { replay } from "../monitor/replay.ts";
 import { type Settings, settingsOf } from "../monitor/settings.ts";
-import { type MonitorState, newState, STATE_FORMAT } from "../monitor/state.ts";
+import { isMonitorState, type MonitorState } from "../monitor/state.ts";
 import type { MonitorStatus } from "../monitor/status.ts";
 import { createFolderOf, replaceText } from "../storage/folder/write.ts";
 import { CACHE_DIR } from "../suites/suite-options.ts";
@@ -39,7 +40,7 @@ export async function replayFiles(path: string, traffic: string[], flags: Replay
 
   const exported = flags.export === undefined ? undefined : new RowFile(flags.export, flags.limit);
   const { state, alerts, scored, repeats } = await replay(evaluation, settings, traffic, {
-    state: flags.state === undefined ? undefined : await readState(flags.state, name),
+    state: flags.state === undefined ? undefined : readState(flags.state, name),
     cacheDir: flags.cache ? CACHE_DIR : undefined,
     signal: interruption(),
     onFailing: exported && ((sample) => exported.add(toDatasetRow(sample))),
@@ -59,12 +60,10 @@ function classify({ series }: MonitorStatus, alerts: Alert[], scored: number): C
   return worstOf([...found, scored > 0 && series.some(({ baseline }) => baseline) ? "pass" : "inconclusive"]);
 }
 
-async function readState(path: string, evaluation: string): Promise<MonitorState | undefined> {
-  const file = Bun.file(path);
-  if (!(await file.exists())) return undefined;
-  const state = Object(readJson(await file.text(), true)?.value);
-  const isWhole = Object.keys(newState(evaluation, 0)).every((key) => key in state);
-  if (isWhole && state.format === STATE_FORMAT && state.evaluation === evaluation) return state;
+function readState(path: string, evaluation: string): MonitorState | undefined {
+  if (!existsSync(path)) return undefined;
+  const state = readJson(readFileSync(path, "utf8"), true)?.value;
+  if (isMonitorState(state) && state.evaluation === evaluation) return state;
   throw new ProofmarkError(
     "invalid_monitor_state",
     `This is not a state of ${quote(evaluation)} that this release can read`,

@@ -5,8 +5,8 @@ import { MINIMUM_SAMPLES } from "./detect/detector.ts";
 import { Drift } from "./detect/drift.ts";
 import type { Series } from "./detect/series.ts";
 import { pointsOf, recentMean } from "./history.ts";
-import { kindOf } from "./score/observation.ts";
-import { LEFT_OUT } from "./score/skip-reasons.ts";
+import { kindOfSeries } from "./score/observation.ts";
+import { SKIP_REASONS } from "./score/skip-reasons.ts";
 import type { Settings } from "./settings.ts";
 import { type MonitorState, spendOn } from "./state.ts";
 import type { MonitorStatus, SeriesStatus } from "./status.ts";
@@ -66,8 +66,8 @@ function headline(
 function notesOn({ leftOut, samples }: MonitorState): string[] {
   return leftOut.map(([check, reason, count]) =>
     count === 0
-      ? `${check} ${LEFT_OUT[reason]}, and is left out of traffic that has none.`
-      : `${check} was left out of ${count} of ${plural(samples, "sample")}: it ${LEFT_OUT[reason]}.`,
+      ? `${check} ${SKIP_REASONS[reason]}, and is left out of traffic that has none.`
+      : `${check} was left out of ${count} of ${plural(samples, "sample")}: it ${SKIP_REASONS[reason]}.`,
   );
 }
 
@@ -80,7 +80,7 @@ function describeSeries(series: Series, { history, judges }: MonitorState): Seri
   const high = directions.includes("rise") ? mean + minChange : null;
   return {
     name,
-    kind: judges.includes(name) ? "judge" : kindOf(name),
+    kind: judges.includes(name) ? "judge" : kindOfSeries(name),
     state: series.isLearning ? learning : series.hasDrifted ? "drifted" : "stable",
     samples: state.count,
     baseline: to === undefined ? null : { mean, samples: count, from: iso(state.start.time), to: iso(to), low, high },

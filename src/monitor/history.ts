@@ -1,23 +1,16 @@
 import { iso } from "../core/model/alert.ts";
-import type { Position } from "./detect/detector.ts";
-import { ERROR_RATE, kindOf, type Observation } from "./score/observation.ts";
+import { ERROR_RATE, kindOfSeries, type Observation } from "./score/observation.ts";
 import { DAY_MS } from "./settings.ts";
+import type { HistoryPoint, Position } from "./state.ts";
 import type { SeriesStatus } from "./status.ts";
-
-/** Consecutive samples, up to its position. */
-export interface Point extends Position {
-  since: number;
-  count: number;
-  totals: Record<string, [count: number, sum: number]>;
-}
 
 const SAMPLES_PER_POINT = 100;
 const MAX_POINTS = 120;
 const RECENT_SAMPLES = 300;
 
-/** Keeps a chart's worth of means over a monitor's whole life: the older a point, the more samples it stands for. */
-export function remember(
-  history: Point[],
+/** Adds a sample to the data of the charts. They cover the monitor's whole life, so older points are merged to make room. */
+export function addToHistory(
+  history: HistoryPoint[],
   { values }: Observation,
   position: Position,
   isWatched: (series: string) => boolean,
@@ -34,11 +27,11 @@ export function remember(
   for (const name in values) if (name === ERROR_RATE || isWatched(name)) addTo(point, name, 1, values[name] as number);
 }
 
-export function pointsOf(history: Point[], series: string): SeriesStatus["points"] {
+export function pointsOf(history: HistoryPoint[], series: string): SeriesStatus["points"] {
   return history.flatMap(({ time, sample, totals }) => {
     const [own = 0, sum = 0] = totals[series] ?? [];
     const [all = 0, errors = 0] = totals[ERROR_RATE] ?? [];
-    const count = kindOf(series) === "tool" ? all - errors : own;
+    const count = kindOfSeries(series) === "tool" ? all - errors : own;
     return count > 0 ? [{ time: iso(time), sample, count, mean: sum / count }] : [];
   });
 }
@@ -54,19 +47,20 @@ export function recentMean(points: SeriesStatus["points"]): number | null {
   return count > 0 ? sum / count : null;
 }
 
-function mergeTwo(history: Point[], latest: number): void {
+/** Merges the two neighbouring points whose detail matters least, which are those that are small and old. */
+function mergeTwo(history: HistoryPoint[], latest: number): void {
   const losses = history
     .slice(1)
-    .map((later, index) => ((history[index] as Point).count + later.count) / Math.sqrt(latest - later.sample));
+    .map((later, index) => ((history[index] as HistoryPoint).count + later.count) / Math.sqrt(latest - later.sample));
   const index = losses.indexOf(Math.min(...losses));
-  const [earlier] = history.splice(index, 1) as [Point];
-  const later = history[index] as Point;
+  const [earlier] = history.splice(index, 1) as [HistoryPoint];
+  const later = history[index] as HistoryPoint;
   later.since = earlier.since;
   later.count += earlier.count;
   for (const [name, [count, sum]] of Object.entries(earlier.totals)) addTo(later, name, count, sum);
 }
 
-function addTo({ totals }: Point, series: string, count: number, sum: number): void {
+function addTo({ totals }: HistoryPoint, series: string, count: number, sum: number): void {
   const total = totals[series];
   if (total) {
     total[0] += count;

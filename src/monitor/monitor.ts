@@ -3,50 +3,49 @@ import type { Alert } from "../core/model/alert.ts";
 import type { RunRecord } from "../core/model/run.ts";
 import { hashOf } from "../core/util/hash.ts";
 import { plural } from "../core/util/text.ts";
-import { Ledger } from "./alerts/alert-state.ts";
-import { concentrationOf, describeChange, exampleOf, toMinute, worstOf } from "./alerts/explain.ts";
-import type { Position } from "./detect/detector.ts";
-import { Drift, type Period } from "./detect/drift.ts";
-import { noteBrokenChecks, watchChecks, watchRuns, watchSource } from "./detect/health.ts";
-import type { Change, Series } from "./detect/series.ts";
-import { remember } from "./history.ts";
+import { describeChange, exampleOf, responsibleSlice, toMinute, worstObservations } from "./alerts/explain.ts";
+import { alertOnBrokenChecks, alertOnCheckErrors, alertOnScheduledRun, alertOnSilence } from "./alerts/health.ts";
+import { OpenAlerts } from "./alerts/open-alerts.ts";
+import { Drift } from "./detect/drift.ts";
+import type { Series, SeriesChange } from "./detect/series.ts";
+import { addToHistory } from "./history.ts";
 import type { Sample } from "./ingest/sample.ts";
-import { kindOf, type Observation, scoreSeries } from "./score/observation.ts";
-import type { Scored, Scorer } from "./score/scorer.ts";
-import type { Lack } from "./score/skip-reasons.ts";
+import { kindOfSeries, type Observation, type ScoredSample, seriesOfCheck } from "./score/observation.ts";
+import type { CheckSummary } from "./score/scorer.ts";
+import type { SkipReason } from "./score/skip-reasons.ts";
 import { DAY_MS, type Settings } from "./settings.ts";
-import type { MonitorState } from "./state.ts";
+import type { MonitorState, Period, Position } from "./state.ts";
 
 /** Where earlier traffic is kept: the service's database, or a replay's memory. */
 export interface Archive {
-  /** At most `limit` of the latest, oldest first. */
+  /** The latest observations, at most `limit` of them, with the oldest first. */
   latest(limit: number): Promise<Observation[]>;
   samples(refs: number[]): Promise<Map<number, Sample>>;
 }
 
-/** An alert is explained from at most this many samples, those since it began and those before. */
-export const RECALLED = 5000;
+/** How many of the latest samples are read to explain an alert. They span the change and the time before it. */
+export const RECENT_SAMPLES = 5000;
 const DRIFT_KINDS: Alert["kind"][] = ["quality_drop", "shift"];
 
 /** Turns scored traffic into alerts. It changes `state` in place, and reads no clock and no database. */
 export class Monitor {
-  readonly ledger: Ledger;
+  readonly ledger: OpenAlerts;
   private drift: Drift;
 
   constructor(
     readonly state: MonitorState,
     private readonly settings: Settings,
-    private readonly checks?: Pick<Scorer, "identities" | "formerIdentities" | "judges" | "wanting">,
+    private readonly checks?: CheckSummary,
   ) {
-    this.ledger = new Ledger(state.evaluation, state.open);
+    this.ledger = new OpenAlerts(state.evaluation, state.open);
     this.drift = new Drift(state.drift, settings, checks?.identities, checks?.formerIdentities);
     if (!checks) return;
     state.judges = checks.judges;
-    state.leftOut = state.leftOut.filter(([check, , count]) => count > 0 && scoreSeries(check) in checks.identities);
-    for (const [check, reason] of checks.wanting) this.leaveOut(check, reason, 0);
+    state.leftOut = state.leftOut.filter(([check, , count]) => count > 0 && seriesOfCheck(check) in checks.identities);
+    for (const [check, reason] of checks.usuallySkipped) this.countSkipped(check, reason, 0);
   }
 
-  /** Starts a new baseline if the Definition names another source or period than before. */
+  /** Starts a new baseline if the settings name another source or pinned period than the state was learnt under. */
   async follow(
     now: number,
     recorded: (period: Period) => AsyncIterable<Observation[]> | Observation[][],
@@ -59,7 +58,10 @@ export class Monitor {
     await this.rebaseline(now, period, period && recorded(period));
   }
 
-  /** Forgets the baseline and its alerts. The new one is `period`, with what is `recorded` of it, or the next samples. Returns how many samples it has so far. */
+  /**
+   * Drops the baseline and resolves its alerts. With a `period`, the new baseline is that period's traffic, starting
+   * with the `recorded` part. Without one, it is the next samples. Returns how many samples it has so far.
+   */
   async rebaseline(
     now: number,
     period?: Period,
@@ -78,8 +80,8 @@ export class Monitor {
     return found;
   }
 
-  /** `now` is absent in a replay, where each sample's own time stands for it. */
-  async observe(batch: Scored[], archive: Archive, now?: number): Promise<void> {
+  /** Takes the next scored samples, and opens or resolves alerts. A replay gives no `now`, and goes by each sample's time. */
+  async observe(batch: ScoredSample[], archive: Archive, now?: number): Promise<void> {
     const { state, ledger } = this;
     const opened: Alert[] = [];
     const isWatched = (name: string): boolean => this.drift.series.has(name);
@@ -92,19 +94,19 @@ export class Monitor {
       const position = { sample: ++state.samples, time: observation.time };
       const noticed = now === undefined ? position : { ...position, time: now };
       for (const [series, change] of this.drift.observe(observation, position, now)) {
-        opened.push(...this.react(series, change, noticed));
+        opened.push(...this.alertOnChange(series, change, noticed));
       }
-      for (const check of observation.hard ?? []) opened.push(...this.failHard(check, position, noticed));
-      watchChecks(state, ledger, scored, noticed);
-      remember(state.history, observation, position, isWatched);
-      for (const [check, reason] of scored.leftOut) this.leaveOut(check, reason, 1);
+      for (const check of observation.hard ?? []) opened.push(...this.alertOnHardFailure(check, position, noticed));
+      alertOnCheckErrors(state, ledger, scored, noticed);
+      addToHistory(state.history, observation, position, isWatched);
+      for (const [check, reason] of scored.skipped) this.countSkipped(check, reason, 1);
     }
     if (opened.length === 0) return;
-    const recalled = [...(await archive.latest(RECALLED)), ...batch.map(({ observation }) => observation)];
-    for (const alert of opened) await this.explain(alert, recalled, archive);
+    const recent = [...(await archive.latest(RECENT_SAMPLES)), ...batch.map(({ observation }) => observation)];
+    for (const alert of opened) await this.explain(alert, recent, archive);
   }
 
-  /** Notes that the source sent something at `time`, sampled or not. */
+  /** Notes that the source sent something at `time`, whether or not it was sampled. */
   hear(time: number): void {
     const { heard } = this.state;
     heard.first ??= time;
@@ -115,44 +117,45 @@ export class Monitor {
   /** Opens and resolves the alerts that depend on time alone. */
   tick(now: number): void {
     const { state, ledger } = this;
-    watchSource(state, ledger, this.settings, now);
+    alertOnSilence(state, ledger, this.settings, now);
     if (ledger.open.length === 0) return;
     ledger.resolve(
       ({ kind, score }) => {
         if (kind === "hard_failure") return now - Number(state.hardFailures[String(score)]) >= DAY_MS;
-        // The series of a check that has changed, or gone, is no longer the one that drifted.
+        // When a check is changed or removed, its series is dropped, and the alert on that series ends too.
         return DRIFT_KINDS.includes(kind) && !this.drift.series.get(String(score))?.hasDrifted;
       },
       { time: now, sample: state.samples },
     );
   }
 
+  /** Opens an alert to say that the checks could not be set up. */
   cannotScore(error: ProofmarkError, now: number): void {
-    noteBrokenChecks(this.state, this.ledger, error, { time: now, sample: this.state.samples });
+    alertOnBrokenChecks(this.state, this.ledger, error, { time: now, sample: this.state.samples });
   }
 
-  /** Takes the verdict of a scheduled run; without one, there is no schedule any more. */
+  /** Takes the verdict of a scheduled run. `undefined` means that the schedule was removed, which resolves its alerts. */
   onRunFinished(record: RunRecord | undefined, now: number): void {
-    watchRuns(this.ledger, record, { time: now, sample: this.state.samples });
+    alertOnScheduledRun(this.ledger, record, { time: now, sample: this.state.samples });
   }
 
-  private leaveOut(check: string, reason: Lack, samples: number): void {
+  private countSkipped(check: string, reason: SkipReason, samples: number): void {
     const known = this.state.leftOut.find((each) => each[0] === check && each[1] === reason);
     if (known) known[2] += samples;
     else this.state.leftOut.push([check, reason, samples]);
   }
 
-  private react({ name, mean }: Series, change: Change, now: Position): Alert[] {
-    const kind = kindOf(name) === "evaluator" ? "quality_drop" : "shift";
-    // A series that swings from one side to the other has a new alert.
+  private alertOnChange({ name, mean }: Series, change: SeriesChange, now: Position): Alert[] {
+    const kind = kindOfSeries(name) === "evaluator" ? "quality_drop" : "shift";
+    // Any change ends the series' open alert. If the series swung to the other side, a new alert opens below.
     this.ledger.resolve((alert) => alert.kind === kind && alert.score === name, now);
     if (change === "recovered") return [];
-    const { stretch } = change;
-    const figures = { before: mean, after: stretch.rawSum / stretch.count, count: stretch.count };
-    return [this.ledger.raise({ kind, score: name, message: "", ...figures }, stretch, now) as Alert];
+    const { segment } = change;
+    const means = { before: mean, after: segment.rawSum / segment.count, count: segment.count };
+    return [this.ledger.raise({ kind, score: name, message: "", ...means }, segment, now) as Alert];
   }
 
-  private failHard(check: string, position: Position, now: Position): Alert[] {
+  private alertOnHardFailure(check: string, position: Position, now: Position): Alert[] {
     this.state.hardFailures[check] = now.time;
     const opened = this.ledger.raise({ kind: "hard_failure", score: check, message: "" }, position, now);
     const alert = this.ledger.find("hard_failure", check) as Alert;
@@ -162,19 +165,19 @@ export class Monitor {
     return opened ? [opened] : [];
   }
 
-  /** The last of `recalled` is the monitor's latest sample. */
-  private async explain(alert: Alert, recalled: Observation[], archive: Archive): Promise<void> {
-    const indexOf = (sample: number): number => Math.max(0, recalled.length - 1 - (this.state.samples - sample));
+  /** Gives a new alert its examples, its slice and its message. `recent` must end with the monitor's latest sample. */
+  private async explain(alert: Alert, recent: Observation[], archive: Archive): Promise<void> {
+    const indexOf = (sample: number): number => Math.max(0, recent.length - 1 - (this.state.samples - sample));
     const isHard = alert.kind === "hard_failure";
-    const since = recalled.slice(indexOf(alert.began_sample), isHard ? undefined : indexOf(alert.opened_sample) + 1);
-    const worst = worstOf(alert, since);
+    const since = recent.slice(indexOf(alert.began_sample), isHard ? undefined : indexOf(alert.opened_sample) + 1);
+    const worst = worstObservations(alert, since);
     const samples = await archive.samples(worst.map(({ ref }) => ref));
     alert.examples = worst.flatMap((observation) => {
       const sample = samples.get(observation.ref);
       return sample ? [exampleOf(String(alert.score), observation, sample)] : [];
     });
     if (isHard) return;
-    alert.concentrated_in = concentrationOf(alert, recalled.slice(0, indexOf(alert.began_sample)), since);
+    alert.concentrated_in = responsibleSlice(alert, recent.slice(0, indexOf(alert.began_sample)), since);
     alert.message = describeChange(alert);
   }
 }

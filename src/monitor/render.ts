@@ -7,9 +7,9 @@ import { toMinute } from "./alerts/explain.ts";
 import type { MonitorStatus, SeriesStatus } from "./status.ts";
 
 const EXAMPLES_SHOWN = 3;
-const LINE = 1000;
+const MAX_LINE_LENGTH = 1000;
 
-/** A monitor and these of its alerts, for a terminal. */
+/** Writes a monitor's status, followed by the given alerts, for a terminal. */
 export function renderStatus(status: MonitorStatus, alerts: Alert[]): string {
   const { evaluation, message, samples, waiting, series, schedule, notes } = status;
   const facts = [
@@ -21,8 +21,8 @@ export function renderStatus(status: MonitorStatus, alerts: Alert[]): string {
   ];
   return [
     [
-      `${paint.bold(plainLine(evaluation))}  ${plainLine(message, LINE)}`,
-      ...facts.flatMap((fact) => (fact ? plainLine(fact, LINE) : [])),
+      `${paint.bold(plainLine(evaluation))}  ${plainLine(message, MAX_LINE_LENGTH)}`,
+      ...facts.flatMap((fact) => (fact ? plainLine(fact, MAX_LINE_LENGTH) : [])),
     ].join("\n"),
     ...(series.length > 0
       ? [terminalTable([["series", "state", "baseline", "recent", "samples"], ...series.map(seriesRow)])]
@@ -44,7 +44,7 @@ export function renderAlert({
   const colour = status === "open" ? paint.red : status === "resolved" ? paint.green : paint.yellow;
   const when = `opened ${toMinute(opened_at)} at sample ${formatCount(opened_sample)}${resolved_at ? `, resolved ${toMinute(resolved_at)}` : ""}`;
   return [
-    `${colour(`${status} ${kind}`)}  ${plainLine(message, LINE)}`,
+    `${colour(`${status} ${kind}`)}  ${plainLine(message, MAX_LINE_LENGTH)}`,
     paint.dim(`  ${plainLine(id)}, ${when}`),
     ...examples
       .slice(0, EXAMPLES_SHOWN)

@@ -1,30 +1,30 @@
 import type { Alert } from "../core/model/alert.ts";
 import type { Evaluation } from "../engine/evaluation.ts";
 import { isFailing } from "./alerts/explain.ts";
+import { readTrafficFiles } from "./ingest/files.ts";
 import { Privacy } from "./ingest/privacy.ts";
-import type { Archived, Sample } from "./ingest/sample.ts";
-import { type Archive, Monitor, RECALLED } from "./monitor.ts";
-import { readRecording } from "./recording.ts";
+import type { NumberedSample, Sample } from "./ingest/sample.ts";
+import { type Archive, Monitor, RECENT_SAMPLES } from "./monitor.ts";
 import type { Observation } from "./score/observation.ts";
 import { Scorer } from "./score/scorer.ts";
 import type { Settings } from "./settings.ts";
 import { type MonitorState, newState, spendOn } from "./state.ts";
 
 export interface ReplayOptions {
-  /** Where an earlier replay left off. */
+  /** The state in which an earlier replay left the monitor. */
   state?: MonitorState;
   cacheDir?: string;
   signal: AbortSignal;
-  /** Gets each sample that counts against an alert, once. */
+  /** Called once for each sample that contributed to an alert. */
   onFailing?(sample: Sample): void;
 }
 
-export interface Replayed {
+export interface ReplayResult {
   state: MonitorState;
-  /** Those that were open at any point of it, as they ended. */
+  /** Every alert that was open at some point of the replay, in its final state. */
   alerts: Alert[];
   scored: number;
-  /** Rows with the id of an earlier one. */
+  /** How many rows were dropped because an earlier row had their id. */
   repeats: number;
 }
 
@@ -34,10 +34,11 @@ export async function replay(
   settings: Settings,
   paths: string[],
   options: ReplayOptions,
-): Promise<Replayed> {
+): Promise<ReplayResult> {
   const started = Date.now();
   const scorer = await Scorer.create(evaluation, settings, options.cacheDir);
   const privacy = await Privacy.create(evaluation, settings);
+  // The start time is put in the far future, so that the wait for the first recorded sample never counts as silence.
   const state = options.state ?? newState(evaluation.name, Number.MAX_SAFE_INTEGER);
   const monitor = new Monitor(state, settings, scorer);
   await monitor.follow(0, () => []);
@@ -47,15 +48,13 @@ export async function replay(
   const earlier = state.samples;
   let repeats = 0;
 
-  for await (const arrivals of readRecording(paths, { settings, privacy, scorer, time: started })) {
+  for await (const arrivals of readTrafficFiles(paths, { settings, privacy, scorer, time: started })) {
     const fresh = arrivals.filter(({ key }) => key === null || (!seen.has(key) && seen.add(key)));
     repeats += arrivals.length - fresh.length;
-    for (
-      let waiting = fresh.map(({ sample }, index): Archived => [state.samples + index + 1, sample]);
-      waiting.length > 0;
-    ) {
+    const waiting = fresh.map(({ sample }, index): NumberedSample => [state.samples + index + 1, sample]);
+    while (waiting.length > 0) {
       const scored = await scorer.score(waiting, spendOn(state, started), options.signal);
-      for (const [ref, sample] of waiting.splice(0, scored.length)) archive.kept.set(ref, sample);
+      for (const [ref, sample] of waiting.splice(0, scored.length)) archive.byRef.set(ref, sample);
       await monitor.observe(scored, archive);
       archive.add(scored.map(({ observation }) => observation));
       const changed = monitor.ledger.takeEvents().map(({ alert }) => alert);
@@ -70,16 +69,16 @@ export async function replay(
   return { state, alerts: [...alerts.values()], scored: state.samples - earlier, repeats };
 }
 
-/** As much of the stream as it takes to explain an alert. A sample's ref is its number. */
+/** The archive of a replay. It keeps only as many of the latest samples as are needed to explain an alert. */
 class RecentTraffic implements Archive {
-  readonly kept = new Map<number, Sample>();
+  readonly byRef = new Map<number, Sample>();
   private readonly observations: Observation[] = [];
-  private readonly taken = new WeakSet<Sample>();
+  private readonly exported = new WeakSet<Sample>();
 
   add(observations: Observation[]): void {
     this.observations.push(...observations);
-    for (const { ref } of this.observations.splice(0, Math.max(0, this.observations.length - RECALLED))) {
-      this.kept.delete(ref);
+    for (const { ref } of this.observations.splice(0, Math.max(0, this.observations.length - RECENT_SAMPLES))) {
+      this.byRef.delete(ref);
     }
   }
 
@@ -88,16 +87,17 @@ class RecentTraffic implements Archive {
   }
 
   async samples(): Promise<Map<number, Sample>> {
-    return this.kept;
+    return this.byRef;
   }
 
+  /** The samples that contributed to an alert, except those that an earlier call has returned. */
   takeFailing(alert: Alert): Sample[] {
     const end = alert.resolved_sample ?? Infinity;
     const failing = this.observations.filter(
       (each) => each.ref >= alert.began_sample && each.ref <= end && isFailing(alert, each),
     );
     return failing
-      .map(({ ref }) => this.kept.get(ref) as Sample)
-      .filter((sample) => !this.taken.has(sample) && this.taken.add(sample));
+      .map(({ ref }) => this.byRef.get(ref) as Sample)
+      .filter((sample) => !this.exported.has(sample) && this.exported.add(sample));
   }
 }

@@ -10,13 +10,13 @@ import { quote } from "../core/util/text.ts";
 /** `spec.monitor` with its defaults. */
 export type Settings = z.output<typeof monitorSchema>;
 
-interface Watched {
+interface MonitoredSpec {
   subject?: { kind?: string; ref?: string };
   monitor?: unknown;
 }
 
-/** `undefined` for a Definition that is not monitored. One with a `traffic` subject always is. */
-export function settingsOf(name: string, { subject, monitor }: Watched): Settings | undefined {
+/** Returns `undefined` for a Definition that is not monitored. One with a `traffic` subject is always monitored. */
+export function settingsOf(name: string, { subject, monitor }: MonitoredSpec): Settings | undefined {
   const isTraffic = subject?.kind === "traffic";
   if (monitor == null && !isTraffic) return undefined;
   const at = locate(monitor);
@@ -30,7 +30,7 @@ export function settingsOf(name: string, { subject, monitor }: Watched): Setting
   return { ...settings, traffic };
 }
 
-/** When the schedule next fires after `time`; `null` if it never does. */
+/** The time of the first scheduled run after `time`, or `null` if there is none. */
 export function nextRun({ schedule, timezone }: Settings, time: number, at?: Location): number | null {
   if (schedule === undefined) return null;
   try {
@@ -42,7 +42,7 @@ export function nextRun({ schedule, timezone }: Settings, time: number, at?: Loc
   }
 }
 
-/** Of a duration that has passed its schema. */
+/** Converts a duration that its schema has already accepted, such as `30d`. */
 export function millisecondsOf(duration: string): number {
   return parseDuration(duration) as number;
 }

@@ -1,9 +1,9 @@
 import { describe, expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { assemble } from "../../src/monitor/ingest/otlp/assemble.ts";
+import { ATTRIBUTE_NAMES, LIST_PREFIXES } from "../../src/monitor/ingest/otlp/conventions.ts";
 import { readExport } from "../../src/monitor/ingest/otlp/decode.ts";
 import { maskSpan, readSpan } from "../../src/monitor/ingest/otlp/span.ts";
-import { FLATTENED, SPELLINGS } from "../../src/monitor/ingest/otlp/spellings.ts";
 import { patienceFor } from "../../src/monitor/ingest/otlp/traces.ts";
 import { Privacy } from "../../src/monitor/ingest/privacy.ts";
 import { settingsOf } from "../../src/monitor/settings.ts";
@@ -243,8 +243,8 @@ test("no attribute value and no shape of tree makes assembly throw", async () =>
     "0.__proto__.polluted",
   ];
   const keys = [
-    ...Object.values(SPELLINGS).flat(),
-    ...Object.values(FLATTENED)
+    ...Object.values(ATTRIBUTE_NAMES).flat(),
+    ...Object.values(LIST_PREFIXES)
       .flat()
       .flatMap((prefix) => paths.map((path) => `${prefix}.${path}`)),
   ];

@@ -14,12 +14,15 @@ import { withWitnesses } from "./mask-markers.ts";
 import type { TracedCall } from "./otlp/messages.ts";
 import { keyOf, type Sample } from "./sample.ts";
 
-/** A longer value brings its own context. */
-const SHORT_VALUE = 2000;
-const MAX_NAME = 100;
+/** A value shorter than this is also scanned together with its key. A longer one has enough context of its own. */
+const SHORT_VALUE_LENGTH = 2000;
+const MAX_NAME_LENGTH = 100;
 const STRING_OR_PLACEHOLDER = /"(?:[^"\\]|\\.)*"|(?:\[[a-j]+\])?(?:\[proofmark:\w+\])+/g;
 
-/** Takes what the evaluation's own `pii` and `secrets` checks find out of traffic, or what the default ones would. */
+/**
+ * Replaces personal data and secrets in traffic with placeholders. It finds them as the evaluation's own `pii` and
+ * `secrets` checks do, with their `allow` lists and patterns, or as those checks do by default.
+ */
 export class Privacy {
   private constructor(
     private readonly mask: Masker,
@@ -49,12 +52,15 @@ export class Privacy {
     return masked === text ? text : keepingJson(text, masked);
   }
 
-  /** Masked ids would all be alike. */
+  /** An id that needs masking is hashed instead, because placeholders would make different ids equal. */
   id(id: string): string {
     return this.text(id) === id ? id : keyOf({ id });
   }
 
-  /** Where an answer is compared with its row, placeholders are lettered, so that a wrong address is not the right one. */
+  /**
+   * If a check may compare the answer with other fields of its row, each distinct value gets a letter in front of its
+   * placeholder. Otherwise a wrong e-mail address would equal the expected one after masking.
+   */
   sample(sample: Sample): Sample {
     if (sample.expected === undefined && !this.readsColumns) return this.fields(sample);
     const labels = new Map<string, string>();
@@ -81,7 +87,7 @@ export class Privacy {
     };
   }
 
-  /** Any JSON value. A value is read beside its key, which alone can show it to be a password or a phone number. */
+  /** Masks any JSON value. The key is scanned with it, since often only the key shows that it is a password or a phone number. */
   value<Value>(value: Value, key?: string): Value {
     if (Array.isArray(value)) return value.map((item) => this.value(item, key)) as Value;
     if (isRecord(value)) {
@@ -92,7 +98,7 @@ export class Privacy {
     if (typeof value !== "string" && typeof value !== "bigint" && !Number.isInteger(value)) return value;
     const text = String(value);
     let masked = this.text(text);
-    if (key !== undefined && masked === text && text.length < SHORT_VALUE) {
+    if (key !== undefined && masked === text && text.length < SHORT_VALUE_LENGTH) {
       const label = `${this.text(key)}: `;
       const labelled = this.text(label + text);
       masked = labelled.startsWith(label) ? labelled.slice(label.length) : labelled;
@@ -101,7 +107,10 @@ export class Privacy {
   }
 
   scores(scores: Sample["scores"]): Sample["scores"] {
-    const named = ([name, value]: [string, number]): [string, number] => [this.text(name).slice(0, MAX_NAME), value];
+    const named = ([name, value]: [string, number]): [string, number] => [
+      this.text(name).slice(0, MAX_NAME_LENGTH),
+      value,
+    ];
     return scores && Object.fromEntries(Object.entries(scores).map(named));
   }
 
@@ -134,13 +143,13 @@ export class Privacy {
   }
 }
 
-/** A masked number gets quotes, so that a JSON answer stays one. */
+/** Puts quotes around the placeholder of a number, so that a JSON answer is still valid JSON after masking. */
 function keepingJson(text: string, masked: string): string {
   if (!/^\s*[[{]/.test(text) || readJson(text) === undefined || readJson(masked) !== undefined) return masked;
   return masked.replace(STRING_OR_PLACEHOLDER, (found) => (found.startsWith('"') ? found : `"${found}"`));
 }
 
-/** With no digit, which a check of numbers would read. */
+/** Writes a number in letters, because a check that looks for numbers would read digits in a placeholder. */
 function lettersOf(index: number): string {
   return String(index).replace(/\d/g, (digit) => "abcdefghij".charAt(Number(digit)));
 }
@@ -149,7 +158,7 @@ export function isMasking({ kind }: { kind: string }): boolean {
   return kind === "pii" || kind === "secrets";
 }
 
-/** What a template stands for differs from row to row, so it cannot set up the masking. */
+/** A parameter with a template differs from row to row, so it cannot configure the masking. */
 function withoutTemplates(params: Record<string, unknown>): Record<string, unknown> {
   return Object.fromEntries(Object.entries(params).filter(([, value]) => !hasTemplate(value)));
 }

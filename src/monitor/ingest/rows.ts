@@ -15,22 +15,26 @@ import { toCase } from "../../datasets/row.ts";
 import { isBlank, toName, toStructure, wrongValue } from "../../datasets/values.ts";
 import { type Arrival, keyOf, type Sample } from "./sample.ts";
 
-/** Whoever may send traffic may not choose its checks. */
-const IGNORED = new Set(["evaluators", "mustpass", "files", "turns", "assert", "asserts"]);
-const OWN = new Set(["time", "version", "session", "scores", "latencyms", "costeur", "error"]);
+/** These columns are ignored, because permission to send traffic must not include choosing the checks. */
+const IGNORED_COLUMNS = new Set(["evaluators", "mustpass", "files", "turns", "assert", "asserts"]);
+/** The columns that traffic has and dataset rows do not, spelt as `foldName` returns them. */
+const TRAFFIC_COLUMNS = new Set(["time", "version", "session", "scores", "latencyms", "costeur", "error"]);
 const MAX_SCORES = 20;
-/** An epoch time under this counts seconds: as milliseconds it would be before 1974. */
+/** An epoch time under this is read as seconds. Read as milliseconds, it would be before 1974. */
 const SECONDS_BELOW = 1e11;
 const LATEST_TIME = Date.UTC(9999, 0);
 
-/** What a row gets when it does not say. */
-export interface Defaults {
+/** The id and the time for a row that has none. */
+interface RowDefaults {
   id(): string;
   time: number;
 }
 
-/** Reads traffic rows: recorded dataset rows with `time`, `version`, `session` and `scores`. */
-export function rowReader(cells = false): (row: Row, defaults: Defaults) => Arrival {
+/**
+ * Makes a reader of traffic rows, which are recorded dataset rows that may add `time`, `version`, `session` and
+ * `scores`. Set `cells` for rows from a table such as CSV, where every value is text.
+ */
+export function rowReader(cells = false): (row: Row, defaults: RowDefaults) => Arrival {
   const setup = { columns: new Columns(), attachments: new Attachments(uploadedFiles(new Map())), cells };
   const folded = new Map<string, string>();
 
@@ -39,18 +43,18 @@ export function rowReader(cells = false): (row: Row, defaults: Defaults) => Arri
       if (!isRecord(value)) {
         throw wrongValue("A row", value, 'Write a mapping, such as { "input": "Hi", "output": "Hello" }.');
       }
-      const own: Record<string, unknown> = {};
+      const traffic: Record<string, unknown> = {};
       const rest: Record<string, unknown> = {};
       for (const key in value) {
         if (folded.size > 1000) folded.clear();
         const name = getOrCreate(folded, key, foldName);
-        if (OWN.has(name)) own[name] = isBlank(value[key]) ? undefined : value[key];
+        if (TRAFFIC_COLUMNS.has(name)) traffic[name] = isBlank(value[key]) ? undefined : value[key];
         else if (name === "user" && isRecord(value[key])) rest.user = toJson(value[key]);
-        else if (!IGNORED.has(name) && key !== "__proto__") rest[key] = value[key];
+        else if (!IGNORED_COLUMNS.has(name) && key !== "__proto__") rest[key] = value[key];
       }
-      // Only a row with files has to wait.
+      // `toCase` is asynchronous only for a row with files, and that column is ignored here.
       const testCase = toCase({ value: rest, at }, setup) as Case;
-      const sample = toSample(testCase, own, defaults);
+      const sample = toSample(testCase, traffic, defaults);
       return { sample, key: testCase.id ? keyOf(sample) : null };
     } catch (error) {
       throw error instanceof ProofmarkError ? error.locatedAt(at) : error;
@@ -58,9 +62,9 @@ export function rowReader(cells = false): (row: Row, defaults: Defaults) => Arri
   };
 }
 
-function toSample(testCase: Case, own: Record<string, unknown>, defaults: Defaults): Sample {
+function toSample(testCase: Case, traffic: Record<string, unknown>, defaults: RowDefaults): Sample {
   const { id, input, expected, context, vars, tags, model, trial } = testCase;
-  const error = errorText(own.error);
+  const error = errorText(traffic.error);
   const output =
     error === undefined ? testCase.output : { ...(testCase.output ?? textTranscript("")), completed: false, error };
   if (!output) {
@@ -68,8 +72,8 @@ function toSample(testCase: Case, own: Record<string, unknown>, defaults: Defaul
       hint: "Send the app's answer as output, or its failure as error.",
     });
   }
-  output.latencyMs ??= toAmount("latency_ms", own.latencyms);
-  output.costEur ??= toAmount("cost_eur", own.costeur);
+  output.latencyMs ??= toAmount("latency_ms", traffic.latencyms);
+  output.costEur ??= toAmount("cost_eur", traffic.costeur);
   return {
     id: id || defaults.id(),
     input: input || (output.messages?.find(({ role }) => role === "user")?.content ?? ""),
@@ -80,10 +84,10 @@ function toSample(testCase: Case, own: Record<string, unknown>, defaults: Defaul
     model,
     trial,
     output,
-    time: own.time === undefined ? defaults.time : toTime(own.time),
-    version: own.version === undefined ? undefined : toName("version", own.version),
-    session: own.session === undefined ? undefined : toName("session", own.session),
-    scores: own.scores === undefined ? undefined : toScores(toStructure(own.scores)),
+    time: traffic.time === undefined ? defaults.time : toTime(traffic.time),
+    version: traffic.version === undefined ? undefined : toName("version", traffic.version),
+    session: traffic.session === undefined ? undefined : toName("session", traffic.session),
+    scores: traffic.scores === undefined ? undefined : toScores(toStructure(traffic.scores)),
   };
 }
 
@@ -94,7 +98,7 @@ function toAmount(name: string, written: unknown): number | undefined {
   throw wrongValue(name, written, "Write a number that is not negative.");
 }
 
-/** A time without a zone is UTC, wherever the server stands. */
+/** A time without a zone is read as UTC, whatever the server's own zone is. */
 function toTime(written: unknown): number {
   const text = asText(written).trim();
   const [, day, clock = "00:00", zone = "Z"] =
@@ -106,7 +110,7 @@ function toTime(written: unknown): number {
   throw wrongValue("time", written, "Write it like 2026-03-01T06:00:00Z, or as seconds or milliseconds since 1970.");
 }
 
-/** `{ name: value }`, or a list of Scores. */
+/** Reads the app's own scores, written as `{ name: value }` or as a list of `{ name, value }`. */
 function toScores(written: unknown): Record<string, number> {
   const hint = 'Write names with true, false or a number in 0..1, such as { "thumbs_down": true }.';
   if (typeof written !== "object" || written === null) throw wrongValue("scores", written, hint);

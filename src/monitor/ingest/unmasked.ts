@@ -1,39 +1,34 @@
-import type { ErrorCode } from "../../core/error-codes/index.ts";
 import { ProofmarkError, toProofmarkError } from "../../core/errors.ts";
 import type { Case } from "../../core/model/case.ts";
 import type { Score } from "../../core/model/score.ts";
-import { repliesOf } from "../../core/model/transcript.ts";
+import type { Call } from "../../core/model/spend.ts";
+import { repliesOf, type Transcript } from "../../core/model/transcript.ts";
 import { hashOf } from "../../core/util/hash.ts";
 import { toJson } from "../../core/util/long-integers.ts";
 import type { Step } from "../../engine/plan/checklist.ts";
-import type { Scorer } from "../score/scorer.ts";
 import { isMasking, type Privacy } from "./privacy.ts";
-import type { Sample } from "./sample.ts";
+import type { ResultWithoutText, Sample, Unmasked } from "./sample.ts";
 
-// Traffic is masked before it is stored, and scored later. So that masking changes no result, the checks that call no
-// model also run on a sample as it came, and their results are stored with it.
+// Traffic is masked before it is stored, and it is scored later. Masking must not change a result. So the checks that
+// call no model also run on the sample as it came in, and their results are stored with the masked sample.
 
-/** A check's scores or error without their words, which could quote what was masked. */
-type Result = Omit<Score, "comment" | "details">[] | { error: ErrorCode };
+export type { Unmasked };
 
-/** Goes with a sample that masking has changed. */
-export interface Unmasked {
-  /** Masking changed the replies or the expected value, and not only the rest. */
-  repliesDiffer: boolean;
-  /** By `keyOfCheck`. */
-  results: Record<string, Result>;
-}
+/** The hash of each check of the suite, by the check's name. */
+export type HashesByCheck = Record<string, string>;
 
-/** By name: the hash of each check in the suite. */
-export type CheckHashes = Record<string, string>;
+type ScoreArguments = Parameters<Step["check"]["score"]>;
 
 const COMMENT = "decided on the text as it came, before it was masked";
 
-/** The sample as it may be stored. Without a `scorer`, no check's result goes with it. */
+/** The checks that run here call no model, so there is nothing to cancel or to count. */
+const NO_CALLS: Call = { signal: new AbortController().signal, admit() {}, record() {} };
+
+/** Returns the sample as it may be stored. Without a `scorer`, no check's result is stored with it. */
 export async function maskSample(
   sample: Sample,
   privacy: Privacy,
-  scorer?: Pick<Scorer, "resultsOn">,
+  scorer?: { resultsOn(sample: Sample): Promise<Unmasked["results"]> },
 ): Promise<Sample> {
   const masked = privacy.sample(sample);
   if (toJson(masked) === toJson(sample)) return masked;
@@ -41,53 +36,65 @@ export async function maskSample(
   return { ...masked, unmasked: { repliesDiffer: saidAndExpected(masked) !== saidAndExpected(sample), results } };
 }
 
-export function keyOfCheck({ name }: Step, hashes: CheckHashes): string {
-  return hashOf([name, hashes[name]]);
-}
-
+/** The part of a sample that a plain text check reads, as text that can be compared. */
 export function saidAndExpected({ output, expected }: Sample): string {
   return toJson([repliesOf(output), expected]);
 }
 
-/** Checks that call a model get the masked text only. Latency and cost are never masked. */
-export function needsUnmasked({ check: { cost, needs } }: Step): boolean {
-  return cost === "pure" && !needs.includes("latency") && !needs.includes("cost");
-}
-
-export async function resultOf(step: Step, ...input: Parameters<Step["check"]["score"]>): Promise<Result> {
-  return withoutWords(await attempt(step, input));
+/** Runs those of the steps that need the unmasked text, and returns their results in the form that is stored. */
+export async function resultsBeforeMasking(
+  steps: Step[],
+  testCase: Case,
+  transcript: Transcript,
+  hashes: HashesByCheck,
+): Promise<Unmasked["results"]> {
+  const results: Unmasked["results"] = {};
+  for (const step of steps.filter(needsUnmaskedText)) {
+    const result = await scoresOrError(step, [{ testCase, transcript, call: NO_CALLS }, step.name]);
+    results[keyOfCheck(step, hashes)] = withoutText(result);
+  }
+  return results;
 }
 
 /**
- * The step as it must run on a stored sample: it gives the result that it had before the masking.
- * `undefined` when that is not known, because the check is newer than the sample, and masking could have changed it.
+ * Adapts a step to a stored sample, so that it gives the result that it had before the sample was masked. Returns
+ * `undefined` if the check is newer than the sample and masking could have changed its result.
  */
 export function asBeforeMasking(
   step: Step,
   { unmasked, output }: Case & Pick<Sample, "unmasked">,
-  hashes: CheckHashes,
+  hashes: HashesByCheck,
 ): Step | undefined {
-  if (!unmasked || !needsUnmasked(step)) return step;
-  const known = unmasked.results[keyOfCheck(step, hashes)];
-  const readsNoCalls = step.check.tools !== undefined && output?.toolCalls.length === 0;
-  if (!known) return readsNoCalls || isUnaffected(step, unmasked) ? step : undefined;
-  const score: Step["check"]["score"] = async (...input) => {
-    // Where the masked text gives the same result, its comments are both safe and true.
-    const now = await attempt(step, input);
-    const chosen = hashOf(withoutWords(now)) === hashOf(known) ? now : withWords(known);
-    if (chosen instanceof ProofmarkError) throw chosen;
-    return chosen;
+  if (!unmasked || !needsUnmaskedText(step)) return step;
+  const stored = unmasked.results[keyOfCheck(step, hashes)];
+  const hasNoCallsToRead = step.check.tools !== undefined && output?.toolCalls.length === 0;
+  if (!stored) return hasNoCallsToRead || isUnaffectedByMasking(step, unmasked) ? step : undefined;
+  const score = async (...input: ScoreArguments): Promise<Score[]> => {
+    // If the masked text gives the same result, that one is used, because its comments are both safe and true.
+    const current = await scoresOrError(step, input);
+    const result = hashOf(withoutText(current)) === hashOf(stored) ? current : withPlaceholderText(stored);
+    if (result instanceof ProofmarkError) throw result;
+    return result;
   };
   return { ...step, check: { ...step.check, score } };
 }
 
-/** `pii` and `secrets` know the placeholders, and a plain check of text reads the replies alone. */
-function isUnaffected({ check: { spec }, fromRow }: Step, { repliesDiffer }: Unmasked): boolean {
+function keyOfCheck({ name }: Step, hashes: HashesByCheck): string {
+  return hashOf([name, hashes[name]]);
+}
+
+/** A check that calls a model may only see the masked text. Latency and cost are never masked. */
+function needsUnmaskedText({ check: { cost, needs } }: Step): boolean {
+  return cost === "pure" && !needs.includes("latency") && !needs.includes("cost");
+}
+
+/** The checks that masking is based on recognise its placeholders. A plain text check reads only the replies. */
+function isUnaffectedByMasking({ check: { spec }, fromRow }: Step, { repliesDiffer }: Unmasked): boolean {
   const readsRepliesOnly = spec.declaration.readsText && spec.kind !== "custom" && !spec.params.target && !fromRow;
   return isMasking(spec) || (readsRepliesOnly === true && !repliesDiffer);
 }
 
-async function attempt({ check }: Step, input: Parameters<Step["check"]["score"]>): Promise<Score[] | ProofmarkError> {
+async function scoresOrError({ check }: Step, input: ScoreArguments): Promise<Score[] | ProofmarkError> {
   try {
     return await check.score(...input);
   } catch (error) {
@@ -95,12 +102,12 @@ async function attempt({ check }: Step, input: Parameters<Step["check"]["score"]
   }
 }
 
-function withoutWords(outcome: Score[] | ProofmarkError): Result {
-  if (outcome instanceof ProofmarkError) return { error: outcome.code };
-  return outcome.map(({ comment: _comment, details: _details, ...score }) => score);
+function withoutText(result: Score[] | ProofmarkError): ResultWithoutText {
+  if (result instanceof ProofmarkError) return { error: result.code };
+  return result.map(({ comment: _comment, details: _details, ...score }) => score);
 }
 
-function withWords(result: Result): Score[] | ProofmarkError {
+function withPlaceholderText(result: ResultWithoutText): Score[] | ProofmarkError {
   if ("error" in result) return new ProofmarkError(result.error, "The check could not decide the text as it came");
   return result.map((score) => ({ ...score, comment: COMMENT }));
 }

@@ -1,19 +1,19 @@
+import type { StoredError } from "../../core/errors.ts";
 import type { Score } from "../../core/model/score.ts";
 import { clip } from "../../core/util/text.ts";
 import { UNFINISHED } from "../../engine/execute/score-case.ts";
 import type { Sample } from "../ingest/sample.ts";
 import type { SeriesStatus } from "../status.ts";
+import type { SkippedCheck } from "./skip-reasons.ts";
 
-export type SeriesKind = SeriesStatus["kind"];
-
-/** What the detectors need of one scored sample. */
+/** The numbers that one sample adds to the monitor's series. Observations are stored, so the keys cannot be renamed. */
 export interface Observation {
-  /** Finds the sample in its archive. */
+  /** The sample's number in the archive of traffic. */
   ref: number;
   time: number;
-  /** By series. Those of tools that were not called are 0, and left out. */
+  /** The sample's value in each series. A tool that was not called has the value 0, which is not stored. */
   values: Record<string, number>;
-  /** By check: what one that fell short found. */
+  /** The comments of the checks that failed or scored under 1, by series. */
   comments?: Record<string, string>;
   /** The `fail_hard` checks that failed. */
   hard?: string[];
@@ -24,10 +24,19 @@ export interface Observation {
   tags?: string[];
 }
 
+export interface ScoredSample {
+  observation: Observation;
+  skipped: SkippedCheck[];
+  /** Every check that applies has run, so the lack of an `error` shows that the checks are working. */
+  ranAllChecks: boolean;
+  /** The error of a check that could not decide. */
+  error?: StoredError;
+}
+
 export const ERROR_RATE = "error_rate";
 const AMOUNTS = ["latency_ms", "cost_eur", "answer_length"];
-export const TOOL = "tool:";
-const APP = "app:";
+export const TOOL_PREFIX = "tool:";
+const APP_PREFIX = "app:";
 
 /** Keeps sums finite, whatever an app reports. */
 const LARGEST_AMOUNT = 1e12;
@@ -41,37 +50,37 @@ export function observationOf(ref: number, sample: Sample, scores: Score[], cost
   if (output.toolCallsUnknown === "unread") observation.callsUnread = true;
   const failed = output.error !== null || !output.completed;
   values[ERROR_RATE] = Number(failed);
-  for (const [name, value] of Object.entries(sample.scores ?? {})) values[APP + name] = value;
-  // An outage is one alert, on the error rate, and not another on every score.
+  for (const [name, value] of Object.entries(sample.scores ?? {})) values[APP_PREFIX + name] = value;
+  // A failed request counts in no other series. An outage then opens one alert, and not one for every score.
   if (!failed) {
     if (output.latencyMs !== undefined) values.latency_ms = Math.min(output.latencyMs, LARGEST_AMOUNT);
     if (costEur !== undefined) values.cost_eur = Math.min(costEur, LARGEST_AMOUNT);
     if (!sample.textless) values.answer_length = output.finalText.length;
-    for (const { name } of output.toolCalls) values[TOOL + clip(name, MAX_NAME_LENGTH)] = 1;
+    for (const { name } of output.toolCalls) values[TOOL_PREFIX + clip(name, MAX_NAME_LENGTH)] = 1;
   }
   for (const { name, value, passed, failHard, comment } of scores) {
     if (name === UNFINISHED) continue;
-    if (!failed) values[scoreSeries(name)] = Number(value);
+    if (!failed) values[seriesOfCheck(name)] = Number(value);
     if (passed === false || Number(value) < 1) {
-      observation.comments = { ...observation.comments, [scoreSeries(name)]: clip(comment, MAX_COMMENT_LENGTH) };
+      observation.comments = { ...observation.comments, [seriesOfCheck(name)]: clip(comment, MAX_COMMENT_LENGTH) };
     }
-    if (failHard && passed === false) observation.hard = [...(observation.hard ?? []), scoreSeries(name)];
+    if (failHard && passed === false) observation.hard = [...(observation.hard ?? []), seriesOfCheck(name)];
   }
   return observation;
 }
 
-/** A check keeps its name, unless a series of another kind has it. */
-export function scoreSeries(name: string): string {
-  return kindOf(name) === "evaluator" && !(name in {}) ? name : `check:${name}`;
+/** A check's series has the check's name. It gets a prefix if that name is a built-in series or a key of every object. */
+export function seriesOfCheck(name: string): string {
+  return kindOfSeries(name) === "evaluator" && !(name in {}) ? name : `check:${name}`;
 }
 
-export function kindOf(series: string): Exclude<SeriesKind, "judge"> {
+export function kindOfSeries(series: string): Exclude<SeriesStatus["kind"], "judge"> {
   if (series === ERROR_RATE) return "errors";
   if (AMOUNTS.includes(series)) return "amount";
-  return series.startsWith(TOOL) ? "tool" : series.startsWith(APP) ? "app" : "evaluator";
+  return series.startsWith(TOOL_PREFIX) ? "tool" : series.startsWith(APP_PREFIX) ? "app" : "evaluator";
 }
 
-/** `undefined` where the sample says nothing about the series. */
+/** Returns `undefined` where the sample says nothing about the series. */
 export function valueIn({ values, callsUnread }: Observation, series: string): number | undefined {
-  return values[series] ?? (series.startsWith(TOOL) && values[ERROR_RATE] === 0 && !callsUnread ? 0 : undefined);
+  return values[series] ?? (series.startsWith(TOOL_PREFIX) && values[ERROR_RATE] === 0 && !callsUnread ? 0 : undefined);
 }

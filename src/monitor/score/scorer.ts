@@ -1,8 +1,7 @@
-import { setImmediate as pause } from "node:timers/promises";
-import { type ProofmarkError, type StoredError, toProofmarkError } from "../../core/errors.ts";
-import { atLeast } from "../../core/model/score.ts";
+import { type ProofmarkError, storeError, toProofmarkError } from "../../core/errors.ts";
 import type { Call } from "../../core/model/spend.ts";
 import type { Transcript } from "../../core/model/transcript.ts";
+import { Pace } from "../../core/util/pace.ts";
 import { redact } from "../../core/util/redact.ts";
 import type { Evaluation } from "../../engine/evaluation.ts";
 import { scoreCase } from "../../engine/execute/score-case.ts";
@@ -12,49 +11,47 @@ import type { CheckSpec } from "../../evaluators/entry.ts";
 import { createGateway } from "../../gateway/index.ts";
 import type { Pricing } from "../ingest/otlp/assemble.ts";
 import { isMasking } from "../ingest/privacy.ts";
-import type { Archived, Sample } from "../ingest/sample.ts";
-import {
-  asBeforeMasking,
-  type CheckHashes,
-  keyOfCheck,
-  needsUnmasked,
-  resultOf,
-  type Unmasked,
-} from "../ingest/unmasked.ts";
+import type { NumberedSample, Sample, Unmasked } from "../ingest/sample.ts";
+import { asBeforeMasking, type HashesByCheck, resultsBeforeMasking } from "../ingest/unmasked.ts";
 import type { Settings } from "../settings.ts";
-import { type Observation, observationOf, scoreSeries } from "./observation.ts";
-import { callsModel, type Lack, lackOf } from "./skip-reasons.ts";
+import type { JudgeSpend } from "../state.ts";
+import { CONCURRENCY, JudgePool } from "./judge-pool.ts";
+import { observationOf, type ScoredSample, seriesOfCheck } from "./observation.ts";
+import { callsModel, type SkippedCheck, type SkipReason, skipReasonOf } from "./skip-reasons.ts";
 
-export interface Scored {
-  observation: Observation;
-  leftOut: [check: string, reason: Lack][];
-  /** Every check that could have met with an error was tried. */
-  tried: boolean;
-  /** Of a check that could not decide. */
-  error?: StoredError;
+/** What a Monitor needs to know about the checks. It is plain data, so it can be sent to another thread. */
+export interface CheckSummary {
+  /** The hash of each series' check. It changes whenever that check's scores could. */
+  identities: Record<string, string>;
+  /** The same hashes, as the first release stored them. */
+  formerIdentities: Record<string, string>;
+  /** The series that come from a judge. */
+  judges: string[];
+  /** The checks that need an expected answer or a baseline, which traffic seldom has. */
+  usuallySkipped: SkippedCheck[];
 }
 
-/** What the checks that call a model have used today. */
-export interface JudgeSpend {
-  calls: number;
-  eur: number;
+/** A sample with the checks that can run on it. */
+interface PreparedSample {
+  ref: number;
+  sample: Sample;
+  /** The sample's output, with its cost where that is known. */
+  transcript: Transcript;
+  steps: Step[];
+  skipped: SkippedCheck[];
+  /** Set when a check's parameters could not be filled from the sample. */
+  error?: ProofmarkError;
 }
 
-const CONCURRENCY = 16;
-const PER_ROUND = 500;
 const SAVE_EVERY_MS = 1000;
-const UNMETERED: Call = { signal: new AbortController().signal, admit() {}, record() {} };
 
-/** Runs an Evaluation's checks on traffic, through the engine, leaving out those that a sample cannot serve. */
-export class Scorer {
-  /** By series: changes whenever that check's scores could. */
-  readonly identities: Record<string, string>;
-  /** The same, as the first release stored them. */
-  readonly formerIdentities: Record<string, string>;
-  private readonly hashes: CheckHashes;
-  readonly judges: string[];
-  /** The checks that need what traffic seldom has. */
-  readonly wanting: Scored["leftOut"];
+/** Runs an Evaluation's checks on traffic, with the engine's `scoreCase`. It skips the checks that a sample lacks data for. */
+export class Scorer implements CheckSummary {
+  readonly identities: CheckSummary["identities"];
+  readonly formerIdentities: CheckSummary["formerIdentities"];
+  readonly judges: CheckSummary["judges"];
+  readonly usuallySkipped: CheckSummary["usuallySkipped"];
+  private readonly hashes: HashesByCheck;
 
   private constructor(
     private readonly checklist: Checklist,
@@ -67,13 +64,13 @@ export class Scorer {
     const costs = suite.map(({ check, spec }) => (check ?? spec.declaration.traits?.(spec.params))?.cost);
     const judges = new Set(suite.filter((_, index) => costs[index] === "judge").map(({ name }) => name));
     const { evaluatorHashes = {}, formerHashes } = checkHashesOf({ checklist, survey: { judges }, judgeModel });
-    const bySeries = (hashes: CheckHashes): Record<string, string> =>
-      Object.fromEntries(Object.entries(hashes).map(([name, hash]) => [scoreSeries(name), hash]));
+    const bySeries = (hashes: HashesByCheck): Record<string, string> =>
+      Object.fromEntries(Object.entries(hashes).map(([name, hash]) => [seriesOfCheck(name), hash]));
     this.hashes = evaluatorHashes;
     this.identities = bySeries(evaluatorHashes);
     this.formerIdentities = bySeries({ ...evaluatorHashes, ...formerHashes });
-    this.judges = [...judges].map(scoreSeries);
-    this.wanting = suite.flatMap(({ name, check }): Scored["leftOut"] =>
+    this.judges = [...judges].map(seriesOfCheck);
+    this.usuallySkipped = suite.flatMap(({ name, check }): SkippedCheck[] =>
       (check?.needs ?? []).flatMap((need) => (need === "expected" || need === "baseline" ? [[name, need]] : [])),
     );
   }
@@ -87,109 +84,70 @@ export class Scorer {
     return new Scorer(checklist, pricing, settings.judge_budget, judgeModel);
   }
 
-  /** What the checks that call no model make of a sample that is not masked yet. `include` narrows them. */
+  get summary(): CheckSummary {
+    const { identities, formerIdentities, judges, usuallySkipped } = this;
+    return { identities, formerIdentities, judges, usuallySkipped };
+  }
+
+  /** Runs the checks that call no model on a sample that is not masked yet. `include` narrows them. */
   async resultsOn(sample: Sample, include = (_spec: CheckSpec): boolean => true): Promise<Unmasked["results"]> {
-    const { steps, transcript } = await this.prepare(sample);
-    const results: Unmasked["results"] = {};
-    for (const step of steps.filter((each) => needsUnmasked(each) && include(each.check.spec))) {
-      const evidence = { testCase: sample, transcript, call: UNMETERED };
-      results[keyOfCheck(step, this.hashes)] = await resultOf(step, evidence, step.name);
-    }
-    return results;
+    const { steps, transcript } = await this.prepare(0, sample);
+    const included = steps.filter(({ check }) => include(check.spec));
+    return resultsBeforeMasking(included, sample, transcript, this.hashes);
   }
 
-  /** Scores samples in order, and adds to `spend`. It stops early when checks are slow, so that a crash loses little. */
-  async score(samples: Archived[], spend: JudgeSpend, signal: AbortSignal): Promise<Scored[]> {
-    const scored: Scored[] = [];
+  /**
+   * Scores samples in order, and adds the cost of model calls to `spend`. After a second it returns those that it has
+   * scored, which are at least one, so that the caller can save them and a crash loses little.
+   */
+  async score(samples: NumberedSample[], spend: JudgeSpend, signal: AbortSignal): Promise<ScoredSample[]> {
+    const pool = new JudgePool(this.budget, spend, signal);
     const deadline = Date.now() + SAVE_EVERY_MS;
-    let isDown = false;
-    while (scored.length < samples.length && (isDown || Date.now() < deadline)) {
-      const round = await this.round(samples.slice(scored.length, scored.length + PER_ROUND), spend, signal, isDown);
-      scored.push(...round);
-      // Waiting out a dead judge on every sample would hold up the other checks' alerts. The next batch tries again.
-      const tried = round.filter((each) => each.tried);
-      isDown ||= tried.length >= CONCURRENCY && tried.every(({ error }) => error);
-      await pause();
-    }
-    return scored;
-  }
-
-  /** Takes as many samples as can wait for a model at once, and as the budget is sure to cover. */
-  private async round(samples: Archived[], spend: JudgeSpend, signal: AbortSignal, isDown: boolean): Promise<Scored[]> {
-    const call: Call = {
-      signal,
-      admit() {},
-      record({ calls, eur }) {
-        spend.calls += calls;
-        spend.eur += eur ?? 0;
-      },
-    };
-    const started: Promise<Scored>[] = [];
-    const before = { ...spend };
-    let reserved = 0;
-    let waiting = 0;
+    const pace = new Pace();
+    const results: (ScoredSample | Promise<ScoredSample>)[] = [];
     for (const [ref, sample] of samples) {
-      const { steps, leftOut, transcript, error } = await this.prepare(sample);
-      const calls = steps.filter(callsModel).length;
-      const affordable = before.calls + reserved + calls <= this.budget.calls && !atLeast(before.eur, this.budget.eur);
-      // Cached replies cost nothing, so what is reserved may yet come free.
-      if (calls > 0 && !affordable && reserved > 0) break;
-      const judged = calls > 0 && affordable && !isDown;
-      const run = judged || calls === 0 ? steps : steps.filter((step) => !callsModel(step));
-      if (!judged) for (const { name } of steps.filter(callsModel)) leftOut.push([name, isDown ? "outage" : "budget"]);
-      const evidence = { testCase: sample, transcript, call, baseline: async () => transcript };
-      const grading = run.length > 0 ? scoreCase(run, evidence) : undefined;
-      started.push(
-        Promise.resolve(grading).then((graded) => {
-          const scores = graded?.scores ?? [];
-          const fault = error ?? graded?.error;
-          return {
-            observation: observationOf(ref, sample, scores, transcript.costEur),
-            leftOut,
-            tried:
-              run === steps &&
-              run.length > 0 &&
-              transcript.error === null &&
-              !scores.some(({ failHard, passed }) => failHard && passed === false),
-            error: fault && { code: fault.code, message: redact(fault.message) },
-          };
-        }),
-      );
-      if (judged) reserved += calls;
-      if (grading && Bun.peek.status(grading) === "pending" && ++waiting === CONCURRENCY) break;
+      if (pace.due) await pace.pause();
+      const prepared = await this.prepare(ref, sample);
+      const calls = prepared.steps.filter(callsModel).length;
+      const refusal = calls > 0 ? await pool.waitForRoom(calls) : undefined;
+      if (signal.aborted) break;
+      // During an outage the batch runs to its end without the model. Each new batch would wait for the model to fail
+      // again, and that would hold up the alerts of the other checks.
+      if (results.length > 0 && Date.now() > deadline && !(await pool.isDownOnceIdle())) break;
+      if (refusal) results.push(await scoreWithoutModel(prepared, refusal, pool.call));
+      else if (calls > 0) results.push(pool.run(calls, (call) => scoreSample(prepared, call)));
+      else results.push(await scoreSample(prepared, pool.call));
     }
-    const scored = await Promise.all(started);
+    const scored = await Promise.all(results);
     signal.throwIfAborted();
     return scored;
   }
 
-  private async prepare(
-    sample: Sample,
-  ): Promise<Pick<Scored, "leftOut"> & { steps: Step[]; transcript: Transcript; error?: ProofmarkError }> {
+  private async prepare(ref: number, sample: Sample): Promise<PreparedSample> {
     const { model, output } = sample;
-    const price = model !== undefined && output.usage && (await this.pricing.costEur(model, output.usage));
-    const transcript = { ...output, costEur: output.costEur ?? (price === false ? undefined : price) };
-    const leftOut: Scored["leftOut"] = [];
+    const price = model !== undefined && output.usage ? await this.pricing.costEur(model, output.usage) : undefined;
+    const transcript = { ...output, costEur: output.costEur ?? price };
+    const skipped: SkippedCheck[] = [];
     const { all, error } = await this.stepsFor(sample);
     const restore = (step: Step): Step | undefined => asBeforeMasking(step, sample, this.hashes);
-    // A request that failed is no sign of quality, but what it got out can still leak.
+    // A failed request says nothing about quality, but its partial answer can still leak personal data or a secret.
     if (output.error !== null) {
-      const steps = all.filter((step) => isMasking(step.check.spec) && !lackOf(step, sample, transcript));
-      return { steps: steps.flatMap((step) => restore(step) ?? []), leftOut, transcript, error };
+      const leakChecks = all.filter((step) => isMasking(step.check.spec) && !skipReasonOf(step, sample, transcript));
+      return { ref, sample, transcript, steps: leakChecks.flatMap((step) => restore(step) ?? []), skipped, error };
     }
     for (const { name, check } of this.checklist.suite) {
-      if (!check && !error && !all.some((step) => step.name === name)) leftOut.push([name, "column"]);
+      if (!check && !error && !all.some((step) => step.name === name)) skipped.push([name, "column"]);
     }
     const steps = all.flatMap((step) => {
-      const lack = lackOf(step, sample, transcript);
-      const restored = lack ? undefined : restore(step);
-      if (!restored) leftOut.push([step.name, lack ?? "masked"]);
+      const reason = skipReasonOf(step, sample, transcript);
+      const restored = reason ? undefined : restore(step);
+      if (!restored) skipped.push([step.name, reason ?? "masked"]);
       return restored ?? [];
     });
-    return { steps, leftOut, transcript, error };
+    return { ref, sample, transcript, steps, skipped, error };
   }
 
-  /** A sample that cannot fill one check's parameters still gets the checks that take nothing from it. */
+  /** A sample that cannot fill one check's parameters still gets the checks whose parameters are fixed. */
   private async stepsFor(sample: Sample): Promise<{ all: Step[]; error?: ProofmarkError }> {
     try {
       return { all: await this.checklist.stepsFor(sample) };
@@ -200,4 +158,26 @@ export class Scorer {
       return error.code === "unknown_variable" ? { all } : { all, error };
     }
   }
+}
+
+async function scoreSample(prepared: PreparedSample, call: Call): Promise<ScoredSample> {
+  const { ref, sample, transcript, steps, skipped } = prepared;
+  const evidence = { testCase: sample, transcript, call, baseline: async () => transcript };
+  const graded = steps.length > 0 ? await scoreCase(steps, evidence) : undefined;
+  const scores = graded?.scores ?? [];
+  const error = prepared.error ?? graded?.error;
+  const failedHard = scores.some(({ failHard, passed }) => failHard && passed === false);
+  return {
+    observation: observationOf(ref, sample, scores, transcript.costEur),
+    skipped,
+    ranAllChecks: steps.length > 0 && transcript.error === null && !failedHard,
+    error: error && { ...storeError(error), message: redact(error.message) },
+  };
+}
+
+async function scoreWithoutModel(prepared: PreparedSample, reason: SkipReason, call: Call): Promise<ScoredSample> {
+  const steps = prepared.steps.filter((step) => !callsModel(step));
+  const refused = prepared.steps.filter(callsModel).map(({ name }): SkippedCheck => [name, reason]);
+  const scored = await scoreSample({ ...prepared, steps, skipped: [...prepared.skipped, ...refused] }, call);
+  return { ...scored, ranAllChecks: false };
 }

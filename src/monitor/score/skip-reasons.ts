@@ -1,10 +1,11 @@
+import { ProofmarkError } from "../../core/errors.ts";
 import type { Transcript } from "../../core/model/transcript.ts";
 import type { Step } from "../../engine/plan/checklist.ts";
 import { visibleCalls } from "../../evaluators/trajectory/visible-calls.ts";
 import type { Sample } from "../ingest/sample.ts";
 
-/** Why a check can be left out of a sample. */
-export const LEFT_OUT = {
+/** Why a check can be skipped for a sample. Each text completes a sentence that begins with the check's name. */
+export const SKIP_REASONS = {
   expected: 'needs "expected"',
   baseline: "needs a baseline candidate's answer",
   cost: "needs a known cost",
@@ -18,13 +19,15 @@ export const LEFT_OUT = {
   outage: "calls a model that was failing",
 };
 
-export type Lack = keyof typeof LEFT_OUT;
+export type SkipReason = keyof typeof SKIP_REASONS;
+export type SkippedCheck = [check: string, reason: SkipReason];
 
 export function callsModel({ check }: Step): boolean {
   return check.cost !== "pure";
 }
 
-export function lackOf(step: Step, sample: Sample, transcript: Transcript): Lack | undefined {
+/** Returns `undefined` when the sample has everything that the check needs. */
+export function skipReasonOf(step: Step, sample: Sample, transcript: Transcript): SkipReason | undefined {
   const { needs, spec, accept, tools } = step.check;
   if (needs.includes("baseline")) return "baseline";
   if (needs.includes("expected") && sample.expected === undefined) return "expected";
@@ -36,7 +39,7 @@ export function lackOf(step: Step, sample: Sample, transcript: Transcript): Lack
     accept(sample);
     if (tools) visibleCalls(transcript, tools(sample));
   } catch (error) {
-    return Object(error).code === "unknown_tool" ? "tool" : "expected";
+    return error instanceof ProofmarkError && error.code === "unknown_tool" ? "tool" : "expected";
   }
   return undefined;
 }

@@ -14,7 +14,7 @@ export interface Pricing {
 
 const STOPPED_FOR_CALLS = /^(tool[_-](calls?|use)|function_call)$/i;
 
-/** One sample from the spans of one trace, in whatever order they came; none if no span has to do with a model. */
+/** Builds a sample from the spans of one trace, in any order. Returns `undefined` if no span has to do with a model. */
 export async function assemble(
   id: string,
   spans: Span[],
@@ -22,37 +22,37 @@ export async function assemble(
   received: number,
 ): Promise<Sample | undefined> {
   const tree = new SpanTree(spans);
-  const involved = tree.spans.filter(({ kind }) => kind);
-  const replies = repliesOf(tree);
-  const billed = distinct(tree.innermost(({ usage, costUsd }) => (usage ?? costUsd) !== undefined));
-  if (
-    replies.length === 0 &&
-    billed.length === 0 &&
-    !involved.some(({ output, call, error }) => output ?? call ?? error)
-  )
-    return undefined;
+  const aiSpans = tree.spans.filter(({ kind }) => kind);
+  const modelCalls = modelCallsOf(tree);
+  const billed = withoutDuplicates(tree.innermost(({ usage, costUsd }) => (usage ?? costUsd) !== undefined));
+  const hasActivity = aiSpans.some(({ output, call, error }) => output ?? call ?? error);
+  if (modelCalls.length === 0 && billed.length === 0 && !hasActivity) return undefined;
 
-  // An agent's own words are what the user saw; a model's may be a step on the way, or a prompt around the question.
-  const wrappers = involved.filter(
-    (span) => span.kind === "wrapper" && replies.every((reply) => tree.holds(span, reply)),
+  // The messages of the enclosing agent come first, because they are what the user wrote and saw. A model's input may
+  // be a prompt built around the question, and its output may be an intermediate step.
+  const wrappers = aiSpans.filter(
+    (span) => span.kind === "wrapper" && modelCalls.every((call) => tree.contains(span, call)),
   );
-  const spoken = (side: "input" | "output"): Span[] => wrappers.filter((span) => span[side] && !span.opaque?.[side]);
-  const heard = [...spoken("input"), ...replies, ...wrappers].find(({ input }) => lastText(input, "user"))?.input ?? [];
+  const wrappersWithMessages = (side: "input" | "output"): Span[] =>
+    wrappers.filter((span) => span[side] && !span.opaque?.[side]);
+  const prompt =
+    [...wrappersWithMessages("input"), ...modelCalls, ...wrappers].find(({ input }) => lastText(input, "user"))
+      ?.input ?? [];
   const answer =
-    [...spoken("output"), ...replies.toReversed(), ...wrappers]
+    [...wrappersWithMessages("output"), ...modelCalls.toReversed(), ...wrappers]
       .map(({ output }) => lastText(output, "assistant"))
       .find(Boolean) ?? "";
-  const toolCalls = toolCallsOf(replies, tree);
-  const error = errorOf(tree, replies);
+  const toolCalls = toolCallsOf(modelCalls, tree);
+  const error = errorOf(tree, modelCalls);
   // Without content, some instrumentations still record each message's role and stop reason.
-  const hasNoWords = answer === "" && !lastText(heard, "user");
-  const textless = hasNoWords || involved.every(({ output }) => output === undefined);
-  const thoughts = replies.flatMap(({ output = [] }) => output.map(({ reasoning }) => reasoning));
+  const hasNoText = answer === "" && !lastText(prompt, "user");
+  const textless = hasNoText || aiSpans.every(({ output }) => output === undefined);
+  const thoughts = modelCalls.flatMap(({ output = [] }) => output.map(({ reasoning }) => reasoning));
   const hidesCalls =
-    toolCalls.length === 0 && replies.some(({ stopReason = "" }) => STOPPED_FOR_CALLS.test(stopReason));
+    toolCalls.length === 0 && modelCalls.some(({ stopReason = "" }) => STOPPED_FOR_CALLS.test(stopReason));
   const timed = tree.spans.filter(({ start, end }) => start > 0 && end >= start);
   const began = timed.reduce((least, { start }) => Math.min(least, start), Infinity);
-  const models = new Set([...billed, ...replies].flatMap(({ model }) => model ?? []));
+  const models = new Set([...billed, ...modelCalls].flatMap(({ model }) => model ?? []));
   const documents = tree
     .innermost(({ documents }) => Boolean(documents?.length))
     .flatMap((span) => span.documents ?? []);
@@ -62,20 +62,20 @@ export async function assemble(
     finalText: answer,
     reasoning: joinReasoning(thoughts),
     toolCallsUnknown: hidesCalls ? "unread" : undefined,
-    ...conversationOf(replies[0]?.input ?? heard, replies, toolCalls, answer),
+    ...conversationOf(modelCalls[0]?.input ?? prompt, modelCalls, toolCalls, answer),
     context: documents.length > 0 ? documents : undefined,
-    tools: involved.find(({ tools }) => tools)?.tools,
+    tools: aiSpans.find(({ tools }) => tools)?.tools,
     usage: usageOf(billed),
     costEur: await costOf(billed, pricing),
     latencyMs:
       timed.length > 0 ? Math.round(timed.reduce((most, { end }) => Math.max(most, end), 0) - began) : undefined,
-    steps: replies.length || undefined,
-    completed: error === null && earlyEndOf(replies.at(-1)?.stopReason) === undefined,
+    steps: modelCalls.length || undefined,
+    completed: error === null && earlyEndOf(modelCalls.at(-1)?.stopReason) === undefined,
     error,
   };
   return {
     id,
-    input: lastText(heard, "user") ?? "",
+    input: lastText(prompt, "user") ?? "",
     vars: {},
     output: textless ? output : settleAnswer(output),
     tags: [...new Set(tree.spans.flatMap(({ tags = [] }) => tags))],
@@ -88,9 +88,9 @@ export async function assemble(
   };
 }
 
-/** One span for each model call. Nested instrumentations report a call several times, and not each with its text. */
-function repliesOf(tree: SpanTree): Span[] {
-  return distinct(tree.innermost(({ kind }) => kind === "model")).map((span) => {
+/** One span for each model call. Nested instrumentations report a call several times, and perhaps only one has its text. */
+function modelCallsOf(tree: SpanTree): Span[] {
+  return withoutDuplicates(tree.innermost(({ kind }) => kind === "model")).map((span) => {
     const around = [span, ...tree.ancestorsOf(span).filter(({ kind }) => kind === "model")];
     return {
       ...span,
@@ -101,8 +101,8 @@ function repliesOf(tree: SpanTree): Span[] {
   });
 }
 
-/** Two instrumentations side by side report one response twice, over the same time. */
-function distinct(spans: Span[]): Span[] {
+/** Two instrumentations side by side report one response twice. Such spans have the same response id and overlap in time. */
+function withoutDuplicates(spans: Span[]): Span[] {
   const ends = new Map<string, number>();
   return spans.filter(({ responseId, start, end }) => {
     if (responseId === undefined) return true;
@@ -112,9 +112,9 @@ function distinct(spans: Span[]): Span[] {
   });
 }
 
-/** A model call or tool that failed and was made up for is no failure of the request. */
-function errorOf(tree: SpanTree, replies: Span[]): string | null {
-  const last = replies.at(-1) ?? tree.spans.find(({ kind }) => kind);
+/** A request failed if its last model call, or a span around that, failed. It has recovered from any earlier failure. */
+function errorOf(tree: SpanTree, modelCalls: Span[]): string | null {
+  const last = modelCalls.at(-1) ?? tree.spans.find(({ kind }) => kind);
   const deciding = last ? [last, ...tree.ancestorsOf(last)] : [];
   return deciding.find(({ error, kind }) => error !== undefined && kind !== "tool")?.error ?? null;
 }
@@ -130,7 +130,7 @@ function usageOf(billed: Span[]): Usage | undefined {
   };
 }
 
-/** Unknown if any call's is. */
+/** The total is unknown if the cost of any call is unknown. */
 async function costOf(billed: Span[], pricing: Pricing): Promise<number | undefined> {
   let total = 0;
   for (const { model, usage, costUsd } of billed) {

@@ -1,44 +1,53 @@
 import { asText } from "../../../core/model/case.ts";
 import type { Message, Transcript } from "../../../core/model/transcript.ts";
 import { deepEqual } from "../../../core/util/collections.ts";
-import type { Said, TracedCall } from "./messages.ts";
+import type { TracedCall, TracedMessage } from "./messages.ts";
 import type { Span } from "./span.ts";
 import type { SpanTree } from "./tree.ts";
 
-export function lastText(said: Said[] | undefined, role: Said["role"]): string | undefined {
-  return said?.findLast((message) => message.role === role && message.text !== "")?.text;
+export function lastText(messages: TracedMessage[] | undefined, role: TracedMessage["role"]): string | undefined {
+  return messages?.findLast((message) => message.role === role && message.text !== "")?.text;
 }
 
-/** What the models asked for, joined with the spans that ran it: a call that both report is one call. */
-export function toolCallsOf(replies: Span[], tree: SpanTree): TracedCall[] {
-  const asked = replies.flatMap(({ output = [], start }, step) =>
+/** A tool call that a model requested, that a span executed, or both. */
+interface TimedCall {
+  call: TracedCall;
+  start: number;
+  executed: boolean;
+}
+
+/** Joins the tool calls that the models requested with the spans that executed them, so that each call appears once. */
+export function toolCallsOf(modelCalls: Span[], tree: SpanTree): TracedCall[] {
+  const found = modelCalls.flatMap(({ output = [], start }, step) =>
     output.flatMap(({ calls = [] }) =>
-      calls.map((call) => ({ call: { ...call, step } as TracedCall, start, ran: false })),
+      calls.map((call): TimedCall => ({ call: { ...call, step }, start, executed: false })),
     ),
   );
-  const isRepeat = (span: Span): boolean => tree.ancestorsOf(span)[0]?.call?.name === span.call?.name;
-  for (const { call, start } of tree.spans.filter((span) => span.call && !isRepeat(span)) as (Span & {
-    call: TracedCall;
-  })[]) {
-    const waiting = asked.filter((each) => !each.ran && each.call.name === call.name);
+  for (const span of tree.spans) {
+    const { call, start } = span;
+    // Nested instrumentations report one execution twice, as a span inside a span for the same tool.
+    if (!call || tree.ancestorsOf(span)[0]?.call?.name === call.name) continue;
+    const waiting = found.filter((each) => !each.executed && each.call.name === call.name);
     const match =
       waiting.find((each) => call.id !== undefined && each.call.id === call.id) ??
       waiting.find((each) => deepEqual(each.call.arguments, call.arguments)) ??
       waiting[0];
-    if (match) Object.assign(match, { ran: true, call: { ...match.call, result: call.result, error: call.error } });
-    else asked.push({ call, start, ran: true });
+    if (match) {
+      match.executed = true;
+      match.call = { ...match.call, result: call.result, error: call.error };
+    } else found.push({ call, start, executed: true });
   }
-  const answers = replies.flatMap(({ input = [] }) => input).filter(({ answers }) => answers !== undefined);
-  const results = new Map(answers.map(({ answers, text }) => [answers, text]));
-  return asked
+  const toolMessages = modelCalls.flatMap(({ input = [] }) => input).filter(({ answers }) => answers !== undefined);
+  const results = new Map(toolMessages.map(({ answers, text }) => [answers, text]));
+  return found
     .sort((a, b) => a.start - b.start)
     .map(({ call }) => ({ ...call, result: call.result ?? results.get(call.id) }));
 }
 
-/** Tool calls of earlier turns, which the prompt repeats, belong to earlier traces. */
+/** The transcript's messages and tool calls. The prompt repeats the tool calls of earlier turns, and those are left out. */
 export function conversationOf(
-  prompt: Said[],
-  replies: Span[],
+  prompt: TracedMessage[],
+  modelCalls: Span[],
   calls: TracedCall[],
   answer: string,
 ): Pick<Transcript, "messages" | "toolCalls"> {
@@ -51,7 +60,7 @@ export function conversationOf(
     messages.push({ role, content: text, turn });
   }
   for (const [step, made] of Map.groupBy(calls, (call) => call.step)) {
-    const content = lastText(replies[step ?? -1]?.output, "assistant") ?? "";
+    const content = lastText(modelCalls[step ?? -1]?.output, "assistant") ?? "";
     messages.push({ role: "assistant", content: content === answer ? "" : content, turn, step });
     for (const { name, result } of made) {
       if (result !== undefined) messages.push({ role: "tool", name, content: asText(result), turn });

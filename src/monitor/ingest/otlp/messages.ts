@@ -5,23 +5,24 @@ import { toToolCall } from "../../../core/replies/chat-log.ts";
 import { joinReasoning } from "../../../core/replies/reasoning.ts";
 import { readJson } from "../../../core/util/json.ts";
 import { checkDepth } from "../../../datasets/limits.ts";
-import type { Attributes } from "./decode.ts";
+import { type Attributes, fieldsOf } from "./decode.ts";
 
+/** A tool call with the id by which a trace links it to its result. */
 export interface TracedCall extends ToolCall {
   id?: string;
 }
 
-/** A message in any instrumentation's spelling, brought to one form. */
-export interface Said {
+/** A message of a span, in the same form whichever instrumentation recorded it. */
+export interface TracedMessage {
   role: Message["role"];
   text: string;
   reasoning?: string;
   calls?: TracedCall[];
-  /** The call that a `tool` message answers. */
+  /** The id of the call that a `tool` message answers. */
   answers?: string;
 }
 
-const ROLES = new Map<unknown, Said["role"]>([
+const ROLES = new Map<unknown, TracedMessage["role"]>([
   ["system", "system"],
   ["developer", "system"],
   ["user", "user"],
@@ -37,8 +38,8 @@ const RESULT_PARTS: unknown[] = ["tool_call_response", "tool-result", "tool_resu
 const REASONING_PARTS: unknown[] = ["reasoning", "thinking"];
 const TEXT_PARTS: unknown[] = [undefined, "text", "input_text", "output_text"];
 
-/** Instrumentations write structures as JSON text as often as not. */
-export function structureOf(value: unknown): unknown {
+/** Instrumentations often write an object or a list as JSON text. Any other value is returned as it is. */
+export function parseIfJson(value: unknown): unknown {
   const parsed = typeof value === "string" && /^\s*[[{]/.test(value) ? readJson(value, true)?.value : undefined;
   try {
     checkDepth(parsed);
@@ -48,7 +49,7 @@ export function structureOf(value: unknown): unknown {
   }
 }
 
-/** The items of attributes such as `gen_ai.prompt.0.role`, in order, as nested objects. */
+/** Turns attributes such as `gen_ai.prompt.0.role` back into a list of nested objects. */
 export function unflatten(attributes: Attributes, prefix: string): unknown[] | undefined {
   const root = Object.create(null);
   for (const [key, value] of attributes) {
@@ -56,7 +57,7 @@ export function unflatten(attributes: Attributes, prefix: string): unknown[] | u
     const path = key.slice(prefix.length + 1).split(".", 10);
     let holder = root;
     for (const name of path.slice(0, -1)) {
-      // Only into objects made here: through a sender's own, a key could reach a prototype.
+      // Descend only into objects made here, which have no prototype. In a sender's object, a key could reach one.
       if (!isRecord(holder[name]) || Object.getPrototypeOf(holder[name])) holder[name] = Object.create(null);
       holder = holder[name];
     }
@@ -65,9 +66,9 @@ export function unflatten(attributes: Attributes, prefix: string): unknown[] | u
   return Object.keys(root).length > 0 ? Object.values(root) : undefined;
 }
 
-/** `undefined` when the value is not messages: a list of them, one, or a request or response that holds some. */
-export function readMessages(written: unknown, role: Said["role"]): Said[] | undefined {
-  const value = structureOf(written);
+/** Reads a message, a list of them, or a request or response that holds some. Returns `undefined` for anything else. */
+export function readMessages(written: unknown, role: TracedMessage["role"]): TracedMessage[] | undefined {
+  const value = parseIfJson(written);
   if (isRecord(value) && typeof value.prompt === "string") return [{ role, text: value.prompt }];
   const items = isRecord(value) ? (value.messages ?? value.choices ?? [value]) : value;
   if (!Array.isArray(items)) return undefined;
@@ -80,32 +81,32 @@ export function readMessages(written: unknown, role: Said["role"]): Said[] | und
     : undefined;
 }
 
-export function readMessage(message: Record<string, unknown>, usual: Said["role"]): Said[] {
-  const role = ROLES.get(message.role ?? message.type) ?? usual;
+export function readMessage(message: Record<string, unknown>, defaultRole: TracedMessage["role"]): TracedMessage[] {
+  const role = ROLES.get(message.role ?? message.type) ?? defaultRole;
   const content = message.parts ?? message.contents ?? message.content ?? message.refusal;
   const parts = partsOf(content);
   const texts = parts
     ?.filter(({ type }) => TEXT_PARTS.includes(type))
     .map((part) => asText(part.text ?? part.content ?? ""));
   const text = texts?.filter(Boolean).join("\n") ?? asText(content ?? "");
-  const asked = [
+  const requestedCalls = [
     ...itemsOf(message.tool_calls ?? message.toolCalls),
     ...(parts ?? []).filter(({ type }) => CALL_PARTS.includes(type)),
   ];
   const results = (parts ?? [])
     .filter(({ type }) => RESULT_PARTS.includes(type))
-    .map((part): Said => {
+    .map((part): TracedMessage => {
       const output = part.response ?? part.result ?? part.output ?? part.content ?? "";
       return { role: "tool", text: asText(output), answers: idOf(part.id ?? part.toolCallId ?? part.tool_use_id) };
     });
-  if (results.length > 0 && text === "" && asked.length === 0) return results;
+  if (results.length > 0 && text === "" && requestedCalls.length === 0) return results;
   const thoughts = (parts ?? [])
     .filter(({ type }) => REASONING_PARTS.includes(type))
     .map((part) => part.text ?? part.content ?? part.thinking);
   const reasoning = joinReasoning(
     [message.reasoning, message.reasoning_content, ...thoughts].map((each) => asText(each ?? "")),
   );
-  const calls = asked.length > 0 ? asked.map(readCall) : undefined;
+  const calls = requestedCalls.length > 0 ? requestedCalls.map(readCall) : undefined;
   return [
     { role, text, reasoning, calls, answers: role === "tool" ? idOf(message.tool_call_id ?? message.id) : undefined },
     ...results,
@@ -113,9 +114,9 @@ export function readMessage(message: Record<string, unknown>, usual: Said["role"
 }
 
 export function readCall(written: Record<string, unknown>): TracedCall {
-  const outer = Object(written.tool_call ?? written);
-  const call = { ...outer, ...Object(outer.function) };
-  const given = structureOf(call.arguments ?? call.args ?? call.input);
+  const outer = fieldsOf(written.tool_call ?? written);
+  const call = { ...outer, ...fieldsOf(outer.function) };
+  const given = parseIfJson(call.arguments ?? call.args ?? call.input);
   const { name, arguments: parsed } = toToolCall({
     name: asText(call.name ?? call.toolName ?? "unknown"),
     arguments: given,
@@ -123,23 +124,23 @@ export function readCall(written: Record<string, unknown>): TracedCall {
   return { id: idOf(call.id ?? call.toolCallId), name, arguments: parsed };
 }
 
-/** Text is parts only if it reads as typed ones: an answer may itself be a JSON list. */
+/** The parts of a message's content. JSON text counts only if it has a text part, since an answer may itself be a JSON list. */
 function partsOf(content: unknown): Record<string, unknown>[] | undefined {
   if (typeof content !== "string") {
-    const items = itemsOf(content).map((part) => Object(part.message_content ?? part));
+    const items = itemsOf(content).map((part) => fieldsOf(part.message_content ?? part));
     return items.length > 0 || Array.isArray(content) ? items : undefined;
   }
-  const parsed = content.startsWith("[{") ? structureOf(content) : undefined;
+  const parsed = content.startsWith("[{") ? parseIfJson(content) : undefined;
   return Array.isArray(parsed) && parsed.some((part) => part?.type === "text" && "text" in part)
     ? itemsOf(parsed)
     : undefined;
 }
 
-/** A list, as such, as JSON text, or as `unflatten` leaves one. */
+/** The objects of a list, which may be an array, JSON text, or an object with numbered keys from `unflatten`. */
 export function itemsOf(written: unknown): Record<string, unknown>[] {
-  const value = structureOf(written);
+  const value = parseIfJson(written);
   const items = Array.isArray(value) ? value : isRecord(value) && "0" in value ? Object.values(value) : [];
-  return items.map(structureOf).filter(isRecord);
+  return items.map(parseIfJson).filter(isRecord);
 }
 
 function idOf(id: unknown): string | undefined {

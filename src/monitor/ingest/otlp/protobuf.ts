@@ -33,7 +33,7 @@ function typeOf(name: string): protobuf.Type {
   return root.lookupType(name);
 }
 
-/** An export request in the shape of its JSON form. */
+/** Decodes an export request to the shape of its JSON form, which `readExport` reads. */
 export function decodeRequest(bytes: Uint8Array): unknown {
   const type = typeOf("Request");
   return type.toObject(type.decode(bytes), { longs: String, bytes: String });

@@ -3,23 +3,23 @@ import { asText } from "../../../core/model/case.ts";
 import type { Passage, ToolDefinition, Usage } from "../../../core/model/transcript.ts";
 import { parsePassages } from "../../../core/replies/wire.ts";
 import type { Privacy } from "../privacy.ts";
-import { type Attributes, numberOf, type RawSpan } from "./decode.ts";
-import { itemsOf, readCall, type Said, structureOf, type TracedCall } from "./messages.ts";
-import { asOpaque, saidIn, saidOut, stopReasonOf } from "./speech.ts";
-import { type Fact, factOf, flattened, KINDS, SPELLINGS } from "./spellings.ts";
+import { ATTRIBUTE_NAMES, readField, readList, SPAN_KINDS, type SpanField } from "./conventions.ts";
+import { type Attributes, fieldsOf, numberOf, type RawSpan } from "./decode.ts";
+import { itemsOf, parseIfJson, readCall, type TracedCall, type TracedMessage } from "./messages.ts";
+import { asPlainMessage, inputMessagesOf, outputMessagesOf, stopReasonOf } from "./span-messages.ts";
 
-/** What is kept of a span until its trace is whole. Its other attributes are never stored. */
+/** The part of a span that is stored until its trace is complete. Its keys cannot be renamed. Other attributes are dropped. */
 export interface Span extends Pick<RawSpan, "id" | "parent" | "isEntry" | "start" | "end" | "error"> {
-  /** `wrapper`: an agent, chain or workflow. Absent for a span that has nothing to do with models. */
+  /** A `wrapper` is an agent, a chain or a workflow. A span that has nothing to do with models has no kind. */
   kind?: "model" | "tool" | "retrieval" | "wrapper";
   model?: string;
   responseId?: string;
   stopReason?: string;
   usage?: Usage;
   costUsd?: number;
-  input?: Said[];
-  output?: Said[];
-  /** Which of the two was a structure of the app's own, and so may be state more than speech. */
+  input?: TracedMessage[];
+  output?: TracedMessage[];
+  /** Whether the input or output was the app's own data instead of messages. Such data may be internal state that no user saw. */
   opaque?: { input: boolean; output: boolean };
   call?: TracedCall;
   tools?: ToolDefinition[];
@@ -39,7 +39,7 @@ export function readSpan(raw: RawSpan): Span {
   const attributes = details.length > 0 ? new Map([...details, ...raw.attributes]) : raw.attributes;
   const textOf = (value: unknown): string | undefined => (value == null ? undefined : asText(value));
   const kind = kindOf(attributes);
-  const tags = structureOf(factOf(attributes, "tags"));
+  const tags = parseIfJson(readField(attributes, "tags"));
   const span: Span = {
     id,
     parent,
@@ -48,23 +48,23 @@ export function readSpan(raw: RawSpan): Span {
     end,
     kind,
     error: textOf(raw.error),
-    session: textOf(factOf(attributes, "session")),
-    version: textOf(factOf(attributes, "version") ?? (kind && resource.get("service.version"))),
+    session: textOf(readField(attributes, "session")),
+    version: textOf(readField(attributes, "version") ?? (kind && resource.get("service.version"))),
     tags: Array.isArray(tags) ? tags.flatMap((tag) => textOf(tag) ?? []) : undefined,
     scores: scoresOf(raw),
   };
   if (kind === undefined) return span;
   if (kind === "tool") return { ...span, call: callOf(raw, attributes, span.error) };
   if (kind === "retrieval") return { ...span, documents: documentsOf(attributes) };
-  const [input, output] = [saidIn(raw, attributes), saidOut(raw, attributes)];
+  const [input, output] = [inputMessagesOf(raw, attributes), outputMessagesOf(raw, attributes)];
   return {
     ...span,
     ...usageOf(attributes),
-    model: textOf(factOf(attributes, "model")),
-    responseId: textOf(factOf(attributes, "responseId")),
+    model: textOf(readField(attributes, "model")),
+    responseId: textOf(readField(attributes, "responseId")),
     stopReason: kind === "model" ? stopReasonOf(raw, attributes) : undefined,
-    input: input ?? asOpaque(factOf(attributes, "input"), "user"),
-    output: output ?? asOpaque(factOf(attributes, "output"), "assistant"),
+    input: input ?? asPlainMessage(readField(attributes, "input"), "user"),
+    output: output ?? asPlainMessage(readField(attributes, "output"), "assistant"),
     opaque: { input: !input, output: !output },
     tools: toolsOf(attributes),
   };
@@ -72,12 +72,12 @@ export function readSpan(raw: RawSpan): Span {
 
 export function maskSpan(span: Span, privacy: Privacy): Span {
   const text = (value: string | undefined): string | undefined => value && privacy.text(value);
-  const speech = (said: Said): Said => ({
-    ...said,
-    text: privacy.text(said.text),
-    reasoning: text(said.reasoning),
-    answers: said.answers && privacy.id(said.answers),
-    calls: said.calls?.map((call) => privacy.call(call)),
+  const maskMessage = (message: TracedMessage): TracedMessage => ({
+    ...message,
+    text: privacy.text(message.text),
+    reasoning: text(message.reasoning),
+    answers: message.answers && privacy.id(message.answers),
+    calls: message.calls?.map((call) => privacy.call(call)),
   });
   return {
     ...span,
@@ -85,8 +85,8 @@ export function maskSpan(span: Span, privacy: Privacy): Span {
     model: text(span.model),
     responseId: text(span.responseId),
     stopReason: text(span.stopReason),
-    input: span.input?.map(speech),
-    output: span.output?.map(speech),
+    input: span.input?.map(maskMessage),
+    output: span.output?.map(maskMessage),
     call: span.call && privacy.call(span.call),
     tools: privacy.value(span.tools),
     documents: privacy.passages(span.documents),
@@ -98,40 +98,44 @@ export function maskSpan(span: Span, privacy: Privacy): Span {
 }
 
 function kindOf(attributes: Attributes): Span["kind"] {
-  const declared = SPELLINGS.kind.flatMap((key) => (attributes.has(key) ? asText(attributes.get(key)) : []));
+  const declared = ATTRIBUTE_NAMES.kind.flatMap((key) => (attributes.has(key) ? asText(attributes.get(key)) : []));
   const known = (["tool", "model", "retrieval", "other"] as const).find((kind) =>
-    declared.some((name) => KINDS[kind].test(name)),
+    declared.some((name) => SPAN_KINDS[kind].test(name)),
   );
   if (known) return known === "other" ? undefined : known;
   if (declared.length > 0) return "wrapper";
-  const has = (...facts: Fact[]): boolean => facts.some((fact) => factOf(attributes, fact) !== undefined);
+  const has = (...fields: SpanField[]): boolean => fields.some((field) => readField(attributes, field) !== undefined);
   if (attributes.has("gen_ai.tool.name")) return "tool";
-  if (has("model", "inputTokens") || flattened(attributes, "output")) return "model";
+  if (has("model", "inputTokens") || readList(attributes, "output")) return "model";
   return has("input", "output") ? "wrapper" : undefined;
 }
 
 function callOf({ name }: RawSpan, attributes: Attributes, error: string | undefined): TracedCall {
   const call = readCall({
-    id: factOf(attributes, "toolCallId"),
-    name: factOf(attributes, "toolName") ?? name.replace(/^execute_tool /, ""),
-    arguments: factOf(attributes, "toolArguments") ?? factOf(attributes, "input"),
+    id: readField(attributes, "toolCallId"),
+    name: readField(attributes, "toolName") ?? name.replace(/^execute_tool /, ""),
+    arguments: readField(attributes, "toolArguments") ?? readField(attributes, "input"),
   });
-  return { ...call, result: structureOf(factOf(attributes, "toolResult") ?? factOf(attributes, "output")), error };
+  return {
+    ...call,
+    result: parseIfJson(readField(attributes, "toolResult") ?? readField(attributes, "output")),
+    error,
+  };
 }
 
 function documentsOf(attributes: Attributes): Passage[] {
-  const listed = flattened(attributes, "documents")?.map((item) => Object(item).document);
+  const listed = readList(attributes, "documents")?.map((item) => fieldsOf(item).document);
   return parsePassages(
-    listed ?? structureOf(attributes.get("gen_ai.retrieval.documents") ?? factOf(attributes, "output")),
+    listed ?? parseIfJson(attributes.get("gen_ai.retrieval.documents") ?? readField(attributes, "output")),
   );
 }
 
 function toolsOf(attributes: Attributes): ToolDefinition[] | undefined {
-  const tools = itemsOf(flattened(attributes, "tools") ?? factOf(attributes, "tools")).flatMap(
+  const tools = itemsOf(readList(attributes, "tools") ?? readField(attributes, "tools")).flatMap(
     (item): ToolDefinition[] => {
-      const outer = Object(structureOf(Object(item.tool).json_schema ?? item));
-      const { name, description, parameters, inputSchema, input_schema } = Object(outer.function ?? outer);
-      const schema = structureOf(parameters ?? inputSchema ?? input_schema);
+      const outer = fieldsOf(parseIfJson(fieldsOf(item.tool).json_schema ?? item));
+      const { name, description, parameters, inputSchema, input_schema } = fieldsOf(outer.function ?? outer);
+      const schema = parseIfJson(parameters ?? inputSchema ?? input_schema);
       const about = typeof description === "string" ? description : undefined;
       return typeof name === "string"
         ? [{ name, description: about, parameters: isRecord(schema) ? schema : undefined }]
@@ -142,20 +146,19 @@ function toolsOf(attributes: Attributes): ToolDefinition[] | undefined {
 }
 
 function usageOf(attributes: Attributes): Pick<Span, "usage" | "costUsd"> {
-  const [used, cost] = ["usage", "cost"].map((what) =>
-    Object(structureOf(attributes.get(`langfuse.observation.${what}_details`))),
-  );
+  const used = fieldsOf(parseIfJson(attributes.get("langfuse.observation.usage_details")));
+  const cost = fieldsOf(parseIfJson(attributes.get("langfuse.observation.cost_details")));
   const inputTokens = amountOf(
-    factOf(attributes, "inputTokens") ?? used.input ?? used.input_tokens ?? used.prompt_tokens,
+    readField(attributes, "inputTokens") ?? used.input ?? used.input_tokens ?? used.prompt_tokens,
   );
   const outputTokens = amountOf(
-    factOf(attributes, "outputTokens") ?? used.output ?? used.output_tokens ?? used.completion_tokens,
+    readField(attributes, "outputTokens") ?? used.output ?? used.output_tokens ?? used.completion_tokens,
   );
-  const cachedInputTokens = amountOf(factOf(attributes, "cachedTokens"));
+  const cachedInputTokens = amountOf(readField(attributes, "cachedTokens"));
   const isKnown = (inputTokens ?? outputTokens) !== undefined;
   return {
     usage: isKnown ? { inputTokens: inputTokens ?? 0, outputTokens: outputTokens ?? 0, cachedInputTokens } : undefined,
-    costUsd: amountOf(factOf(attributes, "costUsd") ?? cost.total ?? numberOf(cost.input) + numberOf(cost.output)),
+    costUsd: amountOf(readField(attributes, "costUsd") ?? cost.total ?? numberOf(cost.input) + numberOf(cost.output)),
   };
 }
 

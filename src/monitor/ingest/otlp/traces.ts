@@ -4,10 +4,10 @@ import { type RawSpan, sourceOf } from "./decode.ts";
 import type { Span } from "./span.ts";
 import { SpanTree } from "./tree.ts";
 
-/** As multiples of `trace_wait`, for a trace whose outermost span has not come. */
-const WAIT = { answered: 5, underWay: 100 };
+/** How many times `trace_wait` a trace waits while its outermost span is missing. */
+const WAIT_FACTORS = { answered: 5, underWay: 100 };
 
-/** The sampled traces in which the monitor's source has a span, each with all its spans of this export. */
+/** Groups an export's spans by trace, and keeps the sampled traces that have a span from the monitor's source. */
 export function sampledTraces(
   spans: RawSpan[],
   { traffic, sample_rate }: Settings,
@@ -17,16 +17,19 @@ export function sampledTraces(
   );
 }
 
-/** How long after its latest span a trace is taken to be whole. Spans are sent as they end, so the outermost comes last. */
+/**
+ * How many milliseconds to wait for more spans before a trace counts as complete. Spans are sent as they end, so the
+ * outermost comes last, and a trace without it is given longer.
+ */
 export function patienceFor(spans: Span[], { trace_wait }: Settings): number {
   const wait = millisecondsOf(trace_wait);
   const tree = new SpanTree(spans);
-  const involved = tree.spans.filter(({ kind }) => kind);
-  const last = involved.findLast(({ kind }) => kind === "model" || kind === "tool") ?? involved[0];
+  const aiSpans = tree.spans.filter(({ kind }) => kind);
+  const last = aiSpans.findLast(({ kind }) => kind === "model" || kind === "tool") ?? aiSpans[0];
   const isAnswered = last !== undefined && last.kind !== "tool" && !last.output?.some(({ calls }) => calls);
-  const isEnclosed = last !== undefined && involved.every((span) => (tree.ancestorsOf(span).at(-1) ?? span).isEntry);
+  const isEnclosed = last !== undefined && aiSpans.every((span) => (tree.ancestorsOf(span).at(-1) ?? span).isEntry);
   // Spans between the root and the rest can be lost, or belong to a service that sends none.
   const hasRoot = spans.some(({ parent }) => !parent);
   if (isEnclosed || (hasRoot && (isAnswered || !last))) return wait;
-  return wait * (isAnswered || hasRoot ? WAIT.answered : WAIT.underWay);
+  return wait * (isAnswered || hasRoot ? WAIT_FACTORS.answered : WAIT_FACTORS.underWay);
 }

@@ -1,10 +1,10 @@
 import { compareText } from "../../../core/util/text.ts";
 import type { Span } from "./span.ts";
 
-/** Deeper than any real trace; it also ends a walk around parents that point at each other. */
+/** No real trace is this deep. The limit stops an endless walk when spans name each other as parents. */
 const MAX_DEPTH = 200;
 
-/** The spans of one trace, each once, by start time and the outer first. Parents may be missing. */
+/** The spans of one trace without duplicates, sorted by start time and then from the outside in. A parent may be missing. */
 export class SpanTree {
   readonly spans: Span[];
   private readonly byId: Map<string, Span>;
@@ -18,7 +18,7 @@ export class SpanTree {
     );
   }
 
-  /** The nearest first. */
+  /** The parent comes first, then its parent, and so on. */
   ancestorsOf({ parent }: Span): Span[] {
     const ancestors: Span[] = [];
     let next = this.byId.get(parent ?? "");
@@ -29,11 +29,11 @@ export class SpanTree {
     return ancestors;
   }
 
-  holds(outer: Span, inner: Span): boolean {
+  contains(outer: Span, inner: Span): boolean {
     return this.ancestorsOf(inner).includes(outer);
   }
 
-  /** Those that match and hold no other that does. */
+  /** The matching spans that have no matching span inside them. */
   innermost(matches: (span: Span) => boolean): Span[] {
     const matching = this.spans.filter(matches);
     const outer = new Set(matching.flatMap((span) => this.ancestorsOf(span)));

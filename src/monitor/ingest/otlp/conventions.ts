@@ -1,8 +1,11 @@
 import type { Attributes } from "./decode.ts";
 import { unflatten } from "./messages.ts";
 
-/** What the conventions call each fact: OpenTelemetry GenAI, OpenInference, OpenLLMetry, Langfuse and the AI SDK. */
-export const SPELLINGS = {
+/**
+ * The attributes that can hold each field of a span, in order of preference. They come from the conventions of
+ * OpenTelemetry GenAI, OpenInference, OpenLLMetry, Langfuse and the AI SDK.
+ */
+export const ATTRIBUTE_NAMES = {
   kind: [
     "gen_ai.operation.name",
     "openinference.span.kind",
@@ -76,28 +79,28 @@ export const SPELLINGS = {
   tags: ["langfuse.trace.tags", "tag.tags", "ai.telemetry.metadata.tags"],
 };
 
-/** Lists that are spread over numbered attributes. */
-export const FLATTENED = {
+/** The prefixes of lists that are spread over numbered attributes, such as `gen_ai.prompt.0.role`. */
+export const LIST_PREFIXES = {
   input: ["llm.input_messages", "gen_ai.prompt"],
   output: ["llm.output_messages", "gen_ai.completion"],
   tools: ["llm.tools", "llm.request.functions"],
   documents: ["retrieval.documents"],
 };
 
-/** `other` spans, such as embeddings and guardrails, are no part of the answer. */
-export const KINDS = {
+/** What the conventions call each kind of span. `other` spans, such as embeddings and guardrails, are not part of the answer. */
+export const SPAN_KINDS = {
   model: /^(chat|text_completion|completion|generate_content|llm|generation|ai\.\w+\.do(Generate|Stream))$/i,
   tool: /^(execute_tool|tool|ai\.toolCall)$/i,
   retrieval: /^(retrieval|retriever)$/i,
   other: /^(embeddings?|ai\.embed.*|rerank(er)?|guardrail|evaluator|prompt|create_agent)$/i,
 };
 
-export type Fact = keyof typeof SPELLINGS;
+export type SpanField = keyof typeof ATTRIBUTE_NAMES;
 
-export function factOf(attributes: Attributes, fact: Fact): unknown {
-  return attributes.get(SPELLINGS[fact].find((key) => attributes.get(key) != null) ?? "");
+export function readField(attributes: Attributes, field: SpanField): unknown {
+  return attributes.get(ATTRIBUTE_NAMES[field].find((key) => attributes.get(key) != null) ?? "");
 }
 
-export function flattened(attributes: Attributes, list: keyof typeof FLATTENED): unknown[] | undefined {
-  return FLATTENED[list].map((prefix) => unflatten(attributes, prefix)).find(Boolean);
+export function readList(attributes: Attributes, list: keyof typeof LIST_PREFIXES): unknown[] | undefined {
+  return LIST_PREFIXES[list].map((prefix) => unflatten(attributes, prefix)).find(Boolean);
 }

@@ -1,9 +1,9 @@
 import { v7 as uuidv7 } from "uuid";
 import { type Alert, iso } from "../../core/model/alert.ts";
-import type { Position } from "../detect/detector.ts";
+import type { Position } from "../state.ts";
 
-/** What the monitor decides about an alert. Whether someone has acknowledged it is the store's to know. */
-export type Finding = Pick<Alert, "kind" | "score" | "message"> &
+/** The fields of an alert that the monitor decides. Only the database knows whether someone has acknowledged it. */
+type AlertFields = Pick<Alert, "kind" | "score" | "message"> &
   Partial<Pick<Alert, "before" | "after" | "count" | "run_id">>;
 
 export interface AlertEvent {
@@ -11,11 +11,10 @@ export interface AlertEvent {
   alert: Alert;
 }
 
-/** The unresolved alerts of one monitor, at most one for each kind and score, and what has just happened to them. */
-export class Ledger {
+/** A monitor's unresolved alerts, of which there is at most one for each kind and score. It records each change as an event. */
+export class OpenAlerts {
   private events: AlertEvent[] = [];
 
-  /** Examples are users' text, which goes with the traffic; so `open`, which stays, holds none. */
   constructor(
     private readonly evaluation: string,
     readonly open: Alert[],
@@ -25,9 +24,9 @@ export class Ledger {
     return this.open.find((alert) => alert.kind === kind && alert.score === score);
   }
 
-  /** Opens an alert, unless it is open already. */
-  raise(finding: Finding, began: Position, now: Position): Alert | undefined {
-    if (this.find(finding.kind, finding.score)) return undefined;
+  /** Opens an alert and returns it. Does nothing if one of that kind and score is open already. */
+  raise(fields: AlertFields, began: Position, now: Position): Alert | undefined {
+    if (this.find(fields.kind, fields.score)) return undefined;
     const alert: Alert = {
       id: uuidv7(),
       evaluation: this.evaluation,
@@ -35,7 +34,7 @@ export class Ledger {
       before: null,
       after: null,
       count: 0,
-      ...finding,
+      ...fields,
       began_at: iso(began.time),
       opened_at: iso(now.time),
       began_sample: began.sample,
@@ -46,14 +45,14 @@ export class Ledger {
       resolved_sample: null,
       concentrated_in: null,
       examples: [],
-      run_id: finding.run_id ?? null,
+      run_id: fields.run_id ?? null,
     };
     this.open.push(alert);
     this.events.push({ type: "alert.opened", alert });
     return alert;
   }
 
-  update(alert: Alert, changes: Partial<Finding>): void {
+  update(alert: Alert, changes: Partial<AlertFields>): void {
     Object.assign(alert, changes);
     if (!this.events.some((event) => event.alert === alert)) this.events.push({ type: "alert.updated", alert });
   }
@@ -68,13 +67,14 @@ export class Ledger {
     }
   }
 
-  /** The events since the last call, each with its own copy of the alert. */
+  /** Returns the events since the last call, each with its own copy of the alert. */
   takeEvents(): AlertEvent[] {
     const taken = this.events.map(({ type, alert }): AlertEvent => {
-      const then =
+      const statusAtEvent =
         type === "alert.resolved" ? {} : { status: "open" as const, resolved_at: null, resolved_sample: null };
-      return { type, alert: { ...alert, ...then } };
+      return { type, alert: { ...alert, ...statusAtEvent } };
     });
+    // Examples are users' text, which must be deleted with the traffic. The open alerts are stored for longer than that.
     for (const alert of this.open) alert.examples = [];
     this.events = [];
     return taken;
