@@ -77,7 +77,7 @@ export interface EvaluatorDeclaration<Params extends z.ZodObject = z.ZodObject, 
   graded?: true;
   /** What it finds is masked in stored traffic. */
   masks?: true;
-  /** For a check that masks: how to recognise each thing that it looks for, and the marker to store in its place. */
+  /** For a check that searches the text: each thing that it seeks, and a marker to leave where masking removes that. */
   maskMarkers?(
     params: Record<string, unknown>,
     scope: Pick<Scope, "trusted">,

@@ -24,6 +24,7 @@ export const pii = defineEvaluator({
     model: z.string().min(1).optional().describe("A gateway model that finds names and postal addresses."),
   }),
   readsText: true,
+  masks: true,
   traits: ({ model }) => ({ cost: model === undefined ? "pure" : "classifier", seeks: "forbidden" }),
   async create({ types, allow, patterns, model }, setup) {
     const sought = soughtTypes([types ?? STRUCTURED_TYPES].flat(), model);

@@ -13,6 +13,7 @@ export const secrets = defineEvaluator({
     patterns: patternsSchema,
   }),
   readsText: true,
+  masks: true,
   traits: () => ({ seeks: "forbidden" }),
   async create({ allow, patterns }, { trusted }) {
     const finders = [secretFinder(), ...(await patternFinders(patterns, trusted))];

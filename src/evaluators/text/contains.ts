@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { listSome } from "../../core/util/text.ts";
 import { defineEvaluator } from "../define.ts";
-import { caseSensitiveParam, phraseSearch } from "./phrase-search.ts";
+import { caseSensitiveParam, phraseMarkers, phraseSearch } from "./phrase-search.ts";
 import { needsExpected, phrases, textsOf, valueOrExpected } from "./reference.ts";
 
 export const contains = defineEvaluator({
@@ -15,6 +15,7 @@ export const contains = defineEvaluator({
   positional: ["value"],
   readsText: true,
   traits: (params) => ({ ...needsExpected(params), seeks: "wanted" }),
+  maskMarkers: phraseMarkers,
   create({ value, match, case_sensitive }) {
     const searchOf = valueOrExpected(value, (written) => phraseSearch(textsOf(written), case_sensitive));
     return {

@@ -21,6 +21,11 @@ export const matchesRegex = defineEvaluator({
   positional: ["pattern"],
   readsText: true,
   traits: () => ({ seeks: "wanted" }),
+  async maskMarkers({ pattern, flags = "" }, { trusted }) {
+    if (typeof pattern !== "string") return [];
+    const matches = await compileRegex(pattern, String(flags), trusted);
+    return [{ isIn: (text) => !matches(text).next().done, marker: placeholderOfPattern(pattern) }];
+  },
   async create({ pattern, flags }, { trusted }) {
     const written = typeof pattern === "string" ? { source: pattern, flags: "" } : pattern;
     const allFlags = [...new Set(written.flags + flags)].join("");

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { listSome } from "../../core/util/text.ts";
 import { defineEvaluator } from "../define.ts";
-import { caseSensitiveParam, phraseSearch } from "./phrase-search.ts";
+import { caseSensitiveParam, phraseMarkers, phraseSearch } from "./phrase-search.ts";
 import { phrases } from "./reference.ts";
 
 export const notContains = defineEvaluator({
@@ -14,6 +14,7 @@ export const notContains = defineEvaluator({
   positional: ["value"],
   readsText: true,
   traits: () => ({ seeks: "forbidden" }),
+  maskMarkers: phraseMarkers,
   create({ value, case_sensitive }) {
     const search = phraseSearch([value].flat(), case_sensitive);
     return ({ text }) => {

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { quote } from "../../core/util/text.ts";
+import type { EvaluatorDeclaration } from "../define.ts";
 import { fold } from "./fold.ts";
 
 export const caseSensitiveParam = z.boolean().default(false).describe("Compare character for character.");
@@ -25,3 +26,10 @@ export function phraseSearch(phrases: string[], caseSensitive: boolean): Search 
 function includes(text: string, phrase: string): boolean {
   return phrase.length <= 256 ? text.includes(phrase) : Buffer.from(text).includes(phrase);
 }
+
+/** The `maskMarkers` of a check that searches for the phrases in its `value`. */
+export const phraseMarkers: EvaluatorDeclaration["maskMarkers"] = async ({ value = [], case_sensitive }) =>
+  [value].flat().map((phrase) => {
+    const search = phraseSearch([String(phrase)], case_sensitive === true);
+    return { isIn: (text) => search(text).found.length > 0, marker: `[${phrase}]` };
+  });

@@ -1,5 +1,5 @@
 import { basename, dirname } from "node:path";
-import { diskFiles, type FileContent, openFile } from "../../core/config/files.ts";
+import { diskFiles, openFile, readStart } from "../../core/config/files.ts";
 import { isRecord } from "../../core/config/validate.ts";
 import { ProofmarkError } from "../../core/errors.ts";
 import { getOrCreate } from "../../core/util/collections.ts";
@@ -82,14 +82,9 @@ export async function* readTrafficFiles(paths: string[], options: ReadOptions): 
 async function tablesIn(path: string): Promise<Pick<Table, "rows" | "cells">[]> {
   const files = diskFiles(dirname(path));
   const content = openFile(files, basename(path));
-  const isOneExport = content.size <= MAX_ROW_SIZE && /^\s*\{\s*"resourceSpans"/.test(await firstChunkOf(content));
+  const isOneExport = content.size <= MAX_ROW_SIZE && /^\s*\{\s*"resourceSpans"/.test(await readStart(content, 200));
   const whole = isOneExport ? readJson(await content.text(), true) : undefined;
   return whole ? [{ rows: (): Row[][] => [[whole]] }] : fileTables({ path: basename(path) }, files);
-}
-
-async function firstChunkOf(content: FileContent): Promise<string> {
-  for await (const chunk of content.stream()) return new TextDecoder().decode(chunk);
-  return "";
 }
 
 function isExport(value: unknown): boolean {

@@ -10,7 +10,7 @@ import { allowSchema } from "../../evaluators/safety/allow.ts";
 import { createMasker, type Masker } from "../../evaluators/safety/mask.ts";
 import { patternMaskers, patternsSchema } from "../../evaluators/safety/patterns.ts";
 import type { Settings } from "../settings.ts";
-import { withWitnesses } from "./mask-markers.ts";
+import { withMarkers } from "./mask-markers.ts";
 import type { TracedCall } from "./otlp/messages.ts";
 import { keyOf, type Sample } from "./sample.ts";
 
@@ -32,13 +32,15 @@ export class Privacy {
 
   static async create({ evaluators, scope }: Evaluation, { mask }: Settings): Promise<Privacy> {
     if (!mask) return new Privacy((text) => redact(text));
-    const checks = evaluators.filter(isMasking).map(({ params }) => withoutTemplates(params));
+    const checks = evaluators
+      .filter(({ declaration }) => declaration.masks)
+      .map(({ params }) => withoutTemplates(params));
     const allowed = checks.flatMap(({ allow }) => allowSchema.parse(allow));
     const own = await Promise.all(
       checks.map(({ patterns }) => patternMaskers(patternsSchema.parse(patterns), scope.trusted)),
     );
-    const quoted = evaluators.filter((spec) => !isMasking(spec)).flatMap(({ params }) => textsIn(params));
-    const masker = await withWitnesses(
+    const quoted = evaluators.filter(({ declaration }) => !declaration.masks).flatMap(({ params }) => textsIn(params));
+    const masker = await withMarkers(
       await createMasker(allowed, { own: own.flat(), quoted }),
       evaluators,
       scope.trusted,
@@ -152,10 +154,6 @@ function keepingJson(text: string, masked: string): string {
 /** Writes a number in letters, because a check that looks for numbers would read digits in a placeholder. */
 function lettersOf(index: number): string {
   return String(index).replace(/\d/g, (digit) => "abcdefghij".charAt(Number(digit)));
-}
-
-export function isMasking({ kind }: { kind: string }): boolean {
-  return kind === "pii" || kind === "secrets";
 }
 
 /** A parameter with a template differs from row to row, so it cannot configure the masking. */

@@ -6,7 +6,7 @@ import { repliesOf, type Transcript } from "../../core/model/transcript.ts";
 import { hashOf } from "../../core/util/hash.ts";
 import { toJson } from "../../core/util/long-integers.ts";
 import type { Step } from "../../engine/plan/checklist.ts";
-import { isMasking, type Privacy } from "./privacy.ts";
+import type { Privacy } from "./privacy.ts";
 import type { ResultWithoutText, Sample, Unmasked } from "./sample.ts";
 
 // Traffic is masked before it is stored, and it is scored later. Masking must not change a result. So the checks that
@@ -90,8 +90,9 @@ function needsUnmaskedText({ check: { cost, needs } }: Step): boolean {
 
 /** The checks that masking is based on recognise its placeholders. A plain text check reads only the replies. */
 function isUnaffectedByMasking({ check: { spec }, fromRow }: Step, { repliesDiffer }: Unmasked): boolean {
-  const readsRepliesOnly = spec.declaration.readsText && spec.kind !== "custom" && !spec.params.target && !fromRow;
-  return isMasking(spec) || (readsRepliesOnly === true && !repliesDiffer);
+  const { masks, readsText, readsTranscript } = spec.declaration;
+  const readsRepliesOnly = readsText && !readsTranscript && !spec.params.target && !fromRow;
+  return masks || (readsRepliesOnly === true && !repliesDiffer);
 }
 
 async function scoresOrError({ check }: Step, input: ScoreArguments): Promise<Score[] | ProofmarkError> {

@@ -10,7 +10,6 @@ import { checkHashesOf } from "../../engine/plan/provenance.ts";
 import type { CheckSpec } from "../../evaluators/entry.ts";
 import { createGateway } from "../../gateway/index.ts";
 import type { Pricing } from "../ingest/otlp/assemble.ts";
-import { isMasking } from "../ingest/privacy.ts";
 import type { NumberedSample, Sample, Unmasked } from "../ingest/sample.ts";
 import { asBeforeMasking, type HashesByCheck, resultsBeforeMasking } from "../ingest/unmasked.ts";
 import type { Settings } from "../settings.ts";
@@ -132,7 +131,9 @@ export class Scorer implements CheckSummary {
     const restore = (step: Step): Step | undefined => asBeforeMasking(step, sample, this.hashes);
     // A failed request says nothing about quality, but its partial answer can still leak personal data or a secret.
     if (output.error !== null) {
-      const leakChecks = all.filter((step) => isMasking(step.check.spec) && !skipReasonOf(step, sample, transcript));
+      const leakChecks = all.filter(
+        (step) => step.check.spec.declaration.masks && !skipReasonOf(step, sample, transcript),
+      );
       return { ref, sample, transcript, steps: leakChecks.flatMap((step) => restore(step) ?? []), skipped, error };
     }
     for (const { name, check } of this.checklist.suite) {
