@@ -3,15 +3,17 @@ import type { HttpRequest, RawResponse } from "./types.ts";
 /** On Bun, `fetch` costs a sixth of what `node:http` does for each request, and it reads the proxy variables itself. */
 export async function send(url: URL, { keepAlive = false, ...request }: HttpRequest): Promise<RawResponse> {
   // Without `timeout: false`, Bun gives up on a connection that is silent for five minutes.
-  const options = { ...request, keepalive: keepAlive, redirect: "manual", timeout: false } as const;
+  const options = { ...request, keepalive: keepAlive, redirect: "manual", timeout: false, decompress: false } as const;
   const response = await fetch(url, options);
+  let reader: ReadableStreamDefaultReader<Uint8Array> | undefined;
   return {
     status: response.status,
     headers: response.headers,
     async *chunks() {
-      if (response.body) yield* response.body;
+      reader = response.body?.getReader();
+      for (let read = await reader?.read(); read && !read.done; read = await reader?.read()) yield read.value;
     },
     bytes: async () => new Uint8Array(await response.arrayBuffer()),
-    discard: () => void response.body?.cancel().catch(() => {}),
+    discard: () => void (reader ?? response.body)?.cancel().catch(() => {}),
   };
 }

@@ -20,6 +20,7 @@ const FAILURES: [codes: RegExp, kind: ConnectionFailure, message: string][] = [
   [/REFUSED|FailedToOpenSocket/i, "unreachable", "no connection: it was refused"],
   [/NOTFOUND|EAI_|^DNS/, "unreachable", "no connection: the host was not found"],
   [/UNREACH|EADDRNOTAVAIL/, "unreachable", "no connection: there is no route to the host"],
+  [/PROXY/i, "unreachable", "no connection through the proxy"],
   [/TLS|SSL|EPROTO/i, "unreachable", "no connection: the TLS handshake failed"],
 ];
 
@@ -41,8 +42,10 @@ export class ConnectionError extends Error {
  */
 export async function sendRequest(url: string | URL, request: HttpRequest): Promise<HttpResponse> {
   const target = typeof url === "string" ? new URL(url) : url;
+  // The runtime says how long the body is, and a caller's word for it could only be wrong.
+  const { "content-length": _length, "transfer-encoding": _framing, ...headers } = request.headers ?? {};
   try {
-    const response = await send(target, { ...request, headers: { ...DEFAULT_HEADERS, ...request.headers } });
+    const response = await send(target, { ...request, headers: { ...DEFAULT_HEADERS, ...headers } });
     return new HttpResponse(response, request.signal);
   } catch (error) {
     throw failureOf(error, request.signal);
@@ -66,10 +69,16 @@ export class HttpResponse {
 
   /** The body as it arrives. Leaving the loop early closes the connection. */
   async *chunks(): AsyncGenerator<Uint8Array> {
+    const encoding = this.headers.get("content-encoding");
+    let readToEnd = false;
     try {
-      yield* this.raw.chunks();
+      if (encoding === null) yield* this.raw.chunks();
+      else yield* (await import("./decompress.ts")).decompress(this.raw.chunks(), encoding);
+      readToEnd = true;
     } catch (error) {
       throw failureOf(error, this.signal);
+    } finally {
+      if (!readToEnd) this.discard();
     }
     // A body of no stated length ends when its connection closes, so an abort can look like its end.
     this.signal?.throwIfAborted();

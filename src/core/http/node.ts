@@ -1,9 +1,9 @@
 import type { Agent, IncomingMessage } from "node:http";
-import { pipeline, type Readable, type Transform } from "node:stream";
 import { proxyFor } from "./proxy.ts";
 import type { HttpRequest, RawResponse, ResponseHeaders } from "./types.ts";
 
-const MAX_HEADER_BYTES = 1024 * 1024;
+/** These accept what Bun does: long headers, and the bare line feeds that some small servers write. */
+const PARSER_OPTIONS = { maxHeaderSize: 1024 * 1024, insecureHTTPParser: true };
 /** Node.js otherwise gives each of a host's addresses a quarter of a second to connect, too little on a slow link. */
 const CONNECT_OPTIONS = { autoSelectFamilyAttemptTimeout: 2000 };
 
@@ -17,16 +17,15 @@ const agents = new Map<string, Promise<Agent>>();
 export async function send(url: URL, request: HttpRequest): Promise<RawResponse> {
   const agent = await agentFor(url, request.keepAlive ?? false);
   const message = await exchange(url, request, agent);
-  const body = decompressed(message);
   // An error that comes before the body is read must not end the process. The reader still gets it.
-  body.on("error", () => {});
+  message.on("error", () => {});
   return {
     status: message.statusCode ?? 0,
     headers: headersOf(message),
-    chunks: () => body,
+    chunks: () => message,
     async bytes() {
       const chunks: Buffer[] = [];
-      for await (const chunk of body) chunks.push(chunk);
+      for await (const chunk of message) chunks.push(chunk);
       return Buffer.concat(chunks);
     },
     discard: () => void message.destroy(),
@@ -49,40 +48,44 @@ function agentFor(url: URL, keepAlive: boolean): Promise<Agent> {
 async function createAgent(url: URL, proxy: string | undefined, keepAlive: boolean): Promise<Agent> {
   const options = { ...CONNECT_OPTIONS, keepAlive };
   if (proxy === undefined) return new (moduleFor(url).Agent)(options);
+  if (!/^https?:/i.test(proxy)) throw errorWithCode("UnsupportedProxyProtocol");
   if (url.protocol === "https:") return new (await import("https-proxy-agent")).HttpsProxyAgent(proxy, options);
   return new (await import("http-proxy-agent")).HttpProxyAgent(proxy, options);
 }
 
 function exchange(url: URL, request: HttpRequest, agent: Agent): Promise<IncomingMessage> {
-  const { method, body, signal } = request;
-  const headers = { ...request.headers, ...(body !== undefined && { "content-length": Buffer.byteLength(body) }) };
+  const { method, headers, signal } = request;
+  // Given a string, Node.js would write the headers in UTF-8 along with it.
+  const body = typeof request.body === "string" ? Buffer.from(request.body) : request.body;
   return new Promise((resolve, reject) => {
     signal?.throwIfAborted();
-    const outgoing = moduleFor(url).request(url, { method, headers, agent, maxHeaderSize: MAX_HEADER_BYTES });
+    const outgoing = moduleFor(url).request(url, { method, headers, agent, ...PARSER_OPTIONS });
     const abort = (): void => {
       reject(signal?.reason);
       outgoing.destroy();
     };
     signal?.addEventListener("abort", abort);
     outgoing.on("close", () => signal?.removeEventListener("abort", abort));
+    const fail = (code: string): void => {
+      reject(errorWithCode(code));
+      outgoing.destroy();
+    };
+    outgoing.on("upgrade", (_, socket) => {
+      socket.destroy();
+      fail("UnrequestedUpgrade");
+    });
+    // The agent would otherwise pass a proxy's refusal off as the server's response.
+    outgoing.on("proxyConnect", ({ statusCode }) => {
+      if (url.protocol === "https:" && statusCode !== 200) fail("ERR_PROXY_TUNNEL");
+    });
     outgoing.on("response", resolve).on("error", reject);
     outgoing.end(body);
   });
 }
 
-function decompressed(message: IncomingMessage): Readable {
-  const encoding = message.headers["content-encoding"]?.toLowerCase();
-  if (encoding === undefined) return message;
-  const zlib = process.getBuiltinModule("node:zlib");
-  const decoders: Record<string, (() => Transform) | undefined> = {
-    gzip: zlib.createUnzip,
-    "x-gzip": zlib.createUnzip,
-    deflate: zlib.createUnzip,
-    br: zlib.createBrotliDecompress,
-    zstd: zlib.createZstdDecompress,
-  };
-  const decoder = Object.hasOwn(decoders, encoding) ? decoders[encoding]?.() : undefined;
-  return decoder ? pipeline(message, decoder, () => {}) : message;
+/** For the faults that Node.js does not report itself. The codes are Bun's. */
+function errorWithCode(code: string): Error {
+  return Object.assign(new Error(code), { code });
 }
 
 function headersOf({ headers }: IncomingMessage): ResponseHeaders {

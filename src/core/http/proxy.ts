@@ -1,17 +1,35 @@
+import { BlockList, isIP } from "node:net";
+
 /** The proxy that the usual variables name for a URL. The rules are Bun's, so that both runtimes choose alike. */
 export function proxyFor(url: URL): string | undefined {
-  const proxy = readVariable(url.protocol === "https:" ? "https_proxy" : "http_proxy");
-  if (!proxy || isExempt(url)) return undefined;
+  const general = readVariable("all_proxy");
+  const proxy = readVariable(`${url.protocol.slice(0, -1)}_proxy`) || (/^socks/i.test(general) ? "" : general);
+  if (!proxy) return undefined;
+  const exemptions = readVariable("no_proxy")
+    .toLowerCase()
+    .split(/[,\s]+/);
+  if (exemptions.some((entry) => covers(entry, url))) return undefined;
   return proxy.includes("://") ? proxy : `http://${proxy}`;
 }
 
-/** Each entry of `NO_PROXY` is `*`, a host with its port, or a domain, which covers its subdomains. */
-function isExempt({ host, hostname }: URL): boolean {
-  return readVariable("no_proxy")
-    .toLowerCase()
-    .split(",")
-    .map((entry) => entry.trim().replace(/^\./, ""))
-    .some((entry) => entry === "*" || entry === host || (entry !== "" && `.${hostname}`.endsWith(`.${entry}`)));
+/** An entry of `NO_PROXY` is `*`, an address, a subnet, or a domain with its subdomains. It may name a port. */
+function covers(entry: string, url: URL): boolean {
+  const host = url.hostname.replace(/^\[|\]$/g, "");
+  if (entry === "*" || entry === host) return true;
+  const [, subnet, bits] = /^(.+)\/(\d+)$/.exec(entry) ?? [];
+  if (subnet) return isInSubnet(host, subnet, Number(bits));
+  const [, name, port] = /^(?:\*?\.)?(.+?)(?::(\d+))?$/.exec(entry) ?? [];
+  if (port !== undefined && port !== (url.port || (url.protocol === "https:" ? "443" : "80"))) return false;
+  return name === url.hostname || (name !== undefined && isIP(host) === 0 && host.endsWith(`.${name}`));
+}
+
+function isInSubnet(host: string, subnet: string, bits: number): boolean {
+  const version = isIP(host);
+  if (version === 0 || version !== isIP(subnet) || bits > (version === 4 ? 32 : 128)) return false;
+  const family = version === 4 ? "ipv4" : "ipv6";
+  const list = new BlockList();
+  list.addSubnet(subnet, bits, family);
+  return list.check(host, family);
 }
 
 function readVariable(name: string): string {

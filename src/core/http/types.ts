@@ -6,8 +6,8 @@ export interface HttpRequest {
   /** Ends the request and the reading of its body. There is no other time limit. */
   signal?: AbortSignal;
   /**
-   * Keeps the connection for later requests. A server may close it just as it is reused, and the request is then sent
-   * again, so this is only for requests that are safe to repeat.
+   * Keeps the connection for later requests. A server may close it just as it is reused, which looks the same as a
+   * crash, so this is only for callers that can safely send the request again.
    */
   keepAlive?: boolean;
 }
@@ -18,7 +18,7 @@ export interface ResponseHeaders extends Iterable<[string, string]> {
   getSetCookie(): string[];
 }
 
-/** A response as a runtime gives it. Its body is decompressed, and its errors are the runtime's own. */
+/** A response as a runtime gives it. Its body may be compressed, and its errors are the runtime's own. */
 export interface RawResponse {
   status: number;
   headers: ResponseHeaders;
