@@ -3,7 +3,7 @@ import { type Files, openFile } from "../core/config/files.ts";
 import { type Location, ProofmarkError } from "../core/errors.ts";
 import type { Attachment } from "../core/model/case.ts";
 import { checkSize, MAX_ATTACHMENT_SIZE } from "./limits.ts";
-import { hashBlob } from "./stream.ts";
+import { hashContent } from "./stream.ts";
 
 const MEDIA_TYPES: Record<string, string> = {
   ".png": "image/png",
@@ -38,7 +38,7 @@ export class Attachments {
     }
     const content = openFile(this.files, path, at);
     checkSize(path, content.size, MAX_ATTACHMENT_SIZE, at);
-    const attachment = { name: basename(path), mediaType, content, hash: await hashBlob(content) };
+    const attachment = { name: basename(path), mediaType, content, hash: await hashContent(content) };
     this.opened.set(path, attachment);
     return attachment;
   }

@@ -1,4 +1,5 @@
 import { extname, normalize } from "node:path";
+import type { FileContent } from "../core/config/files.ts";
 import { type Files, openFile } from "../core/config/files.ts";
 import { type Location, ProofmarkError } from "../core/errors.ts";
 import type { Row, Table } from "./dataset.ts";
@@ -6,7 +7,7 @@ import { readCsv } from "./formats/csv.ts";
 import { readJsonRows } from "./formats/json.ts";
 import { yamlReader } from "./formats/yaml.ts";
 import type { Format } from "./schema.ts";
-import { hashBlob } from "./stream.ts";
+import { hashContent } from "./stream.ts";
 
 const ENDINGS: Record<string, Format> = {
   ".csv": "csv",
@@ -22,12 +23,12 @@ const ENDINGS: Record<string, Format> = {
 export function fileTables(spec: { path: string | string[]; format?: Format }, files: Files, at?: Location): Table[] {
   const paths = [spec.path].flat().flatMap((path) => expand(path, files, at));
   return [...new Set(paths.map((path) => normalize(path)))].map((path) => {
-    const blob = openFile(files, path, at);
+    const content = openFile(files, path, at);
     const format = spec.format ?? formatOf(path, at);
     return {
       file: files.label(path),
-      rows: readerOf(format, blob, files.label(path)),
-      hash: async () => `${format} ${await hashBlob(blob)}`,
+      rows: readerOf(format, content, files.label(path)),
+      hash: async () => `${format} ${await hashContent(content)}`,
       cells: format === "csv" || format === "tsv",
     };
   });
@@ -47,8 +48,8 @@ function formatOf(path: string, at: Location | undefined): Format {
   throw new ProofmarkError("invalid_dataset", `The format of ${path} is not known`, { at, hint });
 }
 
-function readerOf(format: Format, blob: Blob, file: string): () => AsyncIterable<Row[]> {
-  if (format === "yaml") return yamlReader(blob, file);
-  if (format === "json" || format === "jsonl") return () => readJsonRows(blob, file);
-  return () => readCsv(blob, file, format === "tsv" ? "\t" : ",");
+function readerOf(format: Format, content: FileContent, file: string): () => AsyncIterable<Row[]> {
+  if (format === "yaml") return yamlReader(content, file);
+  if (format === "json" || format === "jsonl") return () => readJsonRows(content, file);
+  return () => readCsv(content, file, format === "tsv" ? "\t" : ",");
 }

@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import type { FileContent } from "../core/config/files.ts";
 import { notUtf8 } from "../core/config/files.ts";
 import { messageOf, ProofmarkError } from "../core/errors.ts";
 
@@ -6,10 +7,10 @@ import { messageOf, ProofmarkError } from "../core/errors.ts";
 const PIECE_BYTES = 64 * 1024;
 
 /** A UTF-8 file's text in pieces, without its byte-order mark. */
-export async function* readText(blob: Blob, file: string): AsyncIterable<string> {
+export async function* readText(content: FileContent, file: string): AsyncIterable<string> {
   const decoder = new TextDecoder("utf-8", { fatal: true });
   try {
-    for await (const chunk of blob.stream()) {
+    for await (const chunk of content.stream()) {
       for (let start = 0; start < chunk.length; start += PIECE_BYTES) {
         yield decoder.decode(chunk.subarray(start, start + PIECE_BYTES), { stream: true });
       }
@@ -21,8 +22,8 @@ export async function* readText(blob: Blob, file: string): AsyncIterable<string>
   }
 }
 
-export async function hashBlob(blob: Blob): Promise<string> {
+export async function hashContent(content: FileContent): Promise<string> {
   const hasher = createHash("sha256");
-  for await (const chunk of blob.stream()) hasher.update(chunk);
+  for await (const chunk of content.stream()) hasher.update(chunk);
   return hasher.digest("hex").slice(0, 16);
 }

@@ -5,7 +5,7 @@ import type { ContentPart } from "../gateway/gateway.ts";
 export function fileParts(files: Attachment[]): Promise<ContentPart[]> {
   return Promise.all(
     files.map(async ({ name, mediaType, content }): Promise<ContentPart> => {
-      const url = `data:${mediaType};base64,${Buffer.from(await content.arrayBuffer()).toString("base64")}`;
+      const url = `data:${mediaType};base64,${Buffer.from(await content.bytes()).toString("base64")}`;
       return mediaType.startsWith("image/")
         ? { type: "image_url", image_url: { url } }
         : { type: "file", file: { filename: name, file_data: url } };

@@ -16,8 +16,8 @@ const followUp = z
 export function simulatorModel({ user, at }: Case, { judgeModel, gateway }: SubjectSetup): string {
   const model = user?.model ?? judgeModel;
   if (model === undefined) {
-    const hint = "Give the user a model, set judge_model, or pass --judge-model.";
-    throw new ProofmarkError("judge_model_missing", "No model is set to play the simulated user", { at, hint });
+    const details = { at, hint: "Give the user a model.", remedy: { action: "set_judge_model" } } as const;
+    throw new ProofmarkError("judge_model_missing", "No model is set to play the simulated user", details);
   }
   gateway.requireRoute(model);
   return model;
@@ -43,6 +43,7 @@ export async function nextUserMessage(
     if (stopsRun || classification === "config_error") throw error;
     throw new ProofmarkError("simulator_failed", `The simulated user (${model}) failed: ${error.message}`, {
       hint: "",
+      remedy: error.remedy,
     });
   }
 }

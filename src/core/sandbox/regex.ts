@@ -1,6 +1,6 @@
 import { messageOf, ProofmarkError } from "../errors.ts";
 import { plural, quote } from "../util/text.ts";
-import { limitUntrusted } from "./time-limit.ts";
+import { createTimeLimit, type Limited, limitUntrusted } from "./time-limit.ts";
 
 export interface Span {
   start: number;
@@ -30,54 +30,97 @@ export async function regexCompiler(trusted: boolean): Promise<Compile> {
   };
 }
 
-/** The syntax of other languages that JavaScript would take for plain letters, and so never match. */
-const FOREIGN = /\\[AZzhQ]|\[:[a-z]+:\](?=.*\])/;
+/** Syntax from other languages, which JavaScript would take for plain letters and so never match. */
+const FOREIGN_SYNTAX = /\\[AZzhQ]|\[:[a-z]+:\](?=.*\])/;
+/** Node.js backtracks without end, where Bun gives up after about a second. */
+const BACKTRACKING_LIMIT_MS = 3000;
+/** A search that takes at most this many steps ends within seconds, and is spared the cost of a time limit. */
+const MAX_UNLIMITED_STEPS = 1e10;
 
 function nativeMatcher(written: string, writtenFlags: string): Matcher {
   const [, inlineFlags = "", pattern = ""] = /^(?:\(\?([ims]+)\))?(.*)$/s.exec(written) ?? [];
   const syntax = pattern.replaceAll("\\\\", "");
-  const foreign = FOREIGN.exec(syntax)?.[0];
+  const foreign = FOREIGN_SYNTAX.exec(syntax)?.[0];
   if (foreign) throw new Error(`JavaScript has no ${foreign}. Write ^ and $ for the ends, and a class such as [0-9].`);
   // Without the u flag, JavaScript reads \p{L} as the letters "p{L}".
   const unicode = /\\[pPu]\{/.test(syntax) && !writtenFlags.includes("v") ? "u" : "";
   const { source, flags } = new RegExp(pattern, [...new Set(`${writtenFlags}${inlineFlags}${unicode}g`)].join(""));
-  // An engine that backtracks too long or runs out of stack reports no match. Matching the end too tells that apart.
+  // When Bun gives up, it reports that nothing matched. This also matches the end of the text, so a finished search
+  // always finds something.
   const regex = new RegExp(`(?:${source})|(?![^])()`, flags.replace("y", ""));
+  const worstCaseSteps = estimateSteps(source);
+  let searchedLength = 0;
+  const gaveUp = (): Error => {
+    const reason = `The pattern ${quote(written)} is too much work on ${plural(searchedLength, "character")}`;
+    return new ProofmarkError("regex_gave_up", reason);
+  };
+
+  const findFrom = (text: string, from: number): Span | undefined => {
+    if (from > text.length) return undefined;
+    searchedLength = text.length;
+    // Setting lastIndex before each search keeps interleaved searches apart, without matchAll's copy of the regex.
+    regex.lastIndex = from;
+    const match = execOrNull(regex, text);
+    if (!match) throw gaveUp();
+    return match.at(-1) === undefined ? { start: match.index, end: match.index + match[0].length } : undefined;
+  };
+  const findAfter = (text: string, { start, end }: Span): Span | undefined =>
+    findFrom(text, end > start ? end : end + ((text.codePointAt(end) ?? 0) > 0xffff ? 2 : 1));
+
+  let limit: Limited | undefined;
   return function* (text) {
-    // Setting lastIndex before each search keeps interleaved generators apart, without matchAll's copy of the regex.
-    for (let from = 0; from <= text.length; ) {
-      regex.lastIndex = from;
-      const match = regex.exec(text);
-      if (!match) {
-        const reason = `The pattern ${quote(written)} is too much work on ${plural(text.length, "character")}`;
-        throw new ProofmarkError("regex_gave_up", reason);
-      }
-      if (match.at(-1) !== undefined) return;
-      const end = match.index + match[0].length;
-      yield { start: match.index, end };
-      from = end > match.index ? end : end + ((text.codePointAt(end) ?? 0) > 0xffff ? 2 : 1);
+    if (worstCaseSteps(text.length) <= MAX_UNLIMITED_STEPS) {
+      for (let span = findFrom(text, 0); span; span = findAfter(text, span)) yield span;
+      return;
     }
+    limit ??= createTimeLimit(BACKTRACKING_LIMIT_MS, gaveUp);
+    yield* matchesWithin(limit, (previous) => (previous ? findAfter(text, previous) : findFrom(text, 0)));
   };
 }
 
-/** RE2 takes the product of the pattern's and the text's length for each match, so it too needs a time limit. */
+/** Node.js throws when a search runs out of stack, where Bun returns `null`. */
+function execOrNull(regex: RegExp, text: string): RegExpExecArray | null {
+  try {
+    return regex.exec(text);
+  } catch {
+    return null;
+  }
+}
+
+/**
+ * A rough upper bound on a search's steps, by the text's length. Each open-ended repeat multiplies them by that length,
+ * and each alternative or optional part doubles them. A group that repeats can make them exponential.
+ */
+function estimateSteps(source: string): (length: number) => number {
+  const syntax = source.replace(/\\.|\[(?:\\.|[^\]\\])*\]/gs, "_").replaceAll("(?", "(");
+  if (/\)[*+{]/.test(syntax)) return () => Number.POSITIVE_INFINITY;
+  const repeats = syntax.match(/[*+]|\{\d+,/g)?.length ?? 0;
+  const choices = syntax.match(/[?|]/g)?.length ?? 0;
+  return (length) => length ** (repeats + 1) * 2 ** choices;
+}
+
+/** Most callers want only the first match. The others are found together, since each use of a time limit has a cost. */
+function* matchesWithin(limit: Limited, findNext: (previous?: Span) => Span | undefined): Generator<Span> {
+  const first = limit(() => findNext());
+  if (!first) return;
+  yield first;
+  yield* limit(() => {
+    const rest: Span[] = [];
+    for (let span = findNext(first); span; span = findNext(span)) rest.push(span);
+    return rest;
+  });
+}
+
+/** RE2's time for a match grows with the pattern's length times the text's, so it needs a time limit too. */
 async function linearCompiler(): Promise<Compile> {
-  const [{ RE2JS }, limited] = await Promise.all([import("re2js"), limitUntrusted("A pattern", false)]);
+  const [{ RE2JS }, limit] = await Promise.all([import("re2js"), limitUntrusted("A pattern", false)]);
   const bits: Record<string, number> = { i: RE2JS.CASE_INSENSITIVE, m: RE2JS.MULTILINE, s: RE2JS.DOTALL };
   return (pattern, flags) => {
     const mask = [...flags].reduce((all, flag) => all | (bits[flag] ?? 0), 0);
-    const regex = limited(() => RE2JS.compile(RE2JS.translateRegExp(pattern), mask));
-    return function* (text) {
+    const regex = limit(() => RE2JS.compile(RE2JS.translateRegExp(pattern), mask));
+    return (text) => {
       const matcher = regex.matcher(text);
-      const find = (most: number): Span[] => {
-        const spans: Span[] = [];
-        while (spans.length < most && matcher.find()) spans.push({ start: matcher.start(), end: matcher.end() });
-        return spans;
-      };
-      const [first] = limited(() => find(1));
-      if (!first) return;
-      yield first;
-      yield* limited(() => find(Infinity));
+      return matchesWithin(limit, () => (matcher.find() ? { start: matcher.start(), end: matcher.end() } : undefined));
     };
   };
 }

@@ -2,7 +2,7 @@ import type { Liquid, Template as Parsed } from "liquidjs";
 import { type Location, messageOf, ProofmarkError } from "../errors.ts";
 import { asText } from "../model/case.ts";
 import { suggest } from "../util/nearest.ts";
-import { type Limited, watchdog } from "./time-limit.ts";
+import { createTimeLimit, type Limited } from "./time-limit.ts";
 
 export type Variables = Record<string, unknown>;
 
@@ -68,7 +68,7 @@ export async function renderGuard(trusted: boolean, at?: Location): Promise<Limi
   if (trusted) return (work) => work();
   const tooSlow = (): Error =>
     new ProofmarkError("invalid_template", "The template takes too long to render", { at, hint: "Simplify it." });
-  const limited = await watchdog(MAX_OVERDRAFT_MS + ALLOWANCE_MS_PER_ROW, tooSlow);
+  const limited = createTimeLimit(MAX_OVERDRAFT_MS + ALLOWANCE_MS_PER_ROW, tooSlow);
   let overdraftMs = 0;
   return (work) => {
     if (overdraftMs > MAX_OVERDRAFT_MS) throw tooSlow();

@@ -1,3 +1,6 @@
+/** The source of a built-in class, or of one with private fields, as written or as a transpiler rewrote them. */
+const HIDDEN_STATE = /\[native code\]|\.#|__private[GS]et|_classPrivateField/;
+
 /**
  * A copy that shares no data with the original. Unlike `structuredClone`, it keeps each object's class, and passes
  * on what cannot be copied: functions, and objects with hidden state, such as a database client.
@@ -45,7 +48,7 @@ function leafCopyOf(value: object): object {
 /** Built-in classes and those with private fields keep state that no copy can reach. */
 function isOpaqueClass(prototype: object | null): boolean {
   if (prototype === null || prototype === Object.prototype) return false;
-  return /\[native code\]|\.#/.test(String(prototype.constructor)) || isOpaqueClass(Object.getPrototypeOf(prototype));
+  return HIDDEN_STATE.test(String(prototype.constructor)) || isOpaqueClass(Object.getPrototypeOf(prototype));
 }
 
 /** A method that is a field, such as `add = (item) => ...`, would go on changing the original and not the copy. */

@@ -1,7 +1,7 @@
 import { messageOf, ProofmarkError } from "../errors.ts";
 import { limitUntrusted } from "../sandbox/time-limit.ts";
 import { mapScalars, parseExactly } from "./long-integers.ts";
-import { quote } from "./text.ts";
+import { clip, quote } from "./text.ts";
 
 type Json = { value: unknown };
 
@@ -43,9 +43,18 @@ export function whyNotJson(text: string, strict = false): string {
   try {
     if (JSON_START.test(source)) JSON.parse(source);
   } catch (error) {
-    return `is not JSON: ${messageOf(error).replace("JSON Parse error: ", "").slice(0, 100)}`;
+    return `is not JSON: ${describeJsonError(error)}`;
   }
   return `is not JSON: ${quote(text, 40)}`;
+}
+
+/** What `JSON.parse` found wrong. Node.js also quotes the text around the fault, which could show part of a secret. */
+export function describeJsonError(error: unknown): string {
+  const message = messageOf(error).replace(
+    /^JSON Parse error: |, (?:\.\.\.)?".*is not valid JSON$| \(line \d+ column \d+\)$/s,
+    "",
+  );
+  return clip(message, 100);
 }
 
 /** An RFC 9535 JSONPath as a function from a JSON value to its matches. */

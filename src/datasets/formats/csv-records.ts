@@ -1,4 +1,5 @@
 import type { ParseStepResult } from "papaparse";
+import type { FileContent } from "../../core/config/files.ts";
 import { ProofmarkError } from "../../core/errors.ts";
 import { checkSize, MAX_ROW_SIZE } from "../limits.ts";
 import { readText } from "../stream.ts";
@@ -12,7 +13,7 @@ const DELIMITERS = [",", ";", "\t", "|"];
 const QUOTING = 'Put the whole cell in quotes, and double each quote inside it: "say ""hi""".';
 
 /** A delimited file's records with the line on which each starts. */
-export async function* readRecords(blob: Blob, file: string, usual: string): AsyncIterable<CsvRecord[]> {
+export async function* readRecords(content: FileContent, file: string, usual: string): AsyncIterable<CsvRecord[]> {
   const { Parser } = (await import("papaparse")).default;
   let dialect: Dialect | undefined;
   let text = "";
@@ -43,7 +44,7 @@ export async function* readRecords(blob: Blob, file: string, usual: string): Asy
 
   // An unfinished record is parsed again from its start; waiting until it has doubled keeps that linear.
   let enough = 4096;
-  for await (const piece of readText(blob, file)) {
+  for await (const piece of readText(content, file)) {
     text += piece;
     if (text.length < enough) continue;
     yield take(false);

@@ -1,3 +1,4 @@
+import type { FileContent } from "../../core/config/files.ts";
 import { notUtf8 } from "../../core/config/files.ts";
 import { type Location, ProofmarkError } from "../../core/errors.ts";
 import { plural, quote } from "../../core/util/text.ts";
@@ -10,10 +11,10 @@ const HEADER_FIRST = "The first row must name the columns, with no title above i
 const MAX_ID_LENGTH = 128;
 
 /** Rows of text cells under the names in the first record. `usual` is the delimiter, unless that record shows another. */
-export async function* readCsv(blob: Blob, file: string, usual: string): AsyncIterable<Row[]> {
+export async function* readCsv(content: FileContent, file: string, usual: string): AsyncIterable<Row[]> {
   let names: string[] | undefined;
   let spaced = false;
-  for await (const records of readRecords(blob, file, usual)) {
+  for await (const records of readRecords(content, file, usual)) {
     const rows: Row[] = [];
     for (const { cells, line } of records) {
       if (cells.every(isBlank)) continue;

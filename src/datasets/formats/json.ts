@@ -1,5 +1,7 @@
+import type { FileContent } from "../../core/config/files.ts";
 import { notUtf8 } from "../../core/config/files.ts";
-import { type Location, messageOf, ProofmarkError } from "../../core/errors.ts";
+import { type Location, ProofmarkError } from "../../core/errors.ts";
+import { describeJsonError } from "../../core/util/json.ts";
 import { parseExactly } from "../../core/util/long-integers.ts";
 import type { Row } from "../dataset.ts";
 import { checkSize, MAX_ROW_SIZE } from "../limits.ts";
@@ -7,11 +9,11 @@ import { readText } from "../stream.ts";
 import { ArraySplitter, type Emit } from "./json-array.ts";
 
 /** One JSON array of rows, or one row on each line. Exports use either ending for both, so the content decides. */
-export async function* readJsonRows(blob: Blob, file: string): AsyncIterable<Row[]> {
+export async function* readJsonRows(content: FileContent, file: string): AsyncIterable<Row[]> {
   const rows: Row[] = [];
   const emit: Emit = (text, line) => rows.push(parseRow(text, { file, line }));
-  const splitter = (await startsWithBracket(blob, file)) ? new ArraySplitter(file, emit) : lineSplitter(file, emit);
-  for await (const piece of readText(blob, file)) {
+  const splitter = (await startsWithBracket(content, file)) ? new ArraySplitter(file, emit) : lineSplitter(file, emit);
+  for await (const piece of readText(content, file)) {
     splitter.push(piece);
     yield rows.splice(0);
   }
@@ -19,8 +21,8 @@ export async function* readJsonRows(blob: Blob, file: string): AsyncIterable<Row
   yield rows;
 }
 
-async function startsWithBracket(blob: Blob, file: string): Promise<boolean> {
-  for await (const piece of readText(blob, file)) if (/\S/.test(piece)) return /^\s*\[/.test(piece);
+async function startsWithBracket(content: FileContent, file: string): Promise<boolean> {
+  for await (const piece of readText(content, file)) if (/\S/.test(piece)) return /^\s*\[/.test(piece);
   return false;
 }
 
@@ -46,6 +48,6 @@ function parseRow(text: string, at: Location): Row {
   } catch (error) {
     if (text.includes("\0")) throw notUtf8(at.file);
     const hint = "The file must be one JSON array of objects, or hold one whole object on each line.";
-    throw new ProofmarkError("invalid_dataset", messageOf(error), { at, hint });
+    throw new ProofmarkError("invalid_dataset", `The row is not JSON: ${describeJsonError(error)}`, { at, hint });
   }
 }

@@ -36,8 +36,12 @@ export function chatResponder(resolved: Resolved<"model" | "prompt" | "skill">, 
   const scripted = spec.tools?.map(unwrapTool) ?? [];
   const { instructions, compose, builtInTools = [] } = design;
   if (model === undefined) {
-    const hint = "Give the subject a model (--subject-model in explore), or list models under candidates.";
-    throw new ProofmarkError("invalid_value", `The ${spec.kind} subject names no model`, { at, hint });
+    const hint = "Give the subject a model, or list models under candidates.";
+    throw new ProofmarkError("invalid_value", `The ${spec.kind} subject names no model`, {
+      at,
+      hint,
+      remedy: { action: "set_subject_model" },
+    });
   }
   const offered = [...builtInTools, ...scripted].map(({ name, description, parameters }) => ({
     name,

@@ -82,9 +82,16 @@ export function joinEvents(events: ProviderEvent[], others: Fields[]): ProviderR
     unknownTypes: events.flatMap(({ unknownTypes }) => unknownTypes),
     stopReason: events.findLast(({ stopReason }) => stopReason)?.stopReason ?? findStopReason(others),
     // A stream may count the input in its first event and the output in its last.
-    usage: Object.assign({}, ...events.map(({ usage }) => usage)),
+    usage: mergeRecords(events.map(({ usage }) => usage)),
     unread: isBody ? only?.unread : { events: [...events.map(({ unread }) => unread), ...others] },
   };
+}
+
+/** Later keys win. This is a loop because a long stream has more events than Node.js lets a call have arguments. */
+export function mergeRecords(values: unknown[]): Fields {
+  const merged: Fields = {};
+  for (const value of values) if (isRecord(value)) Object.assign(merged, value);
+  return merged;
 }
 
 /** A streamed call comes in fragments that share an `index`, and is named in the first. */

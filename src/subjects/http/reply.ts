@@ -8,7 +8,7 @@ import { type CallPlace, holdsList, whyCallsUnknown } from "../../core/replies/u
 import { excerpt } from "../excerpt.ts";
 import { readReply } from "../external/external.ts";
 import type { Piece } from "./events.ts";
-import { joinEvents, joinFragments, readProviderEvent } from "./provider-stream.ts";
+import { joinEvents, joinFragments, mergeRecords, readProviderEvent } from "./provider-stream.ts";
 import { type Paths, ReplyPaths } from "./reply-paths.ts";
 import { isPlainText, type ReadPiece, readText } from "./reply-text.ts";
 
@@ -143,7 +143,7 @@ function mappedFields(reply: Reply): Fields {
   const failed = !paths.written.error && records.some(({ status, type }) => status === "error" || type === "abort");
   return {
     ...(paths.written.context && { context: passagesOf(reply) }),
-    usage: Object.assign({}, paths.written.usage ? {} : provider?.usage, ...find(reply, "usage").filter(isRecord)),
+    usage: mergeRecords([paths.written.usage ? {} : provider?.usage, ...find(reply, "usage")]),
     error:
       find(reply, "error").find(isError) ?? (failed ? `The reply says that it failed: ${shown(pieces)}` : undefined),
   };
