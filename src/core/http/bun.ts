@@ -5,7 +5,7 @@ export async function send(url: URL, { keepAlive = false, ...request }: HttpRequ
   // Without `timeout: false`, Bun gives up on a connection that is silent for five minutes.
   const options = { ...request, keepalive: keepAlive, redirect: "manual", timeout: false, decompress: false } as const;
   const response = await fetch(url, options);
-  let reader: ReadableStreamDefaultReader<Uint8Array> | undefined;
+  let reader: Pick<ReadableStreamDefaultReader<Uint8Array>, "read" | "cancel"> | undefined;
   return {
     status: response.status,
     headers: response.headers,

@@ -36,12 +36,8 @@ export function chatResponder(resolved: Resolved<"model" | "prompt" | "skill">, 
   const scripted = spec.tools?.map(unwrapTool) ?? [];
   const { instructions, compose, builtInTools = [] } = design;
   if (model === undefined) {
-    const hint = "Give the subject a model, or list models under candidates.";
-    throw new ProofmarkError("invalid_value", `The ${spec.kind} subject names no model`, {
-      at,
-      hint,
-      remedy: { action: "set_subject_model" },
-    });
+    const remedy = { action: "set_subject_model" } as const;
+    throw new ProofmarkError("invalid_value", `The ${spec.kind} subject names no model`, { at, remedy });
   }
   const offered = [...builtInTools, ...scripted].map(({ name, description, parameters }) => ({
     name,
