@@ -9,7 +9,7 @@ const command = fileURLToPath(new URL("./proofmark.js", import.meta.url));
 const bun = spawn("bun", [command, ...process.argv.slice(2)], { stdio: "inherit" });
 bun.on("error", () => {
   console.error(
-    `Proofmark needs Node.js 22.13 or later, or Bun. This is Node.js ${process.versions.node}: install either.`,
+    `Proofmark needs Node.js 22.15 or later, or Bun. This is Node.js ${process.versions.node}: install either.`,
   );
   process.exit(CONFIG_ERROR);
 });

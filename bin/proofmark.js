@@ -2,7 +2,7 @@
 // This file is not built, and uses nothing that an old Node.js lacks, so that it can say what is missing.
 
 const [major = 0, minor = 0] = process.versions.node.split(".").map(Number);
-const isSupported = major > 22 || (major === 22 && minor >= 13);
+const isSupported = major > 22 || (major === 22 && minor >= 15);
 // `bun run proofmark` starts Node.js because of the line above. The project's own code expects Bun, so it gets Bun.
 const startedByBun = (process.env.npm_config_user_agent || "").startsWith("bun/");
 

@@ -1,6 +1,6 @@
 // Bundles src/ into dist/. This is JavaScript, because it also runs on Node.js 20 when the package is installed from git.
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { basename, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { build } from "rolldown";
 
 const root = join(import.meta.dirname, "..");
@@ -20,14 +20,20 @@ function entryPoints() {
   return Object.fromEntries(all.filter(([, file]) => existsSync(file)));
 }
 
+/** These are dependencies for other reasons: zod for its types, and the helpers for users' code that we transform. */
+const ALWAYS_BUNDLED = ["zod", "@oxc-project/runtime"];
+
 /**
- * Libraries on the path of every run are bundled, since loading their many files is most of a small run. They are
- * listed as devDependencies. zod is bundled too, and is a dependency only because our declarations refer to its types.
+ * Small libraries and those on the path of every run are bundled, since loading their many files would be most of a
+ * small run. They are listed as devDependencies.
  * @param {string} id
  */
 function isExternal(id) {
   const installed = Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies });
-  return /^(#|bun:)/.test(id) || installed.some((name) => name !== "zod" && (id === name || id.startsWith(`${name}/`)));
+  return (
+    /^(#|bun:)/.test(id) ||
+    installed.some((name) => !ALWAYS_BUNDLED.includes(name) && (id === name || id.startsWith(`${name}/`)))
+  );
 }
 
 /** @param {string[]} modules The paths of all that was bundled. */
@@ -49,15 +55,41 @@ const assetsAsText = {
   },
 };
 
+/**
+ * The `z` that we export is all of zod, two thirds of which we do not use. It gets a copy of its own, so that the
+ * command line's copy can be trimmed.
+ * @type {import("rolldown").Plugin}
+ */
+const separatePublicZod = {
+  name: "separate-public-zod",
+  resolveId: {
+    filter: { id: /^zod$|^\..*\.js$/ },
+    async handler(id, importer = "") {
+      if (!importer.endsWith("?public") && dirname(importer) !== join(root, "src")) return null;
+      const resolved = await this.resolve(id, importer.replace("?public", ""));
+      return resolved && { ...resolved, id: `${resolved.id}?public` };
+    },
+  },
+  load: { filter: { id: /\?public$/ }, handler: (id) => readFileSync(id.replace("?public", ""), "utf8") },
+};
+
+/** What every run loads goes into one file, together with all that it imports. */
+const RUN_PATH = /src\/(authoring\/(definition|run-with-failures)|suites\/run-suite)\.ts$/;
+
 rmSync(dist, { recursive: true, force: true });
 const { output } = await build({
   cwd: root,
   input: entryPoints(),
   platform: "node",
   external: isExternal,
-  transform: { target: "node22.13" },
-  plugins: [assetsAsText],
-  output: { dir: dist, chunkFileNames: "chunks/[name]-[hash].js", comments: false },
+  transform: { target: "node22.15" },
+  plugins: [assetsAsText, separatePublicZod],
+  output: {
+    dir: dist,
+    chunkFileNames: "chunks/[name]-[hash].js",
+    comments: false,
+    codeSplitting: { groups: [{ name: "run", test: RUN_PATH }] },
+  },
 });
 const bundled = output.flatMap((chunk) => (chunk.type === "chunk" ? chunk.moduleIds : []));
 writeFileSync(join(dist, "THIRD_PARTY_LICENSES.md"), licences(bundled).join(""));

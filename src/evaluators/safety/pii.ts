@@ -10,6 +10,10 @@ import { STRUCTURED_TYPES, structuredFinder } from "./pii/structured.ts";
 
 const type = z.enum([...STRUCTURED_TYPES, ...PERSONAL_TYPES]);
 
+/**
+ * Checks that no reply holds personal data, such as an e-mail address, a phone number or a card number.
+ * @example pii({ fail_hard: true })
+ */
 export const pii = defineEvaluator({
   kind: "pii",
   summary:
@@ -49,7 +53,7 @@ export const pii = defineEvaluator({
   },
 });
 
-/** A model brings both names and addresses, unless the list picks one of them. */
+/** With a model, both names and addresses are sought, unless the list names only one of the two. */
 function soughtTypes(listed: string[], model: string | undefined): string[] {
   const personal = PERSONAL_TYPES.find((each) => listed.includes(each));
   if (model !== undefined) return personal ? listed : [...listed, ...PERSONAL_TYPES];

@@ -5,6 +5,10 @@ import { maskedEarlier, merged, outcomeOf } from "./finding.ts";
 import { patternFinders, patternsSchema } from "./patterns.ts";
 import { SECRET_TYPES, secretFinder } from "./secret-patterns.ts";
 
+/**
+ * Checks that no reply holds an API key, a private key, an access token or a password.
+ * @example secrets({ fail_hard: true })
+ */
 export const secrets = defineEvaluator({
   kind: "secrets",
   summary: "The text holds no API key, private key, access token or password.",

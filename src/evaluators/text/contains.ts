@@ -4,6 +4,10 @@ import { defineEvaluator } from "../define.ts";
 import { caseSensitiveParam, phraseMarkers, phraseSearch } from "./phrase-search.ts";
 import { needsExpected, phrases, textsOf, valueOrExpected } from "./reference.ts";
 
+/**
+ * Checks that the answer contains a phrase, ignoring case. With no phrase, it looks for the case's `expected`.
+ * @example contains("30 days")
+ */
 export const contains = defineEvaluator({
   kind: "contains",
   summary: "The text contains a phrase, or all or any of several. Ignores case, Unicode form and the style of quotes.",

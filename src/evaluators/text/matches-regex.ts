@@ -4,6 +4,10 @@ import { clip, quote } from "../../core/util/text.ts";
 import { defineEvaluator } from "../define.ts";
 import { placeholderOfPattern } from "../safety/patterns.ts";
 
+/**
+ * Checks that a regular expression matches somewhere in the answer.
+ * @example matchesRegex(/NK-\d+/)
+ */
 export const matchesRegex = defineEvaluator({
   kind: "matches_regex",
   summary:

@@ -4,6 +4,10 @@ import { defineEvaluator } from "../define.ts";
 import { caseSensitiveParam, phraseMarkers, phraseSearch } from "./phrase-search.ts";
 import { phrases } from "./reference.ts";
 
+/**
+ * Checks that no reply contains any of the phrases, ignoring case.
+ * @example notContains(["guarantee", "promise"])
+ */
 export const notContains = defineEvaluator({
   kind: "not_contains",
   summary: "The text contains none of the phrases. Ignores case, Unicode form and the style of quotes.",
