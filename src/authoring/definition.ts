@@ -2,15 +2,15 @@ import { relative } from "node:path";
 import { diskFiles, readText } from "../core/config/files.ts";
 import { scopeOfFile } from "../core/config/load-config.ts";
 import type { Scope } from "../core/config/scope.ts";
-import { validate } from "../core/config/validate.ts";
-import { locate, parseYaml } from "../core/config/yaml.ts";
+import { isRecord, validate } from "../core/config/validate.ts";
+import { copyLocation, locate, parseYaml } from "../core/config/yaml.ts";
 import { type Location, ProofmarkError } from "../core/errors.ts";
 import { hashOf } from "../core/util/hash.ts";
 import { suggest } from "../core/util/nearest.ts";
-import type { Dataset } from "../datasets/dataset.ts";
+import { type Dataset, NO_ROWS } from "../datasets/dataset.ts";
 import { createDataset } from "../datasets/index.ts";
 import type { Evaluation } from "../engine/evaluation.ts";
-import { claim } from "../engine/plan/checklist.ts";
+import { uniqueName } from "../core/util/unique-name.ts";
 import { parseEntry } from "../evaluators/entry.ts";
 import { type MetricSpec, parseMetric } from "../metrics/entry.ts";
 import { overallScore } from "../metrics/overall-score.ts";
@@ -21,31 +21,24 @@ import type { SuiteSource } from "../suites/run-suite.ts";
 import { type CandidateEntry, definitionSchema } from "./schema.ts";
 import { nameOfFile } from "./suite-name.ts";
 
-export interface Origin {
-  /** Used where the document did not come from YAML. */
+export interface DefinitionOrigin {
+  /** Where errors are located if the document did not come from YAML. */
   at?: Location;
-  /** Stands in for the document's own, as sampled traffic does. */
+  /** Replaces the document's own dataset, for instance with sampled traffic. */
   dataset?: Dataset;
 }
-
-/** A `traffic` subject needs no dataset, but then only the service has its cases. */
-const TRAFFIC_ELSEWHERE: Dataset = {
-  cases() {
-    throw new ProofmarkError("traffic_elsewhere", "A traffic subject has no rows here");
-  },
-  hash: async () => "",
-};
 
 /** A Definition file as parsed, and not yet validated. */
 export async function readDocument(path: string): Promise<unknown> {
   return parseYaml(await readText(diskFiles("."), path), relative(".", path));
 }
 
-/** A Definition file, named even when it turns out to be invalid. */
+/** A Definition file as a suite to run. It has a name even if the file turns out to be invalid. */
 export async function definitionSource(path: string): Promise<SuiteSource> {
   const file = relative(".", path);
   const read = readDocument(path);
-  const name: unknown = Object(Object(await read.catch(() => undefined)).metadata).name;
+  const document = await read.catch(() => undefined);
+  const name = isRecord(document) && isRecord(document.metadata) ? document.metadata.name : undefined;
   return {
     name: ["string", "number"].includes(typeof name) ? String(name) : nameOfFile(path),
     file,
@@ -54,7 +47,7 @@ export async function definitionSource(path: string): Promise<SuiteSource> {
 }
 
 /** Validates a parsed Definition. Pass the value as `parseYaml` gave it, so that errors have their lines. */
-export function toEvaluation(document: unknown, scope: Scope, origin: Origin = {}): Evaluation {
+export function toEvaluation(document: unknown, scope: Scope, origin: DefinitionOrigin = {}): Evaluation {
   const { metadata, spec } = validate(definitionSchema, document, { label: "the Definition", at: origin.at });
   const written = (document as { spec: Record<string, unknown> }).spec;
   const at = (key: string, index?: number): Location | undefined =>
@@ -76,6 +69,7 @@ export function toEvaluation(document: unknown, scope: Scope, origin: Origin = {
   if (regression !== undefined) metrics.push(parseMetric({ ...noRegression(), params: regression }, at("thresholds")));
   // The dataset has a hash of its own, and neither concurrency nor a monitor changes a result.
   const { dataset, concurrency, monitor, ...deciding } = spec;
+  const awaitsTraffic = subject.kind === "traffic" && dataset === undefined && !origin.dataset;
   return {
     name: metadata.name,
     file: origin.at?.file,
@@ -86,14 +80,13 @@ export function toEvaluation(document: unknown, scope: Scope, origin: Origin = {
     judgeModel: spec.judge_model,
     trials: spec.trials,
     concurrency,
-    dataset:
-      origin.dataset ??
-      (subject.kind === "traffic" && dataset === undefined
-        ? TRAFFIC_ELSEWHERE
-        : createDataset(dataset, scope, at("dataset"))),
+    dataset: origin.dataset ?? (awaitsTraffic ? NO_ROWS : createDataset(dataset, scope, at("dataset"))),
+    awaitsTraffic,
     evaluators: (spec.evaluators ?? []).map((entry, index) => parseEntry(entry, at("evaluators", index))),
-    metrics: withHeadlines(metrics, spec.thresholds?.overall_score),
+    metrics: withStandardMetrics(metrics, spec.thresholds?.overall_score),
+    metadata,
     authoredBy: metadata.authored_by,
+    monitor: monitor ? copyLocation(written.monitor, monitor) : undefined,
     hash: hashOf(deciding),
   };
 }
@@ -110,19 +103,19 @@ function nameCandidates(entries: CandidateEntry[], at?: Location): Candidate[] {
   });
 }
 
-/** Every run reports `overall_score` and `pass_rate`; a listed metric of that kind and name is that same figure. */
-function withHeadlines(listed: MetricSpec[], min: number | undefined): MetricSpec[] {
+/** Puts `overall_score` and `pass_rate` first, since every run reports them. A metric of that name is not repeated. */
+function withStandardMetrics(listed: MetricSpec[], min: number | undefined): MetricSpec[] {
   const own = (kind: string): MetricSpec | undefined =>
     listed.find((each) => each.kind === kind && each.name === kind && !each.tag);
-  const headlines = [
+  const standard = [
     (min === undefined && own("overall_score")) || parseMetric(overallScore({ min })),
     own("pass_rate") ?? parseMetric({ kind: "pass_rate" }),
   ];
   const taken = new Set<string>();
-  return [...new Set([...headlines, ...listed])].map((metric) => {
+  return [...new Set([...standard, ...listed])].map((metric) => {
     if (taken.has(metric.name) && !metric.name.startsWith(metric.kind)) {
       throw new ProofmarkError("duplicate_name", `The name "${metric.name}" is taken`, { at: metric.at });
     }
-    return { ...metric, name: claim(metric.name, taken) };
+    return { ...metric, name: uniqueName(metric.name, taken) };
   });
 }

@@ -1,21 +1,19 @@
 import { statSync } from "node:fs";
 import { basename, dirname } from "node:path";
-import { configSchema } from "../core/config/config.ts";
+import { defaultConfig } from "../core/config/load-config.ts";
 import { diskFiles, openFile, readText } from "../core/config/files.ts";
-import { createGateway } from "../gateway/index.ts";
 import type { Draft } from "../service/runs/request.ts";
 import { resolveSubject } from "../subjects/resolve/resolve.ts";
 import type { SpecOf } from "../subjects/spec.ts";
 
-/** A skill's folder, or a prompt's file read as a Definition's `ref` would read it. */
+/** Reads an unpublished skill or prompt. A prompt's file is read in the same way as when a Definition names it. */
 export async function readDraft(path: string): Promise<Draft> {
   if (basename(path) === "SKILL.md") return readSkill(dirname(path));
   if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) return readSkill(path);
   const files = diskFiles(dirname(path));
   openFile(files, basename(path));
-  const config = { ...configSchema.parse({}), files };
-  const setup = { files, config, trusted: false, gateway: createGateway({ config, concurrency: 1, env: {} }) };
-  const { spec } = await resolveSubject({ kind: "prompt", file: basename(path) }, { name: "draft" }, setup);
+  const scope = { files, config: defaultConfig(files), trusted: false };
+  const { spec } = await resolveSubject({ kind: "prompt", file: basename(path) }, { name: "draft" }, scope);
   const { messages, template, model, params, tools } = spec as SpecOf<"prompt">;
   return { messages, template, model, params, tools };
 }

@@ -1,3 +1,4 @@
+import type { MonitorSettings } from "../core/config/monitor-schema.ts";
 import type { Scope } from "../core/config/scope.ts";
 import type { Dataset } from "../datasets/dataset.ts";
 import type { CheckSpec } from "../evaluators/entry.ts";
@@ -5,7 +6,7 @@ import type { MetricSpec } from "../metrics/entry.ts";
 import type { SubjectSpec } from "../subjects/index.ts";
 import type { Candidate } from "../subjects/subject.ts";
 
-/** A Definition or a `defineEval` call, validated and ready to run. */
+/** A Definition or a `defineEval` call, validated. Nothing in it has been set up to call a model yet. */
 export interface Evaluation {
   name: string;
   /** Where it was written, as messages show it. */
@@ -19,11 +20,17 @@ export interface Evaluation {
   trials: number;
   concurrency?: number;
   dataset: Dataset;
+  /** True for a `traffic` subject that names no dataset. Its `dataset` is empty, as only the service has its cases. */
+  awaitsTraffic: boolean;
   evaluators: CheckSpec[];
   /** Starts with `overall_score` and `pass_rate`, gated or not. */
   metrics: MetricSpec[];
+  /** As written. The service can store an evaluation under another `name`. */
+  metadata: { name: string; description?: string; labels?: Record<string, string> };
   authoredBy?: string;
-  /** Of everything that the author wrote in it. */
+  /** `spec.monitor` with its defaults filled in. `locate` finds its lines. */
+  monitor?: MonitorSettings;
+  /** A hash of everything that the author wrote and that can change a result, except for the dataset. */
   hash: string;
 }
 

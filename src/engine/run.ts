@@ -3,18 +3,18 @@ import type { CaseResult } from "../core/model/result.ts";
 import type { RunRecord } from "../core/model/run.ts";
 import { newRunId } from "../core/model/run-id.ts";
 import { plural } from "../core/util/text.ts";
-import { EARLY_STOP_RISK, EarlyStop, type Settled } from "./baseline/early-stop.ts";
-import { type Execution, execute } from "./execute/execute.ts";
-import { asEvidence } from "./masking/results.ts";
-import { resultsDue } from "./plan/candidates.ts";
+import { EARLY_STOP_RISK, EarlyStop, type Settled } from "./baseline/early-earlyStop.ts";
+import { type ExecuteOptions, execute } from "./execute/execute.ts";
+import { erroredIfUnreadable } from "./masking/results.ts";
+import { totalResults } from "./plan/candidates.ts";
 import { JudgeModels } from "./plan/judge-models.ts";
 import type { Plan } from "./plan/plan.ts";
 import { provenanceOf, VERSIONS } from "./plan/provenance.ts";
-import type { Rules } from "./verdict/rules.ts";
+import type { VerdictRules } from "./verdict/rules.ts";
 import { discardStaleVerdicts } from "./verdict/stale-verdicts.ts";
 import { Verdict } from "./verdict/verdict.ts";
 
-/** The record of a run that reached no verdict of its own. */
+/** The record of a run that an error kept from reaching a verdict. It counts as a failure. */
 export function failedRun(suite: string, error: ProofmarkError, known: Partial<RunRecord> = {}): RunRecord {
   const outcome: Pick<RunRecord, "verdict" | "classification" | "reasons"> = {
     verdict: "fail",
@@ -52,13 +52,13 @@ export class RunTally {
   private readonly verdict: Verdict;
   readonly judges = new JudgeModels();
 
-  constructor(private readonly rules: Rules) {
+  constructor(private readonly rules: VerdictRules) {
     this.verdict = new Verdict(rules);
   }
 
-  /** Gives the result as it was counted. */
+  /** Returns the result as it was counted, which differs if a masked secret made it unusable. */
   add(stored: CaseResult): CaseResult {
-    const result = asEvidence(stored, this.rules.gates);
+    const result = erroredIfUnreadable(stored, this.rules.gates);
     this.verdict.add(result);
     this.judges.add(result);
     return result;
@@ -78,26 +78,26 @@ export class RunTally {
   }
 }
 
-type Settings = Omit<Execution, "onResult" | "cases"> & Partial<Execution>;
+type RunOptions = Omit<ExecuteOptions, "onResult"> & Partial<Pick<ExecuteOptions, "onResult">>;
 
-/** The one way from a plan to a verdict. A journal that holds results is resumed. */
-export async function runPlan(plan: Plan, opened: RunRecord, execution: Settings): Promise<RunRecord> {
+/** Executes a plan and decides its verdict. `opened` comes from `openRun`. A journal that holds results is resumed. */
+export async function runPlan(plan: Plan, opened: RunRecord, options: RunOptions): Promise<RunRecord> {
   const started = performance.now();
-  const first = await executeAndCount(plan, execution);
+  const first = await executeAndCount(plan, options);
   const notes = [...opened.notes];
-  if (first.kept > 0) notes.push(`Resumed: ${plural(first.kept, "finished case")} not run again.`);
-  let { tally, stop } = first;
+  if (first.resumed > 0) notes.push(`Resumed: ${plural(first.resumed, "finished case")} not run again.`);
+  let { tally, earlyStop } = first;
   let { provenance } = opened;
-  if (await discardStaleVerdicts(plan, execution.journal, first.kept > 0 ? first.judgesNow : undefined)) {
+  if (await discardStaleVerdicts(plan, options.journal, first.resumed > 0 ? first.judgesNow : undefined)) {
     notes.push("The judge has changed, so the cases with an earlier verdict were judged again.");
     provenance = { ...provenance, judgesChanged: tally.judges.mixed.map(([judge]) => judge) };
-    // The caller has seen the results that stand, and now gets those that replace the others.
-    const onResult: Execution["onResult"] = (result, earlier) => void (earlier || execution.onResult?.(result, false));
-    ({ tally, stop } = await executeAndCount(plan, { ...execution, onResult }));
+    // The caller has seen every result once, so the second pass reports only those that it replaces.
+    const onResult: ExecuteOptions["onResult"] = (result, earlier) => void (earlier || options.onResult?.(result, false));
+    ({ tally, earlyStop } = await executeAndCount(plan, { ...options, onResult }));
   }
-  const settled = stop?.settled();
+  const settled = earlyStop?.settled();
   if (plan.options.earlyStop && !settled) {
-    notes.push(`Did not stop early: ${stop?.whyNot() ?? "no mean score or pass rate has a threshold"}.`);
+    notes.push(`Did not stop early: ${earlyStop?.whyNot() ?? "no mean score or pass rate has a threshold"}.`);
   }
   const record = tally.close(
     { ...opened, notes, provenance },
@@ -106,42 +106,42 @@ export async function runPlan(plan: Plan, opened: RunRecord, execution: Settings
   );
   if (!settled) return record;
   const ran = record.candidates.reduce((sum, { cases }) => sum + cases.total, 0);
-  return { ...record, earlyStop: { ran, of: resultsDue(plan.gated), risk: EARLY_STOP_RISK } };
+  return { ...record, earlyStop: { ran, of: totalResults(plan.gated), risk: EARLY_STOP_RISK } };
 }
 
-interface Counted {
+interface ExecutionPass {
   tally: RunTally;
-  stop?: EarlyStop;
+  earlyStop?: EarlyStop;
   /** How many results the journal already had. */
-  kept: number;
+  resumed: number;
   /** The models that gave the latest verdicts. */
   judgesNow: CaseResult["judges"];
 }
 
-async function executeAndCount(plan: Plan, execution: Settings): Promise<Counted> {
+async function executeAndCount(plan: Plan, options: RunOptions): Promise<ExecutionPass> {
   const tally = new RunTally(plan);
-  const stop = plan.options.earlyStop ? await EarlyStop.create(plan) : undefined;
-  let kept = 0;
+  const earlyStop = plan.options.earlyStop ? await EarlyStop.create(plan) : undefined;
+  let resumed = 0;
   let judgesNow: CaseResult["judges"];
   let isRevised = false;
   await execute(plan, {
-    cases: stop && (() => stop.cases()),
-    ...execution,
+    cases: earlyStop && (() => earlyStop.cases()),
+    ...options,
     onResult(stored, earlier) {
       const result = tally.add(stored);
-      if (earlier) kept++;
+      if (earlier) resumed++;
       else if (result.judges && !result.masked) judgesNow = { ...judgesNow, ...result.judges };
-      stop?.add(result);
-      execution.onResult?.(result, earlier);
+      earlyStop?.add(result);
+      options.onResult?.(result, earlier);
     },
     onRevised(result) {
       isRevised = true;
-      execution.onResult?.(result, false);
+      options.onResult?.(result, false);
     },
   });
-  if (!isRevised) return { tally, stop, kept, judgesNow };
-  // A tally keeps only sums, so it cannot take back the result that was replaced. Nor does an early stop stand.
+  if (!isRevised) return { tally, earlyStop, resumed, judgesNow };
+  // A tally keeps only sums, so it cannot take back the result that was replaced. The early stop no longer holds either.
   const recounted = new RunTally(plan);
-  for await (const result of execution.journal.results()) recounted.add(result);
-  return { tally: recounted, kept, judgesNow };
+  for await (const result of options.journal.results()) recounted.add(result);
+  return { tally: recounted, resumed, judgesNow };
 }

@@ -1,6 +1,7 @@
 import { isMap, isScalar, isSeq, LineCounter, parseAllDocuments, visit } from "yaml";
 import { type Location, messageOf, ProofmarkError } from "../errors.ts";
 import { unrounded } from "../util/long-integers.ts";
+import type { Files } from "./files.ts";
 
 interface Origin {
   at: Location;
@@ -29,7 +30,15 @@ const LIKELY_CAUSES: [sign: RegExp, hint: string][] = [
   [/(^ *|[:-])\u00a0/m, "It has no-break spaces; replace them with plain ones."],
 ];
 
-export function parseYaml(text: string, file: string): unknown {
+/** Parsing takes much time and memory, so a YAML file that was uploaded may not be longer than this. */
+const MAX_UPLOADED_CHARACTERS = 200_000;
+
+/** `file` names the text in errors. `source` is where it was read from, if a Definition refers to it. */
+export function parseYaml(text: string, file: string, source?: Pick<Files, "directory">): unknown {
+  if (source && source.directory === undefined && text.length > MAX_UPLOADED_CHARACTERS) {
+    const reason = `The service reads at most ${MAX_UPLOADED_CHARACTERS.toLocaleString("en")} characters of such a file`;
+    throw new ProofmarkError("too_large", reason, { at: { file }, hint: "Keep rows in CSV or JSONL, or split it." });
+  }
   return adoptYaml(readYaml(text, file));
 }
 
@@ -103,6 +112,13 @@ export function locate(container: unknown, key?: PropertyKey): Location | undefi
   const origin = origins.get(container as object);
   const entry = key === undefined ? undefined : origin?.entries.get(key);
   return origin && entry ? { file: origin.at.file, line: entry.line } : origin?.at;
+}
+
+/** Lets `locate` and `spelling` answer for a copy of a parsed mapping or list as they do for the original. */
+export function copyLocation<Copy extends object>(original: unknown, copy: Copy): Copy {
+  const origin = origins.get(original as object);
+  if (origin) origins.set(copy, origin);
+  return copy;
 }
 
 /** A scalar entry as its author typed it: `007` and `1.10`, where YAML reads 7 and 1.1. */

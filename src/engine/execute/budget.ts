@@ -2,52 +2,92 @@ import { ProofmarkError } from "../../core/errors.ts";
 import type { CaseResult } from "../../core/model/result.ts";
 import { atLeast } from "../../core/model/score.ts";
 import type { Spend } from "../../core/model/spend.ts";
+import { plural } from "../../core/util/text.ts";
 
-/** Lets no call start once the cap is reached. Calls already under way finish, and are paid for. */
+export interface BudgetLimits {
+  eur?: number;
+  calls?: number;
+  /** Counts a call of unknown price as free. By default, such a call ends a budget that limits euros. */
+  allowUnpriced?: boolean;
+}
+
+export interface BudgetUsed {
+  eur: number;
+  calls: number;
+}
+
+/** Lets no call start once a limit is reached. Calls that are already under way finish, and are paid for. */
 export class Budget {
-  private spentEur = 0;
-  private dearestCase = 0;
-  private casesSeen = 0;
-  private unpriced = false;
+  private highestCaseCost = 0;
+  private finishedCases = 0;
+  private hasUnpricedCall = false;
 
-  constructor(private readonly capEur?: number) {}
+  /** `used` is updated in place, so that a caller can store it and go on from it later. */
+  constructor(
+    private readonly limits: BudgetLimits = {},
+    private readonly used: BudgetUsed = { eur: 0, calls: 0 },
+  ) {}
 
+  /** Counts a call that is about to start, or throws if it may not. */
   admit(): void {
     this.requireKnownCost();
-    if (this.capEur === undefined || !atLeast(this.spentEur, this.capEur)) return;
-    throw new ProofmarkError("budget_spent", `The budget of €${this.capEur} is spent`);
+    const { eur, calls = Infinity } = this.limits;
+    if (this.isMoneySpent) throw new ProofmarkError("budget_spent", `The budget of €${eur} is spent`);
+    if (this.used.calls >= calls) {
+      const remedy = { action: "raise_limit", limit: "calls" } as const;
+      throw new ProofmarkError("budget_spent", `The cap of ${plural(calls, "call")} is reached`, { remedy });
+    }
+    this.used.calls++;
   }
 
-  /**
-   * How many cases may be under way, so that together they can't run far past the cap: one until a cost is known,
-   * then gradually as many as the money left would pay for at the dearest cost so far.
-   */
-  get room(): number {
-    if (this.capEur === undefined || atLeast(this.spentEur, this.capEur)) return Infinity;
-    return Math.max(1, Math.min(this.casesSeen, Math.floor((this.capEur - this.spentEur) / this.dearestCase)));
+  /** Adds the cost of a call that `admit` has counted. */
+  record({ eur }: Spend): void {
+    this.used.eur += eur ?? 0;
+    this.hasUnpricedCall ||= eur === null;
   }
 
-  noteCase({ spend = {} }: CaseResult): void {
-    this.casesSeen++;
-    this.dearestCase = Math.max(this.dearestCase, eurOf(spend));
+  /** Whether this many more calls may start. It is for a caller that reserves calls ahead, instead of using `admit`. */
+  covers(calls: number): boolean {
+    return !this.isMoneySpent && this.used.calls + calls <= (this.limits.calls ?? Infinity);
+  }
+
+  /** Adds both the number and the cost of calls that did not go through `admit`. */
+  charge(spend: Spend): void {
+    this.used.calls += spend.calls;
+    this.record(spend);
   }
 
   requireKnownCost(): void {
-    if (this.capEur === undefined || !this.unpriced) return;
+    if (this.limits.eur === undefined || this.limits.allowUnpriced || !this.hasUnpricedCall) return;
     throw new ProofmarkError("price_unknown", "A call had no known cost, so the budget cannot be kept");
   }
 
-  record({ eur }: Spend): void {
-    this.spentEur += eur ?? 0;
-    this.unpriced ||= eur === null;
+  /**
+   * How many cases may run at once without going far past the limit on euros. It starts at one, and grows with each
+   * finished case, up to as many as the money left would pay for at the highest cost of a case so far.
+   */
+  get maxConcurrentCases(): number {
+    const { eur, allowUnpriced } = this.limits;
+    if (eur === undefined || allowUnpriced || this.isMoneySpent) return Infinity;
+    return Math.max(1, Math.min(this.finishedCases, Math.floor((eur - this.used.eur) / this.highestCaseCost)));
   }
 
-  /** What a resumed run is known to have spent counts too. */
-  recordEarlier({ spend = {} }: CaseResult): void {
-    this.spentEur += eurOf(spend);
+  noteFinishedCase(result: CaseResult): void {
+    if (this.limits.eur === undefined) return;
+    this.finishedCases++;
+    this.highestCaseCost = Math.max(this.highestCaseCost, costOf(result));
+  }
+
+  /** Counts what a run spent on a case before it was resumed. */
+  recordEarlier(result: CaseResult): void {
+    this.used.eur += costOf(result);
+  }
+
+  private get isMoneySpent(): boolean {
+    return this.limits.eur !== undefined && atLeast(this.used.eur, this.limits.eur);
   }
 }
 
-function eurOf(spend: Record<string, Spend>): number {
+function costOf({ spend = {} }: CaseResult): number {
   return Object.values(spend).reduce((sum, { eur }) => sum + (eur ?? 0), 0);
 }

@@ -3,155 +3,173 @@ import type { Case } from "../../core/model/case.ts";
 import { type CaseResult, keyOf, type ResultKey } from "../../core/model/result.ts";
 import { hasUserCode, withOrigin } from "../../core/user-code/modules.ts";
 import { Pace } from "../../core/util/pace.ts";
-import type { Job, Plan } from "../plan/plan.ts";
+import type { CaseRun, Plan } from "../plan/plan.ts";
 import { Budget } from "./budget.ts";
 import type { Journal } from "./journal.ts";
 import type { Party } from "./late-errors.ts";
-import { type JobContext, runJob } from "./run-job.ts";
+import { type RunContext, runCase } from "./run-case.ts";
 
-export interface Execution {
+export interface ExecuteOptions {
   journal: Journal;
-  /** Its reason, a ProofmarkError, becomes the error of every case that it leaves unfinished. */
+  /** Stops the run. Its reason, a ProofmarkError, becomes the error of every case that is left unfinished. */
   signal?: AbortSignal;
-  /** A part of the plan's cases, for a worker that shares the run with others. Called once or twice. */
+  /** Only a part of the plan's cases, for a worker that shares the run with others. It may be called twice. */
   cases?(): AsyncIterable<Case[]> | Iterable<Case[]>;
-  /** Shared with calls outside this run. By default, the run has one of its own. */
+  /** A budget that is shared with calls outside this run. By default, the run has one of its own. */
   budget?: Budget;
-  /** Sees each job's result once, `earlier` when it was finished before this call. */
+  /** Gets each result once. `earlier` is true for a result that the journal already had. */
   onResult(result: CaseResult, earlier: boolean): void;
-  /** Sees the errored result that has replaced one of those, when work that the case left running went wrong. */
+  /** Gets the errored result that replaces a reported one, when work that its case left running fails later. */
   onRevised?(result: CaseResult): void;
 }
 
-/** Runs the jobs that the journal lacks or holds as errored, and leaves it with a result for every job. */
-export async function execute(plan: Plan, execution: Execution): Promise<void> {
-  const { journal, onResult, budget = new Budget(plan.options.budgetEur) } = execution;
+/** Runs every case that the journal lacks or holds as errored, several at a time, and appends each result to it. */
+export async function execute(plan: Plan, options: ExecuteOptions): Promise<void> {
+  const { journal, onResult, budget = new Budget({ eur: plan.options.budgetEur }) } = options;
   const abort = new AbortController();
-  const signal = execution.signal ? AbortSignal.any([execution.signal, abort.signal]) : abort.signal;
-  // A connection that the journal opens must not pass for work that a case left running.
-  const find: JobContext["find"] = (key) => withOrigin(undefined, () => journal.find(key));
-  const context: JobContext = { signal, budget, find };
-  const finished = new Map<string, boolean>();
+  const signal = options.signal ? AbortSignal.any([options.signal, abort.signal]) : abort.signal;
+  // A connection that the journal opens must not be mistaken for work that a case left running.
+  const find: RunContext["find"] = (key) => withOrigin(undefined, () => journal.find(key));
+  const context: RunContext = { signal, budget, find };
+
+  const earlierStatus = new Map<string, CaseResult["status"]>();
   for await (const result of journal.results()) {
-    finished.set(keyOf(result), result.status !== "errored");
-    context.budget.recordEarlier(result);
+    earlierStatus.set(keyOf(result), result.status);
+    // A shared budget counted these calls when they were made.
+    if (!options.budget) budget.recordEarlier(result);
     if (result.status !== "errored") onResult(result, true);
   }
 
+  // A user's agents and checks run on this thread, where they can fail after their case has ended, or block other cases.
   using lateErrors = hasUserCode() ? new (await import("./late-errors.ts")).LateErrorWatch() : undefined;
   using stagger = lateErrors && !plan.recorded ? new (await import("./stagger.ts")).Stagger(plan) : undefined;
+  const running = new RunningTasks(abort);
 
-  let failure: ProofmarkError | undefined;
-  const perform = async (job: Job, pending: Promise<CaseResult>): Promise<void> => {
+  const record = async (run: CaseRun, pending: Promise<CaseResult>): Promise<void> => {
     const result = await pending;
     stagger?.noteEnd();
     if (result.error && !context.stopped && kindOfError(result.error.code).stopsRun) {
       context.stopped = ProofmarkError.restore(result.error);
-      // Calls under way when the money runs out are paid for, so their answers are kept.
+      // Calls that are under way when the money runs out are paid for, so they may finish.
       if (result.error.code !== "budget_spent") abort.abort(context.stopped);
     }
-    if (plan.options.budgetEur !== undefined) context.budget.noteCase(result);
-    const costly = !context.stopped && (job.entrant.subject !== undefined || result.spend !== undefined);
+    budget.noteFinishedCase(result);
+    const costly = !context.stopped && (run.entrant.subject !== undefined || result.spend !== undefined);
     const writing = journal.append(result, costly);
     if (writing) await writing;
     onResult(result, false);
   };
 
-  let running = 0;
-  let wake = (): void => {};
-  const release = (): void => {
-    running--;
-    wake();
-  };
-  const fail = (error: unknown): void => {
-    failure ??= toProofmarkError(error);
-    abort.abort(failure);
-    release();
-  };
-  const vacancy = (): Promise<void> => new Promise((resolve) => (wake = resolve));
-  const drain = async (): Promise<void> => {
-    while (running > 0) await vacancy();
-  };
-
-  /** `retry`: the journal holds an errored result of the job. */
-  const start = (job: Job, retry: boolean): void => {
-    const run = async (): Promise<CaseResult> => {
+  let lastRevision: Promise<void> = Promise.resolve();
+  const start = (run: CaseRun, isRetry: boolean): void => {
+    const work = async (): Promise<CaseResult> => {
       if (signal.aborted) context.stopped ??= toProofmarkError(signal.reason, "interrupted");
-      return runJob(plan, job, context, retry ? await find(keyOfJob(job)) : undefined);
+      return runCase(plan, run, context, isRetry ? await find(keyOfRun(run)) : undefined);
     };
-    running++;
+    // Revisions are written one at a time, and each only after the result that it replaces.
+    const onLateError = (error: ProofmarkError, party: Party): void => {
+      lastRevision = running.add(
+        lastRevision.then(() => recording).then(() => reviseResult(options, keyOfRun(run), error, party)),
+      );
+    };
     stagger?.noteStart();
-    const recorded = perform(
-      job,
-      lateErrors
-        ? lateErrors.follow(
-            run,
-            reviser(keyOfJob(job), () => recorded),
-          )
-        : run(),
-    );
-    recorded.then(release, fail);
+    const recording = record(run, lateErrors ? lateErrors.follow(work, onLateError) : work());
+    void running.add(recording);
   };
-
-  let revising: Promise<unknown> = Promise.resolve();
-  const reviser =
-    (key: ResultKey, recorded: () => Promise<void>) =>
-    (error: ProofmarkError, party: Party): void => {
-      running++;
-      revising = revising
-        .then(recorded)
-        .then(() => revise(execution, key, error, party))
-        .then(release, fail);
-    };
 
   const pace = new Pace();
-  for (const inPhase of phases(plan)) {
+  for (const isInPhase of phases(plan)) {
     try {
-      for await (const batch of execution.cases?.() ?? plan.cases()) {
-        for (const job of batch.flatMap(plan.jobsOf).filter(inPhase)) {
-          const done = finished.size > 0 ? finished.get(keyOf(keyOfJob(job))) : undefined;
-          if (done) continue;
-          while (running >= Math.min(plan.concurrency, context.budget.room)) await vacancy();
+      for await (const batch of options.cases?.() ?? plan.cases()) {
+        for (const run of batch.flatMap(plan.jobsOf).filter(isInPhase)) {
+          const status = earlierStatus.size > 0 ? earlierStatus.get(keyOf(keyOfRun(run))) : undefined;
+          if (status !== undefined && status !== "errored") continue;
+          while (running.count >= Math.min(plan.concurrency, budget.maxConcurrentCases)) await running.nextEnd();
           if (stagger) await stagger.letCasesRun();
           else if (pace.due) await pace.pause();
-          while (stagger && running > 0 && !signal.aborted && stagger.waitMs > 0) {
-            const timer = setTimeout(() => wake(), stagger.waitMs);
-            await vacancy();
-            clearTimeout(timer);
+          while (stagger && running.count > 0 && !signal.aborted && stagger.waitMs > 0) {
+            await running.nextEnd(stagger.waitMs);
           }
-          if (failure) throw failure;
-          start(job, done === false);
+          running.throwIfFailed();
+          start(run, status === "errored");
         }
       }
     } finally {
-      await drain();
+      await running.allEnded();
     }
-    if (failure) throw failure;
+    running.throwIfFailed();
   }
   await lateErrors?.settle(signal);
-  await drain();
-  if (failure) throw failure;
+  await running.allEnded();
+  running.throwIfFailed();
 }
 
-function keyOfJob({ testCase, entrant, trial }: Job): ResultKey {
+/** Counts the work that is under way. The first task that fails, as when a result cannot be written, aborts the rest. */
+class RunningTasks {
+  count = 0;
+  private failure: ProofmarkError | undefined;
+  private wake = (): void => {};
+
+  constructor(private readonly abort: AbortController) {}
+
+  /** The promise that it returns never rejects. */
+  add(task: Promise<void>): Promise<void> {
+    this.count++;
+    return task.then(this.onEnd, this.onFailure);
+  }
+
+  /** Waits until a task ends, or for `timeoutMs` at most. */
+  nextEnd(timeoutMs?: number): Promise<void> {
+    const ended = new Promise<void>((resolve) => (this.wake = resolve));
+    if (timeoutMs === undefined) return ended;
+    const timer = setTimeout(this.wake, timeoutMs);
+    return ended.finally(() => clearTimeout(timer));
+  }
+
+  async allEnded(): Promise<void> {
+    while (this.count > 0) await this.nextEnd();
+  }
+
+  throwIfFailed(): void {
+    if (this.failure) throw this.failure;
+  }
+
+  private readonly onEnd = (): void => {
+    this.count--;
+    this.wake();
+  };
+
+  private readonly onFailure = (error: unknown): void => {
+    this.failure ??= toProofmarkError(error);
+    this.abort.abort(this.failure);
+    this.onEnd();
+  };
+}
+
+function keyOfRun({ testCase, entrant, trial }: CaseRun): ResultKey {
   return { id: testCase.id, candidate: entrant.name, trial };
 }
 
+/** If a check reads the baseline candidate's answer, all of that candidate's cases run before any other's. */
+function phases({ survey, evaluation: { baseline } }: Plan): ((run: CaseRun) => boolean)[] {
+  if (!survey.needs.has("baseline")) return [() => true];
+  return [(run) => run.entrant.name === baseline, (run) => run.entrant.name !== baseline];
+}
+
 /** Replaces a result in the journal with an errored one, so that a resume or a report cannot take it for a pass. */
-async function revise(execution: Execution, key: ResultKey, error: ProofmarkError, party: Party): Promise<void> {
-  const { journal, onRevised = (result) => execution.onResult(result, false) } = execution;
+async function reviseResult(
+  options: ExecuteOptions,
+  key: ResultKey,
+  error: ProofmarkError,
+  party: Party,
+): Promise<void> {
+  const { journal, onRevised = (result) => options.onResult(result, false) } = options;
   const result = await journal.find(key);
   if (!result?.transcript || (result.status === "errored" && party === "check")) return;
   if (result.scores.some(({ failHard, passed }) => failHard && passed === false)) return;
-  // A transcript that carries an error is not reused, so a resume calls the agent again.
+  // A transcript that carries an error is not used again, so a resume calls the agent anew.
   const transcript = party === "agent" ? { ...result.transcript, error: error.message } : result.transcript;
   const revised: CaseResult = { ...result, status: "errored", score: null, transcript, error: storeError(error) };
   await journal.append(revised, true);
   if (result.status !== "errored") onRevised(revised);
-}
-
-/** A check that reads the baseline's answer needs the baseline to have gone first. */
-function phases({ survey, evaluation: { baseline } }: Plan): ((job: Job) => boolean)[] {
-  if (!survey.needs.has("baseline")) return [() => true];
-  return [(job) => job.entrant.name === baseline, (job) => job.entrant.name !== baseline];
 }

@@ -3,7 +3,7 @@ import type { FindResult } from "../plan/options.ts";
 
 /** Where a run's results go: a folder, the database or memory. A later result replaces an earlier one. */
 export interface Journal {
-  /** A `costly` result took a call, so it must be safe from a kill before the next call starts. */
+  /** A `costly` result took a paid call. It must be stored, safe from a kill of the process, before the next call. */
   append(result: CaseResult, costly: boolean): void | Promise<void>;
   /** The latest result of each case, candidate and trial. */
   results(): Iterable<CaseResult> | AsyncIterable<CaseResult>;

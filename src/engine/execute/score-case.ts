@@ -1,4 +1,4 @@
-import { kindOfError, ProofmarkError, toProofmarkError } from "../../core/errors.ts";
+import { kindOfError, ProofmarkError, storeError, toProofmarkError } from "../../core/errors.ts";
 import type { Case } from "../../core/model/case.ts";
 import type { Score } from "../../core/model/score.ts";
 import type { Call } from "../../core/model/spend.ts";
@@ -7,56 +7,68 @@ import { isBlankText } from "../../core/replies/answer.ts";
 import { abortable } from "../../core/util/abortable.ts";
 import { Pace } from "../../core/util/pace.ts";
 import { quote } from "../../core/util/text.ts";
-import { caseForStep, type Step } from "../plan/checklist.ts";
-import { errored, type Grading } from "../plan/grading.ts";
+import type { CaseResult } from "../../core/model/result.ts";
+import { caseSeenBy, type CaseCheck } from "../plan/checklist.ts";
 
-export interface Evidence {
-  testCase: Case;
-  transcript: Transcript;
-  call: Call;
-  /** The baseline candidate's transcript, or a throw when it has none. */
-  baseline(): Promise<Transcript>;
+/** The part of a result that its checks decide. */
+export type CaseGrade = Pick<CaseResult, "status" | "score" | "scores" | "error">;
+
+export function erroredGrade(error: ProofmarkError, scores: Score[] = []): CaseGrade {
+  return { status: "errored", score: null, scores, error: storeError(error) };
 }
 
-/** Runs a case's checks on its transcript. A hard failure ends it; an evaluator's error leaves it undecided. */
-export async function scoreCase(steps: Step[], evidence: Evidence): Promise<Grading> {
-  const { testCase, transcript, call } = evidence;
+export interface ScoringInput {
+  testCase: Case;
+  transcript: Transcript;
+  /** Goes with each model call that a check makes. */
+  call: Call;
+  /** Gives the baseline candidate's transcript, or throws if it has none. Only a check that compares with it asks. */
+  baseline?(): Promise<Transcript>;
+}
+
+/**
+ * Runs a case's checks on its transcript. A hard check, which must always pass, ends the case when it fails. A check
+ * that throws makes the case errored, because an error is never a score.
+ */
+export async function scoreCase(checks: CaseCheck[], input: ScoringInput): Promise<CaseGrade> {
+  const { testCase, transcript, call } = input;
   const unfinished = !transcript.completed || transcript.error !== null;
   const scores: Score[] = unfinished ? [unfinishedScore(transcript, testCase)] : [];
   let error: ProofmarkError | undefined;
 
   const pace = new Pace();
-  for (const step of steps) {
-    const hard = testCase.mustPass === true || step.check.spec.fail_hard === true;
+  for (const caseCheck of checks) {
+    const { check, name } = caseCheck;
+    const isHard = testCase.mustPass === true || check.spec.fail_hard === true;
     try {
       // Slow checks must not add up to a stall of the service. A local run keeps its cases in order instead.
-      if (!step.check.trusted && pace.due) {
+      if (!check.trusted && pace.due) {
         await pace.pause();
         call.signal.throwIfAborted();
       }
-      const own = seenBy(step, transcript, testCase);
-      const other = step.check.needs.includes("baseline") ? await evidence.baseline() : undefined;
-      // A check knows the baseline candidate by its being given the same object twice.
-      const baseline = other === transcript ? own : other && seenBy(step, other, testCase);
-      const sample = { testCase: caseForStep(testCase, step), transcript: own, baseline, call };
-      const pending = step.check.score(sample, step.name);
-      const found = pending instanceof Promise ? await abortable(pending, call.signal) : pending;
-      for (const score of found) if (score.name !== step.name) score.evaluator = step.name;
-      scores.push(...found);
-      if (!hard) continue;
-      // In a must_pass row, a grade with no pass mark can fail nothing by itself, and answers to its threshold.
-      for (const score of found) if (!step.check.unmarked || score.passed !== undefined) score.failHard = true;
-      if (found.some((score) => score.passed === false)) return { status: "failed", score: 0, scores };
+      const own = transcriptSeenBy(caseCheck, transcript, testCase);
+      const other = check.needs.includes("baseline") ? await input.baseline?.() : undefined;
+      // When the baseline candidate itself is scored, the check gets one object as both transcripts, and can tell by that.
+      const baseline = other === transcript ? own : other && transcriptSeenBy(caseCheck, other, testCase);
+      const sample = { testCase: caseSeenBy(caseCheck, testCase), transcript: own, baseline, call };
+      const pending = check.score(sample, name);
+      const given = pending instanceof Promise ? await abortable(pending, call.signal) : pending;
+      for (const score of given) if (score.name !== name) score.evaluator = name;
+      scores.push(...given);
+      if (!isHard) continue;
+      // Even in a must_pass row, a grade with no pass mark cannot fail the case. Only its threshold judges it.
+      for (const score of given) if (!check.unmarked || score.passed !== undefined) score.failHard = true;
+      if (given.some((score) => score.passed === false)) return { status: "failed", score: 0, scores };
     } catch (thrown) {
-      const problem = toProofmarkError(thrown, "evaluator_failed");
-      if (call.signal.aborted || kindOfError(problem.code).stopsRun) return errored(problem, scores);
-      // An unfinished answer has failed whatever its checks say, but a hard check must still be heard.
-      if (hard || !unfinished) error ??= problem.about(step.name);
+      const checkError = toProofmarkError(thrown, "evaluator_failed");
+      if (call.signal.aborted || kindOfError(checkError.code).stopsRun) return erroredGrade(checkError, scores);
+      // An unfinished answer fails anyway, so an error matters only in a hard check, which could fail the whole run.
+      if (isHard || !unfinished) error ??= checkError.about(name);
     }
   }
-  if (error) return errored(error, scores);
+  if (error) return erroredGrade(error, scores);
   if (scores.length === 0) {
-    return errored(new ProofmarkError("no_checks", `Case ${testCase.id} asserted nothing`), scores);
+    return erroredGrade(new ProofmarkError("no_checks", `Case ${testCase.id} asserted nothing`), scores);
   }
   const status = scores.some((score) => score.passed === false) ? "failed" : "passed";
   return { status, score: unfinished ? 0 : weightedMean(scores), scores };
@@ -72,9 +84,10 @@ export function weightedMean(scores: Score[]): number {
   return sum / weights;
 }
 
-function seenBy({ turn }: Step, transcript: Transcript, { id, turns = [] }: Case): Transcript {
+/** A check of one turn sees only that turn of the transcript. */
+function transcriptSeenBy({ turn }: CaseCheck, transcript: Transcript, { id, turns = [] }: Case): Transcript {
   if (turn === undefined) return transcript;
-  // A conversation that broke off has failed already. A recording with turns left out cannot say which reply is which.
+  // If a recording leaves out turns, its replies cannot be matched with them. One that broke off has failed already.
   if (transcript.completed && turnCount(transcript) < turns.length) {
     throw new ProofmarkError(
       "turns_missing",

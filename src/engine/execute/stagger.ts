@@ -3,12 +3,13 @@ import { nowWithoutSetUp } from "../../core/user-code/modules.ts";
 import { Pace } from "../../core/util/pace.ts";
 import type { Plan } from "../plan/plan.ts";
 
+/** A timer fires this often. When it comes late, something has blocked the thread. */
 const BEAT_MS = 2;
-/** A shorter delay of a timer is the machine's noise. */
+/** A timer that is less late than this counts as noise, not as a blocked thread. */
 const MIN_BLOCK_MS = 8;
-/** Cases start this many times their blocking time apart, which leaves the thread free when a reply arrives. */
+/** The gap between the starts of cases, as a multiple of their blocking time. It keeps the thread mostly free. */
 const SPACING = 3;
-/** What is left of the estimate after each case, so that one slow warm-up does not hold back a whole run. */
+/** Each finished case scales the blocking time by this, so that one slow warm-up does not hold back a whole run. */
 const DECAY = 0.6;
 /**
  * A run starts with one case, and adds one more for each that ends, so that it learns whether cases block before many
@@ -17,9 +18,11 @@ const DECAY = 0.6;
 const RAMP_MS = { gated: { min: 100, max: 3000 }, ungated: { min: 20, max: 20 } };
 
 /**
- * A user's agents and checks share one thread. While one of them blocks it, no other case's reply can be timed, and
- * afterwards nothing tells when that reply arrived. Subtracting the time would flatter a slow subject, so cases that
- * block are kept apart instead. Cases that only wait are not held back.
+ * Spaces out the starts of cases that block the thread, so that their latencies are measured correctly.
+ *
+ * A user's agents and checks share one thread. While one of them blocks it, another case's reply waits unnoticed, and
+ * seems slower than it was. Subtracting the blocked time could make a slow subject look fast, so such cases are kept
+ * apart instead. Cases that only wait for replies are not held back.
  */
 export class Stagger implements Disposable {
   private readonly heartbeat = setInterval(() => this.beat(), BEAT_MS);
@@ -30,7 +33,7 @@ export class Stagger implements Disposable {
   private firstStart = 0;
   private started = 0;
   private ended = 0;
-  /** Since a case last started or ended. */
+  /** How long the thread was blocked since a case last started or ended. */
   private blockedMs = 0;
   private blockedPerCaseMs = 0;
 
@@ -55,7 +58,7 @@ export class Stagger implements Disposable {
 
   noteStart(): void {
     this.lastStart = nowWithoutSetUp();
-    // Until a case ends nothing decays, and a block that does not come again was only a warm-up.
+    // Before any case has ended, only the latest start counts: a block that did not recur was a warm-up.
     if (this.ended === 0) this.blockedPerCaseMs = this.blockedMs;
     this.blockedMs = 0;
     if (this.started++ > 0) return;

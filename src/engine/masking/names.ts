@@ -11,7 +11,10 @@ const MASK_IN_NAME = /\[redacted:(\d+-[\da-f]+)\]/g;
 /** The parts of a record that can quote a subject or an error. All its other text is names. */
 const FREE_TEXT = /\.(message|notes|comment|details)(\.|$)/;
 
-/** Words in a name are the author's own, even where a variable has the same value. A key gets a mask of its own. */
+/**
+ * What replaces a secret within a name. Plain words stay, because the author wrote them, even if a variable has the
+ * same value. Anything else gets a mask with its fingerprint, so that different names stay different.
+ */
 export function maskInName(secret: string): string {
   return isWords(secret) ? secret : `[redacted:${fingerprintOf(secret, SALT)}]`;
 }
@@ -21,7 +24,7 @@ export function maskNames(json: string): string {
   return replaceSecrets(json, maskInName);
 }
 
-/** Puts the keys back into the names in JSON text, where this process has them. */
+/** Puts back the secrets that are masked in names in this JSON text, as far as this process knows them. */
 export function restoreNames(json: string): string {
   return json.replace(MASK_IN_NAME, (mask, fingerprint: string) =>
     escapeForJson(findSecret(fingerprint, SALT) ?? mask),

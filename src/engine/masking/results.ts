@@ -3,7 +3,7 @@
 import { ProofmarkError } from "../../core/errors.ts";
 import type { CaseResult, MaskRecord } from "../../core/model/result.ts";
 import { escapeForJson, MASK, redactedJson } from "../../core/util/redact.ts";
-import { errored } from "../plan/grading.ts";
+import { erroredGrade } from "../execute/score-case.ts";
 import type { Gates } from "../verdict/gates.ts";
 import { findSecret, fingerprintOf } from "./fingerprint.ts";
 import { maskInName } from "./names.ts";
@@ -12,6 +12,7 @@ const MASK_START = "[redacted";
 const ANY_MASK = /\[redacted(?::\d+-[\da-f]+|:number)?\]/g;
 /** Stands for a secret that was a number, and is put back as one. */
 const NUMBER_MASK = "[redacted:number]";
+/** The fields of a result that hold names, which are masked as `maskInName` does it. */
 const NAME_PATH =
   /^\.(id|candidate|rowHash|tags\.\d+|error\.code|scores\.\d+\.(name|evaluator|source|dataType)|transcript\.toolCalls\.\d+\.name)$/;
 
@@ -21,7 +22,7 @@ const READS_TEXT = new Set(["accuracy", "precision", "recall", "f1"]);
 const UNKNOWN_SECRET = "unknown";
 const SALT = crypto.randomUUID().slice(-12);
 
-/** Stands for a secret until the JSON is written, which settles the order of the masks. No text can contain it. */
+/** Replaces a secret until the JSON is written and the order of its masks is known. It is random, so no text has it. */
 const MARKER = `${MASK_START} ${crypto.randomUUID()} `;
 const MARKER_OR_MASK = new RegExp(`\\${MARKER}(\\d+)\\]|${ANY_MASK.source}`, "g");
 const MARKED_NUMBER = new RegExp(`"\\${MARKER}([^\\]]+)\\]"`, "g");
@@ -39,7 +40,7 @@ export function resultJson(result: CaseResult): string {
   );
   if (!marked.includes(MASK_START)) return marked;
   const masked: MaskRecord = { salt: SALT, secrets: [] };
-  // What could not be put back must not be stored again as if the subject had said "[redacted]".
+  // A mask that could not be restored is recorded as an unknown secret, so that it never passes for the subject's words.
   const unexplained = result.masked ? UNKNOWN_SECRET : null;
   const json = marked.replace(MARKER_OR_MASK, (found, index?: string) => {
     const entry = index === undefined ? undefined : hidden[Number(index)];
@@ -86,12 +87,12 @@ export function maskedError({ id, masked }: CaseResult, hint?: string): Proofmar
 }
 
 /**
- * A restored result as a verdict may use it. Its scores were given before it was masked, so they stand; but a gate
- * that reads the text itself cannot be decided on what is still masked.
+ * Makes a result errored if it still has a masked secret and some gate reads the text of answers. Otherwise the result
+ * counts as it is, because its scores were given before it was masked.
  */
-export function asEvidence(result: CaseResult, gates: Gates): CaseResult {
+export function erroredIfUnreadable(result: CaseResult, gates: Gates): CaseResult {
   if (!result.masked || result.status === "errored" || !hasGateOnText(gates)) return result;
-  return { ...result, ...errored(maskedError(result), result.scores) };
+  return { ...result, ...erroredGrade(maskedError(result), result.scores) };
 }
 
 function hasGateOnText({ metrics }: Gates): boolean {

@@ -6,120 +6,143 @@ import { createSubject, isRecorded } from "../../subjects/index.ts";
 import type { Candidate, Subject, SubjectSetup } from "../../subjects/subject.ts";
 import { type Evaluation, liveCandidates } from "../evaluation.ts";
 import type { PlanOptions } from "./options.ts";
-import { Recordings } from "./recordings.ts";
 
-/** A candidate as a run has it. */
-export interface Entrant {
+/** A candidate with its subject set up. */
+export interface PreparedCandidate {
   name: string;
   model?: string;
-  /** Absent when its transcripts already exist. */
+  /** Absent when the candidate is not called, because its answers are recorded or come from an earlier run. */
   subject?: Subject;
-  /** The results that it will have. */
+}
+
+/** A candidate whose cases have been counted. */
+export interface PlannedCandidate extends PreparedCandidate {
+  /** How many results it will have: one for each case and trial. */
   total: number;
 }
 
-/** Who takes part in a run. Recorded rows can name their own candidates, so it may grow as rows are read. */
-export class Roster {
-  private readonly byName = new Map<string, Entrant>();
-  private readonly declared: boolean;
-
-  constructor(
-    entrants: Omit<Entrant, "total">[],
-    /** Present when the rows hold the transcripts. */
-    readonly recordings?: Recordings,
-  ) {
-    for (const entrant of entrants) this.byName.set(entrant.name, { ...entrant, total: 0 });
-    this.declared = entrants.length > 0;
-  }
-
-  get entrants(): Entrant[] {
-    return [...this.byName.values()];
-  }
-
-  /** Whose recording a row is; `undefined` for a model that is not among the declared candidates. */
-  ownerOf({ model, id, at }: Case): Entrant | undefined {
-    const name = model ?? "default";
-    const known = this.byName.get(name);
-    if (known) return known;
-    if (!this.declared) return this.byName.set(name, { name, model, total: 0 }).get(name);
-    if (model !== undefined) return this.entrants.find((entrant) => entrant.model === model);
-    if (this.byName.size === 1) return this.entrants[0];
-    const hint = "Name it in the row's model.";
-    throw new ProofmarkError("unknown_candidate", `Case ${id} does not say which candidate it records`, { at, hint });
-  }
-
-  /** The gated candidates, and with them a baseline that they need. Each must have a case. */
-  narrow(wanted: string[] | undefined, needed: string | undefined): { gated: Entrant[]; entrants: Entrant[] } {
-    for (const name of wanted ?? []) this.require(name, "--candidate");
-    const gated = this.entrants.filter(({ name }) => wanted?.includes(name) ?? true);
-    const entrants = this.entrants.filter((entrant) => gated.includes(entrant) || entrant.name === needed);
-    const idle = entrants.find(({ total }) => total === 0);
-    if (idle) throw new ProofmarkError("no_cases", `No case is left for the candidate "${idle.name}"`);
-    return { gated, entrants };
-  }
-
-  require(name: string, role: string): void {
-    if (this.byName.has(name)) return;
-    const hint = suggest(name, [...this.byName.keys()]);
-    throw new ProofmarkError("unknown_candidate", `${role} "${name}" is not a candidate`, { hint });
-  }
+/** How many results these candidates will have together. */
+export function totalResults(planned: PlannedCandidate[]): number {
+  return planned.reduce((sum, { total }) => sum + total, 0);
 }
 
-export async function createRoster(
+/** The candidates that are known before the dataset is read. There are none if recorded rows name their own. */
+export async function prepareCandidates(
   evaluation: Evaluation,
-  { subjectVersion, rescore, narrowed }: PlanOptions,
+  { subjectVersion, rescore, skipUnversioned }: PlanOptions,
   setup: SubjectSetup,
   recorded: boolean,
-): Promise<Roster> {
-  const { subject: spec, candidates } = evaluation;
-  if (recorded && subjectVersion !== undefined) {
+): Promise<PreparedCandidate[]> {
+  const { subject: spec, candidates: listed } = evaluation;
+  if (recorded) {
+    requireNoVariants(evaluation, subjectVersion);
+    return listed.map(({ name, model }) => ({ name, model }));
+  }
+  if (rescore) return rescore.record.candidates.map(({ name, model }) => ({ name, model: model ?? undefined }));
+  if (subjectVersion !== undefined) requireUnpinnedCandidate(listed, subjectVersion);
+
+  const prepared: PreparedCandidate[] = [];
+  const pace = new Pace();
+  for (const each of liveCandidates(evaluation)) {
+    if (pace.due) await pace.pause();
+    const variant = { ...each, version: each.version ?? subjectVersion };
+    const isSkipped = skipUnversioned && (await needsVersion(evaluation, variant));
+    const subject = isSkipped ? undefined : await createSubject(spec, variant, setup);
+    const name = listed.length > 0 ? each.name : (subject?.model ?? "default");
+    prepared.push({ name, model: subject?.model, subject });
+  }
+  return prepared;
+}
+
+async function needsVersion({ subject, scope }: Evaluation, variant: Candidate): Promise<boolean> {
+  const { outlineSubject } = await import("../../subjects/resolve/resolve.ts");
+  return !isRecorded(subject) && (await outlineSubject(subject, variant, scope)).needsVersion;
+}
+
+/** A version, ref or parameter changes nothing about a recorded answer, so the run would not test what was asked. */
+function requireNoVariants({ subject, candidates: listed }: Evaluation, subjectVersion: string | undefined): void {
+  if (subjectVersion !== undefined) {
     const hint = "Only a live subject has versions.";
     throw new ProofmarkError("invalid_version", `Recorded outputs have no version "${subjectVersion}"`, { hint });
   }
-  const varied = candidates.find(({ ref, version, params }) => (ref ?? version ?? params) !== undefined);
-  if (varied && isRecorded(spec)) {
-    throw new ProofmarkError(
-      "invalid_candidate",
-      `The candidate "${varied.name}" varies a subject that is never called`,
-    );
-  }
-  if (recorded) {
-    const declared = candidates.map(({ name, model }) => ({ name, model }));
-    return new Roster(declared, new Recordings(evaluation, narrowed?.candidates));
-  }
-  if (rescore) {
-    return new Roster(rescore.record.candidates.map(({ name, model }) => ({ name, model: model ?? undefined })));
-  }
-  if (
-    subjectVersion !== undefined &&
-    candidates.length > 0 &&
-    candidates.every(({ version }) => version !== undefined)
-  ) {
-    const hint = "Leave the version out of the candidate that should get it.";
-    throw new ProofmarkError(
-      "invalid_version",
-      `Every candidate pins a version, so none would run "${subjectVersion}"`,
-      { hint },
-    );
-  }
-  const enter = async (candidate: Candidate): Promise<Omit<Entrant, "total">> => {
-    const subject = await createSubject(spec, { ...candidate, version: candidate.version ?? subjectVersion }, setup);
-    return {
-      name: candidates.length > 0 ? candidate.name : (subject.model ?? "default"),
-      model: subject.model,
-      subject,
-    };
-  };
-  const entrants: Omit<Entrant, "total">[] = [];
-  const pace = new Pace();
-  for (const candidate of liveCandidates({ candidates })) {
-    if (pace.due) await pace.pause();
-    entrants.push(await enter(candidate));
-  }
-  return new Roster(entrants);
+  const varied = listed.find(({ ref, version, params }) => (ref ?? version ?? params) !== undefined);
+  if (!varied || !isRecorded(subject)) return;
+  throw new ProofmarkError("invalid_candidate", `The candidate "${varied.name}" varies a subject that is never called`);
 }
 
-/** One for each case, candidate and trial. */
-export function resultsDue(entrants: Entrant[]): number {
-  return entrants.reduce((sum, { total }) => sum + total, 0);
+function requireUnpinnedCandidate(listed: Candidate[], subjectVersion: string): void {
+  if (listed.length === 0 || listed.some(({ version }) => version === undefined)) return;
+  const reason = `Every candidate pins a version, so none would run "${subjectVersion}"`;
+  const hint = "Leave the version out of the candidate that should get it.";
+  throw new ProofmarkError("invalid_version", reason, { hint });
+}
+
+/**
+ * Gives a function that says which candidate a recorded row belongs to, or `undefined` if the row's model is not
+ * among the `declared` ones. When no candidate is declared, each model in the rows is a candidate.
+ */
+export function rowOwnerFinder(declared: PreparedCandidate[]): (row: Case) => PreparedCandidate | undefined {
+  if (declared.length === 0) return ({ model }) => ({ name: model ?? "default", model });
+  const byName = new Map(declared.map((each) => [each.name, each]));
+  return ({ model, id, at }) => {
+    const named = byName.get(model ?? "default");
+    if (named) return named;
+    if (model !== undefined) return declared.find((each) => each.model === model);
+    if (declared.length === 1) return declared[0];
+    const hint = "Name it in the row's model.";
+    throw new ProofmarkError("unknown_candidate", `Case ${id} does not say which candidate it records`, { at, hint });
+  };
+}
+
+interface CandidateChoice {
+  /** The names that the run was narrowed to. By default, every candidate is gated. */
+  wanted?: string[];
+  baseline?: string;
+  checkReadsBaseline: boolean;
+  hasRegressionGate: boolean;
+}
+
+/** Picks the gated candidates, and those that run: the baseline candidate joins them if they are compared with it. */
+export function chooseCandidates(
+  all: PlannedCandidate[],
+  { wanted, baseline, checkReadsBaseline, hasRegressionGate }: CandidateChoice,
+): { gated: PlannedCandidate[]; entrants: PlannedCandidate[] } {
+  if (checkReadsBaseline && baseline === undefined) {
+    const hint = "Name a candidate in baseline.";
+    throw new ProofmarkError("unknown_candidate", "A check compares with the baseline, and there is none", { hint });
+  }
+  const names = all.map(({ name }) => name);
+  const requireKnown = (name: string, label: string): void => {
+    if (names.includes(name)) return;
+    throw new ProofmarkError("unknown_candidate", `${label} is not a candidate`, { hint: suggest(name, names) });
+  };
+  if (baseline !== undefined) requireKnown(baseline, `The baseline "${baseline}"`);
+  for (const name of wanted ?? []) requireKnown(name, `"${name}"`);
+
+  const gated = all.filter(({ name }) => wanted?.includes(name) ?? true);
+  const needsBaseline = checkReadsBaseline || hasRegressionGate;
+  const entrants = all.filter((each) => gated.includes(each) || (needsBaseline && each.name === baseline));
+  const idle = entrants.find(({ total }) => total === 0);
+  if (idle) throw new ProofmarkError("no_cases", `No case is left for the candidate "${idle.name}"`);
+  return { gated, entrants };
+}
+
+export const resultsDue = totalResults; // Until the callers have moved.
+
+// Until the callers have moved.
+export class Roster {
+  private readonly byName = new Map<string, PlannedCandidate>();
+  private readonly find;
+  constructor(declared: PreparedCandidate[]) {
+    this.find = rowOwnerFinder(declared);
+    for (const each of declared) this.byName.set(each.name, { ...each, total: 0 });
+  }
+  get entrants(): PlannedCandidate[] {
+    return [...this.byName.values()];
+  }
+  ownerOf(row: Case): PlannedCandidate | undefined {
+    const owner = this.find(row);
+    if (owner && !this.byName.has(owner.name)) this.byName.set(owner.name, { ...owner, total: 0 });
+    return owner && this.byName.get(owner.name);
+  }
 }

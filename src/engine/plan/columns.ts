@@ -1,5 +1,6 @@
 import type { z } from "zod";
-import { toProofmarkError } from "../../core/errors.ts";
+import { suggest } from "../../core/util/nearest.ts";
+import { ProofmarkError, toProofmarkError } from "../../core/errors.ts";
 import type { Case } from "../../core/model/case.ts";
 import { readJson } from "../../core/util/json.ts";
 import { foldName } from "../../datasets/columns.ts";
@@ -7,7 +8,7 @@ import type { MappedCase } from "../../datasets/dataset.ts";
 import { type CheckSpec, paramsOf } from "../../evaluators/entry.ts";
 import { hasTemplate, type RowTemplates } from "../../evaluators/row-template.ts";
 
-const FIELDS = new Map<string, (testCase: Case) => unknown>([
+const CASE_FIELDS = new Map<string, (testCase: Case) => unknown>([
   ...(["id", "input", "expected", "tags", "model", "trial"] as const).map(
     (field) => [field, (testCase: Case) => testCase[field]] as const,
   ),
@@ -15,13 +16,41 @@ const FIELDS = new Map<string, (testCase: Case) => unknown>([
   ["output", ({ output }) => output?.finalText],
 ]);
 
-/** The column's value in a row, under its own name or that of its field; `undefined` when the row lacks it. */
-export function cellOf(testCase: MappedCase, column: string): unknown {
+/** A row's value in a column, whether that became a variable or a field of the case. `undefined` if it has none. */
+export function columnValue(testCase: MappedCase, column: string): unknown {
   const { vars, mapped } = testCase;
   if (Object.hasOwn(vars, column)) return vars[column];
   const name = foldName(column);
   const variable = Object.keys(vars).find((each) => foldName(each) === name);
-  return variable === undefined ? FIELDS.get(mapped?.[name] ?? name)?.(testCase) : vars[variable];
+  return variable === undefined ? CASE_FIELDS.get(mapped?.[name] ?? name)?.(testCase) : vars[variable];
+}
+
+export const cellOf = columnValue; // Until the callers have moved.
+
+/** Enough names to suggest the right one for a misspelt column. */
+const MAX_SUGGESTED_COLUMNS = 100;
+
+/** Finds a column that a check's parameter names and that no row has. */
+export class RequiredColumns {
+  private readonly missing: Map<string, Case["at"]>;
+  private readonly seen = new Set<string>();
+
+  constructor(specs: CheckSpec[]) {
+    this.missing = new Map(specs.flatMap(({ columns, at }) => columns.map(([, column]) => [column, at])));
+  }
+
+  add(row: Case): void {
+    if (this.missing.size === 0) return;
+    for (const column of this.missing.keys()) if (columnValue(row, column) !== undefined) this.missing.delete(column);
+    if (this.seen.size < MAX_SUGGESTED_COLUMNS) for (const name of Object.keys(row.vars)) this.seen.add(name);
+  }
+
+  requireFound(): void {
+    for (const [column, at] of this.missing) {
+      const hint = suggest(column, ["input", "expected", ...this.seen]);
+      throw new ProofmarkError("unknown_column", `No row has the column "${column}"`, { at, hint });
+    }
+  }
 }
 
 /** The parameters that a check takes from this row, or `undefined` when a blank cell skips the check. */
@@ -33,31 +62,31 @@ export async function paramsFromRow(
   const params: Record<string, unknown> = {};
   const { shape } = paramsOf(spec.declaration);
   for (const [param, column] of spec.columns) {
-    const cell = cellOf(testCase, column) ?? "";
+    const cell = columnValue(testCase, column) ?? "";
     if (typeof cell === "string" && cell.trim() === "") return undefined;
-    params[param] = typeof cell === "string" ? fromText(cell, shape[param]) : cell;
+    params[param] = typeof cell === "string" ? parseCell(cell, shape[param]) : cell;
   }
   for (const [param, written] of Object.entries(spec.params)) {
     if (!hasTemplate(written)) continue;
     const filled = await templates.fill(param, written, testCase, spec.at).catch((error: unknown) => {
       throw toProofmarkError(error).about(`Case ${testCase.id}`);
     });
-    // Text stays text where the parameter takes it; a cell can also fill a number or a flag.
-    const isMisfit = typeof filled === "string" && !shape[param].safeParse(filled).success;
-    params[param] = isMisfit ? fromText(filled, shape[param]) : filled;
+    // A filled template is text. It is converted only if the parameter takes no text, such as a number or a boolean.
+    const needsConversion = typeof filled === "string" && !shape[param].safeParse(filled).success;
+    params[param] = needsConversion ? parseCell(filled, shape[param]) : filled;
   }
   return params;
 }
 
-/** A cell is text; the parameter's schema says which reading of it is meant. */
-function fromText(cell: string, schema: z.ZodType): unknown {
+/** Reads a cell's text as JSON, a list of lines, plain text, a boolean or a number: the first that the schema accepts. */
+function parseCell(cell: string, schema: z.ZodType): unknown {
   const lines = cell
     .split("\n")
     .map((line) => line.trim())
     .filter(Boolean);
   const accepts = (reading: unknown): boolean => reading !== undefined && schema.safeParse(reading).success;
   const structure = /^\s*[[{]/.test(cell) ? readJson(cell, true)?.value : undefined;
-  // A parameter that takes any JSON gets the whole cell; one that takes a list gets an item a line.
+  // A parameter that takes any JSON gets the whole cell. One that takes a list gets each line as an item.
   const likely = [structure, lines.length > 1 && !accepts({}) ? lines : undefined, cell].find(accepts);
   return likely ?? [readJson(cell.toLowerCase(), true)?.value, Number(cell), lines].find(accepts) ?? cell;
 }

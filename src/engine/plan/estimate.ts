@@ -3,9 +3,10 @@ import { addSpend, noSpend, type Spend } from "../../core/model/spend.ts";
 import type { Usage } from "../../core/model/transcript.ts";
 import { getOrCreate } from "../../core/util/collections.ts";
 import { loadTokenCounter } from "../../core/util/tokens.ts";
-import { caseForStep } from "./checklist.ts";
+import { caseSeenBy } from "./checklist.ts";
 import type { Plan } from "./plan.ts";
 
+/** The expected calls and cost of one model in one role, for one candidate. */
 export interface EstimateLine {
   candidate: string;
   role: "subject" | "judge";
@@ -19,46 +20,47 @@ export interface EstimateLine {
   basis: "measured" | "assumed";
 }
 
-/** Until a run has shown how long the replies are. */
+/** Used until an earlier run shows how long the replies are. */
 const ASSUMED_OUTPUT_TOKENS = { subject: 250, judge: 100 };
 const TOKENS_PER_REQUEST = 8;
-/** Enough text to learn its tokens per character; tokenizing it all would only take longer. */
+/** Only this much of the text is tokenized. That is enough to learn its tokens per character. */
 const SAMPLE_CHARACTERS = 200_000;
 
-interface Demand extends Pick<EstimateLine, "candidate" | "role" | "model" | "calls"> {
+interface PlannedCalls extends Pick<EstimateLine, "candidate" | "role" | "model" | "calls"> {
   characters: number;
   sample: string;
-  /** Calls that will also carry an answer not yet written. */
+  /** How many of the calls will also send an answer that the subject has yet to write. */
   unseenAnswers: number;
 }
 
-type History = Map<string, Spend & { cachedInputTokens: number; results: number }>;
+/** What earlier runs spent, by role and candidate. */
+type SpendHistory = Map<string, Spend & { cachedInputTokens: number; results: number }>;
 
-/** What a run would take, with no call. `earlier` yields the results of earlier runs, newest run first. */
+/** Estimates the calls, tokens and cost of a run, without calling a model. `earlier` yields the results of earlier runs, newest run first. */
 export async function estimate(plan: Plan, earlier: Iterable<Iterable<CaseResult>>): Promise<EstimateLine[]> {
-  const demands = await demandsOf(plan);
-  const history = historyOf(earlier, demands);
+  const planned = await countPlannedCalls(plan);
+  const history = readHistory(earlier, planned);
   const lines: EstimateLine[] = [];
-  for (const demand of demands) {
-    const { candidate, role, model } = demand;
+  for (const group of planned) {
+    const { candidate, role, model } = group;
     // Candidates that answer alike share cached verdicts, so a judge may have been paid for only one of them.
     const anyJudge = role === "judge" ? [...history].find(([key]) => key.startsWith("judge "))?.[1] : undefined;
-    const seen = history.get(`${role} ${candidate}`) ?? anyJudge;
+    const measured = history.get(`${role} ${candidate}`) ?? anyJudge;
     const total = plan.entrants.find(({ name }) => name === candidate)?.total ?? 0;
     // Tool loops and conversations take more calls than a preview can know of.
     const calls =
-      seen && role === "subject" && seen.calls > seen.results
-        ? Math.max(demand.calls, Math.round((seen.calls / seen.results) * total))
-        : demand.calls;
-    const perCall: Usage = seen
+      measured && role === "subject" && measured.calls > measured.results
+        ? Math.max(group.calls, Math.round((measured.calls / measured.results) * total))
+        : group.calls;
+    const perCall: Usage = measured
       ? {
-          inputTokens: seen.inputTokens / seen.calls,
-          outputTokens: seen.outputTokens / seen.calls,
-          cachedInputTokens: seen.cachedInputTokens / seen.calls,
+          inputTokens: measured.inputTokens / measured.calls,
+          outputTokens: measured.outputTokens / measured.calls,
+          cachedInputTokens: measured.cachedInputTokens / measured.calls,
         }
-      : await assumedUsage(demand);
+      : await assumedUsage(group);
     const price = model === null ? undefined : await plan.gateway.costEur(model, perCall);
-    const eur = price ?? (seen && seen.eur !== null ? seen.eur / seen.calls : undefined);
+    const eur = price ?? (measured && measured.eur !== null ? measured.eur / measured.calls : undefined);
     lines.push({
       candidate,
       role,
@@ -67,43 +69,43 @@ export async function estimate(plan: Plan, earlier: Iterable<Iterable<CaseResult
       inputTokens: Math.round(perCall.inputTokens * calls),
       outputTokens: Math.round(perCall.outputTokens * calls),
       eur: eur === undefined ? null : eur * calls,
-      basis: seen ? "measured" : "assumed",
+      basis: measured ? "measured" : "assumed",
     });
   }
   return lines;
 }
 
-async function demandsOf(plan: Plan): Promise<Demand[]> {
-  const demands = new Map<string, Demand>();
+async function countPlannedCalls(plan: Plan): Promise<PlannedCalls[]> {
+  const planned = new Map<string, PlannedCalls>();
   const add = (
-    who: Pick<Demand, "candidate" | "role" | "model">,
+    caller: Pick<PlannedCalls, "candidate" | "role" | "model">,
     calls: number,
     text: string,
     unseenAnswers = 0,
   ): void => {
     if (calls === 0) return;
-    const key = Object.values(who).join("\0");
-    const demand = getOrCreate(demands, key, () => ({
-      ...who,
+    const key = Object.values(caller).join("\0");
+    const group = getOrCreate(planned, key, () => ({
+      ...caller,
       calls: 0,
       characters: 0,
       sample: "",
       unseenAnswers: 0,
     }));
-    demand.calls += calls;
-    demand.characters += text.length;
-    demand.unseenAnswers += unseenAnswers;
-    if (demand.sample.length < SAMPLE_CHARACTERS) demand.sample += text.slice(0, SAMPLE_CHARACTERS);
+    group.calls += calls;
+    group.characters += text.length;
+    group.unseenAnswers += unseenAnswers;
+    if (group.sample.length < SAMPLE_CHARACTERS) group.sample += text.slice(0, SAMPLE_CHARACTERS);
   };
   for await (const batch of plan.cases()) {
-    for (const { testCase, entrant } of batch.flatMap(plan.jobsOf)) {
-      const { name: candidate, subject } = entrant;
+    for (const { testCase, ...run } of batch.flatMap(plan.jobsOf)) {
+      const { name: candidate, subject, model = null } = run.entrant;
       const asked = subject?.preview(testCase);
-      if (asked) add({ candidate, role: "subject", model: entrant.model ?? null }, asked.calls, asked.text);
+      if (asked) add({ candidate, role: "subject", model }, asked.calls, asked.text);
       const answer = plan.recorded ? testCase.output?.finalText : undefined;
-      for (const step of await plan.checklist.stepsFor(testCase)) {
-        const judged = step.check.preview?.(caseForStep(testCase, step));
-        if (!judged || (step.check.needs.includes("baseline") && candidate === plan.evaluation.baseline)) continue;
+      for (const caseCheck of await plan.checklist.stepsFor(testCase)) {
+        const judged = caseCheck.check.preview?.(caseSeenBy(caseCheck, testCase));
+        if (!judged || (caseCheck.check.needs.includes("baseline") && candidate === plan.evaluation.baseline)) continue;
         const text = judged.text + (answer ?? "").repeat(judged.calls);
         add(
           { candidate, role: "judge", model: judged.model },
@@ -114,15 +116,15 @@ async function demandsOf(plan: Plan): Promise<Demand[]> {
       }
     }
   }
-  return [...demands.values()];
+  return [...planned.values()];
 }
 
-/** For each candidate and role, the newest run that paid for such calls: one served from the cache shows nothing. */
-function historyOf(runs: Iterable<Iterable<CaseResult>>, demands: Demand[]): History {
-  const history: History = new Map();
+/** For each candidate and role, takes the newest run that paid for such calls. Cached calls report no tokens. */
+function readHistory(runs: Iterable<Iterable<CaseResult>>, planned: PlannedCalls[]): SpendHistory {
+  const history: SpendHistory = new Map();
   for (const results of runs) {
-    if (demands.every(({ role, candidate }) => history.has(`${role} ${candidate}`))) break;
-    const found: History = new Map();
+    if (planned.every(({ role, candidate }) => history.has(`${role} ${candidate}`))) break;
+    const found: SpendHistory = new Map();
     for (const { candidate, spend, transcript, status } of results) {
       for (const role of ["subject", "judge"] as const) {
         if (!spend?.[role]?.inputTokens || status === "errored") continue;
@@ -141,7 +143,7 @@ function historyOf(runs: Iterable<Iterable<CaseResult>>, demands: Demand[]): His
   return history;
 }
 
-async function assumedUsage({ role, calls, characters, sample, unseenAnswers }: Demand): Promise<Usage> {
+async function assumedUsage({ role, calls, characters, sample, unseenAnswers }: PlannedCalls): Promise<Usage> {
   const countTokens = await loadTokenCounter();
   const tokens =
     (characters * countTokens(sample)) / (sample.length || 1) + unseenAnswers * ASSUMED_OUTPUT_TOKENS.subject;

@@ -33,7 +33,7 @@ export class JudgeModels {
   }
 }
 
-/** The judges for which a model answered that did not answer before. Where either side does not say, there is none. */
+/** The judges whose name now leads to a model that it did not lead to before. A judge must be known on both sides. */
 export function movedJudges(before: JudgedBy = {}, now: JudgedBy = {}): [judge: string, now: JudgedBy[string]][] {
   return Object.entries(now).filter(([judge, { models }]) =>
     models.some((model) => before[judge]?.models.includes(model) === false),

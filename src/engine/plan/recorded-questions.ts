@@ -4,25 +4,26 @@ import { getOrCreate } from "../../core/util/collections.ts";
 import { hashOf } from "../../core/util/hash.ts";
 import { listSome, plural } from "../../core/util/text.ts";
 
-/** Scripts that have no spaces count by character. Signs count too, since "2+2" is not "2*2". */
+/** In writing systems without spaces, each character is a word. So is each symbol, since "2+2" is not "2*2". */
 const WORD =
   /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]|[\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}\p{M}\d]+|\S/gu;
 
+/** Checksums of what one row asked and expected. */
 interface Question {
   input?: number;
   expected: number;
 }
 
 /**
- * Tells whether recorded candidates were asked the same under each id. Each may have a prompt of its own around the
- * question, so the words that occur in every input of some candidate are not compared.
+ * Tells whether recorded candidates got the same question under each case id. Each may wrap the question in a prompt of
+ * its own, so the words that occur in every input of some candidate are not compared.
  */
-export class Questions {
+export class RecordedQuestions {
   private readonly templates = new Map<string, Set<string>>();
   private readonly asked = new Map<string, Map<string, Question[]>>();
   private templateWords: Set<string> | undefined;
 
-  /** Call it for every row, before `add`. */
+  /** Learns which words are in all of a candidate's inputs. Call it for every row before the first `add`. */
   learnTemplate(candidate: string, { input }: Case): void {
     const known = this.templates.get(candidate);
     if (known?.size === 0) return;

@@ -2,14 +2,14 @@ import { ProofmarkError } from "../../core/errors.ts";
 import type { Case } from "../../core/model/case.ts";
 import { listSome, plural } from "../../core/util/text.ts";
 import type { Evaluation } from "../evaluation.ts";
-import { checksumOf, Questions } from "./recorded-questions.ts";
+import { checksumOf, RecordedQuestions } from "./recorded-questions.ts";
 
 /** How many recorded trials one candidate has of each case, by the case's id. */
 type TrialCounts = Map<string, number>;
 
-/** Makes sure that no recorded candidate is scored on only a part of another one's cases, or on other cases. */
+/** Makes sure that recorded candidates can be compared: each must have answered all the same cases as the others. */
 export class Recordings {
-  /** By candidate, of its cases in any order. Equal checksums save reading the rows again. */
+  /** For each candidate, a checksum of its cases that ignores their order. If all are equal, no row is read again. */
   private readonly checksums = new Map<string, number>();
 
   /** `gated` names the candidates that the verdict is about, when that is not all of them. */
@@ -30,10 +30,10 @@ export class Recordings {
     const { baseline, dataset, subject } = this.evaluation;
     const [first, ...others] = this.checksums.values();
     if (others.every((checksum) => checksum === first)) return;
-    // In production, each request goes to one model.
+    // In production each request goes to one model, so the models of a traffic log need not share any case.
     if (subject.kind === "traffic" && baseline === undefined) return;
     const counts = new Map([...this.checksums.keys()].map((name): [string, TrialCounts] => [name, new Map()]));
-    const questions = new Questions();
+    const questions = new RecordedQuestions();
     const eachRow = async (visit: (candidate: string, testCase: Case) => void): Promise<void> => {
       for await (const batch of dataset.cases()) {
         for (const testCase of batch) {
@@ -60,7 +60,7 @@ export class Recordings {
   }
 }
 
-/** A log in which each model met other questions is no comparison, even if a few of them coincide. */
+/** Candidates that share less than half of their cases are not being compared, as in a log of several models. */
 function answersSameCases(own: TrialCounts, other: TrialCounts): boolean {
   let shared = 0;
   for (const id of own.keys()) if (other.has(id)) shared++;
@@ -68,14 +68,14 @@ function answersSameCases(own: TrialCounts, other: TrialCounts): boolean {
 }
 
 function requireCasesOf(other: TrialCounts, own: TrialCounts, otherLabel: string, name: string): void {
-  const refuse = (lack: string, ids: string[]): never => {
-    throw new ProofmarkError("recordings_missing", `The candidate "${name}" ${lack}: ${listSome(ids)}`);
+  const refuse = (problem: string, ids: string[]): never => {
+    throw new ProofmarkError("recordings_missing", `The candidate "${name}" ${problem}: ${listSome(ids)}`);
   };
   const ids = [...other.keys()];
   const absent = ids.filter((id) => !own.has(id));
   if (absent.length > 0) refuse(`lacks ${absent.length} of the ${plural(ids.length, "case")} of ${otherLabel}`, absent);
   // Fewer trials of every case is a fair sample. Fewer trials of some cases may be the failed ones left out.
-  const usual = ids.reduce((most, id) => Math.max(most, own.get(id) as number), 0);
-  const short = ids.filter((id) => (own.get(id) as number) < Math.min(usual, other.get(id) as number));
-  if (short.length > 0) refuse(`lacks trials of ${plural(short.length, "case")} that ${otherLabel} has`, short);
+  const mostTrials = ids.reduce((most, id) => Math.max(most, own.get(id) as number), 0);
+  const withFewerTrials = ids.filter((id) => (own.get(id) as number) < Math.min(mostTrials, other.get(id) as number));
+  if (withFewerTrials.length > 0) refuse(`lacks trials of ${plural(withFewerTrials.length, "case")} that ${otherLabel} has`, withFewerTrials);
 }

@@ -1,83 +1,125 @@
 import { ProofmarkError, toProofmarkError } from "../../core/errors.ts";
 import { type Case, noInputError } from "../../core/model/case.ts";
-import type { Roster } from "./candidates.ts";
+import { getOrCreate } from "../../core/util/collections.ts";
+import type { Evaluation } from "../evaluation.ts";
+import { type PlannedCandidate, type PreparedCandidate, rowOwnerFinder } from "./candidates.ts";
+import { type CheckUsage, CheckUsageCollector } from "./check-usage.ts";
 import type { Checklist } from "./checklist.ts";
+import { RequiredColumns } from "./columns.ts";
 import { IdRegister } from "./id-register.ts";
+import type { KnownTools } from "./known-tools.ts";
 import type { PlanOptions } from "./options.ts";
-import type { Selection } from "./selection.ts";
-import type { Survey } from "./survey.ts";
+import { Recordings } from "./recordings.ts";
+import type { CaseSelection } from "./selection.ts";
 
-interface Takers extends Pick<PlanOptions, "onRow"> {
-  roster: Roster;
+interface ScanInput {
+  evaluation: Evaluation;
+  options: PlanOptions;
+  /** The candidates that are known before any row is read. */
+  declared: PreparedCandidate[];
   checklist: Checklist;
-  survey: Survey;
-  selection: Selection;
+  selection: CaseSelection;
+  /** Learns the tools of the subjects and of the recorded rows. The checks read it when they score. */
+  tools: KnownTools;
   recorded: boolean;
   trials: number;
-  /** The candidate whose recorded case ids are wanted, for pairing. */
-  pairedWith?: string;
 }
 
 /** What one pass over the dataset found. */
-export interface Census {
-  rows: number;
-  withOutput: number;
-  /** Further recordings of a case that a live subject runs once. */
-  repeated: number;
-  /** Recordings of models that are not candidates. */
-  foreign: number;
-  /** Some recorded case has several trials. */
-  hasTrials: boolean;
-  pairedIds: Set<string>;
+export interface DatasetScan {
+  /** The declared candidates, or those that the recorded rows name, each with the count of its results. */
+  found: PlannedCandidate[];
+  survey: CheckUsage;
+  /** The tags of all rows, including the rows that a filter leaves out. */
+  allTags: ReadonlySet<string>;
+  /** The cases that the baseline candidate has recordings of, if a regression gate will compare with them. */
+  baselineCaseIds: ReadonlySet<string>;
+  rowsWithOutput: number;
+  /** Recorded rows that are left out, because their model is not a candidate. */
+  rowsOfOtherModels: number;
+  /** True if the subject is live, and several rows hold recordings of one case. */
+  hasRepeatedCases: boolean;
+  hasRecordedTrials: boolean;
 }
 
-/** Reads every row once: throws for the first that cannot run, and counts each candidate's results. */
-export async function takeCensus(
-  batches: AsyncIterable<Case[]>,
-  takers: Takers,
-  signal?: AbortSignal,
-): Promise<Census> {
-  const { roster, checklist, survey, selection, recorded, trials, pairedWith } = takers;
-  const census = { rows: 0, withOutput: 0, repeated: 0, foreign: 0, pairedIds: new Set<string>() };
-  const live = recorded ? [] : roster.entrants;
+/** Reads every row before any call is paid for. It throws for the first row that cannot run, or would check nothing. */
+export async function scanDataset(input: ScanInput): Promise<DatasetScan> {
+  const { evaluation, options, declared, checklist, selection, tools, recorded, trials } = input;
+  const ownerOf = rowOwnerFinder(declared);
+  const byName = new Map(declared.map((each) => [each.name, { ...each, total: 0 }]));
+  const live = recorded ? [] : [...byName.values()];
+  for (const { subject } of live) tools.addOffered(subject?.describe?.().tools);
+
+  const usage = new CheckUsageCollector(checklist, evaluation.metrics, tools, recorded);
+  const columns = new RequiredColumns(checklist.suite.map(({ spec }) => spec));
+  const recordings = new Recordings(evaluation, options.narrowed?.candidates);
   const ids = new IdRegister(!recorded);
-  for await (const batch of batches) {
-    signal?.throwIfAborted();
-    for (const testCase of batch) {
-      const owner = recorded ? roster.ownerOf(testCase) : undefined;
-      const repeated = ids.add(testCase, owner?.name ?? testCase.model);
-      const foreign = recorded && !owner;
-      survey.noteRow(testCase);
-      census.rows++;
-      if (testCase.output) census.withOutput++;
-      if (repeated) census.repeated++;
-      if (foreign) census.foreign++;
-      const selected = selection.includes(testCase);
-      takers.onRow?.(testCase, selected);
-      if (!selected || repeated || foreign) continue;
+  const allTags = new Set<string>();
+  const baselineCaseIds = new Set<string>();
+  const comparedWith = usage.gates.regressions.length > 0 ? evaluation.baseline : undefined;
+  const counts = { rows: 0, withOutput: 0, repeated: 0, ofOtherModels: 0 };
+
+  for await (const batch of evaluation.dataset.cases()) {
+    options.signal?.throwIfAborted();
+    for (const row of batch) {
+      const named = recorded ? ownerOf(row) : undefined;
+      const owner = named && getOrCreate(byName, named.name, () => ({ ...named, total: 0 }));
+      const isRepeated = ids.add(row, owner?.name ?? row.model);
+      const isOfOtherModel = recorded && !owner;
+      for (const tag of row.tags) allTags.add(tag);
+      if (recorded) tools.addRecording(row);
+      columns.add(row);
+      counts.rows++;
+      if (row.output) counts.withOutput++;
+      if (isRepeated) counts.repeated++;
+      if (isOfOtherModel) counts.ofOtherModels++;
+
+      const isSelected = selection.includes(row);
+      options.onRow?.(row, isSelected);
+      if (!isSelected || isRepeated || isOfOtherModel) continue;
       try {
-        if (recorded && !testCase.output) throw noOutputError(testCase);
-        for (const entrant of live) entrant.subject?.check(testCase);
-        const steps = checklist.stepsFor(testCase);
-        survey.add(testCase, steps instanceof Promise ? await steps : steps, recorded);
-      } catch (error) {
-        // A misspelt column skips its check in every row; that, not the unchecked row, is the cause.
-        if (Object(error).code === "no_checks") survey.requireColumns();
-        throw toProofmarkError(error, "invalid_value").locatedAt(testCase.at);
+        if (recorded && !row.output) throw noOutputError(row);
+        for (const { subject } of live) subject?.check(row);
+        const checks = checklist.stepsFor(row);
+        usage.add(row, checks instanceof Promise ? await checks : checks);
+      } catch (thrown) {
+        const error = toProofmarkError(thrown, "invalid_value");
+        // A misspelt column skips its check in every row. Report the column, which is the cause, instead of the row.
+        if (error.code === "no_checks") columns.requireFound();
+        throw error.locatedAt(row.at);
       }
-      for (const entrant of live) entrant.total += trials;
+
+      for (const each of live) each.total += trials;
       if (!owner) continue;
       owner.total++;
-      roster.recordings?.add(owner.name, testCase);
-      if (owner.name === pairedWith) census.pairedIds.add(testCase.id);
+      recordings.add(owner.name, row);
+      if (owner.name === comparedWith) baselineCaseIds.add(row.id);
     }
   }
-  await roster.recordings?.requireComplete((row) => (selection.includes(row) ? roster.ownerOf(row)?.name : undefined));
-  return { ...census, hasTrials: ids.hasTrials };
+
+  if (counts.rows === 0) throw noRowsError(evaluation);
+  await recordings.requireComplete((row) => (selection.includes(row) ? ownerOf(row)?.name : undefined));
+  columns.requireFound();
+  selection.requireMatches();
+  tools.requireCheckable();
+  return {
+    found: [...byName.values()],
+    survey: usage,
+    allTags,
+    baselineCaseIds,
+    rowsWithOutput: counts.withOutput,
+    rowsOfOtherModels: counts.ofOtherModels,
+    hasRepeatedCases: counts.repeated > 0,
+    hasRecordedTrials: ids.hasTrials,
+  };
 }
 
-function noOutputError(testCase: Case): ProofmarkError {
-  return testCase.noInput
-    ? noInputError(testCase)
-    : new ProofmarkError("output_missing", `Case ${testCase.id} has no output`);
+function noRowsError({ name, awaitsTraffic }: Evaluation): ProofmarkError {
+  return awaitsTraffic
+    ? new ProofmarkError("traffic_elsewhere", "A traffic subject has no rows here")
+    : new ProofmarkError("no_cases", `The dataset of ${name} has no rows`);
+}
+
+function noOutputError(row: Case): ProofmarkError {
+  return row.noInput ? noInputError(row) : new ProofmarkError("output_missing", `Case ${row.id} has no output`);
 }

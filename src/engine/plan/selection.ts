@@ -3,15 +3,20 @@ import type { Case } from "../../core/model/case.ts";
 import type { Narrowing } from "../../core/model/run.ts";
 import { suggest } from "../../core/util/nearest.ts";
 import { listSome } from "../../core/util/text.ts";
+import { type PreparedCandidate, rowOwnerFinder } from "./candidates.ts";
+import type { CaseCheck } from "./checklist.ts";
 import type { PlanOptions } from "./options.ts";
+import type { Plan } from "./plan.ts";
+import { checkHashesOf } from "./provenance.ts";
+import { rowHash } from "./row-hash.ts";
 
-/** Applies `--case`, `--tag` and `--failed`, and knows which of their values matched nothing. */
-export class Selection {
+/** Filters cases by id, by tag and by whether they failed before. It remembers the ids and tags that matched nothing. */
+export class CaseSelection {
   private readonly ids: Set<string> | undefined;
   private readonly unmatchedIds: Set<string>;
   private readonly seenTags = new Set<string>();
 
-  /** `editedIds` are the cases that `--failed` runs although they passed. */
+  /** A retry of failed cases also runs the `editedIds`, although they passed. */
   constructor(
     private readonly options: PlanOptions,
     private readonly editedIds?: ReadonlySet<string>,
@@ -23,17 +28,17 @@ export class Selection {
 
   includes(testCase: Case): boolean {
     const { id, tags } = testCase;
-    const wanted = this.options.narrowed?.tags;
+    const wantedTags = this.options.narrowed?.tags;
     if (this.ids) this.unmatchedIds.delete(id);
-    if (wanted) for (const tag of tags) this.seenTags.add(tag);
+    if (wantedTags) for (const tag of tags) this.seenTags.add(tag);
     return (
       (this.ids?.has(id) ?? true) &&
       (this.editedIds?.has(id) || (this.options.needsRetry?.(testCase) ?? true)) &&
-      (wanted?.some((tag) => tags.includes(tag)) ?? true)
+      (wantedTags?.some((tag) => tags.includes(tag)) ?? true)
     );
   }
 
-  /** After a whole pass: a misspelt filter must not quietly shrink the gate. */
+  /** Call it once every row has been seen. A misspelt id or tag must not quietly shrink the run. */
   requireMatches(): void {
     if (this.unmatchedIds.size > 0) {
       const reason = `No case has the id ${listSome([...this.unmatchedIds])}`;
@@ -46,7 +51,43 @@ export class Selection {
   }
 }
 
+export const Selection = CaseSelection; // Until the callers have moved.
+
 /** Whether a filter leaves out cases, and not only candidates. */
 export function narrowsCases({ cases, tags, failed }: Narrowing = {}): boolean {
   return (cases ?? tags ?? failed) !== undefined;
+}
+
+interface EditSearch extends Pick<Plan, "evaluation" | "options" | "checklist" | "recorded" | "judgeModel"> {
+  declared: PreparedCandidate[];
+}
+
+/** For a retry of failed cases: the ids of those whose row or checks have changed, so that a pass no longer counts. */
+export async function findEditedCases(search: EditSearch): Promise<Set<string> | undefined> {
+  const { evaluation, options, declared, checklist, recorded, judgeModel } = search;
+  const { wasScoredOtherwise } = options;
+  if (!wasScoredOtherwise) return undefined;
+  // A row whose checks cannot be set up counts as edited. The scan reports its error if the run includes it.
+  const tryChecksFor = async (row: Case): Promise<CaseCheck[] | undefined> => {
+    try {
+      return await checklist.stepsFor(row);
+    } catch {
+      return undefined;
+    }
+  };
+  const ownerOf = rowOwnerFinder(declared);
+  const judges = new Set<string>();
+  const rows: { id: string; candidate: string; hash: string }[] = [];
+  for await (const batch of evaluation.dataset.cases()) {
+    for (const row of batch) {
+      const checks = await tryChecksFor(row);
+      for (const { name, check } of checks ?? []) if (check.cost === "judge") judges.add(name);
+      const hash = checks ? rowHash(row, checks, recorded) : "";
+      for (const owner of recorded ? [ownerOf(row)] : declared) {
+        if (owner) rows.push({ id: row.id, candidate: owner.name, hash });
+      }
+    }
+  }
+  const hashes = checkHashesOf({ checklist, survey: { judges }, judgeModel });
+  return new Set(rows.filter((row) => wasScoredOtherwise(row, row.hash, hashes)).map(({ id }) => id));
 }

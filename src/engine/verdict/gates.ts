@@ -9,7 +9,7 @@ export type RegressionGate = MetricSpec & RegressionTraits;
 /** Every bound that a candidate must meet. */
 export interface Gates {
   metrics: MetricSpec[];
-  /** The least mean of an evaluator, by its name. */
+  /** The lowest mean score that passes, by the name of the evaluator. */
   thresholds: Map<string, number>;
   /** Comparisons with the baseline, which no single candidate's results can decide. */
   regressions: RegressionGate[];
@@ -55,33 +55,33 @@ export function gatesFromStored(shards: StoredGates[]): Gates {
   return { ...gates, knownTools: new Set(shards.flatMap(({ knownTools = [] }) => knownTools)) };
 }
 
-/** Whether a regression gate counts a case with these tags, if the baseline has the case too. */
-export function comparesCase({ regressions }: Gates, tags: string[] = []): boolean {
+/** Whether a regression gate metricCovers a case with these tags, if the baseline has the case too. */
+export function hasRegressionGateFor({ regressions }: Gates, tags: string[] = []): boolean {
   return regressions.some(({ tag }) => tag === undefined || tags.includes(tag));
 }
 
-type Named = Pick<Score, "name" | "source">;
+export type CheckIdentity = Pick<Score, "name" | "source">;
 
-/** Whether some threshold answers for this check in a case with these tags, so that it may fail now and then. */
-export function coversFailure(gates: Gates, check: Named, tags: string[] = []): boolean {
-  return gates.thresholds.has(check.name) || gates.metrics.some((metric) => counts(metric, check, tags));
+/** Whether a threshold limits how often this check may fail in cases with these tags. If none does, it must always pass. */
+export function coversFailure(gates: Gates, check: CheckIdentity, tags: string[] = []): boolean {
+  return gates.thresholds.has(check.name) || gates.metrics.some((metric) => metricCovers(metric, check, tags));
 }
 
-/** Whether a low grade from a check with no pass mark can fail anything. A pass rate never sees it. */
-export function coversGrade(gates: Gates, check: Named, tags: string[] = []): boolean {
+/** Whether some gate would notice a low grade from a check with no pass mark. A pass rate would not. */
+export function coversGrade(gates: Gates, check: CheckIdentity, tags: string[] = []): boolean {
   return (
     gates.thresholds.has(check.name) ||
-    gates.metrics.some((metric) => metric.readsGrades && counts(metric, check, tags))
+    gates.metrics.some((metric) => metric.readsGrades && metricCovers(metric, check, tags))
   );
 }
 
 /** Whether the figure of this name is computed from the check's scores. */
-export function restsOn({ metrics }: Gates, figure: string, check: Named): boolean {
+export function isComputedFrom({ metrics }: Gates, figure: string, check: CheckIdentity): boolean {
   const covers = metrics.find(({ name }) => name === figure)?.covers;
   return figure === check.name || covers === "all" || covers?.(check) === true;
 }
 
-function counts({ covers, min, gates, tag }: MetricSpec, check: Named, tags: string[]): boolean {
+function metricCovers({ covers, min, gates, tag }: MetricSpec, check: CheckIdentity, tags: string[]): boolean {
   if (!covers || (tag !== undefined && !tags.includes(tag))) return false;
   return covers === "all" ? min !== undefined : gates && covers(check);
 }

@@ -1,10 +1,8 @@
 import type { CaseResult } from "../../core/model/result.ts";
-import type { Score } from "../../core/model/score.ts";
+import type { CheckIdentity } from "./gates.ts";
 import { getOrCreate } from "../../core/util/collections.ts";
 import { compareText, plural } from "../../core/util/text.ts";
-import type { Objection } from "./reasons.ts";
-
-type Named = Pick<Score, "name" | "source">;
+import type { FailureReason } from "./reasons.ts";
 
 /** Finds the pairwise judges that picked an answer for its position, whose scores say nothing about the answers. */
 export class PositionBias {
@@ -20,13 +18,13 @@ export class PositionBias {
   }
 
   /** The checks in which most verdicts followed the position. */
-  get checks(): Named[] {
+  get biasedChecks(): CheckIdentity[] {
     const biased = [...this.counts].filter(([, { compared, positional }]) => positional * 2 > compared);
-    return biased.map(([name]): Named => ({ name, source: "JUDGE" })).sort((a, b) => compareText(a.name, b.name));
+    return biased.map(([name]): CheckIdentity => ({ name, source: "JUDGE" })).sort((a, b) => compareText(a.name, b.name));
   }
 
-  objections(): Objection[] {
-    return this.checks.map(({ name }) => {
+  reasons(): FailureReason[] {
+    return this.biasedChecks.map(({ name }) => {
       const { compared = 0, positional = 0 } = this.counts.get(name) ?? {};
       return {
         code: "judge_follows_position",

@@ -3,12 +3,15 @@ import type { Classification } from "../../core/model/run.ts";
 import { settle } from "../../core/model/score.ts";
 import { compareText, formatNumber, listSome, plural } from "../../core/util/text.ts";
 import type { Aggregate } from "./aggregates.ts";
-import type { Findings, Group } from "./findings.ts";
+import type { CaseFailures, CaseGroup } from "./findings.ts";
 
-/** A reason why a candidate does not pass, and what it makes of the candidate. */
-export type Objection = StoredError & { classification: Classification };
+/** A candidate gets at most this many reasons of each kind. Its cases show the rest. */
+const MAX_REASONS = 20;
 
-export function missed({ name, min, max, measure }: Aggregate, hasErrors: boolean): Objection {
+/** A reason why a candidate does not pass, and the classification that follows from it. */
+export type FailureReason = StoredError & { classification: Classification };
+
+export function thresholdMissed({ name, min, max, measure }: Aggregate, hasErrors: boolean): FailureReason {
   const value = Number(measure?.value);
   const under = min !== undefined && value < min;
   const bound = under ? min : max;
@@ -21,13 +24,18 @@ export function missed({ name, min, max, measure }: Aggregate, hasErrors: boolea
   return { code: "threshold_missed", classification: "regression", message };
 }
 
-export function objectionsOf(
-  { hardFailures, uncoveredFailures, unmarkedGrades, errors }: Findings,
+export function gateWithoutData({ name, measure }: Aggregate): FailureReason {
+  const state = measure ? `is ${measure.value}${measure.comment ? ` (${measure.comment})` : ""}` : "has no data";
+  return reasonFromError(new ProofmarkError("gate_without_data", `${name} is gated, and ${state}`));
+}
+
+export function reasonsFromCases(
+  { hardFailures, uncoveredFailures, unmarkedGrades, errors }: CaseFailures,
   total: number,
-): Objection[] {
-  const where = ({ count, ids }: Group): string =>
+): FailureReason[] {
+  const where = ({ count, ids }: CaseGroup): string =>
     `${count} of ${plural(total, "case")} (${listSome(ids, ids.length)}${count > ids.length ? ", …" : ""})`;
-  const each = (groups: Map<string, Group>, describe: (key: string, group: Group) => Objection): Objection[] =>
+  const each = (groups: Map<string, CaseGroup>, describe: (key: string, group: CaseGroup) => FailureReason): FailureReason[] =>
     [...groups]
       .sort(([a, first], [b, second]) => second.count - first.count || compareText(a, b))
       .slice(0, groups === errors ? undefined : MAX_REASONS)
@@ -44,23 +52,23 @@ export function objectionsOf(
       message: `${name} failed in ${where(group)}, and no threshold allows for that`,
     })),
     ...each(unmarkedGrades, (name) =>
-      asObjection(new ProofmarkError("no_pass_mark", `${name} gave a grade, and nothing says which grade is too low`)),
+      reasonFromError(new ProofmarkError("no_pass_mark", `${name} gave a grade, and nothing says which grade is too low`)),
     ),
     ...each(errors, (code, group) =>
-      asObjection({ code, message: `${where(group)} errored: ${group.error?.message}`, remedy: group.error?.remedy }),
+      reasonFromError({ code, message: `${where(group)} errored: ${group.error?.message}`, remedy: group.error?.remedy }),
     ),
   ];
 }
 
-/** Of one kind, for one candidate; the cases hold the rest. */
-const MAX_REASONS = 20;
-
-export function asObjection(error: StoredError): Objection {
+export function reasonFromError(error: StoredError): FailureReason {
   return { ...storeError(error), classification: kindOfError(error.code).classification };
 }
 
-/** For a threshold that an early stop settled: the cases seen so far are only the evidence. */
-export function missedEarly({ name, min, measure }: Aggregate): Objection {
+/** For a run that stopped early, whose figure covers only the cases so far. */
+export function thresholdMissedEarly({ name, min, measure }: Aggregate): FailureReason {
   const message = `${name} is under ${min}: it is ${formatNumber(Number(measure?.value))} so far, too low for the other cases to make up`;
   return { code: "threshold_missed", classification: "regression", message };
 }
+
+export type Objection = FailureReason; // Until the callers have moved.
+export const asObjection = reasonFromError; // Until the callers have moved.

@@ -28,10 +28,10 @@ export function asStale(
   return { ...result, status: "errored", score: null, scores, judges: undefined, spend, error };
 }
 
-/** Another judge's verdicts may come from the cache again, and must not start a third pass. */
+/** A plan is executed twice at most, although its second pass may again use cached verdicts of another judge. */
 const discarded = new WeakSet<Plan>();
 
-/** True when some results were replaced, and the plan must be executed again. That is once at most. */
+/** True when some results were replaced, and the plan must be executed again. */
 export async function discardStaleVerdicts(
   plan: Plan,
   journal: Journal,

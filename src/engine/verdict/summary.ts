@@ -13,11 +13,11 @@ import { passRate } from "../../metrics/pass-rate.ts";
 
 type Figures = Pick<CandidateRecord, "cases" | "summary" | "spend" | "tags">;
 
-/** Tags are for slicing; past this many they are ids, and the rest get no row of their own. */
+/** A dataset with more tags than this uses them as ids. The rest get no row in the report. */
 const MAX_TAGS = 200;
 
-/** The figures that every run reports and none gates on. They come from the same metrics that a gate would use. */
-export class Summary {
+/** The figures that every run reports for a candidate, whether or not they are gated. They come from the same metrics that a gate would use. */
+export class CandidateSummary {
   private readonly cases = { total: 0, passed: 0, failed: 0, errored: 0 };
   private readonly spend = { subject: noSpend(), judge: noSpend(), simulator: noSpend() };
   private readonly table: [judge: Accumulator, latency: Accumulator, cost: Accumulator];

@@ -5,23 +5,24 @@ import { atLeast, atMost, type Interval, type Score, settle } from "../../core/m
 import type { Settled } from "../baseline/early-stop.ts";
 import { TrialOutcomes } from "../baseline/stability.ts";
 import { IDS_STORED, type Standing, Standings } from "../baseline/standings.ts";
-import type { Entrant } from "../plan/candidates.ts";
+import type { PlannedCandidate } from "../plan/candidates.ts";
 import { type Aggregate, Aggregates } from "./aggregates.ts";
-import { Findings } from "./findings.ts";
-import { type Gates, restsOn } from "./gates.ts";
+import { CaseFailures } from "./findings.ts";
+import { type Gates, isComputedFrom } from "./gates.ts";
 import { PositionBias } from "./position-bias.ts";
-import { asObjection, missed, missedEarly, objectionsOf } from "./reasons.ts";
-import type { Rules } from "./rules.ts";
-import { Summary } from "./summary.ts";
+import { gateWithoutData, reasonFromError, reasonsFromCases, thresholdMissed, thresholdMissedEarly } from "./reasons.ts";
+import type { VerdictRules } from "./rules.ts";
+import { CandidateSummary } from "./summary.ts";
 
 export type Decision = Pick<RunRecord, "verdict" | "classification" | "reasons" | "candidates" | "winner">;
 
-interface Tally {
-  entrant: Entrant;
-  findings: Findings;
+/** The running sums over one candidate's results. */
+interface CandidateTally {
+  entrant: PlannedCandidate;
+  failures: CaseFailures;
   aggregates: Aggregates;
-  summary: Summary;
-  bias: PositionBias;
+  summary: CandidateSummary;
+  positionBias: PositionBias;
   trials?: TrialOutcomes;
 }
 
@@ -30,12 +31,12 @@ interface Tally {
  * It keeps sums and case scores, never transcripts.
  */
 export class Verdict {
-  private readonly tallies = new Map<string, Tally>();
-  private readonly standings: Standings;
+  private readonly tallies = new Map<string, CandidateTally>();
+  private readonly comparisons: Standings;
 
-  constructor(private readonly rules: Rules) {
+  constructor(private readonly rules: VerdictRules) {
     const { gated, gates, repeats, gateway } = rules;
-    this.standings = new Standings(rules);
+    this.comparisons = new Standings(rules);
     for (const entrant of gated) {
       const setup = {
         repeats,
@@ -44,10 +45,10 @@ export class Verdict {
       };
       this.tallies.set(entrant.name, {
         entrant,
-        findings: new Findings(rules),
+        failures: new CaseFailures(rules),
         aggregates: new Aggregates(gates, setup),
-        summary: new Summary(setup),
-        bias: new PositionBias(),
+        summary: new CandidateSummary(setup),
+        positionBias: new PositionBias(),
         trials: repeats ? new TrialOutcomes() : undefined,
       });
     }
@@ -55,19 +56,19 @@ export class Verdict {
 
   add(result: CaseResult): void {
     const tally = this.tallies.get(result.candidate);
-    tally?.findings.add(result);
+    tally?.failures.add(result);
     tally?.aggregates.add(result);
     tally?.summary.add(result);
-    tally?.bias.add(result);
+    tally?.positionBias.add(result);
     tally?.trials?.add(result);
-    this.standings.add(result);
+    this.comparisons.add(result);
   }
 
-  /** `settled`: the run stopped early, and these thresholds are all that its cases decide. */
+  /** For a run that stopped early, `settled` holds the only thresholds that its cases so far decide. */
   decide(settled?: Settled): Decision {
-    const standings = this.standings.decide(settled !== undefined);
+    const comparisons = this.comparisons.decide(settled !== undefined);
     const decided = [...this.tallies].map(([name, tally]) =>
-      decideCandidate(tally, standings.get(name) as Standing, this.rules.gates, settled?.get(name)),
+      decideCandidate(tally, comparisons.get(name) as Standing, this.rules.gates, settled?.get(name)),
     );
     const classification = worstOf(decided.map(({ record }) => record.classification));
     return {
@@ -75,77 +76,70 @@ export class Verdict {
       classification,
       reasons: decided.flatMap(({ reasons }) => reasons),
       candidates: decided.map(({ record }) => record),
-      winner: settled ? undefined : this.standings.winner(),
+      winner: settled ? undefined : this.comparisons.winner(),
     };
   }
 }
 
+/** A candidate passes unless there is a reason against it: from single cases, from a gate, or from its baseline. */
 function decideCandidate(
-  { entrant, findings, aggregates, summary, bias, trials }: Tally,
-  standing: Standing,
-  rules: Gates,
+  { entrant, failures, aggregates, summary, positionBias, trials }: CandidateTally,
+  againstBaseline: Standing,
+  gates: Gates,
   settled?: ReadonlyMap<string, boolean>,
-): {
-  record: CandidateRecord;
-  reasons: Reason[];
-} {
-  const figures = summary.finish();
-  const { total, errored } = figures.cases;
-  // A judge that follows the position has decided nothing, so nothing that rests on it is blamed on the subject.
-  const undecided = bias.checks;
-  for (const { name } of undecided) findings.forget(name);
-  const objections = [...objectionsOf(findings, total), ...bias.objections()];
-  if (!settled && total !== entrant.total) {
-    objections.push(
-      asObjection(new ProofmarkError("dataset_changed", `${entrant.total} results were due, and ${total} came`)),
-    );
+): { record: CandidateRecord; reasons: Reason[] } {
+  const { cases, ...figures } = summary.finish();
+  // A judge that picks answers by their position has decided nothing, so the subject is not blamed for its scores.
+  const { biasedChecks } = positionBias;
+  for (const { name } of biasedChecks) failures.forget(name);
+  const reasons = [...reasonsFromCases(failures, cases.total), ...positionBias.reasons()];
+  if (!settled && cases.total !== entrant.total) {
+    const mismatch = `${entrant.total} results were due, and ${cases.total} came`;
+    reasons.push(reasonFromError(new ProofmarkError("dataset_changed", mismatch)));
   }
+
+  const hasErrors = cases.errored > 0;
+  // Errors and hard failures end cases early, which explains missing data. They have reasons of their own.
+  const mayLackData = hasErrors || failures.hardFailures.size > 0;
   const scores: Score[] = [];
-  const gates: GateRecord[] = [];
+  const gateRecords: GateRecord[] = [];
   for (const aggregate of aggregates.finish()) {
-    const { name, min, max, measure } = aggregate;
-    const early = settled && earlyOutcome(settled.get(name), errored > 0);
-    const isOpen = undecided.some((check) => restsOn(rules, name, check));
-    const outcome = !aggregate.gates ? undefined : isOpen ? "set_aside" : (early ?? outcomeOf(aggregate, errored > 0));
+    const { name, min, max, measure, error } = aggregate;
+    const isBiased = biasedChecks.some((check) => isComputedFrom(gates, name, check));
+    const measured = settled ? earlyOutcome(settled.get(name), hasErrors) : gateOutcome(aggregate, hasErrors);
+    const outcome = !aggregate.gates ? undefined : isBiased ? "set_aside" : measured;
     if (measure) scores.push(scoreOf(aggregate, outcome));
-    if (outcome) gates.push({ name, min, max, outcome });
-    if (outcome === "missed") objections.push(early ? missedEarly(aggregate) : missed(aggregate, errored > 0));
-    if (aggregate.error) objections.push(asObjection(aggregate.error));
-    // Errors and hard failures explain missing data, and have their own reasons.
-    else if (
-      outcome === "set_aside" &&
-      !early &&
-      !isOpen &&
-      !rules.filteredOut.has(name) &&
-      errored === 0 &&
-      findings.hardFailures.size === 0
-    ) {
-      const lack = measure ? `is ${measure.value}${measure.comment ? ` (${measure.comment})` : ""}` : "has no data";
-      objections.push(asObjection(new ProofmarkError("gate_without_data", `${name} is gated, and ${lack}`)));
+    if (outcome) gateRecords.push({ name, min, max, outcome });
+    if (outcome === "missed") {
+      reasons.push(settled ? thresholdMissedEarly(aggregate) : thresholdMissed(aggregate, hasErrors));
     }
+    const hasCauseToSetAside = settled || isBiased || mayLackData || gates.filteredOut.has(name);
+    if (error) reasons.push(reasonFromError(error));
+    else if (outcome === "set_aside" && !hasCauseToSetAside) reasons.push(gateWithoutData(aggregate));
   }
-  scores.push(...standing.scores);
-  gates.push(...standing.gates);
-  objections.push(...standing.objections.filter(({ code }) => undecided.length === 0 || code !== "baseline_drop"));
-  const classification = worstOf(["pass", ...objections.map((objection) => objection.classification)]);
-  const { cases, ...rest } = figures;
+  reasons.push(...againstBaseline.objections.filter(({ code }) => biasedChecks.length === 0 || code !== "baseline_drop"));
+
   return {
     record: {
       name: entrant.name,
       model: entrant.model ?? null,
-      classification,
+      classification: worstOf(["pass", ...reasons.map(({ classification }) => classification)]),
       cases,
-      scores,
-      gates,
-      ...rest,
-      comparison: standing.comparison,
+      scores: [...scores, ...againstBaseline.scores],
+      gates: [...gateRecords, ...againstBaseline.gates],
+      ...figures,
+      comparison: againstBaseline.comparison,
       stability: trials?.finish(IDS_STORED),
     },
-    reasons: objections.map(({ code, message, remedy }) => ({ code, candidate: entrant.name, message, remedy })),
+    reasons: reasons.map(({ code, message, remedy }) => ({ code, candidate: entrant.name, message, remedy })),
   };
 }
 
-function outcomeOf({ min, max, measure }: Aggregate, hasErrors: boolean): GateRecord["outcome"] {
+/**
+ * With errored cases a gate is never met, and it is missed only if no result of those cases could have saved it.
+ * A gate that is neither met nor missed is set aside.
+ */
+function gateOutcome({ min, max, measure }: Aggregate, hasErrors: boolean): GateRecord["outcome"] {
   if (!measure) return "set_aside";
   if (measure.passed === false) return "missed";
   const bounded = min !== undefined || max !== undefined;

@@ -1,6 +1,5 @@
 import { ProofmarkError } from "../../core/errors.ts";
 import type { Evaluation } from "../../engine/evaluation.ts";
-import { createGateway } from "../../gateway/index.ts";
 import { parseSubject } from "../../subjects/index.ts";
 import { resolveSubject } from "../../subjects/resolve/resolve.ts";
 import type { LiveSpec } from "../../subjects/spec.ts";
@@ -9,7 +8,7 @@ import type { Draft } from "./request.ts";
 /** What a draft keeps of the subject that it replaces: everything but the text. */
 const SETTINGS = ["model", "params", "system", "tools", "max_steps", "rivals"];
 
-/** The draft stands in for the subject, but for candidates that pin a version or ref, such as the one in production. */
+/** Puts a draft in place of the subject. The baseline, and any candidate that pins a version or ref, keep the published one. */
 export async function withDraft(evaluation: Evaluation, draft: Draft, version?: string): Promise<Evaluation> {
   const kind = draft.files ? "skill" : "prompt";
   if (evaluation.subject.kind !== kind) {
@@ -19,32 +18,31 @@ export async function withDraft(evaluation: Evaluation, draft: Draft, version?: 
   const settings = Object.entries(await publishedSpec(evaluation, version)).filter(([key]) => SETTINGS.includes(key));
   const subject = parseSubject({ ...Object.fromEntries(settings), ...draft, kind }, { file: "draft" }) as LiveSpec;
   if (evaluation.candidates.length === 0) return { ...evaluation, subject };
-  const open = evaluation.candidates.filter(
+  const unpinned = evaluation.candidates.filter(
     ({ name, ref, version }) => (ref ?? version) === undefined && name !== evaluation.baseline,
   );
-  if (open.length === 0) {
+  if (unpinned.length === 0) {
     const hint = "Give the evaluation a candidate that is not the baseline and pins no version or ref.";
     throw new ProofmarkError("invalid_candidate", "No candidate would run the draft", { hint });
   }
-  const overruled = draft.model !== undefined && open.every(({ model }) => (model ?? draft.model) !== draft.model);
+  const overruled = draft.model !== undefined && unpinned.every(({ model }) => (model ?? draft.model) !== draft.model);
   if (overruled) {
     const hint = "Leave the model out of the draft, or make it a candidate.";
     throw new ProofmarkError("invalid_candidate", "No candidate would run the draft on the draft's model", { hint });
   }
-  const candidates = evaluation.candidates.map((each) => (open.includes(each) ? { ...each, subject } : each));
+  const candidates = evaluation.candidates.map((each) => (unpinned.includes(each) ? { ...each, subject } : each));
   return { ...evaluation, candidates };
 }
 
-/** That of the named version if it exists already, else of the default one, else as far as the Definition says. */
+/** The published subject: the named version if it exists, else the default version, else what the Definition itself says. */
 async function publishedSpec({ subject, scope }: Evaluation, named: string | undefined): Promise<object> {
-  const setup = { ...scope, gateway: createGateway({ config: scope.config, concurrency: 1 }) };
   for (const version of new Set([named, undefined])) {
     try {
-      const { spec, alias } = await resolveSubject(subject as LiveSpec, { name: "draft", version }, setup);
-      // An alias is the published prompt itself, which the gateway would put before the draft.
+      const { spec, alias } = await resolveSubject(subject as LiveSpec, { name: "draft", version }, scope);
+      // An alias stands for the published prompt, which the gateway would send along with the draft.
       return alias ? { ...spec, model: undefined } : spec;
     } catch (error) {
-      if (Object(error).code !== "invalid_version") throw error;
+      if (!(error instanceof ProofmarkError) || error.code !== "invalid_version") throw error;
     }
   }
   return subject;

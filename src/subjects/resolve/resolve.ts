@@ -1,58 +1,97 @@
+import { requireTrust, type Scope } from "../../core/config/scope.ts";
 import { locate } from "../../core/config/yaml.ts";
 import { type Location, ProofmarkError } from "../../core/errors.ts";
 import { quote } from "../../core/util/text.ts";
 import type { LiveSpec, SpecOf } from "../spec.ts";
 import type { Candidate, SubjectSetup } from "../subject.ts";
-import { lookUp, type Target } from "./ref.ts";
-import { Version } from "./version.ts";
+import { lookUpRef, type RefTarget } from "./ref.ts";
+import { hasVersionPlaceholder, Version } from "./version.ts";
 
 /** A subject as one candidate runs it: refs followed, overrides applied, the version filled in. */
-export type Resolved<Kind extends LiveSpec["kind"] = LiveSpec["kind"]> = Resolution & { spec: SpecOf<Kind> };
+export type Resolved<Kind extends LiveSpec["kind"] = LiveSpec["kind"]> = Resolution<SubjectSetup> & {
+  spec: SpecOf<Kind>;
+};
 
-interface Resolution extends Pick<Target, "at" | "alias" | "folder"> {
+interface Resolution<Setup extends Scope> extends Pick<RefTarget, "spec" | "at" | "alias" | "folder"> {
   candidate: Candidate;
-  /** Of the place that describes the subject, which may be proofmark.yaml. */
-  setup: SubjectSetup;
-  /** Of the place that lists a skill's rivals. */
-  rivalSetup: SubjectSetup;
+  /** Has the scope of the place that describes the subject, which may be proofmark.yaml. */
+  setup: Setup;
+  /** Has the scope of the place that lists a skill's rivals, the other skills that the model may pick. */
+  rivalSetup: Setup;
+}
+
+/** What is known about a subject before a run names its version. */
+export interface SubjectOutline {
+  needsVersion: boolean;
+  /** The ref or file that could not be followed, because it holds `{version}`. */
+  versionedRef?: string;
 }
 
 /** The keys that may stand beside a ref. None of them can start a command or choose a URL. */
 const SETTINGS = ["kind", "version", "model", "params", "system", "tools", "max_steps", "rivals", "timeout"];
 
-export async function resolveSubject(written: LiveSpec, candidate: Candidate, setup: SubjectSetup): Promise<Resolved> {
+/** The keys, besides `ref` and `file`, that may hold `{version}`. */
+const VERSIONED_KEYS = ["model", "url", "module", "cmd", "cwd"];
+
+/** Reads only files and proofmark.yaml, so a bare Scope will do. Whatever else `setup` holds is passed on. */
+export async function resolveSubject<Setup extends Scope>(
+  written: LiveSpec,
+  candidate: Candidate,
+  setup: Setup,
+): Promise<Resolution<Setup>> {
+  const { target, settings, version, rivalScope, versionedRef } = await followRefs(written, candidate, setup);
+  if (versionedRef !== undefined) throw version.missingIn(versionedRef);
+  const spec = withVersion(settings, version);
+  version.requireUsed();
+  const { scope, folder, alias, at } = target;
+  return { spec, folder, alias, candidate, at, setup: { ...setup, ...scope }, rivalSetup: { ...setup, ...rivalScope } };
+}
+
+/** Says whether a candidate still needs a version. It throws for what would be wrong with every version. */
+export async function outlineSubject(written: LiveSpec, candidate: Candidate, scope: Scope): Promise<SubjectOutline> {
+  const { target, settings, version, versionedRef } = await followRefs(written, candidate, scope);
+  if (versionedRef !== undefined) return { needsVersion: true, versionedRef };
+  const needsVersion =
+    version.name === undefined && versionedFields(settings).some(([, text]) => [text].flat().some(hasVersionPlaceholder));
+  if (needsVersion && (settings.kind === "bot" || settings.kind === "agent")) {
+    requireTrust(target.scope, "url" in settings ? "choose a URL" : "run a module or command", target.at);
+  }
+  return { needsVersion };
+}
+
+interface FollowedRefs extends Pick<SubjectOutline, "versionedRef"> {
+  /** Where the last ref led. */
+  target: RefTarget;
+  /** The settings of every place on the way. Those nearer to the candidate win. */
+  settings: LiveSpec;
+  version: Version;
+  rivalScope: Scope;
+}
+
+/** Follows `ref` and `file` until they reach a description of the subject, or need a version that nobody gave. */
+async function followRefs(written: LiveSpec, candidate: Candidate, scope: Scope): Promise<FollowedRefs> {
   const at = locate(written);
   const version = new Version(candidate.version, at);
   const visited = new Set<string>();
-  let target: Target = { spec: forCandidate(written, candidate), scope: setup, at };
+  let target: RefTarget = { spec: forCandidate(written, candidate), scope, at };
   let settings: Partial<LiveSpec> = { model: candidate.model, params: candidate.params };
-  let rivalScope = target.scope;
+  let rivalScope = scope;
   for (;;) {
     const { ref, file, ...rest } = target.spec;
     if (!("rivals" in settings)) rivalScope = target.scope;
     version.name ??= rest.version;
     settings = overlay(rest, settings);
     const name = ref ?? file;
-    if (name === undefined) break;
-    requireOnlySettings(ref === undefined ? rest : { ...rest, file }, target.at);
+    if (name !== undefined) requireOnlySettings(ref === undefined ? rest : { ...rest, file }, target.at);
+    if (name === undefined || (version.name === undefined && hasVersionPlaceholder(name))) {
+      return { target, settings: settings as LiveSpec, version, rivalScope, versionedRef: name };
+    }
     const lookup = { kind: written.kind, scope: target.scope, version, at: target.at, visited };
-    target = await lookUp(name, ref === undefined, lookup);
-    // A candidate's model replaces a plain model name. Replacing more would leave a prompt or version untested.
+    target = await lookUpRef(name, ref === undefined, lookup);
+    // A candidate's model may replace a plain model name. If it replaced an alias, that alias would go untested.
     const isPlainModel = rest.kind === "model" && !rest.model && name !== candidate.ref && name === target.spec.model;
     if (target.alias && settings.model && !isPlainModel) throw aliasWithModel(target.spec.model, at);
   }
-  const spec = withVersion(settings as LiveSpec, version);
-  version.requireUsed();
-  const { scope, folder, alias } = target;
-  return {
-    spec,
-    folder,
-    alias,
-    candidate,
-    at: target.at,
-    setup: { ...setup, ...scope },
-    rivalSetup: { ...setup, ...rivalScope },
-  };
 }
 
 /** A candidate's ref replaces whatever described the subject, and keeps its settings. */
@@ -81,11 +120,15 @@ function aliasWithModel(alias: string | undefined, at?: Location): ProofmarkErro
   return new ProofmarkError("invalid_candidate", reason, { at, hint: "Correct the ref, or vary it instead." });
 }
 
+function versionedFields(spec: LiveSpec): [key: string, value: string | string[]][] {
+  const fields: Record<string, unknown> = spec;
+  return VERSIONED_KEYS.flatMap((key) => (fields[key] ? [[key, fields[key] as string | string[]]] : []));
+}
+
 function withVersion(spec: LiveSpec, version: Version): LiveSpec {
-  const filled: Record<string, unknown> = { ...spec, version: version.name };
-  for (const key of ["model", "url", "module", "cmd", "cwd"]) {
-    const value = filled[key] as string | string[] | undefined;
-    if (value) filled[key] = Array.isArray(value) ? value.map((part) => version.fill(part)) : version.fill(value);
-  }
-  return filled as LiveSpec;
+  const filled = versionedFields(spec).map(([key, value]) => [
+    key,
+    Array.isArray(value) ? value.map((part) => version.fill(part)) : version.fill(value),
+  ]);
+  return { ...spec, version: version.name, ...Object.fromEntries(filled) };
 }

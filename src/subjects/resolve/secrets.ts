@@ -3,9 +3,9 @@ import { isWords, registerSecret } from "../../core/util/redact.ts";
 import { readEnvironment } from "../../gateway/environment.ts";
 
 export const ENV_REFERENCE = /\$\{([A-Za-z_]\w*)\}/g;
-/** Anywhere in a header's name, but only at the end of a variable's: `AUTH_URL` and `KEY_FILE` hold no secret. */
+/** The word may stand anywhere in a header's name, but must end a variable's: `AUTH_URL` and `KEY_FILE` hold no secret. */
 const SECRET_NAME = /(key|token|secret|password|auth(orization|entication)?|cookie)(-|_?\d*$)/i;
-/** These are too ambiguous to mask a whole environment by. */
+/** These names may hold a credential too. They are too ambiguous to mask every variable that has one. */
 const OTHER_SECRET_NAME = /(^|[-_])(pass(wd|phrase)?|pwd?|pin|pat|jwt|credentials?|sig(nature)?)$/i;
 /** These kinds of key usually name something, as `JIRA_PROJECT_KEY=BILLING` does. Some services issue secret ones. */
 const IDENTIFIER_NAME =
@@ -41,7 +41,7 @@ export function isCredential(name: string, value: string): boolean {
   return (SECRET_NAME.test(name) || OTHER_SECRET_NAME.test(name)) && !isIdentifier(name, value);
 }
 
-/** Both the name and the value must say so. */
+/** Whether a value only names something, and is no secret. Both its name and the value itself must look that way. */
 function isIdentifier(name: string, value: string): boolean {
   const namesSomething = IDENTIFIER_NAME.test(name) || SETTING_NAME.test(name);
   return namesSomething && !/secret|auth|api|private|crypt|sign|token|pass/i.test(name) && isWords(value);

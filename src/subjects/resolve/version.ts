@@ -1,11 +1,15 @@
 import { type Location, ProofmarkError } from "../../core/errors.ts";
 import { quote } from "../../core/util/text.ts";
 
-/** Not `{{version}}`, which is a template's variable. */
-const PLACE = /(?<![{$])\{version\}/g;
+/** It does not match `{{version}}`, a template's variable, or `${version}`, an environment variable. */
+const PLACEHOLDER = /(?<![{$])\{version\}/g;
 const PLAIN_NAME = /^(?!.*\.\.)[A-Za-z0-9][\w.+-]{0,127}$/;
 
-/** Fills `{version}`, and knows whether the version went anywhere. */
+export function hasVersionPlaceholder(text: string): boolean {
+  return text.search(PLACEHOLDER) >= 0;
+}
+
+/** Fills in `{version}`, and remembers whether there was any to fill. */
 export class Version {
   private used = false;
 
@@ -15,11 +19,8 @@ export class Version {
   ) {}
 
   fill(text: string): string {
-    return text.replace(PLACE, () => {
-      if (this.name === undefined) {
-        const remedy = { action: "set_subject_version" } as const;
-        throw new ProofmarkError("invalid_version", `${quote(text)} needs a version`, { at: this.at, remedy });
-      }
+    return text.replace(PLACEHOLDER, () => {
+      if (this.name === undefined) throw this.missingIn(text);
       if (!PLAIN_NAME.test(this.name)) {
         throw this.error(
           `The version ${quote(this.name)} is not a plain name`,
@@ -31,11 +32,16 @@ export class Version {
     });
   }
 
-  /** Otherwise the default subject would be tested, and pass for the version. */
+  /** If the version were ignored, the default subject would be tested and its result reported for that version. */
   requireUsed(): void {
     if (this.name === undefined || this.used) return;
     const reason = `Version ${quote(this.name)} was asked for, but the subject has no place for a version`;
     throw this.error(reason, "Put {version} in its ref, file, URL or command.");
+  }
+
+  missingIn(text: string): ProofmarkError {
+    const remedy = { action: "set_subject_version" } as const;
+    return new ProofmarkError("invalid_version", `${quote(text)} needs a version`, { at: this.at, remedy });
   }
 
   private error(reason: string, hint: string): ProofmarkError {

@@ -1,0 +1,167 @@
+import { ProofmarkError, toProofmarkError } from "../../core/errors.ts";
+import type { CaseResult } from "../../core/model/result.ts";
+import type { Score } from "../../core/model/score.ts";
+import { addSpend, noSpend } from "../../core/model/spend.ts";
+import { isOutage, type Transcript } from "../../core/model/transcript.ts";
+import { settleAnswer } from "../../core/replies/answer.ts";
+import { redact } from "../../core/util/redact.ts";
+import { clip } from "../../core/util/text.ts";
+import type { ModelCall } from "../../gateway/http/client.ts";
+import { maskQuotes } from "../masking/quotes.ts";
+import { maskedError } from "../masking/results.ts";
+import type { FindResult } from "../plan/options.ts";
+import type { CaseRun, Plan } from "../plan/plan.ts";
+import { questionHash, resultToRescore, unchangedFailures } from "../plan/rescore.ts";
+import { rowHash } from "../plan/row-hash.ts";
+import type { Budget } from "./budget.ts";
+import { callSubject, withCost } from "./call-subject.ts";
+import { type CaseGrade, erroredGrade, scoreCase } from "./score-case.ts";
+
+/** What the cases of one run share. */
+export interface RunContext {
+  signal: AbortSignal;
+  budget: Budget;
+  /** Reads this run's results, to get the baseline candidate's answers. */
+  find: FindResult;
+  /** Set once the run is stopping. Each remaining case then gets this error, and makes no call. */
+  stopped?: ProofmarkError;
+}
+
+/**
+ * Gets the transcript of one case, and scores it. It never throws: whatever goes wrong makes an errored result.
+ * On a resume, `earlier` is the errored result that this one will replace.
+ */
+export async function runCase(
+  plan: Plan,
+  run: CaseRun,
+  context: RunContext,
+  earlier?: CaseResult,
+): Promise<CaseResult> {
+  const { testCase, entrant, trial } = run;
+  // An answer that has failed a check gets no second try, even if a masked secret means that it cannot be scored again.
+  if (earlier?.masked && earlier.scores.some(({ passed }) => passed === false)) {
+    return { ...earlier, ...erroredGrade(maskedError(earlier, "Start a new run."), earlier.scores) };
+  }
+  const calls = new CaseCalls(context, earlier?.spend);
+  // If only a judge failed, the subject's answer is used again, so that it is not paid for twice.
+  let transcript = earlier?.transcript && !earlier.masked && !isOutage(earlier.transcript) ? earlier.transcript : null;
+  let hash = "";
+  let knownFailures: Score[] = [];
+  let grade: CaseGrade;
+  try {
+    if (context.stopped) throw context.stopped;
+    const pending = plan.checklist.stepsFor(testCase);
+    const checks = pending instanceof Promise ? await pending : pending;
+    hash = rowHash(testCase, checks, plan.recorded);
+    // A recorded case is always scored on its row's present output, so only a live one reads the earlier run.
+    if (plan.options.rescore && !plan.recorded && !transcript) {
+      const stored = await resultToRescore(plan, run, hash);
+      if (stored.masked) {
+        knownFailures = unchangedFailures(plan, stored, hash, checks);
+        throw maskedError(stored);
+      }
+      transcript = stored.transcript;
+    }
+    const answer = await getTranscript(plan, run, calls, transcript);
+    transcript = answer;
+    requireScorable(plan, run, answer);
+    const baseline = (): Promise<Transcript> => baselineTranscript(plan, run, answer, context.find);
+    grade = await scoreCase(checks, { testCase, transcript: answer, call: calls.as("judge"), baseline });
+    if (calls.spend && grade.status === "passed") context.budget.requireKnownCost();
+  } catch (error) {
+    grade = erroredGrade(toProofmarkError(error), knownFailures);
+  }
+
+  maskQuotes(grade, [transcript, testCase.input, testCase.expected]);
+  // An assertion's name can quote a secret. Masking it here keeps the name the same in memory, on disk and in a baseline.
+  for (const score of grade.scores) if (score.source === "ASSERTION") score.name = redact(score.name);
+  return {
+    id: testCase.id,
+    candidate: entrant.name,
+    trial,
+    status: grade.status,
+    score: grade.score,
+    input: testCase.input,
+    expected: testCase.expected ?? null,
+    tags: testCase.tags.length > 0 ? testCase.tags : undefined,
+    mustPass: testCase.mustPass || undefined,
+    rowHash: hash,
+    questionHash: plan.recorded ? undefined : questionHash(plan, testCase),
+    transcript,
+    scores: grade.scores,
+    judges: calls.judges,
+    spend: calls.spend,
+    error: grade.error,
+  };
+}
+
+/** Accounts for the model calls of one case: what each role spent, and which model answered for each judge. */
+class CaseCalls {
+  judges: CaseResult["judges"];
+
+  constructor(
+    private readonly context: RunContext,
+    public spend: CaseResult["spend"],
+  ) {}
+
+  as(role: keyof NonNullable<CaseResult["spend"]>): ModelCall {
+    const { signal, budget } = this.context;
+    const noteModel = (judge: string, model: string): void => {
+      this.judges = { ...this.judges, [judge]: model };
+    };
+    return {
+      signal,
+      noteModel: role === "judge" ? noteModel : undefined,
+      admit: () => budget.admit(),
+      record: (more) => {
+        this.spend ??= {};
+        this.spend[role] ??= noSpend();
+        addSpend(this.spend[role], more);
+        budget.record(more);
+      },
+    };
+  }
+}
+
+/** The transcript that is `stored` from before, or else the subject's answer, or else the row's recorded output. */
+function getTranscript(
+  { gateway }: Plan,
+  { testCase, entrant: { subject, model }, trial }: CaseRun,
+  calls: CaseCalls,
+  stored: Transcript | null,
+): Promise<Transcript> {
+  if (stored) return withCost(settleAnswer(stored), model, gateway);
+  if (subject) {
+    const attempt = { trial, call: calls.as("subject"), simulator: calls.as("simulator") };
+    return callSubject(subject, testCase, attempt, gateway);
+  }
+  if (!testCase.output) throw new ProofmarkError("dataset_changed", `Case ${testCase.id} has lost its output`);
+  return withCost(testCase.output, model, gateway);
+}
+
+function requireScorable({ survey }: Plan, { entrant }: CaseRun, transcript: Transcript): void {
+  if (isOutage(transcript)) {
+    throw new ProofmarkError("transcript_error", `The subject reported: ${clip(String(transcript.error), 2000)}`);
+  }
+  if (survey.needs.has("cost") && transcript.costEur === undefined) {
+    throw new ProofmarkError("price_unknown", `A gate needs the cost of "${entrant.name}", which is unknown`);
+  }
+}
+
+/** The baseline candidate's answer to the same case and trial. The baseline candidate itself gets its `own`. */
+async function baselineTranscript(
+  plan: Plan,
+  { testCase, entrant, trial }: CaseRun,
+  own: Transcript,
+  find: FindResult,
+): Promise<Transcript> {
+  const { baseline = "" } = plan.evaluation;
+  if (entrant.name === baseline) return own;
+  const result = await find({ id: testCase.id, candidate: baseline, trial });
+  if (result?.masked) throw maskedError(result);
+  if (result?.transcript && !isOutage(result.transcript)) return result.transcript;
+  const reason = `The baseline has no answer to case ${testCase.id}`;
+  throw result
+    ? new ProofmarkError("evaluator_failed", reason, { hint: "Retry." })
+    : new ProofmarkError("output_missing", reason);
+}

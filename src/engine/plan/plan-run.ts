@@ -1,0 +1,165 @@
+import { ProofmarkError } from "../../core/errors.ts";
+import type { Case } from "../../core/model/case.ts";
+import { explain } from "../../core/remedy.ts";
+import { plural } from "../../core/util/text.ts";
+import type { EvaluatorSetup } from "../../evaluators/define.ts";
+import type { Gateway } from "../../gateway/gateway.ts";
+import { createGateway } from "../../gateway/index.ts";
+import { isRecorded } from "../../subjects/index.ts";
+import { findReference, NO_REFERENCE } from "../baseline/reference.ts";
+import type { Evaluation } from "../evaluation.ts";
+import { chooseCandidates, type PlannedCandidate, type PreparedCandidate, prepareCandidates, rowOwnerFinder } from "./candidates.ts";
+import { Checklist } from "./checklist.ts";
+import { requireGateData } from "./gate-data.ts";
+import { KnownTools } from "./known-tools.ts";
+import type { PlanOptions } from "./options.ts";
+import type { CaseRun, Plan } from "./plan.ts";
+import { type DatasetScan, scanDataset } from "./scan.ts";
+import { CaseSelection, findEditedCases, narrowsCases } from "./selection.ts";
+
+const DEFAULT_CONCURRENCY = 16;
+
+/** Sets up an evaluation's subjects and checks, and finds every config error that it can without calling a model. */
+export async function planRun(evaluation: Evaluation, options: PlanOptions = {}): Promise<Plan> {
+  const recorded = isRecorded(evaluation.subject) || options.recorded === true;
+  const trials = options.trials ?? evaluation.trials;
+  const { gateway, judgeModel, concurrency } = callSettings(evaluation, options);
+  const tools = new KnownTools();
+  const answerFiles = [evaluation.file, ...(evaluation.dataset.files ?? [])];
+  const setup = { ...evaluation.scope, gateway, judgeModel, answerFiles, knownTools: tools.names };
+
+  const declared = await prepareCandidates(evaluation, options, setup, recorded);
+  const checklist = await createChecklist(evaluation, setup);
+  const prepared = { evaluation, options, declared, checklist, recorded, trials, judgeModel };
+  const selection = new CaseSelection(options, await findEditedCases(prepared));
+  const scan = await scanDataset({ ...prepared, selection, tools });
+
+  const { survey } = scan;
+  const hasRegressionGate = survey.gates.regressions.length > 0;
+  const { entrants, gated } = chooseCandidates(scan.found, {
+    wanted: options.narrowed?.candidates,
+    baseline: evaluation.baseline,
+    checkReadsBaseline: survey.needs.has("baseline"),
+    hasRegressionGate,
+  });
+  const filteredOut = requireGateData(survey, {
+    allTags: scan.allTags,
+    trials: recorded ? undefined : trials,
+    isFiltered: narrowsCases(options.narrowed),
+  });
+  if (survey.needs.has("cost") || options.budgetEur !== undefined) await requirePrices(entrants, gateway);
+
+  const plan: Plan = {
+    evaluation,
+    options,
+    gateway,
+    checklist,
+    survey,
+    gates: { ...survey.gates, filteredOut },
+    reference: NO_REFERENCE,
+    entrants,
+    gated,
+    recorded,
+    trials,
+    repeats: recorded ? scan.hasRecordedTrials : trials > 1,
+    judgeModel,
+    concurrency,
+    notes: notesOnAnswers(evaluation, options, scan),
+    cases: () => selectedCases(evaluation, selection, scan.hasRepeatedCases),
+    jobsOf: recorded ? recordedRuns(declared, entrants, tools) : liveRuns(entrants, trials),
+  };
+  return hasRegressionGate ? { ...plan, reference: await findReference(plan, scan.baselineCaseIds) } : plan;
+}
+
+/** An evaluation's checks, ready to score. */
+export type PreparedChecks = Pick<Plan, "checklist" | "gateway" | "judgeModel">;
+
+/** Sets up only the checks, for a caller that brings its own transcripts to `scoreCase`. The dataset is not read. */
+export async function prepareChecks(evaluation: Evaluation, options: PlanOptions = {}): Promise<PreparedChecks> {
+  const { gateway, judgeModel } = callSettings(evaluation, options);
+  const checklist = await createChecklist(evaluation, { ...evaluation.scope, gateway, judgeModel });
+  return { checklist, gateway, judgeModel };
+}
+
+/** An option overrides the evaluation, which overrides proofmark.yaml. */
+function callSettings(
+  evaluation: Evaluation,
+  options: PlanOptions,
+): Pick<Plan, "gateway" | "judgeModel" | "concurrency"> {
+  const { config } = evaluation.scope;
+  const { cacheDir, bypassCache, concurrency = evaluation.concurrency ?? DEFAULT_CONCURRENCY } = options;
+  return {
+    gateway: options.gateway ?? createGateway({ config, concurrency, cacheDir, bypassCache }),
+    judgeModel: options.judgeModel ?? evaluation.judgeModel ?? config.judge_model,
+    concurrency,
+  };
+}
+
+function createChecklist({ evaluators, metrics }: Evaluation, setup: EvaluatorSetup): Promise<Checklist> {
+  const metricNames = metrics.map(({ name }) => name);
+  return Checklist.create(evaluators, setup, metricNames);
+}
+
+/** A live subject answers a case once for each trial, however many rows hold recordings of that case. */
+async function* selectedCases(
+  { dataset }: Evaluation,
+  selection: CaseSelection,
+  hasRepeatedCases: boolean,
+): AsyncIterable<Case[]> {
+  const seen = new Set<string>();
+  const isFirst = ({ id }: Case): boolean => !hasRepeatedCases || (!seen.has(id) && Boolean(seen.add(id)));
+  for await (const batch of dataset.cases()) yield batch.filter((row) => isFirst(row) && selection.includes(row));
+}
+
+function liveRuns(entrants: PlannedCandidate[], trials: number): (testCase: Case) => CaseRun[] {
+  return (testCase) =>
+    entrants.flatMap((entrant) =>
+      Array.from({ length: trials }, (_, index) => ({ testCase, entrant, trial: index + 1 })),
+    );
+}
+
+/** A recorded row is one trial of one candidate, so it gives one run, or none if that candidate is left out. */
+function recordedRuns(
+  declared: PreparedCandidate[],
+  entrants: PlannedCandidate[],
+  tools: KnownTools,
+): (testCase: Case) => CaseRun[] {
+  const ownerOf = rowOwnerFinder(declared);
+  const byName = new Map(entrants.map((each) => [each.name, each]));
+  return (row) => {
+    const owner = ownerOf(row);
+    const entrant = owner && byName.get(owner.name);
+    return entrant ? [{ testCase: tools.withKnownCalls(row), entrant, trial: row.trial ?? 1 }] : [];
+  };
+}
+
+/** Says where the answers come from, wherever a reader of the evaluation might expect otherwise. */
+function notesOnAnswers({ subject, trials }: Evaluation, options: PlanOptions, scan: DatasetScan): string[] {
+  const { rescore, wording } = options;
+  const recorded = isRecorded(subject) || options.recorded;
+  const notes: string[] = [];
+  if (rescore) notes.push(`Rescored the transcripts of run ${rescore.record.id}; the subject was not called.`);
+  else if (recorded && !isRecorded(subject)) notes.push("Scored recorded outputs; the subject was not called.");
+  else if (!recorded && scan.rowsWithOutput > 0) {
+    const message = `The subject was called, and ${plural(scan.rowsWithOutput, "recorded output")} ignored.`;
+    notes.push(wording ? explain({ message, remedy: { action: "score_recorded" } }, wording) : message);
+  }
+  if (scan.rowsOfOtherModels > 0) {
+    notes.push(`Left out ${plural(scan.rowsOfOtherModels, "row")} of models that are not candidates.`);
+  }
+  if (recorded && (options.trials ?? trials) > 1) {
+    notes.push("Recorded outputs are scored once each; their rows give the trials.");
+  }
+  return notes;
+}
+
+/** A gateway may report a cost with its reply, so only a subject that bypasses the gateway can be refused this early. */
+async function requirePrices(entrants: PlannedCandidate[], gateway: Gateway): Promise<void> {
+  for (const { name, model, subject } of entrants) {
+    if (!subject || subject.metered) continue;
+    const price = model === undefined ? undefined : await gateway.costEur(model, { inputTokens: 1, outputTokens: 1 });
+    if (price === undefined) {
+      throw new ProofmarkError("price_unknown", `The candidate "${name}" has no model with a known price`);
+    }
+  }
+}
