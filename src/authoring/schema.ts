@@ -1,7 +1,7 @@
 import { z } from "zod";
+import { monitorSchema } from "../core/config/monitor-schema.ts";
 import { unitInterval } from "../evaluators/entry.ts";
 import { regressionSchema } from "../metrics/regression.ts";
-import { monitorSchema } from "../core/config/monitor-schema.ts";
 
 const plainName = z.string().regex(/^\S[^\p{Cc}]*$/u, "A name is one line of text.");
 

@@ -45,9 +45,7 @@ export async function bundle(path: string): Promise<Upload & { name: string }> {
   await setUpSubjects(evaluation, setup);
   await setUpSubjects(evaluation, setup, ANY_VERSION);
   for (const version of versionsAt([...missed], disk)) await setUpSubjects(evaluation, setup, version);
-  await setUpChecks(evaluation, setup).catch((error) => {
-    if (Object(error).code !== "traffic_elsewhere") throw error;
-  });
+  await setUpChecks(evaluation, setup);
   files.open(baselineFileName(evaluation.name));
   return { name: evaluation.name, label, source, files: opened };
 }

@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { basename, dirname } from "node:path";
-import { defaultConfig } from "../core/config/load-config.ts";
 import { diskFiles, openFile, readText } from "../core/config/files.ts";
+import { defaultConfig } from "../core/config/load-config.ts";
 import type { Draft } from "../service/runs/request.ts";
 import { resolveSubject } from "../subjects/resolve/resolve.ts";
 import type { SpecOf } from "../subjects/spec.ts";

@@ -3,7 +3,7 @@ import type { CaseResult } from "../core/model/result.ts";
 import type { RunRecord } from "../core/model/run.ts";
 import { newRunId } from "../core/model/run-id.ts";
 import { plural } from "../core/util/text.ts";
-import { EARLY_STOP_RISK, EarlyStop, type Settled } from "./baseline/early-earlyStop.ts";
+import { EARLY_STOP_RISK, EarlyStop, type Settled } from "./baseline/early-stop.ts";
 import { type ExecuteOptions, execute } from "./execute/execute.ts";
 import { erroredIfUnreadable } from "./masking/results.ts";
 import { totalResults } from "./plan/candidates.ts";
@@ -92,7 +92,8 @@ export async function runPlan(plan: Plan, opened: RunRecord, options: RunOptions
     notes.push("The judge has changed, so the cases with an earlier verdict were judged again.");
     provenance = { ...provenance, judgesChanged: tally.judges.mixed.map(([judge]) => judge) };
     // The caller has seen every result once, so the second pass reports only those that it replaces.
-    const onResult: ExecuteOptions["onResult"] = (result, earlier) => void (earlier || options.onResult?.(result, false));
+    const onResult: ExecuteOptions["onResult"] = (result, earlier) =>
+      void (earlier || options.onResult?.(result, false));
     ({ tally, earlyStop } = await executeAndCount(plan, { ...options, onResult }));
   }
   const settled = earlyStop?.settled();

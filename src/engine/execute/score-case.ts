@@ -1,5 +1,6 @@
 import { kindOfError, ProofmarkError, storeError, toProofmarkError } from "../../core/errors.ts";
 import type { Case } from "../../core/model/case.ts";
+import type { CaseResult } from "../../core/model/result.ts";
 import type { Score } from "../../core/model/score.ts";
 import type { Call } from "../../core/model/spend.ts";
 import { type Transcript, turnCount, turnOf } from "../../core/model/transcript.ts";
@@ -7,8 +8,7 @@ import { isBlankText } from "../../core/replies/answer.ts";
 import { abortable } from "../../core/util/abortable.ts";
 import { Pace } from "../../core/util/pace.ts";
 import { quote } from "../../core/util/text.ts";
-import type { CaseResult } from "../../core/model/result.ts";
-import { caseSeenBy, type CaseCheck } from "../plan/checklist.ts";
+import { type CaseCheck, caseSeenBy } from "../plan/checklist.ts";
 
 /** The part of a result that its checks decide. */
 export type CaseGrade = Pick<CaseResult, "status" | "score" | "scores" | "error">;

@@ -1,7 +1,8 @@
 // A check may quote a piece of an answer, such as the match of a pattern. No later masking would recognise a piece
 // of a secret, so the pieces are masked as soon as the checks have run.
-import { redactPieces, secretsIn } from "../../core/util/redact.ts";
+
 import type { CaseResult } from "../../core/model/result.ts";
+import { redactPieces, secretsIn } from "../../core/util/redact.ts";
 
 /** Masks the pieces of secrets in what the checks wrote. `seen` is all that they could quote from. */
 export function maskQuotes({ scores, error }: Pick<CaseResult, "scores" | "error">, seen: unknown): void {

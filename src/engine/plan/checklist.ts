@@ -1,12 +1,12 @@
 import type { Scope } from "../../core/config/scope.ts";
 import { isRecord } from "../../core/config/validate.ts";
-import { turnScoreName } from "../../core/model/score-markers.ts";
-import { uniqueName } from "../../core/util/unique-name.ts";
 import { locate } from "../../core/config/yaml.ts";
 import { ProofmarkError, toProofmarkError } from "../../core/errors.ts";
 import type { Case } from "../../core/model/case.ts";
+import { turnScoreName } from "../../core/model/score-markers.ts";
 import { toJson } from "../../core/util/long-integers.ts";
 import { Pace } from "../../core/util/pace.ts";
+import { uniqueName } from "../../core/util/unique-name.ts";
 import { type Check, prepareCheck } from "../../evaluators/check.ts";
 import type { EvaluatorSetup } from "../../evaluators/define.ts";
 import { type CheckSpec, dependsOnRow, parseEntry } from "../../evaluators/entry.ts";
@@ -88,7 +88,10 @@ export class Checklist {
       else if (fromRow) checks.push({ check: await this.prepareWithRow(name, spec, fromRow, testCase), name, fromRow });
     }
     const taken = new Set(this.reserved);
-    const sources = [{ evaluators: testCase.evaluators, turn: undefined }, ...(testCase.turns ?? []).map(({ evaluators }, turn) => ({ evaluators, turn }))];
+    const sources = [
+      { evaluators: testCase.evaluators, turn: undefined },
+      ...(testCase.turns ?? []).map(({ evaluators }, turn) => ({ evaluators, turn })),
+    ];
     for (const { evaluators = [], turn } of sources) {
       for (const [index, entry] of evaluators.entries()) {
         if (pace?.due) await pace.pause();
@@ -143,7 +146,11 @@ export async function withFileTemplates(spec: CheckSpec, scope: Scope): Promise<
 }
 
 /** A turn that has an `expected` value and no checks of its own gets each of the case's checks that reads `expected`. */
-function withExpectedTurns(checks: CaseCheck[], { id, at, expected, turns = [] }: Case, taken: Set<string>): CaseCheck[] {
+function withExpectedTurns(
+  checks: CaseCheck[],
+  { id, at, expected, turns = [] }: Case,
+  taken: Set<string>,
+): CaseCheck[] {
   const uncheckedTurns = [...turns.keys()].filter(
     (turn) => turns[turn]?.expected !== undefined && !turns[turn].evaluators?.length,
   );

@@ -1,8 +1,8 @@
 import type { z } from "zod";
-import { suggest } from "../../core/util/nearest.ts";
 import { ProofmarkError, toProofmarkError } from "../../core/errors.ts";
 import type { Case } from "../../core/model/case.ts";
 import { readJson } from "../../core/util/json.ts";
+import { suggest } from "../../core/util/nearest.ts";
 import { foldName } from "../../datasets/columns.ts";
 import type { MappedCase } from "../../datasets/dataset.ts";
 import { type CheckSpec, paramsOf } from "../../evaluators/entry.ts";

@@ -41,7 +41,8 @@ export class KnownTools {
 
   /** Call it once every row has been added. */
   requireCheckable(): void {
-    for (const row of this.rowsWithHiddenCalls.values()) withLocation(row.at, () => visibleCalls(this.withKnownCalls(row).output as Transcript));
+    for (const row of this.rowsWithHiddenCalls.values())
+      withLocation(row.at, () => visibleCalls(this.withKnownCalls(row).output as Transcript));
     if (!this.isComplete || this.names.size === 0) return;
     for (const [name, at] of this.namedByChecks) withLocation(at, () => requireKnownTool(name, [...this.names]));
   }

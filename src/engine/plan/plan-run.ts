@@ -8,7 +8,13 @@ import { createGateway } from "../../gateway/index.ts";
 import { isRecorded } from "../../subjects/index.ts";
 import { findReference, NO_REFERENCE } from "../baseline/reference.ts";
 import type { Evaluation } from "../evaluation.ts";
-import { chooseCandidates, type PlannedCandidate, type PreparedCandidate, prepareCandidates, rowOwnerFinder } from "./candidates.ts";
+import {
+  chooseCandidates,
+  type PlannedCandidate,
+  type PreparedCandidate,
+  prepareCandidates,
+  rowOwnerFinder,
+} from "./candidates.ts";
 import { Checklist } from "./checklist.ts";
 import { requireGateData } from "./gate-data.ts";
 import { KnownTools } from "./known-tools.ts";

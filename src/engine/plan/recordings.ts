@@ -77,5 +77,6 @@ function requireCasesOf(other: TrialCounts, own: TrialCounts, otherLabel: string
   // Fewer trials of every case is a fair sample. Fewer trials of some cases may be the failed ones left out.
   const mostTrials = ids.reduce((most, id) => Math.max(most, own.get(id) as number), 0);
   const withFewerTrials = ids.filter((id) => (own.get(id) as number) < Math.min(mostTrials, other.get(id) as number));
-  if (withFewerTrials.length > 0) refuse(`lacks trials of ${plural(withFewerTrials.length, "case")} that ${otherLabel} has`, withFewerTrials);
+  if (withFewerTrials.length > 0)
+    refuse(`lacks trials of ${plural(withFewerTrials.length, "case")} that ${otherLabel} has`, withFewerTrials);
 }

@@ -35,7 +35,12 @@ export async function resultToRescore(plan: Plan, run: CaseRun, rowHash: string)
 }
 
 /** The earlier failures that still hold without reading the transcript, because their row and check are unchanged. */
-export function unchangedFailures({ options }: Plan, earlier: CaseResult, rowHash: string, checks: CaseCheck[]): Score[] {
+export function unchangedFailures(
+  { options }: Plan,
+  earlier: CaseResult,
+  rowHash: string,
+  checks: CaseCheck[],
+): Score[] {
   if (changedOwnJudges(earlier.rowHash, rowHash)?.length !== 0) return [];
   const before = options.rescore?.record.provenance.evaluatorHashes ?? {};
   const unchanged = checks.filter(

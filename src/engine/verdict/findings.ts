@@ -2,7 +2,7 @@ import type { StoredError } from "../../core/errors.ts";
 import type { CaseResult } from "../../core/model/result.ts";
 import type { RunRecord } from "../../core/model/run.ts";
 import type { Score } from "../../core/model/score.ts";
-import { hasRegressionGateFor, coversFailure, coversGrade, type Gates } from "./gates.ts";
+import { coversFailure, coversGrade, type Gates, hasRegressionGateFor } from "./gates.ts";
 import type { VerdictRules } from "./rules.ts";
 
 /** Results that share a cause, with a few of their ids. */

@@ -1,7 +1,7 @@
 import type { CaseResult } from "../../core/model/result.ts";
-import type { CheckIdentity } from "./gates.ts";
 import { getOrCreate } from "../../core/util/collections.ts";
 import { compareText, plural } from "../../core/util/text.ts";
+import type { CheckIdentity } from "./gates.ts";
 import type { FailureReason } from "./reasons.ts";
 
 /** Finds the pairwise judges that picked an answer for its position, whose scores say nothing about the answers. */
@@ -20,7 +20,9 @@ export class PositionBias {
   /** The checks in which most verdicts followed the position. */
   get biasedChecks(): CheckIdentity[] {
     const biased = [...this.counts].filter(([, { compared, positional }]) => positional * 2 > compared);
-    return biased.map(([name]): CheckIdentity => ({ name, source: "JUDGE" })).sort((a, b) => compareText(a.name, b.name));
+    return biased
+      .map(([name]): CheckIdentity => ({ name, source: "JUDGE" }))
+      .sort((a, b) => compareText(a.name, b.name));
   }
 
   reasons(): FailureReason[] {

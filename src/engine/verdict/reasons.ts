@@ -35,7 +35,10 @@ export function reasonsFromCases(
 ): FailureReason[] {
   const where = ({ count, ids }: CaseGroup): string =>
     `${count} of ${plural(total, "case")} (${listSome(ids, ids.length)}${count > ids.length ? ", …" : ""})`;
-  const each = (groups: Map<string, CaseGroup>, describe: (key: string, group: CaseGroup) => FailureReason): FailureReason[] =>
+  const each = (
+    groups: Map<string, CaseGroup>,
+    describe: (key: string, group: CaseGroup) => FailureReason,
+  ): FailureReason[] =>
     [...groups]
       .sort(([a, first], [b, second]) => second.count - first.count || compareText(a, b))
       .slice(0, groups === errors ? undefined : MAX_REASONS)
@@ -52,10 +55,16 @@ export function reasonsFromCases(
       message: `${name} failed in ${where(group)}, and no threshold allows for that`,
     })),
     ...each(unmarkedGrades, (name) =>
-      reasonFromError(new ProofmarkError("no_pass_mark", `${name} gave a grade, and nothing says which grade is too low`)),
+      reasonFromError(
+        new ProofmarkError("no_pass_mark", `${name} gave a grade, and nothing says which grade is too low`),
+      ),
     ),
     ...each(errors, (code, group) =>
-      reasonFromError({ code, message: `${where(group)} errored: ${group.error?.message}`, remedy: group.error?.remedy }),
+      reasonFromError({
+        code,
+        message: `${where(group)} errored: ${group.error?.message}`,
+        remedy: group.error?.remedy,
+      }),
     ),
   ];
 }

@@ -10,7 +10,13 @@ import { type Aggregate, Aggregates } from "./aggregates.ts";
 import { CaseFailures } from "./findings.ts";
 import { type Gates, isComputedFrom } from "./gates.ts";
 import { PositionBias } from "./position-bias.ts";
-import { gateWithoutData, reasonFromError, reasonsFromCases, thresholdMissed, thresholdMissedEarly } from "./reasons.ts";
+import {
+  gateWithoutData,
+  reasonFromError,
+  reasonsFromCases,
+  thresholdMissed,
+  thresholdMissedEarly,
+} from "./reasons.ts";
 import type { VerdictRules } from "./rules.ts";
 import { CandidateSummary } from "./summary.ts";
 
@@ -117,7 +123,9 @@ function decideCandidate(
     if (error) reasons.push(reasonFromError(error));
     else if (outcome === "set_aside" && !hasCauseToSetAside) reasons.push(gateWithoutData(aggregate));
   }
-  reasons.push(...againstBaseline.objections.filter(({ code }) => biasedChecks.length === 0 || code !== "baseline_drop"));
+  reasons.push(
+    ...againstBaseline.objections.filter(({ code }) => biasedChecks.length === 0 || code !== "baseline_drop"),
+  );
 
   return {
     record: {

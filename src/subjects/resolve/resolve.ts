@@ -52,7 +52,8 @@ export async function outlineSubject(written: LiveSpec, candidate: Candidate, sc
   const { target, settings, version, versionedRef } = await followRefs(written, candidate, scope);
   if (versionedRef !== undefined) return { needsVersion: true, versionedRef };
   const needsVersion =
-    version.name === undefined && versionedFields(settings).some(([, text]) => [text].flat().some(hasVersionPlaceholder));
+    version.name === undefined &&
+    versionedFields(settings).some(([, text]) => [text].flat().some(hasVersionPlaceholder));
   if (needsVersion && (settings.kind === "bot" || settings.kind === "agent")) {
     requireTrust(target.scope, "url" in settings ? "choose a URL" : "run a module or command", target.at);
   }
