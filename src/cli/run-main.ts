@@ -13,10 +13,23 @@ export async function runMain(main: () => Promise<number>): Promise<never> {
   for (const event of ["uncaughtException", "unhandledRejection"]) {
     process.on(event, (error) => blameOrigin(error) || crash(error));
   }
+  const outputs = [process.stdout, process.stderr];
+  // A reader that leaves early, as `head` does, changes nothing about the verdict.
+  for (const stream of outputs) stream.on("error", (error: NodeJS.ErrnoException) => isClosed(error) || crash(error));
   exitCode = await main().catch(crash);
-  await Promise.all([process.stdout, process.stderr].map((stream) => new Promise((done) => stream.write("", done))));
+  await Promise.all(outputs.map(flush));
   // A user's module may have left a timer or a socket open, which would keep the process alive.
   process.exit(exitCode);
+}
+
+/** Waits until a slow reader has taken all that was written. Exiting before that would cut the output short. */
+function flush(stream: NodeJS.WriteStream): Promise<unknown> {
+  // Bun waits only in `end`. In Node.js, `end` would shut down a socket that the calling shell still writes to.
+  return new Promise((done) => (process.versions.bun ? stream.end(() => done(0)) : stream.write("", done)));
+}
+
+function isClosed({ code = "" }: NodeJS.ErrnoException): boolean {
+  return ["EPIPE", "ECONNRESET", "ERR_STREAM_WRITE_AFTER_END", "ERR_STREAM_DESTROYED"].includes(code);
 }
 
 function crash(error: unknown): never {

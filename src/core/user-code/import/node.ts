@@ -6,9 +6,12 @@ import { dirname, extname, sep } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { entryPath } from "../../package.ts";
 import { findImportedFile, isInPackage } from "../resolve.ts";
-import { HELPERS_PACKAGE, jsonAsModule, transpile } from "./transpile.ts";
+import { HELPERS_PACKAGE, jsonAsModule, transpile, withOrdinaryRequire } from "./transpile.ts";
 
 const OWN_FOLDER = dirname(entryPath("index")) + sep;
+
+/** In these versions, any hook gives every imported CommonJS module the lesser `require`, even one that it leaves alone. */
+const HOOKS_BREAK_REQUIRE = isNodeBefore("22.22.3", "24.11.1", "25.1.0");
 
 /** The URLs of the user's modules, and of all that they import. */
 const reached = new Set<string>();
@@ -34,7 +37,7 @@ const resolve: ResolveHookSync = (specifier, context, nextResolve) => {
   if (!reached.has(parentURL) || module.isBuiltin(specifier)) return nextResolve(specifier, context);
   // A second copy of Proofmark would have its own list of suites, secrets and guards.
   if (/^proofmark($|\/)/.test(specifier) || specifier.startsWith(HELPERS_PACKAGE)) {
-    const own = context.conditions.includes("require")
+    const own = isRequire(context)
       ? module.createRequire(import.meta.url).resolve(specifier)
       : import.meta.resolve(specifier);
     return nextResolve(own, context);
@@ -48,7 +51,7 @@ const resolve: ResolveHookSync = (specifier, context, nextResolve) => {
 const resolveForUser: ResolveHookSync = (specifier, context, nextResolve) => {
   const importer = fileURLToPath(context.parentURL ?? "");
   const resolveFile = (file: string): ReturnType<ResolveHookSync> =>
-    nextResolve(context.conditions.includes("require") ? file : pathToFileURL(file).href, context);
+    nextResolve(isRequire(context) ? file : pathToFileURL(file).href, context);
   // A package was written for the rules of Node.js, so for its imports those come first.
   const local = isInPackage(importer) ? undefined : findImportedFile(specifier, importer);
   if (local) return resolveFile(local);
@@ -64,7 +67,7 @@ const resolveForUser: ResolveHookSync = (specifier, context, nextResolve) => {
 };
 
 const load: LoadHookSync = (url, context, nextLoad) => {
-  if (!reached.has(url)) return nextLoad(url, context);
+  if (!reached.has(url)) return loadAsUsual(url, context, nextLoad);
   const path = fileURLToPath(url);
   const extension = extname(path);
   const read = (): string => readFileSync(path, "utf8").replace(/^\ufeff/, "");
@@ -73,11 +76,34 @@ const load: LoadHookSync = (url, context, nextLoad) => {
   if (context.importAttributes?.type === "text" || extension === ".txt") {
     return asModule(`export default ${JSON.stringify(read())};`);
   }
-  if (extension === ".json" && !context.conditions.includes("require")) return asModule(jsonAsModule(read(), path));
+  if (extension === ".json" && !isRequire(context)) return asModule(jsonAsModule(read(), path));
   const isTypeScriptOrJsx = /^\.([cm]?tsx?|jsx)$/.test(extension);
   const isOwnJavaScript = /^\.[cm]?js$/.test(extension) && !isInPackage(path);
-  if (!isTypeScriptOrJsx && !isOwnJavaScript) return nextLoad(url, context);
+  if (!isTypeScriptOrJsx && !isOwnJavaScript) return loadAsUsual(url, context, nextLoad);
   const { format, source } = transpile(read(), path);
   if (format === "commonjs") commonJsFiles.add(url);
   return { format, source, shortCircuit: true };
 };
+
+const loadAsUsual: LoadHookSync = (url, context, nextLoad) => {
+  const loaded = nextLoad(url, context);
+  if (!HOOKS_BREAK_REQUIRE || loaded.format !== "commonjs" || !loaded.source || isRequire(context)) return loaded;
+  const source = typeof loaded.source === "string" ? loaded.source : new TextDecoder().decode(loaded.source);
+  return { ...loaded, source: withOrdinaryRequire(source) };
+};
+
+function isNodeBefore(...fixedIn: string[]): boolean {
+  const running = process.versions.node;
+  const rank = (version: string): number =>
+    version
+      .split(".")
+      .map(Number)
+      .reduce((sum, part) => sum * 1000 + part);
+  const fix = fixedIn.find((version) => Number.parseInt(version, 10) >= Number.parseInt(running, 10));
+  return fix !== undefined && rank(running) < rank(fix);
+}
+
+/** Some versions of Node.js pass the conditions as a Set. */
+function isRequire({ conditions }: { conditions: Iterable<string> }): boolean {
+  return [...conditions].includes("require");
+}

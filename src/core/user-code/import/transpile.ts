@@ -19,11 +19,18 @@ export function transpile(text: string, path: string): { format: "module" | "com
   const error = errors.find(({ severity }) => String(severity) === "Error");
   if (error) throw syntaxError(error, text, path);
   if (!isCommonJs) return { format: "module", source: withSourceMap(code, map, path) };
-  // In a CommonJS module that is imported, Node.js 22 has a `require` that passes over the hooks.
-  const strict = /^(#!.*\n)?["']use strict["']/.test(code) ? '"use strict";' : "";
-  const firstLine = `${strict}require = require("node:module").createRequire(__filename);\n`;
   const shiftedMap = map && { ...map, mappings: `;${map.mappings}` };
-  return { format: "commonjs", source: withSourceMap(firstLine + code.replace(/^#!/, "//"), shiftedMap, path) };
+  return { format: "commonjs", source: withSourceMap(withOrdinaryRequire(code, "\n"), shiftedMap, path) };
+}
+
+/**
+ * A CommonJS module whose source came from a hook gets a lesser `require` from Node.js, which passes over the hooks
+ * and can fail on JSON. This puts the ordinary one back, in a statement that `separator` parts from the code.
+ */
+export function withOrdinaryRequire(code: string, separator = ""): string {
+  const isStrict = /^(#!.*|\s|\/\/.*\n|\/\*([^*]|\*(?!\/))*\*\/)*["']use strict["']/.test(code);
+  const statement = 'require = require("node:module").createRequire(__filename);';
+  return `${isStrict ? '"use strict";' : ""}${statement}${separator}${code.replace(/^#!/, "//")}`;
 }
 
 /** An ES module that exports a JSON document, and each of its keys by name. */

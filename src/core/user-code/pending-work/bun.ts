@@ -1,18 +1,19 @@
 // Bun protects each object that the event loop waits for from the garbage collector, and can list those objects.
 import { getProtectedObjects, heapStats } from "bun:jsc";
-import { isReachable, isShortTimer, type TimerInternals, type TrackWork } from "./tracker.ts";
+import { isReachable, isShortTimer, type TimerInternals, type TrackWork, watchHttpRequests } from "./tracker.ts";
 
 export const trackWork: TrackWork = () => {
   // The program's own top-level await is such work, for example.
   const earlierWork = new WeakSet(shortWork(Infinity));
+  const requests = watchHttpRequests();
   return {
     // In Bun, only pending work holds on to the context in which it was started.
     track: isReachable,
-    isBusy: (maxTimerMs) => shortWork(maxTimerMs).some((work) => !earlierWork.has(work)),
+    isBusy: (maxTimerMs) => requests.areOpen() || shortWork(maxTimerMs).some((work) => !earlierWork.has(work)),
     hasOpenSocket: () =>
       Object.keys(heapStats().protectedObjectTypeCounts).some((type) => /Socket|Connection/.test(type)),
     collectGarbage: () => void Bun.gc(true),
-    [Symbol.dispose]() {},
+    [Symbol.dispose]: requests.stop,
   };
 };
 

@@ -1,10 +1,9 @@
 // In Node.js, a settled promise or an idle socket still holds on to the context in which it was made, so the garbage
 // collector alone cannot tell when a case's work is over. Async hooks report each piece of work as it starts.
 import { createHook } from "node:async_hooks";
-import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import { promiseHooks, setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
-import { isShortTimer, type TimerInternals, type TrackWork } from "./tracker.ts";
+import { isShortTimer, type TimerInternals, type TrackWork, watchHttpRequests } from "./tracker.ts";
 
 /** The types of async resource that stand for one operation, such as reading a file or looking up a host. */
 const OPERATION = /^(FSREQ|GET\w+REQWRAP|QUERYWRAP|\w+CONNECTWRAP)|(?<!HTTPCLIENT)REQUEST$/;
@@ -104,26 +103,6 @@ function isActive(handle: Handle | undefined): boolean {
   const isClock =
     "_onTimeout" in handle && typeof handle._onTimeout === "function" && handle._onTimeout.name === "onTick";
   return "_idleTimeout" in handle && isShortTimer(handle, MAX_UNREFERENCED_TIMER_MS) && !isClock;
-}
-
-/** Follows the requests of `fetch` and `node:http`, which would otherwise look like any open socket. */
-function watchHttpRequests(): { areOpen(): boolean; stop(): void } {
-  const open = new Set<object>();
-  const requestIn = (message: unknown) => (message as { request: NodeJS.EventEmitter }).request;
-  const onEnd = (message: unknown): void => void open.delete(requestIn(message));
-  const listeners = Object.entries<(message: unknown) => void>({
-    "undici:request:create": (message) => open.add(requestIn(message)),
-    "undici:request:trailers": onEnd,
-    "undici:request:error": onEnd,
-    "http.client.request.start": (message) => open.add(requestIn(message).once("close", () => onEnd(message))),
-  });
-  for (const [channel, listener] of listeners) subscribe(channel, listener);
-  return {
-    areOpen: () => open.size > 0,
-    stop() {
-      for (const [channel, listener] of listeners) unsubscribe(channel, listener);
-    },
-  };
 }
 
 let gc: (() => void) | undefined;

@@ -1,3 +1,5 @@
+import { subscribe, unsubscribe } from "node:diagnostics_channel";
+
 /** Tells which asynchronous work is still under way. Each runtime has its own way to find that out. */
 export interface WorkTracker extends Disposable {
   /**
@@ -31,4 +33,24 @@ export function isShortTimer(timer: TimerInternals, maxMs: number): boolean {
 export function isReachable(object: object): () => boolean {
   const reference = new WeakRef(object);
   return () => reference.deref() !== undefined;
+}
+
+/** Follows the requests of `fetch` and `node:http`, which would otherwise look like any open socket. */
+export function watchHttpRequests(): { areOpen(): boolean; stop(): void } {
+  const open = new Set<object>();
+  const requestIn = (message: unknown) => (message as { request: NodeJS.EventEmitter }).request;
+  const onEnd = (message: unknown): void => void open.delete(requestIn(message));
+  const listeners = Object.entries<(message: unknown) => void>({
+    "undici:request:create": (message) => open.add(requestIn(message)),
+    "undici:request:trailers": onEnd,
+    "undici:request:error": onEnd,
+    "http.client.request.start": (message) => open.add(requestIn(message).once("close", () => onEnd(message))),
+  });
+  for (const [channel, listener] of listeners) subscribe(channel, listener);
+  return {
+    areOpen: () => open.size > 0,
+    stop() {
+      for (const [channel, listener] of listeners) unsubscribe(channel, listener);
+    },
+  };
 }
