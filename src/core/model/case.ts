@@ -1,3 +1,4 @@
+import type { FileContent } from "../config/files.ts";
 import { type Location, ProofmarkError } from "../errors.ts";
 import { toJson } from "../util/long-integers.ts";
 import { listSome } from "../util/text.ts";
@@ -22,7 +23,7 @@ export interface SimulatedUser {
 export interface Attachment {
   name: string;
   mediaType: string;
-  content: Blob;
+  content: FileContent;
   /** Of the content, which counts in the case's identity. */
   hash: string;
 }

@@ -1,5 +1,6 @@
 import { fileURLToPath } from "node:url";
 import { hashOf } from "../util/hash.ts";
+import { textUnderBun } from "./bun-text/print.ts";
 import { callStackOf, type Frame } from "./call-stack.ts";
 import { type CaseTexts, checksOfCase, Entries, isInOtherCase } from "./case-match.ts";
 import { isFile, isLocal, LOADED_FILES } from "./local-files.ts";
@@ -47,18 +48,34 @@ const entriesIn = memoized((table) => new Entries(table.children.filter(({ type 
  * A hash of a function's source, and of the declarations, imports and arguments that it reaches. `texts` are those of
  * the case that the function belongs to, if it belongs to one.
  */
-export function hashOfFunction(code: object, evalFile: string, texts?: CaseTexts): string {
-  const program = programOf(evalFile);
-  const closure = new Closure(code, program, texts);
+export function hashOfFunction(code: CallableFunction, evalFile: string, texts?: CaseTexts): string {
+  const { program, closure, search, sources } = locate(code, evalFile, texts);
   const trace = new Trace(LOADED_MODULES, closure);
-  const search = program.locator.search(Function.prototype.toString.call(code));
-  const sources = search ? closure.choose(search.candidates, (candidates) => search.best(candidates)) : [];
   // A bound function, or one from a package, is known by the call that handed it over.
   const nodes = sources.length > 0 ? sources : closure.calls().slice(0, 1);
   for (const node of nodes) trace.include(node);
   if (nodes.length > 0) return trace.hash();
   const unparsed = program.tree ? undefined : LOADED_FILES.text(program.path);
-  return hashOf([search ? hashOfNode(search.wanted) : Object(code).name, unparsed]);
+  return hashOf([search ? hashOfNode(search.wanted) : code.name, unparsed]);
+}
+
+/** The text that Bun gives for a function, or `undefined` if that cannot be told from its source. */
+export function textOfFunctionUnderBun(
+  code: CallableFunction,
+  evalFile: string,
+  texts?: CaseTexts,
+): string | undefined {
+  const [text, ...others] = new Set(locate(code, evalFile, texts).sources.map(textUnderBun));
+  return others.length === 0 ? text : undefined;
+}
+
+/** Finds where a function is written. There are several `sources` if the same code is written in several places. */
+function locate(code: CallableFunction, evalFile: string, texts?: CaseTexts) {
+  const program = programOf(evalFile);
+  const closure = new Closure(code, program, texts);
+  const search = program.locator.search(Function.prototype.toString.call(code));
+  const sources = search ? closure.choose(search.candidates, (candidates) => search.best(candidates)) : [];
+  return { program, closure, search, sources };
 }
 
 /** Chooses the values that one function closed over, as far as its call stack and its case tell. In doubt, all count. */

@@ -1,8 +1,10 @@
 import { readFileSync, realpathSync, statSync } from "node:fs";
-import { dirname, extname, isAbsolute, join, resolve, sep } from "node:path";
+import { createRequire } from "node:module";
+import { dirname, extname, isAbsolute, join, sep } from "node:path";
+import { packageRoot } from "../package.ts";
+import { findImportedFile } from "../user-code/resolve.ts";
 import { hashOf } from "../util/hash.ts";
 
-const OWN_SOURCE = resolve(import.meta.dirname, "../..") + sep;
 const EXTENSIONS = [".tsx", ".ts", ".mts", ".cts", ".jsx", ".js", ".mjs", ".cjs"];
 
 /** This also matches in comments and strings, which at worst adds a file that is not imported. */
@@ -12,9 +14,14 @@ export function isScript(path: string): boolean {
   return EXTENSIONS.includes(extname(path));
 }
 
+let ownFolders: string[] | undefined;
+
 /** Whether a file is the user's own, and belongs neither to a package nor to Proofmark. */
 export function isLocal(path: string): boolean {
-  return isAbsolute(path) && !path.split(sep).includes("node_modules") && !path.startsWith(OWN_SOURCE);
+  // A linked or checked-out Proofmark is not under node_modules. Its examples are users' code.
+  ownFolders ??= ["src", "dist"].map((name) => join(packageRoot(), name, sep));
+  const isOwn = ownFolders.some((folder) => path.startsWith(folder));
+  return isAbsolute(path) && !path.split(sep).includes("node_modules") && !isOwn;
 }
 
 export function isFile(path: string): boolean {
@@ -69,21 +76,20 @@ export const LOADED_FILES = new LocalFiles();
 
 function findImport(specifier: string, importer: string): string | undefined {
   if (/^(?:node:|bun:|proofmark(?:\/|$))/.test(specifier)) return undefined;
-  try {
-    const isPath = specifier.startsWith(".") || isAbsolute(specifier);
-    // The runtime's resolver knows path aliases and the packages of a workspace.
-    const found = isPath
-      ? spellingsOf(resolve(dirname(importer), specifier)).find(isFile)
-      : process.getBuiltinModule("node:module").createRequire(importer).resolve(specifier);
-    const path = found !== undefined && isAbsolute(found) ? realpathSync(found) : "";
-    return isLocal(path) ? path : undefined;
-  } catch {
-    return undefined;
-  }
+  const found = findImportedFile(specifier, importer) ?? findInPackages(specifier, importer);
+  const path = found !== undefined && isAbsolute(found) ? realpathSync(found) : "";
+  return isLocal(path) ? path : undefined;
 }
 
-function spellingsOf(path: string): string[] {
-  const asTypeScript = [path.replace(/js(x?)$/, "ts$1"), path.replace(/\.js$/, ".tsx")];
-  const completed = [path, join(path, "index")].flatMap((stem) => [...EXTENSIONS, ".json"].map((end) => stem + end));
-  return [path, ...asTypeScript, ...completed];
+/** A package of the user's workspace is linked into node_modules, and its files are local like any others. */
+function findInPackages(specifier: string, importer: string): string | undefined {
+  if (specifier.startsWith(".")) return undefined;
+  const requireThere = createRequire(importer);
+  try {
+    return requireThere.resolve(specifier);
+  } catch {
+    // Unlike Bun, Node.js does not try TypeScript's extensions.
+    const places = (requireThere.resolve.paths(specifier) ?? []).map((folder) => join(folder, specifier));
+    return places.map((place) => findImportedFile(place, importer)).find(Boolean);
+  }
 }

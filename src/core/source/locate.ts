@@ -11,6 +11,9 @@ const MIN_SIMILARITY = 0.5;
 /** A file is parsed only if it has this share of the function's words that the best file has. */
 const MIN_WORD_SHARE = 0.7;
 
+/** Under Vitest, an imported `name` is rewritten to `__vi_import_0__.name`, and to `(0, __vi_import_0__.name)` in a call. */
+const VITE_IMPORT = /\(0,\s*__vi\w*_import_\d+__\.([\w$]+)\)|__vi\w*_import_\d+__\.([\w$]+)/g;
+
 /** Finds a function's source among some files. */
 export class Locator {
   private readonly words = new Map<string, Set<string>>();
@@ -24,7 +27,7 @@ export class Locator {
   /** `undefined` for a native or bound function, which has no text. */
   search(text: string): Search | undefined {
     if (!this.searches.has(text)) {
-      const wanted = parseFunction(text);
+      const wanted = parseFunction(text.replace(VITE_IMPORT, "$1$2"));
       const trees = wanted && this.likelyFiles(wanted).flatMap((path) => this.modules.treeOf(path) ?? []);
       this.searches.set(text, wanted && trees && new Search(wanted, trees));
     }

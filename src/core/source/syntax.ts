@@ -1,4 +1,4 @@
-import { parse, parseExpression } from "@babel/parser";
+import type * as Babel from "@babel/parser";
 import { hashOfJson } from "../util/hash.ts";
 
 /** An ESTree node without its types and comments, linked to its parent. */
@@ -39,7 +39,7 @@ export function parseFile(text: string, path: string): Node | undefined {
   if (path.endsWith(".json")) return parseValue(text);
   return attempt(
     () =>
-      parse(text, {
+      babel().parse(text, {
         sourceType: "module",
         errorRecovery: true,
         attachComment: false,
@@ -55,7 +55,14 @@ export function parseFile(text: string, path: string): Node | undefined {
 
 /** Parses one JavaScript expression. */
 export function parseValue(text: string): Node | undefined {
-  return attempt(() => parseExpression(text, { sourceType: "module", errorRecovery: true, plugins: ["estree"] }));
+  return attempt(() =>
+    babel().parseExpression(text, { sourceType: "module", errorRecovery: true, plugins: ["estree"] }),
+  );
+}
+
+/** The parser is large, and most runs have no function to hash. */
+function babel(): typeof Babel {
+  return require("@babel/parser");
 }
 
 function attempt(parseText: () => unknown): Node | undefined {

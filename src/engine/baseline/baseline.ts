@@ -2,6 +2,7 @@ import { z } from "zod";
 import { isRecord } from "../../core/config/validate.ts";
 import type { Advice } from "../../core/error-codes/kind.ts";
 import { messageOf, ProofmarkError } from "../../core/errors.ts";
+import type { Baseline, CaseScores } from "../../core/model/baseline.ts";
 import type { RunRecord } from "../../core/model/run.ts";
 import type * as Schemas from "../../core/model/schemas/baseline.ts";
 import { getOrCreate } from "../../core/util/collections.ts";
@@ -9,19 +10,12 @@ import { hashOf } from "../../core/util/hash.ts";
 import { compareText, plural } from "../../core/util/text.ts";
 import { restoreNames } from "../masking/names.ts";
 import { portableRowHash } from "../plan/row-hash.ts";
-import type { RunResults } from "./compare.ts";
-import { rounded } from "./pairing.ts";
-import { type CaseScores, type Side, scoreSheets } from "./score-sheet.ts";
+import { roundScore } from "./pairing.ts";
+import { type RunResults, scoreSheets } from "./score-sheet.ts";
 
 const FORMAT = 1;
 
-/** An accepted run, reduced to what later runs are compared with. It holds no input and no output. */
-export interface Baseline {
-  suite: string;
-  run: string;
-  provenance: Schemas.BaselineFile["provenance"];
-  candidates: Side[];
-}
+export type { Baseline };
 
 /** The name of a suite's baseline, beside its Definition or eval file. Two suites never share one. */
 export function baselineFileName(suite: string): string {
@@ -29,35 +23,47 @@ export function baselineFileName(suite: string): string {
   return `${safe === suite ? safe : `${safe}-${hashOf(suite).slice(0, 6)}`}.baseline.json`;
 }
 
-/** Refuses a run that does not show how every case does. */
+/** Reduces a run to a baseline. It refuses a run that lacks a score for any case. */
 export async function toBaseline({ record, results }: RunResults): Promise<Baseline> {
-  const refuse = (flaw: string, hint: string): never => {
-    throw new ProofmarkError("run_not_acceptable", `Run ${record.id} ${flaw}, so it cannot be the baseline`, { hint });
+  const refuse = (flaw: string, advice: Advice): never => {
+    throw new ProofmarkError("run_not_acceptable", `Run ${record.id} ${flaw}, so it cannot be the baseline`, advice);
   };
   const { candidates, narrowed, earlyStop, reasons } = record;
   const errored = candidates.reduce((sum, { cases }) => sum + cases.errored, 0);
-  if (candidates.length === 0) refuse(`did not get through its cases`, reasons[0]?.message ?? "");
+  if (candidates.length === 0)
+    refuse("did not get through its cases", { hint: reasons[0]?.message ?? "", remedy: reasons[0]?.remedy });
   if (errored > 0) {
-    refuse(`has ${plural(errored, "errored case")}`, `Finish it with \`proofmark run --resume ${record.id}\`.`);
+    refuse(`has ${plural(errored, "errored case")}`, { remedy: { action: "resume", run: record.id } });
   }
-  if (narrowed) refuse("was narrowed to some cases or candidates", "Accept a run of the whole evaluation.");
-  if (earlyStop) refuse("stopped early", "Accept a run without --early-stop.");
-  let due = candidates.reduce((sum, { cases }) => sum + cases.total, 0);
+  if (narrowed) refuse("was narrowed to some cases or candidates", { hint: "Accept a run of the whole evaluation." });
+  if (earlyStop) refuse("stopped early", { hint: "Accept a run without early stopping." });
+  let unread = candidates.reduce((sum, { cases }) => sum + cases.total, 0);
   const sheets = await scoreSheets(results);
-  for (const { cases } of sheets) for (const { trials = 1 } of cases.values()) due -= trials;
-  if (due !== 0) refuse("does not hold the results that it counts", "Run the evaluation again.");
+  for (const { cases } of sheets) for (const { trials = 1 } of cases.values()) unread -= trials;
+  if (unread !== 0) refuse("does not hold the results that it counts", { hint: "Run the evaluation again." });
   return { suite: record.suite, run: record.id, provenance: provenanceToKeep(record), candidates: sheets };
 }
 
+/** The runtime is left out, so that a baseline is the same file whichever runtime wrote it. */
 function provenanceToKeep({ provenance }: RunRecord): Baseline["provenance"] {
   const { proofmark, gitCommit, subjectVersion, datasetHash, judgeModel, rubricVersion, evaluatorHashes } = provenance;
-  const { judgedBy } = provenance;
-  return { proofmark, gitCommit, subjectVersion, datasetHash, judgeModel, judgedBy, rubricVersion, evaluatorHashes };
+  const { judgedBy, hashVersion } = provenance;
+  return {
+    proofmark,
+    gitCommit,
+    subjectVersion,
+    datasetHash,
+    judgeModel,
+    judgedBy,
+    rubricVersion,
+    hashVersion,
+    evaluatorHashes,
+  };
 }
 
 /** JSON with one case a line, sorted, so that a diff shows just the cases that changed. */
 export function baselineText({ candidates, ...head }: Baseline): string {
-  const round = (_key: string, value: unknown): unknown => (typeof value === "number" ? rounded(value) : value);
+  const round = (_key: string, value: unknown): unknown => (typeof value === "number" ? roundScore(value) : value);
   const lines = candidates.flatMap(({ candidate, cases }) =>
     [...cases.keys()].sort().map((id) => {
       const { score, checks, ...rest } = cases.get(id) as CaseScores;

@@ -1,29 +1,23 @@
 import { ProofmarkError } from "../../core/errors.ts";
+import type { Baseline, CandidateScores } from "../../core/model/baseline.ts";
 import { type Comparison, caseList, type Difference, isReal } from "../../core/model/comparison.ts";
-import type { CaseResult } from "../../core/model/result.ts";
-import type { RunRecord } from "../../core/model/run.ts";
 import { settle } from "../../core/model/score.ts";
 import { listSome } from "../../core/util/text.ts";
 import { differenceInterval, spreadOf } from "../../stats/difference.ts";
 import { momentsOf } from "../../stats/intervals.ts";
 import { holm, twoSidedPValue } from "../../stats/paired.ts";
-import type { Baseline } from "./baseline.ts";
 import {
-  changedEvaluators,
-  counterpartOf,
+  checkChanges,
+  matchingCandidate,
   type Pairing,
   type Pairs,
   pairCases,
   pairChecks,
-  rounded,
+  roundScore,
 } from "./pairing.ts";
-import { type Side, scoreSheets } from "./score-sheet.ts";
+import { type RunResults, scoreSheets } from "./score-sheet.ts";
 
-/** A run, or those of its results that belong to one candidate. */
-export interface RunResults {
-  record: RunRecord;
-  results: Iterable<CaseResult> | AsyncIterable<CaseResult>;
-}
+export type { RunResults };
 
 export interface CandidateComparison extends Comparison {
   candidate: string;
@@ -40,34 +34,38 @@ export interface RunComparison {
 }
 
 /** A run or a baseline, as a comparison reads it. */
-interface Scored extends Baseline {
+interface ScoredRun extends Baseline {
   /** It holds only some of the suite's cases. */
   partial?: boolean;
 }
 
-async function scored(side: RunResults | Baseline): Promise<Scored> {
+async function toScoredRun(side: RunResults | Baseline): Promise<ScoredRun> {
   if (!("record" in side)) return side;
   const { id: run, suite, provenance, narrowed, earlyStop, reasons } = side.record;
   const candidates = await scoreSheets(side.results);
   if (candidates.length === 0) {
-    throw new ProofmarkError("nothing_to_compare", `Run ${run} has no results`, { hint: reasons[0]?.message });
+    throw new ProofmarkError("nothing_to_compare", `Run ${run} has no results`, {
+      hint: reasons[0]?.message,
+      remedy: reasons[0]?.remedy,
+    });
   }
   return { run, suite, provenance, candidates, partial: Boolean(narrowed ?? earlyStop) };
 }
 
-/** Compares each candidate of the second with its counterpart in the first. */
+/** Compares each candidate of the second run with the matching candidate of the first. */
 export async function compareRuns(first: RunResults | Baseline, second: RunResults | Baseline): Promise<RunComparison> {
-  const [before, after] = [await scored(first), await scored(second)];
+  const [before, after] = [await toScoredRun(first), await toScoredRun(second)];
   const [earlier, later] = [before.candidates, after.candidates];
-  const changed = before.run === after.run ? undefined : changedEvaluators(before.provenance, after.provenance);
+  const changes = before.run === after.run ? undefined : checkChanges(before.provenance, after.provenance);
   const matches = later.flatMap((now) => {
-    const then = counterpartOf(now.candidate, earlier);
-    const pairing = then && pairCases(then, now, { changed, partial: after.partial });
+    const then = matchingCandidate(now.candidate, earlier);
+    const pairing = then && pairCases(then, now, { changes, partial: after.partial });
     return then && pairing?.ids.length ? [{ then, now, pairing }] : [];
   });
-  if (matches.length === 0) throw nothingShared(earlier, later, changed);
+  if (matches.length === 0) throw nothingShared(earlier, later, changes?.evaluators);
   const matched = new Set(matches.flatMap(({ then, now }) => [then, now]));
-  const unmatched = (sides: Side[]): string[] => sides.flatMap((side) => (matched.has(side) ? [] : [side.candidate]));
+  const unmatched = (sides: CandidateScores[]): string[] =>
+    sides.flatMap((side) => (matched.has(side) ? [] : [side.candidate]));
   const comparisons = comparisonsOf(
     matches.map(({ pairing }) => pairing),
     Infinity,
@@ -78,13 +76,15 @@ export async function compareRuns(first: RunResults | Baseline, second: RunResul
     comparisons: matches.map(({ then, now, pairing }, index) => ({
       candidate: now.candidate,
       ...(comparisons[index] as Comparison),
-      checks: corrected([...pairChecks(then, now, pairing)].map(([name, pairs]) => ({ name, ...differenceOf(pairs) }))),
+      checks: withAdjustedPValues(
+        [...pairChecks(then, now, pairing)].map(([name, pairs]) => ({ name, ...differenceOf(pairs) })),
+      ),
     })),
     unmatched: { before: unmatched(earlier), after: unmatched(later) },
   };
 }
 
-/** Describes pairings that are judged together, each with at least one pair. Lists keep `limit` ids. */
+/** Compares pairings whose p-values are corrected together. Each needs at least one pair. Lists keep at most `limit` ids. */
 export function comparisonsOf(pairings: Pairing[], limit: number): Comparison[] {
   const describe = (pairing: Pairing): Omit<Comparison, "adjustedPValue"> => {
     const { ids, differences } = pairing;
@@ -104,17 +104,17 @@ export function comparisonsOf(pairings: Pairing[], limit: number): Comparison[] 
       },
     };
   };
-  return corrected(pairings.map(describe));
+  return withAdjustedPValues(pairings.map(describe));
 }
 
-/** The candidate whose lead over every other is real, if there is one. Errors leave the question open. */
-export function winnerOf(sides: Side[]): string | undefined {
+/** The candidate whose lead over every other is real, if there is one. There is none if any case errored. */
+export function winnerOf(sides: CandidateScores[]): string | undefined {
   if (sides.length < 2 || sides.some(({ errored }) => errored?.size)) return undefined;
-  const scoreOf = ({ cases }: Side): number => meanOf([...cases.values()].map(({ score }) => score));
+  const scoreOf = ({ cases }: CandidateScores): number => meanOf([...cases.values()].map(({ score }) => score));
   const [best, ...others] = sides.map((side) => ({ side, score: scoreOf(side) })).sort((a, b) => b.score - a.score);
-  const pairings = others.map(({ side }) => pairCases(side, best?.side as Side));
+  const pairings = others.map(({ side }) => pairCases(side, best?.side as CandidateScores));
   if (pairings.some(({ ids }) => ids.length === 0)) return undefined;
-  const leads = corrected(pairings.map(differenceOf));
+  const leads = withAdjustedPValues(pairings.map(differenceOf));
   return leads.every((lead) => lead.difference > 0 && isReal(lead)) ? best?.side.candidate : undefined;
 }
 
@@ -125,24 +125,28 @@ function differenceOf(pairs: Pairs): Difference {
     paired: spread.pairs,
     before: meanOf(pairs.before),
     after: meanOf(pairs.after),
-    difference: rounded(spread.mean),
-    interval: [rounded(low), rounded(high)],
+    difference: roundScore(spread.mean),
+    interval: [roundScore(low), roundScore(high)],
     pValue: settle(twoSidedPValue(pairs)),
   };
 }
 
-function corrected<Test extends { pValue: number }>(tests: Test[]): (Test & { adjustedPValue: number })[] {
+function withAdjustedPValues<Test extends { pValue: number }>(tests: Test[]): (Test & { adjustedPValue: number })[] {
   const adjusted = holm(tests.map(({ pValue }) => pValue));
   return tests.map((test, index) => ({ ...test, adjustedPValue: settle(adjusted[index] as number) }));
 }
 
 function meanOf(values: number[]): number {
-  return rounded(momentsOf(values).sum / values.length);
+  return roundScore(momentsOf(values).sum / values.length);
 }
 
-function nothingShared(earlier: Side[], later: Side[], changed?: ReadonlySet<string>): ProofmarkError {
-  const names = (sides: Side[]): string => listSome(sides.map(({ candidate }) => candidate));
-  if (!later.some(({ candidate }) => counterpartOf(candidate, earlier))) {
+function nothingShared(
+  earlier: CandidateScores[],
+  later: CandidateScores[],
+  changed?: ReadonlySet<string>,
+): ProofmarkError {
+  const names = (sides: CandidateScores[]): string => listSome(sides.map(({ candidate }) => candidate));
+  if (!later.some(({ candidate }) => matchingCandidate(candidate, earlier))) {
     return new ProofmarkError(
       "nothing_to_compare",
       `The runs share no candidate: one has ${names(earlier)}, the other ${names(later)}`,
@@ -151,6 +155,7 @@ function nothingShared(earlier: Side[], later: Side[], changed?: ReadonlySet<str
   }
   const why = changed?.size ? `; these evaluators differ: ${listSome([...changed])}` : "";
   return new ProofmarkError("nothing_to_compare", `No case was scored in the same way on both sides${why}`, {
-    hint: "Compare runs of one dataset; `proofmark run --rescore RUN` applies today's evaluators to an earlier run.",
+    hint: "Compare runs of one dataset.",
+    remedy: { action: "rescore" },
   });
 }

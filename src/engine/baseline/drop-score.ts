@@ -4,7 +4,7 @@ import { settle } from "../../core/model/score.ts";
 import { plural } from "../../core/util/text.ts";
 import { type DropDecision, type DropRule, TOLERATED_DROP } from "../../stats/regression.ts";
 import type { RegressionGate } from "../verdict/gates.ts";
-import { type Pairing, rounded } from "./pairing.ts";
+import { type Pairing, roundScore } from "./pairing.ts";
 
 /** A regression gate's Score: the change from the baseline, with the decision in figures and in words. */
 export function dropScore(
@@ -16,19 +16,19 @@ export function dropScore(
   const { outcome, difference, interval, pValue, adjustedPValue, detectableDrop, casesNeeded } = decision;
   return {
     name,
-    value: rounded(difference),
+    value: roundScore(difference),
     dataType: "NUMERIC",
     source: "METRIC",
     comment: `${tag === undefined ? "" : `Tag ${tag}: `}${describeDrop(decision, dropRule, pairing, trials)}`,
     passed: outcome === "pass",
-    interval: [rounded(interval[0]), rounded(interval[1])],
+    interval: [roundScore(interval[0]), roundScore(interval[1])],
     details: {
       outcome,
       ...dropRule,
       paired: pairing.ids.length,
       pValue: settle(pValue),
       adjustedPValue: settle(adjustedPValue),
-      detectableDrop: detectableDrop && rounded(detectableDrop),
+      detectableDrop: detectableDrop && roundScore(detectableDrop),
       casesNeeded,
     },
   };
@@ -44,15 +44,15 @@ function describeDrop(decision: DropDecision, rule: DropRule, pairing: Pairing, 
     Math.abs(difference) < 1e-9
       ? "is level with"
       : `is ${formatPoints(Math.abs(difference))} ${difference < 0 ? "under" : "over"}`;
-  const reach =
+  const sensitivity =
     detectableDrop === undefined
       ? "There are too few cases to detect any drop as significant."
       : `The smallest drop that these cases would reliably detect is about ${formatPoints(detectableDrop, 2)}.`;
   return [
     `The score ${change} the baseline: of ${cases}, ${worse} got worse and ${better} better.`,
     conclusion(decision, rule, -interval[0]),
-    settlement(decision, pairing.ids.length, worse > 0 && better > 0 ? trials : undefined),
-    reach,
+    howToSettle(decision, pairing.ids.length, worse > 0 && better > 0 ? trials : undefined),
+    sensitivity,
   ]
     .filter(Boolean)
     .join(" ");
@@ -75,8 +75,8 @@ function conclusion(
   return outcome === "regression" ? `That is a real drop (${p}), and ${open}.` : `No drop is proven, but ${open}.`;
 }
 
-/** Trials average out noise, so they are offered only where cases moved both ways. */
-function settlement({ casesNeeded }: DropDecision, cases: number, trials: number | undefined): string {
+/** More trials help only against noise, so `trials` is given only if cases moved both ways. */
+function howToSettle({ casesNeeded }: DropDecision, cases: number, trials: number | undefined): string {
   if (casesNeeded === undefined) return "";
   const roughly = (count: number): number => {
     const unit = 10 ** Math.max(0, Math.ceil(Math.log10(count)) - 2);

@@ -1,56 +1,53 @@
-// A comparison leaves out what the two sides do not share, so deleting or rewriting whatever broke would pass it.
+// A comparison leaves out what the two sides do not share, so a change could pass the gate by deleting or rewriting
+// whatever it broke. This file finds what the evaluation has lost since its baseline.
+
+import type { Baseline, CandidateScores, CaseScores } from "../../core/model/baseline.ts";
 import type { Case } from "../../core/model/case.ts";
 import { listSome, plural } from "../../core/util/text.ts";
+import { checkHashesOf } from "../plan/check-hash.ts";
 import type { Plan } from "../plan/plan.ts";
-import { checkHashesOf } from "../plan/provenance.ts";
 import { rowHash } from "../plan/row-hash.ts";
-import type { Baseline } from "./baseline.ts";
-import { changedEvaluators, checksLeftOut, counterpartOf } from "./pairing.ts";
-import { type CaseScores, entryOf, type Side } from "./score-sheet.ts";
+import type { CoverageLoss } from "./comparison-target.ts";
+import { checkChanges, checksLeftOut, matchingCandidate } from "./pairing.ts";
+import { ownValue } from "./score-sheet.ts";
 
 /** One case in this many may be removed or edited without a new baseline. */
 const TOLERATED_ONE_IN = 20;
 
 const NO_EVALUATORS: ReadonlySet<string> = new Set();
 
-/** Something that the baseline measured, and that the evaluation no longer measures in the same way. */
-export interface Loss {
-  /** Absent when it concerns every candidate. */
-  candidate?: string;
-  message: string;
-}
-
 /** What a baseline has and the evaluation lacks. */
-interface Gap {
+interface MissingParts {
   evaluators: string[];
   candidates: string[];
-  /** By the name of today's candidate. */
-  cases: Map<string, CaseTally>;
+  /** The keys are the names of today's candidates. */
+  cases: Map<string, CaseCoverage>;
 }
 
 /**
- * The losses since `baseline` that nobody has accepted. `readNewer` gives the working tree's baseline, where the
- * first comes from a git ref: whatever that one no longer holds was accepted as gone.
+ * The losses since `baseline` that nobody has accepted. If `baseline` comes from a git ref, `readNewer` gives the one in
+ * the working tree. Whatever that one no longer holds was accepted as gone.
  */
 export async function findLosses(
   plan: Plan,
   baseline: Baseline,
   readNewer: () => Promise<Baseline | undefined>,
-): Promise<Loss[]> {
-  const gap = await findGap(plan, baseline);
-  const losses = lossesIn(gap);
+): Promise<CoverageLoss[]> {
+  const missing = await findMissingParts(plan, baseline);
+  const losses = lossesIn(missing);
   const newer = losses.length > 0 ? await readNewer() : undefined;
-  return newer ? lossesIn(gap, await findGap(plan, newer)) : losses;
+  return newer ? lossesIn(missing, await findMissingParts(plan, newer)) : losses;
 }
 
-/** Reads every row, also those that a narrowed run leaves out, since no shard would otherwise see a case as gone. */
-async function findGap(plan: Plan, { provenance, candidates: sides }: Baseline): Promise<Gap> {
+/** It reads even the rows that a narrowed run leaves out, because otherwise no shard would notice that a case is gone. */
+async function findMissingParts(plan: Plan, { provenance, candidates: sides }: Baseline): Promise<MissingParts> {
   const { evaluation, gated, gates, recorded } = plan;
+  const { evaluators: changed, spansFirstRelease } = checkChanges(provenance, checkHashesOf(plan));
   const tags = gates.regressions.flatMap(({ tag }) => tag ?? []);
-  const cases = new Map<string, CaseTally>();
+  const cases = new Map<string, CaseCoverage>();
   for (const { name } of gated) {
-    const side = counterpartOf(name, sides);
-    if (side) cases.set(name, new CaseTally(side.cases, tags, recorded));
+    const side = matchingCandidate(name, sides);
+    if (side) cases.set(name, new CaseCoverage(side.cases, tags, recorded, spansFirstRelease));
   }
   const names = new Set([...gated, ...evaluation.candidates].map(({ name }) => name));
   for await (const batch of evaluation.dataset.cases()) {
@@ -61,7 +58,6 @@ async function findGap(plan: Plan, { provenance, candidates: sides }: Baseline):
       for (const { entrant } of plan.jobsOf(testCase)) cases.get(entrant.name)?.add(testCase, row);
     }
   }
-  const changed = changedEvaluators(provenance, checkHashesOf(plan));
   return {
     evaluators: Object.keys(provenance.evaluatorHashes ?? {}).filter((name) => changed.has(name)),
     candidates: sides.length > 1 ? sides.map(({ candidate }) => candidate).filter((name) => !names.has(name)) : [],
@@ -69,7 +65,7 @@ async function findGap(plan: Plan, { provenance, candidates: sides }: Baseline):
   };
 }
 
-/** `undefined` for a row whose checks cannot be set up here. This run leaves it out, and one that runs it fails. */
+/** `undefined` if the row's checks cannot be set up. That is no loss: any run that includes the row fails on it. */
 function hashOfRow({ checklist, recorded }: Plan, testCase: Case): string | Promise<string | undefined> {
   const steps = checklist.stepsFor(testCase);
   if (!(steps instanceof Promise)) return rowHash(testCase, steps, recorded);
@@ -80,19 +76,20 @@ function hashOfRow({ checklist, recorded }: Plan, testCase: Case): string | Prom
 }
 
 /** Finds which of one candidate's cases in a baseline the dataset still has unchanged. */
-class CaseTally {
+class CaseCoverage {
   private readonly unchanged = new Set<CaseScores>();
-  /** The `must_pass` cases that no longer are. */
+  /** The cases that were `must_pass` and no longer are. */
   private readonly unmarked = new Set<CaseScores>();
-  /** Today's recorded trials of the cases that had several. */
+  /** For each case that had several trials, how many are recorded today. */
   private readonly trials = new Map<CaseScores, number>();
-  /** By the tag of a regression gate: the cases that have it today. */
+  /** For each tag that a regression gate names, the cases that have it today. */
   private readonly tagged: Map<string, Set<CaseScores>>;
 
   constructor(
-    readonly cases: Side["cases"],
+    readonly cases: CandidateScores["cases"],
     readonly gatedTags: string[],
     private readonly recorded: boolean,
+    private readonly spansFirstRelease: boolean,
   ) {
     this.tagged = new Map(gatedTags.map((tag) => [tag, new Set()]));
   }
@@ -103,7 +100,7 @@ class CaseTally {
     if (this.recorded && before.trials) this.trials.set(before, (this.trials.get(before) ?? 0) + 1);
     for (const tag of tags) this.tagged.get(tag)?.add(before);
     if (before.mustPass && !mustPass) this.unmarked.add(before);
-    if (row === undefined || keepsItsChecks(before, row)) this.unchanged.add(before);
+    if (row === undefined || keepsItsChecks(before, row, this.spansFirstRelease)) this.unchanged.add(before);
   }
 
   /** Whether the baseline has this case, and it was removed, edited, or has lost a check, a trial or the tag. */
@@ -130,39 +127,41 @@ class CaseTally {
   }
 }
 
-function keepsItsChecks(before: CaseScores, row: string): boolean {
+function keepsItsChecks(before: CaseScores, row: string, spansFirstRelease: boolean): boolean {
   if (before.row === row) return true;
-  const leftOut = checksLeftOut(before, row, NO_EVALUATORS);
-  return leftOut !== undefined && [...leftOut].every((name) => entryOf(before.checks, name) === undefined);
+  const leftOut = checksLeftOut(before, row, { evaluators: NO_EVALUATORS, spansFirstRelease });
+  return leftOut !== undefined && [...leftOut].every((name) => ownValue(before.checks, name) === undefined);
 }
 
-/** What `gap` holds that the newer baseline has too. */
-function lossesIn(gap: Gap, newer: Gap = gap): Loss[] {
-  const losses: Loss[] = [];
+/** Describes what is missing from both baselines' point of view. What only the older one misses was accepted as gone. */
+function lossesIn(missing: MissingParts, newer: MissingParts = missing): CoverageLoss[] {
+  const losses: CoverageLoss[] = [];
   for (const [kind, noun, fate] of [
     ["evaluators", "evaluator", "removed, renamed or changed"],
     ["candidates", "candidate", "removed or renamed"],
   ] as const) {
-    const names = gap[kind].filter((name) => newer[kind].includes(name));
+    const names = missing[kind].filter((name) => newer[kind].includes(name));
     if (names.length === 0) continue;
     losses.push({
       message: `Since the baseline, ${plural(names.length, noun)} ${names.length === 1 ? "was" : "were"} ${fate}: ${listSome(names)}.`,
     });
   }
-  for (const [candidate, tally] of gap.cases) {
-    const newerTally = newer.cases.get(candidate) ?? tally;
+  for (const [candidate, coverage] of missing.cases) {
+    const newerCoverage = newer.cases.get(candidate) ?? coverage;
     const describe = (ids: string[], tag?: string): string | undefined => {
-      const lost = ids.filter((id) => tally.isLost(id, tag) && newerTally.isLost(id, tag));
+      const lost = ids.filter((id) => coverage.isLost(id, tag) && newerCoverage.isLost(id, tag));
       if (lost.length * TOLERATED_ONE_IN <= ids.length) return undefined;
       const counted = `${plural(ids.length, "case")}${tag === undefined ? "" : ` tagged ${tag}`}`;
       return `Of the baseline's ${counted}, ${lost.length} ${lost.length === 1 ? "is" : "are"} gone or changed: ${listSome(lost)}.`;
     };
-    const whole = describe([...tally.cases.keys()]);
-    const messages = whole ? [whole] : tally.gatedTags.flatMap((tag) => describe(tally.idsWith(tag), tag) ?? []);
-    const vital = [...tally.cases.keys()].filter((id) => tally.hasLostMustPass(id) && newerTally.hasLostMustPass(id));
-    if (vital.length > 0) {
+    const whole = describe([...coverage.cases.keys()]);
+    const messages = whole ? [whole] : coverage.gatedTags.flatMap((tag) => describe(coverage.idsWith(tag), tag) ?? []);
+    const lostMustPass = [...coverage.cases.keys()].filter(
+      (id) => coverage.hasLostMustPass(id) && newerCoverage.hasLostMustPass(id),
+    );
+    if (lostMustPass.length > 0) {
       messages.push(
-        `Of the baseline's must_pass cases, ${vital.length} ${vital.length === 1 ? "is" : "are"} gone, changed or no longer must_pass: ${listSome(vital)}.`,
+        `Of the baseline's must_pass cases, ${lostMustPass.length} ${lostMustPass.length === 1 ? "is" : "are"} gone, changed or no longer must_pass: ${listSome(lostMustPass)}.`,
       );
     }
     losses.push(...[...new Set(messages)].map((message) => ({ candidate, message })));

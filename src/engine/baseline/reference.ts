@@ -1,35 +1,17 @@
 import { readText } from "../../core/config/files.ts";
 import { ProofmarkError } from "../../core/errors.ts";
-import type { CaseResult } from "../../core/model/result.ts";
-import type { JudgedBy } from "../../core/model/run.ts";
+import type { Baseline } from "../../core/model/baseline.ts";
 import { listSome } from "../../core/util/text.ts";
 import type { Evaluation } from "../evaluation.ts";
+import { checkHashesOf } from "../plan/check-hash.ts";
 import type { Plan } from "../plan/plan.ts";
-import { checkHashesOf } from "../plan/provenance.ts";
 import { rowHash } from "../plan/row-hash.ts";
-import { type Baseline, baselineFileName, parseBaseline } from "./baseline.ts";
-import { findLosses, type Loss } from "./losses.ts";
-import { changedEvaluators, checksLeftOut, counterpartOf } from "./pairing.ts";
+import { baselineFileName, parseBaseline } from "./baseline.ts";
+import { NO_REFERENCE, type Reference } from "./comparison-target.ts";
+import { findLosses } from "./losses.ts";
+import { checkChanges, checksLeftOut, matchingCandidate } from "./pairing.ts";
 
-/** What a run's regression gates compare with. */
-export interface Reference {
-  /** Absent when the baseline is a candidate of the same run. */
-  accepted?: Accepted;
-  /** Whether this check, in this case, is paired with the baseline. */
-  pairs(result: Pick<CaseResult, "id" | "candidate" | "rowHash">, check: string): boolean;
-}
-
-interface Accepted {
-  baseline: Baseline;
-  /** The evaluators that cannot be compared with it. */
-  changed: ReadonlySet<string>;
-  /** While there are any, no regression gate is met. */
-  losses: Loss[];
-  /** The judges of the newest baseline. Under `--baseline-ref`, that is the working tree's. */
-  judgedBy?: JudgedBy;
-}
-
-export const NO_REFERENCE: Reference = { pairs: () => true };
+export { NO_REFERENCE, type Reference };
 
 /**
  * Finds the baseline, and makes sure before any call that there is something to compare with it.
@@ -51,21 +33,21 @@ export async function findReference(plan: Plan, baselineIds: ReadonlySet<string>
   }
   if (options.withoutBaseline) return NO_REFERENCE;
   const baseline = await (options.readBaseline ?? readBesideDefinition)(evaluation);
-  const changed = changedEvaluators(baseline.provenance, checkHashesOf(plan));
+  const changes = checkChanges(baseline.provenance, checkHashesOf(plan));
   const sides = new Map(
-    gated.map(({ name }) => [name, counterpartOf(name, baseline.candidates) ?? refuseCandidate(name, baseline)]),
+    gated.map(({ name }) => [name, matchingCandidate(name, baseline.candidates) ?? refuseCandidate(name, baseline)]),
   );
   const pairs: Reference["pairs"] = ({ id, candidate, rowHash: row }, check) => {
     const before = sides.get(candidate)?.cases.get(id);
-    return before !== undefined && checksLeftOut(before, row, changed)?.has(check) === false;
+    return before !== undefined && checksLeftOut(before, row, changes)?.has(check) === false;
   };
-  await requirePairs(plan, pairs, changed);
+  await requirePairs(plan, pairs, changes.evaluators);
   // A baseline that is missing or damaged in the working tree has accepted nothing.
   const readNewer = async (): Promise<Baseline | undefined> =>
     options.readBaseline && readBesideDefinition(evaluation).catch(() => undefined);
   const losses = await findLosses(plan, baseline, readNewer);
   const judgedBy = baseline.provenance.judgedBy && (await readNewer())?.provenance.judgedBy;
-  return { accepted: { baseline, changed, losses, judgedBy: judgedBy ?? baseline.provenance.judgedBy }, pairs };
+  return { accepted: { baseline, changes, losses, judgedBy: judgedBy ?? baseline.provenance.judgedBy }, pairs };
 }
 
 async function readBesideDefinition({ name, scope: { files } }: Evaluation): Promise<Baseline> {
@@ -95,6 +77,6 @@ async function requirePairs(plan: Plan, pairs: Reference["pairs"], changed: Read
   }
   const names = changed.size > 0 ? ` (${listSome([...changed])})` : "";
   const reason = `Nothing is left to pair with the baseline: every case of this run is new, edited, or checked only by evaluators whose rubric, judge, code or parameters changed${names}`;
-  const hint = plan.options.narrowed && "Run more cases, or renew it with `proofmark baseline accept`.";
-  throw new ProofmarkError("baseline_outdated", reason, { hint });
+  const hint = plan.options.narrowed ? "Run more cases, or renew the baseline." : "Renew the baseline.";
+  throw new ProofmarkError("baseline_outdated", reason, { hint, remedy: { action: "accept_baseline" } });
 }

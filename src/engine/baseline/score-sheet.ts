@@ -1,26 +1,23 @@
+import type { CandidateScores, CaseScores } from "../../core/model/baseline.ts";
 import type { CaseResult } from "../../core/model/result.ts";
-import type { CaseScores } from "../../core/model/schemas/baseline.ts";
+import type { RunRecord } from "../../core/model/run.ts";
 import { compareText } from "../../core/util/text.ts";
 import { UNFINISHED } from "../execute/score-case.ts";
 
-export type { CaseScores };
-
-/** One side of a comparison. */
-export interface Side {
-  candidate: string;
-  cases: ReadonlyMap<string, CaseScores>;
-  /** Cases with an errored trial; they have no scores. */
-  errored?: ReadonlySet<string>;
+/** A run and its results, or only those of one candidate. */
+export interface RunResults {
+  record: RunRecord;
+  results: Iterable<CaseResult> | AsyncIterable<CaseResult>;
 }
 
 const NO_CHECKS = Object.freeze({});
 
-/** Gathers one candidate's results, in any order, into a score per case. It keeps no transcript. */
-export class ScoreSheet implements Side {
+/** Gathers one candidate's results, in any order, into the scores of each case. It keeps no transcript. */
+export class ScoreSheet implements CandidateScores {
   readonly cases = new Map<string, CaseScores>();
   readonly errored = new Set<string>();
 
-  /** Candidates of one run meet the same rows and checks, so their scores alone will do, without `details`. */
+  /** Without `details` it keeps only each case's score, which is enough to compare the candidates of one run. */
   constructor(
     readonly candidate: string,
     private readonly details = true,
@@ -50,8 +47,8 @@ export async function scoreSheets(results: Iterable<CaseResult> | AsyncIterable<
   return [...sheets.values()].sort((a, b) => compareText(a.candidate, b.candidate));
 }
 
-/** Checks are named by users, so a name may be one that every object has. */
-export function entryOf(table: Record<string, number> | undefined, name: string): number | undefined {
+/** Users name their checks, so a name may be one that every object inherits, such as "constructor". */
+export function ownValue(table: Record<string, number> | undefined, name: string): number | undefined {
   return table && Object.hasOwn(table, name) ? table[name] : undefined;
 }
 
@@ -61,9 +58,9 @@ function scoresOf({ scores, rowHash, tags, mustPass }: CaseResult, score: number
   if (mustPass) line.mustPass = true;
   for (const { name: label, evaluator: name = label, value, weight = 1, failHard, passed } of scores) {
     if (name === UNFINISHED) continue;
-    // The several Scores of one evaluator, such as a case's assertions, are one check of their joint weight.
-    const earlier = entryOf(line.checks, name);
-    const earlierWeight = earlier === undefined ? 0 : (entryOf(line.weights, name) ?? 1);
+    // One evaluator may give several scores, as a case's assertions do. They count as one check with the sum of their weights.
+    const earlier = ownValue(line.checks, name);
+    const earlierWeight = earlier === undefined ? 0 : (ownValue(line.weights, name) ?? 1);
     const total = earlierWeight + weight;
     line.checks[name] = score === 0 ? 0 : ((earlier ?? 0) * earlierWeight + Number(value) * weight) / total;
     if (total !== 1 || earlier !== undefined) line.weights = { ...line.weights, [name]: total };
@@ -80,14 +77,14 @@ function average(earlier: CaseScores, trial: CaseScores): CaseScores {
   return {
     score: mean(earlier.score, trial.score),
     checks: Object.fromEntries(
-      names.map((name) => [name, mean(entryOf(earlier.checks, name), entryOf(trial.checks, name))]),
+      names.map((name) => [name, mean(ownValue(earlier.checks, name), ownValue(trial.checks, name))]),
     ),
     weights: (earlier.weights ?? trial.weights) && { ...earlier.weights, ...trial.weights },
     stoppedBy: stoppedBy.length > 0 ? stoppedBy : undefined,
     trials,
     tags: (earlier.tags ?? trial.tags) && [...new Set([...(earlier.tags ?? []), ...(trial.tags ?? [])])].sort(),
     mustPass: earlier.mustPass ?? trial.mustPass,
-    // Recorded trials can differ in their rows; whichever came first must not matter.
+    // Recorded trials can have different row hashes, and the order in which they arrive must not matter.
     row: [earlier.row, trial.row].sort()[0] as string,
   };
 }

@@ -1,5 +1,6 @@
 import type { ErrorCode } from "../../core/error-codes/index.ts";
-import { ProofmarkError } from "../../core/errors.ts";
+import { ProofmarkError, type StoredError } from "../../core/errors.ts";
+import type { CandidateScores } from "../../core/model/baseline.ts";
 import type { Comparison } from "../../core/model/comparison.ts";
 import type { CaseResult } from "../../core/model/result.ts";
 import type { GateRecord } from "../../core/model/run.ts";
@@ -7,20 +8,21 @@ import type { Score } from "../../core/model/score.ts";
 import { listSome, plural } from "../../core/util/text.ts";
 import { type DropDecision, decideDrops } from "../../stats/regression.ts";
 import { JudgeModels, movedJudges } from "../plan/judge-models.ts";
+import { hasUnknownPart } from "../plan/row-hash.ts";
 import { narrowsCases } from "../plan/selection.ts";
 import type { RegressionGate } from "../verdict/gates.ts";
 import { asObjection, type Objection } from "../verdict/reasons.ts";
 import type { Rules } from "../verdict/rules.ts";
 import { comparisonsOf, winnerOf } from "./compare.ts";
+import type { CoverageLoss } from "./comparison-target.ts";
 import { dropScore } from "./drop-score.ts";
-import type { Loss } from "./losses.ts";
-import { counterpartOf, type Pairing, pairCases } from "./pairing.ts";
-import { ScoreSheet, type Side } from "./score-sheet.ts";
+import { matchingCandidate, type Pairing, pairCases, withMovedJudges } from "./pairing.ts";
+import { ScoreSheet } from "./score-sheet.ts";
 
-/** Of each list of cases in a stored run; `proofmark compare` gives them all. */
+/** A stored run keeps this many ids of each list of cases. A comparison of two runs gives them all. */
 export const IDS_STORED = 100;
 
-/** How one candidate stands against the baseline. */
+/** What the comparison with the baseline adds to one candidate's record. */
 export interface Standing {
   comparison?: Comparison;
   scores: Score[];
@@ -29,19 +31,23 @@ export interface Standing {
 }
 
 /** One regression gate for one candidate, over the cases of the gate's tag. */
-interface Test {
+interface GateTest {
   gate: RegressionGate;
+  /** The candidate's name. */
+  name: string;
   standing: Standing;
   pairing: Pairing;
 }
 
-/** Compares each candidate with the baseline, be that a candidate of the same run or an accepted run. */
+/** Compares each candidate with the baseline, which is either a candidate of the same run or an accepted run. */
 export class Standings {
   private readonly sheets: Map<string, ScoreSheet>;
   private readonly tagged = new Map<string, Set<string>>();
-  /** The kinds of error that the baseline candidate met, and a message of each. */
-  private readonly baselineErrors = new Map<string, string>();
+  /** The errors of the baseline candidate, one for each code. */
+  private readonly baselineErrors = new Map<string, StoredError>();
   private readonly judges = new JudgeModels();
+  /** The cases with a function of their own whose first-release hash cannot be computed. */
+  private readonly casesWithUnknownHash = new Set<string>();
 
   constructor(private readonly plan: Rules) {
     const accepted = plan.reference.accepted !== undefined;
@@ -54,21 +60,23 @@ export class Standings {
     const { id, candidate, tags, error } = result;
     this.sheets.get(candidate)?.add(result);
     this.judges.add(result);
+    if (this.plan.reference.accepted?.changes.spansFirstRelease && hasUnknownPart(result.rowHash))
+      this.casesWithUnknownHash.add(id);
     if (tags) for (const tag of tags) this.tagged.get(tag)?.add(id);
-    if (error && candidate === this.plan.evaluation.baseline) this.baselineErrors.set(error.code, error.message);
+    if (error && candidate === this.plan.evaluation.baseline) this.baselineErrors.set(error.code, error);
   }
 
-  /** A lead means something only against the candidate in production, so there is no winner without one. */
+  /** A winner is named only if one of the candidates is the baseline, because a lead matters only over what is in use today. */
   winner(): string | undefined {
     return this.plan.evaluation.baseline === undefined ? undefined : winnerOf([...this.sheets.values()]);
   }
 
-  /** By candidate. After an early stop the cases are no fair sample for a test, and nothing is decided. */
+  /** The result for each candidate. After an early stop nothing is decided, because the cases that ran are a biased sample. */
   decide(stoppedEarly: boolean): Map<string, Standing> {
     const { gated, gates, evaluation } = this.plan;
     const standings = new Map<string, Standing>();
     const pairings = new Map<Standing, Pairing>();
-    const tests: Test[] = [];
+    const tests: GateTest[] = [];
     const judgeLosses = this.judgeLosses();
     for (const { name } of gated) {
       const standing: Standing = { scores: [], gates: [], objections: [] };
@@ -79,7 +87,7 @@ export class Standings {
       for (const gate of gates.regressions) {
         const slice = gate.tag === undefined ? pairing : this.pair(name, this.tagged.get(gate.tag));
         if (slice?.ids.length && !pairing?.errored.length && !stoppedEarly) {
-          tests.push({ gate, standing, pairing: slice });
+          tests.push({ gate, name, standing, pairing: slice });
         } else {
           standing.gates.push({ name: gate.name, outcome: "set_aside" });
           const isExplained = judgeLosses.length > 0 && !pairing?.errored.length;
@@ -91,23 +99,57 @@ export class Standings {
     }
     const comparisons = comparisonsOf([...pairings.values()], IDS_STORED);
     for (const [index, standing] of [...pairings.keys()].entries()) standing.comparison = comparisons[index];
-    const decisions = decideDrops(tests.map(({ pairing, gate }) => ({ ...pairing, ...gate.dropRule })));
-    for (const [index, { gate, standing, pairing }] of tests.entries()) {
-      const decision = decisions[index] as DropDecision;
-      const score = dropScore(gate, decision, pairing, this.plan.trials);
-      standing.scores.push(score);
-      standing.gates.push({ name: gate.name, outcome: score.passed ? "met" : "missed" });
-      if (decision.outcome === "pass") continue;
-      const code = decision.outcome === "regression" ? "baseline_drop" : "drop_unsettled";
-      standing.objections.push({ code, classification: decision.outcome, message: score.comment });
-    }
-    const losses = [...(this.plan.reference.accepted?.losses ?? []), ...judgeLosses];
+    const doubts = this.decideGates(tests);
+    const losses = [...(this.plan.reference.accepted?.losses ?? []), ...judgeLosses, ...doubts];
     for (const [name, standing] of standings) addLosses(standing, losses, name);
     return standings;
   }
 
-  /** Only the results show that a judge's name has moved to another model, which changes its evaluators. */
-  private judgeLosses(): Loss[] {
+  /**
+   * Adds each gate's decision to its candidate's result. Code that could not be verified may have become more lenient, so
+   * a gate that rests on such code must also hold with no gain counted. If it does not, that is returned as a loss.
+   */
+  private decideGates(tests: GateTest[]): CoverageLoss[] {
+    const samples = tests.map(({ pairing, gate }) => ({ ...pairing, ...gate.dropRule }));
+    const decisions = decideDrops(samples);
+    const caveat = this.describeUnverifiedCode();
+    const dropsOnly = caveat
+      ? samples.map((each) => ({ ...each, differences: each.differences.map((change) => Math.min(change, 0)) }))
+      : [];
+    const decisionsWithoutGains = decideDrops(dropsOnly);
+    return tests.flatMap(({ gate, name, standing, pairing }, index) => {
+      const decision = decisions[index] as DropDecision;
+      const score = dropScore(gate, decision, pairing, this.plan.trials);
+      if (caveat) score.comment += ` ${caveat}`;
+      standing.scores.push(score);
+      standing.gates.push({ name: gate.name, outcome: score.passed ? "met" : "missed" });
+      if (decision.outcome === "pass") {
+        const needsGains = caveat && decisionsWithoutGains[index]?.outcome !== "pass";
+        return needsGains
+          ? [
+              {
+                candidate: name,
+                message: `${caveat} The gate holds only through gains, which a changed check could give.`,
+              },
+            ]
+          : [];
+      }
+      const code = decision.outcome === "regression" ? "baseline_drop" : "drop_unsettled";
+      standing.objections.push({ code, classification: decision.outcome, message: score.comment });
+      return [];
+    });
+  }
+
+  /** Names the functions that are assumed to be those of a first-release baseline, if there are any. */
+  private describeUnverifiedCode(): string | undefined {
+    const cases = [...this.casesWithUnknownHash].sort().map((id) => `case ${id}`);
+    const names = [...(this.plan.reference.accepted?.changes.unverified ?? []), ...cases];
+    if (names.length === 0) return undefined;
+    return `The baseline is from an earlier release, and until it is renewed only Bun can tell whether these have changed: ${listSome(names)}.`;
+  }
+
+  /** A judge's name may now stand for another model, which changes its evaluators. Only the results can show that. */
+  private judgeLosses(): CoverageLoss[] {
     const before = this.plan.reference.accepted?.judgedBy;
     return movedJudges(before, this.judges.judgedBy).map(([judge, { models }]) => ({
       message: `The judge "${judge}" answers as ${listSome(models)}, and was ${listSome(before?.[judge]?.models ?? [])} for the baseline.`,
@@ -118,14 +160,16 @@ export class Standings {
     const { evaluation, reference, options } = this.plan;
     const { accepted } = reference;
     const before = accepted
-      ? counterpartOf(candidate, accepted.baseline.candidates)
+      ? matchingCandidate(candidate, accepted.baseline.candidates)
       : this.sheets.get(evaluation.baseline ?? "");
     const sheet = this.sheets.get(candidate);
     if (!before || !sheet) return undefined;
-    const after: Side = only ? { ...sheet, cases: new Map([...sheet.cases].filter(([id]) => only.has(id))) } : sheet;
-    const moved = movedJudges(accepted?.baseline.provenance.judgedBy, this.judges.judgedBy);
-    const changed = accepted && new Set([...accepted.changed, ...moved.flatMap(([, { checks }]) => checks)]);
-    return pairCases(before, after, { changed, partial: narrowsCases(options.narrowed) });
+    const after: CandidateScores = only
+      ? { ...sheet, cases: new Map([...sheet.cases].filter(([id]) => only.has(id))) }
+      : sheet;
+    const moved = new Set(withMovedJudges(accepted?.baseline.provenance ?? {}, { judgedBy: this.judges.judgedBy }));
+    const changes = accepted && { ...accepted.changes, evaluators: moved.union(accepted.changes.evaluators) };
+    return pairCases(before, after, { changes, partial: narrowsCases(options.narrowed) });
   }
 
   private whySetAside({ name }: RegressionGate, pairing: Pairing | undefined): Objection[] {
@@ -137,23 +181,27 @@ export class Standings {
       const code = this.plan.reference.accepted ? "baseline_outdated" : "nothing_to_compare";
       return refuse(code, `${name} has no case to pair with the baseline`);
     }
-    // The candidate's own errors have their reasons already.
+    // The candidate's own errors are reported elsewhere, so only the baseline candidate's are added here.
     const errored = plural(this.sheets.get(pairing.baseline)?.errored.size ?? 0, "case");
-    return [...this.baselineErrors].map(([code, message]) =>
-      asObjection({ code, message: `${name} is set aside, since the baseline errored in ${errored}: ${message}` }),
+    return [...this.baselineErrors.values()].map(({ code, message, remedy }) =>
+      asObjection({
+        code,
+        remedy,
+        message: `${name} is set aside, since the baseline errored in ${errored}: ${message}`,
+      }),
     );
   }
 }
 
-/** A drop that is proven stays a regression. A gate that was met saw too little, and is set aside. */
-function addLosses({ scores, gates, objections }: Standing, losses: Loss[], name: string): void {
+/** With losses, a gate that was met has seen too little and is set aside. A proven drop is still a regression. */
+function addLosses({ scores, gates, objections }: Standing, losses: CoverageLoss[], name: string): void {
   const messages = new Set(losses.flatMap(({ candidate = name, message }) => (candidate === name ? [message] : [])));
   if (messages.size === 0) return;
-  const remedy = "A drop there would go unseen. If the change is intended, accept a full run as the new baseline.";
+  const advice = "A drop there would go unseen. If the change is intended, accept a full run as the new baseline.";
   objections.push({
     code: "baseline_reduced",
     classification: "inconclusive",
-    message: [...messages, remedy].join(" "),
+    message: [...messages, advice].join(" "),
   });
   for (const gate of gates) if (gate.outcome === "met") gate.outcome = "set_aside";
   for (const score of scores.filter(({ passed }) => passed)) {

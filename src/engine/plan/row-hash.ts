@@ -1,78 +1,96 @@
+/**
+ * A row's hash tells a baseline that a case was edited. It has up to three parts:
+ *
+ *     ROW?name=JUDGE&name=JUDGE#FORMER
+ *
+ * ROW covers the case and those of its own checks that call no model. Each JUDGE covers one that may call a model, so
+ * that a new judge model changes only that check. FORMER is there if the row has the user's code, and is what the first
+ * release would have stored for the other two parts.
+ */
 import type { Case } from "../../core/model/case.ts";
 import { hashOf, wyhash } from "../../core/util/hash.ts";
-import { hashOfCheck } from "./check-hash.ts";
+import { hashOfCheck, UNKNOWN_HASH } from "./check-hash.ts";
 import type { Step } from "./checklist.ts";
 
-/** The row's own checks by name: what decides a pure one, and the hash of one that may call a model. */
-interface OwnChecks {
+/** The name and the hash of each check that the row adds or gives parameters to. */
+interface RowChecks {
   pure: [string, unknown][];
   judges: [string, string][];
 }
 
-/**
- * Tells a baseline that a case was edited. A recorded row's `vars` describe its output as often as its question,
- * so they count only where a check reads them. The row's own judges follow as `?name=hash`, so that a new judge
- * model changes those checks and not the case. For a row with the user's code, its hash in the first release
- * follows after `#`.
- */
 export function rowHash(testCase: Case, steps: Step[], recorded: boolean): string {
-  const own: OwnChecks = { pure: [], judges: [] };
-  let former: OwnChecks | undefined;
+  const current: RowChecks = { pure: [], judges: [] };
+  let former: RowChecks | undefined;
   for (const { name, check, fromRow } of steps) {
     if (fromRow === undefined) continue;
     // One of the suite's checks has a hash of its own, and takes only parameters from the row.
     const isOwn = typeof fromRow === "string";
     const hashes = isOwn || check.cost !== "pure" ? hashOfCheck(check, testCase) : undefined;
-    if (hashes?.former) former ??= { pure: [...own.pure], judges: [...own.judges] };
+    if (hashes?.former) former ??= { pure: [...current.pure], judges: [...current.judges] };
     const list = check.cost === "pure" ? "pure" : "judges";
-    own[list].push([name, hashes?.hash ?? (fromRow as string)]);
+    current[list].push([name, hashes?.hash ?? (fromRow as string)]);
     former?.[list].push([name, hashes?.former ?? hashes?.hash ?? (fromRow as string)]);
   }
-  const hash = hashWith(own, testCase, recorded);
-  return former ? `${hash}#${hashWith(former, testCase, recorded)}` : hash;
+  const hash = formatHash(current, testCase, recorded);
+  return former ? `${hash}#${formatHash(former, testCase, recorded)}` : hash;
 }
 
-function hashWith({ pure, judges }: OwnChecks, testCase: Case, recorded: boolean): string {
-  const { input, expected, context, turns, user, files, toolResults, vars } = testCase;
-  const script = turns?.map((turn) => [turn.input, turn.expected]);
-  const rest = [context, script, user, files?.map((file) => file.hash), toolResults, recorded ? undefined : vars];
-  const plain = pure.length === 0 && typeof expected !== "object" && rest.every((part) => part === undefined);
-  // Most rows of a large recorded dataset are plain, and this is a tenth of the cost of hashing them as JSON.
-  const hash = plain ? wyhash(`${input}\0${expected}`).toString(16) : hashOf([input, expected, pure, rest]);
+function formatHash({ pure, judges }: RowChecks, testCase: Case, recorded: boolean): string {
+  const hash = pure.some(([, each]) => each === UNKNOWN_HASH) ? UNKNOWN_HASH : hashOfCase(testCase, pure, recorded);
   return judges.length === 0 ? hash : `${hash}?${new URLSearchParams(judges)}`;
 }
 
-/** Without the first release's hash, which differs between runtimes. */
+function hashOfCase(testCase: Case, checks: RowChecks["pure"], recorded: boolean): string {
+  const { input, expected, context, turns, user, files, toolResults, vars } = testCase;
+  const script = turns?.map((turn) => [turn.input, turn.expected]);
+  // The `vars` of a recorded row describe its output as often as its question, so they count only if a check reads them.
+  const rest = [context, script, user, files?.map((file) => file.hash), toolResults, recorded ? undefined : vars];
+  const isPlain = checks.length === 0 && typeof expected !== "object" && rest.every((part) => part === undefined);
+  // Most rows of a large recorded dataset are plain, and this costs a tenth of hashing them as JSON.
+  return isPlain ? wyhash(`${input}\0${expected}`).toString(16) : hashOf([input, expected, checks, rest]);
+}
+
+/** A row's hash without FORMER, which may differ between runtimes and is not stored in baselines. */
 export function portableRowHash(hash: string): string {
   return hash.includes("#") ? hash.slice(0, hash.indexOf("#")) : hash;
 }
 
 /**
- * Compares two hashes of a row, from any release. `undefined` when the case was edited; otherwise the names of its own
- * judges that are new, gone or changed.
+ * Compares two hashes of a row, from any release. It returns `undefined` if the case was edited, and otherwise the names
+ * of its own judges that are new, gone or changed. With `acceptUnknown`, an `UNKNOWN_HASH` matches any hash.
  */
-export function changedOwnJudges(before: string, now: string): string[] | undefined {
-  const [[earlier, earlierFormer = earlier], [later, laterFormer = later]] = [formsOf(before), formsOf(now)];
-  // The two former hashes are never compared with each other, since they miss a changed closure.
-  const pairs: [Form, Form][] = [
+export function changedOwnJudges(before: string, now: string, acceptUnknown = false): string[] | undefined {
+  const [[earlier, earlierFormer = earlier], [later, laterFormer = later]] = [parseHash(before), parseHash(now)];
+  const match = (a?: string | null, b?: string | null): boolean =>
+    a === b || (acceptUnknown && a !== null && b !== null && (a === UNKNOWN_HASH || b === UNKNOWN_HASH));
+  // The two former hashes are never compared with each other, because they miss a change to a value that a function reads.
+  const pairs: [ParsedHash, ParsedHash][] = [
     [earlier, later],
     [earlier, laterFormer],
     [earlierFormer, later],
   ];
-  const same = pairs.filter(([a, b]) => a.row === b.row);
+  const same = pairs.filter(([a, b]) => match(a.row, b.row));
   if (same.length === 0) return undefined;
   const names = new Set(same.flatMap(([a, b]) => [...a.judges.keys(), ...b.judges.keys()]));
-  return [...names].filter((name) => same.every(([a, b]) => a.judges.get(name) !== b.judges.get(name)));
+  return [...names].filter((name) => !same.some(([a, b]) => match(a.judges.get(name), b.judges.get(name))));
 }
 
-interface Form {
+/** Whether a part of the row's first-release hash could not be computed. */
+export function hasUnknownPart(hash: string): boolean {
+  if (!hash.includes(UNKNOWN_HASH)) return false;
+  return parseHash(hash).some((form) => form && [form.row, ...form.judges.values()].includes(UNKNOWN_HASH));
+}
+
+interface ParsedHash {
   row: string;
   judges: URLSearchParams;
 }
 
-function formsOf(hash: string): [current: Form, former?: Form] {
-  return hash.split("#").map((form) => {
+function parseHash(hash: string): [current: ParsedHash, former?: ParsedHash] {
+  const parse = (form: string): ParsedHash => {
     const [row = "", judges] = form.split("?");
     return { row, judges: new URLSearchParams(judges) };
-  }) as [Form, Form?];
+  };
+  const [current = "", former] = hash.split("#");
+  return former === undefined ? [parse(current)] : [parse(current), parse(former)];
 }

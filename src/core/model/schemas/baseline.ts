@@ -26,7 +26,11 @@ export const baselineFileSchema = object({
   suite: z.string(),
   /** The id of the run that was accepted. */
   run: z.string(),
-  provenance: z.looseObject({ evaluatorHashes: stringsByName.optional(), judgedBy: judgedBySchema.optional() }),
+  provenance: z.looseObject({
+    hashVersion: z.number().optional(),
+    evaluatorHashes: stringsByName.optional(),
+    judgedBy: judgedBySchema.optional(),
+  }),
   cases: z.custom<unknown[]>(Array.isArray),
 });
 

@@ -40,9 +40,11 @@ export const provenanceSchema = z.looseObject({
   /** A hash of everything but the dataset that decides what is asked and how it is scored. */
   definitionHash: z.string().optional(),
   datasetHash: z.string().optional(),
+  /** How the user's code was hashed. The first release did not record this. */
+  hashVersion: z.number().optional(),
   /** For each evaluator, a hash of its kind, parameters, code, rubric and judge. */
   evaluatorHashes: stringsByName.optional(),
-  /** For each evaluator with the user's code, the hashes that the first release may have stored for it. */
+  /** For each evaluator with the user's code, the hash that the first release would have stored for it. */
   formerHashes: stringsByName.optional(),
   judgeModel: z.string().optional(),
   judgedBy: judgedBySchema.optional(),

@@ -1,6 +1,13 @@
 /** Strings, numbers and regular expressions as Bun prints them. */
 
-const SHORT_ESCAPES: Record<string, string> = { "\\": "\\\\", "\n": "\\n", "\r": "\\r", "\b": "\\b", "\f": "\\f", "\v": "\\v" };
+const SHORT_ESCAPES: Record<string, string> = {
+  "\\": "\\\\",
+  "\n": "\\n",
+  "\r": "\\r",
+  "\b": "\\b",
+  "\f": "\\f",
+  "\v": "\\v",
+};
 
 const hex = (character: string, digits: number): string =>
   character.charCodeAt(0).toString(16).toUpperCase().padStart(digits, "0");

@@ -12,7 +12,8 @@ import { inlinedValueOf, isRewritten } from "./rewrites.ts";
 export const textUnderBun = memoized((root): string | undefined => {
   const isModule = ancestorOf(root, ({ parent }) => !parent)?.children.some(({ type }) => /^(?:Im|Ex)port/.test(type));
   const indent = indentOf(root);
-  if (!isModule || indent === undefined || descendantsOf(root).some((node) => isRewritten(node, root))) return undefined;
+  if (!isModule || indent === undefined || descendantsOf(root).some((node) => isRewritten(node, root)))
+    return undefined;
   const method = root.parent?.method ? root.parent : undefined;
   const text = method ? printProperty(method, indent) : print(root, indent);
   return text.includes(UNSUPPORTED) ? undefined : text;
@@ -46,13 +47,27 @@ function isMultiline({ type, loc, children }: Node): boolean {
 }
 
 /** The binary operators, from the one that binds least to the one that binds most. */
-const BINARY = ["??", "||", "&&", "|", "^", "&", "== != === !==", "< > <= >= in instanceof", "<< >> >>>", "+ -", "* / %", "**"];
+const BINARY = [
+  "??",
+  "||",
+  "&&",
+  "|",
+  "^",
+  "&",
+  "== != === !==",
+  "< > <= >= in instanceof",
+  "<< >> >>>",
+  "+ -",
+  "* / %",
+  "**",
+];
 const [ASSIGNMENT, CONDITIONAL, FIRST_BINARY] = [0, 1, 2];
 const PREFIX = FIRST_BINARY + BINARY.length;
 const PRIMARY = PREFIX + 1;
 
 function precedenceOf({ type, operator, value, name }: Node): number {
-  if (/^(?:Binary|Logical)/.test(type)) return FIRST_BINARY + BINARY.findIndex((row) => row.split(" ").includes(operator));
+  if (/^(?:Binary|Logical)/.test(type))
+    return FIRST_BINARY + BINARY.findIndex((row) => row.split(" ").includes(operator));
   if (/^(?:Unary|Await|Update)/.test(type) || typeof value === "boolean" || name === "undefined") return PREFIX;
   if (type === "ConditionalExpression") return CONDITIONAL;
   return /^(?:AssignmentExpression|Arrow)/.test(type) ? ASSIGNMENT : PRIMARY;
@@ -116,7 +131,9 @@ function printBare(node: Node, indent: string): string {
     case "ConditionalExpression":
       return `${part(node.test, FIRST_BINARY)} ? ${part(node.consequent)} : ${part(node.alternate)}`;
     case "MemberExpression": {
-      const access = node.computed ? `${node.optional ? "?." : ""}[${part(property)}]` : `${node.optional ? "?" : ""}.${property.name}`;
+      const access = node.computed
+        ? `${node.optional ? "?." : ""}[${part(property)}]`
+        : `${node.optional ? "?" : ""}.${property.name}`;
       return part(node.object, PRIMARY) + access;
     }
     case "CallExpression":
@@ -194,7 +211,8 @@ function printStatement(node: Node, indent: string): string {
       if (!node.alternate) return first;
       const [consequent, alternate] = [withoutBraces(node.consequent), withoutBraces(node.alternate)];
       if (/^(?:If|For|While)/.test(consequent.type)) return UNSUPPORTED;
-      const second = alternate.type === "IfStatement" ? ` ${printStatement(alternate, indent)}` : printBody(alternate, indent);
+      const second =
+        alternate.type === "IfStatement" ? ` ${printStatement(alternate, indent)}` : printBody(alternate, indent);
       return `${first}${consequent.type === "BlockStatement" ? " " : `\n${indent}`}else${second}`;
     }
     case "ForOfStatement":
@@ -205,7 +223,9 @@ function printStatement(node: Node, indent: string): string {
       return `while (${part(node.test)})${printBody(node.body, indent)}`;
     case "TryStatement": {
       const { block, handler, finalizer } = node;
-      const caught = handler ? ` catch ${handler.param ? `(${part(handler.param)}) ` : ""}${printBlock(handler.body, indent)}` : "";
+      const caught = handler
+        ? ` catch ${handler.param ? `(${part(handler.param)}) ` : ""}${printBlock(handler.body, indent)}`
+        : "";
       return `try ${printBlock(block, indent)}${caught}${finalizer ? ` finally ${printBlock(finalizer, indent)}` : ""}`;
     }
     default:

@@ -1,6 +1,6 @@
 /** Recognises the code that Bun's transpiler optimises, and so does not print as it is written. */
 import { declarationOf, isVariable, referencesTo } from "../scope.ts";
-import { isWithin, type Node } from "../syntax.ts";
+import { descendantsOf, isWithin, type Node } from "../syntax.ts";
 
 const EXITS = /^(?:Return|Throw|Break|Continue)Statement$/;
 const EFFECTS = /^(?:Call|Await|Assignment|Update)Expression$/;
@@ -37,6 +37,7 @@ export function isRewritten(node: Node, root: Node): boolean {
   switch (node.type) {
     case "Identifier": {
       if (!isVariable(node)) return false;
+      if (node.name === "undefined" && isReturned(node)) return true;
       const [declaration, value] = [declarationOf(node), inlinedValueOf(node)];
       if (value) return value.type !== "Literal" || isWithin(value, root) || node.parent?.shorthand === true;
       if (declaration) return declaration.parent?.type.startsWith("TS") === true;
@@ -49,23 +50,25 @@ export function isRewritten(node: Node, root: Node): boolean {
       return isKnown(left) || (operator.length === 2 && right.name === "undefined") || right.value === "undefined";
     }
     case "LogicalExpression":
-      return isKnown(left) || right.operator === operator;
+      return isKnown(left) || right.operator === operator || (operator === "||" && hasInOperator(node));
     case "UnaryExpression":
       if (operator === "-") return argument.type !== "Literal" && isConstant(argument);
       return operator === "void" || isKnown(argument) || /^[!=]==?$|^[-+!]$/.test(argument.operator ?? "");
     case "TemplateLiteral":
       return node.expressions.some((part: Node) => part.type === "TemplateLiteral" || isConstant(part));
     case "MemberExpression":
-      if (node.computed) return isKnown(node.object) || (isConstant(node.property) && typeof node.property.value !== "number");
+      if (node.computed)
+        return isKnown(node.object) || (isConstant(node.property) && typeof node.property.value !== "number");
       return isConstant(node.object) || (isKnown(node.object) && !node.object.regex && node.parent?.callee !== node);
     case "NewExpression":
-      return /^(?:Array|Object|Function)$/.test(node.callee.name);
+      if (node.callee.type !== "Identifier") return true;
+      return (
+        /^(?:Array|Object|Function)$/.test(node.callee.name) || (isReturned(node) && /Error$/.test(node.callee.name))
+      );
     case "SpreadElement":
       return isKnown(argument);
     case "ExpressionStatement":
       return !EFFECTS.test(node.expression.type);
-    case "ReturnStatement":
-      return argument?.name === "undefined";
     case "VariableDeclaration":
       return node.declarations.some(isInlinedOnce) && !node.parent?.type.startsWith("For");
     case "BlockStatement":
@@ -78,6 +81,15 @@ export function isRewritten(node: Node, root: Node): boolean {
 /** Whether Bun knows at least the type of an expression's value. */
 function isKnown(node: Node): boolean {
   return isConstant(node) || node.regex !== undefined || /^(?:Array|Object|\w*Function)Expression$/.test(node.type);
+}
+
+function isReturned(node: Node): boolean {
+  return node.parent?.type === "ReturnStatement" || node.parent?.body === node;
+}
+
+/** Bun puts `a in b` in parentheses in some places. */
+function hasInOperator(node: Node): boolean {
+  return descendantsOf(node).some(({ operator }) => operator === "in");
 }
 
 function isSimplifiedAsCondition({ type, left, right }: Node): boolean {

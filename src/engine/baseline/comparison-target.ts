@@ -1,0 +1,39 @@
+import type { Baseline } from "../../core/model/baseline.ts";
+import type { CaseResult } from "../../core/model/result.ts";
+import type { JudgedBy } from "../../core/model/run.ts";
+
+/** What a run's regression gates compare with. */
+export interface Reference {
+  /** Absent if the baseline is a candidate of the same run. */
+  accepted?: AcceptedBaseline;
+  /** Whether this check, in this case, is paired with the baseline. */
+  pairs(result: Pick<CaseResult, "id" | "candidate" | "rowHash">, check: string): boolean;
+}
+
+export const NO_REFERENCE: Reference = { pairs: () => true };
+
+export interface AcceptedBaseline {
+  baseline: Baseline;
+  changes: CheckChanges;
+  /** While there are any, no regression gate is met. */
+  losses: CoverageLoss[];
+  /** The judges of the newest baseline. If `baseline` was read from a git ref, that is the one in the working tree. */
+  judgedBy?: JudgedBy;
+}
+
+/** How the checks of two runs differ. */
+export interface CheckChanges {
+  /** The evaluators that only one run has, or whose rubric, judge, code or parameters changed. */
+  evaluators: ReadonlySet<string>;
+  /** The first release wrote one of the runs, so a function whose old hash cannot be computed is assumed unchanged. */
+  spansFirstRelease: boolean;
+  /** The evaluators for which that assumption was made. */
+  unverified: string[];
+}
+
+/** Something that the baseline measured, and that the evaluation no longer measures in the same way. */
+export interface CoverageLoss {
+  /** Absent if the loss concerns every candidate. */
+  candidate?: string;
+  message: string;
+}
