@@ -4,6 +4,7 @@ import type { Spend } from "../core/model/spend.ts";
 import { formatNumber, plural } from "../core/util/text.ts";
 import { formatEur } from "./format.ts";
 import { excerpt, plainLine } from "./plain.ts";
+import { explainForCli } from "./remedies.ts";
 import { table } from "./table.ts";
 import { paint } from "./terminal.ts";
 
@@ -81,7 +82,9 @@ function findings(judge: Judge, { labels, minKappa }: Calibration): string[] {
     const count = `${nameOf(judge)} gave no verdict on ${errored} of ${plural(labels.passed + labels.failed, "row")}`;
     lines.push(
       `${paint.yellow("!")} ${count}; the figures leave those out. Calibrate again to ask about those alone. [${classification}]`,
-      ...errors.map(({ id, code, message }) => `  case ${plainLine(id)}: ${plainLine(message, 500)} [${code}]`),
+      ...errors.map(
+        (error) => `  case ${plainLine(error.id)}: ${plainLine(explainForCli(error), 500)} [${error.code}]`,
+      ),
     );
   }
   const kappa = `${nameOf(judge)}: kappa ${kappaText(judge.kappa)}`;

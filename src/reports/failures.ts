@@ -1,7 +1,9 @@
 import { asText } from "../core/model/case.ts";
 import type { CaseResult } from "../core/model/result.ts";
 import type { RunRecord } from "../core/model/run.ts";
+import { explain, type RemedyWording } from "../core/remedy.ts";
 import { formatValue } from "./format.ts";
+import { CLI_WORDING } from "./remedies.ts";
 
 /** Picks the failures most worth reading, from any number of results, holding no more than it will show. */
 export class FailurePicker {
@@ -68,14 +70,19 @@ export function exchangeOf({ input, expected, transcript }: CaseResult): [label:
   return fields.filter((field): field is [string, string] => Boolean(field[1]));
 }
 
-/** Each check that objected, and the error if there was one. */
-export function objectionsTo({ scores, error }: CaseResult): string[] {
+/** `explainFailure`, in the command line's words. */
+export function objectionsTo(result: CaseResult): string[] {
+  return explainFailure(result, CLI_WORDING);
+}
+
+/** Why a result did not pass: a line for each check that failed, and one for the error if there was one. */
+export function explainFailure({ scores, error }: CaseResult, wording: RemedyWording): string[] {
   const failed = scores.filter(({ passed }) => passed === false);
   return [
     ...failed.map(({ name, value, source, dataType, comment, failHard }) => {
       const grade = dataType === "BOOLEAN" ? "" : ` ${formatValue(value, source)}`;
       return `${name}${grade}${failHard ? " (must pass)" : ""}${comment ? `: ${comment}` : ""}`;
     }),
-    ...(error ? [`${error.message} [${error.code}]`] : []),
+    ...(error ? [`${explain(error, wording)} [${error.code}]`] : []),
   ];
 }

@@ -1,5 +1,6 @@
 import type { RunRecord } from "../core/model/run.ts";
 import { plainLine } from "./plain.ts";
+import { explainForCli } from "./remedies.ts";
 import { narrowedSentence } from "./sentences.ts";
 import { CANDIDATE_HEADER, candidateRow, RESULT_WORDS } from "./tables.ts";
 import { terminalTable } from "./terminal.ts";
@@ -13,7 +14,7 @@ export function renderOverview(records: RunRecord[]): string {
   );
   const lines = records.flatMap(({ suite, reasons, notes, narrowed }) => [
     ...reasons.map(
-      ({ candidate, message, code }) => `${[suite, candidate].filter(Boolean).join(", ")}: ${message} [${code}]`,
+      (reason) => `${[suite, reason.candidate].filter(Boolean).join(", ")}: ${explainForCli(reason)} [${reason.code}]`,
     ),
     ...[...notes, narrowedSentence({ narrowed })].flatMap((note) => (note ? [`${suite}: ${note}`] : [])),
   ]);

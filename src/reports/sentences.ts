@@ -3,6 +3,7 @@ import { addSpend, noSpend } from "../core/model/spend.ts";
 import { formatNumber, listSome, plural } from "../core/util/text.ts";
 import { standingPhrase, statisticsSentences } from "./comparison.ts";
 import { formatCount, formatEur } from "./format.ts";
+import { explainForCli } from "./remedies.ts";
 
 export const HEADLINES: Record<Classification, string> = {
   pass: "every gate holds",
@@ -17,8 +18,9 @@ export function resultLine({ suite, classification }: Pick<RunRecord, "suite" | 
   return `KONTINENT_EVAL_RESULT suite=${suite.replace(/[\s\p{Cc}]+/gu, "-")} classification=${classification}`;
 }
 
-export function reasonSentence({ code, candidate, message }: Reason, { candidates }: RunRecord): string {
-  return `${candidate !== undefined && candidates.length > 1 ? `${candidate}: ` : ""}${message} [${code}]`;
+export function reasonSentence(reason: Reason, { candidates }: RunRecord): string {
+  const { code, candidate } = reason;
+  return `${candidate !== undefined && candidates.length > 1 ? `${candidate}: ` : ""}${explainForCli(reason)} [${code}]`;
 }
 
 /** What is worth knowing besides the verdict: the winner, the spending, and how the run was unusual. */

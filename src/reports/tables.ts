@@ -58,16 +58,22 @@ export function scoreRows({ candidates }: RunRecord): Rows {
   ];
 }
 
+/** The run's tags, ordered by the lowest score that any candidate has on each. */
+export function tagsWeakestFirst({ candidates }: RunRecord): string[] {
+  const scores = candidates.flatMap(({ tags }) => tags).sort((a, b) => (a.overallScore ?? 1) - (b.overallScore ?? 1));
+  return [...new Set(scores.map(({ tag }) => tag))];
+}
+
 /** Each tag's mean score and pass rate, weakest first. Only the header when no case has a tag. */
-export function tagRows({ candidates }: RunRecord, limit: number): Rows {
-  const slices = candidates.flatMap(({ tags }) => tags).sort((a, b) => (a.overallScore ?? 1) - (b.overallScore ?? 1));
+export function tagRows(record: RunRecord, limit: number): Rows {
+  const { candidates } = record;
   const cell = ({ tags }: CandidateRecord, tag: string): string => {
     const { overallScore, passRate, cases } = tags.find((each) => each.tag === tag) ?? {};
     return overallScore == null || passRate == null
       ? "-"
       : `${formatNumber(overallScore)}, ${Math.round(passRate * 100)}% of ${cases} pass`;
   };
-  const tags = [...new Set(slices.map(({ tag }) => tag))].slice(0, limit);
+  const tags = tagsWeakestFirst(record).slice(0, limit);
   return [
     ["tag", ...candidates.map(({ name }) => name)],
     ...tags.map((tag) => [tag, ...candidates.map((each) => cell(each, tag))]),

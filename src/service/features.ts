@@ -1,5 +1,4 @@
 import { baselines } from "./baselines/index.ts";
-import { dashboard } from "./dashboard/dashboard.ts";
 import { evaluations } from "./evaluations/index.ts";
 import { explorations } from "./explorations/index.ts";
 import type { Feature } from "./feature.ts";
@@ -7,4 +6,4 @@ import { monitoring } from "./monitoring/index.ts";
 import { operations } from "./operations.ts";
 import { runs } from "./runs/index.ts";
 
-export const FEATURES: Feature[] = [operations, evaluations, runs, baselines, monitoring, dashboard, explorations];
+export const FEATURES: Feature[] = [operations, evaluations, runs, baselines, monitoring, explorations];

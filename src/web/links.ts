@@ -1,27 +1,27 @@
-import type { CaseFilter } from "./selection.ts";
+import type { ListFilter } from "./data/selection.ts";
 
-/** A run, or one candidate of it. */
+/** One side of a comparison: a run, or one candidate of it. */
 export interface SideRef {
   run: string;
   candidate?: string;
 }
 
-/** Where the views are. A link is `undefined` when its page does not exist, as in a report that left it out. */
+/** The addresses of the pages. One is `undefined` when its page does not exist, as in a report that left it out. */
 export interface Links {
   suite(name: string): string | undefined;
   run(id: string): string | undefined;
-  cases(run: string, filter?: CaseFilter): string;
-  /** `against`: a side whose results are shown beside this one's. */
-  case(side: SideRef, id: string, options?: CaseFilter & { against?: string }): string | undefined;
-  /** Without `before`, against the suite's previous run. */
+  cases(run: string, filter?: ListFilter): string;
+  /** `against` names a side whose results are shown beside those of `side`. */
+  case(side: SideRef, id: string, options?: ListFilter & { against?: string }): string | undefined;
+  /** Without `before`, the comparison is with the suite's previous run. */
   comparison(after: SideRef, before?: SideRef): string | undefined;
 }
 
-type Query = Record<string, string | number | undefined>;
-
-export function withQuery(path: string, query: Query = {}): string {
-  const given = Object.entries(query).flatMap(([key, value]) => (value === undefined ? [] : [[key, String(value)]]));
-  return given.length > 0 ? `${path}?${new URLSearchParams(given as [string, string][])}` : path;
+export function withQuery(path: string, query: Record<string, string | number | undefined> = {}): string {
+  const given = Object.entries(query).flatMap(([key, value]): [string, string][] =>
+    value === undefined ? [] : [[key, String(value)]],
+  );
+  return given.length > 0 ? `${path}?${new URLSearchParams(given)}` : path;
 }
 
 /** `RUN` or `RUN:CANDIDATE`, as `proofmark compare` takes it. */
@@ -38,8 +38,8 @@ export function runPath(id: string): string {
   return `/runs/${encodeURIComponent(id)}`;
 }
 
-/** Names and case ids go in the query, where no spelling of one, such as "..", can change the path. */
-export const SERVED_LINKS = {
+/** The links of the viewer and the dashboard. Names and case ids go in the query, since one such as ".." would change a path. */
+export const SITE_LINKS = {
   suite: (suite) => withQuery("/runs", { suite }),
   run: runPath,
   cases: (run, filter?) => `${withQuery(runPath(run), filter)}#cases`,

@@ -3,8 +3,9 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import * as fc from "fast-check";
 import { textTranscript } from "../../src/core/model/transcript.ts";
-import { caseView } from "../../src/web/views/case.ts";
-import { conversation } from "../../src/web/views/conversation.ts";
+import { CLI_WORDING } from "../../src/reports/remedies.ts";
+import { CaseDetail } from "../../src/web/components/case-detail.tsx";
+import { Conversation } from "../../src/web/components/conversation.tsx";
 import { browserTabs, noBrowser } from "../support/browser.ts";
 import { definition, jsonl, project } from "../support/project.ts";
 import { noShared, sharedRows } from "../support/shared.ts";
@@ -95,7 +96,7 @@ test("tool calls that no message claims come before their turn's answer", () => 
     turn: index >> 1,
   }));
   const toolCalls = [0, 1].map((turn) => ({ name: `call-${turn}`, arguments: {}, turn }));
-  const html = String(conversation({ ...textTranscript("answer-1"), messages, toolCalls }));
+  const html = String(Conversation({ transcript: { ...textTranscript("answer-1"), messages, toolCalls } }));
   expect(html.match(/(ask|call|answer)-\d/g).join(" ")).toBe("ask-0 call-0 answer-0 ask-1 call-1 answer-1");
 });
 
@@ -108,7 +109,8 @@ test("no text in a result becomes an element", () => {
     const transcript = { ...textTranscript(b), toolCalls, messages, context: [{ id: a, text: b }] };
     const scores = [{ name: a, value: b, comment: b, passed: false, details: { a } }];
     const result = { input: a, expected: a, tags: [a], status: "failed", score: 0, transcript, scores };
-    return caseView([{ title: a, result: { ...result, error: { code: a, message: b } } }]).join("");
+    const columns = [{ title: a, result: { ...result, error: { code: a, message: b } } }];
+    return String(CaseDetail({ columns, wording: CLI_WORDING }));
   };
   fc.assert(
     fc.property(text, text, (a, b) => !/<x-evil|["'] x-evil=["']|<!--/.test(rendered(a, b))),

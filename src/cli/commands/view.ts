@@ -4,7 +4,7 @@ import { dirname, resolve } from "node:path";
 import { ProofmarkError } from "../../core/errors.ts";
 import { interruption } from "../../core/util/interruption.ts";
 import { DEFAULT_OUT, isRunFolder } from "../../storage/folder/folder.ts";
-import { DEFAULT_PORT, startViewer, type ViewerOptions } from "../../web/viewer/viewer.ts";
+import { DEFAULT_PORT, startViewer, type ViewerOptions } from "../../web/viewer/viewer.tsx";
 import { type Register, wholeNumber } from "../command.ts";
 
 export const register: Register = (command, exit) => {

@@ -4,6 +4,7 @@ import { validate } from "../../core/config/validate.ts";
 import { ProofmarkError } from "../../core/errors.ts";
 import { promptly } from "../../storage/sql/drivers/outage.ts";
 import { type Caller, findCaller, type Role } from "../../storage/sql/tables/tokens.ts";
+import { dashboardApp } from "../dashboard/app.tsx";
 import { LIMITS } from "../limits.ts";
 import type { Service } from "../service.ts";
 import { parseJsonBody, readBytes } from "./body.ts";
@@ -65,6 +66,7 @@ export function createApp(service: Service, routes: Route[]): Hono {
 
   const app = new Hono();
   for (const route of withOpenApi(routes)) app.on(route.method, route.path, serve(route));
+  if (routes.some(({ path }) => path === "/v1/runs")) app.route("/", dashboardApp(service));
   return app.notFound(serve(UNKNOWN));
 }
 

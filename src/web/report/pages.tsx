@@ -1,0 +1,228 @@
+import { raw } from "hono/html";
+import type { PropsWithChildren } from "hono/jsx";
+import type { CaseList as ChangedIds } from "../../core/model/comparison.ts";
+import { type RunRecord, worstOf } from "../../core/model/run.ts";
+import { hashOf } from "../../core/util/hash.ts";
+import { formatCount } from "../../reports/format.ts";
+import type { Reportable } from "../../reports/junit.ts";
+import { CLI_WORDING } from "../../reports/remedies.ts";
+import { answerColumns, CaseDetail, CaseHeading } from "../components/case-detail.tsx";
+import { CaseList, CaseTableRow } from "../components/case-list.tsx";
+import { type ChangedCases, ComparisonDetail } from "../components/comparison.tsx";
+import { PreviousNext } from "../components/controls.tsx";
+import { Document } from "../components/document.tsx";
+import { PageHeading } from "../components/layout.tsx";
+import { RunDetail } from "../components/run-detail.tsx";
+import { VerdictBadge } from "../components/status.tsx";
+import { SuiteCard } from "../components/suite-card.tsx";
+import { countOf } from "../components/text.tsx";
+import { type CaseCell, type CaseRow, candidateNames } from "../data/case-row.ts";
+import { STATUS_FILTERS } from "../data/selection.ts";
+import { type Links, withQuery } from "../links.ts";
+import type { PickedCase, RunTotals } from "./pick-cases.ts";
+
+const CHANGES_SHOWN = 25;
+
+/** A case whose transcripts are already HTML. That is the slow part, and a report may be assembled several times. */
+export interface RenderedCase extends Pick<PickedCase, "run" | "passed" | "row"> {
+  /** The link to the case's page. */
+  href: string;
+  html: string;
+}
+
+export function renderCase({ run, passed, row, results, omittedResults }: PickedCase): RenderedCase {
+  const columns = answerColumns(
+    run.record,
+    results.map(({ result }) => result),
+  );
+  const body = (
+    <>
+      {omittedResults > 0 && (
+        <p class="notice">This report leaves out {countOf(omittedResults, "result")} of this case.</p>
+      )}
+      <CaseDetail columns={columns} wording={CLI_WORDING} />
+    </>
+  );
+  return { run, passed, row, href: `#case-${hashOf([run.record.id, row.id])}`, html: String(body) };
+}
+
+interface ReportContents {
+  runs: Reportable[];
+  /** How many runs did not fit. */
+  omittedRuns: number;
+  cases: RenderedCase[];
+  totals: Map<Reportable, RunTotals>;
+}
+
+/** Every page of a report, in one document. Its script shows the page that the address names. */
+export function assembleReport({ runs, omittedRuns, cases, totals }: ReportContents): string {
+  const links = reportLinks(runs, cases);
+  const casesByRun = Map.groupBy(cases, ({ run }) => run);
+  const hasIndex = runs.length !== 1 || omittedRuns > 0;
+  return String(
+    <Document title={hasIndex ? "Runs" : (runs[0]?.record.suite ?? "")} isReport>
+      {hasIndex && <IndexPage records={runs.map(({ record }) => record)} omittedRuns={omittedRuns} links={links} />}
+      {[...totals].slice(0, runs.length).map(([run, runTotals]) => {
+        const props = { record: run.record, cases: casesByRun.get(run) ?? [], links };
+        return [<RunPage {...props} totals={runTotals} />, <ComparisonPages {...props} />, <CasePages {...props} />];
+      })}
+    </Document>,
+  );
+}
+
+function Page({ href, children }: PropsWithChildren<{ href: string | undefined }>) {
+  return [
+    <div class="page" id={href?.slice(1)} tabindex={-1}>
+      {children}
+    </div>,
+    "\n",
+  ];
+}
+
+function IndexPage({ records, omittedRuns, links }: { records: RunRecord[]; omittedRuns: number; links: Links }) {
+  return (
+    <Page href="#runs">
+      <PageHeading title="Runs" />
+      {omittedRuns > 0 && (
+        <p class="notice">To stay under 10 MB, this report leaves out {countOf(omittedRuns, "run")}.</p>
+      )}
+      {[...Map.groupBy(records, ({ suite }) => suite)].map(([suite, runs]) => (
+        <SuiteCard
+          suite={suite}
+          runs={runs.toSorted((a, b) => b.startedAt.localeCompare(a.startedAt))}
+          links={links}
+          // The runs may be the shards of one gate, so the suite shows their worst verdict and not the newest.
+          badge={<VerdictBadge classification={worstOf(runs.map(({ classification }) => classification))} />}
+        />
+      ))}
+    </Page>
+  );
+}
+
+interface RunPagesProps {
+  record: RunRecord;
+  cases: RenderedCase[];
+  links: Links;
+}
+
+function RunPage({ record, cases, links, totals }: RunPagesProps & { totals: RunTotals }) {
+  const candidates = candidateNames(record, totals.candidates);
+  const listHref = links.cases(record.id);
+  const caseList = totals.cases > 0 && (
+    <CaseList
+      record={record}
+      anchor={listHref.slice(1)}
+      candidates={candidates}
+      filter={{}}
+      links={links}
+      total={cases.length}
+      notice={cases.length < totals.cases && <OmittedCasesNotice cases={cases} totals={totals} />}
+      // The script fills this in and shows it.
+      footer={
+        <footer hidden>
+          <PreviousNext position="" previous={listHref} next={listHref} />
+        </footer>
+      }
+    >
+      {cases.map(({ row, href }) => (
+        <CaseTableRow
+          row={row}
+          href={href}
+          cells={candidates.map((name) => [name, row.cells.get(name)])}
+          facets={facetsOf(row)}
+        />
+      ))}
+    </CaseList>
+  );
+  return (
+    <Page href={links.run(record.id)}>
+      <RunDetail record={record} links={links} wording={CLI_WORDING} caseList={caseList} />
+    </Page>
+  );
+}
+
+function OmittedCasesNotice({ cases, totals }: { cases: RenderedCase[]; totals: RunTotals }) {
+  const failures = totals.notPassed - cases.filter(({ passed }) => !passed).length;
+  const passes = totals.cases - cases.length - failures;
+  return (
+    <p class="notice">
+      To stay under 10 MB, this report holds {formatCount(cases.length)} of {countOf(totals.cases, "case")}. It leaves
+      out {formatCount(failures)} that did not pass and {formatCount(passes)} that passed. The verdict and scores cover
+      them all, and <code>proofmark view</code> shows them all.
+    </p>
+  );
+}
+
+/** A page for each candidate that the run compared with its baseline candidate. */
+function ComparisonPages({ record: { id, suite, baseline, candidates }, cases, links }: RunPagesProps) {
+  if (baseline === undefined) return null;
+  const rows = new Map(cases.map(({ row }) => [row.id, row]));
+  const changedCases = ({ ids, count }: ChangedIds): ChangedCases => {
+    const shown = ids.flatMap((caseId) => rows.get(caseId) ?? []).slice(0, CHANGES_SHOWN);
+    const footer = shown.length < count && (
+      <footer>
+        These are {shown.length} of them; <code>proofmark view</code> lists them all.
+      </footer>
+    );
+    return { before: shown, after: shown, footer };
+  };
+  return candidates.map(
+    ({ name, comparison }) =>
+      comparison && (
+        <Page href={links.comparison({ run: id, candidate: name }, { run: id })}>
+          <PageHeading title={`${name} against ${baseline}`} breadcrumbs={[<a href={links.run(id)}>{suite}</a>]} />
+          <ComparisonDetail
+            comparison={{ ...comparison, candidate: name, checks: [] }}
+            beforeRunId={id}
+            afterRunId={id}
+            broke={changedCases(comparison.broke)}
+            fixed={changedCases(comparison.fixed)}
+            links={links}
+          />
+        </Page>
+      ),
+  );
+}
+
+function CasePages({ record, cases, links }: RunPagesProps) {
+  const listHref = links.cases(record.id);
+  const total = formatCount(cases.length);
+  return cases.map(({ row, href, html }, index) => (
+    <Page href={href}>
+      <CaseHeading record={record} caseId={row.id} links={links} listHref={listHref}>
+        <PreviousNext
+          position={`${formatCount(index + 1)} of ${total}`}
+          previous={cases[index - 1]?.href}
+          next={cases[index + 1]?.href}
+        />
+      </CaseHeading>
+      {raw(html)}
+    </Page>
+  ));
+}
+
+/** Links to the pages within the report. */
+function reportLinks(runs: Reportable[], cases: RenderedCase[]): Links {
+  const runNumbers = new Map(runs.map(({ record }, index) => [record.id, index + 1]));
+  const caseHrefs = new Map(cases.map(({ run, row, href }) => [`${run.record.id}\0${row.id}`, href]));
+  return {
+    suite: () => undefined,
+    run: (id) => `#run-${runNumbers.get(id)}`,
+    cases: (run, filter) => withQuery(`#cases-${runNumbers.get(run)}`, filter),
+    case: ({ run }, id) => caseHrefs.get(`${run}\0${id}`),
+    comparison: (after, before) => (after.run === before?.run ? `#comparison-${hashOf(after)}` : undefined),
+  };
+}
+
+/** The status, check and tag filters that keep a row: first for any candidate, under the name "", and then for each one. */
+function facetsOf({ cells, tags }: CaseRow): string {
+  const facets = (scope: CaseCell[]): object => {
+    const bits = scope.reduce((all, { statusBits }) => all | statusBits, 0);
+    const status = [...STATUS_FILTERS].filter(([, { matches }]) => matches(bits)).map(([name]) => name);
+    return { status, check: [...new Set(scope.flatMap(({ failedChecks }) => [...failedChecks]))], tag: [...tags] };
+  };
+  return JSON.stringify([
+    ["", facets([...cells.values()])],
+    ...[...cells].map(([name, cell]) => [name, facets([cell])]),
+  ]);
+}
