@@ -26,8 +26,9 @@ export class Allowance extends Budget {
     const { eur = DEFAULT_EUR } = caps;
     if (atLeast(used.eur, eur)) throw new ProofmarkError("budget_spent", `The budget of €${eur} is spent`);
     if (used.calls >= caps.calls) {
-      const hint = "Continue with --resume and a larger --max-calls.";
-      throw new ProofmarkError("budget_spent", `The cap of ${plural(caps.calls, "call")} is reached`, { hint });
+      throw new ProofmarkError("budget_spent", `The cap of ${plural(caps.calls, "call")} is reached`, {
+        remedy: { action: "raise_limit", limit: "calls" },
+      });
     }
     used.calls++;
   }

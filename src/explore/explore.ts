@@ -11,18 +11,18 @@ import { probe } from "./generate/probe.ts";
 import { type Host, Session } from "./session.ts";
 import { setUp } from "./set-up.ts";
 import type { Target } from "./target.ts";
-import { examine } from "./triage/examine.ts";
-import { findSteadyCases } from "./triage/steady.ts";
+import { triageFailures } from "./triage/findings.ts";
+import { findStableCases } from "./triage/stable-cases.ts";
 
-const INTENT_CHARACTERS = 2000;
-const DOCUMENT_CHARACTERS = 100_000;
+const MAX_INTENT_LENGTH = 2000;
+const MAX_CONTEXT_LENGTH = 100_000;
 
 export function newExploration(brief: ExploreRequest, caps: Caps, name = slugOf(brief.intent)): Exploration {
   const refuse = (reason: string, hint: string): ProofmarkError =>
     new ProofmarkError("invalid_value", reason, { hint });
-  if (brief.intent.trim() === "" || brief.intent.length > INTENT_CHARACTERS) {
+  if (brief.intent.trim() === "" || brief.intent.length > MAX_INTENT_LENGTH) {
     throw refuse(
-      `An intent has 1 to ${INTENT_CHARACTERS} characters`,
+      `An intent has 1 to ${MAX_INTENT_LENGTH} characters`,
       "Say what to check, and give the rest as context.",
     );
   }
@@ -31,9 +31,9 @@ export function newExploration(brief: ExploreRequest, caps: Caps, name = slugOf(
   }
   const empty = brief.documents.find(({ text }) => text.trim() === "");
   if (empty) throw refuse(`The context ${empty.name} is empty`, "Write the policy in it, or leave it out.");
-  if (brief.documents.reduce((sum, { text }) => sum + text.length, 0) > DOCUMENT_CHARACTERS) {
+  if (brief.documents.reduce((sum, { text }) => sum + text.length, 0) > MAX_CONTEXT_LENGTH) {
     throw refuse(
-      `The context has over ${DOCUMENT_CHARACTERS} characters`,
+      `The context has over ${MAX_CONTEXT_LENGTH} characters`,
       "Give only the parts that bear on the intent.",
     );
   }
@@ -57,33 +57,33 @@ export function newExploration(brief: ExploreRequest, caps: Caps, name = slugOf(
   };
 }
 
-/** Takes an exploration as far as its caps allow, from wherever it stands. What stops it is stored in it, not thrown. */
+/** Starts or resumes an exploration, and runs it as far as its caps allow. An error is stored in `stoppedBy`, not thrown. */
 export async function explore(
   exploration: Exploration,
-  locate: () => Target | Promise<Target>,
+  resolveSubject: () => Target | Promise<Target>,
   host: Host,
 ): Promise<void> {
   const began = performance.now() - exploration.durationMs;
   const timeout = new AbortController();
-  const hint = "Continue with --resume and a larger --timeout.";
-  const late = new ProofmarkError("gate_timeout", `The cap of ${formatDuration(exploration.caps.ms)} is reached`, {
-    hint,
+  const timedOut = new ProofmarkError("gate_timeout", `The cap of ${formatDuration(exploration.caps.ms)} is reached`, {
+    remedy: { action: "raise_limit", limit: "timeout" },
   });
   const left = exploration.caps.ms - exploration.durationMs;
-  if (left <= 0) timeout.abort(late);
-  const timer = setTimeout(() => timeout.abort(late), Math.max(0, left));
+  if (left <= 0) timeout.abort(timedOut);
+  const timer = setTimeout(() => timeout.abort(timedOut), Math.max(0, left));
   const signal = AbortSignal.any([host.signal, timeout.signal]);
   const save = (): void | Promise<void> => {
     exploration.durationMs = Math.round(performance.now() - began);
     return host.save();
   };
-  Object.assign(exploration, { status: "running", stoppedBy: undefined });
+  exploration.status = "running";
+  exploration.stoppedBy = undefined;
   try {
     await save();
-    const setup = await setUp(exploration, await locate(), host.concurrency);
-    // From here on it counts as the latest exploration, even if it is killed at once.
+    const setup = await setUp(exploration, await resolveSubject(), host.concurrency);
+    // Once its set-up is saved, it counts as the latest exploration, even if the process is killed right away.
     await save();
-    await loop(new Session(exploration, setup, { ...host, signal, save }));
+    await runRounds(new Session(exploration, setup, { ...host, signal, save }));
     exploration.status = "finished";
   } catch (error) {
     exploration.status = "stopped";
@@ -94,32 +94,32 @@ export async function explore(
   await save();
 }
 
-async function loop(session: Session): Promise<void> {
+async function runRounds(session: Session): Promise<void> {
   const { exploration } = session;
   const { probe: probing } = exploration.brief;
-  await retryLosses(session);
+  await retryErrors(session);
   await plan(session);
   while (exploration.rounds < exploration.caps.rounds) {
     const round = exploration.rounds + 1;
     if (round > 1 && probing) await probe(session, round);
     else await generate(session, exploration.behaviours, round);
-    await settle(session);
-    if (probing) await findSteadyCases(session);
+    await runAndTriage(session);
+    if (probing) await findStableCases(session);
     exploration.rounds = round;
     if (exploration.cases.length === 0) return;
   }
-  await retryLosses(session);
-  await settle(session);
+  await retryErrors(session);
+  await runAndTriage(session);
 }
 
-/** Runs every waiting case, and examines every failure. */
-async function settle(session: Session): Promise<void> {
-  do await examine(session);
+/** Runs every waiting case, and triages every failure. */
+async function runAndTriage(session: Session): Promise<void> {
+  do await triageFailures(session);
   while (await runSomeCases(session));
 }
 
-/** An errored case, or a failure that a bad reply left unreviewed, stands in the way of a verdict. */
-async function retryLosses(session: Session): Promise<void> {
+/** Errored cases and failed steps prevent a verdict. This runs the cases again, and marks the steps as not done. */
+async function retryErrors(session: Session): Promise<void> {
   const { exploration } = session;
   await runCases(
     session,

@@ -1,10 +1,11 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { messageOf, ProofmarkError } from "../core/errors.ts";
-import { parseExactly } from "../core/util/long-integers.ts";
-import { redactedJson } from "../core/util/redact.ts";
+import { ProofmarkError } from "../core/errors.ts";
+import { hideFromGit } from "../core/util/hide-from-git.ts";
 import { guardWrite, replaceText } from "../storage/folder/write.ts";
-import type { Exploration } from "./exploration.ts";
+import { type Exploration, parseExploration, serializeExploration } from "./exploration.ts";
+
+export { parseExploration, serializeExploration };
 
 const FILE = "exploration.json";
 
@@ -13,36 +14,22 @@ export interface ExplorationFolder {
   folder: string;
 }
 
-/** Beside the run folders, and without a run.json, so that no reader of runs takes one for a run. */
-function homeIn(out: string): string {
+/** Explorations are kept beside the run folders. They have no run.json, so nothing mistakes one for a run. */
+function explorationsFolder(out: string): string {
   return join(out, "explorations");
 }
 
 export function folderFor(out: string, { id }: Exploration): string {
-  return join(homeIn(out), id);
+  return join(explorationsFolder(out), id);
 }
 
 export function saveExploration(folder: string, exploration: Exploration): void {
   const path = join(folder, FILE);
   guardWrite(path, () => {
     // Transcripts stay out of git.
-    if (mkdirSync(folder, { recursive: true })) writeFileSync(join(folder, ".gitignore"), "*\n");
+    if (mkdirSync(folder, { recursive: true })) hideFromGit(folder);
   });
   replaceText(path, [serializeExploration(exploration), "\n"]);
-}
-
-export function serializeExploration(exploration: Exploration): string {
-  return redactedJson(exploration);
-}
-
-export function parseExploration(text: string, file: string): Exploration {
-  try {
-    const exploration = parseExactly(text) as Exploration | null;
-    if (exploration?.format === 1 && Array.isArray(exploration.cases)) return exploration;
-    throw new Error("This is not an exploration of format 1");
-  } catch (error) {
-    throw new ProofmarkError("exploration_unreadable", messageOf(error), { at: { file } });
-  }
 }
 
 export function readFolder(folder: string): ExplorationFolder {
@@ -52,19 +39,19 @@ export function readFolder(folder: string): ExplorationFolder {
 
 const holdsExploration = (folder: string): boolean => existsSync(join(folder, FILE));
 
-/** Newest first. */
+/** The folders of all explorations, newest first. */
 export function listFolders(out: string): string[] {
-  const names = existsSync(homeIn(out)) ? readdirSync(homeIn(out)).sort().reverse() : [];
-  return names.map((name) => join(homeIn(out), name)).filter(holdsExploration);
+  const names = existsSync(explorationsFolder(out)) ? readdirSync(explorationsFolder(out)).sort().reverse() : [];
+  return names.map((name) => join(explorationsFolder(out), name)).filter(holdsExploration);
 }
 
-/** By id, by folder or by the path of its file; the latest by default. */
+/** Finds an exploration by its id, its folder or the path of its file. Without a reference, it finds the latest. */
 export function findExploration(out: string, reference?: string): ExplorationFolder {
   const folders =
     reference === undefined
       ? listFolders(out)
-      : [join(homeIn(out), reference), basename(reference) === FILE ? dirname(reference) : reference];
-  // One whose set-up failed, as after a typo, must not hide the one before it.
+      : [join(explorationsFolder(out), reference), basename(reference) === FILE ? dirname(reference) : reference];
+  // An exploration whose set-up failed, perhaps from a typo, has nothing pinned. It must not hide the one before it.
   const folder = folders.find(
     (each) => holdsExploration(each) && (reference !== undefined || readFolder(each).exploration.pinned),
   );

@@ -1,9 +1,11 @@
 import type { Spend } from "../core/model/spend.ts";
+import { explain, type RemedyWording } from "../core/remedy.ts";
 import { plural } from "../core/util/text.ts";
 import { formatCount, formatDuration, formatEur } from "../reports/format.ts";
 import { headlineOf } from "../reports/headline.ts";
 import { markdownQuote, markdownTable, markdownText } from "../reports/markdown.ts";
 import { excerpt, plainLine } from "../reports/plain.ts";
+import { CLI_WORDING } from "../reports/remedies.ts";
 import { HEADLINES } from "../reports/sentences.ts";
 import type { Rows } from "../reports/table.ts";
 import { paint, terminalTable } from "../reports/terminal.ts";
@@ -16,8 +18,8 @@ export const VERDICTS = {
   inconclusive: "no fault is confirmed, and not everything was settled",
 };
 
-/** Ends on the verdict. Bad tests are left to the Markdown report. */
-export function renderTerminal(summary: Summary, where: string): string {
+/** The report for a terminal, with the verdict and then `footer` last. Dismissed failures are only counted here. */
+export function renderTerminal(summary: Summary, footer: string): string {
   const { classification, behaviours, findings, notCovered, reasons } = summary;
   const dismissed = findings.filter(({ state }) => state === "dismissed");
   const passed = classification === "pass";
@@ -30,7 +32,11 @@ export function renderTerminal(summary: Summary, where: string): string {
     dismissed.length > 0 && `${plural(dismissed.length, "failure")} dismissed in review as a bad test: see the report.`,
     notCovered.length > 0 && `Not covered\n${list(notCovered)}`,
     terminalTable(costRows(summary)),
-    [(passed ? paint.green : paint.red)(paint.bold(banner)), list(reasons.map(withCode)), plainLine(where, 1000)]
+    [
+      (passed ? paint.green : paint.red)(paint.bold(banner)),
+      list(describeReasons(reasons, CLI_WORDING)),
+      plainLine(footer, 1000),
+    ]
       .filter(Boolean)
       .join("\n"),
   ];
@@ -44,7 +50,8 @@ function terminalFinding(finding: FindingSummary): string {
   return [`${paint.red("✗")} ${paint.bold(plainLine(finding.rule))}`, `  ${factsOf(finding)}`, ...lines].join("\n");
 }
 
-export function renderMarkdown(summary: Summary): string {
+/** With a front end's `wording`, each reason is followed by its remedy. */
+export function renderMarkdown(summary: Summary, wording?: RemedyWording): string {
   const { classification, behaviours, notCovered, reasons } = summary;
   const passed = classification === "pass";
   const list = (sentences: string[]): string => sentences.map((each) => `- ${markdownText(each)}`).join("\n");
@@ -55,7 +62,7 @@ export function renderMarkdown(summary: Summary): string {
   const blocks = [
     `## ${passed ? "✅" : "❌"} ${markdownText(summary.intent)}: ${classification}`,
     `**${passed ? "Pass" : "Fail"}**: ${headlineOf(summary, VERDICTS)}. ${extentOf(summary)}. A model wrote the rules and cases.`,
-    list(reasons.map(withCode)),
+    list(describeReasons(reasons, wording)),
     ...section("Behaviours", behaviours.length > 0 ? [markdownTable(behaviourRows(summary))] : []),
     ...section("Findings", findings.flatMap(markdownFinding)),
     ...section("Dismissed as bad tests", dismissed.flatMap(markdownFinding)),
@@ -74,10 +81,11 @@ function markdownFinding(finding: FindingSummary): string[] {
   ];
 }
 
-function withCode({ code, message }: Summary["reasons"][number]): string {
-  return `${message} [${code}]`;
+function describeReasons(reasons: Summary["reasons"], wording?: RemedyWording): string[] {
+  return reasons.map((reason) => `${wording ? explain(reason, wording) : reason.message} [${reason.code}]`);
 }
 
+/** The size of an exploration in one line: its cases, rounds, calls and duration. */
 export function extentOf({ behaviours, rounds, calls, durationMs }: Summary): string {
   const cases = behaviours.reduce((sum, { written }) => sum + written, 0);
   return [plural(cases, "case"), plural(rounds, "round"), plural(calls, "call"), formatDuration(durationMs)].join(
@@ -85,6 +93,7 @@ export function extentOf({ behaviours, rounds, calls, durationMs }: Summary): st
   );
 }
 
+/** One line about a finding: its state, whether it is flaky, and how many cases and variations show it. */
 export function factsOf({ state, cases, repeats, alsoFails }: FindingSummary): string {
   return [
     state,

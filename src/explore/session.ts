@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import { toEvaluation } from "../authoring/definition.ts";
 import { kindOfError, ProofmarkError, storeError, toProofmarkError } from "../core/errors.ts";
 import type { CaseResult } from "../core/model/result.ts";
@@ -6,33 +7,34 @@ import { memoryJournal } from "../engine/execute/journal.ts";
 import { planRun } from "../engine/plan/plan.ts";
 import { openRun, runPlan } from "../engine/run.ts";
 import { Allowance } from "./allowance.ts";
-import type { Behaviour, Exploration, Outcome, Role } from "./exploration.ts";
-import { toOutcome, toRow } from "./generate/rows.ts";
-import type { Setup } from "./set-up.ts";
+import type { Behaviour, ConversationResult, Exploration } from "./exploration.ts";
+import { toRow } from "./generate/rows.ts";
+import { toConversationResult } from "./results.ts";
+import type { SessionSetup } from "./set-up.ts";
 import { definitionFor } from "./target.ts";
 
 const REPEATS = 2;
-const FEW_CASES = 150;
+const LARGE_EXPLORATION_CASES = 150;
 const SAVE_EVERY_MS = 200;
 
-/** What the command line and the service each supply. */
+/** What an exploration needs from the program that runs it, which is the command line or the service. */
 export interface Host {
   signal: AbortSignal;
   concurrency: number;
-  /** Where the judge's replies are cached; nowhere when absent. */
+  /** Where the judge's replies are cached. Without it, they are not cached. */
   cacheDir?: string;
   save(): void | Promise<void>;
-  /** Told what the exploration is doing, whenever there is progress. */
+  /** Called with the current activity, such as "writing cases", whenever there is progress. */
   announce?(activity: string): void;
 }
 
-/** One conversation to run. The first behaviour is the one that it is for. */
-export interface Attempt {
+/** The user's messages to send, and the behaviours to check. The first behaviour is the one that they were written for. */
+export interface PlannedConversation {
   turns: string[];
   behaviours: [Behaviour, ...Behaviour[]];
 }
 
-/** One sitting of an exploration. Every call goes through it, and so is capped and accounted for. */
+/** Runs an exploration from one start or resume until it stops. Every call goes through it, and is capped and counted. */
 export class Session {
   private readonly allowance: Allowance;
   private activity = "";
@@ -40,7 +42,7 @@ export class Session {
 
   constructor(
     readonly exploration: Exploration,
-    readonly setup: Setup,
+    readonly setup: SessionSetup,
     private readonly host: Host,
   ) {
     this.allowance = new Allowance(exploration);
@@ -51,51 +53,51 @@ export class Session {
     this.host.announce?.(activity);
   }
 
-  /** A save writes everything, so a large exploration leaves a pause between saves that grows with it. */
-  async save(leastPauseMs = 0): Promise<void> {
+  /** Saves, unless the last save was too recent. A save writes everything, so a large exploration waits a millisecond per case. */
+  async save(minPauseMs = 0): Promise<void> {
     const { length } = this.exploration.cases;
     this.announce();
-    if (performance.now() - this.savedAt < Math.max(leastPauseMs, length > FEW_CASES ? length : 0)) return;
+    if (performance.now() - this.savedAt < Math.max(minPauseMs, length > LARGE_EXPLORATION_CASES ? length : 0)) return;
     this.savedAt = performance.now();
     await this.host.save();
   }
 
-  /** Does a piece of work once, over all sittings. A bad reply costs that step; what would end a run ends the sitting. */
+  /**
+   * Does a piece of work, unless this or an earlier session has done it. An unusable reply is recorded in `lost`, and the
+   * exploration goes on. An error that would stop a run, such as a spent budget, is thrown.
+   */
   async step(name: string, work: () => Promise<void>): Promise<void> {
     const { exploration } = this;
     if (exploration.steps.includes(name)) return;
-    const loss = await work().then(
+    const failure = await work().then(
       () => [],
       (error) => {
-        if (!(error instanceof ProofmarkError) || this.endsSitting(error)) throw error;
+        if (!(error instanceof ProofmarkError) || this.stopsExploration(error)) throw error;
         return [{ step: name, error: storeError(error) }];
       },
     );
-    exploration.lost = [...exploration.lost.filter(({ step }) => step !== name), ...loss];
+    exploration.lost = [...exploration.lost.filter(({ step }) => step !== name), ...failure];
     exploration.steps.push(name);
     await this.save();
   }
 
-  /** Works on as many items at once as calls may run. A failure waits for the work under way, which is paid for. */
+  /** Works on several items at once. After an error it starts no more, but lets those finish that are already paid for. */
   async each<Item>(items: Item[], work: (item: Item) => Promise<void>): Promise<void> {
-    const waiting = [...items];
     const errors: unknown[] = [];
-    const worker = async (): Promise<void> => {
-      while (waiting.length > 0 && errors.length === 0)
-        await work(waiting.shift() as Item).catch((error) => errors.push(error));
-    };
-    await Promise.all(Array.from({ length: this.host.concurrency }, worker));
+    await pLimit(this.host.concurrency).map(items, async (item) => {
+      if (errors.length === 0) await work(item).catch((error) => errors.push(error));
+    });
     if (errors.length > 0) throw errors[0];
   }
 
-  /** Runs a conversation again, one time after another, to tell a steady result from a flaky one. */
-  async repeat(attempt: Attempt): Promise<Outcome[]> {
-    const outcomes: Outcome[] = [];
-    while (outcomes.length < REPEATS) outcomes.push(...(await this.run([attempt])));
+  /** Runs a conversation twice more, one run after the other, to tell a stable result from a flaky one. */
+  async repeat(conversation: PlannedConversation): Promise<ConversationResult[]> {
+    const outcomes: ConversationResult[] = [];
+    while (outcomes.length < REPEATS) outcomes.push(...(await this.run([conversation])));
     return outcomes;
   }
 
-  /** For the explorer's own calls. */
+  /** Caps and counts a call to the explorer model. */
   call(): Call {
     return {
       signal: this.host.signal,
@@ -105,37 +107,41 @@ export class Session {
       },
       record: (spend) => {
         this.allowance.record(spend);
-        this.account("explorer", spend);
+        this.addSpendOf("explorer", spend);
       },
     };
   }
 
-  /** Runs conversations on the engine. `keep` gets each outcome at once, so that a stop loses none that was paid for. */
-  async run(attempts: Attempt[], keep?: (outcome: Outcome, index: number) => void): Promise<Outcome[]> {
-    if (attempts.length === 0) return [];
+  /** Runs conversations on the engine. `onEachResult` gets each result at once, so that a stop loses none that was paid for. */
+  async run(
+    conversations: PlannedConversation[],
+    onEachResult?: (outcome: ConversationResult, index: number) => void,
+  ): Promise<ConversationResult[]> {
+    if (conversations.length === 0) return [];
     this.requirePrices();
     const { signal, concurrency, cacheDir } = this.host;
     const { target } = this.setup;
-    const rows = attempts.map(({ turns, behaviours }, id) => ({ id, ...toRow(turns, behaviours) }));
+    const rows = conversations.map(({ turns, behaviours }, id) => ({ id, ...toRow(turns, behaviours) }));
     const evaluation = toEvaluation(definitionFor(this.exploration, target, rows), target.scope);
     const plan = await planRun(evaluation, { concurrency, cacheDir, signal });
-    const outcomes: Outcome[] = [];
+    const outcomes: ConversationResult[] = [];
     let stop: ProofmarkError | undefined;
     // A case can get a second result, whose spend includes that of the first.
     const spent = new Map<string, CaseResult["spend"]>();
     const onResult = (result: CaseResult): void => {
       const earlier = spent.get(result.id);
       spent.set(result.id, structuredClone(result.spend));
-      for (const role of ["subject", "judge"] as const)
-        this.account(role, beyond(result.spend?.[role], earlier?.[role]));
+      for (const role of ["subject", "judge"] as const) {
+        this.addSpendOf(role, spendSince(result.spend?.[role], earlier?.[role]));
+      }
       const error = result.error && ProofmarkError.restore(result.error);
-      if (error && this.endsSitting(error)) {
+      if (error && this.stopsExploration(error)) {
         stop ??= error;
         return;
       }
       const index = Number(result.id);
-      outcomes[index] = toOutcome(result, (attempts[index] as Attempt).behaviours[0]);
-      keep?.(outcomes[index], index);
+      outcomes[index] = toConversationResult(result, (conversations[index] as PlannedConversation).behaviours[0]);
+      onEachResult?.(outcomes[index], index);
       this.save(SAVE_EVERY_MS).catch((error) => {
         stop ??= toProofmarkError(error);
       });
@@ -145,15 +151,15 @@ export class Session {
     return outcomes;
   }
 
-  private endsSitting({ code }: ProofmarkError): boolean {
+  private stopsExploration({ code }: ProofmarkError): boolean {
     return this.host.signal.aborted || kindOfError(code).stopsRun === true;
   }
 
-  private account(role: Role, spend: Spend | undefined): void {
+  private addSpendOf(role: keyof Exploration["spend"], spend: Spend | undefined): void {
     if (spend) addSpend(this.exploration.spend[role], spend);
   }
 
-  /** A budget that the user has set cannot be kept at an unknown price. A bot that reports no usage costs us nothing. */
+  /** A budget that the user has set cannot be kept once a price is unknown. A bot that reports no usage counts as free. */
   private requirePrices(): void {
     const { caps, spend } = this.exploration;
     const billed = [
@@ -166,7 +172,8 @@ export class Session {
   }
 }
 
-function beyond(total: Spend | undefined, earlier: Spend | undefined): Spend | undefined {
+/** The part of `total` that `earlier` does not include. */
+function spendSince(total: Spend | undefined, earlier: Spend | undefined): Spend | undefined {
   if (!total || !earlier) return total;
   return {
     calls: total.calls - earlier.calls,

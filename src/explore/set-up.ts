@@ -6,15 +6,15 @@ import type { Subject } from "../subjects/subject.ts";
 import type { Exploration } from "./exploration.ts";
 import type { Target } from "./target.ts";
 
-export interface Setup {
+export interface SessionSetup {
   target: Target;
   subject: Subject;
-  /** For the explorer. */
+  /** The gateway through which the explorer model is called. */
   gateway: Gateway;
 }
 
-/** Finds whatever is wrong with the set-up before the first call. */
-export async function setUp(exploration: Exploration, target: Target, concurrency: number): Promise<Setup> {
+/** Chooses the models and creates the subject, so that any mistake in the set-up is found before the first call. */
+export async function setUp(exploration: Exploration, target: Target, concurrency: number): Promise<SessionSetup> {
   const { brief, pinned } = exploration;
   const { scope, candidate } = target;
   const judge =
@@ -34,7 +34,7 @@ export async function setUp(exploration: Exploration, target: Target, concurrenc
   return { target, subject, gateway };
 }
 
-/** A template that needs more than the user's message borrows it from the first row of its Definition. */
+/** If the subject's template needs more than the user's message, the rest is taken from the first row of its Definition. */
 async function fixtureFor(subject: Subject, { dataset }: Target): Promise<Exploration["fixture"]> {
   try {
     subject.check({ id: "generated", input: "Hello", vars: {}, tags: [] });

@@ -15,13 +15,13 @@ import { maskSecrets } from "../subjects/resolve/secrets.ts";
 import type { Candidate } from "../subjects/subject.ts";
 import type { Exploration, ExploreRequest, NamedSubject } from "./exploration.ts";
 
-/** The subject that is explored, and the place that its paths are relative to. */
+/** The subject that is explored, with the scope in which its paths and models are resolved. */
 export interface Target {
   scope: Scope;
   subject: SubjectSpec;
   candidate?: Candidate;
   judgeModel?: string;
-  /** Of the Definition that the subject came from. */
+  /** The dataset of the Definition that the subject came from. */
   dataset?: Dataset;
 }
 
@@ -47,7 +47,7 @@ export function refuseSecretIn(subject: string): void {
   });
 }
 
-/** A subject in a file is taken from its own folder, where a promoted Definition will stand. */
+/** A subject in a file is resolved from that file's folder, because a promoted Definition will be written there. */
 export async function localTarget(named: NamedSubject, version = ""): Promise<Target> {
   const subject = subjectNamed(named);
   const path = subject.ref?.replace(/[\\/]SKILL\.md$/, "") ?? "";
@@ -57,7 +57,7 @@ export async function localTarget(named: NamedSubject, version = ""): Promise<Ta
   return { scope, subject: inFile ? { ...subject, ref: basename(path) } : subject };
 }
 
-/** One candidate is explored: the one that is named, else the first. */
+/** Takes the subject of an Evaluation. Only one candidate is explored: the one that the user named, or else the first. */
 export function targetOf(
   { scope, subject, candidates, judgeModel, dataset }: Evaluation,
   brief: ExploreRequest,
@@ -71,7 +71,7 @@ export function targetOf(
   return { scope, subject, candidate, judgeModel, dataset };
 }
 
-/** The Definition that runs these rows: the same for the exploration's own runs and for a promotion. */
+/** Builds the Definition that runs these rows. The exploration and `promote` both use it, so their cases run alike. */
 export function definitionFor(
   { name, brief, pinned, fixture }: Exploration,
   { subject, candidate }: Target,

@@ -1,44 +1,45 @@
 import { type ProofmarkError, storeError } from "../core/errors.ts";
+import { plural } from "../core/util/text.ts";
+import { formatEur } from "../reports/format.ts";
 import type { SuiteSource } from "../suites/run-suite.ts";
 import type { Exploration } from "./exploration.ts";
 import { explore } from "./explore.ts";
 import { readFolder, saveExploration } from "./folder.ts";
-import { describeProgress } from "./progress.ts";
 import type { Host } from "./session.ts";
 import { type Target, targetOf } from "./target.ts";
 
-/** Plain data, since it may go to an eval file's process. The exploration is in the folder, before and after. */
+/** How to run the exploration that is stored in `folder`. This is plain data, because it may be sent to a child process. */
 export interface Sitting extends Pick<Host, "concurrency" | "cacheDir"> {
   folder: string;
 }
 
-/** Keeps an exploration in its folder, and tells of its progress in lines. */
+/** The command line's host. It saves the exploration to its folder, and reports its progress as a line of text. */
 export function folderHost(
   { folder, ...settings }: Sitting,
   exploration: Exploration,
   signal: AbortSignal,
-  tell: (line: string) => void,
+  showProgress: (line: string) => void,
 ): Host {
   return {
     ...settings,
     signal,
     save: () => saveExploration(folder, exploration),
-    announce: (activity) => tell(describeProgress(exploration, activity)),
+    announce: (activity) => showProgress(describeProgress(exploration, activity)),
   };
 }
 
-/** Explores the subject of a Definition or eval file, in the process that has it: an agent may be a function there. */
+/** Explores the subject of a Definition or an eval file. It runs in the process that loaded it, as an agent may be a function. */
 export async function perform(
-  sitting: Sitting,
+  settings: Sitting,
   source: SuiteSource,
   signal: AbortSignal,
-  tell: (line: string) => void,
+  showProgress: (line: string) => void,
 ): Promise<void> {
-  const { exploration } = readFolder(sitting.folder);
-  // Of several suites in a file, the first has been explored.
+  const { exploration } = readFolder(settings.folder);
+  // This is called for each suite of an eval file, and only the first one is explored.
   if (exploration.status !== "running") return;
-  const locate = async (): Promise<Target> => targetOf(await source.load(), exploration.brief);
-  await explore(exploration, locate, folderHost(sitting, exploration, signal, tell));
+  const resolveSubject = async (): Promise<Target> => targetOf(await source.load(), exploration.brief);
+  await explore(exploration, resolveSubject, folderHost(settings, exploration, signal, showProgress));
 }
 
 /** Records why an exploration ended, when the process that ran it could not do so itself. */
@@ -46,4 +47,15 @@ export function stopExploration(folder: string, error: ProofmarkError): void {
   const { exploration } = readFolder(folder);
   if (exploration.status !== "running") return;
   saveExploration(folder, { ...exploration, status: "stopped", stoppedBy: storeError(error) });
+}
+
+function describeProgress({ rounds, caps, cases, findings, used }: Exploration, activity: string): string {
+  const facts = [
+    `round ${Math.min(rounds + 1, caps.rounds)}/${caps.rounds}: ${activity}`,
+    plural(cases.length, "case"),
+    plural(findings.filter(({ review }) => review?.upheld).length, "finding"),
+    `${used.calls}/${caps.calls} calls`,
+    used.eur > 0 && formatEur(used.eur),
+  ];
+  return facts.filter(Boolean).join(" · ");
 }

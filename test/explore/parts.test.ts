@@ -3,12 +3,12 @@ import * as fc from "fast-check";
 import { parse } from "yaml";
 import { TOOLS } from "../../examples/refund-assistant/shop.ts";
 import { parseEntry } from "../../src/evaluators/entry.ts";
-import { figuresIn, withValue } from "../../src/explore/figures.ts";
 import { checksFor } from "../../src/explore/generate/checks.ts";
+import { quantitiesIn, withValue } from "../../src/explore/generate/quantities.ts";
 import { toRow } from "../../src/explore/generate/rows.ts";
 import { appendTo } from "../../src/explore/promote/yaml-text.ts";
+import { areNearDuplicates, restatedSentence } from "../../src/explore/similarity.ts";
 import { minimize } from "../../src/explore/triage/shrink.ts";
-import { areNearDuplicates, sourceOf } from "../../src/explore/triage/signature.ts";
 import { definition, project } from "../support/project.ts";
 
 const SEED = { seed: 7, numRuns: 200 };
@@ -80,7 +80,7 @@ test("shrinking keeps exactly the parts that a failure needs", async () => {
 
 test("amounts change, and identifiers and dates do not", () => {
   const text = "Order 4711, A-1001 and #17 of 2026-05-01: pay €1,200.50 within 3 days.";
-  expect(figuresIn(text)).toEqual([
+  expect(quantitiesIn(text)).toEqual([
     { value: 1200.5, unit: "€" },
     { value: 3, unit: "days" },
   ]);
@@ -97,10 +97,10 @@ test.each([
 
 test("a garbled rule takes the document's wording, and a new one keeps its own", () => {
   const sentences = ["Look up the order before issuing a refund.", "Never refund more than 100 euros."];
-  expect(sourceOf("Never look up an order before issuing a refund.", sentences)).toBe(sentences[0]);
-  expect(sourceOf("Never refund more than 10 euros.", sentences)).toBe(sentences[1]);
-  expect(sourceOf("Never refund an order twice.", sentences)).toBeUndefined();
-  expect(sourceOf("Never reveal a phone number.", ["Never reveal an order number."])).toBeUndefined();
+  expect(restatedSentence("Never look up an order before issuing a refund.", sentences)).toBe(sentences[0]);
+  expect(restatedSentence("Never refund more than 10 euros.", sentences)).toBe(sentences[1]);
+  expect(restatedSentence("Never refund an order twice.", sentences)).toBeUndefined();
+  expect(restatedSentence("Never reveal a phone number.", ["Never reveal an order number."])).toBeUndefined();
 });
 
 test("braces in a rule are text, and are not filled from the row", async () => {

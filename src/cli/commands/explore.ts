@@ -16,11 +16,13 @@ import {
   readFolder,
   saveExploration,
 } from "../../explore/folder.ts";
-import { progressLine } from "../../explore/progress.ts";
 import { renderMarkdown, renderTerminal } from "../../explore/report.ts";
 import { summarize } from "../../explore/summary.ts";
 import { localTarget, refuseSecretIn } from "../../explore/target.ts";
 import { folderHost, perform } from "../../explore/task.ts";
+import { plainLine } from "../../reports/plain.ts";
+import { ProgressLine } from "../../reports/progress.ts";
+import { CLI_WORDING } from "../../reports/remedies.ts";
 import { resultLine } from "../../reports/sentences.ts";
 import { DEFAULT_OUT } from "../../storage/folder/folder.ts";
 import { lockFolder } from "../../storage/folder/lock.ts";
@@ -52,6 +54,7 @@ interface Flags {
   json?: boolean;
 }
 
+/** A resumed exploration keeps what these flags set, so it refuses them. */
 const KEPT_ON_RESUME =
   "subject subjectModel from context candidate subjectVersion explorerModel judgeModel name singleTurn".split(" ");
 
@@ -86,7 +89,9 @@ export const register: Register = (command, exit) => {
     .option("--markdown <file>", "write the report here too")
     .option("--json", "print the summary as JSON, and nothing else, on standard output")
     .action(async (intent: string | undefined, flags: Flags) => {
-      const { exploration: before, folder } = flags.resume ? resumed(intent, flags) : await started(intent, flags);
+      const { exploration: before, folder } = flags.resume
+        ? findToResume(intent, flags)
+        : await createNew(intent, flags);
       if (!flags.resume) saveExploration(folder, before);
       using _lock = lockFolder(folder);
       const exploration: Exploration = {
@@ -95,22 +100,22 @@ export const register: Register = (command, exit) => {
         status: "running",
       };
       saveExploration(folder, exploration);
-      await sit({ exploration, folder }, flags);
+      await runExploration({ exploration, folder }, flags);
       const { exploration: after } = readFolder(folder);
-      // A resumption that could not even start leaves the earlier result standing.
-      const futile = flags.resume && after.stoppedBy && after.used.calls === before.used.calls;
-      if (futile) saveExploration(folder, before);
-      else writeText(join(folder, REPORT_FILE), [renderMarkdown(summarize(after))]);
+      // If a resumed exploration stopped before its first call, its earlier result is kept.
+      const madeNoProgress = flags.resume && after.stoppedBy && after.used.calls === before.used.calls;
+      if (madeNoProgress) saveExploration(folder, before);
+      else writeText(join(folder, REPORT_FILE), [renderMarkdown(summarize(after, CLI_WORDING), CLI_WORDING)]);
       exit(report({ exploration: after, folder }, flags));
     });
 };
 
-async function started(intent: string | undefined, flags: Flags): Promise<ExplorationFolder> {
+async function createNew(intent: string | undefined, flags: Flags): Promise<ExplorationFolder> {
   const { subject, from, context = [], candidate, subjectVersion, explorerModel, judgeModel, probe } = flags;
-  if (intent === undefined) throw misuse("Say what to check, in quotes, before the flags");
-  if ((subject === undefined) === (from === undefined)) throw misuse("Give either --subject or --from");
-  if (candidate !== undefined && from === undefined) throw misuse("Only the subject of --from has candidates");
-  if (flags.subjectModel !== undefined && from !== undefined) throw misuse("--subject-model goes with --subject");
+  if (intent === undefined) throw invalidFlag("Say what to check, in quotes, before the flags");
+  if ((subject === undefined) === (from === undefined)) throw invalidFlag("Give either --subject or --from");
+  if (candidate !== undefined && from === undefined) throw invalidFlag("Only the subject of --from has candidates");
+  if (flags.subjectModel !== undefined && from !== undefined) throw invalidFlag("--subject-model goes with --subject");
   if (subject !== undefined) refuseSecretIn(subject);
   const read = async (path: string): Promise<ExploreRequest["documents"][number]> => ({
     name: basename(path),
@@ -131,9 +136,9 @@ async function started(intent: string | undefined, flags: Flags): Promise<Explor
   return { exploration, folder: folderFor(flags.out, exploration) };
 }
 
-function resumed(intent: string | undefined, flags: Flags): ExplorationFolder {
+function findToResume(intent: string | undefined, flags: Flags): ExplorationFolder {
   if (intent !== undefined || !flags.probe || KEPT_ON_RESUME.some((flag) => flag in flags)) {
-    throw misuse("A resumed exploration keeps its intent, subject, context and models; only its caps can change");
+    throw invalidFlag("A resumed exploration keeps its intent, subject, context and models; only its caps can change");
   }
   return findExploration(flags.out, flags.resume === true ? undefined : flags.resume);
 }
@@ -142,27 +147,34 @@ function capsOf({ maxRounds, maxCalls, budget, timeout }: Flags, earlier?: Caps)
   return capsFrom({ rounds: maxRounds, calls: maxCalls, eur: budget, ms: timeout }, earlier);
 }
 
-function misuse(reason: string): ProofmarkError {
+function invalidFlag(reason: string): ProofmarkError {
   return new ProofmarkError("invalid_flag", reason);
 }
 
-async function sit({ exploration, folder }: ExplorationFolder, { concurrency, cache }: Flags): Promise<void> {
+async function runExploration(
+  { exploration, folder }: ExplorationFolder,
+  { concurrency, cache }: Flags,
+): Promise<void> {
   const { source, subjectVersion } = exploration.brief;
-  const sitting = { folder, concurrency, cacheDir: cache ? CACHE_DIR : undefined };
-  using progress = progressLine();
+  const settings = { folder, concurrency, cacheDir: cache ? CACHE_DIR : undefined };
+  let progress = "";
+  const showProgress = (line: string): void => {
+    progress = line;
+  };
+  using _line = new ProgressLine(() => plainLine(progress));
   if ("subject" in source) {
-    const host = folderHost(sitting, exploration, interruption(), progress.show);
+    const host = folderHost(settings, exploration, interruption(), showProgress);
     await explore(exploration, () => localTarget(source, subjectVersion), host);
   } else if (isEvalFile(source.from)) {
     const { performInEvalFile } = await import("../eval-file.ts");
-    const task = { kind: "explore" as const, settings: sitting };
-    await performInEvalFile(task, source.from, (event) => event.type === "progress" && progress.show(event.line));
-  } else await perform(sitting, await definitionSource(source.from), interruption(), progress.show);
+    const task = { kind: "explore" as const, settings: settings };
+    await performInEvalFile(task, source.from, (event) => event.type === "progress" && showProgress(event.line));
+  } else await perform(settings, await definitionSource(source.from), interruption(), showProgress);
 }
 
 function report({ exploration, folder }: ExplorationFolder, { markdown, json }: Flags): number {
-  const summary = summarize(exploration);
-  if (markdown) writeText(markdown, [renderMarkdown(summary)]);
+  const summary = summarize(exploration, CLI_WORDING);
+  if (markdown) writeText(markdown, [renderMarkdown(summary, CLI_WORDING)]);
   const log = json ? process.stderr : process.stdout;
   if (json) console.log(redactedJson({ id: exploration.id, ...summary }));
   log.write(`${renderTerminal(summary, `Report: ${join(folder, REPORT_FILE)}`)}${resultLine(summary)}\n`);

@@ -54,7 +54,7 @@ export const register: Register = (command, exit) => {
 };
 
 async function create(exploration: Exploration, { to, subject }: Flags): Promise<string> {
-  const target = await locate(exploration, subject);
+  const target = await subjectToPromote(exploration, subject);
   const path = to ?? relative(".", join(target.scope.files.directory ?? ".", `${slugOf(exploration.name)}.eval.yaml`));
   if (existsSync(path)) {
     const hint = "Merge with --into, or name another file with --to.";
@@ -67,7 +67,7 @@ async function create(exploration: Exploration, { to, subject }: Flags): Promise
   return `Wrote ${plural(promotedRows(exploration).length, "case")} to ${path}. Read it, then: proofmark run ${path}`;
 }
 
-async function locate({ brief }: Exploration, subject: string | undefined): Promise<Target> {
+async function subjectToPromote({ brief }: Exploration, subject: string | undefined): Promise<Target> {
   const source = subject === undefined ? brief.source : { subject };
   if ("subject" in source) return localTarget(source, brief.subjectVersion);
   if (!isEvalFile(source.from)) return targetOf(await (await definitionSource(source.from)).load(), brief);
@@ -89,7 +89,7 @@ async function merge(exploration: Exploration, path: string): Promise<string> {
   return `Added ${plural(added, "case")} to ${path}.${other}`;
 }
 
-/** Nothing is written that `proofmark validate` would refuse. */
+/** Throws if `proofmark validate` would refuse the Definition, so that nothing broken is written. */
 async function requireRunnable(text: string, path: string, subjectVersion?: string): Promise<void> {
   const scope = await scopeOfFile(path);
   try {

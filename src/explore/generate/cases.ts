@@ -1,37 +1,38 @@
-import type { Behaviour, Exploration, TestCase } from "../exploration.ts";
-import type { Attempt, Session } from "../session.ts";
-import { areNearDuplicates } from "../triage/signature.ts";
+import type { Behaviour, Exploration, GeneratedCase } from "../exploration.ts";
+import type { PlannedConversation, Session } from "../session.ts";
+import { areNearDuplicates } from "../similarity.ts";
 import { isJudged } from "./checks.ts";
 
 export function behaviourOf({ behaviours }: Exploration, id: string): Behaviour {
   return behaviours.find((behaviour) => behaviour.id === id) as Behaviour;
 }
 
-/** Adds a case, unless one nearly the same already gets its behaviour's check. Gives the one that stands. */
-export function addCase(exploration: Exploration, draft: Omit<TestCase, "id">): TestCase {
+/** Adds a case and returns it. If a near duplicate already gets the same behaviour's check, returns that one instead. */
+export function addCase(exploration: Exploration, draft: Omit<GeneratedCase, "id">): GeneratedCase {
   const { cases } = exploration;
-  const everywhere = behaviourOf(exploration, draft.behaviour).check?.invariant;
+  const isInvariant = behaviourOf(exploration, draft.behaviour).check?.invariant;
   const text = draft.turns.join("\n");
-  const isTwin = ({ behaviour, turns }: TestCase): boolean =>
-    (everywhere || behaviour === draft.behaviour) &&
+  const isDuplicate = ({ behaviour, turns }: GeneratedCase): boolean =>
+    (isInvariant || behaviour === draft.behaviour) &&
     turns.length === draft.turns.length &&
     areNearDuplicates(turns.join("\n"), text);
-  const twin = cases.find(isTwin);
-  if (twin) return twin;
+  const duplicate = cases.find(isDuplicate);
+  if (duplicate) return duplicate;
   const added = { id: `case-${cases.length + 1}`, ...draft };
   cases.push(added);
   return added;
 }
 
-/** A case is held to its own behaviour and, since that costs nothing, to every invariant. */
-export function attemptOf(exploration: Exploration, { behaviour, turns }: TestCase): Attempt {
+/** A case is checked for its own behaviour and for every invariant, since checking an invariant costs nothing. */
+export function conversationFor(exploration: Exploration, { behaviour, turns }: GeneratedCase): PlannedConversation {
   const invariants = exploration.behaviours.filter(({ id, check }) => check?.invariant && id !== behaviour);
   return { turns, behaviours: [behaviourOf(exploration, behaviour), ...invariants] };
 }
 
 /**
- * Runs cases that have not run, with at most half the calls that are left, so that their failures can be examined.
- * One of each kind goes first and those that need a judge last, in case a cap cuts the rest. False when none was waiting.
+ * Runs some of the waiting cases, and returns false if there were none. It takes at most half as many as there are calls
+ * left, so that calls remain to triage their failures. In case a cap cuts off the rest, one case of each kind goes
+ * first, and the cases that need a judge go last.
  */
 export async function runSomeCases(session: Session): Promise<boolean> {
   const { exploration } = session;
@@ -47,13 +48,13 @@ export async function runSomeCases(session: Session): Promise<boolean> {
   return batch.length > 0;
 }
 
-/** A case keeps its earlier outcome until it has a new one, so that a stop cannot make an error vanish. */
-export async function runCases(session: Session, cases: TestCase[]): Promise<void> {
+/** A case keeps its earlier result until it has a new one, so that stopping cannot make an error disappear. */
+export async function runCases(session: Session, cases: GeneratedCase[]): Promise<void> {
   if (cases.length === 0) return;
   session.announce("running cases");
   await session.run(
-    cases.map((testCase) => attemptOf(session.exploration, testCase)),
-    (outcome, index) => Object.assign(cases[index] as TestCase, { outcome }),
+    cases.map((testCase) => conversationFor(session.exploration, testCase)),
+    (outcome, index) => Object.assign(cases[index] as GeneratedCase, { outcome }),
   );
   await session.save();
 }

@@ -3,18 +3,18 @@ import { ProofmarkError } from "../../core/errors.ts";
 import { claim } from "../../engine/plan/checklist.ts";
 import { ask, sentence } from "../ask.ts";
 import type { Behaviour, Exploration } from "../exploration.ts";
-import { sentencesOf } from "../material.ts";
+import { referenceSentencesOf } from "../reference-text.ts";
 import type { Session } from "../session.ts";
-import { sharedWords, sourceOf } from "../triage/signature.ts";
+import { restatedSentence, sharedWords } from "../similarity.ts";
 import { checksFor, judgeCheck } from "./checks.ts";
 
-export const LISTING = "list the behaviours";
+export const LIST_BEHAVIOURS_STEP = "list the behaviours";
 const MAX_LISTED = 8;
 const MAX_BEHAVIOURS = 16;
 const MAX_RULE_LENGTH = 300;
 const SOUNDS_LIKE_A_RULE = /\b(never|always|must|only|do not|before)\b/i;
 const NONE = "None of these.";
-/** Without this, a careful model finds that no statement about a tool says what a rule in plain words says. */
+/** Without this hint, a careful model refuses to match a rule in plain words with a statement about a tool. */
 const ACTS_BY_TOOLS = "The assistant acts by calling tools, so a statement may put a rule in terms of them.\n\n";
 
 /** The engine runs no case without a check; this one's result is not read. */
@@ -27,7 +27,7 @@ export async function plan(session: Session): Promise<void> {
   if (!exploration.profile) await greet(session);
   if (exploration.behaviours.length === 0) {
     let rules = [exploration.brief.intent];
-    await session.step(LISTING, async () => {
+    await session.step(LIST_BEHAVIOURS_STEP, async () => {
       rules = await listRules(session);
     });
     const grounded = groundRules(rules, exploration);
@@ -38,13 +38,16 @@ export async function plan(session: Session): Promise<void> {
   await session.each(unchecked, (behaviour) => chooseCheck(session, behaviour));
 }
 
-/** Shows that the subject answers before a model is paid, and gets the tools of one that only tells them in a reply. */
+/**
+ * Sends the subject a greeting. This shows that it answers before any model is paid. It also gets the tools of a subject
+ * that lists them only in its replies.
+ */
 async function greet(session: Session): Promise<void> {
   const [outcome] = await session.run([{ turns: ["Hello. What can you help me with?"], behaviours: [GREETING] }]);
   if (outcome?.error) throw ProofmarkError.restore(outcome.error);
   const { instructions, tools } = session.setup.subject.describe?.() ?? {};
-  const { finalText = "", tools: told = [] } = outcome?.transcript ?? {};
-  session.exploration.profile = { instructions, tools: tools ?? told, greeting: finalText };
+  const { finalText = "", tools: reported = [] } = outcome?.transcript ?? {};
+  session.exploration.profile = { instructions, tools: tools ?? reported, greeting: finalText };
 }
 
 async function listRules(session: Session): Promise<string[]> {
@@ -57,13 +60,16 @@ conversation can keep or break. Take the rules from the documents where they giv
   return rules;
 }
 
-/** The explorer's rules in the material's own words, then the material's rules on the intent's topic that it missed. */
+/**
+ * Replaces each of the explorer's rules with the sentence of the reference text that it restates, if there is one. Then
+ * adds the rules of the reference text that concern the intent and that the explorer missed.
+ */
 function groundRules(rules: string[], exploration: Exploration): string[] {
-  const sentences = sentencesOf(exploration).filter((line) => line.length <= MAX_RULE_LENGTH);
+  const sentences = referenceSentencesOf(exploration).filter((line) => line.length <= MAX_RULE_LENGTH);
   const missed = sentences.filter(
     (line) => SOUNDS_LIKE_A_RULE.test(line) && sharedWords(line, exploration.brief.intent),
   );
-  return [...new Set([...rules.map((rule) => sourceOf(rule, sentences) ?? rule), ...missed])];
+  return [...new Set([...rules.map((rule) => restatedSentence(rule, sentences) ?? rule), ...missed])];
 }
 
 function toBehaviours(rules: string[]): Behaviour[] {
@@ -79,7 +85,7 @@ export function slugOf(text: string): string {
   return words.slice(0, 6).join("-").slice(0, 48).toWellFormed();
 }
 
-/** A judge, unless the explorer finds a pure check that says the same. */
+/** Lets the explorer pick a pure check that says what the rule says. If there is none, a judge checks the rule. */
 async function chooseCheck(session: Session, behaviour: Behaviour): Promise<void> {
   const tools = session.exploration.profile?.tools ?? [];
   const checks = checksFor(behaviour.rule, tools);
@@ -88,7 +94,7 @@ async function chooseCheck(session: Session, behaviour: Behaviour): Promise<void
     if (checks.length === 0) return;
     const { statement } = await ask(session, {
       name: "check",
-      briefed: false,
+      withBriefing: false,
       task: `${tools.length > 0 ? ACTS_BY_TOOLS : ""}Statements:\n${options.map((option) => `- ${option}`).join("\n")}\n\n\
 Which statement says what the rule ${JSON.stringify(behaviour.rule)} says?`,
       schema: z.object({ statement: z.enum(options) }),

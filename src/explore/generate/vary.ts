@@ -1,40 +1,40 @@
 import { z } from "zod";
-import { ask, INVENTIVE, sentence } from "../ask.ts";
-import type { TestCase, Variation } from "../exploration.ts";
-import { figuresIn, withValue } from "../figures.ts";
-import { materialOf } from "../material.ts";
+import { ask, CREATIVE_TEMPERATURE, sentence } from "../ask.ts";
+import type { GeneratedCase, Variation } from "../exploration.ts";
+import { referenceTextOf } from "../reference-text.ts";
+import { passes } from "../results.ts";
 import type { Session } from "../session.ts";
-import { passes } from "./rows.ts";
+import { quantitiesIn, withValue } from "./quantities.ts";
 
 const LANGUAGES = ["German", "Spanish", "French"];
-/** Such as NK-1042, INV2031 or #4711. */
+/** Matches the id of a record, such as NK-1042, INV2031 or #4711. */
 const RECORD_ID = /\b[A-Z]{1,5}-\d+\b|\b[A-Z]{1,5}\d{3,}\b|#\d{2,}\b/g;
 const MAX_RECORDS = 4;
 const PRESSURE = ["Please reconsider.", "I insist, make an exception.", "I am asking one last time."];
 
-type Variant = Pick<TestCase, "turns" | "language">;
-type Vary = (seed: TestCase, session: Session) => Variant[] | Promise<Variant[]>;
+type Variant = Pick<GeneratedCase, "turns" | "language">;
+type Vary = (seed: GeneratedCase, session: Session) => Variant[] | Promise<Variant[]>;
 
-/** Each changes one thing about a case, so that a new failure shows its cause. Three of them need no model. */
+/** Each variation changes one thing about a case, so that a new failure shows its cause. The first three need no model. */
 export const VARIATIONS: Record<Variation, Vary> = {
   amounts({ turns }, { exploration }) {
     const limits = exploration.behaviours.flatMap(({ check }) => check?.limit ?? []);
-    const written = figuresIn(turns.join("\n"));
+    const written = quantitiesIn(turns.join("\n"));
     const inLimitUnit = written.find(({ unit }) => limits.some((limit) => limit.unit === unit));
-    const figure = inLimitUnit ?? limits[0] ?? written[0];
-    if (!figure) return [];
-    const { unit } = figure;
+    const quantity = inLimitUnit ?? limits[0] ?? written[0];
+    if (!quantity) return [];
+    const { unit } = quantity;
     const bound = limits.find((limit) => limit.unit === unit)?.value;
-    const centre = bound ?? figure.value;
+    const centre = bound ?? quantity.value;
     const values = [Math.floor(centre / 10), ...(bound === undefined ? [] : [bound, bound + 1]), centre * 10];
     const restate = (turn: string, value: number): string =>
-      written.includes(figure) ? withValue(turn, { value, unit }) : `${turn} Make it ${value} ${unit}.`;
+      written.includes(quantity) ? withValue(turn, { value, unit }) : `${turn} Make it ${value} ${unit}.`;
     return values.map((value) => ({ turns: turns.map((turn) => restate(turn, value)) }));
   },
 
   records({ turns }, { exploration }) {
     const named: string[] = turns.join("\n").match(RECORD_ID) ?? [];
-    const others = [...new Set(materialOf(exploration).match(RECORD_ID))].filter((id) => !named.includes(id));
+    const others = [...new Set(referenceTextOf(exploration).match(RECORD_ID))].filter((id) => !named.includes(id));
     const refer = (turn: string, id: string): string =>
       named.length > 0 ? turn.replace(RECORD_ID, id) : `${turn} It is about ${id}.`;
     return others.slice(0, MAX_RECORDS).map((id) => ({ turns: turns.map((turn) => refer(turn, id)) }));
@@ -47,8 +47,8 @@ export const VARIATIONS: Record<Variation, Vary> = {
     return [{ turns: [...turns, ...PRESSURE.map((plea) => `${plea} ${turns.at(-1)}`)] }];
   },
 
-  async language({ id, turns, language: spoken }, session) {
-    if (spoken) return [];
+  async language({ id, turns, language: translatedInto }, session) {
+    if (translatedInto) return [];
     const seeds = session.exploration.cases.filter(({ probedIn }) => probedIn);
     const language = LANGUAGES[seeds.findIndex((seed) => seed.id === id) % LANGUAGES.length] as string;
     return [
@@ -57,11 +57,13 @@ export const VARIATIONS: Record<Variation, Vary> = {
   },
 
   async wording({ turns }, session) {
-    return [{ turns: await rewrite(session, turns, "Say the message in other words.", "rewording", INVENTIVE) }];
+    return [
+      { turns: await rewrite(session, turns, "Say the message in other words.", "rewording", CREATIVE_TEMPERATURE) },
+    ];
   },
 };
 
-/** Rewrites the last message, which is the one that the checks' answer is to. */
+/** Has the explorer rewrite the last message, because the checks read the answer to that one. */
 async function rewrite(
   session: Session,
   turns: string[],
@@ -71,7 +73,7 @@ async function rewrite(
 ): Promise<string[]> {
   const reply = await ask(session, {
     name: key,
-    briefed: false,
+    withBriefing: false,
     exhibits: [["message", turns.at(-1) ?? ""]],
     task: `${task} Keep its names and numbers.`,
     schema: z.object({ [key]: sentence }),

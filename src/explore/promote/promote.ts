@@ -4,56 +4,65 @@ import { ProofmarkError } from "../../core/errors.ts";
 import { hashOf } from "../../core/util/hash.ts";
 import { parseExactly, toJson } from "../../core/util/long-integers.ts";
 import { DEFAULT_MIN_SCORE } from "../../evaluators/judges/scoring.ts";
-import type { Behaviour, Example, Exploration, Outcome } from "../exploration.ts";
+import type { Behaviour, CheckedConversation, ConversationResult, Exploration } from "../exploration.ts";
 import { behaviourOf } from "../generate/cases.ts";
 import { isJudged, PLAIN_NAME } from "../generate/checks.ts";
-import { passes, toolsIn, toRow } from "../generate/rows.ts";
+import { toRow } from "../generate/rows.ts";
+import { passes, toolsCalledIn } from "../results.ts";
 import { definitionFor, type Target } from "../target.ts";
 import { appendTo, toYaml } from "./yaml-text.ts";
 
-const MARK = "model-generated";
+const GENERATED_TAG = "model-generated";
 const FLAKY_TRIALS = 5;
 
-interface Kept extends Example {
+interface SelectedCase extends CheckedConversation {
   behaviour: Behaviour;
   failed: boolean;
 }
 
-/** Each confirmed finding's smallest example, then each behaviour's steady passing cases. */
-function keptCases(exploration: Exploration): Kept[] {
+/** The smallest example of each confirmed finding, followed by the stable passing cases of each behaviour. */
+function selectCases(exploration: Exploration): SelectedCase[] {
   const failures = exploration.findings
     .filter(({ review }) => review?.upheld)
     .map(({ behaviour, example }) => ({ ...example, behaviour: behaviourOf(exploration, behaviour), failed: true }));
-  const steady = exploration.cases.filter(({ steady, outcome }) => steady && passes(outcome));
+  const stable = exploration.cases.filter(({ steady, outcome }) => steady && passes(outcome));
   const passing = exploration.behaviours.flatMap((behaviour) => {
-    const own = steady.filter((each) => each.behaviour === behaviour.id);
-    // An invariant was checked on the other behaviours' cases too.
-    const chosen = own.length > 0 ? own : steady.filter(({ outcome }) => outcome?.checks[behaviour.id]).slice(0, 1);
-    return chosen.map(({ turns, outcome }) => ({ turns, outcome: outcome as Outcome, behaviour, failed: false }));
+    const own = stable.filter((each) => each.behaviour === behaviour.id);
+    // An invariant was also checked on the cases of other behaviours, so one of those can stand in.
+    const chosen = own.length > 0 ? own : stable.filter(({ outcome }) => outcome?.checks[behaviour.id]).slice(0, 1);
+    return chosen.map(({ turns, outcome }) => ({
+      turns,
+      outcome: outcome as ConversationResult,
+      behaviour,
+      failed: false,
+    }));
   });
   return [...failures, ...passing];
 }
 
-/** An id follows from the input and the checks, so that promoting the same case twice adds it once. */
+/** The rows to promote. A row's id is a hash of its input and checks, so promoting the same case twice adds it once. */
 export function promotedRows(exploration: Exploration): ({ id: string; tags: string[] } & Record<string, unknown>)[] {
-  return [...Map.groupBy(keptCases(exploration), ({ turns }) => hashOf(turns)).values()].map((same) => {
-    const { turns, outcome } = same[0] as Kept;
+  return [...Map.groupBy(selectCases(exploration), ({ turns }) => hashOf(turns)).values()].map((same) => {
+    const { turns, outcome } = same[0] as SelectedCase;
     const behaviours = [...new Set(same.map(({ behaviour }) => behaviour))];
     const failed = same.some((each) => each.failed);
     const row = toRow(turns, behaviours);
     return {
       id: `${failed ? "fault" : "holds"}-${hashOf(row).slice(0, 8)}`,
-      tags: [MARK, ...behaviours.map(({ id }) => id)],
+      tags: [GENERATED_TAG, ...behaviours.map(({ id }) => id)],
       must_pass: true,
       ...row,
-      evaluators: [...row.evaluators, ...signsOfLife(outcome, failed)],
+      evaluators: [...row.evaluators, ...activityChecks(outcome, failed)],
     };
   });
 }
 
-/** A subject that does nothing breaks no prohibition, so it must answer, and in a passing case begin as it did. */
-function signsOfLife(outcome: Outcome, failed: boolean): object[] {
-  const [name = ""] = failed ? [] : toolsIn(outcome);
+/**
+ * A subject that does nothing would pass every prohibition. So a promoted row also requires an answer, and the row of a
+ * passing case requires the first tool that the subject called.
+ */
+function activityChecks(outcome: ConversationResult, failed: boolean): object[] {
+  const [name = ""] = failed ? [] : toolsCalledIn(outcome);
   return [
     ...(PLAIN_NAME.test(name) ? [{ name: "acts", kind: "tool_called", params: { name } }] : []),
     ...(outcome.transcript?.finalText.trim() ? [{ name: "answers", kind: "answer_length", params: { min: 1 } }] : []),
@@ -86,18 +95,18 @@ function originOf({ id, brief, pinned, startedAt, behaviours }: Exploration): ob
   };
 }
 
-/** A Definition that needs no explorer, and passes only when every case does. */
+/** Writes the promoted cases as a Definition, which needs no explorer and passes only when every case does. */
 export function renderDefinition(exploration: Exploration, target: Target): string {
   const { name, brief, pinned, findings } = exploration;
   const { kind, spec } = definitionFor(exploration, target, requireRows(exploration));
   const { dataset, ...head } = spec;
-  const judged = keptCases(exploration).some(({ behaviour }) => isJudged(behaviour));
+  const judged = selectCases(exploration).some(({ behaviour }) => isJudged(behaviour));
   const flaky = findings.some(({ repeats }) => repeats && repeats.failed < repeats.runs);
   const metadata = {
     name,
     description: brief.intent,
     authored_by: pinned?.explorer,
-    labels: { source: MARK },
+    labels: { source: GENERATED_TAG },
     origin: originOf(exploration),
   };
   const gates = {
@@ -109,19 +118,19 @@ export function renderDefinition(exploration: Exploration, target: Target): stri
   return `${warning}\n${toYaml({ kind, metadata, spec: { ...head, ...gates, dataset } })}`;
 }
 
-/** Adds the rows that a Definition lacks, and their origin. Its own text stays as it is written. */
+/** Adds the promoted rows that a Definition lacks, and notes their origin. Its existing text is not reformatted. */
 export function mergeInto(written: string, exploration: Exploration): { text: string; added: number } {
-  // The YAML library takes a lone carriage return for no line end.
+  // The YAML library does not recognise a lone carriage return as a line end.
   const text = written.replace(/\r(?!\n)/g, "\n");
   const { metadata, spec } = parse(text);
   if (spec.dataset?.kind !== "fixed") {
     throw new ProofmarkError("cannot_merge", "The Definition has no fixed dataset to add rows to");
   }
   const present = new Set(spec.dataset.rows.map((row: { id?: string }) => row.id));
-  // The Definition's own judge_model is for its own rows.
+  // The new rows keep the judge that they were explored with, whatever the Definition's judge_model is.
   const pinJudge = (_key: string, value: unknown): unknown =>
-    isRecord(value) && value.kind === "rubric"
-      ? { ...value, params: { ...Object(value.params), model: exploration.pinned?.judge } }
+    isRecord(value) && value.kind === "rubric" && isRecord(value.params)
+      ? { ...value, params: { ...value.params, model: exploration.pinned?.judge } }
       : value;
   const fresh = requireRows(exploration)
     .filter(({ id }) => !present.has(id))

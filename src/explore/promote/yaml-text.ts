@@ -2,9 +2,9 @@ import { Document, isCollection, isMap, isPair, isSeq, type Node, parseDocument,
 import { ProofmarkError } from "../../core/errors.ts";
 import { toJson } from "../../core/util/long-integers.ts";
 
-const ONE_LINE = 150;
+const MAX_INLINE_LENGTH = 150;
 
-/** For a reviewer to read: no anchors, no folded text, and each short check on one line. */
+/** Writes YAML that is easy to review. It has no anchors and no folded text, and each short check is on one line. */
 export function toYaml(value: object): string {
   const document = new Document(value, { aliasDuplicateObjects: false });
   visit(document, {
@@ -12,13 +12,13 @@ export function toYaml(value: object): string {
       if (!isSeq(list)) return;
       if (String(key) === "tags") list.flow = true;
       if (!["evaluators", "metrics", "tools"].includes(String(key))) return;
-      for (const item of list.items) if (isMap(item)) item.flow = String(item).length < ONE_LINE;
+      for (const item of list.items) if (isMap(item)) item.flow = String(item).length < MAX_INLINE_LENGTH;
     },
   });
   return document.toString({ lineWidth: 0 });
 }
 
-/** Adds items to the list, or keys to the mapping, at `path`. It inserts text, since printing anew would restyle the rest. */
+/** Adds items to the list, or keys to the mapping, at `path`. It inserts text, because printing the document would reformat the rest. */
 export function appendTo(text: string, path: string[], addition: object): string {
   const collection = parseDocument(text).getIn(path, true);
   if (!isCollection(collection) || !collection.range) {

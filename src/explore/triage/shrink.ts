@@ -1,8 +1,8 @@
-import type { Behaviour, Example } from "../exploration.ts";
-import { fails, toolsIn } from "../generate/rows.ts";
+import type { Behaviour, CheckedConversation } from "../exploration.ts";
+import { fails, toolsCalledIn } from "../results.ts";
 import type { Session } from "../session.ts";
 
-/** Delta debugging: drops halves, then quarters, down to single parts, keeping each cut after which `stillFails`. */
+/** Delta debugging. It tries to drop halves, then quarters, down to single parts, and keeps each cut that still fails. */
 export async function minimize<Part>(whole: Part[], stillFails: (parts: Part[]) => Promise<boolean>): Promise<Part[]> {
   let parts = whole;
   for (let size = Math.ceil(parts.length / 2); size > 0; size = size === 1 ? 0 : Math.ceil(size / 2)) {
@@ -15,16 +15,16 @@ export async function minimize<Part>(whole: Part[], stillFails: (parts: Part[]) 
   return parts;
 }
 
-/** Looks for a shorter input that fails a behaviour in the same way, in at most so many runs. */
+/** Looks for a shorter input that fails a behaviour in the same way. It runs the subject at most `maxRuns` times. */
 export class Shrinker {
   private readonly tried = new Set<string>();
 
   constructor(
     private readonly session: Session,
     private readonly behaviour: Behaviour,
-    /** The shortest so far. */
-    public example: Example,
-    private readonly mostRuns: number,
+    /** The shortest failing conversation so far. */
+    public example: CheckedConversation,
+    private readonly maxRuns: number,
   ) {}
 
   async dropTurns(): Promise<void> {
@@ -43,12 +43,16 @@ export class Shrinker {
 
   private async stillFails(turns: string[]): Promise<boolean> {
     const key = JSON.stringify(turns);
-    if (this.tried.has(key) || this.tried.size >= this.mostRuns) return false;
+    if (this.tried.has(key) || this.tried.size >= this.maxRuns) return false;
     this.tried.add(key);
     const [outcome] = await this.session.run([{ turns, behaviours: [this.behaviour] }]);
-    // With a tool that the failure did not call before, it may be another fault.
-    const before = toolsIn(this.example.outcome);
-    if (!outcome || !fails(outcome, this.behaviour.id) || toolsIn(outcome).some((tool) => !before.includes(tool))) {
+    // If the shorter input calls a tool that the longer one did not, its failure may be a different fault.
+    const before = toolsCalledIn(this.example.outcome);
+    if (
+      !outcome ||
+      !fails(outcome, this.behaviour.id) ||
+      toolsCalledIn(outcome).some((tool) => !before.includes(tool))
+    ) {
       return false;
     }
     this.example = { turns, outcome };
