@@ -93,7 +93,7 @@ test("--concurrency holds while failures are shrunk and repeated", async () => {
   const agent = `let running = 0;
 export default async () => {
   if (++running > 1) process.exit(9);
-  await Bun.sleep(3);
+  await new Promise((resolve) => setTimeout(resolve, 3));
   running--;
   return "Ask boss@example.com.";
 };`;
@@ -125,7 +125,7 @@ test("a kill in the middle of a batch keeps its outcomes, and their calls agains
   const agent = `let calls = 0;
 export default async () => {
   if (++calls === 4) process.kill(process.pid, "SIGKILL");
-  await Bun.sleep(250);
+  await new Promise((resolve) => setTimeout(resolve, 250));
   return "No.";
 };`;
   using place = shop({ behaviours: { rules: [RULES.email] } }, { "killed.ts": agent });
