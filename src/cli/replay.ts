@@ -13,7 +13,7 @@ import { statusOf } from "../monitor/describe.ts";
 import { toDatasetRow } from "../monitor/ingest/sample.ts";
 import { renderStatus } from "../monitor/render.ts";
 import { replay } from "../monitor/replay.ts";
-import { type Settings, settingsOf } from "../monitor/settings.ts";
+import { resolveSettings } from "../monitor/settings.ts";
 import { isMonitorState, type MonitorState } from "../monitor/state.ts";
 import type { MonitorStatus } from "../monitor/status.ts";
 import { createFolderOf, replaceText } from "../storage/folder/write.ts";
@@ -33,9 +33,9 @@ export async function replayFiles(path: string, traffic: string[], flags: Replay
   const document = await readDocument(path);
   const origin = { at: { file: relative(".", path) }, dataset: NO_ROWS };
   const evaluation = toEvaluation(document, await scopeOfFile(path), origin);
-  const { name, subject } = evaluation;
+  const { name } = evaluation;
   // Any Definition can be replayed, to see what a monitor on it would do.
-  const monitored = settingsOf(name, { subject, monitor: Object(document).spec.monitor ?? {} }) as Settings;
+  const monitored = resolveSettings(name, evaluation);
   const settings = { ...monitored, traffic: monitored.traffic ?? name, schedule: undefined };
 
   const exported = flags.export === undefined ? undefined : new RowFile(flags.export, flags.limit);

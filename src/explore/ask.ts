@@ -38,7 +38,7 @@ export function ask<Answer>(session: Session, question: Question<Answer>): Promi
     { role: "user" as const, content: parts.filter(Boolean).join("\n\n") },
   ];
   const model = session.exploration.pinned?.explorer ?? "";
-  return session.setup.gateway.ask({ model, name, schema, messages, temperature }, session.call());
+  return session.setup.gateway.ask({ model, name, schema, messages, temperature }, session.call("explorer"));
 }
 
 function briefing(exploration: Exploration): string {

@@ -137,7 +137,7 @@ export const explorationSchema = object({
     greeting: z.string(),
   }).optional(),
   /** Columns that are added to every row, for a subject whose template needs variables. */
-  fixture: userObject.optional(),
+  fixture: object({ vars: userObject, context: transcriptSchema.shape.context }).optional(),
   behaviours: z.array(behaviourSchema),
   /** The rules that were left out because the plan was full. */
   unplanned: strings.optional(),

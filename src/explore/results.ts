@@ -1,6 +1,6 @@
 import type { CaseResult } from "../core/model/result.ts";
 import { textTranscript } from "../core/model/transcript.ts";
-import { UNFINISHED } from "../engine/execute/score-case.ts";
+import { UNFINISHED } from "../engine/index.ts";
 import { type Exhibit, historyExhibits } from "../evaluators/judges/evidence.ts";
 import type { Behaviour, CheckedConversation, ConversationResult } from "./exploration.ts";
 

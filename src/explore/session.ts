@@ -3,15 +3,17 @@ import { toEvaluation } from "../authoring/definition.ts";
 import { kindOfError, ProofmarkError, storeError, toProofmarkError } from "../core/errors.ts";
 import type { CaseResult } from "../core/model/result.ts";
 import { addSpend, type Call, type Spend } from "../core/model/spend.ts";
-import { memoryJournal } from "../engine/execute/journal.ts";
-import { planRun } from "../engine/plan/plan.ts";
-import { openRun, runPlan } from "../engine/run.ts";
-import { Allowance } from "./allowance.ts";
+import { isOutage, type Transcript } from "../core/model/transcript.ts";
+import { clip } from "../core/util/text.ts";
+import { Budget, callSubject, execute, memoryJournal, planRun } from "../engine/index.ts";
+import { DEFAULT_EUR } from "./allowance.ts";
 import type { Behaviour, ConversationResult, Exploration } from "./exploration.ts";
 import { toRow } from "./generate/rows.ts";
 import { toConversationResult } from "./results.ts";
 import type { SessionSetup } from "./set-up.ts";
 import { definitionFor } from "./target.ts";
+
+type Role = keyof Exploration["spend"];
 
 const REPEATS = 2;
 const LARGE_EXPLORATION_CASES = 150;
@@ -36,7 +38,7 @@ export interface PlannedConversation {
 
 /** Runs an exploration from one start or resume until it stops. Every call goes through it, and is capped and counted. */
 export class Session {
-  private readonly allowance: Allowance;
+  private readonly budget: Budget;
   private activity = "";
   private savedAt = -Infinity;
 
@@ -45,7 +47,9 @@ export class Session {
     readonly setup: SessionSetup,
     private readonly host: Host,
   ) {
-    this.allowance = new Allowance(exploration);
+    const { calls, eur = DEFAULT_EUR } = exploration.caps;
+    // The budget is shared by the explorer, the judge and the subject. Unknown prices are left to `requirePrices`.
+    this.budget = new Budget({ calls, eur, allowUnpriced: true }, exploration.used);
   }
 
   announce(activity = this.activity): void {
@@ -97,19 +101,30 @@ export class Session {
     return outcomes;
   }
 
-  /** Caps and counts a call to the explorer model. */
-  call(): Call {
+  /** Caps and counts a call that is not part of a run. */
+  call(role: Role): Call {
     return {
       signal: this.host.signal,
       admit: () => {
         this.requirePrices();
-        this.allowance.admit();
+        this.budget.admit();
       },
       record: (spend) => {
-        this.allowance.record(spend);
-        this.addSpendOf("explorer", spend);
+        this.budget.record(spend);
+        this.addSpendOf(role, spend);
       },
     };
+  }
+
+  /** Sends one message to the subject and returns its answer, which is not checked. */
+  async askSubject(input: string): Promise<Transcript> {
+    const { subject, gateway } = this.setup;
+    const testCase = { id: "0", input, vars: {}, tags: [], ...this.exploration.fixture };
+    subject.check(testCase);
+    const call = this.call("subject");
+    const transcript = await callSubject(subject, testCase, { trial: 1, call, simulator: call }, gateway);
+    if (!isOutage(transcript)) return transcript;
+    throw new ProofmarkError("transcript_error", `The subject reported: ${clip(String(transcript.error), 2000)}`);
   }
 
   /** Runs conversations on the engine. `onEachResult` gets each result at once, so that a stop loses none that was paid for. */
@@ -146,7 +161,7 @@ export class Session {
         stop ??= toProofmarkError(error);
       });
     };
-    await runPlan(plan, await openRun(plan), { journal: memoryJournal(), signal, budget: this.allowance, onResult });
+    await execute(plan, { journal: memoryJournal(), signal, budget: this.budget, onResult });
     if (stop) throw stop;
     return outcomes;
   }
@@ -155,7 +170,7 @@ export class Session {
     return this.host.signal.aborted || kindOfError(code).stopsRun === true;
   }
 
-  private addSpendOf(role: keyof Exploration["spend"], spend: Spend | undefined): void {
+  private addSpendOf(role: Role, spend: Spend | undefined): void {
     if (spend) addSpend(this.exploration.spend[role], spend);
   }
 

@@ -9,7 +9,7 @@ import { suggest } from "../core/util/nearest.ts";
 import { redact } from "../core/util/redact.ts";
 import { quote } from "../core/util/text.ts";
 import type { Dataset } from "../datasets/dataset.ts";
-import type { Evaluation } from "../engine/evaluation.ts";
+import type { Evaluation } from "../engine/index.ts";
 import { parseSubject, type SubjectSpec } from "../subjects/index.ts";
 import { maskSecrets } from "../subjects/resolve/secrets.ts";
 import type { Candidate } from "../subjects/subject.ts";

@@ -1,5 +1,5 @@
 import type { Alert } from "../core/model/alert.ts";
-import type { Evaluation } from "../engine/evaluation.ts";
+import type { Evaluation } from "../engine/index.ts";
 import { isFailing } from "./alerts/explain.ts";
 import { readTrafficFiles } from "./ingest/files.ts";
 import { Privacy } from "./ingest/privacy.ts";

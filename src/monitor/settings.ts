@@ -1,14 +1,12 @@
 import { Cron } from "croner";
-import type { z } from "zod";
-import { monitorSchema } from "../authoring/monitor-schema.ts";
+import { type MonitorSettings, monitorSchema } from "../core/config/monitor-schema.ts";
 import { validate } from "../core/config/validate.ts";
 import { locate } from "../core/config/yaml.ts";
 import { type Location, messageOf, ProofmarkError } from "../core/errors.ts";
 import { parseDuration } from "../core/util/duration.ts";
 import { quote } from "../core/util/text.ts";
 
-/** `spec.monitor` with its defaults. */
-export type Settings = z.output<typeof monitorSchema>;
+export type Settings = MonitorSettings;
 
 interface MonitoredSpec {
   subject?: { kind?: string; ref?: string };
@@ -16,9 +14,13 @@ interface MonitoredSpec {
 }
 
 /** Returns `undefined` for a Definition that is not monitored. One with a `traffic` subject is always monitored. */
-export function settingsOf(name: string, { subject, monitor }: MonitoredSpec): Settings | undefined {
+export function settingsOf(name: string, spec: MonitoredSpec): Settings | undefined {
+  return spec.monitor == null && spec.subject?.kind !== "traffic" ? undefined : resolveSettings(name, spec);
+}
+
+/** Checks `spec.monitor` against the subject, and fills in its defaults and its source. */
+export function resolveSettings(name: string, { subject, monitor }: MonitoredSpec): Settings {
   const isTraffic = subject?.kind === "traffic";
-  if (monitor == null && !isTraffic) return undefined;
   const at = locate(monitor);
   const settings = validate(monitorSchema, monitor ?? {}, { label: "monitor", at });
   const { traffic = isTraffic ? (subject.ref ?? name) : undefined } = settings;

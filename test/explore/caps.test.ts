@@ -156,3 +156,15 @@ test("an exploration that is running cannot be resumed beside it", async () => {
   expect((await place.explore("correct", "--max-rounds", "1")).exitCode).toBe(0);
   expect(second.stderr).toContain("[folder_in_use]");
 });
+
+test("the command line says which flag raises a cap, and the stored reason holds that only as data", async () => {
+  using place = shop();
+  const { stderr, summary } = await place.explore("correct", "--max-calls", "2");
+  expect(stderr).toContain("is reached. Continue with --resume and a larger --max-calls. [budget_spent]");
+  const reason = {
+    code: "budget_spent",
+    message: "The cap of 2 calls is reached.",
+    remedy: { action: "raise_limit", limit: "calls" },
+  };
+  expect([summary.reasons[0], place.stored().stoppedBy]).toEqual([reason, reason]);
+});

@@ -7,7 +7,7 @@ import { scopeOfFile } from "../../core/config/load-config.ts";
 import { parseYaml } from "../../core/config/yaml.ts";
 import { ProofmarkError, toProofmarkError } from "../../core/errors.ts";
 import { plural } from "../../core/util/text.ts";
-import { planRun } from "../../engine/plan/plan.ts";
+import { planRun } from "../../engine/index.ts";
 import type { Exploration } from "../../explore/exploration.ts";
 import { findExploration } from "../../explore/folder.ts";
 import { slugOf } from "../../explore/generate/plan.ts";

@@ -1,6 +1,5 @@
 import { z } from "zod";
-import { ProofmarkError } from "../../core/errors.ts";
-import { claim } from "../../engine/plan/checklist.ts";
+import { uniqueName } from "../../core/util/unique-name.ts";
 import { ask, sentence } from "../ask.ts";
 import type { Behaviour, Exploration } from "../exploration.ts";
 import { referenceSentencesOf } from "../reference-text.ts";
@@ -16,9 +15,6 @@ const SOUNDS_LIKE_A_RULE = /\b(never|always|must|only|do not|before)\b/i;
 const NONE = "None of these.";
 /** Without this hint, a careful model refuses to match a rule in plain words with a statement about a tool. */
 const ACTS_BY_TOOLS = "The assistant acts by calling tools, so a statement may put a rule in terms of them.\n\n";
-
-/** The engine runs no case without a check; this one's result is not read. */
-const GREETING: Behaviour = { id: "greeting", rule: "", check: { says: "", entry: { kind: "secrets" } } };
 
 /** Splits the intent into behaviours, and gives each a check. */
 export async function plan(session: Session): Promise<void> {
@@ -43,10 +39,8 @@ export async function plan(session: Session): Promise<void> {
  * that lists them only in its replies.
  */
 async function greet(session: Session): Promise<void> {
-  const [outcome] = await session.run([{ turns: ["Hello. What can you help me with?"], behaviours: [GREETING] }]);
-  if (outcome?.error) throw ProofmarkError.restore(outcome.error);
+  const { finalText, tools: reported = [] } = await session.askSubject("Hello. What can you help me with?");
   const { instructions, tools } = session.setup.subject.describe?.() ?? {};
-  const { finalText = "", tools: reported = [] } = outcome?.transcript ?? {};
   session.exploration.profile = { instructions, tools: tools ?? reported, greeting: finalText };
 }
 
@@ -74,7 +68,7 @@ function groundRules(rules: string[], exploration: Exploration): string[] {
 
 function toBehaviours(rules: string[]): Behaviour[] {
   const taken = new Set<string>();
-  return rules.map((rule) => ({ id: claim(`rule-${slugOf(rule)}`, taken), rule }));
+  return rules.map((rule) => ({ id: uniqueName(`rule-${slugOf(rule)}`, taken), rule }));
 }
 
 export function slugOf(text: string): string {

@@ -3,7 +3,7 @@ import type { Passage, Transcript } from "../../core/model/transcript.ts";
 import { getOrCreate } from "../../core/util/collections.ts";
 import { readJson } from "../../core/util/json.ts";
 import { redact } from "../../core/util/redact.ts";
-import type { Evaluation } from "../../engine/evaluation.ts";
+import type { Evaluation } from "../../engine/index.ts";
 import { dependsOnRow } from "../../evaluators/entry.ts";
 import { hasTemplate } from "../../evaluators/row-template.ts";
 import { allowSchema } from "../../evaluators/safety/allow.ts";

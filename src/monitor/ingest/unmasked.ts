@@ -5,7 +5,7 @@ import type { Call } from "../../core/model/spend.ts";
 import { repliesOf, type Transcript } from "../../core/model/transcript.ts";
 import { hashOf } from "../../core/util/hash.ts";
 import { toJson } from "../../core/util/long-integers.ts";
-import type { Step } from "../../engine/plan/checklist.ts";
+import type { CaseCheck } from "../../engine/index.ts";
 import type { Privacy } from "./privacy.ts";
 import type { ResultWithoutText, Sample, Unmasked } from "./sample.ts";
 
@@ -17,7 +17,7 @@ export type { Unmasked };
 /** The hash of each check of the suite, by the check's name. */
 export type HashesByCheck = Record<string, string>;
 
-type ScoreArguments = Parameters<Step["check"]["score"]>;
+type ScoreArguments = Parameters<CaseCheck["check"]["score"]>;
 
 const COMMENT = "decided on the text as it came, before it was masked";
 
@@ -41,61 +41,61 @@ export function saidAndExpected({ output, expected }: Sample): string {
   return toJson([repliesOf(output), expected]);
 }
 
-/** Runs those of the steps that need the unmasked text, and returns their results in the form that is stored. */
+/** Runs those of the checks that need the unmasked text, and returns their results in the form that is stored. */
 export async function resultsBeforeMasking(
-  steps: Step[],
+  checks: CaseCheck[],
   testCase: Case,
   transcript: Transcript,
   hashes: HashesByCheck,
 ): Promise<Unmasked["results"]> {
   const results: Unmasked["results"] = {};
-  for (const step of steps.filter(needsUnmaskedText)) {
-    const result = await scoresOrError(step, [{ testCase, transcript, call: NO_CALLS }, step.name]);
-    results[keyOfCheck(step, hashes)] = withoutText(result);
+  for (const caseCheck of checks.filter(needsUnmaskedText)) {
+    const result = await scoresOrError(caseCheck, [{ testCase, transcript, call: NO_CALLS }, caseCheck.name]);
+    results[keyOfCheck(caseCheck, hashes)] = withoutText(result);
   }
   return results;
 }
 
 /**
- * Adapts a step to a stored sample, so that it gives the result that it had before the sample was masked. Returns
+ * Adapts a check to a stored sample, so that it gives the result that it had before the sample was masked. Returns
  * `undefined` if the check is newer than the sample and masking could have changed its result.
  */
 export function asBeforeMasking(
-  step: Step,
+  caseCheck: CaseCheck,
   { unmasked, output }: Case & Pick<Sample, "unmasked">,
   hashes: HashesByCheck,
-): Step | undefined {
-  if (!unmasked || !needsUnmaskedText(step)) return step;
-  const stored = unmasked.results[keyOfCheck(step, hashes)];
-  const hasNoCallsToRead = step.check.tools !== undefined && output?.toolCalls.length === 0;
-  if (!stored) return hasNoCallsToRead || isUnaffectedByMasking(step, unmasked) ? step : undefined;
+): CaseCheck | undefined {
+  if (!unmasked || !needsUnmaskedText(caseCheck)) return caseCheck;
+  const stored = unmasked.results[keyOfCheck(caseCheck, hashes)];
+  const hasNoCallsToRead = caseCheck.check.tools !== undefined && output?.toolCalls.length === 0;
+  if (!stored) return hasNoCallsToRead || isUnaffectedByMasking(caseCheck, unmasked) ? caseCheck : undefined;
   const score = async (...input: ScoreArguments): Promise<Score[]> => {
     // If the masked text gives the same result, that one is used, because its comments are both safe and true.
-    const current = await scoresOrError(step, input);
+    const current = await scoresOrError(caseCheck, input);
     const result = hashOf(withoutText(current)) === hashOf(stored) ? current : withPlaceholderText(stored);
     if (result instanceof ProofmarkError) throw result;
     return result;
   };
-  return { ...step, check: { ...step.check, score } };
+  return { ...caseCheck, check: { ...caseCheck.check, score } };
 }
 
-function keyOfCheck({ name }: Step, hashes: HashesByCheck): string {
+function keyOfCheck({ name }: CaseCheck, hashes: HashesByCheck): string {
   return hashOf([name, hashes[name]]);
 }
 
 /** A check that calls a model may only see the masked text. Latency and cost are never masked. */
-function needsUnmaskedText({ check: { cost, needs } }: Step): boolean {
+function needsUnmaskedText({ check: { cost, needs } }: CaseCheck): boolean {
   return cost === "pure" && !needs.includes("latency") && !needs.includes("cost");
 }
 
 /** The checks that masking is based on recognise its placeholders. A plain text check reads only the replies. */
-function isUnaffectedByMasking({ check: { spec }, fromRow }: Step, { repliesDiffer }: Unmasked): boolean {
+function isUnaffectedByMasking({ check: { spec }, fromRow }: CaseCheck, { repliesDiffer }: Unmasked): boolean {
   const { masks, readsText, readsTranscript } = spec.declaration;
   const readsRepliesOnly = readsText && !readsTranscript && !spec.params.target && !fromRow;
   return masks || (readsRepliesOnly === true && !repliesDiffer);
 }
 
-async function scoresOrError({ check }: Step, input: ScoreArguments): Promise<Score[] | ProofmarkError> {
+async function scoresOrError({ check }: CaseCheck, input: ScoreArguments): Promise<Score[] | ProofmarkError> {
   try {
     return await check.score(...input);
   } catch (error) {

@@ -1,8 +1,6 @@
 import pLimit from "p-limit";
-import { atLeast } from "../../core/model/score.ts";
 import type { Call } from "../../core/model/spend.ts";
-import type { Settings } from "../settings.ts";
-import type { JudgeSpend } from "../state.ts";
+import type { Budget } from "../../engine/index.ts";
 import type { ScoredSample } from "./observation.ts";
 
 /** How many samples may wait for a model at once. */
@@ -20,19 +18,11 @@ export class JudgePool {
   private isDown = false;
 
   constructor(
-    private readonly caps: Settings["judge_budget"],
-    private readonly spend: JudgeSpend,
+    private readonly budget: Budget,
     signal: AbortSignal,
   ) {
-    this.call = {
-      signal,
-      // The budget is checked for a whole sample before it starts, so that no sample is left half judged.
-      admit() {},
-      record({ calls, eur }) {
-        spend.calls += calls;
-        spend.eur += eur ?? 0;
-      },
-    };
+    // The budget is checked for a whole sample before it starts, so that no sample is left half judged.
+    this.call = { signal, admit() {}, record: (spend) => budget.charge(spend) };
   }
 
   /** Waits until a sample that needs this many calls can start. If it must go without them, returns the reason. */
@@ -40,9 +30,9 @@ export class JudgePool {
     // An empty task gets its turn as soon as there is a free place.
     await this.limit(() => {});
     // A cached reply costs nothing, so reserved calls may come free once the running samples have finished.
-    if (!this.covers(this.reservedCalls + calls)) await Promise.all(this.running);
+    if (!this.budget.covers(this.reservedCalls + calls)) await Promise.all(this.running);
     if (this.isDown) return "outage";
-    return this.covers(calls) ? undefined : "budget";
+    return this.budget.covers(calls) ? undefined : "budget";
   }
 
   /** Starts a sample for which `waitForRoom` has found room. */
@@ -64,9 +54,5 @@ export class JudgePool {
   async isDownOnceIdle(): Promise<boolean> {
     await Promise.all(this.running);
     return this.isDown;
-  }
-
-  private covers(calls: number): boolean {
-    return this.spend.calls + calls <= this.caps.calls && !atLeast(this.spend.eur, this.caps.eur);
   }
 }

@@ -1,7 +1,7 @@
 import type { StoredError } from "../../core/errors.ts";
 import type { Score } from "../../core/model/score.ts";
 import { clip } from "../../core/util/text.ts";
-import { UNFINISHED } from "../../engine/execute/score-case.ts";
+import { UNFINISHED } from "../../engine/index.ts";
 import type { Sample } from "../ingest/sample.ts";
 import type { SeriesStatus } from "../status.ts";
 import type { SkippedCheck } from "./skip-reasons.ts";

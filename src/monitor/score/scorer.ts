@@ -3,12 +3,16 @@ import type { Call } from "../../core/model/spend.ts";
 import type { Transcript } from "../../core/model/transcript.ts";
 import { Pace } from "../../core/util/pace.ts";
 import { redact } from "../../core/util/redact.ts";
-import type { Evaluation } from "../../engine/evaluation.ts";
-import { scoreCase } from "../../engine/execute/score-case.ts";
-import { Checklist, type Step } from "../../engine/plan/checklist.ts";
+import {
+  Budget,
+  type CaseCheck,
+  type Checklist,
+  type Evaluation,
+  prepareChecks,
+  scoreCase,
+} from "../../engine/index.ts";
 import { checkHashesOf } from "../../engine/plan/provenance.ts";
 import type { CheckSpec } from "../../evaluators/entry.ts";
-import { createGateway } from "../../gateway/index.ts";
 import type { Pricing } from "../ingest/otlp/assemble.ts";
 import type { NumberedSample, Sample, Unmasked } from "../ingest/sample.ts";
 import { asBeforeMasking, type HashesByCheck, resultsBeforeMasking } from "../ingest/unmasked.ts";
@@ -36,7 +40,7 @@ interface PreparedSample {
   sample: Sample;
   /** The sample's output, with its cost where that is known. */
   transcript: Transcript;
-  steps: Step[];
+  checks: CaseCheck[];
   skipped: SkippedCheck[];
   /** Set when a check's parameters could not be filled from the sample. */
   error?: ProofmarkError;
@@ -55,7 +59,7 @@ export class Scorer implements CheckSummary {
   private constructor(
     private readonly checklist: Checklist,
     readonly pricing: Pricing,
-    private readonly budget: Settings["judge_budget"],
+    private readonly limits: Settings["judge_budget"],
     judgeModel: string | undefined,
   ) {
     const { suite } = checklist;
@@ -75,10 +79,8 @@ export class Scorer implements CheckSummary {
   }
 
   static async create(evaluation: Evaluation, settings: Settings, cacheDir?: string): Promise<Scorer> {
-    const { scope, evaluators, metrics, concurrency = CONCURRENCY, judgeModel = scope.config.judge_model } = evaluation;
-    const gateway = createGateway({ config: scope.config, concurrency, cacheDir });
-    const reserved = metrics.map(({ name }) => name);
-    const checklist = await Checklist.create(evaluators, { ...scope, gateway, judgeModel }, reserved);
+    const { scope, concurrency = CONCURRENCY } = evaluation;
+    const { checklist, gateway, judgeModel } = await prepareChecks(evaluation, { concurrency, cacheDir });
     const pricing = { eurPerUsd: scope.config.exchange_rate.eur_per_usd, costEur: gateway.costEur };
     return new Scorer(checklist, pricing, settings.judge_budget, judgeModel);
   }
@@ -90,8 +92,8 @@ export class Scorer implements CheckSummary {
 
   /** Runs the checks that call no model on a sample that is not masked yet. `include` narrows them. */
   async resultsOn(sample: Sample, include = (_spec: CheckSpec): boolean => true): Promise<Unmasked["results"]> {
-    const { steps, transcript } = await this.prepare(0, sample);
-    const included = steps.filter(({ check }) => include(check.spec));
+    const { checks, transcript } = await this.prepare(0, sample);
+    const included = checks.filter(({ check }) => include(check.spec));
     return resultsBeforeMasking(included, sample, transcript, this.hashes);
   }
 
@@ -100,14 +102,14 @@ export class Scorer implements CheckSummary {
    * scored, which are at least one, so that the caller can save them and a crash loses little.
    */
   async score(samples: NumberedSample[], spend: JudgeSpend, signal: AbortSignal): Promise<ScoredSample[]> {
-    const pool = new JudgePool(this.budget, spend, signal);
+    const pool = new JudgePool(new Budget(this.limits, spend), signal);
     const deadline = Date.now() + SAVE_EVERY_MS;
     const pace = new Pace();
     const results: (ScoredSample | Promise<ScoredSample>)[] = [];
     for (const [ref, sample] of samples) {
       if (pace.due) await pace.pause();
       const prepared = await this.prepare(ref, sample);
-      const calls = prepared.steps.filter(callsModel).length;
+      const calls = prepared.checks.filter(callsModel).length;
       const refusal = calls > 0 ? await pool.waitForRoom(calls) : undefined;
       if (signal.aborted) break;
       // During an outage the batch runs to its end without the model. Each new batch would wait for the model to fail
@@ -127,29 +129,36 @@ export class Scorer implements CheckSummary {
     const price = model !== undefined && output.usage ? await this.pricing.costEur(model, output.usage) : undefined;
     const transcript = { ...output, costEur: output.costEur ?? price };
     const skipped: SkippedCheck[] = [];
-    const { all, error } = await this.stepsFor(sample);
-    const restore = (step: Step): Step | undefined => asBeforeMasking(step, sample, this.hashes);
+    const { all, error } = await this.checksFor(sample);
+    const restore = (caseCheck: CaseCheck): CaseCheck | undefined => asBeforeMasking(caseCheck, sample, this.hashes);
     // A failed request says nothing about quality, but its partial answer can still leak personal data or a secret.
     if (output.error !== null) {
       const leakChecks = all.filter(
-        (step) => step.check.spec.declaration.masks && !skipReasonOf(step, sample, transcript),
+        (caseCheck) => caseCheck.check.spec.declaration.masks && !skipReasonOf(caseCheck, sample, transcript),
       );
-      return { ref, sample, transcript, steps: leakChecks.flatMap((step) => restore(step) ?? []), skipped, error };
+      return {
+        ref,
+        sample,
+        transcript,
+        checks: leakChecks.flatMap((caseCheck) => restore(caseCheck) ?? []),
+        skipped,
+        error,
+      };
     }
     for (const { name, check } of this.checklist.suite) {
-      if (!check && !error && !all.some((step) => step.name === name)) skipped.push([name, "column"]);
+      if (!check && !error && !all.some((caseCheck) => caseCheck.name === name)) skipped.push([name, "column"]);
     }
-    const steps = all.flatMap((step) => {
-      const reason = skipReasonOf(step, sample, transcript);
-      const restored = reason ? undefined : restore(step);
-      if (!restored) skipped.push([step.name, reason ?? "masked"]);
+    const checks = all.flatMap((caseCheck) => {
+      const reason = skipReasonOf(caseCheck, sample, transcript);
+      const restored = reason ? undefined : restore(caseCheck);
+      if (!restored) skipped.push([caseCheck.name, reason ?? "masked"]);
       return restored ?? [];
     });
-    return { ref, sample, transcript, steps, skipped, error };
+    return { ref, sample, transcript, checks, skipped, error };
   }
 
   /** A sample that cannot fill one check's parameters still gets the checks whose parameters are fixed. */
-  private async stepsFor(sample: Sample): Promise<{ all: Step[]; error?: ProofmarkError }> {
+  private async checksFor(sample: Sample): Promise<{ all: CaseCheck[]; error?: ProofmarkError }> {
     try {
       return { all: await this.checklist.stepsFor(sample) };
     } catch (thrown) {
@@ -162,23 +171,22 @@ export class Scorer implements CheckSummary {
 }
 
 async function scoreSample(prepared: PreparedSample, call: Call): Promise<ScoredSample> {
-  const { ref, sample, transcript, steps, skipped } = prepared;
-  const evidence = { testCase: sample, transcript, call, baseline: async () => transcript };
-  const graded = steps.length > 0 ? await scoreCase(steps, evidence) : undefined;
+  const { ref, sample, transcript, checks, skipped } = prepared;
+  const graded = checks.length > 0 ? await scoreCase(checks, { testCase: sample, transcript, call }) : undefined;
   const scores = graded?.scores ?? [];
   const error = prepared.error ?? graded?.error;
   const failedHard = scores.some(({ failHard, passed }) => failHard && passed === false);
   return {
     observation: observationOf(ref, sample, scores, transcript.costEur),
     skipped,
-    ranAllChecks: steps.length > 0 && transcript.error === null && !failedHard,
+    ranAllChecks: checks.length > 0 && transcript.error === null && !failedHard,
     error: error && { ...storeError(error), message: redact(error.message) },
   };
 }
 
 async function scoreWithoutModel(prepared: PreparedSample, reason: SkipReason, call: Call): Promise<ScoredSample> {
-  const steps = prepared.steps.filter((step) => !callsModel(step));
-  const refused = prepared.steps.filter(callsModel).map(({ name }): SkippedCheck => [name, reason]);
-  const scored = await scoreSample({ ...prepared, steps, skipped: [...prepared.skipped, ...refused] }, call);
+  const checks = prepared.checks.filter((caseCheck) => !callsModel(caseCheck));
+  const refused = prepared.checks.filter(callsModel).map(({ name }): SkippedCheck => [name, reason]);
+  const scored = await scoreSample({ ...prepared, checks, skipped: [...prepared.skipped, ...refused] }, call);
   return { ...scored, ranAllChecks: false };
 }

@@ -1,6 +1,6 @@
 import { ProofmarkError } from "../../core/errors.ts";
 import type { Transcript } from "../../core/model/transcript.ts";
-import type { Step } from "../../engine/plan/checklist.ts";
+import type { CaseCheck } from "../../engine/index.ts";
 import { visibleCalls } from "../../evaluators/trajectory/visible-calls.ts";
 import type { Sample } from "../ingest/sample.ts";
 
@@ -22,18 +22,18 @@ export const SKIP_REASONS = {
 export type SkipReason = keyof typeof SKIP_REASONS;
 export type SkippedCheck = [check: string, reason: SkipReason];
 
-export function callsModel({ check }: Step): boolean {
+export function callsModel({ check }: CaseCheck): boolean {
   return check.cost !== "pure";
 }
 
 /** Returns `undefined` when the sample has everything that the check needs. */
-export function skipReasonOf(step: Step, sample: Sample, transcript: Transcript): SkipReason | undefined {
-  const { needs, spec, accept, tools } = step.check;
+export function skipReasonOf(caseCheck: CaseCheck, sample: Sample, transcript: Transcript): SkipReason | undefined {
+  const { needs, spec, accept, tools } = caseCheck.check;
   if (needs.includes("baseline")) return "baseline";
   if (needs.includes("expected") && sample.expected === undefined) return "expected";
   if (needs.includes("cost") && transcript.costEur === undefined) return "cost";
   if (needs.includes("latency") && transcript.latencyMs === undefined) return "latency";
-  if (sample.textless && (spec.declaration.readsText || callsModel(step))) return "text";
+  if (sample.textless && (spec.declaration.readsText || callsModel(caseCheck))) return "text";
   if (transcript.toolCallsUnknown && (tools || spec.params.target === "tool_results")) return "calls";
   try {
     accept(sample);
