@@ -167,7 +167,7 @@ async function runExploration(
     await explore(exploration, () => localTarget(source, subjectVersion), host);
   } else if (isEvalFile(source.from)) {
     const { performInEvalFile } = await import("../eval-file.ts");
-    const task = { kind: "explore" as const, settings: settings };
+    const task = { kind: "explore" as const, settings };
     await performInEvalFile(task, source.from, (event) => event.type === "progress" && showProgress(event.line));
   } else await perform(settings, await definitionSource(source.from), interruption(), showProgress);
 }
