@@ -22,12 +22,12 @@ export const MINIMUM_SAMPLES = 30;
 
 /** The allowed chance of a false alarm is spread over an endless stream. Half of it goes to this many first values. */
 const ALPHA_HALF_LIFE = 20_000;
-/** When a segment ends, its bet keeps at maxEvidence this many times the capital that a new bet starts with. */
+/** When a segment ends, its bet keeps at most this many times the capital that a new bet starts with. */
 const MAX_CARRY_OVER = 100;
 /**
  * A stream can settle a little under its baseline, by less than matters. It then gathers real evidence of a fall, and
  * sooner or later an unlucky segment makes that fall look large. So a segment must also stand out, at these odds, from
- * the running mean of all values. That mean is taken as at maxEvidence `slack` times `minDrop` under the baseline.
+ * the running mean of all values. That mean is taken as at most `slack` times `minDrop` under the baseline.
  */
 const RUNNING_MEAN = { odds: 300, slack: 0.6 };
 const MAX_EVIDENCE = 1e100;
@@ -41,7 +41,7 @@ export function newDetectorState(baseline: Moments, alpha: number): DetectorStat
 /**
  * Watches values in 0..1 for a fall of their mean: a Shiryaev-Roberts e-detector. Every value starts a new bet that
  * the mean has fallen, and the winnings are the evidence. The starting capitals add up to 1. So, by Ville's inequality,
- * the chance that a stable stream of independent values ever raises an alarm is at maxEvidence `alpha`. That includes the
+ * the chance that a stable stream of independent values ever raises an alarm is at most `alpha`. That includes the
  * chance that the baseline was unusually high.
  */
 export class Detector {
@@ -107,7 +107,7 @@ export class Detector {
     return alarm;
   }
 
-  /** Roughly the Kelly stake for a bet against `level`, limited so that one value can lose at maxEvidence half the capital. */
+  /** Roughly the Kelly stake for a bet against `level`, limited so that one value can lose at most half the capital. */
   private stakeAt(level: number, drop: number): number {
     const shortfall = this.mean - level;
     const edge = Math.max(drop - shortfall, drop / 2);
