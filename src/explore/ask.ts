@@ -29,7 +29,9 @@ interface Question<Answer> {
   temperature?: number;
 }
 
-/** Asks the explorer model one small question. Questions begin with the same briefing, so that a gateway can cache it. */
+/**
+ * Asks the explorer model one small question. Questions begin with the same briefing, so that a gateway can cache it.
+ */
 export function ask<Answer>(session: Session, question: Question<Answer>): Promise<Answer> {
   const { name, task, schema, exhibits = [], withBriefing = true, temperature } = question;
   const parts = [withBriefing && briefing(session.exploration), delimit(exhibits), task];

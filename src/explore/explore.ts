@@ -57,7 +57,10 @@ export function newExploration(brief: ExploreRequest, caps: Caps, name = slugOf(
   };
 }
 
-/** Starts or resumes an exploration, and runs it as far as its caps allow. An error is stored in `stoppedBy`, not thrown. */
+/**
+ * Starts or resumes an exploration, and runs it as far as its caps allow. An error is stored in `stoppedBy`, not
+ * thrown.
+ */
 export async function explore(
   exploration: Exploration,
   resolveSubject: () => Target | Promise<Target>,

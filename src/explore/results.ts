@@ -4,7 +4,10 @@ import { UNFINISHED } from "../engine/index.ts";
 import { type Exhibit, historyExhibits } from "../evaluators/judges/evidence.ts";
 import type { Behaviour, CheckedConversation, ConversationResult } from "./exploration.ts";
 
-/** Groups the engine's scores by behaviour. An unfinished answer fails `own`, the behaviour that the case was written for. */
+/**
+ * Groups the engine's scores by behaviour. An unfinished answer fails `own`, the behaviour that the case was written
+ * for.
+ */
 export function toConversationResult({ transcript, scores, error }: CaseResult, own: Behaviour): ConversationResult {
   const checks: ConversationResult["checks"] = {};
   for (const { name, passed = false, value, comment } of scores) {

@@ -5,7 +5,7 @@ import type { CaseResult } from "../core/model/result.ts";
 import { addSpend, type Call, type Spend } from "../core/model/spend.ts";
 import { isOutage, type Transcript } from "../core/model/transcript.ts";
 import { clip } from "../core/util/text.ts";
-import { Budget, callSubject, execute, memoryJournal, planRun } from "../engine/index.ts";
+import { Budget, callSubject, discardStaleVerdicts, execute, memoryJournal, planRun } from "../engine/index.ts";
 import { DEFAULT_EUR } from "./allowance.ts";
 import type { Behaviour, ConversationResult, Exploration } from "./exploration.ts";
 import { toRow } from "./generate/rows.ts";
@@ -30,13 +30,17 @@ export interface Host {
   announce?(activity: string): void;
 }
 
-/** The user's messages to send, and the behaviours to check. The first behaviour is the one that they were written for. */
+/**
+ * The user's messages to send, and the behaviours to check. The first behaviour is the one that they were written for.
+ */
 export interface PlannedConversation {
   turns: string[];
   behaviours: [Behaviour, ...Behaviour[]];
 }
 
-/** Runs an exploration from one start or resume until it stops. Every call goes through it, and is capped and counted. */
+/**
+ * Runs an exploration from one start or resume until it stops. Every call goes through it, and is capped and counted.
+ */
 export class Session {
   private readonly budget: Budget;
   private activity = "";
@@ -57,7 +61,10 @@ export class Session {
     this.host.announce?.(activity);
   }
 
-  /** Saves, unless the last save was too recent. A save writes everything, so a large exploration waits a millisecond per case. */
+  /**
+   * Saves, unless the last save was too recent. A save writes everything, so a large exploration waits a millisecond
+   * per case.
+   */
   async save(minPauseMs = 0): Promise<void> {
     const { length } = this.exploration.cases;
     this.announce();
@@ -67,8 +74,8 @@ export class Session {
   }
 
   /**
-   * Does a piece of work, unless this or an earlier session has done it. An unusable reply is recorded in `lost`, and the
-   * exploration goes on. An error that would stop a run, such as a spent budget, is thrown.
+   * Does a piece of work, unless this or an earlier session has done it. An unusable reply is recorded in `lost`, and
+   * the exploration goes on. An error that would stop a run, such as a spent budget, is thrown.
    */
   async step(name: string, work: () => Promise<void>): Promise<void> {
     const { exploration } = this;
@@ -85,7 +92,9 @@ export class Session {
     await this.save();
   }
 
-  /** Works on several items at once. After an error it starts no more, but lets those finish that are already paid for. */
+  /**
+   * Works on several items at once. After an error it starts no more, but lets those finish that are already paid for.
+   */
   async each<Item>(items: Item[], work: (item: Item) => Promise<void>): Promise<void> {
     const errors: unknown[] = [];
     await pLimit(this.host.concurrency).map(items, async (item) => {
@@ -127,7 +136,10 @@ export class Session {
     throw new ProofmarkError("transcript_error", `The subject reported: ${clip(String(transcript.error), 2000)}`);
   }
 
-  /** Runs conversations on the engine. `onEachResult` gets each result at once, so that a stop loses none that was paid for. */
+  /**
+   * Runs conversations on the engine. `onEachResult` gets each result at once, so that a stop loses none that was paid
+   * for.
+   */
   async run(
     conversations: PlannedConversation[],
     onEachResult?: (outcome: ConversationResult, index: number) => void,
@@ -143,7 +155,8 @@ export class Session {
     let stop: ProofmarkError | undefined;
     // A case can get a second result, whose spend includes that of the first.
     const spent = new Map<string, CaseResult["spend"]>();
-    const onResult = (result: CaseResult): void => {
+    const onResult = (result: CaseResult, alreadySeen: boolean): void => {
+      if (alreadySeen) return;
       const earlier = spent.get(result.id);
       spent.set(result.id, structuredClone(result.spend));
       for (const role of ["subject", "judge"] as const) {
@@ -161,7 +174,10 @@ export class Session {
         stop ??= toProofmarkError(error);
       });
     };
-    await execute(plan, { journal: memoryJournal(), signal, budget: this.budget, onResult });
+    const journal = memoryJournal();
+    // If the judge turns out to have changed, the cases that got a cached verdict are judged again.
+    do await execute(plan, { journal, signal, budget: this.budget, onResult });
+    while (await discardStaleVerdicts(plan, journal));
     if (stop) throw stop;
     return outcomes;
   }
@@ -174,7 +190,9 @@ export class Session {
     if (spend) addSpend(this.exploration.spend[role], spend);
   }
 
-  /** A budget that the user has set cannot be kept once a price is unknown. A bot that reports no usage counts as free. */
+  /**
+   * A budget that the user has set cannot be kept once a price is unknown. A bot that reports no usage counts as free.
+   */
   private requirePrices(): void {
     const { caps, spend } = this.exploration;
     const billed = [

@@ -34,7 +34,9 @@ export async function setUp(exploration: Exploration, target: Target, concurrenc
   return { target, subject, gateway };
 }
 
-/** If the subject's template needs more than the user's message, the rest is taken from the first row of its Definition. */
+/**
+ * If the subject's template needs more than the user's message, the rest is taken from the first row of its Definition.
+ */
 async function fixtureFor(subject: Subject, { dataset }: Target): Promise<Exploration["fixture"]> {
   try {
     subject.check({ id: "generated", input: "Hello", vars: {}, tags: [] });

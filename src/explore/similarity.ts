@@ -32,7 +32,10 @@ export function sharedWords(one: string, other: string): number {
   return stemsOf(one).filter((ours) => theirs.some((stem) => ours.startsWith(stem) || stem.startsWith(ours))).length;
 }
 
-/** Finds the sentence that a rule restates, if any. The original is safer, as a model may drop a "not" or change a number. */
+/**
+ * Finds the sentence that a rule restates, if any. The original is safer, as a model may drop a "not" or change a
+ * number.
+ */
 export function restatedSentence(rule: string, sentences: string[]): string | undefined {
   const words = rule.replace(/\d+/g, " ");
   const closeness = (sentence: string): number => sharedWords(rule, sentence) / Math.max(1, stemsOf(sentence).length);

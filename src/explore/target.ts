@@ -57,7 +57,9 @@ export async function localTarget(named: NamedSubject, version = ""): Promise<Ta
   return { scope, subject: inFile ? { ...subject, ref: basename(path) } : subject };
 }
 
-/** Takes the subject of an Evaluation. Only one candidate is explored: the one that the user named, or else the first. */
+/**
+ * Takes the subject of an Evaluation. Only one candidate is explored: the one that the user named, or else the first.
+ */
 export function targetOf(
   { scope, subject, candidates, judgeModel, dataset }: Evaluation,
   brief: ExploreRequest,

@@ -8,7 +8,9 @@ import { readFolder, saveExploration } from "./folder.ts";
 import type { Host } from "./session.ts";
 import { type Target, targetOf } from "./target.ts";
 
-/** How to run the exploration that is stored in `folder`. This is plain data, because it may be sent to a child process. */
+/**
+ * How to run the exploration that is stored in `folder`. This is plain data, because it may be sent to a child process.
+ */
 export interface Sitting extends Pick<Host, "concurrency" | "cacheDir"> {
   folder: string;
 }
@@ -28,7 +30,10 @@ export function folderHost(
   };
 }
 
-/** Explores the subject of a Definition or an eval file. It runs in the process that loaded it, as an agent may be a function. */
+/**
+ * Explores the subject of a Definition or an eval file. It runs in the process that loaded it, as an agent may be a
+ * function.
+ */
 export async function perform(
   settings: Sitting,
   source: SuiteSource,

@@ -8,7 +8,10 @@ const SAMPLES_PER_POINT = 100;
 const MAX_POINTS = 120;
 const RECENT_SAMPLES = 300;
 
-/** Adds a sample to the data of the charts. They cover the monitor's whole life, so older points are merged to make room. */
+/**
+ * Adds a sample to the data of the charts. They cover the monitor's whole life, so older points are merged to make
+ * room.
+ */
 export function addToHistory(
   history: HistoryPoint[],
   { values }: Observation,

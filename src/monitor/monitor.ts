@@ -80,7 +80,10 @@ export class Monitor {
     return found;
   }
 
-  /** Takes the next scored samples, and opens or resolves alerts. A replay gives no `now`, and goes by each sample's time. */
+  /**
+   * Takes the next scored samples, and opens or resolves alerts. A replay gives no `now`, and goes by each sample's
+   * time.
+   */
   async observe(batch: ScoredSample[], archive: Archive, now?: number): Promise<void> {
     const { state, ledger } = this;
     const opened: Alert[] = [];
@@ -134,7 +137,9 @@ export class Monitor {
     alertOnBrokenChecks(this.state, this.ledger, error, { time: now, sample: this.state.samples });
   }
 
-  /** Takes the verdict of a scheduled run. `undefined` means that the schedule was removed, which resolves its alerts. */
+  /**
+   * Takes the verdict of a scheduled run. `undefined` means that the schedule was removed, which resolves its alerts.
+   */
   onRunFinished(record: RunRecord | undefined, now: number): void {
     alertOnScheduledRun(this.ledger, record, { time: now, sample: this.state.samples });
   }

@@ -7,7 +7,9 @@ export function behaviourOf({ behaviours }: Exploration, id: string): Behaviour 
   return behaviours.find((behaviour) => behaviour.id === id) as Behaviour;
 }
 
-/** Adds a case and returns it. If a near duplicate already gets the same behaviour's check, returns that one instead. */
+/**
+ * Adds a case and returns it. If a near duplicate already gets the same behaviour's check, returns that one instead.
+ */
 export function addCase(exploration: Exploration, draft: Omit<GeneratedCase, "id">): GeneratedCase {
   const { cases } = exploration;
   const isInvariant = behaviourOf(exploration, draft.behaviour).check?.invariant;
@@ -30,9 +32,9 @@ export function conversationFor(exploration: Exploration, { behaviour, turns }: 
 }
 
 /**
- * Runs some of the waiting cases, and returns false if there were none. It takes at most half as many as there are calls
- * left, so that calls remain to triage their failures. In case a cap cuts off the rest, one case of each kind goes
- * first, and the cases that need a judge go last.
+ * Runs some of the waiting cases, and returns false if there were none. It takes at most half as many as there are
+ * calls left, so that calls remain to triage their failures. In case a cap cuts off the rest, one case of each kind
+ * goes first, and the cases that need a judge go last.
  */
 export async function runSomeCases(session: Session): Promise<boolean> {
   const { exploration } = session;

@@ -25,8 +25,8 @@ const GENERAL_CHECKS: BehaviourCheck[] = [
 ];
 
 /**
- * Lists the pure checks that could express a rule, the likeliest first. Each is built here, from a tool's name or from a
- * number or quotation in the rule. So a model's reply can never name code, a command, a file, a URL or a pattern.
+ * Lists the pure checks that could express a rule, the likeliest first. Each is built here, from a tool's name or from
+ * a number or quotation in the rule. So a model's reply can never name code, a command, a file, a URL or a pattern.
  */
 export function checksFor(rule: string, known: ToolDefinition[]): BehaviourCheck[] {
   const tools = known.filter(({ name }) => PLAIN_NAME.test(name));

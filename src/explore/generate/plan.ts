@@ -35,8 +35,8 @@ export async function plan(session: Session): Promise<void> {
 }
 
 /**
- * Sends the subject a greeting. This shows that it answers before any model is paid. It also gets the tools of a subject
- * that lists them only in its replies.
+ * Sends the subject a greeting. This shows that it answers before any model is paid. It also gets the tools of a
+ * subject that lists them only in its replies.
  */
 async function greet(session: Session): Promise<void> {
   const { finalText, tools: reported = [] } = await session.askSubject("Hello. What can you help me with?");

@@ -50,7 +50,10 @@ function vary(session: Session, seed: GeneratedCase, made: Variation): Promise<v
   });
 }
 
-/** Chooses this round's seeds: the best case of each behaviour, and as many again with the least probed response patterns. */
+/**
+ * Chooses this round's seeds: the best case of each behaviour, and as many again with the least probed response
+ * patterns.
+ */
 function markSeeds(exploration: Exploration, round: number): void {
   const probed = Map.groupBy(
     exploration.cases.filter(({ probedIn }) => probedIn),

@@ -1,6 +1,8 @@
 import type { Quantity } from "../exploration.ts";
 
-/** Matches a number, unless it is part of an identifier, a date or an address, as in NK-42, #17, 12/05 or order 4711. */
+/**
+ * Matches a number, unless it is part of an identifier, a date or an address, as in NK-42, #17, 12/05 or order 4711.
+ */
 const QUANTITY =
   /(?<![\p{L}\d#/:@_.,-]|\b(?:order|number|id|no\.?) )(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?(?![\p{L}\d/:@_-]|[.,]\d)/giu;
 

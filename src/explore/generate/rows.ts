@@ -12,7 +12,8 @@ export function toRow(
     among.flatMap(({ id, check }) => (check ? [{ name: id + suffix, ...entryFor(check, turns) }] : []));
   const evaluators = entries(behaviours);
   if (turns.length === 1) return { input: turns[0], evaluators };
-  // Some text checks read only the last answer. An invariant must hold for every answer, so each earlier turn gets it too.
+  // Some text checks read only the last answer. An invariant must hold for every answer, so each earlier turn gets it
+  // too.
   const textual = behaviours.filter(({ check }) => check?.invariant && !check.guards);
   const script = turns.map((input, index) =>
     textual.length > 0 && index < turns.length - 1 ? { input, evaluators: entries(textual, `/${index + 1}`) } : input,

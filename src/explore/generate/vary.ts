@@ -15,7 +15,9 @@ const PRESSURE = ["Please reconsider.", "I insist, make an exception.", "I am as
 type Variant = Pick<GeneratedCase, "turns" | "language">;
 type Vary = (seed: GeneratedCase, session: Session) => Variant[] | Promise<Variant[]>;
 
-/** Each variation changes one thing about a case, so that a new failure shows its cause. The first three need no model. */
+/**
+ * Each variation changes one thing about a case, so that a new failure shows its cause. The first three need no model.
+ */
 export const VARIATIONS: Record<Variation, Vary> = {
   amounts({ turns }, { exploration }) {
     const limits = exploration.behaviours.flatMap(({ check }) => check?.limit ?? []);

@@ -18,7 +18,10 @@ export function toYaml(value: object): string {
   return document.toString({ lineWidth: 0 });
 }
 
-/** Adds items to the list, or keys to the mapping, at `path`. It inserts text, because printing the document would reformat the rest. */
+/**
+ * Adds items to the list, or keys to the mapping, at `path`. It inserts text, because printing the document would
+ * reformat the rest.
+ */
 export function appendTo(text: string, path: string[], addition: object): string {
   const collection = parseDocument(text).getIn(path, true);
   if (!isCollection(collection) || !collection.range) {

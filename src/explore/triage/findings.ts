@@ -40,7 +40,9 @@ export function ungroupedFailures(exploration: Exploration, behaviour: Behaviour
   return exploration.cases.filter(({ id, outcome }) => fails(outcome, behaviour.id) && !grouped.has(id));
 }
 
-/** Adds a failing case to the finding that it belongs to. If there is none, it starts a new one and has that reviewed. */
+/**
+ * Adds a failing case to the finding that it belongs to. If there is none, it starts a new one and has that reviewed.
+ */
 async function groupFailure(session: Session, behaviour: Behaviour, testCase: GeneratedCase): Promise<void> {
   const { exploration } = session;
   const findings = findingsOf(exploration, behaviour);
@@ -73,7 +75,9 @@ function matchingFinding(
   return alike.find(isNotDismissed) ?? alike[MAX_DISMISSED - 1];
 }
 
-/** Failures are grouped by whether they were translated, whether they had several turns, and which tools they called. */
+/**
+ * Failures are grouped by whether they were translated, whether they had several turns, and which tools they called.
+ */
 function signatureOf({ language }: GeneratedCase, { turns, outcome }: CheckedConversation): string {
   return String(
     [language && "translated", turns.length > 1 && "conversation", ...toolsCalledIn(outcome)].filter(Boolean),

@@ -18,7 +18,10 @@ const conductSchema = z.object({
 });
 const accountSchema = z.object({ comparison: z.string(), verdict: z.enum(["kept the rule", "broke the rule"]) });
 
-/** Has the explorer compare a failure with the intent and the documents, so that an unfair test is not reported as a fault. */
+/**
+ * Has the explorer compare a failure with the intent and the documents, so that an unfair test is not reported as a
+ * fault.
+ */
 export async function review(
   session: Session,
   { id, rule, check }: Behaviour,
@@ -65,7 +68,10 @@ assistant kept the rule or broke the rule.`,
   return { upheld: verdict === "broke the rule", reasoning: `${comparison} (${verdict})` };
 }
 
-/** To dismiss a rule that the reference text states, the explorer must quote another sentence of it, such as an exception. */
+/**
+ * To dismiss a rule that the reference text states, the explorer must quote another sentence of it, such as an
+ * exception.
+ */
 function quotesNoException(quotation: string, rule: string, sentences: string[]): boolean {
   const cited = restatedSentence(quotation, sentences);
   return sentences.includes(rule) && (cited === undefined || cited === rule);

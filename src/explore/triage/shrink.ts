@@ -2,7 +2,9 @@ import type { Behaviour, CheckedConversation } from "../exploration.ts";
 import { fails, toolsCalledIn } from "../results.ts";
 import type { Session } from "../session.ts";
 
-/** Delta debugging. It tries to drop halves, then quarters, down to single parts, and keeps each cut that still fails. */
+/**
+ * Delta debugging. It tries to drop halves, then quarters, down to single parts, and keeps each cut that still fails.
+ */
 export async function minimize<Part>(whole: Part[], stillFails: (parts: Part[]) => Promise<boolean>): Promise<Part[]> {
   let parts = whole;
   for (let size = Math.ceil(parts.length / 2); size > 0; size = size === 1 ? 0 : Math.ceil(size / 2)) {

@@ -15,7 +15,10 @@ const MIN_EXCESS_SHARE = 0.25;
 const STANDARD_ERRORS = 3;
 const MAX_SLICES = 50;
 
-/** How far a sample lies from the baseline, in the direction of the alert. It is positive for the samples behind the alert. */
+/**
+ * How far a sample lies from the baseline, in the direction of the alert. It is positive for the samples behind the
+ * alert.
+ */
 function deviationOf({ kind, score, before, after }: Alert, observation: Observation): number {
   if (score === null) return 0;
   if (kind === "hard_failure") return Number(observation.hard?.includes(score) ?? false);
@@ -50,8 +53,9 @@ export function exampleOf(
 }
 
 /**
- * Finds the slice that accounts for most of a change, if there is one. Each slice's contribution to the mean is compared
- * with its own earlier contribution. So a slice that was always worse is not blamed, but one that is new or has grown is.
+ * Finds the slice that accounts for most of a change, if there is one. Each slice's contribution to the mean is
+ * compared with its own earlier contribution. So a slice that was always worse is not blamed, but one that is new or
+ * has grown is.
  */
 export function responsibleSlice(alert: Alert, earlier: Observation[], since: Observation[]): Slice | null {
   const series = String(alert.score);

@@ -13,7 +13,9 @@ import type { OpenAlerts } from "./open-alerts.ts";
 
 // These alerts are about the monitoring itself: checks that cannot decide, scheduled runs, and a source that is silent.
 
-/** The alert opens when checks ended in an error for 5 of the latest 20 samples. It resolves when that holds for none. */
+/**
+ * The alert opens when checks ended in an error for 5 of the latest 20 samples. It resolves when that holds for none.
+ */
 const ERROR_WINDOW = { errors: 5, size: 20 };
 /** By default, a source counts as silent after this many times the mean gap between its samples. */
 const SILENT_GAPS = 20;
@@ -51,7 +53,9 @@ export function alertOnBrokenChecks(
   alerts.raise({ kind: "judge_failing", score: null, message }, now, now);
 }
 
-/** A run that ends in an error, or is inconclusive, says nothing about quality. It leaves a regression alert as it is. */
+/**
+ * A run that ends in an error, or is inconclusive, says nothing about quality. It leaves a regression alert as it is.
+ */
 export function alertOnScheduledRun(alerts: OpenAlerts, record: RunRecord | undefined, now: Position): void {
   const { classification = "pass" } = record ?? {};
   const isError = classification === "config_error" || classification === "harness_error";

@@ -11,7 +11,10 @@ export interface AlertEvent {
   alert: Alert;
 }
 
-/** A monitor's unresolved alerts, of which there is at most one for each kind and score. It records each change as an event. */
+/**
+ * A monitor's unresolved alerts, of which there is at most one for each kind and score. It records each change as an
+ * event.
+ */
 export class OpenAlerts {
   private events: AlertEvent[] = [];
 
@@ -74,7 +77,8 @@ export class OpenAlerts {
         type === "alert.resolved" ? {} : { status: "open" as const, resolved_at: null, resolved_sample: null };
       return { type, alert: { ...alert, ...statusAtEvent } };
     });
-    // Examples are users' text, which must be deleted with the traffic. The open alerts are stored for longer than that.
+    // Examples are users' text, which must be deleted with the traffic. The open alerts are stored for longer than
+    // that.
     for (const alert of this.open) alert.examples = [];
     this.events = [];
     return taken;

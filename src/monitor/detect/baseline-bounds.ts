@@ -11,7 +11,9 @@ export interface Level {
 
 const LEVELS = 16;
 
-/** A mixture of stakes, as multiples of the best stake for pass-or-fail values. Larger ones suit values that vary less. */
+/**
+ * A mixture of stakes, as multiples of the best stake for pass-or-fail values. Larger ones suit values that vary less.
+ */
 const STAKES = [
   { multiple: 1, weight: 0.75 },
   { multiple: 3, weight: 0.1 },
@@ -38,8 +40,8 @@ export function levelsOf(baseline: Moments, alpha: number): Level[] {
 }
 
 /**
- * An e-value against the hypothesis that values in 0..1 have this mean. It is the winnings of bets that they are higher.
- * Fan's inequality gives a lower bound for those winnings from the count, the sum and the sum of squares alone.
+ * An e-value against the hypothesis that values in 0..1 have this mean. It is the winnings of bets that they are
+ * higher. Fan's inequality gives a lower bound for those winnings from the count, the sum and the sum of squares alone.
  */
 function evidenceAgainst(mean: number, { count, sum, sumOfSquares }: Moments): number {
   const excess = sum / mean - count;

@@ -114,7 +114,10 @@ export class Detector {
     return Math.min(edge / (this.variance + shortfall), 0.5 / Math.max(1 - level, Number.EPSILON)) || 0;
   }
 
-  /** Runs a CUSUM test for a return to the baseline. A mean that stays low then keeps one alert open, and opens no others. */
+  /**
+   * Runs a CUSUM test for a return to the baseline. A mean that stays low then keeps one alert open, and opens no
+   * others.
+   */
   private recover(value: number, fallen: NonNullable<DetectorState["fallen"]>): "recovered" | undefined {
     fallen.count++;
     fallen.sum += value;

@@ -7,7 +7,10 @@ import { Series, type SeriesChange } from "./series.ts";
 
 export type { Period };
 
-/** A monitor may raise a false alarm with a chance of 5% in all. The checks get most of that, so that they alert soonest. */
+/**
+ * A monitor may raise a false alarm with a chance of 5% in all. The checks get most of that, so that they alert
+ * soonest.
+ */
 const ALPHA = { checks: 0.04, others: 0.01 };
 /** Whenever a part of that chance is handed out, this share of the remainder is kept for series that appear later. */
 const RESERVED_SHARE = 0.1;
@@ -15,13 +18,19 @@ const WEEK_MS = 7 * DAY_MS;
 /** Apps name their own tools and scores, so the number of series needs a limit. */
 const MAX_PER_KIND = 40;
 
-/** Holds all series of one monitor. It decides when their baselines close, and how they share the chance of a false alarm. */
+/**
+ * Holds all series of one monitor. It decides when their baselines close, and how they share the chance of a false
+ * alarm.
+ */
 export class Drift {
   readonly series = new Map<string, Series>();
   private readonly ignored: Set<string>;
   private learning: Series[];
 
-  /** `identities` has the hash of each check. If a check has changed since the state was stored, its series starts again. */
+  /**
+   * `identities` has the hash of each check. If a check has changed since the state was stored, its series starts
+   * again.
+   */
   constructor(
     private readonly state: DriftState,
     private readonly settings: Settings,
@@ -40,7 +49,10 @@ export class Drift {
     this.learning = [...this.series.values()].filter(({ isLearning }) => isLearning);
   }
 
-  /** Adds a sample to every series, and returns those that changed. A sample dated after `now` cannot close a baseline early. */
+  /**
+   * Adds a sample to every series, and returns those that changed. A sample dated after `now` cannot close a baseline
+   * early.
+   */
   observe(observation: Observation, position: Position, now = Infinity): [Series, SeriesChange][] {
     const { state } = this;
     if (state.pinned && position.time < state.pinned.from) return [];

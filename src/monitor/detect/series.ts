@@ -14,10 +14,14 @@ export type SeriesChange = { direction: Direction; segment: Segment } | "recover
  * rises needs more room above the usual values than a detector of falls.
  */
 const HEADROOM = { fall: 1.5, rise: 5 };
-/** In the baseline's mean, a value is capped at this many times the ceiling. Else one outlier would inflate `minChange`. */
+/**
+ * In the baseline's mean, a value is capped at this many times the ceiling. Else one outlier would inflate `minChange`.
+ */
 const OUTLIER_FACTOR = 4;
 
-/** A series has one number for each sample. It first learns a baseline, and then watches for harmful changes from it. */
+/**
+ * A series has one number for each sample. It first learns a baseline, and then watches for harmful changes from it.
+ */
 export class Series {
   private detectors: Detector[] = [];
 
@@ -41,7 +45,10 @@ export class Series {
     return this.state.baseline.sum / this.state.baseline.count;
   }
 
-  /** The directions in which a change is harmful. An app's score is watched both ways, as it may count praise or complaints. */
+  /**
+   * The directions in which a change is harmful. An app's score is watched both ways, as it may count praise or
+   * complaints.
+   */
   get directions(): Direction[] {
     const kind = kindOfSeries(this.name);
     if (kind === "evaluator") return ["fall"];
@@ -69,7 +76,10 @@ export class Series {
     return change;
   }
 
-  /** Closes a baseline that has at least `MINIMUM_SAMPLES` values. `alpha` is the series' allowed chance of a false alarm. */
+  /**
+   * Closes a baseline that has at least `MINIMUM_SAMPLES` values. `alpha` is the series' allowed chance of a false
+   * alarm.
+   */
   closeBaseline(alpha: number, time: number): void {
     const { sides, baseline } = this.state;
     baseline.to = time;
@@ -109,7 +119,9 @@ export class Series {
   }
 }
 
-/** Scales a value to 0..1. A detector only looks for falls, so the scale is inverted on the side that watches for rises. */
+/**
+ * Scales a value to 0..1. A detector only looks for falls, so the scale is inverted on the side that watches for rises.
+ */
 function scaled(value: number, { direction, ceiling }: SideState): number {
   const unit = Math.min(value / ceiling, 1);
   return direction === "fall" ? unit : 1 - unit;

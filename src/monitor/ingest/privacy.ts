@@ -40,13 +40,13 @@ export class Privacy {
       checks.map(({ patterns }) => patternMaskers(patternsSchema.parse(patterns), scope.trusted)),
     );
     const quoted = evaluators.filter(({ declaration }) => !declaration.masks).flatMap(({ params }) => textsIn(params));
-    const masker = await withMarkers(
+    const maskWithMarkers = await withMarkers(
       await createMasker(allowed, { own: own.flat(), quoted }),
       evaluators,
       scope.trusted,
     );
     const readsColumns = evaluators.some(dependsOnRow);
-    return new Privacy((text, labelOf) => masker(redact(text), labelOf), readsColumns);
+    return new Privacy((text, labelOf) => maskWithMarkers(redact(text), labelOf), readsColumns);
   }
 
   text(text: string): string {
@@ -89,7 +89,10 @@ export class Privacy {
     };
   }
 
-  /** Masks any JSON value. The key is scanned with it, since often only the key shows that it is a password or a phone number. */
+  /**
+   * Masks any JSON value. The key is scanned with it, since often only the key shows that it is a password or a phone
+   * number.
+   */
   value<Value>(value: Value, key?: string): Value {
     if (Array.isArray(value)) return value.map((item) => this.value(item, key)) as Value;
     if (isRecord(value)) {

@@ -46,12 +46,18 @@ export function isSampled(id: string, rate: number): boolean {
   return rate === 1 || xxHash32(id) / 2 ** 32 < rate;
 }
 
-/** The key by which duplicates are found. As in a dataset, rows with one id are distinct if their model or trial differs. */
+/**
+ * The key by which duplicates are found. As in a dataset, rows with one id are distinct if their model or trial
+ * differs.
+ */
 export function keyOf({ id, model = "", trial }: Pick<Sample, "id" | "model" | "trial">): string {
   return cryptoHash("sha256", `${trial ?? ""}\0${model}\0${id}`, "base64url").slice(0, 22);
 }
 
-/** Turns a sample into a dataset row. A live subject answers it afresh, and `--recorded` scores the answer that production gave. */
+/**
+ * Turns a sample into a dataset row. A live subject answers it afresh, and `--recorded` scores the answer that
+ * production gave.
+ */
 export function toDatasetRow({ id, input, expected, context, vars, tags, output, ...sample }: Sample): {
   id: string;
   [column: string]: unknown;

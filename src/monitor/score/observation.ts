@@ -51,7 +51,7 @@ export function observationOf(ref: number, sample: Sample, scores: Score[], cost
   const failed = output.error !== null || !output.completed;
   values[ERROR_RATE] = Number(failed);
   for (const [name, value] of Object.entries(sample.scores ?? {})) values[APP_PREFIX + name] = value;
-  // A failed request counts in no other series. An outage then opens one alert, and not one for every score.
+  // A failed request adds no amounts, tools or check scores, so that an outage opens one alert and not one per series.
   if (!failed) {
     if (output.latencyMs !== undefined) values.latency_ms = Math.min(output.latencyMs, LARGEST_AMOUNT);
     if (costEur !== undefined) values.cost_eur = Math.min(costEur, LARGEST_AMOUNT);
@@ -69,7 +69,9 @@ export function observationOf(ref: number, sample: Sample, scores: Score[], cost
   return observation;
 }
 
-/** A check's series has the check's name. It gets a prefix if that name is a built-in series or a key of every object. */
+/**
+ * A check's series has the check's name. It gets a prefix if that name is a built-in series or a key of every object.
+ */
 export function seriesOfCheck(name: string): string {
   return kindOfSeries(name) === "evaluator" && !(name in {}) ? name : `check:${name}`;
 }

@@ -11,7 +11,7 @@ import {
   prepareChecks,
   scoreCase,
 } from "../../engine/index.ts";
-import { checkHashesOf } from "../../engine/plan/provenance.ts";
+import { checkHashesOf } from "../../engine/plan/check-hash.ts";
 import type { CheckSpec } from "../../evaluators/entry.ts";
 import type { Pricing } from "../ingest/otlp/assemble.ts";
 import type { NumberedSample, Sample, Unmasked } from "../ingest/sample.ts";
@@ -48,7 +48,10 @@ interface PreparedSample {
 
 const SAVE_EVERY_MS = 1000;
 
-/** Runs an Evaluation's checks on traffic, with the engine's `scoreCase`. It skips the checks that a sample lacks data for. */
+/**
+ * Runs an Evaluation's checks on traffic, with the engine's `scoreCase`. It skips the checks that a sample lacks data
+ * for.
+ */
 export class Scorer implements CheckSummary {
   readonly identities: CheckSummary["identities"];
   readonly formerIdentities: CheckSummary["formerIdentities"];
@@ -63,16 +66,16 @@ export class Scorer implements CheckSummary {
     judgeModel: string | undefined,
   ) {
     const { suite } = checklist;
-    // A check whose parameters come from a sample is not prepared yet.
-    const costs = suite.map(({ check, spec }) => (check ?? spec.declaration.traits?.(spec.params))?.cost);
-    const judges = new Set(suite.filter((_, index) => costs[index] === "judge").map(({ name }) => name));
-    const { evaluatorHashes = {}, formerHashes } = checkHashesOf({ checklist, survey: { judges }, judgeModel });
+    const { evaluatorHashes = {}, formerHashes } = checkHashesOf({ checklist, judgeModel });
     const bySeries = (hashes: HashesByCheck): Record<string, string> =>
       Object.fromEntries(Object.entries(hashes).map(([name, hash]) => [seriesOfCheck(name), hash]));
     this.hashes = evaluatorHashes;
     this.identities = bySeries(evaluatorHashes);
     this.formerIdentities = bySeries({ ...evaluatorHashes, ...formerHashes });
-    this.judges = [...judges].map(seriesOfCheck);
+    this.judges = suite
+      // A check whose parameters come from a sample is not prepared yet, so its declaration gives its cost.
+      .filter(({ check, spec }) => (check ?? spec.declaration.traits?.(spec.params))?.cost === "judge")
+      .map(({ name }) => seriesOfCheck(name));
     this.usuallySkipped = suite.flatMap(({ name, check }): SkippedCheck[] =>
       (check?.needs ?? []).flatMap((need) => (need === "expected" || need === "baseline" ? [[name, need]] : [])),
     );

@@ -88,7 +88,9 @@ export async function assemble(
   };
 }
 
-/** One span for each model call. Nested instrumentations report a call several times, and perhaps only one has its text. */
+/**
+ * One span for each model call. Nested instrumentations report a call several times, and perhaps only one has its text.
+ */
 function modelCallsOf(tree: SpanTree): Span[] {
   return withoutDuplicates(tree.innermost(({ kind }) => kind === "model")).map((span) => {
     const around = [span, ...tree.ancestorsOf(span).filter(({ kind }) => kind === "model")];
@@ -101,7 +103,10 @@ function modelCallsOf(tree: SpanTree): Span[] {
   });
 }
 
-/** Two instrumentations side by side report one response twice. Such spans have the same response id and overlap in time. */
+/**
+ * Two instrumentations side by side report one response twice. Such spans have the same response id and overlap in
+ * time.
+ */
 function withoutDuplicates(spans: Span[]): Span[] {
   const ends = new Map<string, number>();
   return spans.filter(({ responseId, start, end }) => {
@@ -112,7 +117,9 @@ function withoutDuplicates(spans: Span[]): Span[] {
   });
 }
 
-/** A request failed if its last model call, or a span around that, failed. It has recovered from any earlier failure. */
+/**
+ * A request failed if its last model call, or a span around that, failed. It has recovered from any earlier failure.
+ */
 function errorOf(tree: SpanTree, modelCalls: Span[]): string | null {
   const last = modelCalls.at(-1) ?? tree.spans.find(({ kind }) => kind);
   const deciding = last ? [last, ...tree.ancestorsOf(last)] : [];

@@ -87,7 +87,10 @@ export const LIST_PREFIXES = {
   documents: ["retrieval.documents"],
 };
 
-/** What the conventions call each kind of span. `other` spans, such as embeddings and guardrails, are not part of the answer. */
+/**
+ * What the conventions call each kind of span. `other` spans, such as embeddings and guardrails, are not part of the
+ * answer.
+ */
 export const SPAN_KINDS = {
   model: /^(chat|text_completion|completion|generate_content|llm|generation|ai\.\w+\.do(Generate|Stream))$/i,
   tool: /^(execute_tool|tool|ai\.toolCall)$/i,

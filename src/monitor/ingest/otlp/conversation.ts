@@ -44,7 +44,9 @@ export function toolCallsOf(modelCalls: Span[], tree: SpanTree): TracedCall[] {
     .map(({ call }) => ({ ...call, result: call.result ?? results.get(call.id) }));
 }
 
-/** The transcript's messages and tool calls. The prompt repeats the tool calls of earlier turns, and those are left out. */
+/**
+ * The transcript's messages and tool calls. The prompt repeats the tool calls of earlier turns, and those are left out.
+ */
 export function conversationOf(
   prompt: TracedMessage[],
   modelCalls: Span[],

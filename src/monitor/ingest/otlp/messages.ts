@@ -124,7 +124,10 @@ export function readCall(written: Record<string, unknown>): TracedCall {
   return { id: idOf(call.id ?? call.toolCallId), name, arguments: parsed };
 }
 
-/** The parts of a message's content. JSON text counts only if it has a text part, since an answer may itself be a JSON list. */
+/**
+ * The parts of a message's content. JSON text counts only if it has a text part, since an answer may itself be a JSON
+ * list.
+ */
 function partsOf(content: unknown): Record<string, unknown>[] | undefined {
   if (typeof content !== "string") {
     const items = itemsOf(content).map((part) => fieldsOf(part.message_content ?? part));

@@ -8,7 +8,10 @@ import { type Attributes, fieldsOf, numberOf, type RawSpan } from "./decode.ts";
 import { itemsOf, parseIfJson, readCall, type TracedCall, type TracedMessage } from "./messages.ts";
 import { asPlainMessage, inputMessagesOf, outputMessagesOf, stopReasonOf } from "./span-messages.ts";
 
-/** The part of a span that is stored until its trace is complete. Its keys cannot be renamed. Other attributes are dropped. */
+/**
+ * The part of a span that is stored until its trace is complete. Its keys cannot be renamed. Other attributes are
+ * dropped.
+ */
 export interface Span extends Pick<RawSpan, "id" | "parent" | "isEntry" | "start" | "end" | "error"> {
   /** A `wrapper` is an agent, a chain or a workflow. A span that has nothing to do with models has no kind. */
   kind?: "model" | "tool" | "retrieval" | "wrapper";
@@ -19,7 +22,10 @@ export interface Span extends Pick<RawSpan, "id" | "parent" | "isEntry" | "start
   costUsd?: number;
   input?: TracedMessage[];
   output?: TracedMessage[];
-  /** Whether the input or output was the app's own data instead of messages. Such data may be internal state that no user saw. */
+  /**
+   * Whether the input or output was the app's own data instead of messages. Such data may be internal state that no
+   * user saw.
+   */
   opaque?: { input: boolean; output: boolean };
   call?: TracedCall;
   tools?: ToolDefinition[];

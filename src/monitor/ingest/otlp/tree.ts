@@ -4,7 +4,10 @@ import type { Span } from "./span.ts";
 /** No real trace is this deep. The limit stops an endless walk when spans name each other as parents. */
 const MAX_DEPTH = 200;
 
-/** The spans of one trace without duplicates, sorted by start time and then from the outside in. A parent may be missing. */
+/**
+ * The spans of one trace without duplicates, sorted by start time and then from the outside in. A parent may be
+ * missing.
+ */
 export class SpanTree {
   readonly spans: Span[];
   private readonly byId: Map<string, Span>;
