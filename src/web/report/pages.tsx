@@ -4,7 +4,6 @@ import type { CaseList as ChangedIds } from "../../core/model/comparison.ts";
 import { type RunRecord, worstOf } from "../../core/model/run.ts";
 import { hashOf } from "../../core/util/hash.ts";
 import { formatCount } from "../../reports/format.ts";
-import type { Reportable } from "../../reports/junit.ts";
 import { CLI_WORDING } from "../../reports/remedies.ts";
 import { answerColumns, CaseDetail, CaseHeading } from "../components/case-detail.tsx";
 import { CaseList, CaseTableRow } from "../components/case-list.tsx";
@@ -16,55 +15,70 @@ import { RunDetail } from "../components/run-detail.tsx";
 import { VerdictBadge } from "../components/status.tsx";
 import { SuiteCard } from "../components/suite-card.tsx";
 import { countOf } from "../components/text.tsx";
-import { type CaseCell, type CaseRow, candidateNames } from "../data/case-row.ts";
+import type { CaseCell, CaseRow } from "../data/case-row.ts";
 import { STATUS_FILTERS } from "../data/selection.ts";
 import { type Links, withQuery } from "../links.ts";
-import type { PickedCase, RunTotals } from "./pick-cases.ts";
+import type { CountedRun, PickedCase } from "./pick-cases.ts";
 
 const CHANGES_SHOWN = 25;
 
-/** A case whose transcripts are already HTML. That is the slow part, and a report may be assembled several times. */
+/** About how many bytes the heading and links around a case's page take. */
+const CASE_HEADING_BYTES = 500;
+
+/** A case as HTML. Rendering it is the slow part, so it is done once, although a report may be assembled several times. */
 export interface RenderedCase extends Pick<PickedCase, "run" | "passed" | "row"> {
   /** The link to the case's page. */
   href: string;
-  html: string;
+  rowHtml: string;
+  detailHtml: string;
+  /** About how many bytes the case adds to the report. */
+  size: number;
 }
 
 export function renderCase({ run, passed, row, results, omittedResults }: PickedCase): RenderedCase {
+  const href = `#case-${hashOf([run.record.id, row.id])}`;
+  const rowHtml = String(
+    <CaseTableRow
+      row={row}
+      href={href}
+      cells={run.candidates.map((name) => [name, row.cells.get(name)])}
+      facets={facetsOf(row)}
+    />,
+  );
   const columns = answerColumns(
     run.record,
     results.map(({ result }) => result),
   );
-  const body = (
+  const detailHtml = String(
     <>
       {omittedResults > 0 && (
         <p class="notice">This report leaves out {countOf(omittedResults, "result")} of this case.</p>
       )}
       <CaseDetail columns={columns} wording={CLI_WORDING} />
-    </>
+    </>,
   );
-  return { run, passed, row, href: `#case-${hashOf([run.record.id, row.id])}`, html: String(body) };
+  const size = Buffer.byteLength(rowHtml) + Buffer.byteLength(detailHtml) + CASE_HEADING_BYTES;
+  return { run, passed, row, href, rowHtml, detailHtml, size };
 }
 
 interface ReportContents {
-  runs: Reportable[];
+  runs: CountedRun[];
   /** How many runs did not fit. */
   omittedRuns: number;
   cases: RenderedCase[];
-  totals: Map<Reportable, RunTotals>;
 }
 
 /** Every page of a report, in one document. Its script shows the page that the address names. */
-export function assembleReport({ runs, omittedRuns, cases, totals }: ReportContents): string {
+export function assembleReport({ runs, omittedRuns, cases }: ReportContents): string {
   const links = reportLinks(runs, cases);
   const casesByRun = Map.groupBy(cases, ({ run }) => run);
   const hasIndex = runs.length !== 1 || omittedRuns > 0;
   return String(
     <Document title={hasIndex ? "Runs" : (runs[0]?.record.suite ?? "")} isReport>
       {hasIndex && <IndexPage records={runs.map(({ record }) => record)} omittedRuns={omittedRuns} links={links} />}
-      {[...totals].slice(0, runs.length).map(([run, runTotals]) => {
-        const props = { record: run.record, cases: casesByRun.get(run) ?? [], links };
-        return [<RunPage {...props} totals={runTotals} />, <ComparisonPages {...props} />, <CasePages {...props} />];
+      {runs.map((run) => {
+        const props = { run, cases: casesByRun.get(run) ?? [], links };
+        return [<RunPage {...props} />, <ComparisonPages {...props} />, <CasePages {...props} />];
       })}
     </Document>,
   );
@@ -100,15 +114,15 @@ function IndexPage({ records, omittedRuns, links }: { records: RunRecord[]; omit
 }
 
 interface RunPagesProps {
-  record: RunRecord;
+  run: CountedRun;
   cases: RenderedCase[];
   links: Links;
 }
 
-function RunPage({ record, cases, links, totals }: RunPagesProps & { totals: RunTotals }) {
-  const candidates = candidateNames(record, totals.candidates);
+function RunPage({ run, cases, links }: RunPagesProps) {
+  const { record, candidates, caseCount } = run;
   const listHref = links.cases(record.id);
-  const caseList = totals.cases > 0 && (
+  const caseList = caseCount > 0 && (
     <CaseList
       record={record}
       anchor={listHref.slice(1)}
@@ -116,7 +130,7 @@ function RunPage({ record, cases, links, totals }: RunPagesProps & { totals: Run
       filter={{}}
       links={links}
       total={cases.length}
-      notice={cases.length < totals.cases && <OmittedCasesNotice cases={cases} totals={totals} />}
+      notice={cases.length < caseCount && <OmittedCasesNotice run={run} cases={cases} />}
       // The script fills this in and shows it.
       footer={
         <footer hidden>
@@ -124,14 +138,7 @@ function RunPage({ record, cases, links, totals }: RunPagesProps & { totals: Run
         </footer>
       }
     >
-      {cases.map(({ row, href }) => (
-        <CaseTableRow
-          row={row}
-          href={href}
-          cells={candidates.map((name) => [name, row.cells.get(name)])}
-          facets={facetsOf(row)}
-        />
-      ))}
+      {cases.map(({ rowHtml }) => raw(rowHtml))}
     </CaseList>
   );
   return (
@@ -141,12 +148,12 @@ function RunPage({ record, cases, links, totals }: RunPagesProps & { totals: Run
   );
 }
 
-function OmittedCasesNotice({ cases, totals }: { cases: RenderedCase[]; totals: RunTotals }) {
-  const failures = totals.notPassed - cases.filter(({ passed }) => !passed).length;
-  const passes = totals.cases - cases.length - failures;
+function OmittedCasesNotice({ run, cases }: Omit<RunPagesProps, "links">) {
+  const failures = run.notPassedCount - cases.filter(({ passed }) => !passed).length;
+  const passes = run.caseCount - cases.length - failures;
   return (
     <p class="notice">
-      To stay under 10 MB, this report holds {formatCount(cases.length)} of {countOf(totals.cases, "case")}. It leaves
+      To stay under 10 MB, this report holds {formatCount(cases.length)} of {countOf(run.caseCount, "case")}. It leaves
       out {formatCount(failures)} that did not pass and {formatCount(passes)} that passed. The verdict and scores cover
       them all, and <code>proofmark view</code> shows them all.
     </p>
@@ -154,7 +161,8 @@ function OmittedCasesNotice({ cases, totals }: { cases: RenderedCase[]; totals: 
 }
 
 /** A page for each candidate that the run compared with its baseline candidate. */
-function ComparisonPages({ record: { id, suite, baseline, candidates }, cases, links }: RunPagesProps) {
+function ComparisonPages({ run, cases, links }: RunPagesProps) {
+  const { id, suite, baseline, candidates } = run.record;
   if (baseline === undefined) return null;
   const rows = new Map(cases.map(({ row }) => [row.id, row]));
   const changedCases = ({ ids, count }: ChangedIds): ChangedCases => {
@@ -184,10 +192,10 @@ function ComparisonPages({ record: { id, suite, baseline, candidates }, cases, l
   );
 }
 
-function CasePages({ record, cases, links }: RunPagesProps) {
+function CasePages({ run: { record }, cases, links }: RunPagesProps) {
   const listHref = links.cases(record.id);
   const total = formatCount(cases.length);
-  return cases.map(({ row, href, html }, index) => (
+  return cases.map(({ row, href, detailHtml }, index) => (
     <Page href={href}>
       <CaseHeading record={record} caseId={row.id} links={links} listHref={listHref}>
         <PreviousNext
@@ -196,13 +204,13 @@ function CasePages({ record, cases, links }: RunPagesProps) {
           next={cases[index + 1]?.href}
         />
       </CaseHeading>
-      {raw(html)}
+      {raw(detailHtml)}
     </Page>
   ));
 }
 
 /** Links to the pages within the report. */
-function reportLinks(runs: Reportable[], cases: RenderedCase[]): Links {
+function reportLinks(runs: CountedRun[], cases: RenderedCase[]): Links {
   const runNumbers = new Map(runs.map(({ record }, index) => [record.id, index + 1]));
   const caseHrefs = new Map(cases.map(({ run, row, href }) => [`${run.record.id}\0${row.id}`, href]));
   return {

@@ -3,7 +3,7 @@ import { parseExactly, toJson } from "../../core/util/long-integers.ts";
 import type { Reportable } from "../../reports/junit.ts";
 import { CLI_WORDING } from "../../reports/remedies.ts";
 import { countOf } from "../components/text.tsx";
-import { CaseRow } from "../data/case-row.ts";
+import { CaseRow, candidateNames } from "../data/case-row.ts";
 import { orderCases } from "../data/selection.ts";
 
 /** More cases could not fit in a report, and would make it slow to open. */
@@ -14,8 +14,15 @@ const MAX_MESSAGES = 400;
 /** In characters of JSON. One case with many long trials must not crowd out all the others. */
 const MAX_CASE_SIZE = 1_000_000;
 
+/** A run with the counts of all its cases, whether or not they were picked. */
+export interface CountedRun extends Reportable {
+  caseCount: number;
+  notPassedCount: number;
+  candidates: string[];
+}
+
 export interface PickedCase {
-  run: Reportable;
+  run: CountedRun;
   passed: boolean;
   /** Covers every result of the case, including the omitted ones. */
   row: CaseRow;
@@ -23,26 +30,25 @@ export interface PickedCase {
   omittedResults: number;
 }
 
-/** Counts all of a run's cases, whether or not they were picked. */
-export interface RunTotals {
-  cases: number;
-  notPassed: number;
-  candidates: string[];
-}
-
 interface PickedCases {
   /** The most worth reading come first: failures before passes, with the runs taking turns. */
   cases: PickedCase[];
-  totals: Map<Reportable, RunTotals>;
+  runs: CountedRun[];
 }
 
 /** Picks the cases for a report. It reads the runs twice, and never holds much more than `capacity` characters of them. */
-export async function pickCases(runs: Reportable[], capacity: number): Promise<PickedCases> {
-  const totals = new Map<Reportable, RunTotals>();
+export async function pickCases(given: Reportable[], capacity: number): Promise<PickedCases> {
+  const runs: CountedRun[] = [];
   const ranked: (PickedCase & { rank: number })[] = [];
-  for (const run of runs) {
-    const { ids, notPassed, candidates } = await orderCases(run.results());
-    totals.set(run, { cases: ids.length, notPassed, candidates });
+  for (const each of given) {
+    const { ids, notPassed, candidates } = await orderCases(each.results());
+    const run = {
+      ...each,
+      caseCount: ids.length,
+      notPassedCount: notPassed,
+      candidates: candidateNames(each.record, candidates),
+    };
+    runs.push(run);
     for (const [rank, id] of ids.slice(0, MAX_CASES).entries()) {
       ranked.push({ run, rank, passed: rank >= notPassed, row: new CaseRow(id), results: [], omittedResults: 0 });
     }
@@ -65,7 +71,7 @@ export async function pickCases(runs: Reportable[], capacity: number): Promise<P
       }
     }
   }
-  return { cases: ranked, totals };
+  return { cases: ranked, runs };
 }
 
 /** Returns by how much the case grew. When the case is too large, the results that passed are the first to go. */
