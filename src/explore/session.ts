@@ -4,6 +4,7 @@ import { kindOfError, ProofmarkError, storeError, toProofmarkError } from "../co
 import type { CaseResult } from "../core/model/result.ts";
 import { addSpend, type Call, type Spend } from "../core/model/spend.ts";
 import { isOutage, type Transcript } from "../core/model/transcript.ts";
+import { hasUserCode } from "../core/user-code/modules.ts";
 import { clip } from "../core/util/text.ts";
 import { Budget, callSubject, discardStaleVerdicts, execute, memoryJournal, planRun } from "../engine/index.ts";
 import { DEFAULT_EUR } from "./allowance.ts";
@@ -131,7 +132,10 @@ export class Session {
     const testCase = { id: "0", input, vars: {}, tags: [], ...this.exploration.fixture };
     subject.check(testCase);
     const call = this.call("subject");
-    const transcript = await callSubject(subject, testCase, { trial: 1, call, simulator: call }, gateway);
+    const transcript = await withLateErrors(
+      () => callSubject(subject, testCase, { trial: 1, call, simulator: call }, gateway),
+      call.signal,
+    );
     if (!isOutage(transcript)) return transcript;
     throw new ProofmarkError("transcript_error", `The subject reported: ${clip(String(transcript.error), 2000)}`);
   }
@@ -203,6 +207,17 @@ export class Session {
     if (caps.eur === undefined || billed.every(({ eur }) => eur !== null)) return;
     throw new ProofmarkError("price_unknown", "A call had no known cost, so the budget cannot be kept");
   }
+}
+
+/** As in a run, an error in work that the user's agent left running fails the call, instead of crashing the process. */
+async function withLateErrors<Result>(work: () => Promise<Result>, signal: AbortSignal): Promise<Result> {
+  if (!hasUserCode()) return work();
+  using watch = new (await import("../engine/execute/late-errors.ts")).LateErrorWatch();
+  const errors: ProofmarkError[] = [];
+  const result = await watch.follow(work, (error) => errors.push(error));
+  await watch.settle(signal);
+  if (errors[0]) throw errors[0];
+  return result;
 }
 
 /** The part of `total` that `earlier` does not include. */

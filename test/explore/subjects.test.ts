@@ -119,3 +119,13 @@ test("a skill runs on --subject-model, and is promoted with it", async () => {
     candidates: [{ model: "small" }],
   });
 });
+
+test("an agent whose greeting leaves work that throws stops the exploration before any model is called", async () => {
+  const agent = `export default () => {
+  setTimeout(() => { throw new Error("stray"); }, 20);
+  return "Hello.";
+};`;
+  using place = shop({}, { "stray.ts": agent });
+  const { exitCode, summary } = await place.cli("no leaks", "--subject", "agent:stray.ts");
+  expect([exitCode, codesOf(summary), place.gateway.requests.length]).toEqual([3, ["uncaught_error"], 0]);
+});
