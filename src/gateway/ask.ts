@@ -7,45 +7,51 @@ import { toJson } from "../core/util/long-integers.ts";
 import { redact, redactPieces, secretsIn } from "../core/util/redact.ts";
 import { quote } from "../core/util/text.ts";
 import type { ChatMessage, ChatReply, ChatRequest, Question } from "./gateway.ts";
-import type { Client, ModelCall } from "./http/client.ts";
+import type { ModelCall, ModelClient } from "./http/client.ts";
 import { GatewayError } from "./http/faults.ts";
-import { chatBody } from "./openai/chat-request.ts";
-import { responseFormat } from "./openai/response-format.ts";
-import { type Reading, readAnswer } from "./read-answer.ts";
-import type { CachedVerdicts } from "./verdicts.ts";
+import type { JudgeCache } from "./judge-cache.ts";
+import { chatBody, responseFormat } from "./openai/chat-request.ts";
+import { type ParsedAnswer, readAnswer } from "./read-answer.ts";
 
-/** Gets one valid JSON object from a model, or from the cache. */
-export class Asker {
+/** Asks a model for one JSON object that fits a schema, and uses the judge cache where it can. */
+export class JsonAsker {
   /** The models that ran without the temperature asked for. */
   readonly withoutTemperature = new Set<string>();
-  private readonly underway = new Map<string, Promise<void>>();
-  /** By model: a cached question that is being asked again, to learn whether the other cached answers still hold. */
+  /** The questions being asked now, by their cache key. */
+  private readonly inFlight = new Map<string, Promise<void>>();
+  /**
+   * For each model, a cached question that is being asked again to learn whether the model has changed. Other questions
+   * wait for it.
+   */
   private readonly rechecks = new Map<string, Promise<void>>();
 
   constructor(
-    private readonly client: Client,
-    private readonly verdicts?: CachedVerdicts,
+    private readonly client: ModelClient,
+    private readonly judgeCache?: JudgeCache,
   ) {}
 
   async ask<Answer>(question: Question<Answer>, call: ModelCall): Promise<Answer> {
-    const { verdicts } = this;
+    const { judgeCache } = this;
     const { model, schema } = question;
     const request = this.requestFor(question);
-    if (!verdicts || question.temperature !== undefined) return (await this.askModel(request, schema, call)).answer;
+    if (!judgeCache || question.temperature !== undefined) return (await this.askModel(request, schema, call)).answer;
 
     const route = this.client.route(model);
     const key = createHash("sha256")
       .update(toJson([route.baseUrl, chatBody(route.remoteModel, request)]))
       .digest("hex");
-    // The same question twice in one run gets one answer, as it will in the next run.
-    if (verdicts.reuse && this.underway.has(key)) await this.underway.get(key);
-    while (this.rechecks.has(model)) await abortable(this.rechecks.get(model) as Promise<void>, call.signal);
+    // Wait for the same question if it is in flight, so that both get one answer, as they will from the cache next
+    // time.
+    if (judgeCache.reuse && this.inFlight.has(key)) await this.inFlight.get(key);
+    for (let recheck = this.rechecks.get(model); recheck; recheck = this.rechecks.get(model)) {
+      await abortable(recheck, call.signal);
+    }
     call.signal.throwIfAborted();
-    const entry = verdicts.find(route, key);
+    const entry = judgeCache.find(route, key);
     const cached = entry && schema.safeParse(entry.json);
-    if (cached?.success && verdicts.isConfirmed(route)) {
+    if (cached?.success && judgeCache.isConfirmed(route)) {
       if (entry?.withoutTemperature) this.withoutTemperature.add(model);
-      const answeredBy = verdicts.modelOf(route);
+      const answeredBy = judgeCache.modelOf(route);
       if (answeredBy !== undefined) call.noteModel?.(model, answeredBy);
       call.record({ ...noSpend(), cachedCalls: 1 });
       return cached.data;
@@ -53,17 +59,17 @@ export class Asker {
     const asking = this.askModel(request, schema, call).then(({ answer, json }) => {
       const text = toJson(json);
       const quotesSecret = redactPieces(text, secretsIn(request.messages)) !== text;
-      if (!quotesSecret) verdicts.add(route, key, { json, withoutTemperature: this.withoutTemperature.has(model) });
+      if (!quotesSecret) judgeCache.add(route, key, { json, withoutTemperature: this.withoutTemperature.has(model) });
       return answer;
     });
-    track(this.underway, key, asking);
-    if (cached?.success) track(this.rechecks, model, asking);
+    trackUntilSettled(this.inFlight, key, asking);
+    if (cached?.success) trackUntilSettled(this.rechecks, model, asking);
     return asking;
   }
 
   private requestFor({ model, messages, params, name, schema, temperature = 0 }: Question<unknown>): ChatRequest {
     const configured = { ...this.client.paramsOf(model), ...params };
-    // A temperature set for the model as a subject must not loosen it as a judge.
+    // The temperature that proofmark.yaml gives this model as a subject must not apply when it is a judge.
     if (configured.temperature === null) this.withoutTemperature.add(model);
     else configured.temperature = temperature;
     return { model, messages, params: { response_format: responseFormat(name, schema), ...configured } };
@@ -75,13 +81,13 @@ export class Asker {
     call: Call,
   ): Promise<{ answer: Answer; json: unknown }> {
     const firstReply = await this.send(request, call);
-    const first = read(firstReply, schema, request);
+    const first = parseReply(firstReply, schema, request);
     if ("answer" in first) return first;
     const reply = await this.send({ ...request, messages: withReminder(request.messages, first.problem) }, call);
-    const second = read(reply, schema, request);
+    const second = parseReply(reply, schema, request);
     if ("answer" in second) return second;
-    // One reply that fitted shows that a retry may succeed under the same cap.
-    if (firstReply.truncated && reply.truncated) throw cutOff(request, reply);
+    // If only one of the replies was cut off, the token cap is not to blame and a later run may succeed.
+    if (firstReply.truncated && reply.truncated) throw cutOffError(request, reply);
     const reason = `"${request.model}" twice gave no usable answer (${second.problem}): ${quote(redact(reply.text), 200)}`;
     throw new ProofmarkError("reply_unreadable", reason);
   }
@@ -95,7 +101,7 @@ export class Asker {
       }
     }
     const reply = await this.client.chat({ ...request, params: { ...request.params, temperature: null } }, call);
-    // Only this reply shows that the temperature was at fault, and not a prompt that mentions the word.
+    // Only now do we know that the temperature was the cause. The error may merely have quoted a prompt with that word.
     this.withoutTemperature.add(request.model);
     return reply;
   }
@@ -106,13 +112,17 @@ function mayRefuseTemperature(error: unknown): boolean {
   return error instanceof GatewayError && refusals.includes(error.code) && /temperature/i.test(error.detail);
 }
 
-/** Keeps a promise that ends with `work`, and never rejects, under `key` for as long as that takes. */
-function track(pending: Map<string, Promise<void>>, key: string, work: Promise<unknown>): void {
+/** Stores a promise under `key` until `work` settles. That promise never rejects. */
+function trackUntilSettled(pending: Map<string, Promise<void>>, key: string, work: Promise<unknown>): void {
   const forget = (): void => void pending.delete(key);
   pending.set(key, work.then(forget, forget));
 }
 
-function read<Answer>(reply: ChatReply, schema: z.ZodType<Answer>, { messages }: ChatRequest): Reading<Answer> {
+function parseReply<Answer>(
+  reply: ChatReply,
+  schema: z.ZodType<Answer>,
+  { messages }: ChatRequest,
+): ParsedAnswer<Answer> {
   if (reply.truncated) return { problem: "it was too long" };
   const parts = messages.flatMap(({ content }) =>
     typeof content === "string" ? content : content.flatMap((part) => (part.type === "text" ? part.text : [])),
@@ -129,7 +139,7 @@ function withReminder(messages: ChatMessage[], problem: string): ChatMessage[] {
     : [...messages, { role: "user", content: reminder }];
 }
 
-function cutOff({ model, params }: ChatRequest, { usage }: ChatReply): ProofmarkError {
+function cutOffError({ model, params }: ChatRequest, { usage }: ChatReply): ProofmarkError {
   const field = ["max_completion_tokens", "max_tokens"].find((name) => params?.[name] != null);
   const cap = field ? `${field}: ${params?.[field]}` : "the server's own";
   const after = usage ? ` after ${usage.outputTokens} tokens` : "";

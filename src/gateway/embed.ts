@@ -1,29 +1,29 @@
 import { kindOfError } from "../core/errors.ts";
 import type { Call, Spend } from "../core/model/spend.ts";
 import { abortable } from "../core/util/abortable.ts";
-import type { Client } from "./http/client.ts";
+import type { ModelClient } from "./http/client.ts";
 import { GatewayError } from "./http/faults.ts";
 
-/** OpenAI's limits for one request. A token is at least a byte, so counting bytes keeps under the second. */
+/** OpenAI's limits for one request. A token is at least one byte, so we count bytes in place of tokens. */
 const MAX_INPUTS = 2048;
 const MAX_TOKENS = 300_000;
 
-/** How long a text waits for others to share its request. */
-const GATHER_MS = 2;
+/** How long a text waits for others to divideSpend its request. */
+const BATCH_WAIT_MS = 2;
 
-interface Job extends PromiseWithResolvers<number[]> {
+interface PendingText extends PromiseWithResolvers<number[]> {
   text: string;
   call: Call;
 }
 
-/** Gathers the texts that concurrent callers want embedded by one model into few requests. */
+/** Batches the texts that concurrent callers want embedded by one model. */
 export class Embedder {
-  private jobs: Job[] = [];
+  private batch: PendingText[] = [];
   private bytes = 0;
   private timer?: NodeJS.Timeout;
 
   constructor(
-    private readonly client: Client,
+    private readonly client: ModelClient,
     private readonly model: string,
   ) {}
 
@@ -35,64 +35,64 @@ export class Embedder {
 
   private enqueue(text: string, call: Call): Promise<number[]> {
     const bytes = Buffer.byteLength(text);
-    if (this.jobs.length === MAX_INPUTS || this.bytes + bytes > MAX_TOKENS) this.flush();
-    const job = { text, call, ...Promise.withResolvers<number[]>() };
-    if (this.jobs.push(job) === 1) this.timer = setTimeout(() => this.flush(), GATHER_MS);
+    if (this.batch.length === MAX_INPUTS || this.bytes + bytes > MAX_TOKENS) this.flush();
+    const item = { text, call, ...Promise.withResolvers<number[]>() };
+    if (this.batch.push(item) === 1) this.timer = setTimeout(() => this.flush(), BATCH_WAIT_MS);
     this.bytes += bytes;
-    return job.promise;
+    return item.promise;
   }
 
   private flush(): void {
     clearTimeout(this.timer);
-    if (this.jobs.length > 0) void this.send(this.jobs);
-    this.jobs = [];
+    if (this.batch.length > 0) void this.send(this.batch);
+    this.batch = [];
     this.bytes = 0;
   }
 
-  private async send(jobs: Job[]): Promise<void> {
-    const texts = [...new Set(jobs.map((job) => job.text))];
-    using call = sharedCall(jobs);
+  private async send(batch: PendingText[]): Promise<void> {
+    const texts = [...new Set(batch.map((item) => item.text))];
+    using call = sharedCall(batch);
     try {
       const vectors = await this.client.embed(this.model, texts, call);
       const byText = new Map(texts.map((text, index) => [text, vectors[index] as number[]]));
-      for (const job of jobs) job.resolve(byText.get(job.text) as number[]);
+      for (const item of batch) item.resolve(byText.get(item.text) as number[]);
     } catch (error) {
       // One text that is too long, or a gateway with lower limits, must not fail the texts beside it.
       if (texts.length > 1 && error instanceof GatewayError && !kindOfError(error.code).stopsRun) {
-        const half = Math.ceil(jobs.length / 2);
-        await Promise.all([this.send(jobs.slice(0, half)), this.send(jobs.slice(half))]);
+        const half = Math.ceil(batch.length / 2);
+        await Promise.all([this.send(batch.slice(0, half)), this.send(batch.slice(half))]);
       } else {
-        for (const job of jobs) job.reject(error);
+        for (const item of batch) item.reject(error);
       }
     }
   }
 }
 
-/** One request on behalf of several callers: it ends when all have left, and each pays by the length of its texts. */
-function sharedCall(jobs: Job[]): Call & Disposable {
+/** One `Call` on behalf of several. It is aborted when all of them are, and each pays by the length of its texts. */
+function sharedCall(batch: PendingText[]): Call & Disposable {
   const lengths = new Map<Call, number>();
-  for (const { call, text } of jobs) lengths.set(call, (lengths.get(call) ?? 0) + text.length);
-  const signals = [...new Set(jobs.map(({ call }) => call.signal))];
+  for (const { call, text } of batch) lengths.set(call, (lengths.get(call) ?? 0) + text.length);
+  const signals = [...new Set(batch.map(({ call }) => call.signal))];
   const controller = new AbortController();
-  const abortIfAllLeft = (): void => {
+  const abortIfAllAborted = (): void => {
     if (signals.every((signal) => signal.aborted)) controller.abort(signals[0]?.reason);
   };
-  for (const signal of signals) signal.addEventListener("abort", abortIfAllLeft);
-  abortIfAllLeft();
+  for (const signal of signals) signal.addEventListener("abort", abortIfAllAborted);
+  abortIfAllAborted();
   return {
     signal: controller.signal,
     admit() {
       for (const call of lengths.keys()) call.admit();
     },
-    record: (spend) => share(spend, lengths),
+    record: (spend) => divideSpend(spend, lengths),
     [Symbol.dispose]() {
-      for (const signal of signals) signal.removeEventListener("abort", abortIfAllLeft);
+      for (const signal of signals) signal.removeEventListener("abort", abortIfAllAborted);
     },
   };
 }
 
-/** The shares add up to the whole, in whole calls and tokens. */
-function share(spend: Spend, lengths: Map<Call, number>): void {
+/** Divides the spend so that calls and tokens stay whole numbers and still add up to the total. */
+function divideSpend(spend: Spend, lengths: Map<Call, number>): void {
   const total = lengths.values().reduce((sum, length) => sum + length, 0);
   const tokensUpTo = (length: number): number => Math.round((spend.inputTokens * length) / total);
   let before = 0;

@@ -29,7 +29,7 @@ export interface ChatRequest {
 }
 
 export interface ChatReply {
-  /** Without reasoning; a refusal counts as text. */
+  /** The answer without its reasoning. A refusal counts as text. */
   text: string;
   reasoning?: string;
   toolCalls: ChatToolCall[];
@@ -37,11 +37,11 @@ export interface ChatReply {
   truncated: boolean;
   /** A content filter stopped it, or it has no content at all. */
   withheld: boolean;
-  /** As the gateway put it, where the cap or a filter ended the reply. */
+  /** The gateway's own stop reason, if the cap or a filter ended the reply. */
   stopReason?: string;
   usage?: Usage;
   costEur?: number;
-  /** The successful attempt alone. */
+  /** The time that the successful attempt took, without retries or waits. */
   latencyMs: number;
 }
 
@@ -54,17 +54,21 @@ export interface Question<Answer> extends Omit<ChatRequest, "tools"> {
   temperature?: number;
 }
 
-/** The one way to a model. Every failure is a ProofmarkError; an aborted call throws the signal's reason. */
+/**
+ * Every model call goes through this. A failure is a `ProofmarkError`, and an aborted call throws the signal's reason.
+ */
 export interface Gateway {
+  /** Sends one chat completion, with retries. `call` is told what it cost. */
   chat(request: ChatRequest, call: Call): Promise<ChatReply>;
-  /** An unreadable reply is asked for once more, and is then an error. */
+  /** Asks for one JSON object. An unreadable reply is asked for once more, and is then an error. */
   ask<Answer>(question: Question<Answer>, call: Call): Promise<Answer>;
-  /** Concurrent calls for one model are batched into few requests. */
+  /** Gives one vector for each text. Concurrent calls for one model are batched into few requests. */
   embed(model: string, texts: string[], call: Call): Promise<number[][]>;
-  /** Throws, with no request, when no gateway is set up for the model. */
+  /** Throws if no gateway is set up for the model. It sends no request. */
   requireRoute(model: string): void;
-  /** From proofmark.yaml or the price list; `undefined` when unknown. */
+  /** What this usage costs, by proofmark.yaml or the price list, or `undefined` if the price is unknown. */
   costEur(model: string, usage: Usage): Promise<number | undefined>;
+  /** Where the model's provider processes data. */
   sovereignty(model: string): Sovereignty;
   /** Facts for the run's provenance: the prices used, the judges that ran without a temperature. */
   provenance(): Record<string, unknown>;

@@ -1,13 +1,13 @@
 import type { Config } from "../core/config/config.ts";
 import { getOrCreate } from "../core/util/collections.ts";
-import { Asker } from "./ask.ts";
+import { JsonAsker } from "./ask.ts";
 import { AnswerCache } from "./cache.ts";
 import { Embedder } from "./embed.ts";
 import type { Gateway } from "./gateway.ts";
-import { Client } from "./http/client.ts";
+import { ModelClient } from "./http/client.ts";
+import { JudgeCache } from "./judge-cache.ts";
 import { Prices } from "./pricing/prices.ts";
 import { type Route, usableRoute } from "./routes.ts";
-import { CachedVerdicts } from "./verdicts.ts";
 
 /** The part of a gateway that calls models and prices their calls. */
 export type ModelCalls = Pick<Gateway, "chat" | "ask" | "embed" | "costEur" | "provenance">;
@@ -28,10 +28,10 @@ export function createModelCalls({
   routeOf,
 }: ModelCallOptions): ModelCalls {
   const prices = new Prices(config, routeOf);
-  const verdicts = cacheDir ? new CachedVerdicts(new AnswerCache(cacheDir), !bypassCache) : undefined;
+  const judgeCache = cacheDir ? new JudgeCache(new AnswerCache(cacheDir), !bypassCache) : undefined;
   const requireRoute = (model: string): Route => usableRoute(model, routeOf(model));
-  const client = new Client(config, concurrency, prices, requireRoute, verdicts?.noteReply.bind(verdicts));
-  const asker = new Asker(client, verdicts);
+  const client = new ModelClient(config, concurrency, prices, requireRoute, judgeCache?.noteReply.bind(judgeCache));
+  const asker = new JsonAsker(client, judgeCache);
   const embedders = new Map<string, Embedder>();
 
   return {
@@ -42,7 +42,7 @@ export function createModelCalls({
     provenance: () => ({
       ...prices.provenance(),
       ...(asker.withoutTemperature.size > 0 && { judgesWithoutTemperature: [...asker.withoutTemperature].sort() }),
-      ...(verdicts?.changed.size ? { judgesChanged: [...verdicts.changed].sort() } : {}),
+      ...(judgeCache?.changed.size ? { judgesChanged: [...judgeCache.changed].sort() } : {}),
     }),
   };
 }

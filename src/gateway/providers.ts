@@ -18,7 +18,7 @@ const PROVIDERS: Provider[] = [
   { prefixes: ["ovhcloud", "ovh"], hosts: ["oai.endpoints.kepler.ai.cloud.ovh.net"], tier: "strict" },
   { prefixes: ["ionos"], hosts: ["openai.inference.de-txl.ionos.com"], tier: "strict" },
   { prefixes: [], hosts: ["eu.api.openai.com"], tier: "eu_hosted" },
-  // Mistral promises a place only on its regional hosts.
+  // Mistral promises where it processes data only on its regional hosts.
   { prefixes: [], hosts: ["api.mistral.ai", "api.us.mistral.ai", "codestral.mistral.ai"], tier: "global" },
   { prefixes: ["openai"], hosts: ["api.openai.com"], tier: "global" },
   { prefixes: ["anthropic"], hosts: ["api.anthropic.com"], tier: "global" },
@@ -28,7 +28,10 @@ const PROVIDERS: Provider[] = [
   { prefixes: ["groq"], hosts: ["api.groq.com"], tier: "global" },
 ];
 
-/** The tier of whoever serves the model. A name proves nothing on a gateway that may send it anywhere. */
+/**
+ * The sovereignty tier of the provider that serves the model. On an unknown gateway it is unknown, since that may send
+ * a model's name anywhere.
+ */
 export function tierOf({ baseUrl, remoteModel }: Route): Sovereignty {
   const { hostname } = new URL(baseUrl);
   const onKontinent = hostname.endsWith(".kontinent.ai");

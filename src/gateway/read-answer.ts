@@ -1,5 +1,6 @@
 import type { z } from "zod";
 import { isRecord } from "../core/config/validate.ts";
+import { valueAt } from "../core/util/collections.ts";
 import { hashOf } from "../core/util/hash.ts";
 import { readJson } from "../core/util/json.ts";
 import { toJson } from "../core/util/long-integers.ts";
@@ -7,24 +8,24 @@ import { redact } from "../core/util/redact.ts";
 import { clip } from "../core/util/text.ts";
 
 /** `json` is the answer before the schema's transforms, and is what the cache keeps. */
-export type Reading<Answer> = { answer: Answer; json: unknown } | { problem: string };
+export type ParsedAnswer<Answer> = { answer: Answer; json: unknown } | { problem: string };
 
 type Fields = Record<string, unknown>;
 
-/** Each start can cost a pass over the text. */
+/** Trying each possible start of an object can cost a pass over the text, so their number is limited. */
 const MAX_OBJECTS = 200;
 const OBJECT_START = /\{\s*"/g;
 const STRING = String.raw`"[^"\\]*(?:\\.[^"\\]*)*"`;
 const STRING_OR_BRACE = new RegExp(`${STRING}|[{}]`, "gs");
 const STRING_OR_KEY = new RegExp(String.raw`${STRING}(\s*:)?`, "gs");
 
-const SEVERAL = { problem: "it held more than one answer" };
+const SEVERAL_ANSWERS = { problem: "it held more than one answer" };
 
 /**
- * The one answer in a model's reply, bare or with prose around it. A second one, valid or not, makes the reply
- * unreadable, and so does an answer that the model only quotes from the `prompt`.
+ * Finds the one JSON answer in a model's reply, with or without prose around it. The reply is unusable if it holds a
+ * second answer, valid or not, or if its answer is only quoted from the `prompt`.
  */
-export function readAnswer<Answer>(reply: string, schema: z.ZodType<Answer>, prompt: string): Reading<Answer> {
+export function readAnswer<Answer>(reply: string, schema: z.ZodType<Answer>, prompt: string): ParsedAnswer<Answer> {
   let problem: string | undefined;
   for (const { start, source, value } of objectsIn(reply)) {
     const isQuoted = isQuotedFrom(prompt, value, readJson(reply) !== undefined);
@@ -34,13 +35,16 @@ export function readAnswer<Answer>(reply: string, schema: z.ZodType<Answer>, pro
       continue;
     }
     const around = reply.slice(0, start) + reply.slice(start + source.length);
-    if (repeatsKey(source) || givesAnswer(around, value)) return SEVERAL;
+    if (repeatsKey(source) || holdsAnotherAnswer(around, value)) return SEVERAL_ANSWERS;
     return isQuoted ? { problem: "its only JSON object was quoted from the request" } : reading;
   }
   return { problem: problem ?? "it held no JSON object" };
 }
 
-/** The JSON objects of a text, in order. One inside another counts only where the outer one holds nothing else. */
+/**
+ * The JSON objects in a text, in order. Unless `nested` is set, an inner object counts only if the outer one has no
+ * other key.
+ */
 function* objectsIn(text: string, nested = false): Generator<{ start: number; source: string; value: Fields }> {
   let end = 0;
   for (const { index: start } of text.matchAll(OBJECT_START).take(MAX_OBJECTS)) {
@@ -53,7 +57,10 @@ function* objectsIn(text: string, nested = false): Generator<{ start: number; so
   }
 }
 
-/** A reply that `isBare` may be the same as an object in the prompt by chance, but not with the same reasoning. */
+/**
+ * Whether the prompt holds this same object. A reply that is nothing but JSON (`isBare`) may match by chance, so it
+ * counts as quoted only if its reasoning matches too.
+ */
 function isQuotedFrom(prompt: string, value: Fields, isBare: boolean): boolean {
   if (isBare && !value.reasoning) return false;
   const own = hashOf(value);
@@ -76,21 +83,24 @@ function repeatsKey(source: string): boolean {
   return countKeys(source) > countKeys(toJson(readJson(source, true)?.value));
 }
 
-/** Whether a text gives one of an answer's keys a value again: any in an object, even a broken one, or another in prose. */
-function givesAnswer(text: string, answer: Fields): boolean {
+/**
+ * Whether the text around an answer gives a second one: one of the answer's keys in quotes with any value, or in prose
+ * with a different value.
+ */
+function holdsAnotherAnswer(text: string, answer: Fields): boolean {
   const given = text.matchAll(/(["']?)\b(\w{1,40})["'*]*\s*[:=][\s*]*(?=["']?(\d+(?:\.\d+)?|[\p{L}_]+|[[{-]))/gu);
   return given.some(([, quote, written = "", value = ""]) => {
     const key = written.toLowerCase();
     const isFormat = /^(?:string|number|integer|boolean)$/.test(value);
     if (isFormat || key === "reasoning" || !Object.hasOwn(answer, key)) return false;
-    return quote !== "" || (typeof answer[key] !== "object" && fold(String(answer[key])) !== fold(value));
+    return quote !== "" || (typeof answer[key] !== "object" && normalize(String(answer[key])) !== normalize(value));
   });
 }
 
-function validate<Answer>(json: Record<string, unknown>, schema: z.ZodType<Answer>): Reading<Answer> {
+function validate<Answer>(json: Record<string, unknown>, schema: z.ZodType<Answer>): ParsedAnswer<Answer> {
   let parsed = schema.safeParse(json);
   if (!parsed.success) {
-    for (const issue of parsed.error.issues) respell(json, issue);
+    for (const issue of parsed.error.issues) coerce(json, issue);
     parsed = schema.safeParse(json);
   }
   if (parsed.success) return { answer: parsed.data, json };
@@ -98,22 +108,23 @@ function validate<Answer>(json: Record<string, unknown>, schema: z.ZodType<Answe
   return { problem: clip(redact([issue?.path.join("."), issue?.message].filter(Boolean).join(": ")), 200) };
 }
 
-/** Corrects a value that is written in another way but leaves no doubt: a quoted number, or a label in another case. */
-function respell(json: object, issue: z.core.$ZodIssue): void {
+/** Corrects a value whose meaning is beyond doubt: a number or boolean in quotes, or a label in another case. */
+function coerce(json: object, issue: z.core.$ZodIssue): void {
   const key = issue.path.at(-1);
-  const holder = Object(issue.path.slice(0, -1).reduce((outer, step) => Object(outer)[step], json));
-  if (key === undefined || typeof holder[key] !== "string") return;
-  const written = fold(holder[key]);
+  const holder = valueAt(json, ...issue.path.slice(0, -1));
+  const value = valueAt(json, ...issue.path);
+  if (key === undefined || typeof holder !== "object" || holder === null || typeof value !== "string") return;
+  const written = normalize(value);
   if (issue.code === "invalid_value") {
-    const labels = issue.values.filter((label) => fold(String(label)) === written);
-    if (labels.length === 1) holder[key] = labels[0];
+    const labels = issue.values.filter((label) => normalize(String(label)) === written);
+    if (labels.length === 1) Reflect.set(holder, key, labels[0]);
   } else if (issue.code === "invalid_type" && issue.expected === "number" && /^-?\d+(\.\d+)?$/.test(written)) {
-    holder[key] = Number(written);
+    Reflect.set(holder, key, Number(written));
   } else if (issue.code === "invalid_type" && issue.expected === "boolean" && /^(true|false)$/.test(written)) {
-    holder[key] = written === "true";
+    Reflect.set(holder, key, written === "true");
   }
 }
 
-function fold(text: string): string {
+function normalize(text: string): string {
   return text.trim().normalize("NFC").toLowerCase();
 }

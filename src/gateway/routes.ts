@@ -5,11 +5,11 @@ import type { Environment } from "./environment.ts";
 
 /** Where the calls to one model go. */
 export interface Route {
-  /** As the user wrote it. */
+  /** The model's name as the user wrote it. */
   model: string;
-  /** As the gateway knows it. */
+  /** The model's name as it is sent to the gateway. */
   remoteModel: string;
-  /** Its path ends in the API version, with no slash. */
+  /** Its path includes the API version, and has no trailing slash. */
   baseUrl: string;
   /** The only variable whose key may go to this URL. */
   keyVariable?: string;
@@ -21,7 +21,10 @@ const VARIABLE_PAIRS = [
   { keyVariable: "OPENAI_API_KEY", urlVariable: "OPENAI_BASE_URL", defaultUrl: "https://api.openai.com" },
 ];
 
-/** Masks every gateway key, used or not: a subject that prints its environment shows them all. */
+/**
+ * Registers every gateway key as a secret, even an unused one, since a subject that prints its environment shows them
+ * all.
+ */
 export function registerKeys(gateways: Config["gateways"], env: Environment): void {
   const variables = [
     ...VARIABLE_PAIRS.map((pair) => pair.keyVariable),
@@ -57,7 +60,7 @@ export function overrideRoute(model: string, { baseUrl, apiKey }: NonNullable<Co
   return { model, remoteModel: model, baseUrl: normalizeUrl(baseUrl, "The gateway's baseUrl"), key };
 }
 
-/** The route, once it is known that a request could be sent on it. */
+/** Returns the route, or throws if there is none or its key is missing or malformed. */
 export function usableRoute(model: string, route: Route | undefined): Route {
   if (!route) throw new ProofmarkError("no_gateway", `No gateway is set up for the model "${model}"`);
   if (route.keyVariable && !route.key) {
@@ -73,7 +76,7 @@ export function usableRoute(model: string, route: Route | undefined): Route {
   return route;
 }
 
-/** The address for messages: a URL's query and password may be secrets. */
+/** The address to show in messages. It leaves out the query and the password, which may be secrets. */
 export function addressOf({ baseUrl }: Route): string {
   const { origin, pathname } = new URL(baseUrl);
   return origin + pathname;

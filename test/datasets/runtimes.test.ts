@@ -16,7 +16,7 @@ test.each([
   const paths = { a: "a", "(1)": "export (1)", b: "sub/b", hidden: ".hidden" };
   const files = Object.fromEntries(Object.entries(paths).map(([id, name]) => [`data/${name}.csv`, csvOf(id)]));
   const { cases } = await read(pattern, files);
-  expect(cases.map(({ caseId }) => caseId).sort()).toEqual(ids);
+  expect(cases.map(({ id }) => id).sort()).toEqual(ids);
 });
 
 test("a glob in a folder that is not there finds nothing", async () => {

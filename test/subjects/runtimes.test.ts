@@ -60,7 +60,6 @@ describe(".env", () => {
 
   test("reaches a module and a command, and yields to the environment", async () => {
     const files = {
-      // biome-ignore lint/suspicious/noTemplateCurlyInString: this is how .env refers to a variable
       ".env": "A=file\nB=file\nC=file\nD=${A}!\n",
       ".env.local": "B=local\n",
       "agent.mjs": 'export default () => ["A", "B", "C", "D"].map((name) => process.env[name]).join(" ");',
@@ -106,7 +105,7 @@ test("a reply that nests deeper than the stack is an error of its case alone", a
   const subject = { kind: "agent", cmd: [RUNTIME, "agent.mjs"], input: "argv" };
   const rows = ["deep", "flat"].map((input) => ({ id: input, input }));
   const result = await evaluate({ subject, rows, files: { "agent.mjs": script } });
-  const errors = Object.fromEntries(result.cases.map(({ caseId, error }) => [caseId, error?.code]));
+  const errors = Object.fromEntries(result.cases.map(({ id, error }) => [id, error?.code]));
   expect(errors).toEqual({ deep: "subject_bad_reply", flat: undefined });
   expect(result.exitCode).not.toBe(0);
 });
@@ -120,7 +119,7 @@ describe("checking an answer", () => {
     ["runs out of stack", "^(.|\\n)*c", `${"a".repeat(8_000_000)}c`],
   ])("a pattern that %s is an error, and not the lack of a match", async (_, pattern, output) => {
     const dataset = { kind: "file", path: "rows.jsonl" };
-    const evaluators = [{ kind: "matches_regex", params: { pattern, not: true } }];
+    const evaluators = [{ kind: "matches_regex", params: { pattern }, not: true }];
     const files = { "rows.jsonl": JSON.stringify({ input: "Hi", output }) };
     const { exitCode, reasons } = await evaluate({ subject: { kind: "system" }, dataset, evaluators, files });
     expect([exitCode, reasons]).toEqual([2, expect.stringContaining("regex_gave_up")]);

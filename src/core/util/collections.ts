@@ -19,6 +19,13 @@ export function getOrCreate<Key, Value>(
   return created;
 }
 
+/** The value at a path of keys in data of unknown shape, or `undefined` if the path leads nowhere. */
+export function valueAt(data: unknown, ...path: PropertyKey[]): unknown {
+  let value = data;
+  for (const key of path) value = typeof value === "object" && value !== null ? Reflect.get(value, key) : undefined;
+  return value;
+}
+
 /** Compares JSON-like data. A key whose value is `undefined` counts as absent, as it is once the data is stored. */
 export function deepEqual(a: unknown, b: unknown): boolean {
   if (a === b || Object.is(a, b)) return true;

@@ -1,7 +1,7 @@
 import type { Config } from "../../core/config/config.ts";
 import { isRecord } from "../../core/config/validate.ts";
 import { type Call, spendOfCall } from "../../core/model/spend.ts";
-import { getOrCreate } from "../../core/util/collections.ts";
+import { getOrCreate, valueAt } from "../../core/util/collections.ts";
 import type { ChatReply, ChatRequest } from "../gateway.ts";
 import { readChoice } from "../openai/chat-reply.ts";
 import { chatBody, withShortCallIds } from "../openai/chat-request.ts";
@@ -12,17 +12,17 @@ import { Endpoint } from "./endpoint.ts";
 import { GatewayError } from "./faults.ts";
 import type { GatewayResponse } from "./transport.ts";
 
-type Metered = Pick<ChatReply, "usage" | "costEur" | "latencyMs">;
+type CallMetrics = Pick<ChatReply, "usage" | "costEur" | "latencyMs">;
 
 const CALL_ID_REFUSED = /\b3280\b|tool.call.id.*length of 9/i;
 
 export interface ModelCall extends Call {
-  /** Learns which model answered for the one that was asked, where a reply says so. */
+  /** Is told which model really answered, if the reply names one. */
   noteModel?(asked: string, answered: string): void;
 }
 
-/** Sends each request to its model's gateway, and accounts for what comes back. */
-export class Client {
+/** Sends each request to its model's gateway, and records what it cost. */
+export class ModelClient {
   private readonly endpoints = new Map<string, Endpoint>();
   private readonly needsShortCallIds = new Set<string>();
 
@@ -47,7 +47,7 @@ export class Client {
     const body = chatBody(route.remoteModel, { ...request, messages, params });
     try {
       return await this.post(route, "/chat/completions", body, call, (reply) => {
-        const { model } = Object(reply);
+        const model = valueAt(reply, "model");
         if (typeof model === "string" && model !== "") {
           this.onModel?.(route, model);
           call.noteModel?.(request.model, model);
@@ -55,7 +55,7 @@ export class Client {
         return readChoice(reply);
       });
     } catch (error) {
-      // An alias hides which model is behind it, so the refusal is the only sure sign.
+      // Some models accept only short call ids. An alias hides which model it is, so we learn that from the refusal.
       if (shorten || !(error instanceof GatewayError) || !CALL_ID_REFUSED.test(error.detail)) throw error;
       this.needsShortCallIds.add(request.model);
       return this.chat(request, call);
@@ -74,8 +74,8 @@ export class Client {
     body: object,
     call: Call,
     readContent: (body: unknown) => Content | undefined,
-  ): Promise<Content & Metered> {
-    const read = async (response: GatewayResponse): Promise<(Content & Metered) | undefined> => {
+  ): Promise<Content & CallMetrics> {
+    const read = async (response: GatewayResponse): Promise<(Content & CallMetrics) | undefined> => {
       const [content, usage] = [readContent(response.body), readUsage(response)];
       if (!content && !usage) return undefined;
       const costEur = await this.prices.costEur(route.model, usage, reportedUsd(response));

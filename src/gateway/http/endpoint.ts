@@ -10,16 +10,16 @@ import { Health } from "./health.ts";
 import { Limiter, MAX_SOCKETS } from "./limiter.ts";
 import { createTransport, type GatewayResponse, type GatewayTransport } from "./transport.ts";
 
-export interface Exchange<Reply> {
+export interface EndpointRequest<Reply> {
   route: Route;
   path: string;
   body: object;
   call: Call;
-  /** Records the spend of a 2xx response, and gives its reply if it holds one. */
+  /** Records the cost of a 2xx response, and returns the reply in it if there is one. */
   read(response: GatewayResponse): Promise<Reply | undefined>;
 }
 
-type Outcome<Reply> = { reply: Reply } | { fault: Fault; unreachable?: boolean };
+type AttemptResult<Reply> = { reply: Reply } | { fault: Fault; unreachable?: boolean };
 
 const FIRST_RETRY_MS = 150;
 const FIRST_PAUSE_MS = 250;
@@ -31,16 +31,16 @@ const MAX_TIMEOUTS = 2;
 /** Throttling passes by itself, so each of `calls.retries` allows this many throttled attempts. */
 const THROTTLED_PER_RETRY = 5;
 
-/** Past its cap Bun queues requests unseen, and that wait would count as latency. */
+/** Shared by all gateways. Bun silently queues requests beyond its limit, and that wait would count as latency. */
 const sockets = new Limiter(MAX_SOCKETS);
 
-/** One gateway as a run sees it: how much it takes at once, when to try again, and when to give up on it. */
+/** One gateway within one run. It limits the requests in entry, retries them, and decides when the gateway is down. */
 export class Endpoint {
   private readonly transport: GatewayTransport;
   private readonly limiter: Limiter;
   private readonly health = new Health();
   private readonly modelHealth = new Map<string, Health>();
-  /** Oldest first. */
+  /** The attempts in entry, oldest first. */
   private readonly inFlight = new Set<{ triedAt: number }>();
 
   constructor(
@@ -52,16 +52,16 @@ export class Endpoint {
     this.limiter = new Limiter(concurrency);
   }
 
-  async send<Reply>(exchange: Exchange<Reply>): Promise<Reply> {
-    const { route, call } = exchange;
+  async send<Reply>(request: EndpointRequest<Reply>): Promise<Reply> {
+    const { route, call } = request;
     const model = getOrCreate(this.modelHealth, route.model, () => new Health());
     const startedAt = performance.now();
     const count = { throttled: 0, failed: 0, timeouts: 0 };
     for (;;) {
       const triedAt = performance.now();
-      const outcome = await this.limiter.run(call.signal, () => this.attempt(exchange, triedAt));
+      const outcome = await this.limiter.run(call.signal, () => this.attempt(request, triedAt));
       if ("reply" in outcome) {
-        model.answered();
+        model.recordSuccess();
         return outcome.reply;
       }
       const { fault } = outcome;
@@ -69,24 +69,26 @@ export class Endpoint {
       count[fault.retry]++;
       if (fault.code === "gateway_timeout") {
         count.timeouts++;
-        // Silence for a whole timeout is evidence enough, and a second attempt would double the wait for the verdict.
-        this.health.gaveUp(requestOf(exchange), startedAt);
-        if (this.isDown(triedAt)) throw outage(fault, route);
+        // A timeout counts against the gateway at once. Waiting for a second one would double the time to find an
+        // outageError.
+        this.health.recordFailure(requestKey(request), startedAt);
+        if (this.isDown(triedAt)) throw outageError(fault, route);
       }
       if (fault.waitMs !== undefined && fault.waitMs > MAX_REQUESTED_WAIT_MS) {
-        throw outage(
+        throw outageError(
           { ...fault, detail: `asked to wait ${Math.round(fault.waitMs / 1000)} s: ${fault.detail}` },
           route,
         );
       }
       if (fault.retry === "throttled") {
-        if (this.limiter.pausesInARow >= MAX_PAUSES) throw outage(fault, route);
+        if (this.limiter.pausesInARow >= MAX_PAUSES) throw outageError(fault, route);
         if (count.throttled >= THROTTLED_PER_RETRY * this.policy.retries) throw new GatewayError(fault, route);
       } else if (count.failed > this.policy.retries || count.timeouts >= MAX_TIMEOUTS || model.down) {
-        // A model that is down on a healthy gateway gets one attempt a call, so that the other models carry on.
-        for (const health of [model, this.health]) health.gaveUp(requestOf(exchange), startedAt);
-        const down = outcome.unreachable ? this.health.silentSince(startedAt) : this.isDown(triedAt);
-        throw down ? outage(fault, route) : new GatewayError(fault, route);
+        // A model that is down on a healthy gateway gets one attempt per call, so that it does not hold up the other
+        // models.
+        for (const health of [model, this.health]) health.recordFailure(requestKey(request), startedAt);
+        const down = outcome.unreachable ? this.health.hasNoAnswerSince(startedAt) : this.isDown(triedAt);
+        throw down ? outageError(fault, route) : new GatewayError(fault, route);
       } else {
         const waitMs = fault.waitMs ?? backoff(FIRST_RETRY_MS, count.failed - 1);
         await sleep(waitMs, undefined, { signal: call.signal }).catch(() => call.signal.throwIfAborted());
@@ -94,49 +96,54 @@ export class Endpoint {
     }
   }
 
-  /** Errors come faster than answers, so a request that has been out since before `time` may yet succeed. */
+  /**
+   * Errors arrive faster than answers, so the gateway is not down while a request from before `time` may still succeed.
+   */
   private isDown(time: number): boolean {
     const [oldest] = this.inFlight;
     return this.health.down && (!oldest || oldest.triedAt >= time);
   }
 
-  private async attempt<Reply>({ path, body, call, read }: Exchange<Reply>, triedAt: number): Promise<Outcome<Reply>> {
-    const flight = { triedAt };
-    this.inFlight.add(flight);
+  private async attempt<Reply>(
+    { path, body, call, read }: EndpointRequest<Reply>,
+    triedAt: number,
+  ): Promise<AttemptResult<Reply>> {
+    const entry = { triedAt };
+    this.inFlight.add(entry);
     const response = await sockets
       .run(call.signal, () => {
         call.admit();
         return this.transport(path, body, call.signal);
       })
-      .finally(() => this.inFlight.delete(flight));
+      .finally(() => this.inFlight.delete(entry));
     if ("failure" in response)
       return { fault: faultOfNoResponse(response), unreachable: response.failure === "unreachable" };
     const fault = faultOfResponse(response);
     if (fault?.retry === "throttled" && (fault.waitMs ?? 0) <= MAX_REQUESTED_WAIT_MS) {
-      // Someone who wants few retries wants no long pauses either.
+      // A user who allows few retries does not want long pauses either.
       const doublings = Math.min(this.limiter.pausesInARow, 2 * this.policy.retries);
       const waitMs = fault.waitMs ?? backoff(FIRST_PAUSE_MS, doublings);
       this.limiter.throttled(Math.max(SHORTEST_PAUSE_MS, waitMs));
     }
     const reply = response.status < 300 ? await read(response) : undefined;
-    if (fault || reply === undefined) return { fault: fault ?? noReply(response) };
+    if (fault || reply === undefined) return { fault: fault ?? noReplyFault(response) };
     this.limiter.succeeded();
-    this.health.answered();
+    this.health.recordSuccess();
     return { reply };
   }
 }
 
-/** The same prompt to several models is one request, since it may be the prompt that fails. */
-function requestOf({ body }: { body: object }): string {
+/** Identifies a request without its model. One bad prompt sent to several models must not look like an outageError. */
+function requestKey({ body }: { body: object }): string {
   return hashOf({ ...body, model: undefined });
 }
 
-function outage(fault: Fault, route: Route): GatewayError {
+function outageError(fault: Fault, route: Route): GatewayError {
   const code = fault.retry === "throttled" ? "constant_throttling" : "gateway_down";
   return new GatewayError({ ...fault, code }, route);
 }
 
-function noReply({ status, body }: GatewayResponse): Fault {
+function noReplyFault({ status, body }: GatewayResponse): Fault {
   return {
     code: "gateway_error",
     detail: `HTTP ${status} with no reply in it: ${excerptOf(body) || "an empty body"}`,
@@ -144,7 +151,7 @@ function noReply({ status, body }: GatewayResponse): Fault {
   };
 }
 
-/** Doubles with each repeat, less up to a quarter so that calls that failed together don't return together. */
+/** Exponential backoff, shortened by up to a quarter so that calls that failed together do not retry together. */
 function backoff(firstMs: number, repeats: number): number {
   return Math.min(MAX_BACKOFF_MS, firstMs * 2 ** repeats) * (1 - Math.random() / 4);
 }

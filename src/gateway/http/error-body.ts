@@ -5,9 +5,9 @@ import { toJson } from "../../core/util/long-integers.ts";
 import { redact } from "../../core/util/redact.ts";
 import { clip } from "../../core/util/text.ts";
 
-/** Enough to tell what went wrong, and little enough to search. */
+/** Long enough to tell what went wrong, and short enough to match patterns against quickly. */
 const MAX_CHARACTERS = 2000;
-/** Errors wrap errors: a gateway's its provider's, and that one a list of findings. */
+/** Errors nest: a gateway wraps its provider's error, which may wrap a list of validation errors. */
 const MAX_DEPTH = 6;
 const PAGE = /^\s*<(!doctype|!--|\?xml|html|head|body|h1)/i;
 
@@ -21,16 +21,16 @@ export function errorIn(body: unknown): unknown {
   return choice.error || `the server stopped the answer (${choice.finish_reason})`;
 }
 
-/** A proxy or a web site wrote it, and not the API. */
-export function isPage(body: unknown): body is string {
+/** Whether the body is a web page, which comes from a proxy or a web site and not from the API. */
+export function isWebPage(body: unknown): body is string {
   return typeof body === "string" && PAGE.test(body);
 }
 
-/** What an error says, in whichever gateway's dialect: masked, of bounded length, and with its codes. */
-export function wordsOf(error: unknown, depth = 0): string {
+/** An error's text and codes, in any gateway's format, with secrets masked and its length limited. */
+export function errorMessageOf(error: unknown, depth = 0): string {
   if (error == null || depth > MAX_DEPTH) return "";
-  if (isPage(error)) return describePage(error);
-  const inner = (part: unknown): string => wordsOf(part, depth + 1);
+  if (isWebPage(error)) return describePage(error);
+  const inner = (part: unknown): string => errorMessageOf(part, depth + 1);
   if (Array.isArray(error)) return shorten(error.map(inner).join("; "));
   if (!isRecord(error)) return shorten(String(error));
 
@@ -38,7 +38,8 @@ export function wordsOf(error: unknown, depth = 0): string {
   // OpenRouter says "Provider returned error", and keeps the reason in `raw`.
   const raw = isRecord(metadata) ? metadata.raw : undefined;
   const reason = typeof raw === "string" ? (readJson(raw, true)?.value ?? raw) : raw;
-  // A validator's finding names its field in `loc`. Its `input` is left out: a prompt must not pass for the error.
+  // A validation error names its field in `loc`. We leave out its `input`, so that words in a prompt are never
+  // classified as the error's.
   const field = Array.isArray(loc) ? loc.map(inner).join(".") : undefined;
   const parts = [field, error.error, message ?? msg ?? detail, reason].map(inner).filter(Boolean);
   const labels = [type, code, param].flatMap((label) => (label && typeof label === "string" ? shorten(label) : []));
@@ -48,11 +49,11 @@ export function wordsOf(error: unknown, depth = 0): string {
 
 /** The start of a body that is of no known shape. */
 export function excerptOf(body: unknown): string {
-  if (isPage(body)) return describePage(body);
+  if (isWebPage(body)) return describePage(body);
   return shorten(typeof body === "string" ? body : toJson(body));
 }
 
-/** A page opens with styles and scripts, so its start says nothing. */
+/** Names a page by its title, since its start is only styles and scripts. */
 function describePage(html: string): string {
   const title = /<(?:title|h1)\b[^<>]*>\s*([^<\s][^<]*)</i.exec(html)?.[1];
   return title ? `a web page titled "${shorten(title)}"` : "a web page";

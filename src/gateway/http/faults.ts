@@ -7,7 +7,7 @@ import { parseDuration } from "../../core/util/duration.ts";
 import { redact } from "../../core/util/redact.ts";
 import { clip } from "../../core/util/text.ts";
 import { addressOf, type Route } from "../routes.ts";
-import { errorIn, isPage, wordsOf } from "./error-body.ts";
+import { errorIn, errorMessageOf, isWebPage } from "./error-body.ts";
 import type { GatewayResponse, NoResponse } from "./transport.ts";
 
 /** Why an attempt gave no usable reply. */
@@ -15,18 +15,18 @@ export interface Fault {
   /** What the call fails with, if this attempt is its last. */
   code: ErrorCode;
   detail: string;
-  /** Absent when another attempt would fare no better. */
+  /** How to count a retry. Absent when another attempt would fail in the same way. */
   retry?: "throttled" | "failed";
   /** The wait that the gateway asked for. */
   waitMs?: number;
 }
 
-/** Keeps the gateway's own words apart from ours, for callers that can mend their request. */
+/** `detail` holds the gateway's own words, for callers that can correct their request and try again. */
 export class GatewayError extends ProofmarkError {
   readonly detail: string;
 
   constructor({ code, detail }: Fault, route: Route) {
-    const said = clip(
+    const shown = clip(
       redact(detail)
         .replace(/[\s\p{Cc}]+/gu, " ")
         .trim(),
@@ -36,7 +36,7 @@ export class GatewayError extends ProofmarkError {
       ? `Check the key in ${route.keyVariable ?? "apiKey"}, and that it may use this model.`
       : NO_KEY_HINT;
     const hint = code === "bad_key" ? keyHint : undefined;
-    super(code, `The call to "${route.model}" at ${addressOf(route)} failed: ${said}`, { hint });
+    super(code, `The call to "${route.model}" at ${addressOf(route)} failed: ${shown}`, { hint });
     this.detail = redact(detail);
   }
 }
@@ -56,7 +56,10 @@ const FIELD_REFUSED = anyOf(
   /(argument|parameter|property)\b.{0,60}\b(not supported|unsupported)|does not support (param|tools)/,
   /no endpoints found that (support tool|can handle the requested parameters)|requires --(jinja|enable-auto-tool)/,
 );
-/** A value of a field that is the same in every request. Only a 4xx is read this loosely. */
+/**
+ * Fields whose value is the same in every request, so that one refusal means that all will be refused. Only a 4xx is
+ * matched this loosely.
+ */
 const FIELD = /\b(temperature|top_p|seed|response_format|reasoning_effort|\w+_penalty|max_(completion_)?tokens)\b/
   .source;
 const VALUE_REFUSED = anyOf(
@@ -68,11 +71,11 @@ const TOO_LONG = anyOf(
   /too large to process|request too large for|prompt is too long/,
   /context.?(length|window|size).?exceeded|maximum context length|exceeds the (available )?context/,
 );
-/** What an error inside a 200 calls itself when the request is at fault. */
+/** The types that an error inside a 200 has when the request is at fault. */
 const INVALID_REQUEST = /invalid_request_error|BadRequestError|content_policy_violation/i;
-/** Besides the 5xx: timeouts, conflicts, locks, a failed dependency, and a proxy that is full or gave up. */
+/** Worth a retry, like a 5xx: timeouts, conflicts, locks, a failed dependency, and a proxy that is full or gave up. */
 const TRANSIENT_STATUSES = [408, 409, 421, 423, 424, 425, 498, 499];
-/** A limit frees room long before it is reset in full. */
+/** A rate limit admits requests again long before it is fully reset, so we wait at most this long. */
 const MAX_RESET_MS = 60_000;
 
 const SERVER_FAILED = { code: "gateway_error", retry: "failed" } as const;
@@ -90,13 +93,17 @@ export function faultOfResponse({ status, headers, body }: GatewayResponse): Fau
     const target = headers.get("location")?.split("?")[0];
     return { code: "bad_gateway_url", detail: `HTTP ${status}, a redirect${target ? ` to ${target}` : ""}` };
   }
-  const words = wordsOf(error || body);
-  const detail = `HTTP ${status}, ${words || "no body"}`;
+  const message = errorMessageOf(error || body);
+  const detail = `HTTP ${status}, ${message || "no body"}`;
   const code = isRecord(error) ? error.code : undefined;
   const innerStatus = typeof code !== "object" && /^[45]\d\d$/.test(String(code)) ? Number(code) : undefined;
   const waitMs = requestedWait(headers) ?? (status === 429 ? untilReset(headers) : undefined);
-  // A page's words are not the API's: a "deployment" that a web host cannot find is no model.
-  const fault = { ...classify(status < 300 ? innerStatus : status, isPage(body) ? "" : words, waitMs), detail, waitMs };
+  // A web page's text is not classified. A web host that cannot find a "deployment" does not mean a model.
+  const fault = {
+    ...classify(status < 300 ? innerStatus : status, isWebPage(body) ? "" : message, waitMs),
+    detail,
+    waitMs,
+  };
   const advice = headers.get("x-should-retry");
   if (advice === "false") return { ...fault, retry: undefined };
   return advice === "true" && fault.code === "request_rejected" ? { ...fault, ...SERVER_FAILED } : fault;
@@ -126,7 +133,10 @@ function anyOf(...patterns: RegExp[]): RegExp {
   return new RegExp(patterns.map(({ source }) => source).join("|"), "i");
 }
 
-/** Scaleway and OpenAI tell when each limit is reset, whether or not it is the one that was reached. */
+/**
+ * How long until the exhausted rate limits are reset. Scaleway and OpenAI also send reset times for limits that were
+ * not reached.
+ */
 function untilReset(headers: ResponseHeaders): number | undefined {
   const waits = ["requests", "tokens"]
     .filter((limit) => headers.get(`x-ratelimit-remaining-${limit}`) === "0")

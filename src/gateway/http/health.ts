@@ -1,4 +1,4 @@
-/** Different requests that must fail in a row before the fault is the server's and not theirs. */
+/** How many different requests must fail in a row before we blame the server and not the requests. */
 const FAILURES_IF_NEVER_ANSWERED = 4;
 const FAILURES_ONCE_ANSWERED = 8;
 
@@ -7,18 +7,20 @@ export class Health {
   private lastAnswerAt?: number;
   private readonly failedRequests = new Set<string>();
 
-  answered(): void {
+  recordSuccess(): void {
     this.lastAnswerAt = performance.now();
     this.failedRequests.clear();
   }
 
-  silentSince(time: number): boolean {
+  hasNoAnswerSince(time: number): boolean {
     return this.lastAnswerAt === undefined || this.lastAnswerAt < time;
   }
 
-  /** Notes a request that failed on every attempt, or timed out. It says nothing of the server if others were answered meanwhile. */
-  gaveUp(request: string, startedAt: number): void {
-    if (this.silentSince(startedAt)) this.failedRequests.add(request);
+  /**
+   * Records a request that timed out or failed on every attempt. It does not count if others were answered meanwhile.
+   */
+  recordFailure(request: string, startedAt: number): void {
+    if (this.hasNoAnswerSince(startedAt)) this.failedRequests.add(request);
   }
 
   get down(): boolean {

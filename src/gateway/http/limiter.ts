@@ -1,26 +1,28 @@
-/** After a pause, the limit stays down for this many times its length, so that probing costs little. */
-const CALM_PER_PAUSE = 4;
-const MAX_CALM_MS = 20_000;
+/**
+ * After a pause, the limit may not grow for this many times the pause's length, so that we are seldom throttled again.
+ */
+const COOLDOWN_PER_PAUSE = 4;
+const MAX_COOLDOWN_MS = 20_000;
 const GROWTH_PER_SUCCESS = 0.25;
 
-/** Bun's cap on the requests that one process has in flight. */
+/** The most requests that one process has in flight. This is Bun's own limit, and we keep to it on Node.js too. */
 export const MAX_SOCKETS = Number(process.env.BUN_CONFIG_MAX_HTTP_REQUESTS) || 256;
 
-/** Bounds the requests in flight. The bound shrinks under throttling and grows back. */
+/** Limits the requests in flight. The limit shrinks when the gateway throttles us, and grows back with each success. */
 export class Limiter {
   private limit: number;
   private active = 0;
   private pausedUntil = 0;
-  private calmUntil = 0;
+  private cooldownUntil = 0;
   /** The least that the limit may shrink to during the present pause. */
-  private floor = 1;
+  private minLimit = 1;
   private timer?: NodeJS.Timeout;
   private readonly waiting = new Set<() => void>();
   /** Pauses since the last success. */
   pausesInARow = 0;
 
-  constructor(private readonly ceiling: number) {
-    this.limit = ceiling;
+  constructor(private readonly maxLimit: number) {
+    this.limit = maxLimit;
   }
 
   async run<T>(signal: AbortSignal, task: () => Promise<T>): Promise<T> {
@@ -35,21 +37,23 @@ export class Limiter {
     }
   }
 
-  /** Holds back every request for `waitMs`. Each refusal takes one off the limit, down to half of it per pause. */
+  /**
+   * Pauses all requests for `waitMs`. Each throttled request lowers the limit by one, but one pause at most halves it.
+   */
   throttled(waitMs: number): void {
     const now = performance.now();
     if (now >= this.pausedUntil) {
       this.pausesInARow++;
-      this.floor = Math.max(1, this.limit / 2);
+      this.minLimit = Math.max(1, this.limit / 2);
     }
-    this.limit = Math.max(this.floor, Math.min(this.limit - 1, this.active - 1));
+    this.limit = Math.max(this.minLimit, Math.min(this.limit - 1, this.active - 1));
     this.pausedUntil = Math.max(this.pausedUntil, now + waitMs);
-    this.calmUntil = this.pausedUntil + Math.min(MAX_CALM_MS, CALM_PER_PAUSE * waitMs);
+    this.cooldownUntil = this.pausedUntil + Math.min(MAX_COOLDOWN_MS, COOLDOWN_PER_PAUSE * waitMs);
   }
 
   succeeded(): void {
     this.pausesInARow = 0;
-    if (performance.now() >= this.calmUntil) this.limit = Math.min(this.ceiling, this.limit + GROWTH_PER_SUCCESS);
+    if (performance.now() >= this.cooldownUntil) this.limit = Math.min(this.maxLimit, this.limit + GROWTH_PER_SUCCESS);
   }
 
   private hasRoom(): boolean {

@@ -4,10 +4,13 @@ import { isBlankText } from "../../core/replies/answer.ts";
 import { readProviderReply } from "../../core/replies/providers.ts";
 import { joinReasoning, splitReasoning } from "../../core/replies/reasoning.ts";
 import { earlyEndOf } from "../../core/replies/stop-reason.ts";
+import { valueAt } from "../../core/util/collections.ts";
 import type { ChatReply, ChatToolCall } from "../gateway.ts";
 import { shortCallId } from "./chat-request.ts";
 
-/** What the model said, in whichever gateway's dialect; `undefined` when the body holds no message. */
+/**
+ * Reads the first choice of a chat completion, in any gateway's variant. Returns `undefined` if it holds no message.
+ */
 export function readChoice(
   body: unknown,
 ): Pick<ChatReply, "text" | "reasoning" | "toolCalls" | "truncated" | "withheld" | "stopReason"> | undefined {
@@ -18,9 +21,10 @@ export function readChoice(
   const reasoning = joinReasoning([...reply.reasoning, inline]);
   const toolCalls = reply.calls.map(readToolCall);
   const end = earlyEndOf(reply.stopReason);
-  // Nothing said, with no reason why or no token spent, is the gateway's failure, and must not be scored as the model's.
+  // An empty reply with no stop reason or no tokens spent is the gateway's failure, and must not be scored as the
+  // model's answer.
   const isEmpty = isBlankText(text) && toolCalls.length === 0;
-  const spentTokens = reasoning !== undefined || Object(Object(body).usage).completion_tokens > 0;
+  const spentTokens = reasoning !== undefined || Number(valueAt(body, "usage", "completion_tokens")) > 0;
   if (isEmpty && !end && !(reply.stopReason && spentTokens)) return undefined;
   const hasNoContent = reply.texts.length === 0 && toolCalls.length === 0;
   return {

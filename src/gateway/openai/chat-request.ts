@@ -1,3 +1,5 @@
+import { z } from "zod";
+import { getOrCreate } from "../../core/util/collections.ts";
 import { hashOf } from "../../core/util/hash.ts";
 import type { ChatMessage, ChatRequest } from "../gateway.ts";
 
@@ -38,4 +40,29 @@ export function withShortCallIds(message: ChatMessage): ChatMessage {
   if (message.role === "tool") return { ...message, toolCallId: shortCallId(message.toolCallId) };
   if (message.role !== "assistant") return message;
   return { ...message, toolCalls: message.toolCalls?.map((call) => ({ ...call, id: shortCallId(call.id) })) };
+}
+
+const schemas = new WeakMap<z.ZodType, object>();
+
+/** Some gateways refuse these keywords in strict mode. The reply is still validated against them here. */
+const UNSUPPORTED_KEYWORDS = ["$schema", "default", "minLength", "maxLength"];
+
+/** Structured output in strict mode. Properties keep their order, so a model reasons before it scores. */
+export function responseFormat(name: string, schema: z.ZodType): object {
+  return {
+    type: "json_schema",
+    json_schema: { name, strict: true, schema: getOrCreate(schemas, schema, toStrictSchema) },
+  };
+}
+
+function toStrictSchema(schema: z.ZodType): object {
+  const { $schema: _, ...root } = z.toJSONSchema(schema, {
+    io: "input",
+    override({ jsonSchema: node }) {
+      for (const keyword of UNSUPPORTED_KEYWORDS) delete node[keyword];
+      if (node.oneOf) [node.anyOf, node.oneOf] = [node.oneOf, undefined];
+      if (node.properties) Object.assign(node, { required: Object.keys(node.properties), additionalProperties: false });
+    },
+  });
+  return root;
 }

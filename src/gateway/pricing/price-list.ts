@@ -2,7 +2,7 @@ import type { MatchLogic, ModelInfo, TieredPrices } from "@pydantic/genai-prices
 import { isProviderHost } from "../providers.ts";
 import type { Route } from "../routes.ts";
 
-/** For a million tokens. A tiered rate rises with the length of the prompt. */
+/** The price of a million tokens. A tiered rate rises with the length of the prompt. */
 export type Rate = number | TieredPrices;
 
 export interface Rates {
@@ -27,7 +27,10 @@ const PROVIDER_IDS = new Map([
 
 const RELEASE_SUFFIX = /[-@](latest|\d{8}|\d{4}-\d\d-\d\d)$/;
 
-/** The list price at the provider that the gateway's host names, else the model's prefix, else the model's maker. */
+/**
+ * Looks a model up in the price list. The provider is found from the gateway's host, or else the model's prefix, or
+ * else its name.
+ */
 export async function findListedPrice(model: string, route: Route | undefined): Promise<ListedPrice | undefined> {
   const { calcPrice, findProvider } = await import("@pydantic/genai-prices");
   let name = model.toLowerCase();
@@ -54,7 +57,10 @@ export async function findListedPrice(model: string, route: Route | undefined): 
   };
 }
 
-/** The list matches loosely, so that `claude-sonnet-4-5-distilled` finds Claude. Only a release date may differ. */
+/**
+ * The price list matches loosely, so that `claude-sonnet-4-5-distilled` would get Claude's price. We let only a release
+ * date differ.
+ */
 function isNamed({ id, match }: ModelInfo, name: string): boolean {
   const names = [id, ...namesIn(match)].map((each) => each.toLowerCase());
   return names.includes(name) || names.includes(name.replace(RELEASE_SUFFIX, ""));

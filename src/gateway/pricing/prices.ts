@@ -15,7 +15,7 @@ export class Prices {
     private readonly routeOf: (model: string) => Route | undefined,
   ) {}
 
-  /** By the price in proofmark.yaml, else what the gateway reported, else the price list. */
+  /** Uses the price in proofmark.yaml, or else the cost that the gateway reported, or else the price list. */
   async costEur(model: string, usage: Usage | undefined, reportedUsd?: number): Promise<number | undefined> {
     const eurPerMillion = this.config.models[model]?.eur_per_million;
     if (eurPerMillion && usage) {
