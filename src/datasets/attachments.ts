@@ -14,7 +14,7 @@ const MEDIA_TYPES: Record<string, string> = {
   ".pdf": "application/pdf",
 };
 
-/** The files that a dataset's rows name, each hashed once. */
+/** The images and PDFs that a dataset's rows refer to. Each is opened and hashed once. */
 export class Attachments {
   private readonly opened = new Map<string, Attachment>();
 

@@ -4,30 +4,32 @@ import { locate } from "../core/config/yaml.ts";
 import { type Location, ProofmarkError } from "../core/errors.ts";
 import { suggest } from "../core/util/nearest.ts";
 import type { MappedCase } from "./dataset.ts";
-import { FIELDS, type Field } from "./schema.ts";
+import { FIELDS, type RowField } from "./schema.ts";
 import { asTyped, toStructure, wrongValue } from "./values.ts";
 
-export type Fields = Partial<Record<Field, unknown>>;
+export type RowFields = Partial<Record<RowField, unknown>>;
 type Values = Record<string, unknown>;
 
-interface Role {
-  field?: Field;
-  /** The field that the name is probably a slip for. */
-  resembles?: Field;
-  /** Other tools keep a row's checks under this name. */
-  mayBeForeign?: boolean;
+/** What a column is used for. */
+interface ColumnRole {
+  field?: RowField;
+  /** The field of which this name is probably a misspelling. */
+  resembles?: RowField;
+  /** Other tools keep a row's checks under this name, and we would not run them. */
+  mayHoldChecks?: boolean;
 }
 
-/** Rows with ever new keys must not fill the memory. */
-const MAX_REMEMBERED = 10_000;
-/** Ordinary column names that are a letter or two away from a field. */
-const NOT_SLIPS = /^(content|contact|mode|users?|file|cars|bars|vals|.?id.?|.{1,2}|.*\d)$/;
-/** promptfoo's names for a row's checks; and names that mean checks only where they hold typed entries. */
+/** Limits the cache of column names, which would otherwise grow with a file whose rows all have different keys. */
+const MAX_CACHED_COLUMNS = 10_000;
+/** Ordinary column names that are a letter or two away from a field's, and are not misspellings of it. */
+const NOT_MISSPELLINGS = /^(content|contact|mode|users?|file|cars|bars|vals|.?id.?|.{1,2}|.*\d)$/;
+/** promptfoo's names for a row's checks. */
 const FOREIGN_CHECKS = /^(?:asserts?|__expected\d*)$/i;
+/** Names that mean checks only if they hold entries with a `kind` or a `type`. */
 const GENERIC_CHECKS = /^(?:assertions|checks|graders|scorers)$/i;
 const NEVER_VARS = ["evaluators", "must_pass"];
 
-/** `Must pass`, `mustPass` and `must_pass` are one name. */
+/** Normalises a column's name, so that `Must pass`, `mustPass` and `must_pass` are the same. */
 export function foldName(name: string): string {
   return name.toLowerCase().replace(/[\s_-]+/g, "");
 }
@@ -35,37 +37,39 @@ export function foldName(name: string): string {
 /** Sorts the columns of one table's rows into standard fields and `vars`. */
 export class Columns {
   readonly mapped: MappedCase["mapped"];
-  private readonly roles = new Map<string, Role>();
-  private readonly wanted: Map<string, Field>;
-  private readonly unseen: Map<Field, string>;
+  private readonly roles = new Map<string, ColumnRole>();
+  private readonly fieldByName: Map<string, RowField>;
+  private readonly missingColumns: Map<RowField, string>;
 
-  constructor(mapping: Partial<Record<Field, string>> = {}) {
-    this.unseen = new Map(Object.entries(mapping) as [Field, string][]);
-    if (this.unseen.size > 0) {
-      this.mapped = Object.fromEntries([...this.unseen].map(([field, column]) => [foldName(column), field]));
+  constructor(mapping: Partial<Record<RowField, string>> = {}) {
+    this.missingColumns = new Map(Object.entries(mapping) as [RowField, string][]);
+    if (this.missingColumns.size > 0) {
+      this.mapped = Object.fromEntries([...this.missingColumns].map(([field, column]) => [foldName(column), field]));
     }
-    const byDefault = FIELDS.filter((field) => !this.unseen.has(field)).map((field) => [field, field] as const);
-    this.wanted = new Map([...byDefault, ...this.unseen].map(([field, column]) => [foldName(column), field]));
-    for (const [field, column] of this.unseen) {
-      const other = this.wanted.get(foldName(column));
+    const byDefault = FIELDS.filter((field) => !this.missingColumns.has(field)).map((field) => [field, field] as const);
+    this.fieldByName = new Map(
+      [...byDefault, ...this.missingColumns].map(([field, column]) => [foldName(column), field]),
+    );
+    for (const [field, column] of this.missingColumns) {
+      const other = this.fieldByName.get(foldName(column));
       if (other === field) continue;
       throw new ProofmarkError("invalid_value", `columns gives "${column}" to both ${field} and ${other}`);
     }
   }
 
-  split(row: Values): { fields: Fields; vars: Values } {
+  split(row: Values): { fields: RowFields; vars: Values } {
     const fromYaml = locate(row) !== undefined;
-    const fields: Fields = {};
+    const fields: RowFields = {};
     const vars: Values = {};
     for (const key in row) {
       const value = fromYaml || typeof row[key] === "bigint" ? asTyped(row, key) : row[key];
       if (value === undefined) continue;
-      const { field, resembles, mayBeForeign } = this.roles.get(key) ?? this.learn(key);
-      if (mayBeForeign) rejectForeignChecks(row, key);
+      const { field, resembles, mayHoldChecks } = this.roles.get(key) ?? this.classify(key);
+      if (mayHoldChecks) rejectForeignChecks(row, key);
       if (field) {
         if (field in fields) throw new ProofmarkError("invalid_row", `The row gives ${field} twice, once as "${key}"`);
         fields[field] = value;
-      } else if (resembles && isSlip(row, key, resembles, fromYaml)) {
+      } else if (resembles && isMisspelling(row, key, resembles, fromYaml)) {
         const hint = `Did you mean "${resembles}"? A variable of this name goes under vars.`;
         throw new ProofmarkError("unknown_key", `Unknown key "${key}" in a row`, { at: locate(row, key), hint });
       } else if (key !== "__proto__") vars[key] = value;
@@ -74,34 +78,37 @@ export class Columns {
     return { fields, vars };
   }
 
-  /** Throws if no row so far had the column that `columns` names for one of these fields. */
-  requireSeen(fields: readonly Field[], at: Location | undefined): void {
-    const field = fields.find((each) => this.unseen.has(each));
+  /** Throws if the `columns` setting names a column for one of these fields, and no row so far has had it. */
+  requireSeen(fields: readonly RowField[], at: Location | undefined): void {
+    const field = fields.find((each) => this.missingColumns.has(each));
     if (!field || this.roles.size === 0) return;
-    const column = String(this.unseen.get(field));
+    const column = String(this.missingColumns.get(field));
     const reason = `There is no column "${column}" to read ${field} from`;
     throw new ProofmarkError("unknown_column", reason, { at, hint: suggest(column, [...this.roles.keys()]) });
   }
 
-  private learn(key: string): Role {
+  private classify(key: string): ColumnRole {
     const name = foldName(key);
-    const field = this.wanted.get(name);
-    const role: Role = field ? { field } : { resembles: FIELDS.find((each) => isNear(name, foldName(each))) };
-    role.mayBeForeign = this.mapped?.[name] === undefined && (FOREIGN_CHECKS.test(key) || GENERIC_CHECKS.test(key));
-    if (field) this.unseen.delete(field);
-    if (this.roles.size < MAX_REMEMBERED) this.roles.set(key, role);
+    const field = this.fieldByName.get(name);
+    const role: ColumnRole = field ? { field } : { resembles: FIELDS.find((each) => isNear(name, foldName(each))) };
+    role.mayHoldChecks = this.mapped?.[name] === undefined && (FOREIGN_CHECKS.test(key) || GENERIC_CHECKS.test(key));
+    if (field) this.missingColumns.delete(field);
+    if (this.roles.size < MAX_CACHED_COLUMNS) this.roles.set(key, role);
     return role;
   }
 }
 
 function isNear(name: string, field: string): boolean {
-  if (name === field || Math.abs(name.length - field.length) > 2 || NOT_SLIPS.test(name)) return false;
+  if (name === field || Math.abs(name.length - field.length) > 2 || NOT_MISSPELLINGS.test(name)) return false;
   const swapped = [...name].sort().join() === [...field].sort().join();
   return distance(name, field) <= (field.length >= 8 || swapped ? 2 : 1);
 }
 
-/** Exported data may have any columns, so outside YAML only a slip that would drop checks or weaken a gate counts. */
-function isSlip(row: Values, key: string, field: Field, fromYaml: boolean): boolean {
+/**
+ * Whether to refuse a column that resembles a field. Exported data may have any columns, so outside YAML we refuse only
+ * a misspelling that would drop checks or weaken a gate.
+ */
+function isMisspelling(row: Values, key: string, field: RowField, fromYaml: boolean): boolean {
   if (field === "must_pass" || (field === "evaluators" && typeof toStructure(row[key]) === "object")) return true;
   return fromYaml && !(field in row);
 }

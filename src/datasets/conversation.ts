@@ -6,7 +6,9 @@ import { foldName } from "./columns.ts";
 import { turnSchema, userSchema } from "./schema.ts";
 import { asTyped, isBlank, toCount, toList, toStructure, wrongValue } from "./values.ts";
 
-/** The whole script. A row's `input` opens it, unless the first turn already says the same. */
+/**
+ * The turns of a scripted conversation. The row's `input` comes first, unless the first turn already has the same text.
+ */
 export function toTurns(written: unknown, input: string | undefined): Turn[] {
   const items = toList(toStructure(written));
   if (items.length === 0 || typeof written === "number") {
@@ -24,13 +26,17 @@ function toTurn(written: unknown): Turn {
 }
 
 export function toUser(written: Record<string, unknown>): SimulatedUser {
-  // TypeScript callers write maxTurns; YAML is left as it is, since a copy would lose its lines.
+  // TypeScript callers write `maxTurns`. An object from YAML is not converted, since a copy would lose its line
+  // numbers.
   const entry = locate(written) ? written : snakeKeys(written);
   const { max_turns, ...user } = validate(userSchema, entry, { label: "user" });
   return { ...user, maxTurns: max_turns };
 }
 
-/** A spreadsheet spells a simulated user as columns. A `goal` alone, or with a `persona` and an input, is a variable. */
+/**
+ * Reads a simulated user from a spreadsheet's `goal`, `persona` and `max_turns` columns. Without `max_turns` it takes a
+ * persona and no input, since `goal` is also an ordinary column name.
+ */
 export function userFromColumns(vars: Case["vars"], hasInput: boolean): SimulatedUser | undefined {
   if (!("goal" in vars || "Goal" in vars)) return undefined;
   const cell = (name: string): unknown =>

@@ -2,14 +2,14 @@ import type { Location } from "../core/errors.ts";
 import type { Case } from "../core/model/case.ts";
 
 export interface MappedCase extends Case {
-  /** The field that `columns` gave each column to, by the column's folded name. */
+  /** For each column that the `columns` setting renames, by its normalised name, the field that it is read into. */
   mapped?: Readonly<Record<string, string>>;
 }
 
 export interface Dataset {
-  /** Streams the cases in batches, afresh at each call, with ids assigned. A bad row throws with its file and line. */
+  /** Reads the cases from the start, in batches, with their ids assigned. A bad row throws with its file and line. */
   cases(): AsyncIterable<Case[]>;
-  /** Changes whenever a row does. Cheapest after a full pass over `cases()`, which it otherwise makes itself. */
+  /** Changes whenever a row does. It reads all the rows, unless `cases()` has already been read to its end. */
   hash(): Promise<string>;
   /** The files that hold its rows, as messages name them. */
   files?: string[];
@@ -17,7 +17,7 @@ export interface Dataset {
 
 export const NO_ROWS: Dataset = { async *cases() {}, hash: async () => "" };
 
-/** A row as it was written. */
+/** A row as it was written, before it is made into a case. */
 export interface Row {
   value: unknown;
   at?: Location;
@@ -28,6 +28,6 @@ export interface Table {
   rows(): AsyncIterable<Row[]> | Iterable<Row[]>;
   hash(): Promise<string> | string;
   file?: string;
-  /** Every value is text, and a blank one means that the row has none. */
+  /** True for CSV and TSV, where every value is text and a blank cell means that the value is missing. */
   cells?: boolean;
 }

@@ -6,10 +6,10 @@ import type { Row, Table } from "./dataset.ts";
 import { readCsv } from "./formats/csv.ts";
 import { readJsonRows } from "./formats/json.ts";
 import { yamlReader } from "./formats/yaml.ts";
-import type { Format } from "./schema.ts";
+import type { DatasetFormat } from "./schema.ts";
 import { hashContent } from "./stream.ts";
 
-const ENDINGS: Record<string, Format> = {
+const FORMAT_BY_EXTENSION: Record<string, DatasetFormat> = {
   ".csv": "csv",
   ".tsv": "tsv",
   ".json": "json",
@@ -19,8 +19,12 @@ const ENDINGS: Record<string, Format> = {
   ".yml": "yaml",
 };
 
-/** One table for each file that the paths and globs name; a file that two of them name counts once. */
-export function fileTables(spec: { path: string | string[]; format?: Format }, files: Files, at?: Location): Table[] {
+/** One table for each file that the paths and globs name. A file that two of them name is read once. */
+export function fileTables(
+  spec: { path: string | string[]; format?: DatasetFormat },
+  files: Files,
+  at?: Location,
+): Table[] {
   const paths = [spec.path].flat().flatMap((path) => expand(path, files, at));
   return [...new Set(paths.map((path) => normalize(path)))].map((path) => {
     const content = openFile(files, path, at);
@@ -41,14 +45,14 @@ function expand(path: string, files: Files, at: Location | undefined): string[] 
   return matches;
 }
 
-function formatOf(path: string, at: Location | undefined): Format {
-  const format = ENDINGS[extname(path).toLowerCase()];
+function formatOf(path: string, at: Location | undefined): DatasetFormat {
+  const format = FORMAT_BY_EXTENSION[extname(path).toLowerCase()];
   if (format) return format;
-  const hint = `Save it as one of ${Object.keys(ENDINGS).join(", ")}, or set the dataset's format.`;
+  const hint = `Save it as one of ${Object.keys(FORMAT_BY_EXTENSION).join(", ")}, or set the dataset's format.`;
   throw new ProofmarkError("invalid_dataset", `The format of ${path} is not known`, { at, hint });
 }
 
-function readerOf(format: Format, content: FileContent, file: string): () => AsyncIterable<Row[]> {
+function readerOf(format: DatasetFormat, content: FileContent, file: string): () => AsyncIterable<Row[]> {
   if (format === "yaml") return yamlReader(content, file);
   if (format === "json" || format === "jsonl") return () => readJsonRows(content, file);
   return () => readCsv(content, file, format === "tsv" ? "\t" : ",");

@@ -9,7 +9,7 @@ const BATCH_ROWS = 500;
 
 /** Rows that are already in memory: a Definition's own, or those that code made. */
 export function fixedTable(rows: unknown[], at: Location | undefined): Table {
-  return { rows: () => batchesOf(rows, at), hash: () => hashOf(rows.map((row) => hashOf(spelledOut(row)))) };
+  return { rows: () => batchesOf(rows, at), hash: () => hashOf(rows.map((row) => hashOf(withTypedValues(row)))) };
 }
 
 export function* batchesOf(rows: unknown[], at: Location | undefined): Iterable<Row[]> {
@@ -21,9 +21,12 @@ export function* batchesOf(rows: unknown[], at: Location | undefined): Iterable<
   }
 }
 
-/** An edit from `7` to `007` changes the row, though not its parsed value. */
-function spelledOut(value: unknown): unknown {
-  if (Array.isArray(value)) return value.map(spelledOut);
+/**
+ * A row with its numbers as they were typed, for hashing. An edit from `7` to `007` changes the row, though both parse
+ * to 7.
+ */
+function withTypedValues(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(withTypedValues);
   if (!isRecord(value) || !locate(value)) return value;
-  return Object.fromEntries(Object.keys(value).map((key) => [key, spelledOut(asTyped(value, key))]));
+  return Object.fromEntries(Object.keys(value).map((key) => [key, withTypedValues(asTyped(value, key))]));
 }

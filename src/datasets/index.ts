@@ -17,7 +17,7 @@ import { FIELDS, fileSchema, fixedSchema } from "./schema.ts";
 
 export { datasetSchema } from "./schema.ts";
 
-// Zod would copy the rows, and a copy has neither lines nor spellings.
+// Zod would copy the rows, and a copy has neither the YAML's line numbers nor its numbers as they were typed.
 const uncopiedRows = z.custom<unknown[]>(Array.isArray, "Expected a list of rows.");
 const SCHEMAS = { fixed: fixedSchema.extend({ rows: uncopiedRows }), file: fileSchema };
 
@@ -33,7 +33,7 @@ export function createDataset(written: unknown, scope: Scope, at?: Location): Da
   const sample = typeof spec.sample === "number" ? { size: spec.sample, seed: 0 } : spec.sample;
   const attachments = new Attachments(scope.files);
   let isPicked: ((testCase: Case) => boolean) | undefined;
-  let readThrough = false;
+  let wasReadToEnd = false;
 
   async function* allCases(): AsyncIterable<Case[]> {
     const assignId = idAssigner();
@@ -53,7 +53,7 @@ export function createDataset(written: unknown, scope: Scope, at?: Location): Da
       }
       setup.columns.requireSeen(FIELDS, file ? { file } : where.at);
     }
-    readThrough = true;
+    wasReadToEnd = true;
   }
 
   async function* sampledCases(size: number, seed: number): AsyncIterable<Case[]> {
@@ -68,8 +68,8 @@ export function createDataset(written: unknown, scope: Scope, at?: Location): Da
     cases: () => (sample ? sampledCases(sample.size, sample.seed) : allCases()),
     files: tables.flatMap(({ file }) => file ?? []),
     async hash() {
-      // Only the rows tell which attachments count.
-      if (!readThrough) for await (const _ of allCases());
+      // The attachments are part of the hash, and we learn of them only by reading the rows.
+      if (!wasReadToEnd) for await (const _ of allCases());
       const contents: string[] = [];
       for (const table of tables) contents.push(await table.hash());
       return hashOf([contents, attachments.hashes(), spec.columns, sample]);

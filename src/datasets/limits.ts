@@ -4,7 +4,7 @@ const MB = 1024 * 1024;
 
 export const MAX_ROW_SIZE = 64 * MB;
 export const MAX_ATTACHMENT_SIZE = 32 * MB;
-/** YAML is the one format that is parsed whole. */
+/** YAML has a lower limit because it is the only format that is parsed in one piece. */
 export const MAX_YAML_SIZE = 4 * MB;
 const MAX_DEPTH = 100;
 

@@ -12,7 +12,10 @@ import { asTyped, toList, toStructure } from "./values.ts";
 const CALLS_MADE = ["toolscalled", "toolsused"];
 const NO_CALLS = /^(?:none|n\/a|-)$/i;
 
-/** A recorded answer. Logs keep its tool calls and its stop reason in columns beside it, so those are read too. */
+/**
+ * Reads a row's recorded answer. Logs often keep its tool calls and its stop reason in other columns, so those are read
+ * too.
+ */
 export function toOutput(written: unknown, vars: Case["vars"]): Transcript {
   let transcript = parseOutput(written);
   if (transcript.messages && vars.completed === false) transcript.completed = false;
@@ -20,12 +23,14 @@ export function toOutput(written: unknown, vars: Case["vars"]): Transcript {
     if (!/tool|reason/i.test(column)) continue;
     const cell = vars[column];
     if (isStopKey(foldName(column))) {
-      // A filter's other names, such as "safety", are ordinary words that a column of this name may well hold.
+      // Of the names for a content filter we accept only this one. Others, such as "safety", are ordinary words that
+      // such a column may hold.
       const isCut = earlyEndOf(cell) === "cut" || cell === "content_filter";
       if (isCut) transcript = { ...transcript, completed: false, stopReason: String(cell) };
     } else if (transcript.toolCalls.length === 0) {
       if (CALLS_MADE.includes(foldName(column))) transcript = withCallsFrom(cell, transcript);
-      // A column such as `tool_calls` holds the expected calls as often as those that were made.
+      // A column such as `tool_calls` may hold the expected calls or the actual ones, so the actual ones count as
+      // unknown.
       else if (
         /call/i.test(column) &&
         namesCalls(column) &&
@@ -52,7 +57,10 @@ function listsCalls(output: unknown): boolean {
   return isRecord(output) && ["tool_calls", "toolCalls", "messages"].some((key) => key in output);
 }
 
-/** In a spreadsheet the cell is JSON, or the tools' names, which Python prints in brackets and quotes. */
+/**
+ * Adds the calls in a `tools_called` cell. It holds JSON or the tools' names, perhaps in the brackets and quotes that
+ * Python prints.
+ */
 function withCallsFrom(cell: unknown, transcript: Transcript): Transcript {
   const written = toStructure(cell);
   const listed = toList(typeof written === "string" ? written.replace(/[[\]']/g, "") : written, /[\r\n,;]/)
@@ -64,7 +72,7 @@ function withCallsFrom(cell: unknown, transcript: Transcript): Transcript {
     const completed = wasOnlyBlank ? read.completed : transcript.completed;
     return { ...transcript, toolCalls: read.toolCalls, toolCallsUnknown: read.toolCallsUnknown, completed };
   } catch {
-    // Only a suite that checks tool calls needs this column, and its checks then say that they cannot see them.
+    // Only a check on tool calls needs this column, and such a check will report that the calls are unknown.
     return { ...transcript, toolCallsUnknown: "unread" };
   }
 }

@@ -4,7 +4,7 @@ import { type Location, ProofmarkError } from "../core/errors.ts";
 import { asText, type Case, noInputError } from "../core/model/case.ts";
 import { parsePassages } from "../core/replies/wire.ts";
 import type { Attachments } from "./attachments.ts";
-import type { Columns, Fields } from "./columns.ts";
+import type { Columns, RowFields } from "./columns.ts";
 import { toTurns, toUser, userFromColumns } from "./conversation.ts";
 import type { MappedCase, Row } from "./dataset.ts";
 import { checkDepth } from "./limits.ts";
@@ -17,13 +17,16 @@ export interface RowSetup {
   cells?: boolean;
 }
 
-/** The case of one row; its id is empty where the row names none. Only a row with files has to wait. */
+/**
+ * Makes a case from a row. Its id is empty if the row has none. For speed, only a row with attachments returns a
+ * promise.
+ */
 export function toCase({ value, at }: Row, setup: RowSetup): Case | Promise<Case> {
   try {
     if (!isRecord(value)) throw wrongValue("A row", value, 'Write a mapping, such as { "input": "Hello" }.');
     const { fields, vars } = setup.columns.split(value);
     for (const key in value) if (typeof value[key] === "object" && key !== "evaluators") checkDepth(value[key]);
-    const testCase = build(fields, vars, setup, at);
+    const testCase = buildCase(fields, vars, setup, at);
     if (isBlank(fields.files)) return testCase;
     const paths = toList(fields.files).map((path) => toName("A file", path));
     return setup.attachments.open(paths, at).then((files) => (files.length > 0 ? { ...testCase, files } : testCase));
@@ -32,7 +35,12 @@ export function toCase({ value, at }: Row, setup: RowSetup): Case | Promise<Case
   }
 }
 
-function build(fields: Fields, vars: Case["vars"], { columns, cells }: RowSetup, at: Location | undefined): Case {
+function buildCase(
+  fields: RowFields,
+  vars: Case["vars"],
+  { columns, cells }: RowSetup,
+  at: Location | undefined,
+): Case {
   const input = fields.input == null || (cells && isBlank(fields.input)) ? undefined : asText(fields.input);
   const testCase: MappedCase = {
     id: isBlank(fields.id) ? "" : toName("id", fields.id),
@@ -53,7 +61,8 @@ function build(fields: Fields, vars: Case["vars"], { columns, cells }: RowSetup,
     testCase.input = testCase.turns[0]?.input ?? "";
   }
 
-  // These three are also ordinary column names: a log's `user`, a car's `model`.
+  // `user`, `model` and `trial` are also ordinary column names, such as a log's user or a car's model. Where they
+  // cannot be meant as fields, they become variables.
   const user = toStructure(fields.user);
   if (isRecord(user) && ("goal" in user || locate(user) || input === undefined)) testCase.user = toUser(user);
   else if (user !== undefined) vars.user = fields.user;
@@ -75,7 +84,7 @@ function build(fields: Fields, vars: Case["vars"], { columns, cells }: RowSetup,
   return testCase;
 }
 
-/** Text is split at commas too: "refunds, urgent" as one tag would drop out of both slices unnoticed. */
+/** Text is also split at commas. As one tag, "refunds, urgent" would silently match neither `refunds` nor `urgent`. */
 function toTags(written: unknown): string[] {
   return [...new Set(toList(toStructure(written), /[\r\n,;]/).map((tag) => toName("A tag", tag)))];
 }

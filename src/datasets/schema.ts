@@ -18,7 +18,7 @@ export const userSchema = z.strictObject({
   model: z.string().optional().describe("Plays the user. Defaults to the judge model."),
 });
 
-/** For editors. Rows are read by row.ts, which is many times faster and keeps the objects that it is given. */
+/** This schema is for editors only. Rows are validated by row.ts, which is many times faster and does not copy them. */
 const rowSchema = z
   .looseObject({
     id: scalar.describe("Defaults to a hash of input, context and vars."),
@@ -39,8 +39,8 @@ const rowSchema = z
   })
   .partial();
 
-export type Field = keyof typeof rowSchema.shape;
-export const FIELDS = Object.keys(rowSchema.shape) as Field[];
+export type RowField = keyof typeof rowSchema.shape;
+export const FIELDS = Object.keys(rowSchema.shape) as RowField[];
 
 const size = z.int().positive();
 
@@ -58,7 +58,7 @@ const shared = {
 export const fixedSchema = z.strictObject({ kind: z.literal("fixed"), rows: z.array(rowSchema), ...shared });
 
 const FORMATS = ["csv", "tsv", "json", "jsonl", "yaml"] as const;
-export type Format = (typeof FORMATS)[number];
+export type DatasetFormat = (typeof FORMATS)[number];
 
 export const fileSchema = z.strictObject({
   kind: z.literal("file"),

@@ -3,11 +3,11 @@ import type { FileContent } from "../core/config/files.ts";
 import { notUtf8 } from "../core/config/files.ts";
 import { messageOf, ProofmarkError } from "../core/errors.ts";
 
-/** A batch holds the rows that end in one piece, so its size is bounded by bytes, whatever the rows' lengths. */
+/** Each piece gives one batch of the rows that end in it, so a batch takes bounded memory however long its rows are. */
 const PIECE_BYTES = 64 * 1024;
 
 /** A UTF-8 file's text in pieces, without its byte-order mark. */
-export async function* readText(content: FileContent, file: string): AsyncIterable<string> {
+export async function* streamText(content: FileContent, file: string): AsyncIterable<string> {
   const decoder = new TextDecoder("utf-8", { fatal: true });
   try {
     for await (const chunk of content.stream()) {

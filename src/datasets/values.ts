@@ -13,9 +13,9 @@ export function isBlank(value: unknown): boolean {
 }
 
 /**
- * An entry as its author typed it: where YAML would turn `007` into 7, the text. Lists are followed and mappings
- * are not, since the numbers in an expected JSON answer or tool call must stay numbers. An integer too long for a
- * number is an id, and becomes its digits.
+ * A value as its author typed it. Where YAML would turn `007` into 7, this gives the text. It applies to the items of
+ * lists but not inside mappings, since the numbers in an expected JSON answer or tool call must stay numbers. An
+ * integer too long for a number is taken for an id, and becomes its digits.
  */
 export function asTyped(container: object, key: string | number): unknown {
   const value: unknown = Reflect.get(container, key);
@@ -39,7 +39,7 @@ export function toName(field: string, value: unknown): string {
   return asText(value).trim();
 }
 
-/** A list as it stands; text is split, by default into lines. */
+/** Makes a list of a value, without its blank items. Text is split, by default into lines. */
 export function toList(value: unknown, separator = /[\r\n]/): unknown[] {
   const items = typeof value === "string" ? value.split(separator) : Array.isArray(value) ? value : [value];
   return items.some(isBlank) ? items.filter((item) => !isBlank(item)) : items;
@@ -56,7 +56,10 @@ export function toCount(field: string, value: unknown): number {
   return Number(value);
 }
 
-/** A cell has no other way to hold a mapping than as JSON. */
+/**
+ * Parses text that is a JSON object or list, which is how a spreadsheet cell holds one. Any other value is returned as
+ * it is.
+ */
 export function toStructure(value: unknown): unknown {
   return typeof value === "string" && /^\s*[[{]/.test(value) ? (readJson(value, true)?.value ?? value) : value;
 }

@@ -8,7 +8,7 @@ import { GatewayError } from "./http/faults.ts";
 const MAX_INPUTS = 2048;
 const MAX_TOKENS = 300_000;
 
-/** How long a text waits for others to divideSpend its request. */
+/** How long a text waits for others to share its request. */
 const BATCH_WAIT_MS = 2;
 
 interface PendingText extends PromiseWithResolvers<number[]> {

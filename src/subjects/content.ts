@@ -1,4 +1,5 @@
-import type { Attachment } from "../core/model/case.ts";
+import type { Attachment, Case } from "../core/model/case.ts";
+import type { Variables } from "../core/sandbox/template.ts";
 import type { ContentPart } from "../gateway/gateway.ts";
 
 /** Images and PDFs as chat-completions content parts. */
@@ -18,4 +19,10 @@ export async function contentWithFiles(text: string, files: Attachment[] = []): 
   if (files.length === 0) return text;
   const parts = await fileParts(files);
   return text === "" ? parts : [{ type: "text", text }, ...parts];
+}
+
+/** The variables that a row gives a template. `vars.city` is also available as `city`. */
+export function rowVariables({ vars, context }: Case, input: string): Variables {
+  const passages = context?.map(({ id, text }) => (id === undefined ? text : `[${id}] ${text}`));
+  return { ...vars, vars, input, context: passages };
 }

@@ -2,11 +2,10 @@ import type { Case } from "../core/model/case.ts";
 import type { Message, Transcript } from "../core/model/transcript.ts";
 import { joinReasoning } from "../core/replies/reasoning.ts";
 import { nextUserMessage } from "./simulated-user.ts";
-import type { Attempt, Session, SubjectSetup, Utterance } from "./subject.ts";
-import { totalsOf } from "./totals.ts";
+import type { Attempt, ConversationMessage, Session, SubjectSetup } from "./subject.ts";
 
 /** Runs a case's turns, scripted or simulated, until they end or the subject fails to complete one. */
-export async function converse(
+export async function runConversation(
   session: Session,
   testCase: Case,
   attempt: Attempt,
@@ -15,7 +14,7 @@ export async function converse(
   const { input, turns: script, user } = testCase;
   if (!script && !user) return session([{ role: "user", content: input }]);
   const written = script?.map((turn) => turn.input) ?? (input === "" ? [] : [input]);
-  const history: Utterance[] = [];
+  const history: ConversationMessage[] = [];
   const turns: Transcript[] = [];
   while (turns.length < Math.max(written.length, user?.maxTurns ?? 0)) {
     const content = written[turns.length] ?? (await nextUserMessage(testCase, history, attempt.simulator, setup));
@@ -36,7 +35,8 @@ export async function converse(
     messages: turns.flatMap((turn) => turn.messages ?? []),
     reasoning: joinReasoning(turns.map(({ reasoning }) => reasoning)),
     toolCalls: turns.flatMap((turn) => turn.toolCalls),
-    // As with recorded rows, a reply of text alone made no call when another reply of the same subject shows its calls.
+    // If any reply reports its calls, a reply of text alone is taken to have made none. Recorded rows follow the same
+    // rule.
     toolCallsUnknown: unknown.includes("unread") ? "unread" : unknown.every(Boolean) ? "text_only" : undefined,
     tools: turns.some((turn) => turn.tools) ? distinct(tools, ({ name }) => name) : undefined,
     context: turns.some(({ context }) => context) ? distinct(passages, ({ id, text }) => `${id} ${text}`) : undefined,
@@ -47,31 +47,34 @@ function distinct<Item>(items: Item[], keyOf: (item: Item) => string): Item[] {
   return [...new Map(items.map((item) => [keyOf(item), item])).values()];
 }
 
-/** Numbers a reply's messages and calls within the conversation. An agent's log may repeat the earlier turns. */
+/**
+ * Gives a reply's messages and calls their turn and step in the conversation, and drops the earlier turns that an
+ * agent's log may repeat.
+ */
 function asTurn(reply: Transcript, question: string, earlier: Transcript[]): Transcript {
   const turn = earlier.length;
   const repeated = turn > 0 ? turnInLog(reply.messages ?? [], question, earlier) : 0;
   const isNew = (item: { turn?: number }): boolean => (item.turn ?? repeated) >= repeated;
-  const said = reply.messages?.filter(isNew).filter(({ role }) => role === "assistant" || role === "tool") ?? [];
-  const answered = said.findLast(({ role }) => role === "assistant")?.content === reply.finalText;
+  const newMessages = reply.messages?.filter(isNew).filter(({ role }) => role === "assistant" || role === "tool") ?? [];
+  const answered = newMessages.findLast(({ role }) => role === "assistant")?.content === reply.finalText;
   const answer: Message[] = answered ? [] : [{ role: "assistant", content: reply.finalText, turn }];
   const firstStep = 1 + Math.max(-1, ...earlier.flatMap(({ toolCalls }) => toolCalls.map(({ step = -1 }) => step)));
-  const place = <Item extends { step?: number }>(item: Item): Item & { turn: number } => ({
+  const numbered = <Item extends { step?: number }>(item: Item): Item & { turn: number } => ({
     ...item,
     turn,
     step: item.step === undefined ? undefined : firstStep + item.step,
   });
   return {
     ...reply,
-    steps: repeated > 0 ? said.filter(({ role }) => role === "assistant").length || undefined : reply.steps,
-    messages: [{ role: "user", content: question, turn }, ...said.map(place), ...answer],
-    toolCalls: reply.toolCalls.filter(isNew).map(place),
+    steps: repeated > 0 ? newMessages.filter(({ role }) => role === "assistant").length || undefined : reply.steps,
+    messages: [{ role: "user", content: question, turn }, ...newMessages.map(numbered), ...answer],
+    toolCalls: reply.toolCalls.filter(isNew).map(numbered),
   };
 }
 
 /**
- * Where the present turn starts in an agent's own log. Counting its user messages is only the fallback, since some
- * agents send their tools' results in the user's role.
+ * The number of the current turn in an agent's own log. We look for the question's text first, because some agents log
+ * their tools' results as user messages, which inflates the count.
  */
 function turnInLog(log: Message[], question: string, earlier: Transcript[]): number {
   const asked = log.filter(({ role, content }) => role === "user" && content.trim() === question.trim());
@@ -81,4 +84,23 @@ function turnInLog(log: Message[], question: string, earlier: Transcript[]): num
     ({ role, content }) => role === "assistant" && content === lastAnswer && content !== log.at(-1)?.content,
   );
   return (asked[askedBefore] ?? asked.at(-1))?.turn ?? (repeats ? Math.min(earlier.length, log.at(-1)?.turn ?? 0) : 0);
+}
+
+type Totals = Pick<Transcript, "usage" | "costEur" | "latencyMs" | "steps">;
+
+/** Adds up replies or turns. A total is unknown when any of its parts is. */
+export function totalsOf(parts: Totals[]): Totals {
+  const sum = (read: (part: Totals) => number | undefined): number | undefined => {
+    const total = parts.reduce((subtotal, part) => subtotal + (read(part) ?? Number.NaN), 0);
+    return Number.isNaN(total) ? undefined : total;
+  };
+  const inputTokens = sum(({ usage }) => usage?.inputTokens);
+  const outputTokens = sum(({ usage }) => usage?.outputTokens) ?? 0;
+  const cachedInputTokens = sum(({ usage }) => usage?.cachedInputTokens ?? 0) || undefined;
+  return {
+    usage: inputTokens === undefined ? undefined : { inputTokens, outputTokens, cachedInputTokens },
+    costEur: sum((part) => part.costEur),
+    latencyMs: sum((part) => part.latencyMs),
+    steps: sum((part) => part.steps),
+  };
 }

@@ -4,7 +4,7 @@ import type { Candidate, Subject, SubjectSetup } from "./subject.ts";
 
 export { isRecorded, parseSubject, type SubjectSpec, subjectSchema } from "./spec.ts";
 
-/** Sets a live subject up for one candidate. Whatever is wrong with either is thrown here, before any call. */
+/** Sets up a live subject for one candidate. Any config error in either is thrown here, before any call. */
 export async function createSubject(spec: SubjectSpec, candidate: Candidate, setup: SubjectSetup): Promise<Subject> {
   if (isRecorded(spec)) throw new ProofmarkError("invalid_value", `A ${spec.kind} subject cannot be called`);
   const { liveSubject } = await import("./live.ts");

@@ -1,7 +1,7 @@
 import { ProofmarkError } from "../core/errors.ts";
 import { type Case, noInputError } from "../core/model/case.ts";
 import { hashOf } from "../core/util/hash.ts";
-import { converse } from "./conversation.ts";
+import { runConversation } from "./conversation.ts";
 import { type Resolved, resolveSubject } from "./resolve/resolve.ts";
 import { simulatorModel } from "./simulated-user.ts";
 import type { LiveSpec } from "./spec.ts";
@@ -10,11 +10,11 @@ import type { Candidate, Responder, Subject, SubjectSetup } from "./subject.ts";
 type Factory<Kind extends LiveSpec["kind"]> = (resolved: Resolved<Kind>) => Responder | Promise<Responder>;
 
 const KINDS: { [Kind in LiveSpec["kind"]]: () => Promise<Factory<Kind>> } = {
-  model: async () => (await import("./chat/model.ts")).modelResponder,
+  model: async () => (await import("./chat/chat.ts")).modelResponder,
   prompt: async () => (await import("./chat/prompt.ts")).promptResponder,
   skill: async () => (await import("./chat/skill.ts")).skillResponder,
-  bot: async () => (await import("./external/bot.ts")).botResponder,
-  agent: async () => (await import("./external/agent.ts")).agentResponder,
+  bot: async () => (await import("./external/responders.ts")).botResponder,
+  agent: async () => (await import("./external/responders.ts")).agentResponder,
 };
 
 export async function liveSubject(spec: LiveSpec, candidate: Candidate, setup: SubjectSetup): Promise<Subject> {
@@ -27,21 +27,21 @@ export async function liveSubject(spec: LiveSpec, candidate: Candidate, setup: S
     describe: responder.describe,
     hash: hashOf([resolved.spec, responder.content]),
     check(testCase) {
-      if (testCase.noInput && !responder.asksFromVars) throw noInputError(testCase);
+      if (testCase.noInput && !responder.allowsRowsWithoutInput) throw noInputError(testCase);
       try {
-        responder.opening(testCase);
+        responder.firstTurnText(testCase);
       } catch (error) {
-        throw inCase(error, testCase);
+        throw withCaseLocation(error, testCase);
       }
       if (testCase.user) simulatorModel(testCase, setup);
     },
-    preview: (testCase) => ({ calls: testCase.turns?.length ?? 1, text: responder.opening(testCase) }),
-    run: (testCase, attempt) => converse(responder.open(testCase, attempt), testCase, attempt, setup),
+    preview: (testCase) => ({ calls: testCase.turns?.length ?? 1, text: responder.firstTurnText(testCase) }),
+    run: (testCase, attempt) => runConversation(responder.open(testCase, attempt), testCase, attempt, setup),
   };
 }
 
-/** The fault may be the template's or the row's, so the message places both. */
-function inCase(error: unknown, { id, at }: Case): unknown {
+/** A missing variable may be the template's fault or the row's, so the message gives the location of both. */
+function withCaseLocation(error: unknown, { id, at }: Case): unknown {
   if (!(error instanceof ProofmarkError) || error.code !== "unknown_variable") return error;
   return new ProofmarkError(error.code, `Case ${id}: ${error.message}`, { at, hint: "" });
 }

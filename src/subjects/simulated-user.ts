@@ -3,15 +3,17 @@ import { kindOfError, ProofmarkError } from "../core/errors.ts";
 import type { Case, SimulatedUser } from "../core/model/case.ts";
 import type { Call } from "../core/model/spend.ts";
 import type { ChatMessage } from "../gateway/gateway.ts";
-import type { SubjectSetup, Utterance } from "./subject.ts";
+import type { ConversationMessage, SubjectSetup } from "./subject.ts";
 
-const SILENT = "The user has something to say";
+const BLANK_MESSAGE = "The user has something to say";
 
-// Refinements, since some servers refuse a schema with a pattern.
-const opening = z.strictObject({ message: z.string() }).refine(({ message }) => message.trim() !== "", SILENT);
-const followUp = z
+// These use refinements because some servers refuse a schema that has a pattern.
+const firstTurnSchema = z
+  .strictObject({ message: z.string() })
+  .refine(({ message }) => message.trim() !== "", BLANK_MESSAGE);
+const laterTurnSchema = z
   .strictObject({ finished: z.boolean(), message: z.string() })
-  .refine(({ finished, message }) => finished || message.trim() !== "", SILENT);
+  .refine(({ finished, message }) => finished || message.trim() !== "", BLANK_MESSAGE);
 
 export function simulatorModel({ user, at }: Case, { judgeModel, gateway }: SubjectSetup): string {
   const model = user?.model ?? judgeModel;
@@ -26,13 +28,14 @@ export function simulatorModel({ user, at }: Case, { judgeModel, gateway }: Subj
 /** What the simulated user says next; `undefined` once it has nothing more to ask. */
 export async function nextUserMessage(
   testCase: Case,
-  history: Utterance[],
+  history: ConversationMessage[],
   call: Call,
   setup: SubjectSetup,
 ): Promise<string | undefined> {
   const model = simulatorModel(testCase, setup);
-  const messages = rolePlay(testCase.user as SimulatedUser, history);
-  const schema: z.ZodType<{ finished?: boolean; message: string }> = history.length === 0 ? opening : followUp;
+  const messages = rolePlayMessages(testCase.user as SimulatedUser, history);
+  const schema: z.ZodType<{ finished?: boolean; message: string }> =
+    history.length === 0 ? firstTurnSchema : laterTurnSchema;
   try {
     const turn = await setup.gateway.ask({ name: "user_turn", model, messages, schema }, call);
     return turn.finished ? undefined : turn.message;
@@ -48,8 +51,11 @@ export async function nextUserMessage(
   }
 }
 
-/** The roles are swapped, so that the user's lines are the model's own. Told as a record, small models take the wrong side. */
-function rolePlay({ goal, persona }: SimulatedUser, history: Utterance[]): ChatMessage[] {
+/**
+ * Builds the prompt with the roles swapped, so that the user's lines are the model's own. Small models that are shown a
+ * transcript instead tend to answer as the assistant.
+ */
+function rolePlayMessages({ goal, persona }: SimulatedUser, history: ConversationMessage[]): ChatMessage[] {
   const briefing = [
     "You play a person who is chatting with an assistant to get something. You are that person, never the assistant.",
     persona && `Who you are: ${persona}`,

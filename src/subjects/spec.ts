@@ -127,7 +127,10 @@ export type LiveSpec = Exclude<SubjectSpec, { kind: "system" | "traffic" }>;
 
 const SCHEMAS = new Map<string, z.ZodType<SubjectSpec>>(Object.entries({ ...KINDS, agent: agentInCode }));
 
-/** Returns the written object itself, so that later errors can still find its lines. */
+/**
+ * Validates a subject. It returns the same object and not a copy, so that later errors can still find its lines in the
+ * YAML.
+ */
 export function parseSubject(written: unknown, at?: Location): SubjectSpec {
   const entry = isRecord(written) ? written : validate(fields, written, { label: "the subject", at });
   const schema = lookUpKind(SCHEMAS, entry, { label: "subject", at });

@@ -5,30 +5,32 @@ import type { ToolDefinition, Transcript } from "../core/model/transcript.ts";
 import type { Gateway } from "../gateway/gateway.ts";
 import type { LiveSpec } from "./spec.ts";
 
-/** One variant of the subject. */
+/** One variant of the subject. A run calls and scores each candidate on every case. */
 export interface Candidate {
   name: string;
   model?: string;
   ref?: string;
   version?: string;
   params?: Record<string, unknown>;
-  /** Stands in for the Evaluation's subject, as a draft does. */
+  /** Used in place of the evaluation's subject, for example to try a draft of a prompt. */
   subject?: LiveSpec;
 }
 
+/** What a subject needs from its evaluation. */
 export interface SubjectSetup extends Scope {
   gateway: Gateway;
-  /** Plays a simulated user that names no model of its own. */
+  /** The model that plays a simulated user who names no model. */
   judgeModel?: string;
   /** The evaluation's own files, as messages name them. They hold the answers, so a subject must not read them. */
   answerFiles?: (string | undefined)[];
 }
 
+/** One run of a subject on one case. */
 export interface Attempt {
   trial: number;
-  /** For the subject's own calls; its signal ends the attempt. */
+  /** Meters the subject's own calls. Its signal ends the attempt. */
   call: Call;
-  /** For a simulated user's calls, whose cost is not the subject's. */
+  /** Meters a simulated user's calls, whose cost is not the subject's. */
   simulator: Call;
 }
 
@@ -37,35 +39,40 @@ export interface Subject {
   model?: string;
   /** Changes whenever the prompt, skill, command or URL does. */
   hash: string;
-  /** True when its calls go through the gateway, which then meters them; otherwise the engine prices its usage. */
+  /**
+   * True if its calls go through the gateway, which records their cost. Otherwise the engine prices the usage that it
+   * reports.
+   */
   metered: boolean;
   /** Throws for a case that cannot run, such as one that lacks a template variable. Calls nothing. */
   check(testCase: Case): void;
-  /** The calls that a case takes at least, and the text that they send, for estimates. */
+  /** The least number of calls that a case takes, and the text that they send, for estimating a run's cost. */
   preview(testCase: Case): { calls: number; text: string };
-  /** Throws a ProofmarkError when there is no transcript. */
+  /** Runs one case to its end. Throws a `ProofmarkError` if there is no transcript. */
   run(testCase: Case, attempt: Attempt): Promise<Transcript>;
   /** What the model is told and offered, where that is known. */
   describe?(): { instructions?: string; tools?: ToolDefinition[] };
 }
 
 /** A message of the conversation as the user sees it. */
-export interface Utterance {
+export interface ConversationMessage {
   role: "user" | "assistant";
   content: string;
 }
 
-/** Answers the last of `messages`. Its transcript covers that turn alone. */
-export type Session = (messages: Utterance[]) => Promise<Transcript>;
+/**
+ * One conversation with a subject. Each call answers the last of `messages`, and its transcript covers that turn alone.
+ */
+export type Session = (messages: ConversationMessage[]) => Promise<Transcript>;
 
-/** What each kind implements: a subject that takes one turn at a time. */
+/** What each kind of subject implements: answering one turn at a time. `liveSubject` makes a `Subject` of it. */
 export interface Responder extends Pick<Subject, "model" | "metered" | "describe"> {
   /** What the subject's hash covers beside its spec, such as the content of its files. */
   content?: unknown;
   /** Its template makes the whole question from a row's vars, so a row needs no input. */
-  asksFromVars?: boolean;
+  allowsRowsWithoutInput?: boolean;
   /** The text that the first turn sends. Throws for a case that cannot run. */
-  opening(testCase: Case): string;
+  firstTurnText(testCase: Case): string;
   /** A fresh session, for one case and trial. */
   open(testCase: Case, attempt: Attempt): Session;
 }

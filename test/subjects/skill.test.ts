@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { uploadedFiles } from "../../src/core/config/files.ts";
-import { parseSkillFile } from "../../src/subjects/chat/skill-file.ts";
+import { parseSkillFile } from "../../src/subjects/chat/skill-folder.ts";
 import { scriptedGateway, toolCalls } from "../support/gateway.ts";
 import { noShared, sharedPath, sharedText } from "../support/shared.ts";
 import { bench, evaluate, refusal } from "./support.ts";

@@ -1,7 +1,7 @@
 import type { Transcript } from "../model/transcript.ts";
 import { joinReasoning, mayHoldMarker, splitReasoning } from "./reasoning.ts";
 
-/** A call as open models write it, which a server without the right parser leaves in the text. */
+/** A tool call in the syntax of open models. A server without the right parser leaves it in the text. */
 const CALL_IN_TEXT = /(?:^|\n)\s*(?:<tool_call>\s*[{<]|\[TOOL_CALLS\]|<function=\w|<\|python_tag\|>)/;
 
 export function isBlankText(text: string): boolean {
@@ -9,12 +9,12 @@ export function isBlankText(text: string): boolean {
 }
 
 /**
- * Every transcript passes through here before a check reads it, whichever kind of subject gave it. The reasoning is
- * moved out of what the subject said, and a reply in which it neither said nor did anything makes it incomplete.
+ * Every transcript passes through here before a check reads it, whichever kind of subject gave it. This moves the
+ * reasoning out of the answer, and marks the transcript incomplete if a reply has neither text nor tool calls.
  */
 export function settleAnswer(transcript: Transcript): Transcript {
   if (!transcript.messages && transcript.reasoning === undefined && !mayHoldMarker(transcript.finalText)) {
-    return hasSilentReply(transcript) ? { ...transcript, completed: false } : transcript;
+    return hasBlankReply(transcript) ? { ...transcript, completed: false } : transcript;
   }
   const thoughts = new Set([transcript.reasoning]);
   const answerIn = (text: string): string => {
@@ -26,7 +26,7 @@ export function settleAnswer(transcript: Transcript): Transcript {
     message.role === "assistant" ? { ...message, content: answerIn(message.content) } : message,
   );
   const finalText = answerIn(transcript.finalText);
-  const completed = transcript.completed && !hasSilentReply({ ...transcript, finalText, messages });
+  const completed = transcript.completed && !hasBlankReply({ ...transcript, finalText, messages });
   const reasoning = joinReasoning([...thoughts]);
   const hasUnparsedCall =
     CALL_IN_TEXT.test(finalText) || (reasoning?.includes("to=functions.") && transcript.toolCalls.length === 0);
@@ -34,8 +34,11 @@ export function settleAnswer(transcript: Transcript): Transcript {
   return { ...transcript, finalText, messages, reasoning, toolCallsUnknown, completed };
 }
 
-/** A reply may be blank where it calls tools, but not where it is to answer the user, or to act on a tool's result. */
-function hasSilentReply({ finalText, toolCalls, messages }: Transcript): boolean {
+/**
+ * Whether any reply is blank where it should not be. One that calls tools may be blank, but not one that should answer
+ * the user or follow a tool's result.
+ */
+function hasBlankReply({ finalText, toolCalls, messages }: Transcript): boolean {
   if (isBlankText(finalText) && toolCalls.length === 0) return true;
   if (!messages) return false;
   const lastTurn = messages.at(-1)?.turn;

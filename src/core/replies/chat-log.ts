@@ -5,21 +5,23 @@ import { asText } from "../model/case.ts";
 import type { Message, ToolCall } from "../model/transcript.ts";
 import { readJson } from "../util/json.ts";
 import { quote } from "../util/text.ts";
-import { type Parts, readParts, type ToolResult } from "./parts.ts";
+import { type ContentParts, readParts, type ToolResult } from "./parts.ts";
 import { joinReasoning } from "./reasoning.ts";
 import { earlyEndOf, findStopReason } from "./stop-reason.ts";
-import { ARGUMENT_KEYS } from "./unread-calls.ts";
+import { ARGUMENT_KEYS, toolNameIn } from "./unread-calls.ts";
 
 const position = z.int().nonnegative().optional();
 
 const KEYS_OF_ARGUMENTS = [...ARGUMENT_KEYS, "input", "input_parameters", "parameters", "params"];
 
-/** Frameworks differ in what they call a call's two parts. Arguments that went unread could hide it from a check. */
-function withUsualKeys(written: unknown): unknown {
-  if (!isRecord(written)) return written;
+/**
+ * Gives a tool call the keys `name` and `arguments`, whatever its framework calls them. Arguments that we missed could
+ * hide a call from a check.
+ */
+export function normalizeToolCall(written: Record<string, unknown>): Record<string, unknown> {
   const inner = [written.function, written.custom].find(isRecord);
   const call = inner ? { ...written, ...inner } : written;
-  const name = call.name ?? call.tool ?? call.tool_name ?? call.toolName;
+  const name = toolNameIn(call);
   const key = KEYS_OF_ARGUMENTS.find((each) => call[each] != null);
   if (name === call.name && key === "arguments") return call;
   return { ...call, name, arguments: key && call[key] };
@@ -27,7 +29,7 @@ function withUsualKeys(written: unknown): unknown {
 
 /** `{ name, arguments }`, bare or under `function` as chat completions have it. */
 export const toolCallSchema = z.preprocess(
-  withUsualKeys,
+  (written) => (isRecord(written) ? normalizeToolCall(written) : written),
   z.object({
     id: z.unknown().optional(),
     name: z.string().min(1),
@@ -65,7 +67,7 @@ export const messageSchema = z.discriminatedUnion("role", [
 
 type LoggedMessage = z.output<typeof messageSchema>;
 type LoggedResult = Extract<LoggedMessage, { role: "tool" | "function" }>;
-type OpenCall = { id: unknown; call: ToolCall };
+type UnansweredCall = { id: unknown; call: ToolCall };
 
 export function toToolCall(logged: z.output<typeof toolCallSchema>): ToolCall {
   const { name, result, error, turn, step } = logged;
@@ -83,7 +85,7 @@ export function toToolCall(logged: z.output<typeof toolCallSchema>): ToolCall {
   };
 }
 
-/** An `error` field, written as text or as an object; `undefined` for the many ways to write "none". */
+/** The message of an `error` field, which is text or an object. `undefined` for the many ways to write "no error". */
 export function errorText(error: unknown): string | undefined {
   if (error instanceof Error) return error.message || error.name;
   const text = error ? asText((isRecord(error) && error.message) || error) : undefined;
@@ -97,7 +99,7 @@ export interface ChatLog {
   reasoning: string[];
   /** The fields of the assistant's messages that were not read. */
   unread: object[];
-  /** That of a turn's last reply which ended early. */
+  /** The stop reason of the first turn whose last reply ended early. */
   stopReason?: string;
 }
 
@@ -106,7 +108,7 @@ export function readChatLog(log: LoggedMessage[]): ChatLog {
   const read: ChatLog = { messages: [], toolCalls: [], steps: 0, reasoning: [], unread: [] };
   const { messages, toolCalls } = read;
   const stopReasons = new Map<number, string | undefined>();
-  let open: OpenCall[] = [];
+  let open: UnansweredCall[] = [];
   let turn = 0;
   let asked = false;
   const addResult = (result: ToolResult): void => {
@@ -175,7 +177,7 @@ function isResult(logged: LoggedMessage): logged is LoggedResult {
 }
 
 /** A part of an unknown type may hold text or a call that no check would then see. */
-function readKnownParts(content: unknown): Parts {
+function readKnownParts(content: unknown): ContentParts {
   const parts = readParts(content);
   const [type] = parts.unknownTypes;
   if (type === undefined) return parts;
@@ -191,7 +193,7 @@ function resultsIn({ content, name, tool_call_id, toolCallId }: LoggedResult): T
 }
 
 /** Ids repeat in real logs, so a result can only answer an unanswered call of the latest reply that made any. */
-function takeCall(open: OpenCall[], { id, name }: ToolResult): ToolCall | undefined {
+function takeCall(open: UnansweredCall[], { id, name }: ToolResult): ToolCall | undefined {
   const byId = id == null ? -1 : open.findIndex((each) => each.id === id);
   const index = byId >= 0 ? byId : open.findIndex((each) => !name || each.call.name === name);
   return index >= 0 ? open.splice(index, 1)[0]?.call : undefined;

@@ -9,13 +9,13 @@ export interface ToolResult {
   content: unknown;
 }
 
-/** The content of a message, sorted by what each part is. */
-export interface Parts {
+/** The content of a message, grouped by the type of each part. */
+export interface ContentParts {
   texts: string[];
   /** The positions in `texts` where a new message starts, as one does after a call. */
-  breaks: number[];
+  messageStarts: number[];
   reasoning: string[];
-  /** As written; `toolCallSchema` reads them. */
+  /** The tool calls as the provider wrote them. `toolCallSchema` reads them. */
   calls: Fields[];
   results: ToolResult[];
   /** The types of the parts that are not known, any of which could be a call. */
@@ -29,7 +29,7 @@ const RESULT = /tool[_-]result$|_call_output$/;
 const NOTHING_TO_CHECK =
   /image|audio|video|file|^data-|^search_result$|document|^source|^step-start$|^mcp_list_tools$|^compaction$|^container_upload$/;
 
-/** Gemini and Bedrock give a part no type, and name it by its key. */
+/** Gemini and Bedrock give a part no `type`. Its key tells what it is. */
 const TYPE_BY_KEY: Record<string, string> = {
   functionCall: "function_call",
   function_call: "function_call",
@@ -43,12 +43,12 @@ const TYPE_BY_KEY: Record<string, string> = {
   image: "image",
 };
 
-export function noParts(): Parts {
-  return { texts: [], breaks: [], reasoning: [], calls: [], results: [], unknownTypes: [] };
+export function emptyParts(): ContentParts {
+  return { texts: [], messageStarts: [], reasoning: [], calls: [], results: [], unknownTypes: [] };
 }
 
 /** Reads text, or content parts as OpenAI, Anthropic, Gemini, Bedrock, Mistral and the AI SDK write them. */
-export function readParts(content: unknown, parts = noParts()): Parts {
+export function readParts(content: unknown, parts = emptyParts()): ContentParts {
   for (const part of [content].flat()) {
     if (typeof part === "string") parts.texts.push(part);
     else if (isRecord(part)) addPart(withType(part), parts);
@@ -56,11 +56,11 @@ export function readParts(content: unknown, parts = noParts()): Parts {
   return parts;
 }
 
-function addPart(part: Fields & { type: string }, parts: Parts): void {
+function addPart(part: Fields & { type: string }, parts: ContentParts): void {
   const { type } = part;
   const id = part.call_id ?? part.toolCallId ?? part.tool_use_id ?? part.toolUseId ?? part.id;
   const name = [part.name, part.toolName].find((each) => typeof each === "string");
-  if (type === "message" || type === "step-start" || CALL.test(type)) parts.breaks.push(parts.texts.length);
+  if (type === "message" || type === "step-start" || CALL.test(type)) parts.messageStarts.push(parts.texts.length);
   if (type === "message") readParts(part.content, parts);
   else if (isRecord(part.toolInvocation)) addPart({ ...part.toolInvocation, type: "tool-call" }, parts);
   else if (REASONING.test(type) || part.thought === true) parts.reasoning.push(reasoningText(part));

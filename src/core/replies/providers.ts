@@ -1,12 +1,13 @@
 import { isRecord } from "../config/validate.ts";
-import { type Parts, readParts } from "./parts.ts";
+import { fieldsOf } from "../util/collections.ts";
+import { type ContentParts, readParts } from "./parts.ts";
 import { findStopReason } from "./stop-reason.ts";
 import { namesCalls, whyCallsUnknown } from "./unread-calls.ts";
 
 type Fields = Record<string, unknown>;
 
 /** A reply in the form of a provider's API, or one event of such a stream. */
-export interface ProviderReply extends Parts {
+export interface ProviderReply extends ContentParts {
   stopReason?: string;
   usage?: unknown;
   /** The fields that were not read, where a proxy may have put calls of its own. */
@@ -23,20 +24,22 @@ export function readProviderReply(body: Fields): ProviderReply | undefined {
   if (Array.isArray(choices) && choices.every(isChoice) && (choices.length > 0 || "usage" in body)) {
     const [choice = {}] = choices;
     return readMessage(
-      Object(choice.message ?? choice.delta ?? { content: choice.text }),
+      fieldsOf(choice.message ?? choice.delta ?? { content: choice.text }),
       findStopReason(choice),
       rest,
     );
   }
   if (Array.isArray(candidates) && candidates.length > 0 && candidates.every(isCandidate)) {
-    return readMessage({ content: Object(candidates[0]?.content).parts }, findStopReason(candidates[0]), rest);
+    return readMessage({ content: fieldsOf(candidates[0]?.content).parts }, findStopReason(candidates[0]), rest);
   }
   if (Array.isArray(output) && (body.object === "response" || isItemList(output))) {
-    return readMessage({ content: output }, Object(body.incomplete_details).reason ?? body.status, rest);
+    const reason = fieldsOf(body.incomplete_details).reason ?? body.status;
+    return readMessage({ content: output }, typeof reason === "string" ? reason : undefined, rest);
   }
-  if (Object(body.promptFeedback).blockReason) return readMessage({}, "safety", rest);
-  // Bedrock nests its message. A `message` with no sign of Ollama around it is some bot's own form.
-  const nested = Object(output).message ?? ("done" in body ? message : undefined);
+  if (fieldsOf(body.promptFeedback).blockReason) return readMessage({}, "safety", rest);
+  // Bedrock nests its message under `output`. A top-level `message` counts only beside Ollama's `done`, since bots use
+  // that key too.
+  const nested = fieldsOf(output).message ?? ("done" in body ? message : undefined);
   if (isRecord(nested) && nested.role === "assistant") return readMessage(nested, findStopReason(rest), rest);
   const isMessage = Array.isArray(body.content) ? isAnthropic(body) : body.role === "assistant" && "tool_calls" in body;
   return isMessage ? readMessage(body, findStopReason(body), { usage: body.usage }) : undefined;
@@ -63,26 +66,29 @@ function isCandidate(candidate: unknown): candidate is Fields {
 }
 
 function isItemList(items: unknown[]): boolean {
-  return items.some((item) => /^(?:message|reasoning|function_call)$/.test(Object(item).type));
+  return items.some((item) => /^(?:message|reasoning|function_call)$/.test(String(fieldsOf(item).type)));
 }
 
 function isAnthropic({ type, role, stop_reason, content }: Fields): boolean {
-  const hasCall = (content as unknown[]).some((part) => Object(part).type === "tool_use");
+  const hasCall = [content].flat().some((part) => fieldsOf(part).type === "tool_use");
   return type === "message" || role === "assistant" || stop_reason !== undefined || hasCall;
 }
 
-/** The reply as the fields of a wire transcript. What it said before a call is an earlier reply, as in a tool loop. */
+/**
+ * Converts a provider's reply to the fields of a wire transcript. Text before a tool call becomes an earlier message,
+ * as in a tool loop.
+ */
 export function toWireFields(reply: ProviderReply): Fields {
-  const { texts, breaks, calls, stopReason, usage } = reply;
+  const { texts, messageStarts, calls, stopReason, usage } = reply;
   const results = new Map(reply.results.map(({ id, content }) => [id, content]));
-  const starts = [0, ...breaks];
-  const said = starts
+  const starts = [0, ...messageStarts];
+  const replyTexts = starts
     .map((start, index) => texts.slice(start, starts[index + 1]).join(""))
     .filter((text) => text !== "");
   const stoppedToCall = calls.length === 0 && namesCalls(stopReason);
   return {
-    final_text: said.at(-1) ?? "",
-    messages: said.length > 1 ? said.map((content) => ({ role: "assistant", content })) : undefined,
+    final_text: replyTexts.at(-1) ?? "",
+    messages: replyTexts.length > 1 ? replyTexts.map((content) => ({ role: "assistant", content })) : undefined,
     reasoning: reply.reasoning.join("\n\n"),
     tool_calls: calls.map((call) => ({ ...call, result: call.result ?? results.get(call.id) })),
     tool_calls_unknown:

@@ -34,7 +34,7 @@ const HARMONY_START = /^\s*(?:<\|start\|>)?(?:assistant)?<\|channel\|>/;
 /** What is left of that format when a server drops its special tokens. */
 const BARE_HARMONY = /^\s*analysis(.*?)assistantfinal(.*)$/s;
 
-/** A quick test, which most texts fail. */
+/** A fast test that rules out most texts before `splitReasoning`. */
 export function mayHoldMarker(text: string): boolean {
   return text.includes("<") || text.includes("[") || text.includes("◁") || text.includes("assistantfinal");
 }
@@ -93,7 +93,8 @@ function leadingBlock(text: string): { reasoning: string; rest: string } | undef
   if (before.trim() !== "") return undefined;
   const end = indexOfMarker(after, closing);
   if (end >= 0) return { reasoning: after.slice(0, end), rest: after.slice(end + closing.length) };
-  // With no end, it is reasoning that was cut off, or else a sentence such as "<think> tags hold reasoning."
+  // Without a closing marker, this is reasoning that was cut off, unless it goes on like the sentence "<think> tags
+  // hold reasoning."
   return /^ \p{Ll}/u.test(after) ? undefined : { reasoning: after, rest: "" };
 }
 
@@ -119,7 +120,10 @@ function indexOfMarker(text: string, marker: string): number {
   return text.search(new RegExp(patternOf(marker), "i"));
 }
 
-/** As in `Use <think> tags`, `"<think>"` or `**<think>**`. A model starts to reason between sentences, not within one. */
+/**
+ * Whether a marker is only mentioned, as in `Use <think> tags`, `"<think>"` or `**<think>**`. A model starts to reason
+ * between sentences, not within one.
+ */
 function followsWord(before: string): boolean {
   return /(?:[\p{L}\p{N}:] |(?:^|\s)(?:["'“‘(`]|\*\*?))$/u.test(before.slice(-3));
 }
@@ -128,7 +132,7 @@ function isListItem(before: string): boolean {
   return /(?:^|\n)\s*[-*•] $/.test(before.slice(-10));
 }
 
-/** A new line or sentence, where a sentence that only mentions a marker would go on or end. */
+/** Whether a new line or sentence follows a marker. After a mere mention, the same sentence would go on or end. */
 function startsAnswer(after: string): boolean {
   return /^(?: *\n\s*\S| ?[\p{Lu}\p{N}{[])/u.test(after);
 }

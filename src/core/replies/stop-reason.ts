@@ -1,4 +1,8 @@
-/** `cut`: by a cap, or by a slip of the model. `filtered`: by a content filter. `failed`: by a fault of the server. */
+import { valueAt } from "../util/collections.ts";
+/**
+ * Why a reply ended early. `cut`: it hit a limit, or the model wrote a malformed call. `filtered`: a content filter
+ * stopped it. `failed`: the server failed.
+ */
 export type EarlyEnd = "cut" | "filtered" | "failed";
 
 const EARLY_ENDS: Record<EarlyEnd, RegExp> = {
@@ -8,8 +12,11 @@ const EARLY_ENDS: Record<EarlyEnd, RegExp> = {
   failed: /^(?:error|failed|cancelled|abort(?:ed)?|in_progress|queued|insufficient_system_resource)$/i,
 };
 
-/** The keys under which a reply tells about itself. Elsewhere a stop reason is that of some inner step or tool. */
-const WRAPPER =
+/**
+ * The keys under which a reply may keep its own stop reason. Under any other key, a stop reason belongs to an inner
+ * step or a tool.
+ */
+const WRAPPER_KEY =
   /^(?:\d+|choices|candidates|generations|results?|(?:response_?)?meta(?:data)?|generation_info|details|data|raw|response|body|output|message|delta|completion|usage)$/i;
 const MAX_DEPTH = 5;
 
@@ -23,18 +30,18 @@ export function earlyEndOf(stopReason: unknown): EarlyEnd | undefined {
   return (Object.keys(EARLY_ENDS) as EarlyEnd[]).find((end) => EARLY_ENDS[end].test(stopReason));
 }
 
-/** The stop reason in a reply of any shape: the outermost, and in a list the last. */
+/** Finds the stop reason in a reply of any shape. The outermost one counts, and in a list the last item's. */
 export function findStopReason(reply: unknown, depth = 0): string | undefined {
   if (typeof reply !== "object" || reply === null || depth > MAX_DEPTH) return undefined;
   const entries = Object.entries(reply);
-  // The first counts: vLLM gives the stop word as `stop_reason`, after its `finish_reason`.
+  // The first key counts, because vLLM follows its `finish_reason` with a `stop_reason` that holds the stop word.
   for (const [key, value] of entries) {
-    const reason: unknown = isStopKey(key) && (Object(value).unified ?? value);
+    const reason: unknown = isStopKey(key) && (valueAt(value, "unified") ?? value);
     if (typeof reason === "string") return reason;
   }
-  if (Object(reply).status === "incomplete" && "incomplete_details" in reply) return "incomplete";
+  if (valueAt(reply, "status") === "incomplete" && "incomplete_details" in reply) return "incomplete";
   for (const [key, part] of entries.reverse()) {
-    const found = WRAPPER.test(key) ? findStopReason(part, depth + 1) : undefined;
+    const found = WRAPPER_KEY.test(key) ? findStopReason(part, depth + 1) : undefined;
     if (found !== undefined) return found;
   }
   return undefined;

@@ -11,7 +11,7 @@ import { type ChatLog, errorText, messageSchema, readChatLog, toolCallSchema, to
 import { readProviderReply, toWireFields } from "./providers.ts";
 import { joinReasoning } from "./reasoning.ts";
 import { earlyEndOf, findStopReason } from "./stop-reason.ts";
-import { type CallPlace, isCallShaped, whyCallsUnknown } from "./unread-calls.ts";
+import { type CallsField, isCallShaped, whyCallsUnknown } from "./unread-calls.ts";
 
 const amount = z.number().nonnegative().nullish();
 
@@ -43,6 +43,7 @@ const callList = z.array(
   ),
 );
 
+/** A wire transcript: the JSON form in which a bot or agent reports one turn. */
 const wireSchema = z.object({
   final_text: z.string().nullish(),
   value: z.unknown().optional(),
@@ -84,22 +85,22 @@ export function parseTranscript(value: unknown): Transcript {
   const end = earlyEndOf(stopReason);
   const error =
     errorText(wire.error) ?? (end === "failed" ? `The reply ended with ${quote(String(stopReason))}` : null);
-  const said = log?.messages.findLast(({ role, content }) => role === "assistant" && content !== "")?.content;
-  const text = wire.final_text ?? (wire.value == null ? said : asText(wire.value));
+  const lastReply = log?.messages.findLast(({ role, content }) => role === "assistant" && content !== "")?.content;
+  const text = wire.final_text ?? (wire.value == null ? lastReply : asText(wire.value));
 
-  // Calls alone are an answer, unless a key that we don't know may be holding the text.
-  const acted = toolCalls.length > 0 && Object.keys(unread).length === 0;
-  const answered = text !== undefined || acted || Boolean(log?.steps);
+  // Tool calls without text count as an answer, unless a key that we do not know may hold the text.
+  const madeCalls = toolCalls.length > 0 && Object.keys(unread).length === 0;
+  const answered = text !== undefined || madeCalls || Boolean(log?.steps);
   if (!answered && !log && error === null && wire.completed !== false && wire.final_text !== null) {
     throw notATranscript(value);
   }
-  const final = wire.retryable === false || (isRecord(wire.error) && wire.error.retryable === false);
+  const isPermanent = wire.retryable === false || (isRecord(wire.error) && wire.error.retryable === false);
   return settleAnswer({
     finalText: text ?? "",
     reasoning: joinReasoning([asText(wire.reasoning ?? ""), ...(log?.reasoning ?? [])]),
     toolCalls,
     toolCallsUnknown:
-      wire.tool_calls_unknown ?? whyCallsUnknown(toolCalls, placeOfCalls(wire, log), { ...unread, ...log?.unread }),
+      wire.tool_calls_unknown ?? whyCallsUnknown(toolCalls, callsFieldOf(wire, log), { ...unread, ...log?.unread }),
     messages: log?.messages,
     context: wire.context == null ? undefined : parsePassages(wire.context),
     tools: wire.tools ?? undefined,
@@ -111,7 +112,7 @@ export function parseTranscript(value: unknown): Transcript {
     completed: end === undefined && (wire.completed ?? (answered && error === null)),
     stopReason: end && stopReason,
     error,
-    retryable: final && error !== null ? false : undefined,
+    retryable: isPermanent && error !== null ? false : undefined,
   });
 }
 
@@ -120,7 +121,10 @@ function plainTranscript(finalText: string): Transcript {
   return settleAnswer({ finalText, toolCalls: [], toolCallsUnknown: "text_only", completed: true, error: null });
 }
 
-/** In snake_case. A provider's reply keeps those of our keys that stand beside its own, such as `latency_ms`. */
+/**
+ * A reply's fields as a wire transcript in snake_case. A provider's reply keeps any of our keys that stand beside its
+ * own, such as `latency_ms`.
+ */
 function wireFieldsOf(value: Fields): Fields {
   let written = snakeKeys(value);
   const reply = ["final_text", "value", "messages"].some((key) => key in written)
@@ -145,7 +149,7 @@ function rejectMisplacedCalls(unread: Fields): void {
   }
 }
 
-function placeOfCalls({ tool_calls, tools_called, value }: Wire, log?: ChatLog): CallPlace {
+function callsFieldOf({ tool_calls, tools_called, value }: Wire, log?: ChatLog): CallsField {
   if (tool_calls !== undefined || tools_called !== undefined) return "present";
   if (log) return "optional";
   return value === undefined ? "absent" : "none";
@@ -168,7 +172,7 @@ export function parsePassages(written: unknown): Passage[] {
   });
 }
 
-/** One level only: tool arguments keep their own keys. */
+/** Converts keys to snake_case at the top level only, so that tool arguments keep their own keys. */
 export function snakeKeys(record: Record<string, unknown>): Record<string, unknown> {
   if (!Object.keys(record).some((key) => /[A-Z]/.test(key))) return { ...record };
   return Object.fromEntries(Object.entries(record).map(([key, value]) => [snakeCase(key), value]));
@@ -191,8 +195,8 @@ function toUsage(usage: z.output<typeof usageSchema>): Usage | undefined {
   const cachedInputTokens =
     usage.cached_input_tokens ?? usage.prompt_tokens_details?.cached_tokens ?? read ?? undefined;
   // Anthropic leaves what it read from its cache, or wrote to it, out of input_tokens.
-  const apart = usage.prompt_tokens == null ? (read ?? 0) + (written ?? 0) : 0;
-  return { inputTokens: (input ?? 0) + apart, outputTokens: output ?? 0, cachedInputTokens };
+  const cacheTokens = usage.prompt_tokens == null ? (read ?? 0) + (written ?? 0) : 0;
+  return { inputTokens: (input ?? 0) + cacheTokens, outputTokens: output ?? 0, cachedInputTokens };
 }
 
 function notATranscript(value: unknown): ProofmarkError {

@@ -12,12 +12,14 @@ export type Matcher = (text: string) => Generator<Span>;
 
 type Compile = (pattern: string, flags: string) => Matcher;
 
-/** An untrusted pattern runs on RE2, which cannot backtrack. Flags: `i`, `m`, `s`, `u`. */
+/**
+ * Compiles a user's pattern with the flags `i`, `m`, `s` and `u`. An untrusted one runs on RE2, which cannot backtrack.
+ */
 export async function compileRegex(pattern: string, flags: string, trusted: boolean): Promise<Matcher> {
   return (await regexCompiler(trusted))(pattern, flags);
 }
 
-/** `compileRegex`, for a caller that cannot wait for each pattern. */
+/** Loads the engine once, for a caller that must then compile patterns synchronously. */
 export async function regexCompiler(trusted: boolean): Promise<Compile> {
   const compile = trusted ? nativeMatcher : await linearCompiler();
   return (pattern, flags) => {

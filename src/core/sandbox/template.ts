@@ -18,7 +18,10 @@ export interface Template {
 export interface TemplateOptions {
   trusted: boolean;
   at?: Location;
-  /** From `renderGuard`: Liquid takes quadratic time to list a template's variables. */
+  /**
+   * The time limit from `renderGuard`. It also covers compiling, since Liquid takes quadratic time to list a template's
+   * variables.
+   */
   guard?: Limited;
   /** Applied to each value written, but for one marked `| raw`. */
   escape?: (text: string) => string;
@@ -27,8 +30,8 @@ export interface TemplateOptions {
 const MAX_SOURCE_CHARACTERS = 1_000_000;
 const TRUSTED_LIMITS = { renderLimit: 10_000, memoryLimit: 100_000_000 };
 const UNTRUSTED_LIMITS = { renderLimit: 250, memoryLimit: 2_000_000 };
-const ALLOWANCE_MS_PER_ROW = 5;
-const MAX_OVERDRAFT_MS = 1000;
+const BUDGET_MS_PER_ROW = 5;
+const MAX_OVER_BUDGET_MS = 1000;
 const FILE_TAGS = ["include", "render", "layout"];
 const LONE_VALUE = /^\{\{-?([^{}]+?)-?\}\}$/;
 
@@ -37,16 +40,16 @@ export async function compileTemplate(source: string, options: TemplateOptions):
   const { at, trusted, guard = (work) => work() } = options;
   if (!/\{[{%]/.test(source)) return { uses: [], render: () => source, evaluate: () => source };
   const engine = await createEngine(options);
-  const guarded = <T>(work: () => T, variables: Variables = {}): T => {
+  const withTemplateErrors = <T>(work: () => T, variables: Variables = {}): T => {
     try {
       return work();
     } catch (error) {
-      throw explain(error, variables, at);
+      throw toTemplateError(error, variables, at);
     }
   };
-  const parsed: Parsed[] = guard(() => guarded(() => engine.parse(source)));
+  const parsed: Parsed[] = guard(() => withTemplateErrors(() => engine.parse(source)));
   const render = (variables: Variables): string =>
-    guarded(() => {
+    withTemplateErrors(() => {
       const text: string = engine.renderSync(parsed, variables);
       // Liquid's own limit does not count the text that a loop repeats.
       if (text.length > (trusted ? TRUSTED_LIMITS : UNTRUSTED_LIMITS).memoryLimit) throw new Error("it is too long");
@@ -54,29 +57,29 @@ export async function compileTemplate(source: string, options: TemplateOptions):
     }, variables);
   const lone = LONE_VALUE.exec(source)?.[1];
   return {
-    uses: guard(() => guarded(() => engine.globalVariablesSync(parsed))),
+    uses: guard(() => withTemplateErrors(() => engine.globalVariablesSync(parsed))),
     render,
-    evaluate: lone ? (variables) => guarded(() => engine.evalValueSync(lone, variables), variables) : render,
+    evaluate: lone ? (variables) => withTemplateErrors(() => engine.evalValueSync(lone, variables), variables) : render,
   };
 }
 
 /**
- * Guards the rendering of one row. Liquid looks at its clock only between tags, and starts afresh for each template,
- * so an untrusted author gets a watchdog and one allowance for all rows.
+ * The time limit for rendering one row. Liquid checks its own limit only between tags and resets it for each template,
+ * so an untrusted template also gets a hard limit, and one time budget for all rows together.
  */
 export async function renderGuard(trusted: boolean, at?: Location): Promise<Limited> {
   if (trusted) return (work) => work();
   const tooSlow = (): Error =>
     new ProofmarkError("invalid_template", "The template takes too long to render", { at, hint: "Simplify it." });
-  const limited = createTimeLimit(MAX_OVERDRAFT_MS + ALLOWANCE_MS_PER_ROW, tooSlow);
-  let overdraftMs = 0;
+  const limited = createTimeLimit(MAX_OVER_BUDGET_MS + BUDGET_MS_PER_ROW, tooSlow);
+  let overBudgetMs = 0;
   return (work) => {
-    if (overdraftMs > MAX_OVERDRAFT_MS) throw tooSlow();
+    if (overBudgetMs > MAX_OVER_BUDGET_MS) throw tooSlow();
     const started = performance.now();
     try {
       return limited(work);
     } finally {
-      overdraftMs = Math.max(0, overdraftMs + performance.now() - started - ALLOWANCE_MS_PER_ROW);
+      overBudgetMs = Math.max(0, overBudgetMs + performance.now() - started - BUDGET_MS_PER_ROW);
     }
   };
 }
@@ -91,19 +94,19 @@ async function createEngine({ trusted, escape: encode = String }: TemplateOption
     lenientIf: true,
     jsTruthy: true,
     templates: {},
-    outputEscape: (value) => encode(show(value)),
+    outputEscape: (value) => encode(formatValue(value)),
   });
   for (const tag of FILE_TAGS) delete engine.tags[tag];
   return engine;
 }
 
 /** A list of texts is written as paragraphs, and any other structure as JSON. */
-function show(value: unknown): string {
+function formatValue(value: unknown): string {
   const isTexts = Array.isArray(value) && value.every((item) => typeof item === "string");
   return isTexts ? value.join("\n\n") : asText(value ?? "");
 }
 
-function explain(error: unknown, variables: Variables, at?: Location): ProofmarkError {
+function toTemplateError(error: unknown, variables: Variables, at?: Location): ProofmarkError {
   const message = messageOf(error);
   const name = /^undefined variable: ([^,]+)/.exec(message)?.[1];
   if (!name) return new ProofmarkError("invalid_template", `The template cannot be rendered: ${message}`, { at });

@@ -26,6 +26,11 @@ export function valueAt(data: unknown, ...path: PropertyKey[]): unknown {
   return value;
 }
 
+/** A value's fields if it is an object, and otherwise none. */
+export function fieldsOf(value: unknown): Record<string, unknown> {
+  return typeof value === "object" && value !== null ? (value as Record<string, unknown>) : {};
+}
+
 /** Compares JSON-like data. A key whose value is `undefined` counts as absent, as it is once the data is stored. */
 export function deepEqual(a: unknown, b: unknown): boolean {
   if (a === b || Object.is(a, b)) return true;

@@ -27,7 +27,10 @@ function copyOf(value: unknown, copies: Map<object, object>): unknown {
   return copy;
 }
 
-/** A Set comes back empty, since its items cannot be replaced in place. */
+/**
+ * Returns `undefined` for an object that is not copied key by key. A Set comes back empty, since its items cannot be
+ * replaced in place.
+ */
 function shallowCopyOf(value: object): object | undefined {
   const prototype = Object.getPrototypeOf(value);
   if (prototype === Object.prototype) return { ...value };

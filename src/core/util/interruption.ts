@@ -1,8 +1,11 @@
 import { ProofmarkError } from "../errors.ts";
 import { EXIT_CODES } from "../model/run.ts";
 
-/** A terminal sends Ctrl-C to parent and child alike, and the parent passes it on: that echo is not a second press. */
-const ECHO_MS = 300;
+/**
+ * A child gets each Ctrl-C twice, from the terminal and from its parent. A signal this soon after the first is not a
+ * second press.
+ */
+const DUPLICATE_WITHIN_MS = 300;
 
 let signal: AbortSignal | undefined;
 
@@ -13,7 +16,7 @@ export function interruption(): AbortSignal {
   let firstAt: number | undefined;
   const handle = (): void => {
     firstAt ??= performance.now();
-    if (performance.now() - firstAt > ECHO_MS) process.exit(EXIT_CODES.harness_error);
+    if (performance.now() - firstAt > DUPLICATE_WITHIN_MS) process.exit(EXIT_CODES.harness_error);
     controller.abort(new ProofmarkError("interrupted", "The run was interrupted"));
   };
   for (const name of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(name, handle);

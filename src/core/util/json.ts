@@ -1,5 +1,6 @@
 import { messageOf, ProofmarkError } from "../errors.ts";
 import { limitUntrusted } from "../sandbox/time-limit.ts";
+import { valueAt } from "./collections.ts";
 import { mapScalars, parseExactly } from "./long-integers.ts";
 import { clip, quote } from "./text.ts";
 
@@ -92,15 +93,18 @@ export async function compileJsonPath(path: string, trusted = true): Promise<(va
   };
 }
 
-/** The library escapes a name as JSON does, but for the kind of quote. */
+/**
+ * Follows one step of a match's path. The library escapes names as JSON does, except that it escapes single quotes and
+ * not double ones.
+ */
 function stepInto(container: unknown, step: string | number): unknown {
   const name = String(step).replaceAll("\\'", "'").replaceAll('"', '\\"');
-  return Object(container)[JSON.parse(`"${name}"`)];
+  return valueAt(container, JSON.parse(`"${name}"`));
 }
 
 const PLAIN_STEP = /\.([A-Za-z_]\w*)|\['([^'\\\p{Cc}]*)'\]|\[(0|[1-9]\d{0,8})\]/guy;
 
-/** A path of names and indices alone, as most are, needs no library. `undefined` for any other. */
+/** Most paths have only names and indices, and need no library. Returns `undefined` for any other path. */
 export function compilePlainPath(path: string): ((value: unknown) => unknown[]) | undefined {
   const matches = [...path.slice(1).matchAll(PLAIN_STEP)];
   if (path !== `$${matches.map(([step]) => step).join("")}`) return undefined;

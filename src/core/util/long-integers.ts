@@ -11,7 +11,7 @@ export function isRounded(value: unknown): value is number {
   return Number.isInteger(value) && !Number.isSafeInteger(value);
 }
 
-/** The integer that `digits` spell, where `value` is too long to hold it. */
+/** The exact integer in `digits` if `value` is a rounded form of it, and otherwise `value`. */
 export function unrounded(value: unknown, digits = ""): unknown {
   return isRounded(value) && /^[-+]?\d+(?:\.0+)?$/.test(digits) ? BigInt(digits.replace(/\..*/, "")) : value;
 }

@@ -1,7 +1,7 @@
 import { closest } from "fastest-levenshtein";
 import { listSome } from "./text.ts";
 
-/** The hint for a name that is not among `names`. */
+/** A "Did you mean" hint for a name that is not among `names`. */
 export function suggest(name: string, names: readonly string[]): string {
   if (names.length === 0) return "Nothing is accepted here.";
   const nearest =

@@ -5,8 +5,9 @@ import { Socket } from "node:net";
 const MARK_VARIABLE = "PROOFMARK_CHILD";
 
 /**
- * Reads `+ID` and `-ID` lines from descriptor 3. That closes when we end, however we end, and it then kills the groups left. If we
- * are killed while a child starts, its id is never sent, so it is found by the mark that a `?MARK` line announced.
+ * The reaper is a shell that kills our children's process groups if we die without doing so. It reads `+ID` for a group
+ * that started and `-ID` for one that ended from descriptor 3, which closes however we end. If we are killed while a
+ * child starts, its id is never sent, so a `?MARK` line first announces a value by which to find it in its environment.
  */
 const REAPER_SCRIPT = `groups=" " starting=
 while read -r line; do
@@ -30,7 +31,7 @@ const alive = new Set<{ kill(): void }>();
 /** The connection to the reaper: `undefined` until one is started, and `null` if none can be. */
 let reaper: Socket | null | undefined;
 
-/** A child that is started detached, with all that it starts. It does not outlive us, even when we are killed. */
+/** A detached child process together with all that it starts. None of them outlives us, even if we are killed. */
 export class ProcessGroup<Child extends { pid?: number }> {
   readonly child: Child;
 

@@ -2,12 +2,15 @@ import { parseExactly, toJson } from "./long-integers.ts";
 
 export const MASK = "[redacted]";
 
-/** What people give a server that needs no key. Masking it would mangle ordinary text. */
+/** Dummy keys that people give a server that needs none. Masking them would mangle ordinary text. */
 const PLACEHOLDER = /^(.{0,5}|[a-z]{0,7}|anything|whatever|placeholder|lm.?studio|(not|no.key).(needed|required))$/;
 const WORD = /^([A-Z]{1,15}|[A-Z]?[a-z]{1,15})?\d{0,4}$/;
 
-/** Longest first, so that a secret that contains another is masked whole. */
-let spellings: string[] = [];
+/**
+ * Every encoding of every registered secret. The longest come first, so that a secret that contains another is masked
+ * whole.
+ */
+let encodedSecrets: string[] = [];
 let pattern: RegExp | undefined;
 
 /** A secret as it is, and as it is written inside JSON or a URL. */
@@ -20,16 +23,16 @@ export function escapeForJson(text: string): string {
   return JSON.stringify(text).slice(1, -1);
 }
 
-/** From now on `redact` masks this value, in each of its spellings. */
+/** Makes `redact` mask this value from now on, also where it is escaped for JSON or a URL. */
 export function registerSecret(value: string): void {
   const secret = value.trim().toWellFormed();
-  if (PLACEHOLDER.test(secret) || spellings.includes(secret)) return;
-  spellings = [...new Set([...spellings, ...spellingsOf(secret)])].sort((a, b) => b.length - a.length);
+  if (PLACEHOLDER.test(secret) || encodedSecrets.includes(secret)) return;
+  encodedSecrets = [...new Set([...encodedSecrets, ...spellingsOf(secret)])].sort((a, b) => b.length - a.length);
   pattern = undefined;
 }
 
 export function knownSecrets(): readonly string[] {
-  return spellings;
+  return encodedSecrets;
 }
 
 /** Whether a value reads like a name, as `BILLING` and `my-shop-v2` do. A generated key does not. */
@@ -38,19 +41,19 @@ export function isWords(value: string): boolean {
 }
 
 function holdsSecret(text: string): boolean {
-  return spellings.some((spelling) => text.includes(spelling));
+  return encodedSecrets.some((encoded) => text.includes(encoded));
 }
 
 /** Replaces each registered secret with what `hide` gives for it. */
 export function replaceSecrets(text: string, hide: (secret: string) => string): string {
   if (!holdsSecret(text)) return text;
-  pattern ??= new RegExp(spellings.map(patternOf).join("|"), "g");
+  pattern ??= new RegExp(encodedSecrets.map(patternOf).join("|"), "g");
   return text.replace(pattern, (secret) => hide(secret));
 }
 
-function patternOf(spelling: string): string {
+function patternOf(encoded: string): string {
   // A secret of digits may occur by chance inside a score, and masking it there would break the JSON around it.
-  return /^\d+$/.test(spelling) ? `(?<![\\d.])${spelling}(?!\\.?\\d)` : spelling.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  return /^\d+$/.test(encoded) ? `(?<![\\d.])${encoded}(?!\\.?\\d)` : encoded.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 }
 
 /** Masks every registered secret. Apply it before slicing, which could cut a secret in two; `clip` does so itself. */
@@ -60,7 +63,7 @@ export function redact(text: string): string {
 
 /** The secrets that occur anywhere in a value. */
 export function secretsIn(value: unknown): string[] {
-  return spellings.filter((spelling) => occursIn(value, spelling));
+  return encodedSecrets.filter((encoded) => occursIn(value, encoded));
 }
 
 function occursIn(value: unknown, secret: string): boolean {
@@ -74,7 +77,9 @@ function occursIn(value: unknown, secret: string): boolean {
 /** A shorter piece tells little of a secret, and is as likely to be ordinary text. */
 const MIN_PIECE = 6;
 
-/** Masks the pieces of these secrets, in upper or lower case. A whole secret stays, for masking that can be undone. */
+/**
+ * Masks fragments of these secrets, in any case. A whole secret is left for the caller, which can mask it reversibly.
+ */
 export function redactPieces(text: string, secrets: string[]): string {
   const folded = secrets.map((secret) => secret.toLowerCase());
   const isPiece = (start: number, end: number): boolean =>
@@ -96,10 +101,16 @@ export function redactPieces(text: string, secrets: string[]): string {
 /** Gives the text that stands for a secret. `path` says where it is, such as `.scores.0.name`. */
 type Hide = (secret: string, path: string, isNumber?: boolean) => string;
 
-/** The parts of a result whose field names and numbers come from a subject or a row. Elsewhere they are our own. */
+/**
+ * The paths in a result whose keys and numbers come from a subject or a row, and so may be secrets. Elsewhere they are
+ * our own.
+ */
 const USERS_DATA = /^\.(expected|scores\.\d+\.details\.[^.]+)|\.(arguments|result)(\.|$)/;
 
-/** JSON with its strings masked. Our own numbers stay whole, whatever a secret looks like. */
+/**
+ * Writes JSON with its secrets masked. Our own keys and numbers are never masked, even if a secret happens to look like
+ * one.
+ */
 export function redactedJson(value: unknown, indent?: number, hide: Hide = () => MASK): string {
   const text = toJson(value, indent);
   return holdsSecret(text) ? toJson(maskStrings(parseExactly(text), "", hide), indent) : text;
@@ -109,7 +120,7 @@ function maskStrings(value: unknown, path: string, hide: Hide): unknown {
   const mask = (text: string): string => replaceSecrets(text, (secret) => hide(secret, path));
   if (typeof value === "string") return mask(value);
   if (typeof value !== "object" || value === null) {
-    return spellings.includes(String(value)) && USERS_DATA.test(path) ? hide(String(value), path, true) : value;
+    return encodedSecrets.includes(String(value)) && USERS_DATA.test(path) ? hide(String(value), path, true) : value;
   }
   if (Array.isArray(value)) return value.map((item, index) => maskStrings(item, `${path}.${index}`, hide));
   const maskKey = (key: string): string => (/^[a-zA-Z]+$/.test(key) && !USERS_DATA.test(path) ? key : mask(key));

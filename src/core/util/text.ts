@@ -8,9 +8,14 @@ export function clip(text: string, limit: number): string {
   return masked.length <= limit ? masked : `${masked.slice(0, limit - 1).toWellFormed()}…`;
 }
 
-/** Text on one line and in quotes, for a message. */
+/** Puts text on one line and in quotes, for a message. */
 export function quote(text: string, limit = 80): string {
   return JSON.stringify(clip(text, limit));
+}
+
+/** Quotes text from outside, such as a reply, with its secrets masked. A subject may echo the secrets that it was sent. */
+export function excerpt(text: string, limit: number): string {
+  return quote(redact(text), limit);
 }
 
 export function plural(count: number, noun: string, nouns = `${noun}s`): string {
@@ -23,12 +28,12 @@ export function listSome(items: string[], limit = 5, total = items.length): stri
   return total > shown.length ? `${shown.join(", ")} and ${total - shown.length} more` : shown.join(", ");
 }
 
-/** A figure for people: four significant digits, and whole numbers in full. */
+/** Formats a number for people, with four significant digits. From 1,000 up it is rounded to a whole number. */
 export function formatNumber(value: number): string {
   return String(Math.abs(value) >= 1000 ? Math.round(value) : Number(value.toPrecision(4)));
 }
 
-/** For `sort`: by code unit, which unlike `localeCompare` is the same on every machine. */
+/** Compares by code unit for `sort`. Unlike `localeCompare`, this gives the same order on every machine. */
 export function compareText(a: string, b: string): number {
   return a < b ? -1 : Number(a > b);
 }

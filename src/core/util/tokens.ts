@@ -24,7 +24,9 @@ export async function loadTokenCounter(): Promise<CountTokens> {
 /** No token spans these places: before a space that follows a visible character, and before a line's first letter. */
 const LAST_TOKEN_BREAK = /^.*(?:[^\s\x85](?= )|\n(?=\p{L}))/su;
 
-/** Only a slice with no token break at all is cut blindly, which can add a token. */
+/**
+ * Where the slice from `start` ends. One with no token break in it is cut anywhere, which can add a token to the count.
+ */
 function sliceEnd(text: string, start: number): number {
   const end = start + SLICE;
   if (end >= text.length) return text.length;

@@ -2,7 +2,7 @@ import type { ParseStepResult } from "papaparse";
 import type { FileContent } from "../../core/config/files.ts";
 import { ProofmarkError } from "../../core/errors.ts";
 import { checkSize, MAX_ROW_SIZE } from "../limits.ts";
-import { readText } from "../stream.ts";
+import { streamText } from "../stream.ts";
 
 export interface CsvRecord {
   cells: string[];
@@ -13,7 +13,11 @@ const DELIMITERS = [",", ";", "\t", "|"];
 const QUOTING = 'Put the whole cell in quotes, and double each quote inside it: "say ""hi""".';
 
 /** A delimited file's records with the line on which each starts. */
-export async function* readRecords(content: FileContent, file: string, usual: string): AsyncIterable<CsvRecord[]> {
+export async function* readRecords(
+  content: FileContent,
+  file: string,
+  defaultDelimiter: string,
+): AsyncIterable<CsvRecord[]> {
   const { Parser } = (await import("papaparse")).default;
   let dialect: Dialect | undefined;
   let text = "";
@@ -21,7 +25,7 @@ export async function* readRecords(content: FileContent, file: string, usual: st
 
   /** Takes the finished records off the front of `text`. */
   const take = (isEnd: boolean): CsvRecord[] => {
-    dialect ??= dialectOf(text, usual);
+    dialect ??= dialectOf(text, defaultDelimiter);
     const { delimiter, newline } = dialect;
     if (isEnd) text += newline;
     const records: CsvRecord[] = [];
@@ -42,13 +46,14 @@ export async function* readRecords(content: FileContent, file: string, usual: st
     return records;
   };
 
-  // An unfinished record is parsed again from its start; waiting until it has doubled keeps that linear.
-  let enough = 4096;
-  for await (const piece of readText(content, file)) {
+  // An unfinished record is parsed again from its start. Waiting until the text has doubled keeps the total time
+  // linear.
+  let parseAtLength = 4096;
+  for await (const piece of streamText(content, file)) {
     text += piece;
-    if (text.length < enough) continue;
+    if (text.length < parseAtLength) continue;
     yield take(false);
-    enough = Math.min(2 * text.length, MAX_ROW_SIZE);
+    parseAtLength = Math.min(2 * text.length, MAX_ROW_SIZE);
   }
   yield take(true);
 }
@@ -60,18 +65,20 @@ interface Dialect {
   declared: boolean;
 }
 
-/** The header decides: the prose in the rows is full of commas, whatever the delimiter. */
-function dialectOf(head: string, usual: string): Dialect {
+/** Detects the delimiter from the header alone, since the rows' prose is full of commas whatever the delimiter is. */
+function dialectOf(head: string, defaultDelimiter: string): Dialect {
   const declared = /^"?sep=(.)"?[,;\t ]*[\r\n]/i.exec(head)?.[1];
   const unquoted = head.replace(/"[^"]*("|$)/g, "_");
   const [, header = "", lineEnd] = /(\S.*)(\r\n|\r|\n)?/.exec(unquoted) ?? [];
-  const count = (mark: string): number => header.split(mark).length;
-  const commonest = DELIMITERS.reduce((best, each) => (count(each) > count(best) ? each : best), usual);
-  const mark = declared ?? (usual === "\t" && count(usual) > 1 ? usual : commonest);
-  // People type "a, b". Where every delimiter has its space, the space is no part of the cell.
-  const spaced = count(mark) > 1 && unquoted.split(mark).every((part, index) => index === 0 || part.startsWith(" "));
+  const count = (separator: string): number => header.split(separator).length;
+  const mostFrequent = DELIMITERS.reduce((best, each) => (count(each) > count(best) ? each : best), defaultDelimiter);
+  const separator =
+    declared ?? (defaultDelimiter === "\t" && count(defaultDelimiter) > 1 ? defaultDelimiter : mostFrequent);
+  // People type "a, b". If every delimiter is followed by a space, that space is not part of the cell.
+  const spaced =
+    count(separator) > 1 && unquoted.split(separator).every((part, index) => index === 0 || part.startsWith(" "));
   return {
-    delimiter: spaced ? `${mark} ` : mark,
+    delimiter: spaced ? `${separator} ` : separator,
     newline: lineEnd === "\r" ? "\r" : "\n",
     declared: Boolean(declared),
   };

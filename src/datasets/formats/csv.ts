@@ -10,11 +10,13 @@ import { readRecords } from "./csv-records.ts";
 const HEADER_FIRST = "The first row must name the columns, with no title above it.";
 const MAX_ID_LENGTH = 128;
 
-/** Rows of text cells under the names in the first record. `usual` is the delimiter, unless that record shows another. */
-export async function* readCsv(content: FileContent, file: string, usual: string): AsyncIterable<Row[]> {
+/**
+ * Reads a CSV or TSV file whose first record names the columns. The header may show another delimiter than the default.
+ */
+export async function* readCsv(content: FileContent, file: string, defaultDelimiter: string): AsyncIterable<Row[]> {
   let names: string[] | undefined;
   let spaced = false;
-  for await (const records of readRecords(content, file, usual)) {
+  for await (const records of readRecords(content, file, defaultDelimiter)) {
     const rows: Row[] = [];
     for (const { cells, line } of records) {
       if (cells.every(isBlank)) continue;
@@ -23,7 +25,7 @@ export async function* readCsv(content: FileContent, file: string, usual: string
         names = toNames(cells, at);
         spaced = cells.length > 1 && cells.slice(1).every((cell) => cell.startsWith(" "));
       } else if (!repeatsHeader(cells, names)) {
-        rows.push({ value: toRow(spaced ? unspaced(cells, at) : cells, names, at), at });
+        rows.push({ value: toRow(spaced ? withoutLeadingSpaces(cells, at) : cells, names, at), at });
       }
     }
     yield rows;
@@ -44,8 +46,8 @@ function toNames(cells: string[], at: Location): string[] {
   return names;
 }
 
-/** The header has a space after each delimiter, and the rows only after some. */
-function unspaced(cells: string[], at: Location): string[] {
+/** Removes the space after each delimiter, in a file whose header always has one and whose rows only sometimes do. */
+function withoutLeadingSpaces(cells: string[], at: Location): string[] {
   if (cells.some((cell) => cell.startsWith(' "'))) {
     const hint = "Put a space after every delimiter in the file, or after none.";
     throw new ProofmarkError("invalid_dataset", "A space stands before a quoted cell", { at, hint });
@@ -53,7 +55,7 @@ function unspaced(cells: string[], at: Location): string[] {
   return cells.map((cell, index) => (index > 0 && cell.startsWith(" ") ? cell.slice(1) : cell));
 }
 
-/** As where several exports were joined into one file. */
+/** The header occurs again in a file that was made by joining several exports. */
 function repeatsHeader(cells: string[], names: string[]): boolean {
   return names.length > 1 && names.every((name, index) => cells[index]?.trim() === name);
 }
@@ -67,7 +69,7 @@ function toRow(cells: string[], names: string[], at: Location): Record<string, s
   const row: Record<string, string> = {};
   names.forEach((name, index) => {
     const cell = cells[index] ?? "";
-    if (name) row[name] = detached(cell);
+    if (name) row[name] = copyIfShort(cell);
     // pandas and R write their row numbers as a first column with no name.
     else if (!isBlank(cell) && (index > 0 || !/^\d+$/.test(cell))) {
       const reason = `Column ${index + 1} holds ${quote(cell, 40)} and has no name`;
@@ -77,7 +79,10 @@ function toRow(cells: string[], names: string[], at: Location): Record<string, s
   return row;
 }
 
-/** A cell is a view of the text around it, so a run that remembers every id would hold on to the whole file. */
-function detached(cell: string): string {
+/**
+ * Copies a short cell. A substring keeps its whole source text alive, so a run that remembers every id would keep the
+ * whole file in memory.
+ */
+function copyIfShort(cell: string): string {
   return cell.length > MAX_ID_LENGTH ? cell : JSON.parse(JSON.stringify(cell));
 }

@@ -1,29 +1,29 @@
 import { ProofmarkError } from "../../core/errors.ts";
 import { checkSize, MAX_ROW_SIZE } from "../limits.ts";
 
-export type Emit = (text: string, line: number) => void;
+export type EmitRow = (text: string, line: number) => void;
 
 const [NEWLINE, SPACE, QUOTE, COMMA, BACKSLASH] = [10, 32, 34, 44, 92];
 const [OPEN_BRACKET, CLOSE_BRACKET, OPEN_BRACE, CLOSE_BRACE] = [91, 93, 123, 125];
 
 /**
- * Cuts a JSON array that arrives in pieces into the texts of its items, so that memory follows the largest row and
- * every row has a line. It only finds the commas: `JSON.parse` judges what stands between them.
+ * Splits a JSON array that arrives in pieces into the text of each item, so that only one row is held in memory and
+ * each has a line number. It only finds the commas between items, and leaves their validation to `JSON.parse`.
  */
 export class ArraySplitter {
   private depth = 0;
   private closed = false;
   private inString = false;
-  /** 1 when the last piece ended in a backslash. */
+  /** The characters to skip at the start of the next piece: 1 if the last one ended in a backslash. */
   private skip = 0;
   private line = 1;
   private item = "";
-  /** 0 between items. */
+  /** The line on which the current item starts, or 0 between items. */
   private itemLine = 0;
 
   constructor(
     private readonly file: string,
-    private readonly emit: Emit,
+    private readonly emit: EmitRow,
   ) {}
 
   push(piece: string): void {

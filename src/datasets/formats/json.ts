@@ -5,15 +5,15 @@ import { describeJsonError } from "../../core/util/json.ts";
 import { parseExactly } from "../../core/util/long-integers.ts";
 import type { Row } from "../dataset.ts";
 import { checkSize, MAX_ROW_SIZE } from "../limits.ts";
-import { readText } from "../stream.ts";
-import { ArraySplitter, type Emit } from "./json-array.ts";
+import { streamText } from "../stream.ts";
+import { ArraySplitter, type EmitRow } from "./json-array.ts";
 
 /** One JSON array of rows, or one row on each line. Exports use either ending for both, so the content decides. */
 export async function* readJsonRows(content: FileContent, file: string): AsyncIterable<Row[]> {
   const rows: Row[] = [];
-  const emit: Emit = (text, line) => rows.push(parseRow(text, { file, line }));
+  const emit: EmitRow = (text, line) => rows.push(parseRow(text, { file, line }));
   const splitter = (await startsWithBracket(content, file)) ? new ArraySplitter(file, emit) : lineSplitter(file, emit);
-  for await (const piece of readText(content, file)) {
+  for await (const piece of streamText(content, file)) {
     splitter.push(piece);
     yield rows.splice(0);
   }
@@ -22,11 +22,11 @@ export async function* readJsonRows(content: FileContent, file: string): AsyncIt
 }
 
 async function startsWithBracket(content: FileContent, file: string): Promise<boolean> {
-  for await (const piece of readText(content, file)) if (/\S/.test(piece)) return /^\s*\[/.test(piece);
+  for await (const piece of streamText(content, file)) if (/\S/.test(piece)) return /^\s*\[/.test(piece);
   return false;
 }
 
-function lineSplitter(file: string, emit: Emit): Pick<ArraySplitter, "push" | "end"> {
+function lineSplitter(file: string, emit: EmitRow): Pick<ArraySplitter, "push" | "end"> {
   let unfinished = "";
   let line = 1;
   const push = (piece: string): void => {

@@ -4,7 +4,7 @@ import { ProofmarkError } from "../../core/errors.ts";
 import type { Row } from "../dataset.ts";
 import { batchesOf } from "../fixed.ts";
 import { checkSize, MAX_YAML_SIZE } from "../limits.ts";
-import { readText } from "../stream.ts";
+import { streamText } from "../stream.ts";
 
 /** Parsing YAML is slow, so the rows are kept from one pass to the next. */
 export function yamlReader(content: FileContent, file: string): () => AsyncIterable<Row[]> {
@@ -17,7 +17,7 @@ export function yamlReader(content: FileContent, file: string): () => AsyncItera
 
 async function parseRows(content: FileContent, file: string): Promise<unknown[]> {
   checkSize("The file", content.size, MAX_YAML_SIZE, { file }, "Split it, or use JSON Lines, which has no such limit.");
-  const rows = parseYaml((await Array.fromAsync(readText(content, file))).join(""), file) ?? [];
+  const rows = parseYaml((await Array.fromAsync(streamText(content, file))).join(""), file) ?? [];
   if (Array.isArray(rows)) return rows;
   const hint = 'Start each row at the left margin with a dash, as in "- input: Hello".';
   throw new ProofmarkError("invalid_dataset", "The file is not a list of rows", { at: { file, line: 1 }, hint });

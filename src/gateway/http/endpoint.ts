@@ -34,13 +34,13 @@ const THROTTLED_PER_RETRY = 5;
 /** Shared by all gateways. Bun silently queues requests beyond its limit, and that wait would count as latency. */
 const sockets = new Limiter(MAX_SOCKETS);
 
-/** One gateway within one run. It limits the requests in entry, retries them, and decides when the gateway is down. */
+/** One gateway within one run. It limits the requests in flight, retries them, and decides when the gateway is down. */
 export class Endpoint {
   private readonly transport: GatewayTransport;
   private readonly limiter: Limiter;
   private readonly health = new Health();
   private readonly modelHealth = new Map<string, Health>();
-  /** The attempts in entry, oldest first. */
+  /** The attempts in flight, oldest first. */
   private readonly inFlight = new Set<{ triedAt: number }>();
 
   constructor(
@@ -70,7 +70,7 @@ export class Endpoint {
       if (fault.code === "gateway_timeout") {
         count.timeouts++;
         // A timeout counts against the gateway at once. Waiting for a second one would double the time to find an
-        // outageError.
+        // outage.
         this.health.recordFailure(requestKey(request), startedAt);
         if (this.isDown(triedAt)) throw outageError(fault, route);
       }
@@ -133,7 +133,7 @@ export class Endpoint {
   }
 }
 
-/** Identifies a request without its model. One bad prompt sent to several models must not look like an outageError. */
+/** Identifies a request without its model. One bad prompt sent to several models must not look like an outage. */
 function requestKey({ body }: { body: object }): string {
   return hashOf({ ...body, model: undefined });
 }

@@ -3,11 +3,10 @@ import type { Attachment, Case } from "../../core/model/case.ts";
 import type { ToolDefinition } from "../../core/model/transcript.ts";
 import { toJson } from "../../core/util/long-integers.ts";
 import type { ChatMessage } from "../../gateway/gateway.ts";
-import { contentWithFiles } from "../content.ts";
+import { contentWithFiles, rowVariables } from "../content.ts";
 import type { Resolved } from "../resolve/resolve.ts";
-import type { Responder, Utterance } from "../subject.ts";
-import { rowVariables } from "../variables.ts";
-import { takeTurn } from "./tool-loop.ts";
+import type { ConversationMessage, Responder } from "../subject.ts";
+import { runToolLoop } from "./tool-loop.ts";
 import { type ToolOutcome, toolScript, unwrapTool } from "./tool-script.ts";
 
 const DEFAULT_MAX_STEPS = 10;
@@ -22,7 +21,8 @@ export interface BuiltInTool extends ToolDefinition {
   execute(args: Record<string, unknown>): ToolOutcome;
 }
 
-interface ChatDesign {
+/** How one kind of subject shapes its chat. */
+interface ChatOptions {
   instructions?: string;
   /** The messages that open a conversation whose user first says `input`. */
   compose(testCase: Case, input: string): TextMessage[];
@@ -30,11 +30,11 @@ interface ChatDesign {
 }
 
 /** What a model, a prompt and a skill have in common: a chat through the gateway, with scripted tools. */
-export function chatResponder(resolved: Resolved<"model" | "prompt" | "skill">, design: ChatDesign): Responder {
+export function chatResponder(resolved: Resolved<"model" | "prompt" | "skill">, options: ChatOptions): Responder {
   const { spec, setup, at } = resolved;
   const { model, params, max_steps: maxSteps = DEFAULT_MAX_STEPS } = spec;
   const scripted = spec.tools?.map(unwrapTool) ?? [];
-  const { instructions, compose, builtInTools = [] } = design;
+  const { instructions, compose, builtInTools = [] } = options;
   if (model === undefined) {
     const remedy = { action: "set_subject_model" } as const;
     throw new ProofmarkError("invalid_value", `The ${spec.kind} subject names no model`, { at, remedy });
@@ -56,7 +56,7 @@ export function chatResponder(resolved: Resolved<"model" | "prompt" | "skill">, 
     model,
     metered: true,
     describe: () => ({ instructions, tools }),
-    opening(testCase) {
+    firstTurnText(testCase) {
       toolScript(scripted, testCase);
       const texts = compose(testCase, testCase.input).map((message) => message.content);
       return (tools ? [...texts, toJson(tools)] : texts).join("\n");
@@ -65,12 +65,13 @@ export function chatResponder(resolved: Resolved<"model" | "prompt" | "skill">, 
       const script = toolScript(scripted, testCase);
       const history: ChatMessage[] = [];
       return async (messages) => {
-        const { content } = messages.at(-1) as Utterance;
-        const said: TextMessage[] = history.length > 0 ? [{ role: "user", content }] : compose(testCase, content);
-        history.push(...(await attachFiles(said, history.length > 0 ? [] : testCase.files)));
-        return takeTurn({
-          question: testCase.noInput ? (said.at(-1) as TextMessage).content : content,
-          // Without an input, only the messages can tell a judge or a reader what was asked.
+        const { content } = messages.at(-1) as ConversationMessage;
+        const newMessages: TextMessage[] =
+          history.length > 0 ? [{ role: "user", content }] : compose(testCase, content);
+        history.push(...(await attachFiles(newMessages, history.length > 0 ? [] : testCase.files)));
+        return runToolLoop({
+          question: testCase.noInput ? (newMessages.at(-1) as TextMessage).content : content,
+          // A row without an input keeps its messages, since nothing else tells a judge or a reader what was asked.
           keepsMessages: tools !== undefined || testCase.noInput === true,
           knownTools,
           request: { model, messages: history, tools, params },
@@ -83,7 +84,7 @@ export function chatResponder(resolved: Resolved<"model" | "prompt" | "skill">, 
   };
 }
 
-/** With no template to place them, the row's passages follow the system message. */
+/** The opening messages of a subject that has no template. The row's passages follow the system message. */
 export function plainMessages(system: string | undefined, testCase: Case, input: string): TextMessage[] {
   const passages = (rowVariables(testCase, input).context ?? []) as string[];
   const content = [system, passages.length > 0 && `Context:\n\n${passages.join("\n\n")}`].filter(Boolean).join("\n\n");
@@ -99,4 +100,12 @@ function attachFiles(messages: TextMessage[], files?: Attachment[]): Promise<Cha
         message === question ? { role: "user", content: await contentWithFiles(message.content, files) } : message,
     ),
   );
+}
+
+export function modelResponder(resolved: Resolved<"model">): Responder {
+  const { system } = resolved.spec;
+  return chatResponder(resolved, {
+    instructions: system,
+    compose: (testCase, input) => plainMessages(system, testCase, input),
+  });
 }

@@ -1,6 +1,6 @@
 const FRONT_MATTER = /^\s*?---[ \t]*(\n.*?)??\n---[ \t]*(?:\n|$)/s;
 
-/** Parts a text file into its body and the YAML above it, which keeps the file's line numbers. */
+/** Splits a text file into its YAML front matter and its body. The YAML keeps the file's line numbers. */
 export function splitFrontMatter(written: string): { yaml?: string; body: string } {
   const text = written.replace(/\r\n?/g, "\n");
   const match = FRONT_MATTER.exec(text);

@@ -1,9 +1,9 @@
 import { locate } from "../../core/config/yaml.ts";
 import { ProofmarkError } from "../../core/errors.ts";
 import { compileTemplate, renderGuard } from "../../core/sandbox/template.ts";
+import { rowVariables } from "../content.ts";
 import type { Resolved } from "../resolve/resolve.ts";
 import type { Responder } from "../subject.ts";
-import { rowVariables } from "../variables.ts";
 import { chatResponder, plainMessages, type TextMessage } from "./chat.ts";
 
 export async function promptResponder(resolved: Resolved<"prompt">): Promise<Responder> {
@@ -24,24 +24,24 @@ export async function promptResponder(resolved: Resolved<"prompt">): Promise<Res
   const last = parts.at(-1);
   const usesInput = parts.some(({ template }) => template.uses.includes("input"));
   const endsWithVars = last?.template.uses.some((name) => name !== "context") ?? false;
-  // A prompt that does not ask the row's question itself is followed by it.
-  const asks = usesInput || (last?.role === "user" && endsWithVars);
+  // If the prompt does not include the row's question, the question follows it as a user message.
+  const includesQuestion = usesInput || (last?.role === "user" && endsWithVars);
   const responder = chatResponder(resolved, {
     instructions: written.map((message) => message.content).join("\n\n"),
     compose(testCase, input) {
       const variables = rowVariables(testCase, input);
-      const follows = !asks && input !== "";
+      const appendsQuestion = !includesQuestion && input !== "";
       const messages = guard(() =>
         parts.map(
-          ({ role = follows ? "system" : "user", template }): TextMessage => ({
+          ({ role = appendsQuestion ? "system" : "user", template }): TextMessage => ({
             role,
             content: template.render(variables),
           }),
         ),
       );
-      const hasQuestion = !follows && messages.some(({ role }) => role === "user");
+      const hasQuestion = !appendsQuestion && messages.some(({ role }) => role === "user");
       return hasQuestion ? messages : [...messages, { role: "user", content: input }];
     },
   });
-  return { ...responder, asksFromVars: !usesInput && endsWithVars && (last?.role ?? "user") === "user" };
+  return { ...responder, allowsRowsWithoutInput: !usesInput && endsWithVars && (last?.role ?? "user") === "user" };
 }

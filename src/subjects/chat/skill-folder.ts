@@ -1,21 +1,26 @@
 import { readdirSync, realpathSync } from "node:fs";
 import { basename, posix, relative, resolve, sep } from "node:path";
+import { z } from "zod";
 import { diskFiles, type Files, openFile, readText } from "../../core/config/files.ts";
+import { validate } from "../../core/config/validate.ts";
+import { parseYaml } from "../../core/config/yaml.ts";
 import { type Location, ProofmarkError } from "../../core/errors.ts";
 import type { SubjectSetup } from "../subject.ts";
-import { parseSkillFile, type SkillFile } from "./skill-file.ts";
+import { splitFrontMatter } from "./front-matter.ts";
 
 export interface Skill extends SkillFile {
-  /** All that the model can read, by path within the folder; `null` for a file that is binary or too large. */
+  /** The files that the model can read, by path within the folder. A binary or oversized file is `null`. */
   resources: Record<string, string | null>;
 }
 
 const MAX_FILES = 1000;
 const MAX_FILE_BYTES = 256 * 1024;
-/** Hidden files hold secrets, and evaluations and their runs hold the answers. */
+/**
+ * Files that the model must not read. Hidden files may hold secrets, and evaluations and their runs hold the answers.
+ */
 const WITHHELD = /^(SKILL\.md$|evals\/|runs\/)|(^|\/)(\.|node_modules\/)|\.eval\.\w+$/;
 
-/** Reads a skill whole, so that no path that a model writes ever reaches the file system. */
+/** Reads all of a skill's files now, so that a path that the model asks for never reaches the file system. */
 export async function loadSkill(
   { files, answerFiles }: Pick<SubjectSetup, "files" | "answerFiles">,
   folder: string,
@@ -44,7 +49,10 @@ export async function loadSkill(
   return { ...skill, resources: Object.fromEntries(await Promise.all(paths.map(read))) };
 }
 
-/** On disk, a symbolic link counts only when it leads to a file that could be read without it. */
+/**
+ * The files of a skill's folder. A symbolic link is listed only if it leads to a file inside that folder which is not
+ * withheld.
+ */
 function listFolder(files: Files, folder: string): string[] {
   if (!files.directory) {
     return files
@@ -68,4 +76,46 @@ function walk(root: string, prefix = ""): string[] {
     if (!entry.isDirectory()) return path;
     return WITHHELD.test(`${path}/`) ? [] : walk(root, `${path}/`);
   });
+}
+
+const NAME_RULE = "Use lower-case letters and digits, with single hyphens between them";
+
+/** Agents add keys of their own, so unknown ones are let through. */
+const frontMatterSchema = z.looseObject({
+  name: z
+    .string()
+    .max(64)
+    .regex(/^[a-z0-9]+(-[a-z0-9]+)*$/, NAME_RULE),
+  description: z.string().trim().min(1).max(1024),
+  license: z.string().nullish(),
+  compatibility: z.string().min(1).max(500).nullish(),
+  metadata: z.record(z.string(), z.unknown()).nullish(),
+});
+
+export interface SkillFile {
+  name: string;
+  description: string;
+  body: string;
+}
+
+/** Matches a top-level key and its unquoted value, with any indented lines that continue the value. */
+const PLAIN_ENTRY = /^([\w-]+:[ \t]+)([^\s"'|>{#&].*(?:\n[ \t]+\S.*)*)/gm;
+/**
+ * Values that are invalid YAML but common in real skills: `description: Use when: ...` and `argument-hint: [file]
+ * [line]`.
+ */
+const NEEDS_QUOTES = /:(\s|$)|^\[.*\][ \t]*\S/;
+
+export function parseSkillFile(text: string, file: string): SkillFile {
+  const { yaml, body } = splitFrontMatter(text);
+  const at = { file, line: 1 };
+  if (yaml === undefined) {
+    const hint = "Start it with name and description between two lines of ---.";
+    throw new ProofmarkError("invalid_skill", "The skill has no front matter", { at, hint });
+  }
+  const quoted = yaml.replace(PLAIN_ENTRY, (entry, key: string, value: string) =>
+    NEEDS_QUOTES.test(value.replace(/\s#.*/g, "")) ? `${key}'${value.trimEnd().replaceAll("'", "''")}'` : entry,
+  );
+  const { name, description } = validate(frontMatterSchema, parseYaml(quoted, file) ?? {}, { label: "the skill", at });
+  return { name, description, body };
 }

@@ -24,10 +24,14 @@ export async function skillResponder(resolved: Resolved<"skill">): Promise<Respo
   if (new Set([skill, ...rivals].map(({ name }) => name)).size <= rivals.length) {
     throw new ProofmarkError("duplicate_name", "Two of the skills share a name", { at });
   }
-  // In order of name, so that the skill under test gains nothing from its position.
+  // Skills are sorted by name, so that the one under test gains nothing from its position.
   const offered = (mode === true ? [skill, ...rivals] : rivals).toSorted((a, b) => compareText(a.name, b.name));
   const readable = (mode ? [...new Set([...offered, skill])] : offered).filter(hasResources);
-  const parts = [spec.system, offered.length > 0 && catalogue(offered), mode === "loaded" && instructionsOf(skill)];
+  const parts = [
+    spec.system,
+    offered.length > 0 && skillListPrompt(offered),
+    mode === "loaded" && instructionsOf(skill),
+  ];
   const system = parts.filter(Boolean).join("\n\n");
   const responder = chatResponder(
     { ...resolved, spec: { ...spec, params } },
@@ -61,7 +65,7 @@ function skillOf({ spec, setup, folder, at }: Resolved<"skill">): Promise<Skill>
   throw new ProofmarkError("invalid_value", "The skill has no folder", { at, hint: "Give it a ref, or its files." });
 }
 
-function catalogue(skills: Skill[]): string {
+function skillListPrompt(skills: Skill[]): string {
   return [
     `You have skills: instructions for particular tasks. When a request matches a skill's description, call ${LOAD_SKILL} with its name before you answer, and follow what it says. Otherwise answer without one.`,
     "",
@@ -82,7 +86,7 @@ function loadTool(skills: Skill[]): BuiltInTool {
   return {
     name: LOAD_SKILL,
     description: "Loads a skill's instructions.",
-    ...onSkill(skills, {}, (skill) => ({ result: instructionsOf(skill) })),
+    ...skillToolOf(skills, {}, (skill) => ({ result: instructionsOf(skill) })),
   };
 }
 
@@ -91,7 +95,7 @@ function readTool(skills: Skill[]): BuiltInTool {
   return {
     name: READ_SKILL_FILE,
     description: "Reads a file that a loaded skill refers to.",
-    ...onSkill(skills, { path }, ({ resources }, args) => {
+    ...skillToolOf(skills, { path }, ({ resources }, args) => {
       const file = posix.normalize(asText(args.path));
       if (!Object.hasOwn(resources, file)) return { error: "The skill has no such file." };
       const result = resources[file];
@@ -101,7 +105,7 @@ function readTool(skills: Skill[]): BuiltInTool {
 }
 
 /** The parameters and behaviour of a tool whose `name` argument picks one of the skills. */
-function onSkill(
+function skillToolOf(
   skills: Skill[],
   more: Record<string, object>,
   answer: (skill: Skill, args: Record<string, unknown>) => ToolOutcome,

@@ -5,16 +5,17 @@ import { settleAnswer } from "../../core/replies/answer.ts";
 import { joinReasoning } from "../../core/replies/reasoning.ts";
 import { readJson } from "../../core/util/json.ts";
 import type { ChatReply, ChatRequest, ChatToolCall } from "../../gateway/gateway.ts";
-import { totalsOf } from "../totals.ts";
+import { totalsOf } from "../conversation.ts";
 import type { ToolOutcome } from "./tool-script.ts";
 
 export interface ToolLoop {
   /** The user's message, as the transcript has it. */
   question: string;
+  /** Whether the transcript lists the turn's messages even if no tool was called. */
   keepsMessages: boolean;
   /** All the tools that the model has; absent when the gateway may add some of its own. */
   knownTools?: ToolDefinition[];
-  /** Its messages end with the user's. The loop appends what follows, for the next turn. */
+  /** Its messages end with the user's. The loop appends the replies and tool results to them, for the next turn. */
   request: ChatRequest;
   chat(request: ChatRequest): Promise<ChatReply>;
   execute(name: string, args: Record<string, unknown>): ToolOutcome;
@@ -22,7 +23,7 @@ export interface ToolLoop {
 }
 
 /** One turn: calls the model, and answers its tool calls until it makes none or runs out of steps. */
-export async function takeTurn(loop: ToolLoop): Promise<Transcript> {
+export async function runToolLoop(loop: ToolLoop): Promise<Transcript> {
   const { messages: history, tools } = loop.request;
   const replies: ChatReply[] = [];
   const toolCalls: ToolCall[] = [];
@@ -34,11 +35,11 @@ export async function takeTurn(loop: ToolLoop): Promise<Transcript> {
     history.push({
       role: "assistant",
       content: reply.text,
-      ...(calling && { toolCalls: reply.toolCalls.map(echoed) }),
+      ...(calling && { toolCalls: reply.toolCalls.map(withValidArguments) }),
     });
     messages.push({ role: "assistant", content: reply.text, turn: 0, ...(calling && { step }) });
     for (const request of reply.toolCalls) {
-      const call = answer(request, loop);
+      const call = runToolCall(request, loop);
       const content = call.error === undefined ? asText(call.result) : `Error: ${call.error}`;
       toolCalls.push({ ...call, turn: 0, step });
       history.push({ role: "tool", toolCallId: request.id, content });
@@ -60,8 +61,8 @@ export async function takeTurn(loop: ToolLoop): Promise<Transcript> {
   }
 }
 
-/** A call that a real runtime would refuse gets an error that the model can recover from. */
-function answer({ name, arguments: written }: ChatToolCall, loop: ToolLoop): ToolCall {
+/** Runs a tool call. One that a real agent would reject gets an error, which the model can recover from. */
+function runToolCall({ name, arguments: written }: ChatToolCall, loop: ToolLoop): ToolCall {
   const args = written.trim() === "" ? {} : (readJson(written, true)?.value ?? written);
   const call = { name, arguments: args };
   if (!loop.request.tools?.some((tool) => tool.name === name)) return { ...call, error: `There is no tool ${name}.` };
@@ -69,7 +70,10 @@ function answer({ name, arguments: written }: ChatToolCall, loop: ToolLoop): Too
   return { ...call, ...loop.execute(name, args) };
 }
 
-/** Servers parse the calls in a history, so echoing broken arguments would turn the model's slip into an outage. */
-function echoed(call: ChatToolCall): ChatToolCall {
+/**
+ * Replaces invalid arguments before a call is sent back in the history. Servers parse them, so the model's mistake
+ * would otherwise fail the next request.
+ */
+function withValidArguments(call: ChatToolCall): ChatToolCall {
   return isRecord(readJson(call.arguments, true)?.value) ? call : { ...call, arguments: "{}" };
 }

@@ -37,7 +37,10 @@ const script = {
 const bareTool = definition.extend(script);
 type ScriptedTool = z.output<typeof bareTool>;
 
-/** Bare, or in chat-completions form. Strict, because a schema under a key that we ignored would let every call pass. */
+/**
+ * A tool, bare or in chat-completions form. Unknown keys are refused: a schema under a key that we ignored would let
+ * every call pass its check.
+ */
 export const toolSchema = z.union([bareTool, z.strictObject({ type, function: definition, ...script })]);
 
 export function unwrapTool(tool: z.output<typeof toolSchema>): ScriptedTool {
@@ -46,7 +49,10 @@ export function unwrapTool(tool: z.output<typeof toolSchema>): ScriptedTool {
   return { ...inner, ...rest };
 }
 
-/** Plays the tools for one run of a case: the row's rules first, then the tool's, then its plain result. */
+/**
+ * Gives scripted results for one run of a case. The row's rules are tried first, then the tool's rules, then its plain
+ * result.
+ */
 export function toolScript(tools: ScriptedTool[], testCase: Case): (name: string, args: unknown) => ToolOutcome {
   const rules = [...rulesOfRow(testCase, tools), ...tools.flatMap(rulesOfTool)].map((each) => ({
     ...each,
@@ -69,7 +75,10 @@ function rulesOfTool({ name, results = [], result, error }: ScriptedTool): Rule[
   return [...results, ...fallback].map((each) => ({ ...each, name }));
 }
 
-/** A row's `tool_results` is a list of rules, or a result by tool name; in a spreadsheet cell, either as JSON. */
+/**
+ * A row's `tool_results` is a list of rules, or a mapping from tool names to results. A spreadsheet cell holds either
+ * as JSON.
+ */
 function rulesOfRow({ toolResults, at }: Case, tools: ScriptedTool[]): Rule[] {
   if (toolResults === undefined) return [];
   const written = (typeof toolResults === "string" && readJson(toolResults)?.value) || toolResults;
@@ -77,10 +86,13 @@ function rulesOfRow({ toolResults, at }: Case, tools: ScriptedTool[]): Rule[] {
     ? Object.entries(written).map(([name, result]) => ({ name, result }))
     : validate(rowRules, written, { label: "tool_results", at });
   const names = tools.map((tool) => tool.name);
-  const stray = rules.find(({ name }) => !names.includes(name));
-  if (!stray) return rules;
-  const hint = names.length > 0 ? suggest(stray.name, names) : "Declare it in the subject's tools.";
-  throw new ProofmarkError("invalid_value", `tool_results names "${stray.name}", which is not a tool`, { at, hint });
+  const unknownTool = rules.find(({ name }) => !names.includes(name));
+  if (!unknownTool) return rules;
+  const hint = names.length > 0 ? suggest(unknownTool.name, names) : "Declare it in the subject's tools.";
+  throw new ProofmarkError("invalid_value", `tool_results names "${unknownTool.name}", which is not a tool`, {
+    at,
+    hint,
+  });
 }
 
 /** Scalars compare as text, so that `order: 1042` in YAML matches a model's `"1042"`. */

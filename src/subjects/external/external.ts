@@ -8,11 +8,11 @@ import { MAX_TIMER_MS, parseDuration } from "../../core/util/duration.ts";
 import type { AgentContext } from "../adapters.ts";
 import { fileParts } from "../content.ts";
 import type { Resolved } from "../resolve/resolve.ts";
-import type { Responder, Utterance } from "../subject.ts";
+import type { ConversationMessage, Responder } from "../subject.ts";
 
 const DEFAULT_TIMEOUT = { bot: "2m", agent: "5m" };
 
-/** One turn, as a bot or agent is asked for it. */
+/** All that a bot or agent is given for one turn. */
 export interface Exchange extends Omit<AgentContext, "signal"> {
   input: string;
   testCase: Case;
@@ -21,27 +21,29 @@ export interface Exchange extends Omit<AgentContext, "signal"> {
 interface Deadline {
   /** Aborted at the timeout and when the run stops, with the error to throw as its reason. */
   signal: AbortSignal;
-  /** The two apart, for a transport that has more to say about a timeout. */
+  /** The two causes of `signal`, for a transport that reports a timeout in its own way. */
   timeoutMs: number;
   runSignal: AbortSignal;
   timedOut(): Error;
 }
 
 /** How a turn reaches a bot or agent: a function call, a process or an HTTP request. */
-export interface Transport extends Pick<Responder, "asksFromVars"> {
+export interface Transport extends Pick<Responder, "allowsRowsWithoutInput"> {
   /** Throws for a turn that cannot be sent. */
   check?(exchange: Exchange): void;
-  /** A fresh session. */
+  /** Starts a conversation, and returns the function that sends each of its turns. */
   connect(): (exchange: Exchange, deadline: Deadline) => Promise<Transcript>;
 }
 
-/** A subject that makes its own model calls, so that all we know of it is what it replies, and when. */
+/**
+ * A responder for a bot or agent. It makes its own model calls, so we know only what it replies and how long it takes.
+ */
 export function externalResponder({ spec }: Resolved<"bot" | "agent">, transport: Transport): Responder {
   const { kind, model, params, timeout = DEFAULT_TIMEOUT[kind] } = spec;
   const timeoutMs = Math.min((typeof timeout === "string" ? parseDuration(timeout) : timeout) ?? 0, MAX_TIMER_MS);
   const timedOut = (): Error =>
     new ProofmarkError("subject_timeout", `The ${kind} timed out: it gave no whole reply within ${timeoutMs / 1000} s`);
-  const exchangeOf = (testCase: Case, messages: Utterance[], session: string): Exchange => ({
+  const exchangeOf = (testCase: Case, messages: ConversationMessage[], session: string): Exchange => ({
     input: messages.at(-1)?.content ?? "",
     model: model ?? "",
     vars: testCase.vars,
@@ -54,8 +56,8 @@ export function externalResponder({ spec }: Resolved<"bot" | "agent">, transport
   return {
     model,
     metered: false,
-    asksFromVars: transport.asksFromVars,
-    opening(testCase) {
+    allowsRowsWithoutInput: transport.allowsRowsWithoutInput,
+    firstTurnText(testCase) {
       transport.check?.(exchangeOf(testCase, [{ role: "user", content: testCase.input }], "session"));
       return testCase.input;
     },
@@ -70,7 +72,7 @@ export function externalResponder({ spec }: Resolved<"bot" | "agent">, transport
         const exchange = { ...exchangeOf(testCase, messages, session), files };
         const ask = (): Promise<Transcript> =>
           send(exchange, { signal: deadline.signal, timeoutMs, runSignal: call.signal, timedOut });
-        // What the subject leaves running is its own work, and not that of the case's checks.
+        // If work that the agent leaves running throws later, the agent is blamed and not the case's checks.
         const reply = await withOrigin(currentOrigin()?.forAgent(), ask);
         return { ...reply, latencyMs: reply.latencyMs ?? Math.round(performance.now() - started) };
       };
@@ -87,11 +89,11 @@ export function wireRequest({ testCase, model, messages, session, ...rest }: Exc
   return { ...rest, model: model || undefined, ...(isConversation(testCase) && { messages, session }) };
 }
 
-/** `more` follows the cause in the message. */
-export function readReply(reply: unknown, more = ""): Transcript {
+/** Reads a reply as a transcript. `note` is added to the message if that fails. */
+export function readReply(reply: unknown, note = ""): Transcript {
   try {
     return parseTranscript(reply);
   } catch (error) {
-    throw new ProofmarkError("subject_bad_reply", `The reply cannot be read: ${messageOf(error)}${more}`, { hint: "" });
+    throw new ProofmarkError("subject_bad_reply", `The reply cannot be read: ${messageOf(error)}${note}`, { hint: "" });
   }
 }

@@ -14,19 +14,19 @@ export interface Command {
   /** The program and its arguments. No shell is involved. */
   cmd: string[];
   cwd?: string;
-  /** Over this process's own environment. */
+  /** Added to this process's own environment. */
   env?: Record<string, string>;
-  /** Standard input is closed after it. */
+  /** Written to standard input, which is then closed. */
   stdin?: string;
   timeoutMs: number;
   /** Ends the command, and its reason is thrown. */
   signal: AbortSignal;
 }
 
-export interface Output {
+export interface CommandOutput {
   /** The last line of standard output that is not blank; the lines before it are logs. */
   lastLine: string;
-  /** A sentence that shows the end of standard error, or `""`: for the message about a bad reply. */
+  /** A sentence that quotes the end of standard error, or `""`. Callers add it to their message about a bad reply. */
   stderrNote: string;
 }
 
@@ -39,7 +39,7 @@ const START_FAILURES: Record<string, string> = {
 };
 
 /** Runs a command to its end. Nothing that it started outlives it. Throws unless it exits with 0. */
-export async function runCommand(command: Command): Promise<Output> {
+export async function runCommand(command: Command): Promise<CommandOutput> {
   const { cmd, signal, timeoutMs } = command;
   signal.throwIfAborted();
   const group = new ProcessGroup((mark) => start({ ...command, env: { ...command.env, ...mark } }));

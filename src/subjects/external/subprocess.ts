@@ -3,7 +3,7 @@ import { isRecord } from "../../core/config/validate.ts";
 import { ProofmarkError } from "../../core/errors.ts";
 import { readJson } from "../../core/util/json.ts";
 import { toJson } from "../../core/util/long-integers.ts";
-import { excerpt } from "../excerpt.ts";
+import { excerpt } from "../../core/util/text.ts";
 import type { Resolved } from "../resolve/resolve.ts";
 import { fillFromEnvironment, maskSecrets } from "../resolve/secrets.ts";
 import { isConversation, readReply, type Transport, wireRequest } from "./external.ts";

@@ -1,21 +1,22 @@
 import { createParser } from "eventsource-parser";
 import { isRecord } from "../../core/config/validate.ts";
 import { ProofmarkError } from "../../core/errors.ts";
+import { valueAt } from "../../core/util/collections.ts";
 import { readJson } from "../../core/util/json.ts";
 import { toJson } from "../../core/util/long-integers.ts";
-import { excerpt } from "../excerpt.ts";
+import { excerpt } from "../../core/util/text.ts";
 
-/** A whole body, or one event of a stream. */
-export interface Piece {
+/** A unit of a response: its whole body, or one event if it is a stream. */
+export interface Payload {
   text: string;
   /** `undefined` when the text is not JSON. */
   json: unknown;
   event?: {
     /** Its name in the stream, and the `type` and `event` of its data. */
     names: unknown[];
-    /** It says that the reply is whole. */
+    /** This event marks the end of the reply. */
     isEnd: boolean;
-    /** From the start of the request. */
+    /** When it arrived, counted from the start of the request. */
     afterMs: number;
   };
 }
@@ -24,44 +25,44 @@ const END_NAMES = ["done", "end", "finish", "message_stop", "message_end", "resp
 const ERROR_NAMES: unknown[] = ["error", "response.failed"];
 const KEEP_ALIVE = /^(ping|keep-?alive|heartbeat)$/;
 
-/** Reads server-sent events, and throws unless one of them says that the reply is whole. */
+/** Reads server-sent events. Throws unless one of them marks the end, since the reply may otherwise be cut short. */
 export async function readEvents(
   chunks: AsyncIterable<string>,
-  who: string,
-  done: string | undefined,
+  label: string,
+  endEvent: string | undefined,
   started: number,
-): Promise<Piece[]> {
-  const endNames: unknown[] = done === undefined ? END_NAMES : [done];
-  const pieces: Piece[] = [];
-  let whole = done === "close";
-  let over = false;
+): Promise<Payload[]> {
+  const endNames: unknown[] = endEvent === undefined ? END_NAMES : [endEvent];
+  const payloads: Payload[] = [];
+  let sawEnd = endEvent === "close";
+  let stopReading = false;
   const parser = createParser({
     onEvent({ event = "", data: text }) {
-      if (over || KEEP_ALIVE.test(event)) return;
+      if (stopReading || KEEP_ALIVE.test(event)) return;
       const json = readJson(text, true)?.value;
       const fields = isRecord(json) ? json : undefined;
       const names = [event, fields?.type, fields?.event];
       if (names.some((name) => ERROR_NAMES.includes(name))) {
-        throw new ProofmarkError("subject_unavailable", `${who} failed: ${excerpt(text, 300)}`);
+        throw new ProofmarkError("subject_unavailable", `${label} failed: ${excerpt(text, 300)}`);
       }
-      const isMark = text.trim() === "[DONE]" || (text === done && done !== "close");
+      const isEndMarker = text.trim() === "[DONE]" || (text === endEvent && endEvent !== "close");
       const isNamedEnd = names.some((name) => endNames.includes(name));
-      const isEnd = isMark || isNamedEnd || (done === undefined && isFinal(fields));
-      whole ||= isEnd;
+      const isEnd = isEndMarker || isNamedEnd || (endEvent === undefined && isFinal(fields));
+      sawEnd ||= isEnd;
       // Usage can follow the other endings, so after those we read on until the server closes.
-      over = isMark || (isNamedEnd && (done !== undefined || event === "done"));
+      stopReading = isEndMarker || (isNamedEnd && (endEvent !== undefined || event === "done"));
       const afterMs = Math.round(performance.now() - started);
-      if (fields || !isEnd) pieces.push({ text, json, event: { names, isEnd, afterMs } });
+      if (fields || !isEnd) payloads.push({ text, json, event: { names, isEnd, afterMs } });
     },
   });
   for await (const chunk of chunks) {
     parser.feed(chunk);
-    if (over) break;
+    if (stopReading) break;
   }
   // Servers often leave out the blank line after their last event.
   parser.feed("\n\n");
-  if (whole) return pieces;
-  throw new ProofmarkError("subject_unavailable", `${who} ended its stream before the event that marks the end`, {
+  if (sawEnd) return payloads;
+  throw new ProofmarkError("subject_unavailable", `${label} ended its stream before the event that marks the end`, {
     hint: "If the reply was whole, set response.done to the name of the last event, or to close.",
   });
 }
@@ -72,7 +73,10 @@ export async function* linesAsEvents(chunks: AsyncIterable<string>): AsyncGenera
   for await (const chunk of chunks) yield chunk.replaceAll("\n", "\n\ndata:");
 }
 
-/** The parts of the AI SDK's earlier protocol, by the code that starts their line, as the events that replaced them. */
+/**
+ * In the AI SDK's earlier data stream, a code starts each line. This maps the codes to the event types that replaced
+ * them.
+ */
 const DATA_STREAM_TYPES: Record<string, string> = {
   0: "text-delta",
   g: "reasoning-delta",
@@ -96,6 +100,6 @@ export async function* dataStreamAsEvents(chunks: AsyncIterable<string>): AsyncG
 }
 
 function isFinal(fields: Record<string, unknown> = {}): boolean {
-  const finishReason = Object(fields.choices)[0]?.finish_reason || Object(fields.candidates)[0]?.finishReason;
+  const finishReason = valueAt(fields.choices, 0, "finish_reason") || valueAt(fields.candidates, 0, "finishReason");
   return fields.done === true || Boolean(finishReason) || "final_text" in fields || "finalText" in fields;
 }

@@ -1,8 +1,9 @@
 import { isRecord } from "../../core/config/validate.ts";
 import { asText } from "../../core/model/case.ts";
-import { noParts, readParts } from "../../core/replies/parts.ts";
+import { emptyParts, readParts } from "../../core/replies/parts.ts";
 import { type ProviderReply, readProviderReply } from "../../core/replies/providers.ts";
 import { findStopReason } from "../../core/replies/stop-reason.ts";
+import { fieldsOf } from "../../core/util/collections.ts";
 import { readJson } from "../../core/util/json.ts";
 
 type Fields = Record<string, unknown>;
@@ -20,21 +21,21 @@ export function readProviderEvent(event: Fields): ProviderEvent | undefined {
 function readResponsesEvent(type: string, { delta, item, response }: Fields): ProviderEvent {
   if (/^response\.(?:output_text|refusal)\.delta$/.test(type)) return readParts(delta);
   if (/^response\.reasoning.*\.delta$/.test(type)) return readParts({ type: "reasoning", text: delta });
-  if (type === "response.output_item.done") return { ...readParts(item), texts: [], breaks: [0], reasoning: [] };
-  if (type !== "response.completed" && type !== "response.incomplete") return noParts();
+  if (type === "response.output_item.done") return { ...readParts(item), texts: [], messageStarts: [0], reasoning: [] };
+  if (type !== "response.completed" && type !== "response.incomplete") return emptyParts();
   const status = type.slice("response.".length);
-  const { output = [], ...rest } = Object(response);
-  const reply = readProviderReply({ ...rest, output, status, object: "response" }) ?? noParts();
-  return { ...reply, isWhole: output?.length > 0 };
+  const { output = [], ...rest } = fieldsOf(response);
+  const reply = readProviderReply({ ...rest, output, status, object: "response" }) ?? emptyParts();
+  return { ...reply, isWhole: Array.isArray(output) && output.length > 0 };
 }
 
 function readAnthropicEvent(type: string, event: Fields): ProviderEvent | undefined {
   const { index, delta, message, usage, content_block: block } = event;
-  if (type === "message_start" && isRecord(message)) return { ...noParts(), usage: message.usage };
-  if (type === "message_delta" && isRecord(delta)) return { ...noParts(), usage, stopReason: findStopReason(delta) };
+  if (type === "message_start" && isRecord(message)) return { ...emptyParts(), usage: message.usage };
+  if (type === "message_delta" && isRecord(delta)) return { ...emptyParts(), usage, stopReason: findStopReason(delta) };
   if (type === "content_block_start") {
     const parts = readParts(block);
-    // The arguments open as `{}`, and follow in fragments.
+    // Anthropic starts a call with the arguments `{}`, and sends the real ones in later fragments.
     const calls = parts.calls.map(({ id, name, arguments: given }) => ({
       id,
       index,
@@ -48,34 +49,37 @@ function readAnthropicEvent(type: string, event: Fields): ProviderEvent | undefi
   return fragment === undefined ? parts : { ...parts, calls: [{ index, function: { arguments: fragment } }] };
 }
 
-/** The stream of the AI SDK's `toUIMessageStreamResponse`. Its `start` and `finish` are too common to tell it by. */
+/**
+ * Reads the stream of the AI SDK's `toUIMessageStreamResponse`. Its `start` and `finish` events are not matched, since
+ * other streams use those names too.
+ */
 function readAiSdkEvent(type: string, event: Fields): ProviderEvent | undefined {
   const text = event.delta ?? event.text;
   if (type === "text-delta" && "id" in event) return readParts(text);
   if (type === "reasoning-delta" && "id" in event) return readParts({ type: "reasoning", text });
-  if (type === "start-step") return { ...noParts(), breaks: [0] };
+  if (type === "start-step") return { ...emptyParts(), messageStarts: [0] };
   if (!("toolCallId" in event)) return undefined;
   if (/^tool-(?:call|input-available|input-error)$/.test(type)) return readParts({ ...event, type: "tool-call" });
   if (/^tool-(?:result|output-available)$/.test(type)) return readParts({ ...event, type: "tool-result" });
   if (type === "tool-output-error") return readParts({ ...event, type: "tool-result", output: event.errorText });
-  return /^tool-(?:input|output|approval)-/.test(type) ? noParts() : undefined;
+  return /^tool-(?:input|output|approval)-/.test(type) ? emptyParts() : undefined;
 }
 
-/** The events of a stream as one reply. `others` are those in no provider's form. */
+/** Joins the events of a stream into one reply. `others` are the events that are in no provider's format. */
 export function joinEvents(events: ProviderEvent[], others: Fields[]): ProviderReply {
   const whole = events.findLast(({ isWhole }) => isWhole);
   if (whole) return whole;
   const [only] = events;
   const isBody = events.length === 1 && others.length === 0;
   const reasoning = events.flatMap((event) => event.reasoning);
-  const [texts, breaks]: [string[], number[]] = [[], []];
+  const [texts, messageStarts]: [string[], number[]] = [[], []];
   for (const event of events) {
-    breaks.push(...event.breaks.map((position) => texts.length + position));
+    messageStarts.push(...event.messageStarts.map((position) => texts.length + position));
     texts.push(...event.texts);
   }
   return {
     texts,
-    breaks,
+    messageStarts,
     reasoning: isBody ? reasoning : [reasoning.join("")],
     calls: joinFragments(events.flatMap(({ calls }) => calls)).filter(isRecord),
     results: events.flatMap(({ results }) => results),
@@ -94,7 +98,7 @@ export function mergeRecords(values: unknown[]): Fields {
   return merged;
 }
 
-/** A streamed call comes in fragments that share an `index`, and is named in the first. */
+/** Joins streamed tool calls. The fragments of a call share an `index`, and the first one has its name. */
 export function joinFragments(items: unknown[]): unknown[] {
   const open = new Map<unknown, { id: unknown; name: unknown; arguments: string }>();
   return items.flatMap((item) => {
@@ -102,10 +106,10 @@ export function joinFragments(items: unknown[]): unknown[] {
     const { name, arguments: part } = item.function;
     const earlier = open.get(item.index);
     // Some servers repeat the name and the id in every fragment.
-    const goesOn =
+    const continuesCall =
       !name ||
       (earlier !== undefined && item.id !== undefined && item.id === earlier.id && !readJson(earlier.arguments, true));
-    const call = (goesOn && earlier) || { ...item, function: undefined, id: item.id, name, arguments: "" };
+    const call = (continuesCall && earlier) || { ...item, function: undefined, id: item.id, name, arguments: "" };
     const isNew = open.get(item.index) !== call;
     call.arguments += asText(part ?? "");
     open.set(item.index, call);

@@ -1,11 +1,12 @@
 import { isRecord } from "../../core/config/validate.ts";
 import { locate } from "../../core/config/yaml.ts";
 import { type Location, toProofmarkError } from "../../core/errors.ts";
+import { valueAt } from "../../core/util/collections.ts";
 import { compileJsonPath } from "../../core/util/json.ts";
-import type { Endpoint } from "./request.ts";
+import type { BotEndpoint } from "./request.ts";
 
-export type Paths = NonNullable<Endpoint["response"]>;
-type Part = Exclude<keyof Paths, "done" | "event" | "omits_empty">;
+export type ResponsePaths = NonNullable<BotEndpoint["response"]>;
+type PathName = Exclude<keyof ResponsePaths, "done" | "event" | "omits_empty">;
 type Query = (value: unknown) => unknown[];
 
 const DEFAULT_PATHS = { usage: "$.usage", error: "$.error" };
@@ -13,12 +14,12 @@ const DEFAULT_PATHS = { usage: "$.usage", error: "$.error" };
 /** The JSONPaths of a bot's `response`, ready to apply to a body or an event. */
 export class ReplyPaths {
   private constructor(
-    readonly written: Paths,
+    readonly written: ResponsePaths,
     /** `keys` are the names with which a path begins, such as `data` and `docs` in `$.data.docs[*]`. */
     private readonly parts: Map<string, { query: Query; keys: string[] }>,
   ) {}
 
-  static async compile(paths: Paths, at?: Location): Promise<ReplyPaths> {
+  static async compile(paths: ResponsePaths, at?: Location): Promise<ReplyPaths> {
     const { done: _done, event: _event, omits_empty: _omitsEmpty, ...given } = paths;
     const parts: ReplyPaths["parts"] = new Map();
     for (const [part, path] of Object.entries({ ...DEFAULT_PATHS, ...given })) {
@@ -32,18 +33,18 @@ export class ReplyPaths {
     return new ReplyPaths(paths, parts);
   }
 
-  select(part: Part, value: unknown = null): unknown[] {
+  select(part: PathName, value: unknown = null): unknown[] {
     return (this.parts.get(part)?.query(value) ?? []).filter((match) => match !== null);
   }
 
-  /** Whether the value has the place that a path names, even if it holds only `null` or an empty list. */
-  hasPlace(part: Part, value: unknown = null): boolean {
+  /** Whether the field that a path names exists, even if it holds only `null` or an empty list. */
+  hasField(part: PathName, value: unknown = null): boolean {
     const { query, keys = [] } = this.parts.get(part) ?? {};
-    const start = keys.reduce((outer, key) => Object(outer)[key], value);
+    const start = valueAt(value, ...keys);
     return Boolean(query?.(value).length) || (Array.isArray(start) && start.length === 0);
   }
 
-  /** The value without what the paths lead to. */
+  /** What is left of a value once the fields that the paths name are removed. */
   unmapped(value: unknown): unknown {
     const ofReply = [...this.parts].filter(([part]) => !part.startsWith("context_"));
     return ofReply.reduce((rest, [, { keys }]) => without(rest, keys), value);

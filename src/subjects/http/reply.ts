@@ -4,177 +4,197 @@ import type { Transcript } from "../../core/model/transcript.ts";
 import { isBlankText } from "../../core/replies/answer.ts";
 import { type ProviderReply, toWireFields } from "../../core/replies/providers.ts";
 import { findStopReason } from "../../core/replies/stop-reason.ts";
-import { type CallPlace, holdsList, whyCallsUnknown } from "../../core/replies/unread-calls.ts";
-import { excerpt } from "../excerpt.ts";
+import { type CallsField, holdsList, whyCallsUnknown } from "../../core/replies/unread-calls.ts";
+import { fieldsOf } from "../../core/util/collections.ts";
+import { excerpt } from "../../core/util/text.ts";
 import { readReply } from "../external/external.ts";
-import type { Piece } from "./events.ts";
+import type { Payload } from "./events.ts";
 import { joinEvents, joinFragments, mergeRecords, readProviderEvent } from "./provider-stream.ts";
-import { type Paths, ReplyPaths } from "./reply-paths.ts";
-import { isPlainText, type ReadPiece, readText } from "./reply-text.ts";
+import { ReplyPaths, type ResponsePaths } from "./reply-paths.ts";
+import { isPlainText, type ParsedPayload, readText } from "./reply-text.ts";
 
 type Fields = Record<string, unknown>;
-type ReplyReader = (pieces: Piece[], who: string) => { transcript: Transcript; session?: unknown };
+type ReplyReader = (payloads: Payload[], label: string) => { transcript: Transcript; session?: unknown };
 
-interface Reply {
-  pieces: ReadPiece[];
+interface ParsedReply {
+  payloads: ParsedPayload[];
   records: Fields[];
   isStream: boolean;
-  /** All of its pieces that are in a provider's form, as one. */
+  /** The bodies or events that are in a provider's format, joined into one reply. */
   provider?: ProviderReply;
   paths: ReplyPaths;
 }
 
-/** Without a `text` path, a reply is a wire transcript, in a provider's form, or (from a bot) plain text. */
-export async function compileReply(written: Paths, kind: "bot" | "agent", at?: Location): Promise<ReplyReader> {
+/**
+ * Makes the function that turns a response into a transcript. Without a `text` path, the response must be a wire
+ * transcript, in a provider's format, or (from a bot) plain text.
+ */
+export async function compileReply(written: ResponsePaths, kind: "bot" | "agent", at?: Location): Promise<ReplyReader> {
   const paths = await ReplyPaths.compile(written, at);
-  return (pieces, who) => {
-    const reply = toReply(pieces, paths);
-    const isPlain = !written.text && kind === "bot" && isPlainText(pieces);
-    const broken = !isPlain && pieces.find(({ text, json }) => json === undefined && text.startsWith("{"));
-    if (broken) throw new ProofmarkError("subject_unavailable", `${who} sent ${shown([broken])}, which is not JSON`);
+  return (payloads, label) => {
+    const reply = parseReply(payloads, paths);
+    const isPlain = !written.text && kind === "bot" && isPlainText(payloads);
+    const broken = !isPlain && payloads.find(({ text, json }) => json === undefined && text.startsWith("{"));
+    if (broken)
+      throw new ProofmarkError("subject_unavailable", `${label} sent ${quoteReply([broken])}, which is not JSON`);
     const isWire = !written.text && !isPlain && !reply.provider;
-    const transcript = isWire ? readWire(reply, who, kind) : readMapped(reply, who, isPlain);
+    const transcript = isWire ? readWire(reply, label, kind) : readMapped(reply, label, isPlain);
     if (isEmptyOutage(transcript, reply)) {
-      throw new ProofmarkError("subject_unavailable", `${who} answered with no content, and counted no tokens`);
+      throw new ProofmarkError("subject_unavailable", `${label} answered with no content, and counted no tokens`);
     }
-    return { transcript, session: find(reply, "session").at(-1) };
+    return { transcript, session: selectAll(reply, "session").at(-1) };
   };
 }
 
-function toReply(received: Piece[], paths: ReplyPaths): Reply {
-  const pieces = received.map((piece): ReadPiece => {
-    const isWire = isRecord(piece.json) && ("final_text" in piece.json || "finalText" in piece.json);
-    return isRecord(piece.json) && !isWire ? { ...piece, provider: readProviderEvent(piece.json) } : piece;
+function parseReply(received: Payload[], paths: ReplyPaths): ParsedReply {
+  const payloads = received.map((payload): ParsedPayload => {
+    const isWire = isRecord(payload.json) && ("final_text" in payload.json || "finalText" in payload.json);
+    return isRecord(payload.json) && !isWire ? { ...payload, provider: readProviderEvent(payload.json) } : payload;
   });
-  const events = pieces.flatMap(({ provider }) => provider ?? []);
-  const others = pieces.flatMap(({ json, provider }) => (isRecord(json) && !provider ? [json] : []));
+  const events = payloads.flatMap(({ provider }) => provider ?? []);
+  const others = payloads.flatMap(({ json, provider }) => (isRecord(json) && !provider ? [json] : []));
   return {
-    pieces,
-    records: pieces.map(({ json }) => json).filter(isRecord),
-    isStream: pieces.some(({ event }) => event),
+    payloads,
+    records: payloads.map(({ json }) => json).filter(isRecord),
+    isStream: payloads.some(({ event }) => event),
     provider: events.length > 0 ? joinEvents(events, others) : undefined,
     paths,
   };
 }
 
-function find({ pieces, paths }: Reply, part: Parameters<ReplyPaths["select"]>[0]): unknown[] {
-  return pieces.flatMap(({ json }) => paths.select(part, json));
+function selectAll({ payloads, paths }: ParsedReply, part: Parameters<ReplyPaths["select"]>[0]): unknown[] {
+  return payloads.flatMap(({ json }) => paths.select(part, json));
 }
 
-/** A stream's last event is the wire transcript. */
-function readWire(reply: Reply, who: string, kind: "bot" | "agent"): Transcript {
-  const more = kind === "bot" ? " Set response.text to the JSONPath of the bot's answer." : "";
+/** Reads a reply that is a wire transcript. In a stream, that is the last event. */
+function readWire(reply: ParsedReply, label: string, kind: "bot" | "agent"): Transcript {
+  const note = kind === "bot" ? " Set response.text to the JSONPath of the bot's answer." : "";
   const wire = reply.records.at(-1);
   if (!wire) {
-    throw new ProofmarkError("subject_bad_reply", `${who} answered ${shown(reply.pieces)}, not a JSON object.${more}`);
+    throw new ProofmarkError(
+      "subject_bad_reply",
+      `${label} answered ${quoteReply(reply.payloads)}, not a JSON object.${note}`,
+    );
   }
   const isMapped = reply.paths.written.tool_calls !== undefined;
-  const transcript = readReply({ ...wire, ...(isMapped && callFields(reply)), ...mappedFields(reply) }, more);
-  const place = "tool_calls" in wire || "toolCalls" in wire ? "present" : "optional";
-  transcript.toolCallsUnknown ??= whyCallsUnknown(transcript.toolCalls, place, reply.records.slice(0, -1));
+  const transcript = readReply({ ...wire, ...(isMapped && callFields(reply)), ...mappedFields(reply) }, note);
+  const field = "tool_calls" in wire || "toolCalls" in wire ? "present" : "optional";
+  transcript.toolCallsUnknown ??= whyCallsUnknown(transcript.toolCalls, field, reply.records.slice(0, -1));
   return transcript;
 }
 
-function readMapped(reply: Reply, who: string, isPlain: boolean): Transcript {
-  const { pieces, records, provider, paths } = reply;
-  const { text, reasoning, firstTokenMs } = readText(pieces, paths, isPlain);
-  const ownForm = (): Fields => ({
+/** Reads a reply by the bot's JSONPaths, by a provider's format, or as plain text. */
+function readMapped(reply: ParsedReply, label: string, isPlain: boolean): Transcript {
+  const { payloads, records, provider, paths } = reply;
+  const { text, reasoning, firstTokenMs } = readText(payloads, paths, isPlain);
+  const customFormatFields = (): Fields => ({
     reasoning: reasoning || records.map((record) => record.reasoning).find((each) => typeof each === "string"),
-    finish_reason: findStopReason(pieces.map(({ json }) => json)),
+    finish_reason: findStopReason(payloads.map(({ json }) => json)),
   });
-  // Where a path finds just what the provider's form says, the form also tells its separate messages apart.
-  const isProviderText = provider !== undefined && unbroken(text) === unbroken(provider.texts.join(""));
+  // If the path finds the same text as the provider's format does, we keep the latter, which also separates the
+  // messages.
+  const isProviderText = provider !== undefined && withoutNewlines(text) === withoutNewlines(provider.texts.join(""));
   const fields: Fields = {
-    ...(provider ? toWireFields(provider) : ownForm()),
+    ...(provider ? toWireFields(provider) : customFormatFields()),
     ...((paths.written.tool_calls || !provider) && callFields(reply)),
     ...(!isProviderText && { final_text: text ?? "", messages: undefined }),
     ...mappedFields(reply),
     first_token_ms: firstTokenMs,
   };
-  if (text !== undefined || fields.error || isSilent(reply, fields)) return readReply(fields);
+  if (text !== undefined || fields.error || hasNoText(reply, fields)) return readReply(fields);
   const { text: path = "the usual places", event } = paths.written;
-  const place = event ? `${path} in an event named ${event}` : path;
-  const reason = `${who} answered ${shown(pieces)}, which has nothing at ${place}`;
+  const field = event ? `${path} in an event named ${event}` : path;
+  const reason = `${label} answered ${quoteReply(payloads)}, which has nothing at ${field}`;
   throw new ProofmarkError("subject_bad_reply", reason, { hint: "Set response.text to the answer's JSONPath." });
 }
 
-function unbroken(text = ""): string {
+function withoutNewlines(text = ""): string {
   return text.replaceAll("\n", "");
 }
 
-/** Of a reply in which no text was found: whether it really has none, so that the path is not to blame. */
-function isSilent({ pieces, records, provider, paths, isStream }: Reply, fields: Fields): boolean {
+/** For a reply in which no text was found: whether it really has none, as opposed to the path being wrong. */
+function hasNoText({ payloads, records, provider, paths, isStream }: ParsedReply, fields: Fields): boolean {
   if (provider) return provider.texts.join("") === "";
-  if (!isStream && paths.hasPlace("text", pieces[0]?.json)) return true;
-  const unread = records.flatMap((record) => Object.values(Object(paths.unmapped(record))));
+  if (!isStream && paths.hasField("text", payloads[0]?.json)) return true;
+  const unread = records.flatMap((record) => Object.values(fieldsOf(paths.unmapped(record))));
   const hasProse = unread.some((value) => typeof value === "string" && value !== fields.reasoning && /\s/.test(value));
-  return !hasProse && (Boolean(fields.reasoning) || Object(fields.tool_calls).length > 0);
+  return !hasProse && (Boolean(fields.reasoning) || (Array.isArray(fields.tool_calls) && fields.tool_calls.length > 0));
 }
 
 /** The calls at `response.tool_calls`, or else under their usual key. */
-function callFields(reply: Reply): Fields {
-  const { pieces, records, paths, isStream } = reply;
+function callFields(reply: ParsedReply): Fields {
+  const { payloads, records, paths, isStream } = reply;
   const usual = records.flatMap((record) =>
     ["tool_calls", "toolCalls"].flatMap((key) => (key in record ? [record[key]] : [])),
   );
-  const found = paths.written.tool_calls ? find(reply, "tool_calls") : usual;
+  const found = paths.written.tool_calls ? selectAll(reply, "tool_calls") : usual;
   const calls = joinFragments(found.flat().filter((call) => call != null && call !== ""));
-  let place: CallPlace = paths.written.tool_calls
-    ? placeOf(reply, "tool_calls")
+  let field: CallsField = paths.written.tool_calls
+    ? presenceOf(reply, "tool_calls")
     : usual.length > 0
       ? "present"
       : "none";
   // One event's empty list says nothing about the other events.
-  if (isStream && place === "present") place = "optional";
-  const unread = pieces.map(({ json, event }) => ({ event: event?.names[0], body: paths.unmapped(json) }));
-  const tool_calls_unknown = whyCallsUnknown(calls, "present", records) ?? whyCallsUnknown(calls, place, { ...unread });
+  if (isStream && field === "present") field = "optional";
+  const unread = payloads.map(({ json, event }) => ({ event: event?.names[0], body: paths.unmapped(json) }));
+  const tool_calls_unknown = whyCallsUnknown(calls, "present", records) ?? whyCallsUnknown(calls, field, { ...unread });
   return { tool_calls: calls, tool_calls_unknown };
 }
 
-/** A path that finds nothing may be misspelt. In a stream, though, a part with nothing in it simply has no event. */
-function placeOf({ pieces, paths, isStream }: Reply, part: "tool_calls" | "context"): CallPlace {
-  if (paths.written.omits_empty || pieces.some(({ json }) => paths.hasPlace(part, json))) return "present";
+/**
+ * Whether the reply has the field that a path names. A missing field may mean a misspelt path, except in a stream,
+ * which sends no event for an empty field.
+ */
+function presenceOf({ payloads, paths, isStream }: ParsedReply, part: "tool_calls" | "context"): CallsField {
+  if (paths.written.omits_empty || payloads.some(({ json }) => paths.hasField(part, json))) return "present";
   return isStream ? "optional" : "absent";
 }
 
 /** The passages, usage and error, wherever the paths place them. */
-function mappedFields(reply: Reply): Fields {
-  const { pieces, records, paths, provider } = reply;
+function mappedFields(reply: ParsedReply): Fields {
+  const { payloads, records, paths, provider } = reply;
   const failed = !paths.written.error && records.some(({ status, type }) => status === "error" || type === "abort");
   return {
     ...(paths.written.context && { context: passagesOf(reply) }),
-    usage: mergeRecords([paths.written.usage ? {} : provider?.usage, ...find(reply, "usage")]),
+    usage: mergeRecords([paths.written.usage ? {} : provider?.usage, ...selectAll(reply, "usage")]),
     error:
-      find(reply, "error").find(isError) ?? (failed ? `The reply says that it failed: ${shown(pieces)}` : undefined),
+      selectAll(reply, "error").find(isError) ??
+      (failed ? `The reply says that it failed: ${quoteReply(payloads)}` : undefined),
   };
 }
 
-/** `undefined` when the path finds nothing, and the passages could be in another list. */
-function passagesOf(reply: Reply): unknown[] | undefined {
-  const { pieces, paths } = reply;
-  if (placeOf(reply, "context") === "absent" && holdsList(paths.unmapped(pieces[0]?.json))) return undefined;
+/**
+ * The retrieved passages. They are unknown (`undefined`) if the path finds nothing and the reply has another list that
+ * could hold them.
+ */
+function passagesOf(reply: ParsedReply): unknown[] | undefined {
+  const { payloads, paths } = reply;
+  if (presenceOf(reply, "context") === "absent" && holdsList(paths.unmapped(payloads[0]?.json))) return undefined;
   const withOwnKeys = (passage: Fields): Fields => ({
     ...passage,
     ...(paths.written.context_id && { id: paths.select("context_id", passage)[0] }),
     ...(paths.written.context_text && { text: paths.select("context_text", passage)[0] }),
   });
-  return find(reply, "context")
+  return selectAll(reply, "context")
     .flat()
     .map((passage) => (isRecord(passage) ? withOwnKeys(passage) : passage));
 }
 
-/** A model that answers has spent tokens, even on nothing. A server that counts none did not get an answer from it. */
-function isEmptyOutage(transcript: Transcript, { records, provider }: Reply): boolean {
+/**
+ * Whether an empty reply is the server's failure. A model spends tokens even on an empty answer, so with none counted
+ * no model answered.
+ */
+function isEmptyOutage(transcript: Transcript, { records, provider }: ParsedReply): boolean {
   const { finalText, toolCalls, reasoning, usage, error, stopReason } = transcript;
   if (!isBlankText(finalText) || toolCalls.length > 0 || (reasoning ?? error ?? stopReason) !== undefined) return false;
   return usage ? usage.outputTokens === 0 : provider !== undefined && findStopReason(records) === undefined;
 }
 
-/** `false`, `""`, `{}` and `[]` all say that there is none. */
+/** `false`, `""`, `{}` and `[]` all mean that there is no error. */
 function isError(value: unknown): boolean {
-  return typeof value === "object" ? Object.keys(Object(value)).length > 0 : Boolean(value);
+  return typeof value === "object" ? Object.keys(fieldsOf(value)).length > 0 : Boolean(value);
 }
 
-function shown(pieces: Piece[]): string {
-  return excerpt(pieces.map(({ text }) => text).join(" "), 200);
+function quoteReply(payloads: Payload[]): string {
+  return excerpt(payloads.map(({ text }) => text).join(" "), 200);
 }

@@ -9,7 +9,7 @@ import { registerSecret } from "../../core/util/redact.ts";
 import { fillFromEnvironment, maskSecrets } from "../resolve/secrets.ts";
 import type { SpecOf } from "../spec.ts";
 
-export type Endpoint = Pick<SpecOf<"bot">, "url" | "method" | "headers" | "request" | "response">;
+export type BotEndpoint = Pick<SpecOf<"bot">, "url" | "method" | "headers" | "request" | "response">;
 
 export interface RenderedRequest {
   url: URL;
@@ -19,13 +19,14 @@ export interface RenderedRequest {
 }
 
 export interface RequestTemplate {
+  /** The variables that its templates read. */
   uses: Set<string>;
   /** `defaultBody` is sent when there is no request template. */
   render(variables: Variables, defaultBody?: unknown): RenderedRequest;
 }
 
 /** Only a trusted Definition or the operator describes an endpoint, so these templates may read the environment. */
-export async function compileRequest(endpoint: Endpoint, at?: Location): Promise<RequestTemplate> {
+export async function compileRequest(endpoint: BotEndpoint, at?: Location): Promise<RequestTemplate> {
   const uses = new Set<string>();
   const env: Record<string, string> = {};
   const compile = async (written: string, place = at, encode?: (text: string) => string): Promise<Template> => {
@@ -63,7 +64,7 @@ export async function compileRequest(endpoint: Endpoint, at?: Location): Promise
   };
 }
 
-/** Each string of the value is a template of its own, so no row's text can change the structure around it. */
+/** Each string in the value is a template of its own, so that a row's text cannot change the structure around it. */
 async function compileJson(
   value: unknown,
   at: Location | undefined,
@@ -116,14 +117,14 @@ function encodeForHeader(text: string): string {
   return text.replace(/[^\x20-\x7e]+/g, encodeForUrl);
 }
 
-/** The messages leave the URL out, since it may hold a secret. */
+/** The error messages leave the URL out, since it may hold a secret. */
 function toUrl(text: string, at?: Location): URL {
   const url = URL.parse(text);
   if (url?.protocol !== "http:" && url?.protocol !== "https:") {
     const hint = "Write it like https://example.com/chat.";
     throw new ProofmarkError("invalid_value", "The subject's url is not an http or https URL", { at, hint });
   }
-  // No encoding keeps these from leading to another path.
+  // A row's value of `.` or `..` would lead to another path, however it was encoded.
   if (/^[^?#]*\/\.\.?(?:[/?#]|$)/.test(text)) {
     const hint = "Send that value in the query or the body.";
     throw new ProofmarkError("invalid_value", 'A URL path cannot have "." or ".." as a part', { at, hint });

@@ -3,35 +3,35 @@ import { messageOf, ProofmarkError } from "../../core/errors.ts";
 import { type HttpResponse, sendRequest } from "../../core/http/client.ts";
 import { requestedWait } from "../../core/http/retry-after.ts";
 import type { Variables } from "../../core/sandbox/template.ts";
+import { rowVariables } from "../content.ts";
 import { type Exchange, type Transport, wireRequest } from "../external/external.ts";
 import type { Resolved } from "../resolve/resolve.ts";
-import { rowVariables } from "../variables.ts";
 import { readBody } from "./body.ts";
 import { compileReply } from "./reply.ts";
-import { compileRequest, type Endpoint, type RenderedRequest } from "./request.ts";
+import { type BotEndpoint, compileRequest, type RenderedRequest } from "./request.ts";
 
 const MAX_WAIT_MS = 3_600_000;
 
-/** The one HTTP client of bots and agents. An agent is a bot with no request template and no response paths. */
+/** Reaches a bot or agent over HTTP. An agent is treated as a bot with no request template and no response paths. */
 export async function httpTransport({ spec, candidate, setup, at }: Resolved<"bot" | "agent">): Promise<Transport> {
-  const endpoint: Endpoint = spec;
+  const endpoint: BotEndpoint = spec;
   const { method = "POST", response: paths = {} } = endpoint;
   const template = await compileRequest(endpoint, at);
   const toReply = await compileReply(paths, spec.kind, at);
-  const name = `The ${spec.kind} at ${spec.url?.replace(/\?.*/s, "").replace(/\/\/[^/]*@/, "//")}`;
-  const sendsAll = endpoint.request === undefined && method !== "GET";
-  const requireSent = (what: string, given: unknown): void => {
-    if (given === undefined || sendsAll || template.uses.has(what)) return;
+  const label = `The ${spec.kind} at ${spec.url?.replace(/\?.*/s, "").replace(/\/\/[^/]*@/, "//")}`;
+  const sendsWireRequest = endpoint.request === undefined && method !== "GET";
+  const requireInTemplate = (what: string, given: unknown): void => {
+    if (given === undefined || sendsWireRequest || template.uses.has(what)) return;
     const reason = `The ${spec.kind} is given ${what}, which its request never sends`;
     const hint = `Put {{ ${what} }} in its request, URL or headers.`;
     throw new ProofmarkError(what === "files" ? "invalid_value" : "invalid_candidate", reason, { at, hint });
   };
-  requireSent("model", candidate.model);
-  requireSent("params", spec.params);
+  requireInTemplate("model", candidate.model);
+  requireInTemplate("params", spec.params);
   if (method === "GET" && endpoint.request !== undefined) {
     throw new ProofmarkError("invalid_value", "A GET request has no body", { at, hint: "Put the values in the url." });
   }
-  if (!sendsAll && template.uses.difference(new Set(["_env"])).size === 0) {
+  if (!sendsWireRequest && template.uses.difference(new Set(["_env"])).size === 0) {
     const hint = "Put {{ input }} or {{ messages }} in its request.";
     throw new ProofmarkError("invalid_template", "The bot's request is the same for every row", { at, hint });
   }
@@ -47,9 +47,9 @@ export async function httpTransport({ spec, candidate, setup, at }: Resolved<"bo
   });
 
   return {
-    asksFromVars: !sendsAll && !template.uses.has("input") && !template.uses.has("messages"),
+    allowsRowsWithoutInput: !sendsWireRequest && !template.uses.has("input") && !template.uses.has("messages"),
     check(exchange) {
-      requireSent("files", exchange.testCase.files);
+      requireInTemplate("files", exchange.testCase.files);
       template.render({ ...variablesOf(exchange), session: exchange.session });
     },
     connect() {
@@ -57,10 +57,10 @@ export async function httpTransport({ spec, candidate, setup, at }: Resolved<"bo
       let issuedSession: unknown = null;
       return async (exchange, { signal }) => {
         if (paths.session && issuedSession === null && exchange.messages.length > 1) {
-          throw new ProofmarkError("subject_bad_reply", `${name} gave no session id at ${paths.session}`);
+          throw new ProofmarkError("subject_bad_reply", `${label} gave no session id at ${paths.session}`);
         }
         const variables = { ...variablesOf(exchange), session: paths.session ? issuedSession : exchange.session };
-        const request = template.render(variables, sendsAll ? wireRequest(exchange) : undefined);
+        const request = template.render(variables, sendsWireRequest ? wireRequest(exchange) : undefined);
         const jar = [request.headers.cookie ?? [], ...cookies.values()].flat();
         if (jar.length > 0) request.headers.cookie = jar.join("; ");
         try {
@@ -68,20 +68,20 @@ export async function httpTransport({ spec, candidate, setup, at }: Resolved<"bo
           for (const [pair = ""] of response.headers.getSetCookie().map((cookie) => cookie.split(";"))) {
             cookies.set(pair.split("=")[0] ?? "", pair);
           }
-          const { transcript, session } = toReply(await readBody(response, name, paths.done, started), name);
+          const { transcript, session } = toReply(await readBody(response, label, paths.done, started), label);
           issuedSession = session ?? issuedSession;
           return { ...transcript, latencyMs: transcript.latencyMs ?? Math.round(performance.now() - started) };
         } catch (error) {
           signal.throwIfAborted();
           if (error instanceof ProofmarkError) throw error;
-          throw new ProofmarkError("subject_unavailable", `${name} could not be reached: ${messageOf(error)}`);
+          throw new ProofmarkError("subject_unavailable", `${label} could not be reached: ${messageOf(error)}`);
         }
       };
     },
   };
 }
 
-/** Only a throttled request is sent again: any other may already have had its effect on the conversation. */
+/** Retries only after a 429. A request that failed in any other way may already have changed the conversation. */
 async function send(
   method: string,
   { url, headers, body }: RenderedRequest,
