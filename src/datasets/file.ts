@@ -31,7 +31,7 @@ export function fileTables(
     const format = spec.format ?? formatOf(path, at);
     return {
       file: files.label(path),
-      rows: readerOf(format, content, files.label(path)),
+      rows: readerOf(format, content, files.label(path), files),
       hash: async () => `${format} ${await hashContent(content)}`,
       cells: format === "csv" || format === "tsv",
     };
@@ -52,8 +52,8 @@ function formatOf(path: string, at: Location | undefined): DatasetFormat {
   throw new ProofmarkError("invalid_dataset", `The format of ${path} is not known`, { at, hint });
 }
 
-function readerOf(format: DatasetFormat, content: FileContent, file: string): () => AsyncIterable<Row[]> {
-  if (format === "yaml") return yamlReader(content, file);
+function readerOf(format: DatasetFormat, content: FileContent, file: string, files: Files): () => AsyncIterable<Row[]> {
+  if (format === "yaml") return yamlReader(content, file, files);
   if (format === "json" || format === "jsonl") return () => readJsonRows(content, file);
   return () => readCsv(content, file, format === "tsv" ? "\t" : ",");
 }

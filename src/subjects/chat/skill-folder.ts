@@ -29,7 +29,7 @@ export async function loadSkill(
 ): Promise<Skill> {
   const main = posix.join(folder, "SKILL.md");
   const file = files.label(main);
-  const skill = parseSkillFile(await readText(files, main, at), file);
+  const skill = parseSkillFile(await readText(files, main, at), file, files);
   const folderName = files.directory ? basename(resolve(files.directory, folder)) : posix.basename(folder);
   if (![skill.name, "."].includes(folderName) && !(version && folderName.includes(version))) {
     const reason = `The skill's name is "${skill.name}", and its folder's is "${folderName}"`;
@@ -106,7 +106,7 @@ const PLAIN_ENTRY = /^([\w-]+:[ \t]+)([^\s"'|>{#&].*(?:\n[ \t]+\S.*)*)/gm;
  */
 const NEEDS_QUOTES = /:(\s|$)|^\[.*\][ \t]*\S/;
 
-export function parseSkillFile(text: string, file: string): SkillFile {
+export function parseSkillFile(text: string, file: string, files?: Files): SkillFile {
   const { yaml, body } = splitFrontMatter(text);
   const at = { file, line: 1 };
   if (yaml === undefined) {
@@ -116,6 +116,9 @@ export function parseSkillFile(text: string, file: string): SkillFile {
   const quoted = yaml.replace(PLAIN_ENTRY, (entry, key: string, value: string) =>
     NEEDS_QUOTES.test(value.replace(/\s#.*/g, "")) ? `${key}'${value.trimEnd().replaceAll("'", "''")}'` : entry,
   );
-  const { name, description } = validate(frontMatterSchema, parseYaml(quoted, file) ?? {}, { label: "the skill", at });
+  const { name, description } = validate(frontMatterSchema, parseYaml(quoted, file, files) ?? {}, {
+    label: "the skill",
+    at,
+  });
   return { name, description, body };
 }
