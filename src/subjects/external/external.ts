@@ -10,6 +10,8 @@ import { fileParts } from "../content.ts";
 import type { Resolved } from "../resolve/resolve.ts";
 import type { ConversationMessage, Responder } from "../subject.ts";
 
+/** A much deeper reply would overflow the stack when its result is stored, and that would stop the whole run. */
+const MAX_REPLY_DEPTH = 500;
 const DEFAULT_TIMEOUT = { bot: "2m", agent: "5m" };
 
 /** All that a bot or agent is given for one turn. */
@@ -92,8 +94,18 @@ export function wireRequest({ testCase, model, messages, session, ...rest }: Exc
 /** Reads a reply as a transcript. `note` is added to the message if that fails. */
 export function readReply(reply: unknown, note = ""): Transcript {
   try {
-    return parseTranscript(reply);
+    const transcript = parseTranscript(reply);
+    const isTooDeep = nestsDeeperThan(MAX_REPLY_DEPTH, transcript);
+    if (isTooDeep) throw new Error(`It nests over ${MAX_REPLY_DEPTH} levels deep, or contains itself.`);
+    return transcript;
   } catch (error) {
     throw new ProofmarkError("subject_bad_reply", `The reply cannot be read: ${messageOf(error)}${note}`, { hint: "" });
   }
+}
+
+/** Follows only lists and plain objects. An instance of a class may leave its links out when it is written as JSON. */
+function nestsDeeperThan(levels: number, value: unknown): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  if (!Array.isArray(value) && Object.getPrototypeOf(value) !== Object.prototype) return false;
+  return levels === 0 || Object.values(value).some((part) => nestsDeeperThan(levels - 1, part));
 }
