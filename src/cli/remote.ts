@@ -1,33 +1,37 @@
 import { type Command, Option } from "commander";
+import { hc } from "hono/client";
+import { z } from "zod";
 import { ERROR_CODES, type ErrorCode } from "../core/error-codes/index.ts";
 import { messageOf, ProofmarkError } from "../core/errors.ts";
-import { parseExactly, toJson } from "../core/util/long-integers.ts";
+import { httpFetch } from "../core/http/fetch.ts";
+import { PROBLEM_TYPE } from "../core/model/api.ts";
+import { errorSchema } from "../core/model/schemas/fields.ts";
+import type { Remedy, WithRemedy } from "../core/remedy.ts";
+import { parseExactly } from "../core/util/long-integers.ts";
 import { redact, registerSecret } from "../core/util/redact.ts";
+import type { Api } from "../service/http/app.ts";
 
 export interface ServerFlags {
   server?: string;
   token?: string;
 }
 
-export interface Reply {
-  status: number;
-  body: unknown;
-}
+/** For a request that brings no signal of its own. */
+const DEFAULT_TIMEOUT_MS = 60_000;
 
-interface Sending {
-  /** A form is sent as it is, anything else as JSON. */
-  body?: unknown;
-  headers?: Record<string, string>;
-  /** Without one, the service has a minute to answer. */
-  signal?: AbortSignal;
-}
-
-/** A proxy that answers one of these will do so again. */
-const REFUSALS = new Map<number, ErrorCode>([
+/** A proxy that answers with one of these statuses will do so again, so they are config errors. */
+const PROXY_REFUSALS = new Map<number, ErrorCode>([
   [401, "unauthorized"],
   [403, "forbidden"],
   [413, "too_large"],
 ]);
+
+const CLIENT_REMEDIES: Partial<Record<Remedy["action"], string>> = {
+  set_subject_version: " With `proofmark gate`, pass --subject-version.",
+  upload_definition: " `proofmark apply` does that.",
+};
+
+const problemSchema = z.object({ code: z.string(), detail: z.string(), remedy: errorSchema.shape.remedy });
 
 export function withServerFlags(command: Command): Command {
   return command
@@ -38,7 +42,8 @@ export function withServerFlags(command: Command): Command {
 /** A client of the service's API. */
 export class Remote {
   readonly url: string;
-  private readonly authorization: Record<string, string>;
+  /** Hono's typed client. It does not encode a path's parameters, so the caller must. */
+  readonly v1: ReturnType<typeof hc<Api>>["v1"];
 
   constructor({ server = "", token = "" }: ServerFlags) {
     const url = URL.parse(server);
@@ -49,64 +54,61 @@ export class Remote {
     if (!/^[\x21-\x7e]*$/.test(token.trim())) throw new ProofmarkError("unauthorized", "The token is not one word");
     registerSecret(token);
     this.url = `${url.origin}${url.pathname.replace(/(\/v1)?\/*$/, "")}`;
-    this.authorization = token.trim() ? { authorization: `Bearer ${token.trim()}` } : {};
+    const headers: Record<string, string> = token.trim() ? { authorization: `Bearer ${token.trim()}` } : {};
+    this.v1 = hc<Api>(this.url, { headers, fetch: this.send.bind(this) }).v1;
   }
 
   /** The body of a successful answer. */
-  async json<Body>(method: string, path: string, body?: unknown): Promise<Body> {
-    const reply = await this.send(method, path, { body });
-    if (reply.status >= 300) throw this.unexpected(reply.status);
-    return reply.body as Body;
+  async read<Body>(request: Promise<{ status: number; json(): Promise<Body> }>): Promise<Body> {
+    const response = await request;
+    if (response.status >= 300) throw this.unexpected(response.status);
+    return response.json();
   }
 
-  /** Any answer in JSON but a problem, which is thrown as the error that it was in the service. */
-  async send(method: string, path: string, { body, headers, signal }: Sending = {}): Promise<Reply> {
-    const isJson = body !== undefined && !(body instanceof FormData);
-    let response: Response;
-    let text: string;
-    try {
-      response = await fetch(`${this.url}${path}`, {
-        method,
-        headers: { ...this.authorization, ...(isJson && { "content-type": "application/json" }), ...headers },
-        body: isJson ? toJson(body) : (body as FormData | undefined),
-        // A redirect can turn a POST into a GET of something that answers 200.
-        redirect: "manual",
-        signal: signal ?? AbortSignal.timeout(60_000),
-        // Bun otherwise gives up on a silent connection after five minutes, and a gate can take longer.
-        timeout: false,
-      });
-      text = await response.text();
-    } catch (error) {
-      signal?.throwIfAborted();
-      const reason = redact(`Cannot reach ${this.url}: ${messageOf(error)}`);
-      throw Object.assign(new ProofmarkError("server_unreachable", reason), { cause: error });
-    }
-    const { status } = response;
-    let parsed: unknown;
-    try {
-      parsed = status === 204 ? null : parseExactly(text);
-    } catch {
-      throw this.unexpected(status);
-    }
-    if (!response.headers.get("content-type")?.startsWith("application/problem+json")) return { status, body: parsed };
-    const { code, detail } = Object(parsed);
-    if (!Object.hasOwn(ERROR_CODES, code)) throw this.unexpected(status);
-    if (code === "unauthorized") {
-      throw new ProofmarkError(code, `${this.url} wants a valid token`, {
-        hint: "Set PROOFMARK_TOKEN, or pass --token.",
-      });
-    }
-    throw ProofmarkError.restore({ code, message: String(detail) });
-  }
-
+  /** The error for an answer that the service would not give, such as a proxy's or another server's. */
   unexpected(status: number): ProofmarkError {
     const reason = `${this.url} answered ${status}, and not as Proofmark does`;
-    const code = REFUSALS.get(status);
+    const code = PROXY_REFUSALS.get(status);
     if (!code) return new ProofmarkError("server_unreachable", reason);
     return new ProofmarkError(code, reason, { hint: "Check --server, and any proxy in front of the service." });
   }
+
+  /** Returns any answer in JSON, except a problem document, which is thrown as the error that it was in the service. */
+  private async send(input: string | URL | Request, init: RequestInit = {}): Promise<Response> {
+    let response: Response;
+    try {
+      response = await httpFetch(input, { ...init, signal: init.signal ?? AbortSignal.timeout(DEFAULT_TIMEOUT_MS) });
+    } catch (error) {
+      init.signal?.throwIfAborted();
+      const reason = redact(`Cannot reach ${this.url}: ${messageOf(error)}`);
+      throw Object.assign(new ProofmarkError("server_unreachable", reason), { cause: error });
+    }
+    let body: unknown;
+    try {
+      body = parseExactly(await response.text());
+    } catch {
+      throw this.unexpected(response.status);
+    }
+    if (response.headers.get("content-type")?.startsWith(PROBLEM_TYPE)) throw this.toError(body, response.status);
+    // The usual `json()` would round the long integers in users' values.
+    return Object.assign(response, { json: async () => body });
+  }
+
+  private toError(body: unknown, status: number): ProofmarkError {
+    const problem = problemSchema.safeParse(body).data;
+    if (!problem || !Object.hasOwn(ERROR_CODES, problem.code)) return this.unexpected(status);
+    const { code, detail: message, remedy } = problem;
+    if (code !== "unauthorized") return ProofmarkError.restore(withClientWording({ code, message, remedy }));
+    const hint = "Set PROOFMARK_TOKEN, or pass --token.";
+    return new ProofmarkError(code, `${this.url} wants a valid token`, { hint });
+  }
 }
 
-export function evaluationPath(name: string): string {
-  return `/v1/evaluations/${encodeURIComponent(name)}`;
+/**
+ * The service has put the remedy into the message already. It is dropped here, so that the flags of a local run are
+ * not offered as well. Where a command of this client does the same as the API's remedy, that is added.
+ */
+export function withClientWording<Explained extends WithRemedy>(error: Explained): Explained {
+  const addition = (error.remedy && CLIENT_REMEDIES[error.remedy.action]) ?? "";
+  return { ...error, message: error.message + addition, remedy: undefined };
 }

@@ -1,13 +1,16 @@
+import { once } from "node:events";
 import { join } from "node:path";
 import { type Command, Option } from "commander";
-import { loadConfig, readConfig } from "../core/config/load-config.ts";
+import { diskFiles, readText } from "../core/config/files.ts";
+import { findConfigFile } from "../core/config/load-config.ts";
 import { parseDuration } from "../core/util/duration.ts";
 import { interruption } from "../core/util/interruption.ts";
-import type { Options } from "../service/start.ts";
+import type { ServiceOptions } from "../service/start.ts";
 import { period } from "./command.ts";
 import { withStoreFlags } from "./store-flags.ts";
 
-export interface ProcessFlags extends Pick<Options, "data" | "database" | "host" | "port" | "logLevel"> {
+export interface ProcessFlags extends Pick<ServiceOptions, "data" | "database" | "host" | "port"> {
+  logLevel: string;
   config?: string;
   retention: number;
   maxQueue?: number;
@@ -31,16 +34,32 @@ export function withProcessFlags(command: Command): Command {
 /** Runs until the process is told to stop. */
 export async function runProcess(
   flags: ProcessFlags,
-  duties: Pick<Options, "api" | "worker">,
+  duties: Pick<ServiceOptions, "api" | "worker">,
   onReady: (url?: string) => void,
 ): Promise<void> {
   const stopping = interruption();
-  const { runService } = await import("../service/start.ts");
-  const config = await (flags.config === undefined ? loadConfig() : readConfig(flags.config));
+  const [{ startService }, { createLog }] = await Promise.all([
+    import("../service/start.ts"),
+    import("../service/log.ts"),
+  ]);
   const { data, retention: retentionMs, maxQueue = DEFAULT_MAX_QUEUE } = flags;
-  await runService(
-    { ...flags, ...duties, config, retentionMs, maxQueue, cacheDir: join(data, "judge-cache") },
-    stopping,
-    onReady,
-  );
+  const service = await startService({
+    ...flags,
+    ...duties,
+    configFile: await readConfigFile(flags.config),
+    log: createLog(flags.logLevel),
+    cacheDir: join(data, "judge-cache"),
+    retentionMs,
+    maxQueue,
+  });
+  onReady(service.url);
+  if (!stopping.aborted) await once(stopping, "abort");
+  await service.stop();
+}
+
+/** Having no proofmark.yaml is the same as having an empty one in the working folder. */
+async function readConfigFile(path = findConfigFile()): Promise<ServiceOptions["configFile"]> {
+  return path === undefined
+    ? { path: "proofmark.yaml", text: "" }
+    : { path, text: await readText(diskFiles("."), path) };
 }

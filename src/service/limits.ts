@@ -9,11 +9,9 @@ export const LIMITS = {
   bodyBytes: MB,
   uploadBytes: 32 * MB,
   yamlDefinitionBytes: 4 * MB,
-  /** YAML datasets, and subjects and schemas in files: these are parsed on the event loop. */
-  yamlFileCharacters: 200_000,
   files: 1000,
   rows: 100_000,
-  /** Candidates, evaluators and metrics, each; and the evaluators of one row. */
+  /** The length of each list: candidates, evaluators, metrics, and a row's own evaluators. */
   entries: 200,
   /** Cases times candidates times trials. */
   results: 500_000,
@@ -22,11 +20,25 @@ export const LIMITS = {
   pageCharacters: 8 * MB,
 };
 
-/** Jobs at once in one process. A gate has someone waiting for it, so it all but never queues. */
-export const SLOTS: Record<Lane, number> = { gate: 64, background: 4 };
+/** In one process. Somebody waits for each gate, so there is room for so many that they seldom queue. */
+export const JOBS_AT_ONCE: Record<Lane, number> = { gate: 64, background: 4 };
 
 /** Background runs together leave a quarter of the process's requests in flight to gates. */
-export const BACKGROUND_CONCURRENCY = Math.ceil((0.75 * MAX_SOCKETS) / SLOTS.background);
+export const BACKGROUND_CONCURRENCY = Math.ceil((0.75 * MAX_SOCKETS) / JOBS_AT_ONCE.background);
+
+/** For production traffic. docs/drift.md states these. */
+export const INTAKE_LIMITS = {
+  /** Of one request, both as it is sent and when it is decompressed. */
+  bodyBytes: 16 * MB,
+  rows: 10_000,
+  /** Of all the requests that one process is taking in at once. */
+  bytesInMemory: 64 * MB,
+  /** A monitor with this many unscored samples, or with a trace that is this overdue, takes no more traffic. */
+  unscoredSamples: 100_000,
+  overdueTraceMs: 300_000,
+  spansPerTrace: 2000,
+  traceBytes: 8 * MB,
+};
 
 export function requireAtMost(what: string, amount: number, limit: number, hint?: string): void {
   if (amount <= limit) return;

@@ -22,3 +22,8 @@ export const API_WORDING: RemedyWording = {
 export function explainForApi(error: WithRemedy): string {
   return explain(error, API_WORDING);
 }
+
+/** The same error or reason, with its remedy also put into its message. */
+export function withApiWording<Explained extends WithRemedy>(error: Explained): Explained {
+  return { ...error, message: explainForApi(error) };
+}

@@ -8,3 +8,9 @@ export const runTopic = (id: string): string => `run ${id}`;
 
 /** Published when an evaluation is uploaded or deleted. */
 export const DEFINITIONS_TOPIC = "definitions";
+
+/** Published when there are new samples to score. */
+export const TRAFFIC_TOPIC = "traffic";
+
+/** Published when there are webhook calls to make. */
+export const WEBHOOKS_TOPIC = "webhooks";

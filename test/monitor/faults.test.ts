@@ -6,7 +6,7 @@ const BATCH = 500;
 
 describe.each(DATABASES)("on %s", (database) => {
   test("kill -9 under load loses and doubles nothing, and the alert is that of an undisturbed replay", async () => {
-    await using service = await startService({ database });
+    await using service = await startService({ ownProcess: true, database });
     const worker = database === "postgres" ? await service.launch("worker") : undefined;
     const bot = await monitorOn(service, "bot");
     const traced = await monitorOn(service, "traced", { monitor: { trace_wait: "500ms" } });

@@ -195,7 +195,7 @@ describe("apply and gate", () => {
 
 test("gate waits through a restart of the server", async () => {
   using gateway = scriptedGateway((_, index) => (index === 0 ? never() : "yes"));
-  await using service = await startService({ env: gateway.env });
+  await using service = await startService({ ownProcess: true, env: gateway.env });
   await service.put("suite", live("m", 1));
   const gate = service.dir.spawn([CLI, "gate", "suite", "--server", service.url, "--token", service.tokens.gate]);
   await until(() => gateway.requests.length === 1);

@@ -5,14 +5,16 @@ import { live, recorded, sharedService, times } from "./fixtures.ts";
 
 const files = {
   "proofmark.yaml": `subjects:\n  echo: { kind: agent, cmd: [echo, '{"final_text":"yes {version}"}'] }\nevaluators:\n  slow: { module: slow.ts }\n`,
-  "slow.ts": 'export default () => (require("node:fs").writeFileSync("began", ""), Bun.sleepSync(100), true);',
+  "slow.ts": `import { writeFileSync } from "node:fs";
+    const sleepSync = (ms) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
+    export default () => (writeFileSync(new URL("began", import.meta.url), ""), sleepSync(100), true);`,
   "cases.jsonl": '{"input":"on the server","expected":"yes","output":"yes"}\n',
   "schema.json": "{}",
-  "check.ts": 'await Bun.write("ran", ""); export default () => 1;',
+  "check.ts": 'import { writeFileSync } from "node:fs"; writeFileSync("ran", ""); export default () => 1;',
 };
 
 describe.each(DATABASES)("evaluations on %s", (database) => {
-  const shared = sharedService(database, { files });
+  const shared = sharedService(database, { files, ownProcess: true });
   const upload = (body, name = "suite") => shared.service.request("PUT", `/v1/evaluations/${name}`, body);
 
   test("each change is a version, and any version can be read and gated", async () => {
@@ -157,7 +159,7 @@ describe.each(DATABASES)("evaluations on %s", (database) => {
     expect((await upload(definition(spec({ pattern: "(" })))).body.code).toBe("invalid_regex");
   });
 
-  test("a request is answered between the slow checks of one case", async () => {
+  test("a run can be cancelled during the slow checks of one case", async () => {
     const { service } = shared;
     const evaluators = times(200, () => ({ kind: "custom", params: { ref: "slow" } }));
     await service.put("slow", recorded(1, 0, { evaluators }));

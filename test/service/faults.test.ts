@@ -57,7 +57,7 @@ async function expectUndisturbed(service, id) {
 
 test("on SQLite, a run survives kills and a deploy, repeating only the calls under way", async () => {
   using gateway = pausingGateway();
-  await using service = await startService({ env: gateway.env });
+  await using service = await startService({ ownProcess: true, env: gateway.env });
   await service.put("big", SPEC);
   const restart = (signal) => () => service.server.kill(signal).then(service.start);
   const harms = { 2000: restart("SIGKILL"), 5000: restart("SIGTERM"), 8000: restart("SIGKILL") };
@@ -89,7 +89,7 @@ describe.each(DATABASES)("a deploy on %s", (database) => {
   test("fails the waiting gate, whose key then joins the same run on the next server", async () => {
     let answers = false;
     using gateway = scriptedGateway(({ text }) => (answers || text.endsWith("0") ? "yes" : never()));
-    await using service = await startService({ database, env: gateway.env });
+    await using service = await startService({ ownProcess: true, database, env: gateway.env });
     await service.put("suite", live("m", 2));
     const keyed = { headers: { "idempotency-key": "deploy" } };
     const waiting = service.gate("suite", {}, keyed);
@@ -110,7 +110,7 @@ describe.each(DATABASES)("a deploy on %s", (database) => {
 test("a gate that is nearly done gets its verdict from a server that is stopping", async () => {
   const answer = Promise.withResolvers();
   using gateway = scriptedGateway(() => answer.promise);
-  await using service = await startService({ env: gateway.env });
+  await using service = await startService({ ownProcess: true, env: gateway.env });
   await service.put("suite", live("m", 1));
   const waiting = service.gate("suite");
   await until(() => gateway.requests.length === 1);
@@ -135,7 +135,11 @@ test.skipIf(noPostgres)("processes that start together on an empty database all 
 test("a run whose subject changed during a restart is not stitched together", async () => {
   using gateway = scriptedGateway(never);
   const config = (template) => `subjects:\n  support: { kind: prompt, model: m, template: ${template} }\n`;
-  await using service = await startService({ env: gateway.env, files: { "proofmark.yaml": config("One") } });
+  await using service = await startService({
+    ownProcess: true,
+    env: gateway.env,
+    files: { "proofmark.yaml": config("One") },
+  });
   await service.put("suite", live("", 1, { subject: { kind: "prompt", ref: "support" } }));
   const id = await service.begin("suite");
   await until(() => gateway.requests.length === 1);
@@ -147,7 +151,7 @@ test("a run whose subject changed during a restart is not stitched together", as
 
 test("a run that keeps killing its worker is given up", async () => {
   using gateway = scriptedGateway(never);
-  await using service = await startService({ env: gateway.env });
+  await using service = await startService({ ownProcess: true, env: gateway.env });
   await service.put("suite", live("m", 1));
   const id = await service.begin("suite");
   await until(() => gateway.requests.length === 1);
@@ -174,7 +178,7 @@ describe.skipIf(noPostgres)("the gate fails closed", () => {
   test("in a database outage, and works again after it", async () => {
     const answer = Promise.withResolvers();
     using gateway = scriptedGateway(() => answer.promise);
-    await using service = await startService({ database: "postgres", env: gateway.env });
+    await using service = await startService({ ownProcess: true, database: "postgres", env: gateway.env });
     await service.put("suite", live("m", 1));
     const waiting = service.gate("suite");
     await until(() => gateway.requests.length === 1);

@@ -155,9 +155,12 @@ describe.each(DATABASES)("the gate on %s", (database) => {
 });
 
 describe("a long gate", () => {
-  const shared = sharedService("sqlite", { models: { slow: () => Bun.sleep(14_000).then(() => "yes") } });
+  const shared = sharedService("sqlite", {
+    ownProcess: true,
+    models: { slow: () => Bun.sleep(14_000).then(() => "yes") },
+  });
 
-  test("outlasts Bun's idle timeout", async () => {
+  test("is answered although its connection was silent for long", async () => {
     await shared.service.put("long", live("slow", 1));
     expect((await shared.service.post("/v1/evaluations/long/gate")).status).toBe(200);
   });

@@ -9,7 +9,7 @@ const fixed = (...rows) => ({ kind: "fixed", rows });
 test.concurrent("a metric tells two secrets apart, and the API shows neither", async () => {
   using gateway = scriptedGateway();
   const env = { ...gateway.env, KONTINENT_API_KEY: KEY, OPENAI_API_KEY: OTHER_KEY };
-  await using service = await startService({ env });
+  await using service = await startService({ ownProcess: true, env });
   await service.put("labels", {
     subject: { kind: "system" },
     dataset: fixed({ input: "q", expected: KEY, output: OTHER_KEY }),
@@ -28,7 +28,7 @@ test.concurrent("a worker that takes over a run compares with the baseline's ans
     if (model === "new" && isHeld) return new Promise(() => {});
     return `${model} says BILLING`;
   });
-  await using service = await startService({ env: { ...gateway.env, OPENAI_API_KEY: "BILLING" } });
+  await using service = await startService({ ownProcess: true, env: { ...gateway.env, OPENAI_API_KEY: "BILLING" } });
   await service.put("pair", {
     subject: { kind: "model", ref: "old" },
     candidates: ["old", "new"],

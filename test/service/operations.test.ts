@@ -122,7 +122,7 @@ test.each(DATABASES.map((from, index) => [from, DATABASES.at(-1 - index)]))(
   async (from, to) => {
     let answers = false;
     using gateway = scriptedGateway(({ text }) => (answers || text.endsWith(" 0") ? "yes" : never()));
-    await using source = await startService({ database: from, env: gateway.env });
+    await using source = await startService({ ownProcess: true, database: from, env: gateway.env });
     await Promise.all([source.put("done", recorded(700, 1)), source.put("going", live("m", 100))]);
     const done = (await source.gate("done")).body;
     const going = await source.begin("going");
@@ -133,7 +133,7 @@ test.each(DATABASES.map((from, index) => [from, DATABASES.at(-1 - index)]))(
     await source.server.kill();
 
     answers = true;
-    await using target = await startService({ database: to, env: gateway.env });
+    await using target = await startService({ ownProcess: true, database: to, env: gateway.env });
     await target.server.kill();
     await target.db.deleteFrom("tokens").execute();
     expect(await target.cli("backup", "restore", file, ...target.storeFlags)).toMatchObject({ exitCode: 0 });

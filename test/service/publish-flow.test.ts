@@ -12,7 +12,7 @@ test("the example publishes a draft on a pass, and on nothing else", async () =>
     const city = CAPITALS[/capital of (\w+)/.exec(text)[1]];
     return text.includes("alone") ? city : `You will love ${city}, whatever the season and however long you stay.`;
   });
-  await using service = await startService({ env: gateway.env });
+  await using service = await startService({ ownProcess: true, env: gateway.env });
   const { dir } = service;
   cpSync(join(ROOT, "examples/publish-flow"), join(dir.path, "flow"), { recursive: true });
   expect((await service.cli("apply", "flow/capitals.eval.yaml")).exitCode).toBe(0);

@@ -1,10 +1,23 @@
 import { describe, expect, test } from "bun:test";
-import { FEATURES } from "../../src/service/features.ts";
-import { withOpenApi } from "../../src/service/http/openapi.ts";
+import { createApp } from "../../src/service/http/app.ts";
 import { DATABASES } from "../support/service.ts";
 import { sharedService } from "./fixtures.ts";
 
-const ROUTES = withOpenApi(FEATURES.flatMap(({ routes = [] }) => routes));
+/** Every route that the app has, with the role that its OpenAPI entry names. One without an entry is a page. */
+function listRoutes() {
+  const app = createApp({}, { api: true });
+  const { paths } = app.getOpenAPI31Document({ openapi: "3.1.0", info: { title: "", version: "" } });
+  const unique = new Map(app.routes.map(({ method, path }) => [`${method} ${path}`, { method, path }]));
+  return [...unique.values()]
+    .filter(({ method }) => method !== "ALL")
+    .map(({ method, path }) => {
+      const entry = paths[path.replace(/:(\w+)/g, "{$1}")]?.[method.toLowerCase()];
+      const pageRole = path === "/sign-in" ? "public" : "read";
+      return { method, path, page: !entry, role: entry ? (entry.security[0]?.token[0] ?? "public") : pageRole };
+    });
+}
+
+const ROUTES = listRoutes();
 const REFUSED = {
   admin: ["gate", "ingest", "read"],
   gate: ["ingest", "read"],

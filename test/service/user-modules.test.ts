@@ -8,7 +8,7 @@ test("a late rejection of an operator's check errors its case, and the service g
         "subjects: { echo: { kind: agent, module: agent.ts } }\nevaluators: { mine: { module: check.ts } }",
       "agent.ts": "export default (input) => input;",
       "check.ts": `export default ({ output }) => {
-        if (output === "late") Bun.sleep(200).then(() => { throw new Error("too late"); });
+        if (output === "late") new Promise((done) => setTimeout(done, 200)).then(() => { throw new Error("too late"); });
         return true;
       };`,
     },

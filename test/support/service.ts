@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { openDatabase } from "../../src/storage/sql/open.ts";
 import { createToken, ROLES } from "../../src/storage/sql/tables/tokens.ts";
 import { startPostgres } from "./postgres.ts";
-import { CLI, parseLines, project } from "./project.ts";
+import { CLEAN_ENV, CLI, ON_NODE, parseLines, project } from "./project.ts";
 
 export { DATABASES } from "./postgres.ts";
 
@@ -16,10 +16,20 @@ export async function until(probe, what = "a condition", ms = 50_000) {
 }
 
 /**
- * A real `proofmark serve` in a scratch project, with a token of each role:
- * `await using service = await startService({ database: "postgres", files: { "proofmark.yaml": … }, env, args })`.
+ * The service in a scratch project, with a token of each role:
+ * `await using service = await startService({ database: "postgres", files: { "proofmark.yaml": … }, env })`.
+ *
+ * It runs in the test's own process, and `request` goes straight to its app. It also listens on `url`, for browsers
+ * and the command line. It is a real `proofmark serve` with `ownProcess`, which `kill()` needs, with flags in `args`,
+ * and whenever the product is tested on Node.js.
  */
-export async function startService({ database = "sqlite", files = {}, env = {}, args = [] } = {}) {
+export async function startService({
+  database = "sqlite",
+  files = {},
+  env = {},
+  args = [],
+  ownProcess = ON_NODE || args.length > 0,
+} = {}) {
   const dir = project(files, env);
   const cluster = database === "postgres" ? await startPostgres() : undefined;
   const where = { data: join(dir.path, "data"), database: await cluster?.createDatabase() };
@@ -52,6 +62,42 @@ export async function startService({ database = "sqlite", files = {}, env = {}, 
     return Object.assign(started, { url: /http:\S+/.exec(Buffer.from(value).toString())?.[0] });
   }
 
+  async function startInProcess(port) {
+    const [{ startService: start }, { createLog }] = await Promise.all([
+      import("../../src/service/start.ts"),
+      import("../../src/service/log.ts"),
+    ]);
+    let log = "";
+    const running = await start({
+      ...where,
+      configFile: {
+        path: join(dir.path, "proofmark.yaml"),
+        text: dir.exists("proofmark.yaml") ? dir.read("proofmark.yaml") : "",
+      },
+      // The empty keys hide those of a .env file in the checkout, which is this process's working folder.
+      env: { ...CLEAN_ENV, KONTINENT_API_KEY: "", OPENAI_API_KEY: "", ...env },
+      log: createLog("info", (line) => (log += line)),
+      cacheDir: join(where.data, "judge-cache"),
+      maxQueue: 1000,
+      retentionMs: 90 * 86_400_000,
+      ...{ host: "127.0.0.1", port, api: true, worker: true },
+    });
+    let stopped: Promise<void> | undefined;
+    const stop = () => (stopped ??= running.stop());
+    processes.push({ kill: stop });
+    return {
+      url: running.url,
+      app: running.app,
+      log: () => log,
+      logs: () => parseLines(log),
+      async kill(signal) {
+        if (signal !== "SIGTERM") throw new Error("Only a service that was started with ownProcess can be killed");
+        await stop();
+        return 0;
+      },
+    };
+  }
+
   const self = {
     ...{ dir, cluster, storeFlags, tokens, launch, db: store.db },
     server: undefined,
@@ -60,15 +106,17 @@ export async function startService({ database = "sqlite", files = {}, env = {}, 
     },
     /** Starts `serve` again, after `server.kill()`, on the same port. */
     async start() {
-      self.server = await launch("serve", "--port", self.server ? new URL(self.url).port : "0", ...args);
+      const port = self.server ? new URL(self.url).port : "0";
+      self.server = await (ownProcess ? launch("serve", "--port", port, ...args) : startInProcess(Number(port)));
     },
     /** An object is sent as JSON. `token` defaults to the admin's, and `null` sends none. */
     async request(method, path, body?, { token = tokens.admin, headers = {}, ...init } = {}) {
       const json = body?.constructor === Object;
-      const response = await fetch(`${self.url}${path}`, {
+      const response = await (self.server.app?.request ?? fetch)(`${self.url}${path}`, {
         method,
         body: json ? JSON.stringify(body) : body,
         headers: {
+          host: new URL(self.url).host,
           ...(token && { authorization: `Bearer ${token}` }),
           ...(json && { "content-type": "application/json" }),
           ...headers,

@@ -1,15 +1,16 @@
 import { isCode } from "../../authoring/typescript/protocol.ts";
 import { kindOfError, ProofmarkError, toProofmarkError } from "../../core/errors.ts";
+import { DEFINITION_PART } from "../../core/model/api.ts";
 import { type Classification, EXIT_CODES, worstOf } from "../../core/model/run.ts";
 import { getOrCreate } from "../../core/util/collections.ts";
 import { plural } from "../../core/util/text.ts";
 import { plain } from "../../reports/plain.ts";
 import { paint } from "../../reports/terminal.ts";
-import { toForm } from "../../service/evaluations/upload.ts";
+import type { Upload } from "../../storage/sql/tables/definitions.ts";
 import { bundle } from "../bundle.ts";
 import type { Register } from "../command.ts";
 import { discover } from "../discover.ts";
-import { evaluationPath, Remote, type ServerFlags, withServerFlags } from "../remote.ts";
+import { Remote, type ServerFlags, withServerFlags } from "../remote.ts";
 import { printProblem } from "../suites.ts";
 
 export const register: Register = (command, exit) => {
@@ -41,9 +42,18 @@ async function apply(remote: Remote, file: string, applied: Map<string, string>)
   const { name, ...upload } = await bundle(file);
   const first = getOrCreate(applied, name, () => file);
   if (first !== file) throw new ProofmarkError("duplicate_name", `${first} is called "${name}" too`);
-  const { status, body } = await remote.send("PUT", evaluationPath(name), { body: toForm(upload) });
-  const { version } = Object(body);
+  const param = { name: encodeURIComponent(name) };
+  const response = await remote.v1.evaluations[":name"].$put({ param }, { init: { body: toForm(upload) } });
+  const { status } = response;
+  const version = (await response.json())?.version;
   if (status > 201 || typeof version !== "number") throw remote.unexpected(status);
   const files = upload.files.size > 0 ? `, with ${plural(upload.files.size, "file")}` : "";
   return `${name} is ${status === 201 ? "now" : "unchanged at"} version ${version}${files}`;
+}
+
+function toForm({ label, source, files }: Upload): FormData {
+  const form = new FormData();
+  form.append(DEFINITION_PART, source, label);
+  for (const [path, blob] of files) form.append(path === DEFINITION_PART ? `./${path}` : path, blob, "file");
+  return form;
 }

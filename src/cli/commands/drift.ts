@@ -1,9 +1,7 @@
 import { Option } from "commander";
-import type { Alert } from "../../core/model/alert.ts";
 import { EXIT_CODES } from "../../core/model/run.ts";
 import { plural } from "../../core/util/text.ts";
 import { renderAlert, renderStatus } from "../../monitor/render.ts";
-import type { MonitorStatus } from "../../monitor/status.ts";
 import { type Register, wholeNumber } from "../command.ts";
 import { Remote, type ServerFlags, withServerFlags } from "../remote.ts";
 import type { ReplayFlags } from "../replay.ts";
@@ -15,8 +13,6 @@ const MAX_ROWS = 100_000;
 
 export const register: Register = (command, exit) => {
   const json = new Option("--json", "print JSON");
-  const monitorPath = (name: string): string => `/v1/monitors/${encodeURIComponent(name)}`;
-  const alertPath = (id: string): string => `/v1/alerts/${encodeURIComponent(id)}`;
 
   withServerFlags(
     command
@@ -28,10 +24,10 @@ export const register: Register = (command, exit) => {
     .action(async (name: string | undefined, flags: Flags) => {
       const remote = new Remote(flags);
       const monitors = name
-        ? [await remote.json<MonitorStatus>("GET", monitorPath(name))]
-        : (await remote.json<{ monitors: MonitorStatus[] }>("GET", "/v1/monitors")).monitors;
-      const query = new URLSearchParams({ status: "unresolved", limit: "1000", ...(name && { evaluation: name }) });
-      const { alerts } = await remote.json<{ alerts: Alert[] }>("GET", `/v1/alerts?${query}`);
+        ? [await remote.read(remote.v1.monitors[":name"].$get({ param: { name: encodeURIComponent(name) } }))]
+        : (await remote.read(remote.v1.monitors.$get())).monitors;
+      const query = { status: "unresolved", limit: "1000", evaluation: name || undefined } as const;
+      const { alerts } = await remote.read(remote.v1.alerts.$get({ query }));
       const shown = monitors.map((monitor) =>
         renderStatus(
           monitor,
@@ -48,7 +44,10 @@ export const register: Register = (command, exit) => {
     .argument("<alert>", "its id")
     .addOption(json)
     .action(async (id: string, flags: Flags) => {
-      const alert = await new Remote(flags).json<Alert>("POST", `${alertPath(id)}/acknowledge`);
+      const remote = new Remote(flags);
+      const alert = await remote.read(
+        remote.v1.alerts[":id"].acknowledge.$post({ param: { id: encodeURIComponent(id) } }),
+      );
       console.log(flags.json ? JSON.stringify(alert) : renderAlert({ ...alert, examples: [] }));
       exit(0);
     });
@@ -64,10 +63,9 @@ export const register: Register = (command, exit) => {
     .option("--to <time>", "up to this one (default: now)")
     .addOption(json)
     .action(async (name: string, { from, to, ...flags }: Flags & { from?: string; to?: string }) => {
-      const status = await new Remote(flags).json<MonitorStatus>("POST", `${monitorPath(name)}/rebaseline`, {
-        from,
-        to,
-      });
+      const remote = new Remote(flags);
+      const request = { param: { name: encodeURIComponent(name) }, json: { from, to } };
+      const status = await remote.read(remote.v1.monitors[":name"].rebaseline.$post(request));
       console.log(flags.json ? JSON.stringify(status) : renderStatus(status, []));
       exit(0);
     });
@@ -80,8 +78,10 @@ export const register: Register = (command, exit) => {
       const remote = new Remote(flags);
       const file = new RowFile(out, limit);
       for (let cursor: string | null = "0"; cursor !== null && !file.isFull; ) {
-        const path: string = `${alertPath(id)}/rows?limit=${Math.min(limit, 1000)}&cursor=${cursor}`;
-        const { rows, next } = await remote.json<{ rows: { id: string }[]; next: string | null }>("GET", path);
+        const query: Record<string, string> = { limit: String(Math.min(limit, 1000)), cursor };
+        const { rows, next } = await remote.read(
+          remote.v1.alerts[":id"].rows.$get({ param: { id: encodeURIComponent(id) }, query }),
+        );
         for (const row of rows) file.add(row);
         cursor = next;
       }

@@ -1,18 +1,22 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { ProofmarkError, toProofmarkError } from "../../core/errors.ts";
+import { ConnectionError } from "../../core/http/client.ts";
+import { GATE_TIMEOUT_MS } from "../../core/model/api.ts";
 import type { CaseResult } from "../../core/model/result.ts";
 import { EXIT_CODES, type RunRecord } from "../../core/model/run.ts";
+import { runRecordSchema } from "../../core/model/schemas/run.ts";
 import { abortAfter } from "../../core/util/abortable.ts";
 import { interruption } from "../../core/util/interruption.ts";
+import { toJson } from "../../core/util/long-integers.ts";
 import { failedRun } from "../../engine/run.ts";
 import { countNotPassed, FailurePicker } from "../../reports/failures.ts";
 import { MARKDOWN_FAILURES } from "../../reports/markdown.ts";
 import { plain } from "../../reports/plain.ts";
 import { printRun } from "../../reports/print.ts";
-import { GATE_TIMEOUT_MS, type RunRequest } from "../../service/runs/request.ts";
+import type { RunRequest } from "../../service/runs/request.ts";
 import { duration, type Register, wholeNumber } from "../command.ts";
 import { type OutputFlags, withOutputFlags, writeReports } from "../output.ts";
-import { evaluationPath, Remote, type ServerFlags, withServerFlags } from "../remote.ts";
+import { Remote, type ServerFlags, withClientWording, withServerFlags } from "../remote.ts";
 
 interface Flags extends ServerFlags, OutputFlags {
   subjectVersion?: string;
@@ -22,10 +26,11 @@ interface Flags extends ServerFlags, OutputFlags {
   timeout?: number;
 }
 
-/** The service answers a timeout itself; this is for one that has gone silent. */
+/** The service reports a timeout itself. If it has not done so this long after the deadline, it is given up on. */
 const SILENCE_MS = 5000;
 /** A server that goes away in the middle of a gate is given this long to come back, as it does in a deploy. */
-const COMEBACK_MS = 10_000;
+const RECONNECT_MS = 10_000;
+const RETRY_EVERY_MS = 250;
 
 export const register: Register = (command, exit) => {
   withOutputFlags(withServerFlags(command))
@@ -66,36 +71,42 @@ async function askGate(remote: Remote, name: string, key: string, flags: Flags):
     window: flags.window,
     timeout_ms: flags.timeout && Math.ceil(flags.timeout),
   };
-  const silent = (): Error =>
+  const silenceError = (): Error =>
     new ProofmarkError("gate_timeout", "The service did not answer in time", { hint: "Retry." });
-  using patience = abortAfter((flags.timeout ?? GATE_TIMEOUT_MS) + SILENCE_MS, silent, interruption());
-  // With one key for every try, asking again joins the run that is under way.
-  const headers = { "idempotency-key": key };
-  const sending = { body, headers, signal: patience.signal };
-  for (let lostAt: number | undefined; ; await sleep(250)) {
+  using deadline = abortAfter((flags.timeout ?? GATE_TIMEOUT_MS) + SILENCE_MS, silenceError, interruption());
+  // Every attempt has the same key, so asking again joins the run that is under way.
+  const request = { param: { name: encodeURIComponent(name) }, header: { "Idempotency-Key": key }, json: {} };
+  // The body is written here, because the client's own JSON cannot hold the long integers that a draft may have.
+  const init = { body: toJson(body), signal: deadline.signal };
+  for (let lostAt: number | undefined; ; await sleep(RETRY_EVERY_MS)) {
     try {
-      const { status, body: answer } = await remote.send("POST", `${evaluationPath(name)}/gate`, sending);
-      if (!isVerdictOn(name, answer, status)) throw remote.unexpected(status);
-      if (answer.reasons[0]?.code === "shutting_down") throw ProofmarkError.restore(answer.reasons[0]);
-      return answer;
+      const response = await remote.v1.evaluations[":name"].gate.$post(request, { init });
+      const record = runRecordSchema.safeParse(await response.json()).data;
+      // A 200 from a proxy or from another server must not count as a pass.
+      const isVerdict = record?.suite === name && (record.classification === "pass") === (response.status === 200);
+      if (!isVerdict) throw remote.unexpected(response.status);
+      const reasons = record.reasons.map(withClientWording);
+      if (reasons[0]?.code === "shutting_down") throw ProofmarkError.restore(reasons[0]);
+      return { ...record, reasons };
     } catch (error) {
-      const { code, cause } = Object(error);
-      if (code === "shutting_down" || cause?.code === "ECONNRESET") lostAt ??= Date.now();
+      const { code, cause } = toProofmarkError(error);
+      if (code === "shutting_down" || (cause instanceof ConnectionError && cause.kind === "broken"))
+        lostAt ??= Date.now();
       else if (code !== "server_unreachable") throw error;
-      if (lostAt === undefined || Date.now() - lostAt > COMEBACK_MS) throw error;
+      if (lostAt === undefined || Date.now() - lostAt > RECONNECT_MS) throw error;
     }
   }
 }
 
 /** Nobody waits for the verdict any more, and the run would go on paying for calls. */
 async function cancel(remote: Remote, key: string): Promise<ProofmarkError> {
-  const signal = AbortSignal.timeout(SILENCE_MS);
+  const init = { signal: AbortSignal.timeout(SILENCE_MS) };
   let hint = "No run of it is under way.";
   try {
-    const { body } = await remote.send("GET", `/v1/runs?idempotency_key=${key}`, { signal });
-    for (const { id, status } of (body as { runs: { id: string; status: string }[] }).runs) {
+    const { runs } = await remote.read(remote.v1.runs.$get({ query: { idempotency_key: key } }, { init }));
+    for (const { id, status } of runs) {
       if (status === "finished") continue;
-      await remote.send("POST", `/v1/runs/${id}/cancel`, { signal });
+      await remote.read(remote.v1.runs[":id"].cancel.$post({ param: { id } }, { init }));
       hint = `Run ${id} was cancelled.`;
     }
   } catch {
@@ -104,14 +115,7 @@ async function cancel(remote: Remote, key: string): Promise<ProofmarkError> {
   return new ProofmarkError("interrupted", "The gate was interrupted", { hint });
 }
 
-/** A proxy's or another server's 200 is not a pass. */
-function isVerdictOn(name: string, body: unknown, status: number): body is RunRecord {
-  const { format, suite, classification, candidates, reasons } = Object(body);
-  const whole = format === 1 && suite === name && Array.isArray(candidates) && Array.isArray(reasons);
-  return whole && Object.hasOwn(EXIT_CODES, classification) && (classification === "pass") === (status === 200);
-}
-
-/** The failures worth showing, and the cases that the reports need. The verdict stands without them. */
+/** The failures worth showing, and the cases that the reports need. If they cannot be fetched, the verdict still stands. */
 async function fetchCases(
   remote: Remote,
   record: RunRecord,
@@ -120,14 +124,18 @@ async function fetchCases(
   const all = record.candidates.length > 0 && (junit ?? html) !== undefined;
   const picker = new FailurePicker(MARKDOWN_FAILURES);
   const results: CaseResult[] = [];
-  const query = new URLSearchParams({ limit: "1000", ...(!all && { status: "failed,errored" }) });
+  const status = all ? undefined : "failed,errored";
   try {
+    let cursor: string | null = null;
     for (let more = all || countNotPassed(record) > 0; more; ) {
-      const path = `/v1/runs/${record.id}/cases?${query}`;
-      const { cases, next } = await remote.json<{ cases: CaseResult[]; next: string | null }>("GET", path);
-      for (const result of cases) picker.add(result);
-      if (all) results.push(...cases);
-      query.set("cursor", String(next));
+      const query: Record<string, string | undefined> = { limit: "1000", status, cursor: cursor ?? undefined };
+      const { cases, next } = await remote.read(remote.v1.runs[":id"].cases.$get({ param: { id: record.id }, query }));
+      for (const each of cases) {
+        const result = { ...each, error: each.error && withClientWording(each.error) };
+        picker.add(result);
+        if (all) results.push(result);
+      }
+      cursor = next;
       more = next !== null;
     }
   } catch (error) {

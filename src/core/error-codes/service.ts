@@ -28,6 +28,7 @@ export const SERVICE_ERRORS = {
   overloaded: harnessError("The service has as much work waiting as it accepts.", "Retry later, or add workers."),
   database_unavailable: harnessError("The service cannot reach its database.", "Retry."),
   shutting_down: harnessError("The service is stopping.", "Retry with the same Idempotency-Key to get the same run."),
+  thread_lost: harnessError("A thread of the service crashed or hung.", "Retry, and see the service's log."),
   worker_lost: harnessError("A run was given up after its worker failed again and again.", "See the workers' logs."),
   server_unreachable: harnessError(
     "No Proofmark service answered.",

@@ -11,18 +11,18 @@ async function readStoredBaseline(db: Db, evaluation: string, hash: string): Pro
   return parseBaseline(await (await getFile(db, evaluation, hash)).text(), baselineFileName(evaluation));
 }
 
-/** Its baseline is then the one in the repository, as for a local run. */
-export function bringsBaseline({ name, manifest }: StoredDefinition): boolean {
+/** A baseline file that was uploaded with the Definition is used as in a local run, in place of an accepted run. */
+export function hasBaselineFile({ name, manifest }: StoredDefinition): boolean {
   return manifest.files.some(([path]) => posix.normalize(path) === baselineFileName(name));
 }
 
-/** `hash` names the baseline that the service holds, if it holds one. */
+/** `hash` names the baseline that was accepted through the API, if one was. */
 export function baselineReader(db: Db, definition: StoredDefinition, hash?: string): PlanOptions["readBaseline"] {
-  if (bringsBaseline(definition)) return undefined;
+  if (hasBaselineFile(definition)) return undefined;
   const { name } = definition;
   return () => {
     if (hash !== undefined) return readStoredBaseline(db, name, hash);
-    const hint = `Apply it with its committed baseline; or run it with "without_baseline": true, and PUT that run's id to /v1/evaluations/${encodeURIComponent(name)}/baseline.`;
+    const hint = `Upload it with its baseline file; or run it with "without_baseline": true, and PUT that run's id to /v1/evaluations/${encodeURIComponent(name)}/baseline.`;
     throw new ProofmarkError("baseline_missing", `${quote(name)} has no baseline to compare with`, { hint });
   };
 }

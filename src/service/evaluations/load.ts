@@ -1,54 +1,97 @@
+import { LRUCache } from "lru-cache";
 import { toEvaluation } from "../../authoring/definition.ts";
 import { uploadedFiles } from "../../core/config/files.ts";
-import { getOrCreate } from "../../core/util/collections.ts";
+import { parseYaml } from "../../core/config/yaml.ts";
+import type { Case } from "../../core/model/case.ts";
+import { parseExactly } from "../../core/util/long-integers.ts";
 import type { Dataset } from "../../datasets/dataset.ts";
 import type { Evaluation } from "../../engine/evaluation.ts";
 import { readUpload, type StoredDefinition, type Upload } from "../../storage/sql/tables/definitions.ts";
-import { LIMITS } from "../limits.ts";
-import type { Service } from "../service.ts";
-import { held } from "./held-dataset.ts";
-import { parseDefinition } from "./parse.ts";
+import { LIMITS, requireAtMost } from "../limits.ts";
+import type { ThreadContext } from "../threads/context.ts";
 
 export interface Parsed extends Upload {
   /** The evaluation's name on the service, which the URL of the upload gave it. */
   name: string;
   document: unknown;
+  /** The Definition's own cases, once a run has asked for them. Simultaneous runs share this one copy. */
+  dataset?: Dataset;
 }
 
-const CACHE_BYTES = LIMITS.uploadBytes;
+/** JSON up to this size is parsed as YAML, which is much slower but gives errors their lines. */
+const SMALL_BYTES = 32 << 10;
 
-/** By content and name, so that an entry is never stale. The least recently used comes first. */
-const cache = new Map<string, { parsed: Promise<Parsed>; bytes: number }>();
-
-/** Simultaneous runs of a Definition share one copy of its cases. */
-const datasets = new WeakMap<Parsed, Dataset>();
-
-/** A stored Definition as parsed, with its files. */
-export function readDefinition({ db }: Service, definition: StoredDefinition): Promise<Parsed> {
-  const { name } = definition;
-  const hash = `${definition.hash} ${name}`;
-  const read = async (): Promise<Parsed> => {
-    const upload = await readUpload(db, definition);
-    entry.bytes = [upload.source, ...upload.files.values()].reduce((sum, { size }) => sum + size, 0);
-    let total = cache.values().reduce((sum, { bytes }) => sum + bytes, 0);
-    for (const [key, { bytes }] of cache) {
-      if (total <= CACHE_BYTES || key === hash) break;
-      cache.delete(key);
-      total -= bytes;
-    }
-    return { ...upload, name, document: await parseDefinition(upload) };
-  };
-  const entry = cache.get(hash) ?? { parsed: read(), bytes: 0 };
-  cache.delete(hash);
-  cache.set(hash, entry);
-  entry.parsed.catch(() => cache.delete(hash));
-  return entry.parsed;
+/** Identifies the content of a stored Definition, so that what is cached under this key is never stale. */
+export function contentKey({ hash, name }: StoredDefinition): string {
+  return `${hash} ${name}`;
 }
 
-/** What came over the API is data: it reaches its own files and what the operator declared, and nothing else. */
-export function toUntrusted({ config }: Service, parsed: Parsed, dataset?: Dataset): Evaluation {
+/** Reads stored Definitions, and keeps the most recently used in memory. */
+export class DefinitionLoader {
+  private readonly cache = new LRUCache<string, Parsed, StoredDefinition>({
+    maxSize: LIMITS.uploadBytes,
+    sizeCalculation: ({ source, files }) => files.values().reduce((sum, { size }) => sum + size, source.size),
+    // A run that waits for a Definition must get it, even if the entry is evicted meanwhile.
+    ignoreFetchAbort: true,
+    fetchMethod: async (_key, _stale, { context: definition }) =>
+      parseUpload(definition.name, await readUpload(this.context.db, definition)),
+  });
+
+  constructor(private readonly context: ThreadContext) {}
+
+  /** `dataset` replaces the Definition's own cases. */
+  async load(definition: StoredDefinition, dataset?: Dataset): Promise<Evaluation> {
+    const parsed = await this.cache.forceFetch(contentKey(definition), { context: definition });
+    return toUntrusted(this.context, parsed, dataset);
+  }
+}
+
+export async function parseUpload(name: string, upload: Upload): Promise<Parsed> {
+  return { ...upload, name, document: await parseDocument(upload) };
+}
+
+async function parseDocument({ source, label }: Upload): Promise<unknown> {
+  const text = await source.text();
+  if (source.size <= SMALL_BYTES) return parseYaml(text, label);
+  try {
+    return parseExactly(text);
+  } catch {
+    const hint = "Send valid JSON, or keep the rows in a CSV or JSONL file.";
+    requireAtMost("the bytes of a Definition in YAML", source.size, LIMITS.yamlDefinitionBytes, hint);
+    return parseYaml(text, label);
+  }
+}
+
+/** What came over the API is data: it can reach its own files and what the operator declared, and nothing else. */
+export function toUntrusted({ config }: Pick<ThreadContext, "config">, parsed: Parsed, dataset?: Dataset): Evaluation {
   const scope = { files: uploadedFiles(parsed.files), config, trusted: false };
   const evaluation = toEvaluation(parsed.document, scope, { at: { file: parsed.label }, dataset });
-  const cases = dataset ? held(dataset) : getOrCreate(datasets, parsed, () => held(evaluation.dataset));
-  return { ...evaluation, name: parsed.name, dataset: cases };
+  if (dataset) return { ...evaluation, name: parsed.name, dataset: inMemory(dataset) };
+  parsed.dataset ??= inMemory(evaluation.dataset);
+  return { ...evaluation, name: parsed.name, dataset: parsed.dataset };
+}
+
+/** Reads a dataset once, on first use, and refuses one that is past the service's limits. */
+function inMemory(dataset: Dataset): Dataset {
+  let reading: Promise<{ rows: Case[]; hash: string }> | undefined;
+  const contents = (): ReturnType<typeof readWithinLimits> => (reading ??= readWithinLimits(dataset));
+  return {
+    async *cases() {
+      yield (await contents()).rows;
+    },
+    hash: async () => (await contents()).hash,
+  };
+}
+
+async function readWithinLimits(dataset: Dataset): Promise<{ rows: Case[]; hash: string }> {
+  const rows: Case[] = [];
+  for await (const batch of dataset.cases()) {
+    requireAtMost("the rows of a dataset", rows.length + batch.length, LIMITS.rows);
+    for (const row of batch) {
+      const checks = [row, ...(row.turns ?? [])].reduce((sum, { evaluators = [] }) => sum + evaluators.length, 0);
+      requireAtMost("the evaluators of a row", checks, LIMITS.entries);
+      rows.push(row);
+    }
+  }
+  return { rows, hash: await dataset.hash() };
 }

@@ -1,75 +1,54 @@
-import { uploadedFiles } from "../../core/config/files.ts";
 import { ProofmarkError, storeError } from "../../core/errors.ts";
-import type { Exploration, ExploreRequest } from "../../explore/exploration.ts";
-import { explore } from "../../explore/explore.ts";
-import { parseExploration, serializeExploration } from "../../explore/folder.ts";
-import { subjectNamed, type Target, targetOf } from "../../explore/target.ts";
 import type { ClaimedJob } from "../../storage/sql/queue/queue.ts";
-import { getDefinition } from "../../storage/sql/tables/definitions.ts";
-import { type ExplorationRow, findExplorationRow, updateExploration } from "../../storage/sql/tables/explorations.ts";
-import { readDefinition, toUntrusted } from "../evaluations/load.ts";
-import type { JobKind, Service } from "../service.ts";
+import type { Db } from "../../storage/sql/schema.ts";
+import {
+  countRunningExplorations,
+  type ExplorationRow,
+  findExplorationRow,
+  updateExploration,
+} from "../../storage/sql/tables/explorations.ts";
+import type { JobHandler, Service } from "../service.ts";
+import { laneTopic } from "../topics.ts";
+import { explorationIn, toColumns } from "./row.ts";
 
-export const CONCURRENCY = 8;
+// The column `sitting` is an exploration's revision: each start, resume and cancel counts it up. A job names the
+// revision that it was queued for, and its writes are refused once the row has another.
 
-/** Untrusted like any Definition from the API: a bot or agent must be one that the operator has declared. */
-export async function locate(service: Service, brief: ExploreRequest): Promise<Target> {
-  const { source } = brief;
-  if ("subject" in source) {
-    const scope = { files: uploadedFiles(new Map()), config: service.config, trusted: false };
-    return { scope, subject: subjectNamed(source) };
-  }
-  return targetOf(
-    toUntrusted(service, await readDefinition(service, await getDefinition(service.db, source.from))),
-    brief,
-  );
-}
+export const explorationJob: JobHandler = {
+  async run(service, job) {
+    const row = await findCurrentRow(service.db, job);
+    if (row) await service.threads.forJob(job, (thread) => thread.run("explore", row, service.stopping));
+  },
+  async giveUp({ db }, job, error) {
+    const row = await findCurrentRow(db, job);
+    if (row) await stopExploration(db, row, error);
+  },
+};
 
-export function explorationIn({ id, record }: ExplorationRow): Exploration {
-  return parseExploration(record, id);
-}
-
-export function columnsOf(exploration: Exploration): Pick<ExplorationRow, "status" | "record"> {
-  return { status: exploration.status, record: serializeExploration(exploration) };
-}
-
-/** Ends the sitting under way; its worker finds out at its next step. */
-export function stopExploration({ db }: Service, row: ExplorationRow, reason: ProofmarkError): Promise<boolean> {
-  const stopped = { ...explorationIn(row), status: "stopped" as const, stoppedBy: storeError(reason) };
-  return updateExploration(db, row, { ...columnsOf(stopped), sitting: row.sitting + 1 });
-}
-
-async function rowFor({ db }: Service, { key, data }: ClaimedJob): Promise<ExplorationRow | undefined> {
+async function findCurrentRow(db: Db, { key, data }: ClaimedJob): Promise<ExplorationRow | undefined> {
   const row = await findExplorationRow(db, key);
   return row?.status === "running" && row.sitting === data ? row : undefined;
 }
 
-export const exploreJob: JobKind = {
-  async run(service, job) {
-    const row = await rowFor(service, job);
-    if (!row) return;
-    const exploration = explorationIn(row);
-    const superseded = new AbortController();
-    const store = async (): Promise<void> => {
-      // A shutdown is no stop: the job goes on elsewhere.
-      const state = service.stopping.aborted
-        ? { ...exploration, status: "running" as const, stoppedBy: undefined }
-        : exploration;
-      if (await updateExploration(service.db, row, columnsOf(state))) return;
-      superseded.abort(new ProofmarkError("interrupted", "The exploration was cancelled"));
-    };
-    // One write at a time, so that an earlier state never lands on a later one.
-    let saving = Promise.resolve();
-    await explore(exploration, () => locate(service, exploration.brief), {
-      signal: AbortSignal.any([service.stopping, superseded.signal]),
-      concurrency: CONCURRENCY,
-      cacheDir: service.settings.cacheDir,
-      save: () => (saving = saving.then(store)),
-    });
-    service.stopping.throwIfAborted();
-  },
-  async giveUp(service, job, error) {
-    const row = await rowFor(service, job);
-    if (row) await stopExploration(service, row, error);
-  },
-};
+/** Runs `store` and queues the job in one transaction, so that an exploration which was accepted takes place. */
+export async function queueExploration(
+  { db, queue, signals, settings: { maxQueue } }: Service,
+  id: string,
+  revision: number,
+  store: (tx: Db) => Promise<void>,
+): Promise<void> {
+  await db.transaction().execute(async (tx) => {
+    if ((await countRunningExplorations(tx)) >= maxQueue) {
+      throw new ProofmarkError("overloaded", `The queue is at its limit of ${maxQueue}`);
+    }
+    await store(tx);
+    await queue.add(tx, [{ lane: "background", kind: "explore", key: id, data: revision }]);
+  });
+  signals.publish(laneTopic("background"));
+}
+
+/** Its worker finds out when it next saves. False if the exploration was cancelled or resumed since `row` was read. */
+export function stopExploration(db: Db, row: ExplorationRow, reason: ProofmarkError): Promise<boolean> {
+  const stopped = { ...explorationIn(row), status: "stopped" as const, stoppedBy: storeError(reason) };
+  return updateExploration(db, row, { ...toColumns(stopped), sitting: row.sitting + 1 });
+}

@@ -1,32 +1,40 @@
-import type { Context } from "hono";
+import type { Context, TypedResponse } from "hono";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
+import type { JSONParsed } from "hono/utils/types";
 import { messageOf, ProofmarkError } from "../../core/errors.ts";
+import { readLimited } from "../../core/http/read-limited.ts";
 import { parseExactly, toJson } from "../../core/util/long-integers.ts";
 import { requireAtMost } from "../limits.ts";
 
-/** Refuses by the declared length where there is one, and otherwise as soon as too much has come. */
+/**
+ * Refuses a body by its declared length if it has one, and otherwise as soon as too much has come.
+ * Hono's `bodyLimit` does the same, but on Node.js only if the server adapter may replace the global Request.
+ */
 export async function readBytes(request: Request, limit: number): Promise<Uint8Array<ArrayBuffer>> {
   const what = "the bytes of this request's body";
   requireAtMost(what, Number(request.headers.get("content-length")), limit);
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of request.body ?? []) {
-    size += chunk.length;
-    requireAtMost(what, size, limit);
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks, size);
+  if (!request.body) return new Uint8Array();
+  // Cancelling the body would close the connection before the client has read the refusal.
+  const { bytes, complete } = await readLimited(request.body.values({ preventCancel: true }), limit);
+  requireAtMost(what, complete ? bytes.length : Infinity, limit);
+  return bytes;
 }
 
-/** `c.json`, for a body with users' values in it, which may hold long integers. */
-export function exactJson(c: Context, body: unknown, status: ContentfulStatusCode = 200): Response {
-  return c.body(toJson(body), status, { "content-type": "application/json" });
-}
-
+/** An empty body counts as `{}`. */
 export function parseJsonBody(bytes: Uint8Array): unknown {
   try {
     return parseExactly(new TextDecoder().decode(bytes).trim() || "{}");
   } catch (error) {
     throw new ProofmarkError("invalid_request", `The body is not JSON: ${messageOf(error)}`);
   }
+}
+
+/** `c.json`, for a body with users' values in it, which may hold integers too long for a number. */
+export function exactJson<Body, Status extends ContentfulStatusCode>(
+  c: Context,
+  body: Body,
+  status: Status,
+): Response & TypedResponse<JSONParsed<Body>, Status, "json"> {
+  const response: Response = c.body(toJson(body), status, { "content-type": "application/json" });
+  return response as ReturnType<typeof exactJson<Body, Status>>;
 }

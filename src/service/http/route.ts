@@ -1,50 +1,78 @@
-import type { Context } from "hono";
-import type { z } from "zod";
-import type { ProofmarkError } from "../../core/errors.ts";
-import type { Caller, Role } from "../../storage/sql/tables/tokens.ts";
-import type { Service } from "../service.ts";
+import { OpenAPIHono, type RouteConfig } from "@hono/zod-openapi";
+import type { MiddlewareHandler } from "hono";
+import { z } from "zod";
+import { validate } from "../../core/config/validate.ts";
+import { ProofmarkError } from "../../core/errors.ts";
+import { PROBLEM_TYPE } from "../../core/model/api.ts";
+import type { Role } from "../../storage/sql/tables/tokens.ts";
+import { LIMITS } from "../limits.ts";
+import { type ApiEnv, requireToken } from "./auth.ts";
+import { parseJsonBody, readBytes } from "./body.ts";
+import { problemSchema } from "./problem.ts";
 
-export interface Call<Query, Body> {
-  c: Context;
-  service: Service;
-  caller: Caller;
-  query: Query;
-  body: Body;
-  /** A parameter of the path. */
-  param(name: string): string;
-  /** The body as sent, for a route that has no `body` schema. */
-  bytes(): Promise<Uint8Array<ArrayBuffer>>;
+/** A group of the API's routes. */
+export function createRouter(): OpenAPIHono<ApiEnv> {
+  return new OpenAPIHono<ApiEnv>({
+    // `checkInput` has already refused all that a schema can find, except a parameter that was sent twice.
+    defaultHook(result) {
+      if (!result.success) throw new ProofmarkError("invalid_request", `The ${result.target} repeats a parameter`);
+    },
+  });
 }
 
-/** One declaration gives the handler, its guard, the validation of its input and its entry in the OpenAPI document. */
-export interface Route<Query = unknown, Body = unknown> {
-  method: "get" | "post" | "put" | "delete";
-  /** Such as `/v1/runs/:id`. */
-  path: string;
-  /** `admin` may do everything, and `gate` may also read. */
-  role: Role | "public";
-  summary: string;
-  query?: z.ZodType<Query> & z.ZodObject;
-  /** A JSON body. An empty one counts as `{}`. */
-  body?: z.ZodType<Body>;
-  /** For the OpenAPI document: the headers that it reads, and the media types that `bytes()` may have. */
-  headers?: z.ZodObject;
-  accepts?: string[];
-  /** Defaults to `LIMITS.bodyBytes`. */
-  maxBytes?: number;
-  /** By status: a JSON schema, another media type, or `null` for no body. */
-  responses?: Record<number, z.ZodType | string | null>;
-  /** Makes it a page for browsers, which is left out of the OpenAPI document. */
-  page?: {
-    /** Who made a request that has no Authorization header. */
-    caller(c: Context, service: Service): Promise<Caller | undefined>;
-    /** Shown in place of a problem document. */
-    refuse(c: Context, error: ProofmarkError, status: number): Response | Promise<Response>;
+/**
+ * Completes a route's declaration with what all of ours share: the role that it needs, the checks of its input, and
+ * the problem document for any other status. None of these changes the types of its handler.
+ */
+export function apiRoute<const Path extends string, Config extends Omit<RouteConfig, "path"> & { path: Path }>(
+  role: Role | "public",
+  config: Config,
+): Config {
+  const parameters = config.path.matchAll(/\{(\w+)\}/g).map(([, name]) => [name, z.string()]);
+  const problem = { description: "A problem", content: { [PROBLEM_TYPE]: { schema: problemSchema } } };
+  return {
+    ...config,
+    middleware: role === "public" ? [] : [requireToken(role), checkInput(config.request)],
+    security: role === "public" ? [] : [{ token: [role] }],
+    request: { params: z.object(Object.fromEntries(parameters)), ...config.request },
+    responses: { ...config.responses, default: problem },
   };
-  handle(call: Call<Query, Body>): Response | Promise<Response>;
 }
 
-/** Types the handler's `query` and `body` from their schemas. */
-export function route<Query, Body>(declared: Route<Query, Body>): Route {
-  return declared;
+interface JsonContent<Schema> {
+  description: string;
+  content: { "application/json": { schema: Schema } };
+}
+
+/** Declares a JSON body, of a request or of a response. */
+export function json<Schema extends z.ZodType>(schema: Schema, description: string): JsonContent<Schema> {
+  return { description, content: { "application/json": { schema } } };
+}
+
+/** Declares a body that the handler reads or writes itself, in any of these media types. */
+export function raw(description: string, ...mediaTypes: string[]) {
+  return { description, content: Object.fromEntries(mediaTypes.map((type) => [type, { schema: {} }])) };
+}
+
+/**
+ * Runs before Hono's validators, to give the API what they lack. A mistake gets the same message as in a Definition,
+ * with the nearest valid name. And a body is read as JSON whatever its content type, with a size limit and with its
+ * long integers whole.
+ */
+function checkInput({ query, body }: RouteConfig["request"] = {}): MiddlewareHandler<ApiEnv> {
+  const content = body?.content["application/json"];
+  const bodySchema = content && "schema" in content ? content.schema : undefined;
+  return async (c, next) => {
+    if (query) validate(query, { ...c.req.query() }, { label: "the query" });
+    if (bodySchema instanceof z.ZodType) {
+      const parsed = parseJsonBody(await readBytes(c.req.raw, LIMITS.bodyBytes));
+      validate(bodySchema, parsed, { label: "the body" });
+      // Without this header, Hono's validator would refuse the body or take it for an empty one.
+      const { url, method, signal } = c.req.raw;
+      const headers = { ...c.req.header(), "content-type": "application/json" };
+      c.req.raw = new Request(url, { method, headers, signal });
+      c.req.json = async <Body>() => parsed as Body;
+    }
+    await next();
+  };
 }

@@ -1,6 +1,7 @@
-import { setImmediate as pause } from "node:timers/promises";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { z } from "zod";
 import { ALERT_KINDS, ALERT_STATUSES, type Alert, alertSchema } from "../../core/model/alert.ts";
+import { object } from "../../core/model/schemas/fields.ts";
 import { isFailing } from "../../monitor/alerts/explain.ts";
 import { type Sample, toDatasetRow } from "../../monitor/ingest/sample.ts";
 import type { Observation } from "../../monitor/score/observation.ts";
@@ -9,67 +10,78 @@ import { acknowledgeAlert, getAlert, listAlerts } from "../../storage/sql/tables
 import { readObservations } from "../../storage/sql/tables/observations.ts";
 import { samplesAt } from "../../storage/sql/tables/samples.ts";
 import { exactJson } from "../http/body.ts";
-import { page, pageQuery, pageSchema } from "../http/paging.ts";
-import { route } from "../http/route.ts";
+import { pageQuery, pageSchema, toPage } from "../http/paging.ts";
+import { apiRoute, createRouter, json } from "../http/route.ts";
 
-export const alertRoutes = [
-  route({
-    method: "get",
-    path: "/v1/alerts",
-    role: "read",
-    summary: "List alerts, newest first",
-    query: pageQuery.extend({
-      evaluation: z.string().optional(),
-      status: z.enum([...ALERT_STATUSES, "unresolved"]).optional(),
-      kind: z.enum(ALERT_KINDS).optional(),
-    }),
-    responses: { 200: pageSchema("alerts", alertSchema) },
-    async handle({ c, service, query: { limit, cursor, ...filter } }) {
-      const found = await listAlerts(service.db, { ...filter, before: cursor, limit: limit + 1 });
-      const { items, next } = page(found, limit, ({ id }) => id);
-      return c.json({ alerts: items, next });
-    },
-  }),
-  route({
-    method: "get",
-    path: "/v1/alerts/:id",
-    role: "read",
-    summary: "Get an alert",
-    responses: { 200: alertSchema },
-    handle: async ({ c, service, param }) => c.json(await getAlert(service.db, param("id"))),
-  }),
-  route({
-    method: "post",
-    path: "/v1/alerts/:id/acknowledge",
-    role: "gate",
-    summary: "Mark an open alert as seen; it still resolves by itself",
-    responses: { 200: alertSchema },
-    handle: async ({ c, service, caller, param }) =>
-      c.json(await acknowledgeAlert(service.db, param("id"), caller.name)),
-  }),
-  route({
-    method: "get",
-    path: "/v1/alerts/:id/rows",
-    role: "read",
-    summary: "List the traffic that counts against an alert, oldest first, as dataset rows",
-    query: pageQuery.extend({
-      cursor: z.coerce.number().int().min(0).optional().describe("The `next` of the previous page."),
-    }),
-    responses: { 200: pageSchema("rows", z.record(z.string(), z.unknown())) },
-    async handle({ c, service: { db }, param, query: { limit, cursor = 0 } }) {
-      const alert = await getAlert(db, param("id"));
-      const { items, next } = page(await failingAfter(db, alert, cursor, limit + 1), limit, ({ sample }) => sample);
-      const samples = await samplesAt<Sample>(
-        db,
-        alert.evaluation,
-        items.map(({ ref }) => ref),
-      );
-      return exactJson(c, { rows: [...samples.values()].map(toDatasetRow), next });
-    },
-  }),
-];
+const alertsQuery = pageQuery.extend({
+  evaluation: z.string().optional(),
+  status: z.enum([...ALERT_STATUSES, "unresolved"]).optional(),
+  kind: z.enum(ALERT_KINDS).optional(),
+});
 
-async function failingAfter(
+/** A monitor can count more samples than the 32 bits of other numbered cursors hold. */
+const rowsQuery = pageQuery.extend({
+  cursor: z.coerce.number().int().min(0).optional().describe("The `next` of the previous page."),
+});
+
+const rowSchema = object({ id: z.string() });
+
+export const alertRoutes = createRouter()
+  .openapi(
+    apiRoute("read", {
+      method: "get",
+      path: "/v1/alerts",
+      summary: "List alerts, newest first",
+      request: { query: alertsQuery },
+      responses: { 200: json(pageSchema({ alerts: z.array(alertSchema) }), "A page of alerts") },
+    }),
+    async (c) => {
+      const { limit, cursor, ...filter } = c.req.valid("query");
+      const found = await listAlerts(c.var.service.db, { ...filter, before: cursor, limit: limit + 1 });
+      const { items, next } = toPage(found, limit, ({ id }) => id);
+      return c.json({ alerts: items, next }, 200);
+    },
+  )
+  .openapi(
+    apiRoute("read", {
+      method: "get",
+      path: "/v1/alerts/{id}",
+      summary: "Get an alert",
+      responses: { 200: json(alertSchema, "The alert") },
+    }),
+    async (c) => c.json(await getAlert(c.var.service.db, c.req.param("id")), 200),
+  )
+  .openapi(
+    apiRoute("gate", {
+      method: "post",
+      path: "/v1/alerts/{id}/acknowledge",
+      summary: "Mark an open alert as seen; it still resolves by itself",
+      responses: { 200: json(alertSchema, "The alert") },
+    }),
+    async (c) => c.json(await acknowledgeAlert(c.var.service.db, c.req.param("id"), c.var.caller.name), 200),
+  )
+  .openapi(
+    apiRoute("read", {
+      method: "get",
+      path: "/v1/alerts/{id}/rows",
+      summary: "List the traffic that counts against an alert, oldest first, as dataset rows",
+      request: { query: rowsQuery },
+      responses: { 200: json(pageSchema({ rows: z.array(rowSchema) }), "A page of rows") },
+    }),
+    async (c) => {
+      const { db } = c.var.service;
+      const { limit, cursor = 0 } = c.req.valid("query");
+      const alert = await getAlert(db, c.req.param("id"));
+      const found = await findFailingSamples(db, alert, cursor, limit + 1);
+      const { items, next } = toPage(found, limit, ({ sample }) => sample);
+      const positions = items.map(({ ref }) => ref);
+      const samples = await samplesAt<Sample>(db, alert.evaluation, positions);
+      return exactJson(c, { rows: [...samples.values()].map(toDatasetRow), next }, 200);
+    },
+  );
+
+/** Each one's number in the monitor's count, and in `ref` its position in the stored traffic. */
+async function findFailingSamples(
   db: Db,
   alert: Alert,
   cursor: number,
@@ -84,7 +96,7 @@ async function failingAfter(
       if (found.length === limit || sample > (alert.resolved_sample ?? Infinity)) return found;
       if (sample > after && isFailing(alert, observation)) found.push({ sample, ref: observation.ref });
     }
-    await pause();
+    await nextTurn();
   }
   return found;
 }

@@ -2,8 +2,7 @@ import { ProofmarkError } from "../../core/errors.ts";
 import type { Period } from "../../monitor/detect/drift.ts";
 import { type Archive, Monitor } from "../../monitor/monitor.ts";
 import type { Observation } from "../../monitor/score/observation.ts";
-import type { Scorer } from "../../monitor/score/scorer.ts";
-import { type MonitorState, newState, STATE_FORMAT } from "../../monitor/state.ts";
+import { isMonitorState, type MonitorState, newState } from "../../monitor/state.ts";
 import type { Db } from "../../storage/sql/schema.ts";
 import { getAlert, saveAlert } from "../../storage/sql/tables/alerts.ts";
 import { addDelivery } from "../../storage/sql/tables/deliveries.ts";
@@ -11,11 +10,11 @@ import { findMonitor, type MonitorRow, saveMonitor } from "../../storage/sql/tab
 import { readObservations } from "../../storage/sql/tables/observations.ts";
 import { getIntake, samplesAt } from "../../storage/sql/tables/samples.ts";
 import type { Service } from "../service.ts";
-import type { Watch } from "./watches.ts";
-import { WEBHOOKS_TOPIC } from "./webhooks.ts";
+import { WEBHOOKS_TOPIC } from "../topics.ts";
+import type { MonitoredEvaluation } from "./monitored.ts";
 
-/** A stored monitor, open for changes. */
-export interface Opened {
+/** A stored monitor inside the transaction that changes it. */
+export interface MonitorChange {
   tx: Db;
   monitor: Monitor;
   /** The position of the last sample that it has counted. */
@@ -26,28 +25,28 @@ export interface Opened {
 export const monitorLock = (evaluation: string): string => `monitor ${evaluation}`;
 
 /**
- * Changes a monitor, its alerts and the webhook calls that they cause, all or nothing and one server at a time. That
- * is why each sample counts once and each alert opens once.
+ * Changes a monitor, its alerts and the webhook calls that they cause, in one transaction and one server at a time.
+ * That is why each sample counts once and each alert opens once.
  */
 export async function changeMonitor<Result>(
   service: Service,
-  watch: Watch,
-  change: (opened: Opened) => Promise<Result>,
+  monitored: MonitoredEvaluation,
+  change: (current: MonitorChange) => Promise<Result>,
 ): Promise<Result> {
-  const { name, settings } = watch;
-  const checks = await checksOf(watch);
+  const { name, settings } = monitored;
+  const checks = await service.monitors.findChecks(monitored);
   const webhooks = settings.webhooks ?? Object.keys(service.config.webhooks);
   const { result, events } = await service.db.transaction().execute(async (tx) => {
     await service.lock(tx, monitorLock(name));
     const row = await findMonitor(tx, name);
     const now = Date.now();
-    const monitor = new Monitor(stateOf(name, row), settings, checks);
-    await monitor.follow(now, (period) => recordedIn(tx, name, period));
+    const monitor = new Monitor(parseMonitorState(name, row), settings, checks);
+    await monitor.follow(now, (period) => observationsIn(tx, name, period));
     const { heard_at } = await getIntake(tx, name);
     if (heard_at !== undefined) monitor.hear(heard_at);
     monitor.tick(now);
-    const opened = { tx, monitor, now, scored: row?.scored ?? 0 };
-    const result = await change(opened);
+    const current = { tx, monitor, now, scored: row?.scored ?? 0 };
+    const result = await change(current);
 
     const events = monitor.ledger.takeEvents();
     for (const { type, alert } of events) {
@@ -56,7 +55,7 @@ export async function changeMonitor<Result>(
       const event = { type, timestamp: new Date(now).toISOString(), data: await getAlert(tx, alert.id) };
       for (const webhook of webhooks) await addDelivery(tx, webhook, event);
     }
-    const changed = { evaluation: name, scored: opened.scored, state: JSON.stringify(monitor.state) };
+    const changed = { evaluation: name, scored: current.scored, state: JSON.stringify(monitor.state) };
     if (changed.state !== row?.state || changed.scored !== row.scored) await saveMonitor(tx, changed);
     return { result, events: events.filter(({ type }) => type !== "alert.updated") };
   });
@@ -65,20 +64,15 @@ export async function changeMonitor<Result>(
   return result;
 }
 
-/** `undefined` for a monitor that scores no traffic, or cannot. */
-export async function checksOf(watch: Watch): Promise<Scorer | undefined> {
-  return watch.settings.traffic === undefined ? undefined : watch.scorer().catch(() => undefined);
-}
-
-export function stateOf(evaluation: string, row: MonitorRow | undefined): MonitorState {
-  const state: MonitorState = row ? JSON.parse(row.state) : newState(evaluation, Date.now());
-  if (state.format === STATE_FORMAT) return state;
+export function parseMonitorState(evaluation: string, row: MonitorRow | undefined): MonitorState {
+  const state: unknown = row ? JSON.parse(row.state) : newState(evaluation, Date.now());
+  if (isMonitorState(state)) return state;
   throw new ProofmarkError("invalid_monitor_state", "The monitor was stored by a later release", {
     hint: "Upgrade Proofmark.",
   });
 }
 
-export async function* recordedIn(db: Db, evaluation: string, period: Period): AsyncIterable<Observation[]> {
+export async function* observationsIn(db: Db, evaluation: string, period: Period): AsyncIterable<Observation[]> {
   for await (const { batch } of readObservations<Observation>(db, evaluation, { period })) {
     yield batch.filter(({ time }) => time >= period.from && time < period.to);
   }

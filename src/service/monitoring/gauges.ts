@@ -5,9 +5,9 @@ import { listAlerts } from "../../storage/sql/tables/alerts.ts";
 import type { Service } from "../service.ts";
 import { listMonitors } from "./read.ts";
 
-type Reading<Subject> = [name: string, help: string, read: (subject: Subject) => number | null | undefined];
+type GaugeSpec<Subject> = [name: string, help: string, read: (subject: Subject) => number | null | undefined];
 
-const OF_MONITOR: Reading<MonitorStatus>[] = [
+const MONITOR_GAUGES: GaugeSpec<MonitorStatus>[] = [
   ["samples", "Samples scored so far.", ({ samples }) => samples],
   ["waiting_samples", "Samples stored and not yet scored.", ({ waiting }) => waiting],
   ["judge_calls", "Model calls by checks today.", ({ judge_spend }) => judge_spend.calls],
@@ -19,7 +19,7 @@ const OF_MONITOR: Reading<MonitorStatus>[] = [
   ],
 ];
 
-const OF_SERIES: Reading<SeriesStatus>[] = [
+const SERIES_GAUGES: GaugeSpec<SeriesStatus>[] = [
   ["baseline", "A series' mean in the baseline.", ({ baseline }) => baseline?.mean],
   ["recent", "A series' mean over its latest samples.", ({ recent }) => recent],
   ["drifted", "1 while a series has an alert.", ({ state }) => Number(state === "drifted")],
@@ -27,21 +27,21 @@ const OF_SERIES: Reading<SeriesStatus>[] = [
 
 const MAX_ALERTS = 10_000;
 
-/** All are read from the database, so every process gives the same, and none while it is unavailable. */
-export function measureMonitors(service: Service): void {
+/** The values come from the database, so every process reports the same. They are absent while it is unavailable. */
+export function registerMonitorGauges(service: Service): void {
   // One scrape collects all gauges at once, and they share one read.
   let reading: Promise<MonitorStatus[]> | undefined;
-  const gauge = (
+  const addGauge = (
     name: string,
     help: string,
     labelNames: string[],
-    fill: (own: Gauge, monitors: MonitorStatus[]) => unknown,
+    fill: (gauge: Gauge, monitors: MonitorStatus[]) => unknown,
   ): Gauge =>
     new Gauge({
       name,
       help,
       labelNames,
-      registers: [service.metrics],
+      registers: [service.metrics.registry],
       async collect() {
         reading ??= listMonitors(service).finally(() => {
           reading = undefined;
@@ -51,31 +51,31 @@ export function measureMonitors(service: Service): void {
         await fill(this, monitors);
       },
     });
-  const set = (own: Gauge, labels: Record<string, string>, value: number | null | undefined): void => {
-    if (value != null) own.set(labels, value);
+  const set = (gauge: Gauge, labels: Record<string, string>, value: number | null | undefined): void => {
+    if (value != null) gauge.set(labels, value);
   };
 
-  for (const [name, help, read] of OF_MONITOR) {
-    gauge(`proofmark_monitor_${name}`, help, ["evaluation"], (own, monitors) => {
-      for (const monitor of monitors) set(own, { evaluation: monitor.evaluation }, read(monitor));
+  for (const [name, help, read] of MONITOR_GAUGES) {
+    addGauge(`proofmark_monitor_${name}`, help, ["evaluation"], (gauge, monitors) => {
+      for (const monitor of monitors) set(gauge, { evaluation: monitor.evaluation }, read(monitor));
     });
   }
-  for (const [name, help, read] of OF_SERIES) {
-    gauge(`proofmark_drift_${name}`, help, ["evaluation", "series"], (own, monitors) => {
+  for (const [name, help, read] of SERIES_GAUGES) {
+    addGauge(`proofmark_drift_${name}`, help, ["evaluation", "series"], (gauge, monitors) => {
       for (const { evaluation, series } of monitors) {
-        for (const each of series) set(own, { evaluation, series: each.name }, read(each));
+        for (const each of series) set(gauge, { evaluation, series: each.name }, read(each));
       }
     });
   }
-  gauge(
+  addGauge(
     "proofmark_alerts_open",
     "Alerts that are open or acknowledged.",
     ["evaluation", "kind"],
-    async (own, monitors) => {
+    async (gauge, monitors) => {
       const alerts = await listAlerts(service.db, { status: "unresolved", limit: MAX_ALERTS }).catch(() => undefined);
       if (!alerts) return;
-      for (const { evaluation } of monitors) for (const kind of ALERT_KINDS) own.set({ evaluation, kind }, 0);
-      for (const { evaluation, kind } of alerts) own.inc({ evaluation, kind });
+      for (const { evaluation } of monitors) for (const kind of ALERT_KINDS) gauge.set({ evaluation, kind }, 0);
+      for (const { evaluation, kind } of alerts) gauge.inc({ evaluation, kind });
     },
   );
 }

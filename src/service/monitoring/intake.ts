@@ -1,88 +1,119 @@
-import { promisify } from "node:util";
-import { gunzip, inflate } from "node:zlib";
-import { messageOf, ProofmarkError } from "../../core/errors.ts";
-import { quote } from "../../core/util/text.ts";
-import { getIntake } from "../../storage/sql/tables/samples.ts";
-import { dueTraces } from "../../storage/sql/tables/traces.ts";
-import type { Call } from "../http/route.ts";
-import { requireAtMost } from "../limits.ts";
-import { paced } from "../paced.ts";
+import { deepEqual } from "../../core/util/collections.ts";
+import { toJson } from "../../core/util/long-integers.ts";
+import { patienceFor } from "../../monitor/ingest/otlp/traces.ts";
+import type { Db } from "../../storage/sql/schema.ts";
+import { addSamples, type Feed, intakeLock, positionsIn, replaceSample } from "../../storage/sql/tables/samples.ts";
+import { dueTraces, findTraces, saveTraces, type TraceRow } from "../../storage/sql/tables/traces.ts";
+import { INTAKE_LIMITS } from "../limits.ts";
 import type { Service } from "../service.ts";
-import type { Watch } from "./watches.ts";
+import { TRAFFIC_TOPIC } from "../topics.ts";
+import type { MaskedRows, MaskedSpans } from "./masker.ts";
+import { feedOf, type MonitoredEvaluation } from "./monitored.ts";
+import { type MaskedTrace, spansOf } from "./stored-spans.ts";
 
-/** docs/drift.md states these. */
-export const INTAKE = {
-  /** As sent, and again when unpacked. */
-  bodyBytes: 16 << 20,
-  rows: 10_000,
-  bytesUnderWay: 64 << 20,
-  unscoredSamples: 100_000,
-  overdueTraceMs: 300_000,
-  spansPerTrace: 2000,
-  traceBytes: 8 << 20,
-};
+// The transactions on a monitor's samples and traces. Each holds that monitor's intake lock.
 
-export const TRAFFIC_TOPIC = "traffic";
+const TRACES_PER_BATCH = 200;
 
-const UNPACKERS = new Map([
-  ["gzip", promisify(gunzip)],
-  ["deflate", promisify(inflate)],
-]);
-type Sent = Pick<Call<unknown, unknown>, "c" | "bytes">;
-
-const ITEMS_PER_TURN = 10;
-
-let underWay = 0;
-
-/** The body, unpacked. It counts against the limit until it is disposed of, so that bodies cannot pile up in memory. */
-export async function admit(sent: Sent): Promise<Disposable & { body: Uint8Array }> {
-  const body = await unpack(sent);
-  if (underWay + body.length > INTAKE.bytesUnderWay) {
-    throw new ProofmarkError("overloaded", "Too much traffic is being taken in at once");
+/** Stores all the rows or none. Returns how many were new to some monitor, and how many every monitor had already. */
+export async function storeRows(
+  { db, lock, signals }: Service,
+  { rowCount, kept }: MaskedRows,
+): Promise<{ sampled: number; duplicates: number }> {
+  const stored = new Set<number>();
+  if (rowCount > 0) {
+    await db.transaction().execute(async (tx) => {
+      for (const { monitored, samples } of kept) {
+        await lock(tx, intakeLock(monitored.name));
+        const withoutRows = samples.map(({ key, time, body }) => ({ key, time, body }));
+        const positions = await addSamples(tx, feedOf(monitored), withoutRows, Date.now());
+        for (const [index, { row }] of samples.entries()) if (positions[index] !== undefined) stored.add(row);
+      }
+    });
   }
-  underWay += body.length;
-  return {
-    body,
-    [Symbol.dispose]() {
-      underWay -= body.length;
-    },
-  };
+  if (stored.size > 0) signals.publish(TRAFFIC_TOPIC);
+  const wanted = new Set(kept.flatMap(({ samples }) => samples.map(({ row }) => row)));
+  return { sampled: stored.size, duplicates: wanted.size - stored.size };
 }
 
-async function unpack({ c, bytes }: Sent): Promise<Uint8Array> {
-  const encoding = c.req.header("content-encoding")?.trim().toLowerCase() || "identity";
-  if (encoding === "identity") return bytes();
-  const unpacker = UNPACKERS.get(encoding);
-  const hint = "Send it as gzip, as deflate or plain.";
-  if (!unpacker) throw new ProofmarkError("invalid_request", `The encoding ${quote(encoding)} is not known`, { hint });
-  return unpacker(await bytes(), { maxOutputLength: INTAKE.bodyBytes }).catch((error) => {
-    if (error.code === "ERR_BUFFER_TOO_LARGE") {
-      requireAtMost("the bytes of an unpacked body", Infinity, INTAKE.bodyBytes, "Send smaller batches.");
+/** Adds spans to their traces, for each monitor that samples them. Returns how many did not fit. */
+export function storeSpans({ db, lock }: Service, { kept }: MaskedSpans): Promise<number> {
+  return db.transaction().execute(async (tx) => {
+    let rejected = 0;
+    for (const { monitored, traces } of kept) {
+      await lock(tx, intakeLock(monitored.name));
+      rejected = Math.max(rejected, await addToTraces(tx, monitored, traces));
+      // With no samples, this only records that the source is sending.
+      await addSamples(tx, feedOf(monitored), [], Date.now());
     }
-    throw new ProofmarkError("invalid_request", `The body is not ${encoding}: ${messageOf(error)}`, { hint });
+    return rejected;
   });
 }
 
-/** Refuses more traffic while a monitor is far behind. */
-export async function requireRoom({ db }: Service, watches: Watch[]): Promise<void> {
-  for (const { name } of watches) {
-    const { received, scored } = await getIntake(db, name);
-    const [overdue] = await dueTraces(db, name, Date.now() - INTAKE.overdueTraceMs, 1);
-    if (received - scored < INTAKE.unscoredSamples && !overdue) continue;
-    throw new ProofmarkError("overloaded", `The monitor of ${quote(name)} is behind with its scoring`, {
-      hint: "Retry later, lower its sample_rate, or start a worker.",
-    });
-  }
+async function addToTraces(tx: Db, { name, settings }: MonitoredEvaluation, traces: MaskedTrace[]): Promise<number> {
+  const { spansPerTrace, traceBytes } = INTAKE_LIMITS;
+  const ids = traces.map(({ id }) => id);
+  const stored = await findTraces(tx, name, ids);
+  const now = Date.now();
+  let rejected = 0;
+  const rows = traces.flatMap(({ id, spans: arrived }): TraceRow[] => {
+    const { spans: text = "[]", position = null } = stored.get(id) ?? {};
+    const all = spansOf({ spans: text });
+    const known = new Set(all.map((span) => span.id));
+    const before = all.length;
+    let size = text.length;
+    for (const span of arrived.filter((each) => !known.has(each.id) && known.add(each.id))) {
+      size += toJson(span).length;
+      const fits = all.length < spansPerTrace && size <= traceBytes;
+      // The outermost span ends the wait for the rest of the trace, so it gets extra room.
+      const isFirstOutermost = span.isEntry && !all.some(({ isEntry }) => isEntry);
+      if (fits || (isFirstOutermost && size <= 2 * traceBytes)) all.push(span);
+      else rejected++;
+    }
+    if (all.length === before) return [];
+    const due_at = now + patienceFor(all, settings);
+    return [{ evaluation: name, id, position, received_at: now, due_at, spans: toJson(all) }];
+  });
+  await saveTraces(tx, rows);
+  return rejected;
 }
 
-/** A `map` that lets gates and other requests in. The items of one turn may wait at the same time. */
-export async function mapInTurns<Item, Result>(
-  items: Item[],
-  change: (item: Item, index: number) => Result | Promise<Result>,
-): Promise<Result[]> {
-  const results: Result[] = [];
-  for await (const part of paced([items], ITEMS_PER_TURN)) {
-    results.push(...(await Promise.all(part.map((item, at) => change(item, results.length + at)))));
-  }
-  return results;
+/** Turns some of the traces that have waited long enough for more spans into samples. False when there was none. */
+export async function completeTraces({ db, lock, threads }: Service, monitored: MonitoredEvaluation): Promise<boolean> {
+  const { name } = monitored;
+  const traces = await dueTraces(db, name, Date.now(), TRACES_PER_BATCH);
+  if (traces.length === 0) return false;
+  const samples = await threads.background.run("assembleTraces", { monitored, traces });
+  await db.transaction().execute(async (tx) => {
+    await lock(tx, intakeLock(name));
+    const ids = traces.map(({ id }) => id);
+    const current = await findTraces(tx, name, ids);
+    // A trace that has meanwhile had another span, or was completed by another process, is left as it is.
+    const complete = traces
+      .map((row, index) => ({ row, sample: samples[index] }))
+      .filter(({ row }) => deepEqual(current.get(row.id), row));
+    // A trace has a position if it became a sample before, and then had a late span.
+    for (const { row, sample } of complete) {
+      if (sample && row.position !== null) await replaceSample(tx, name, row.position, sample.body);
+    }
+    const added = complete.flatMap(({ row, sample }) => (sample && row.position === null ? { row, sample } : []));
+    const newSamples = added.map(({ sample }) => sample);
+    const positions = await addSamples(tx, feedOf(monitored), newSamples);
+    for (const [index, { row }] of added.entries()) row.position = positions[index] ?? null;
+    const rows = complete.map(({ row }) => ({ ...row, due_at: null }));
+    await saveTraces(tx, rows);
+  });
+  return true;
+}
+
+/** The lock makes this wait for traffic that arrived before the run and is still being written. */
+export function findSamples(
+  { db, lock }: Service,
+  feed: Feed,
+  window: Parameters<typeof positionsIn>[2],
+): Promise<number[]> {
+  return db.transaction().execute(async (tx) => {
+    await lock(tx, intakeLock(feed.evaluation));
+    return positionsIn(tx, feed, window);
+  });
 }

@@ -1,66 +1,85 @@
 import { hashOf } from "../../core/util/hash.ts";
-import type { Evaluation } from "../../engine/evaluation.ts";
-import { parseMetric } from "../../metrics/entry.ts";
-import { noRegression } from "../../metrics/regression.ts";
 import { millisecondsOf, nextRun } from "../../monitor/settings.ts";
 import type { MonitorState } from "../../monitor/state.ts";
-import type { StoredDefinition } from "../../storage/sql/tables/definitions.ts";
 import { findRun } from "../../storage/sql/tables/runs.ts";
-import { bringsBaseline } from "../baselines/read.ts";
-import { acceptRun, storedKey } from "../runs/accept.ts";
-import type { Run } from "../runs/request.ts";
+import { contentKey } from "../evaluations/load.ts";
+import { acceptRun, storedIdempotencyKey } from "../runs/accept.ts";
+import { SCHEDULE_TRIGGER } from "../runs/request.ts";
 import type { Loop, Service } from "../service.ts";
 import { DEFINITIONS_TOPIC } from "../topics.ts";
-import { changeMonitor, type Opened } from "./change.ts";
-import { listWatches, type Watch } from "./watches.ts";
+import { changeMonitor, type MonitorChange } from "./change.ts";
+import type { MonitoredEvaluation } from "./monitored.ts";
 
 type Schedule = NonNullable<MonitorState["schedule"]>;
 
-const TRIGGER = "schedule";
-const MAX_REST_MS = 10_000;
+const MAX_INTERVAL_MS = 10_000;
 
-/** Does what the clock asks of each monitor: notices silence, and fires and follows its schedule. */
-export const clock: Loop = {
-  name: "monitor clock",
-  everyMs: 500,
-  topic: DEFINITIONS_TOPIC,
-  async pass(service) {
-    for (const watch of await listWatches(service)) {
-      if (watch.tendAt > Date.now()) continue;
-      const { silent_after = "never" } = watch.settings;
-      watch.tendAt =
-        Date.now() + Math.min(MAX_REST_MS, silent_after === "never" ? Infinity : millisecondsOf(silent_after) / 4);
-      await tend(service, watch).catch((error) =>
-        service.log.warn({ evaluation: watch.name, error }, "monitor not tended"),
-      );
-    }
-  },
-};
+/** Does what depends on the clock for each monitor: notices a silent source, and starts and follows scheduled runs. */
+export function scheduleLoop(service: Service): Loop {
+  /** When each version of a monitor next needs attention. */
+  let dueTimes = new Map<string, number>();
+  return {
+    name: "monitor schedule",
+    everyMs: 500,
+    topic: DEFINITIONS_TOPIC,
+    async pass() {
+      const nextDueTimes = new Map<string, number>();
+      for (const monitored of await service.monitors.list()) {
+        const key = contentKey(monitored.definition);
+        const dueAt = dueTimes.get(key) ?? 0;
+        nextDueTimes.set(key, dueAt > Date.now() ? dueAt : await advanceMonitor(service, monitored));
+      }
+      dueTimes = nextDueTimes;
+    },
+  };
+}
 
-async function tend(service: Service, watch: Watch): Promise<void> {
-  const { name, settings } = watch;
-  const schedule = await changeMonitor(service, watch, (opened) => follow(opened, watch));
-  if (!schedule) return;
-  const { next, running } = schedule;
-  // A run that outlasts its turn is waited for. The turns missed meanwhile, or while no server ran, become one.
-  watch.tendAt = Math.min(watch.tendAt, running ? 0 : (next ?? Infinity));
-  if (running || next === null || next > Date.now()) return;
+/** Brings a monitor up to the present, and returns when that is next needed. */
+async function advanceMonitor(service: Service, monitored: MonitoredEvaluation): Promise<number> {
+  const { silent_after = "never" } = monitored.settings;
+  const silenceMs = silent_after === "never" ? Infinity : millisecondsOf(silent_after);
+  const routinely = Date.now() + Math.min(MAX_INTERVAL_MS, silenceMs / 4);
+  try {
+    const schedule = await changeMonitor(service, monitored, (change) => updateSchedule(change, monitored));
+    if (!schedule) return routinely;
+    const { key, next, running } = schedule;
+    // A run that lasts past the next scheduled time is waited for. All the times that were missed then give one run.
+    if (running) return 0;
+    if (next !== null && next <= Date.now()) await startScheduledRun(service, monitored, key, next);
+    return Math.min(routinely, next ?? Infinity);
+  } catch (error) {
+    service.log.warn({ evaluation: monitored.name, error }, "monitor not updated");
+    return routinely;
+  }
+}
+
+async function startScheduledRun(
+  service: Service,
+  monitored: MonitoredEvaluation,
+  scheduleKey: string,
+  time: number,
+): Promise<void> {
+  const { name, settings } = monitored;
   const request = { subject_version: settings.subject_version };
   // Every server that gets this far, before or after a crash, asks for the same run.
   const by = "monitor";
-  const idempotencyKey = hashOf([name, schedule.key, next]);
-  // A turn that has its run keeps it, even if the Definition has changed since.
+  const idempotencyKey = hashOf([name, scheduleKey, time]);
+  // A scheduled time that has its run keeps it, even if the Definition has changed since.
   const { id } =
-    (await findRun(service.db, "idempotency_key", storedKey(by, idempotencyKey))) ??
-    (await acceptRun(service, { evaluation: name, request, trigger: TRIGGER, by, idempotencyKey }));
-  await changeMonitor(service, watch, async ({ monitor: { state }, now }) => {
-    if (state.schedule?.next === next) {
+    (await findRun(service.db, "idempotency_key", storedIdempotencyKey(by, idempotencyKey))) ??
+    (await acceptRun(service, { evaluation: name, request, trigger: SCHEDULE_TRIGGER, by, idempotencyKey }));
+  await changeMonitor(service, monitored, async ({ monitor: { state }, now }) => {
+    if (state.schedule?.next === time) {
       state.schedule = { ...state.schedule, next: nextRun(settings, now), run: id, running: true };
     }
   });
 }
 
-async function follow({ tx, monitor, now }: Opened, { settings }: Watch): Promise<Schedule | undefined> {
+/** Applies a change of the schedule's settings, and takes the verdict of a scheduled run that has finished. */
+async function updateSchedule(
+  { tx, monitor, now }: MonitorChange,
+  { settings }: MonitoredEvaluation,
+): Promise<Schedule | undefined> {
   const { state } = monitor;
   if (settings.schedule === undefined) {
     monitor.onRunFinished(undefined, now);
@@ -77,13 +96,4 @@ async function follow({ tx, monitor, now }: Opened, { settings }: Watch): Promis
     if (run?.status === "finished") monitor.onRunFinished(run.record, now);
   }
   return schedule;
-}
-
-/** A scheduled run is compared with the baseline, if there is one, whether or not the gate is. */
-export function withBaselineGate(evaluation: Evaluation, definition: StoredDefinition, run: Run): Evaluation {
-  const hasBaseline = run.request.baseline !== undefined || bringsBaseline(definition);
-  // Traffic has other cases in every window.
-  const canCompare = run.trigger === TRIGGER && hasBaseline && evaluation.subject.kind !== "traffic";
-  if (!canCompare || evaluation.metrics.some(({ kind }) => kind === "regression")) return evaluation;
-  return { ...evaluation, metrics: [...evaluation.metrics, parseMetric(noRegression())] };
 }

@@ -6,78 +6,78 @@ import { addObservations } from "../../storage/sql/tables/observations.ts";
 import { getIntake, samplesAfter } from "../../storage/sql/tables/samples.ts";
 import { dueTraces } from "../../storage/sql/tables/traces.ts";
 import type { Loop, Service } from "../service.ts";
-import { archiveOf, changeMonitor, stateOf } from "./change.ts";
-import { TRAFFIC_TOPIC } from "./intake.ts";
-import { settleTraces } from "./traces.ts";
-import { getWatch, listWatches, type Watch } from "./watches.ts";
+import { TRAFFIC_TOPIC } from "../topics.ts";
+import { archiveOf, changeMonitor, parseMonitorState } from "./change.ts";
+import { completeTraces } from "./intake.ts";
+import type { MonitoredEvaluation } from "./monitored.ts";
 
 const SAMPLES_PER_BATCH = 2000;
 const LEASE_MS = 6000;
-const HOLDER = crypto.randomUUID();
 
-/** The monitors that this process is scoring. Each goes at its own pace, so a slow judge holds up no other. */
-const busy = new Set<string>();
+/** Scores stored traffic. Each monitor is scored by itself, so that a slow judge holds up no other. */
+export function scoringLoop(service: Service): Loop {
+  const leaseHolder = crypto.randomUUID();
+  const busy = new Set<string>();
+  return {
+    name: "traffic scoring",
+    everyMs: 1000,
+    topic: TRAFFIC_TOPIC,
+    async pass() {
+      for (const { name, settings } of await service.monitors.list()) {
+        if (settings.traffic === undefined || busy.has(name)) continue;
+        busy.add(name);
+        void catchUp(service, name, leaseHolder)
+          .catch(
+            (error) => service.stopping.aborted || service.log.warn({ evaluation: name, error }, "traffic not scored"),
+          )
+          .finally(() => busy.delete(name));
+      }
+    },
+  };
+}
 
-export const scoring: Loop = {
-  name: "traffic scoring",
-  everyMs: 1000,
-  topic: TRAFFIC_TOPIC,
-  async pass(service) {
-    for (const { name, settings } of await listWatches(service)) {
-      if (settings.traffic === undefined || busy.has(name)) continue;
-      busy.add(name);
-      void catchUp(service, name)
-        .catch(
-          (error) => service.stopping.aborted || service.log.warn({ evaluation: name, error }, "traffic not scored"),
-        )
-        .finally(() => busy.delete(name));
-    }
-  },
-};
-
-async function catchUp(service: Service, name: string): Promise<void> {
+async function catchUp(service: Service, name: string, leaseHolder: string): Promise<void> {
   const { db, shared, stopping } = service;
   const { received, scored } = await getIntake(db, name);
   if (received <= scored && (await dueTraces(db, name, Date.now(), 1)).length === 0) return;
-  // The lease only saves work and judge calls. That a sample counts once rests on the position.
-  const lease = (): Promise<boolean> => takeLease(db, name, HOLDER, LEASE_MS);
+  // The lease only keeps two processes from paying for the same judge calls. Even without it no sample would count
+  // twice, because `scoreBatch` compares positions before it saves.
+  const lease = (): Promise<boolean> => takeLease(db, name, leaseHolder, LEASE_MS);
   if (shared && !(await lease())) return;
   const renewal = shared ? setInterval(() => lease().catch(() => {}), LEASE_MS / 3) : undefined;
   try {
     for (let more = true; more && !stopping.aborted; ) {
-      const watch = await getWatch(service, name);
-      const settled = await settleTraces(service, watch);
-      more = (await scoreBatch(service, watch)) || settled;
+      const monitored = await service.monitors.get(name);
+      const hadTraces = await completeTraces(service, monitored);
+      more = (await scoreBatch(service, monitored)) || hadTraces;
     }
   } finally {
     clearInterval(renewal);
-    if (shared) await releaseLease(db, name, HOLDER);
+    if (shared) await releaseLease(db, name, leaseHolder);
   }
 }
 
 /** False when there is no more for this process to do. */
-async function scoreBatch(service: Service, watch: Watch): Promise<boolean> {
+async function scoreBatch(service: Service, monitored: MonitoredEvaluation): Promise<boolean> {
   const { db, stopping } = service;
-  const { name } = watch;
+  const { name } = monitored;
   const { received, scored: from } = await getIntake(db, name);
   if (received <= from) return false;
-  const scorer = await watch.scorer().catch(async (error) => {
-    await changeMonitor(service, watch, async ({ monitor, now }) => monitor.cannotScore(toProofmarkError(error), now));
-    throw error;
-  });
+  await requireChecks(service, monitored);
   const samples = await samplesAfter<Sample>(db, name, from, SAMPLES_PER_BATCH);
-  const before = spendOn(stateOf(name, await findMonitor(db, name)), Date.now());
-  const spend = { ...before };
-  const batch = await scorer.score(samples, spend, stopping);
+  const before = spendOn(parseMonitorState(name, await findMonitor(db, name)), Date.now());
+  const input = { monitored, samples, spend: before };
+  const { batch, spend } = await service.threads.background.run("scoreSamples", input, stopping);
 
-  return changeMonitor(service, watch, async (opened) => {
-    const { tx, monitor, now } = opened;
+  return changeMonitor(service, monitored, async (change) => {
+    const { tx, monitor, now } = change;
     const today = spendOn(monitor.state, now);
     today.calls += spend.calls - before.calls;
     today.eur += spend.eur - before.eur;
-    if (opened.scored !== from) return false;
-    // Retention can take samples that were never scored.
-    opened.scored = batch.at(-1)?.observation.ref ?? received;
+    // Another process has scored these samples meanwhile.
+    if (change.scored !== from) return false;
+    // The batch is empty if retention has deleted the samples before they were scored.
+    change.scored = batch.at(-1)?.observation.ref ?? received;
     if (batch.length === 0) return true;
     await monitor.observe(batch, archiveOf(tx, name), now);
     await addObservations(
@@ -88,4 +88,17 @@ async function scoreBatch(service: Service, watch: Watch): Promise<boolean> {
     );
     return true;
   });
+}
+
+/** Checks that cannot be set up raise an alert. A thread that was lost meanwhile is not the monitor's fault. */
+async function requireChecks(service: Service, monitored: MonitoredEvaluation): Promise<void> {
+  try {
+    await service.monitors.getChecks(monitored);
+  } catch (thrown) {
+    const error = toProofmarkError(thrown);
+    if (error.code !== "thread_lost" && !service.stopping.aborted) {
+      await changeMonitor(service, monitored, async ({ monitor, now }) => monitor.cannotScore(error, now));
+    }
+    throw thrown;
+  }
 }

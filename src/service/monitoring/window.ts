@@ -12,18 +12,19 @@ import type { Sample } from "../../monitor/ingest/sample.ts";
 import { asBeforeMasking } from "../../monitor/ingest/unmasked.ts";
 import { millisecondsOf, settingsOf } from "../../monitor/settings.ts";
 import type { StoredDefinition } from "../../storage/sql/tables/definitions.ts";
-import { inChunks, intakeLock, positionsIn, samplesAt } from "../../storage/sql/tables/samples.ts";
-import { readDefinition } from "../evaluations/load.ts";
+import { inChunks, samplesAt } from "../../storage/sql/tables/samples.ts";
+import type { DefinitionLoader } from "../evaluations/load.ts";
 import { LIMITS, requireAtMost } from "../limits.ts";
 import type { Run } from "../runs/request.ts";
-import type { Service } from "../service.ts";
+import type { ThreadContext } from "../threads/context.ts";
 
 const DEFAULT_WINDOW = "24h";
 const NO_TEXT = "the trace holds no messages; switch on your instrumentation's capture of content";
 
 /** The cases of a run on a `traffic` subject: the samples of its window that had come when it was asked for. */
 export async function trafficDataset(
-  service: Service,
+  { db, main }: Pick<ThreadContext, "db" | "main">,
+  definitions: DefinitionLoader,
   definition: StoredDefinition,
   run: Run,
 ): Promise<Dataset | undefined> {
@@ -33,16 +34,12 @@ export async function trafficDataset(
     if (window === undefined) return undefined;
     throw new ProofmarkError("invalid_request", "Only a traffic subject has a window", { hint: "Leave it out." });
   }
-  if (window === undefined && Object((await readDefinition(service, definition)).document).spec.dataset) {
+  if (window === undefined && !(await definitions.load(definition)).awaitsTraffic) {
     return undefined;
   }
   const period = periodOf(run);
   const feed = { evaluation: name, source: String(settingsOf(name, outline)?.traffic) };
-  const positions = await service.db.transaction().execute(async (tx) => {
-    // Waits for traffic that came before the run and is still being written.
-    await service.lock(tx, intakeLock(name));
-    return positionsIn(tx, feed, { ...period, receivedBy: run.created_at, limit: LIMITS.rows + 1 });
-  });
+  const positions = await main.findSamples(feed, { ...period, receivedBy: run.created_at, limit: LIMITS.rows + 1 });
   requireAtMost("the samples of a window", positions.length, LIMITS.rows, "Name a shorter window.");
   if (positions.length === 0) {
     const reason = `${quote(name)} has sampled no traffic from ${iso(period.from)} to ${iso(Math.min(period.to, run.created_at))}`;
@@ -52,15 +49,15 @@ export async function trafficDataset(
     hash: async () => hashOf(positions),
     async *cases() {
       for (const chunk of inChunks(positions)) {
-        yield [...(await samplesAt<Sample>(service.db, name, chunk)).values()].map(toCase);
+        yield [...(await samplesAt<Sample>(db, name, chunk)).values()].map(toCase);
       }
     },
   };
 }
 
 /**
- * A window that ends now has no upper bound, since an app's clock may run ahead of ours. What came before the window
- * began is stale all the same, whatever time it claims.
+ * A window that ends now has no upper bound, since an app's clock may run ahead of ours. A sample that was
+ * received before the window began is left out, whatever time it claims.
  */
 function periodOf({ request: { window = DEFAULT_WINDOW }, created_at }: Run): Period & { receivedFrom: number } {
   if (typeof window !== "string" && window.to !== undefined) {
@@ -71,7 +68,10 @@ function periodOf({ request: { window = DEFAULT_WINDOW }, created_at }: Run): Pe
   return { from, to: Number.MAX_SAFE_INTEGER, receivedFrom: from };
 }
 
-/** No retry can undo an error that a user got, so it is a failure on merit; a trace with no text can pass no check. */
+/**
+ * An error that a user got in production cannot be retried, so it is a failure on merit. A trace with no text gives
+ * the checks nothing to read, so it is errored.
+ */
 function toCase(sample: Sample): Case & Pick<Sample, "unmasked"> {
   const { id, input, expected, context, vars, tags, model, trial, output, textless, unmasked } = sample;
   const outcome = output.error !== null ? { retryable: false as const } : textless ? { error: NO_TEXT } : {};
@@ -83,11 +83,13 @@ export function withUnmaskedResults(plan: Plan): Plan {
   if (plan.evaluation.subject.kind !== "traffic") return plan;
   const { evaluatorHashes: hashes = {} } = checkHashesOf(plan);
   const stepsFor = async (testCase: Case): Promise<Step[]> =>
-    (await plan.checklist.stepsFor(testCase)).map((step) => asBeforeMasking(step, testCase, hashes) ?? undecided(step));
+    (await plan.checklist.stepsFor(testCase)).map(
+      (step) => asBeforeMasking(step, testCase, hashes) ?? failingAsMasked(step),
+    );
   return { ...plan, checklist: Object.assign(Object.create(plan.checklist), { stepsFor }) };
 }
 
-function undecided(step: Step): Step {
+function failingAsMasked(step: Step): Step {
   const score = (): never => {
     throw new ProofmarkError("traffic_masked", "The sample was masked before this check could see it");
   };

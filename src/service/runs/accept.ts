@@ -1,5 +1,6 @@
 import { hash as cryptoHash } from "node:crypto";
 import { ProofmarkError } from "../../core/errors.ts";
+import { GATE_TIMEOUT_MS } from "../../core/model/api.ts";
 import { newRunId } from "../../core/model/run-id.ts";
 import { hashOf } from "../../core/util/hash.ts";
 import { failedRun } from "../../engine/run.ts";
@@ -9,16 +10,16 @@ import { getDefinition, type StoredDefinition } from "../../storage/sql/tables/d
 import { countUnfinished, findRun, insertRun } from "../../storage/sql/tables/runs.ts";
 import type { Service } from "../service.ts";
 import { laneTopic } from "../topics.ts";
-import { GATE_TIMEOUT_MS, type Run, type RunRequest } from "./request.ts";
+import { isRunOf, type Run, type RunRequest, unfinishedError, uploadIdOf } from "./request.ts";
 
-export interface Order {
+export interface RunSubmission {
   evaluation: string;
   request: RunRequest;
-  /** `gate` when someone waits for the verdict; `api`, or another word, for a run in the background. */
+  /** `gate` when someone waits for the verdict. A run in the background has `api` or `schedule`. */
   trigger: string;
   /** The name of the token, or of the part of the service. */
   by: string;
-  /** Orders by one caller with one key are one run, on any number of servers. */
+  /** Submissions by one caller with one key are one run, on any number of servers. */
   idempotencyKey?: string;
 }
 
@@ -28,28 +29,28 @@ export function batchJob(run: Run, batch: number): Job {
   return { lane: laneOf(run), kind: "run", key: run.id, data: batch };
 }
 
-/** Each caller has keys of its own. */
-export function storedKey(by: string, idempotencyKey: string): string {
+/** The caller's name is part of the stored key, so that two callers who pick the same key do not share a run. */
+export function storedIdempotencyKey(by: string, idempotencyKey: string): string {
   return cryptoHash("sha256", `${by}\n${idempotencyKey}`, "hex");
 }
 
 /** Stores a run and its first job together, so that a run which was accepted gets a verdict. */
-export async function acceptRun(service: Service, order: Order): Promise<Run> {
-  const { evaluation, request, trigger, by } = order;
-  const key = order.idempotencyKey === undefined ? null : storedKey(by, order.idempotencyKey);
+export async function acceptRun(service: Service, submission: RunSubmission): Promise<Run> {
+  const { evaluation, request, trigger, by } = submission;
+  const key = submission.idempotencyKey === undefined ? null : storedIdempotencyKey(by, submission.idempotencyKey);
   const accepted = await service.db.transaction().execute(async (tx) => {
     if (key) await service.lock(tx, key);
     const earlier = key && (await findRun<Run["request"]>(tx, "idempotency_key", key));
     const definition = await getDefinition(tx, evaluation, request.version);
     const baseline = (await findBaseline(tx, evaluation))?.hash;
-    if (earlier) return requireSame(earlier, order, definition, baseline);
-    const waiting = (await countUnfinished(tx)).filter((group) => laneOf(group) === laneOf(order));
+    if (earlier) return requireSameRun(earlier, submission, definition, baseline);
+    const waiting = (await countUnfinished(tx)).filter((group) => laneOf(group) === laneOf(submission));
     if (waiting.reduce((sum, { count }) => sum + count, 0) >= service.settings.maxQueue) {
       throw new ProofmarkError("overloaded", `The queue is at its limit of ${service.settings.maxQueue}`);
     }
     const now = Date.now();
     const timeout = request.timeout_ms ?? (trigger === "gate" ? GATE_TIMEOUT_MS : undefined);
-    // Many runs can begin in one millisecond, on many servers.
+    // The random part is longer than for a local run, because many servers can begin runs in one millisecond.
     const id = `${newRunId(evaluation, new Date(now))}${crypto.randomUUID().slice(0, 8)}`;
     const run: Run = {
       id,
@@ -64,40 +65,33 @@ export async function acceptRun(service: Service, order: Order): Promise<Run> {
       stop: null,
       total: 0,
       batch_size: 0,
-      request: { ...request, baseline, upload: uploadOf(definition) },
+      request: { ...request, baseline, upload: uploadIdOf(definition) },
       deadline: timeout === undefined ? null : now + timeout,
-      record: failedRun(evaluation, unfinished(), { id }),
+      record: failedRun(evaluation, unfinishedError(), { id }),
     };
     await insertRun(tx, run);
     await service.queue.add(tx, [batchJob(run, 0)]);
     return run;
   });
-  service.signals.publish(laneTopic(laneOf(order)));
+  service.signals.publish(laneTopic(laneOf(submission)));
   return accepted;
 }
 
-export function unfinished(): ProofmarkError {
-  return new ProofmarkError("run_unfinished", "The run has not finished", { hint: "Ask again later." });
-}
-
-/** A version's number starts again at 1 when its evaluation is deleted, so the number alone does not identify it. */
-export function isRunOf({ version, request, created_at }: Run, definition: StoredDefinition): boolean {
-  if (version !== definition.version) return false;
-  // Runs that an earlier release stored do not name their upload.
-  return request.upload === undefined ? definition.created_at <= created_at : request.upload === uploadOf(definition);
-}
-
-function uploadOf({ hash, created_at }: StoredDefinition): string {
-  return `${hash}@${created_at}`;
-}
-
-/** An earlier run answers a repeated order only if a new run would be the same one. */
-function requireSame(run: Run, order: Order, definition: StoredDefinition, baseline: string | undefined): Run {
+/** An earlier run answers a repeated submission only if a new run would be the same one. */
+function requireSameRun(
+  run: Run,
+  submission: RunSubmission,
+  definition: StoredDefinition,
+  baseline: string | undefined,
+): Run {
   const refuse = (why: string): never => {
     throw new ProofmarkError("idempotency_key_reused", `This Idempotency-Key belongs to run ${run.id}, ${why}`);
   };
   const { baseline: earlierBaseline, upload: _, ...asked } = run.request;
-  if (hashOf([run.evaluation, run.trigger, asked]) !== hashOf([order.evaluation, order.trigger, order.request])) {
+  if (
+    hashOf([run.evaluation, run.trigger, asked]) !==
+    hashOf([submission.evaluation, submission.trigger, submission.request])
+  ) {
     refuse("which another request started");
   }
   if (!isRunOf(run, definition)) refuse("which ran another version of the Definition");

@@ -7,37 +7,36 @@ import { getRun } from "../../storage/sql/tables/runs.ts";
 import { toApiError } from "../http/problem.ts";
 import type { Service } from "../service.ts";
 import { runTopic } from "../topics.ts";
-import { failRun } from "./finish.ts";
 import type { Run } from "./request.ts";
-import { timedOut } from "./stop.ts";
+import { failRun, timeoutError } from "./stop.ts";
 
 const POLL_MS = 500;
 /** After the deadline, workers have this long to record the cases that they did not run. */
 const GRACE_MS = 1500;
-/** A gate waits out a restart of the database, but not an outage. */
+/** A gate waits this long for the database to come back, which is enough for a restart. */
 const OUTAGE_MS = 10_000;
 
 /** Only a stored verdict can be a pass. Whatever else ends the wait gives a failing record. */
-export async function awaitVerdict(service: Service, accepted: Run, hungUp: AbortSignal): Promise<RunRecord> {
-  const left = Math.max(0, Number(accepted.deadline) - Date.now());
-  using late = abortAfter(left + GRACE_MS, timedOut);
-  const signal = AbortSignal.any([late.signal, service.stopping, hungUp]);
-  using watch = service.signals.watch(runTopic(accepted.id));
+export async function awaitVerdict(service: Service, accepted: Run, disconnected: AbortSignal): Promise<RunRecord> {
+  const remainingMs = Math.max(0, Number(accepted.deadline) - Date.now());
+  using deadline = abortAfter(remainingMs + GRACE_MS, timeoutError);
+  const signal = AbortSignal.any([deadline.signal, service.stopping, disconnected]);
+  using subscription = service.signals.watch(runTopic(accepted.id));
   let run = accepted;
   try {
-    for (let reached = Date.now(); ; await watch.next(POLL_MS, signal)) {
+    for (let lastReadAt = Date.now(); ; await subscription.next(POLL_MS, signal)) {
       try {
         run = await abortable(getRun<Run["request"]>(service.db, run.id), signal);
-        reached = Date.now();
+        lastReadAt = Date.now();
       } catch (error) {
-        if (!isOutage(error) || Date.now() - reached > OUTAGE_MS) throw error;
+        if (!isOutage(error) || Date.now() - lastReadAt > OUTAGE_MS) throw error;
       }
       if (run.status === "finished") return run.record;
     }
   } catch (error) {
-    // The caller was told that it timed out, so no later verdict may say otherwise.
-    if (late.signal.aborted) {
-      await Promise.race([failRun(service, run, timedOut()).catch(() => {}), sleep(POLL_MS)]);
+    // The caller is told that it timed out, so no later verdict may say otherwise.
+    if (deadline.signal.aborted) {
+      await Promise.race([failRun(service, run, timeoutError()).catch(() => {}), sleep(POLL_MS)]);
     }
     return failedRun(run.evaluation, toApiError(error), run.record);
   }

@@ -4,7 +4,7 @@ import { resultsDue } from "../../engine/plan/candidates.ts";
 import type { Plan } from "../../engine/plan/plan.ts";
 import { LIMITS, requireAtMost } from "../limits.ts";
 
-/** A part of a run that one worker takes. Its results have the positions from `first` on. */
+/** A part of a run that one worker takes. Every result has a fixed position in its run, and this batch's start at `first`. */
 export interface Batch {
   first: number;
   cases: Case[];
@@ -19,14 +19,17 @@ export function countResults({ entrants }: Plan): number {
   return total;
 }
 
-/** A batch idles while its slowest call ends, so it holds several rounds of calls; but few enough to share the run. */
+/**
+ * A worker idles at the end of a batch, until its slowest call ends. So a batch holds several rounds of concurrent
+ * calls, but is still small enough for the run to be spread over many workers.
+ */
 export function batchSizeFor(plan: Plan, shared: boolean): number {
   if (!shared || (plan.recorded && plan.survey.judges.size === 0)) return LARGE_BATCH;
   const rounds = Math.round(countResults(plan) / plan.concurrency / 32);
   return Math.max(plan.concurrency * Math.min(Math.max(rounds, 4), 32), Math.ceil(countResults(plan) / 1000));
 }
 
-/** The same in every process. All rows of a case share a batch, since a check may read another candidate's answer. */
+/** All rows of a case share a batch, since a check may read another candidate's answer. */
 export async function cutIntoBatches(plan: Plan, size: number): Promise<Batch[]> {
   const byId = new Map<string, Case[]>();
   for await (const rows of plan.cases()) for (const row of rows) getOrCreate(byId, row.id, () => []).push(row);

@@ -1,9 +1,12 @@
 import { z } from "zod";
 import { durationSchema, instantSchema } from "../../authoring/monitor-schema.ts";
+import { ProofmarkError } from "../../core/errors.ts";
 import { MAX_TIMER_MS } from "../../core/util/duration.ts";
+import type { StoredDefinition } from "../../storage/sql/tables/definitions.ts";
 import type { RunRow } from "../../storage/sql/tables/runs.ts";
 
-export const GATE_TIMEOUT_MS = 600_000;
+/** The `trigger` of a run that a monitor's schedule started. */
+export const SCHEDULE_TRIGGER = "schedule";
 
 const fields = z.record(z.string(), z.unknown());
 
@@ -50,11 +53,27 @@ export type Draft = z.output<typeof draftSchema>;
 export type RunRequest = z.output<typeof runRequestSchema>;
 
 /** What was in force when a run was accepted. */
-interface Accepted {
+interface AcceptedWith {
   /** The hash of the baseline that the service held. */
   baseline?: string;
   /** Tells the Definition from one that has the same version number because the evaluation was deleted in between. */
   upload?: string;
 }
 
-export type Run = RunRow<RunRequest & Accepted>;
+export type Run = RunRow<RunRequest & AcceptedWith>;
+
+/** The reason in a run's record until the run is decided, so that an undecided run reads as a failure. */
+export function unfinishedError(): ProofmarkError {
+  return new ProofmarkError("run_unfinished", "The run has not finished", { hint: "Ask again later." });
+}
+
+/** A version's number starts again at 1 when its evaluation is deleted, so the number alone does not identify it. */
+export function isRunOf({ version, request, created_at }: Run, definition: StoredDefinition): boolean {
+  if (version !== definition.version) return false;
+  // Runs that an earlier release stored do not name their upload.
+  return request.upload === undefined ? definition.created_at <= created_at : request.upload === uploadIdOf(definition);
+}
+
+export function uploadIdOf({ hash, created_at }: StoredDefinition): string {
+  return `${hash}@${created_at}`;
+}

@@ -1,46 +1,69 @@
 import { ProofmarkError } from "../../core/errors.ts";
-import { findRun, markStopped } from "../../storage/sql/tables/runs.ts";
+import type { RunRecord } from "../../core/model/run.ts";
+import { failedRun } from "../../engine/run.ts";
+import { findRun, markFinished, markStopped } from "../../storage/sql/tables/runs.ts";
 import type { Service } from "../service.ts";
 import { runTopic } from "../topics.ts";
 import type { Run } from "./request.ts";
 
 const POLL_MS = 1000;
 
-export function timedOut(): ProofmarkError {
-  return new ProofmarkError("gate_timeout", "The gate ran out of time", { hint: "Retry, or allow more time." });
+/** Stores a run's verdict, unless it has one already. */
+export async function finishRun(service: Service, { trigger, evaluation }: Run, record: RunRecord): Promise<void> {
+  if (!(await markFinished(service.db, record))) return;
+  const { id, classification, durationMs } = record;
+  service.signals.publish(runTopic(id));
+  service.log.info({ run: id, evaluation, trigger, classification, durationMs }, "run finished");
+  service.metrics.runsFinished.inc({ evaluation, trigger, classification });
 }
 
-/** Why the run must end now, if it must. */
-export function stopOf({ stop, deadline }: Run): ProofmarkError | undefined {
-  if (stop) return ProofmarkError.restore(stop);
-  return deadline !== null && Date.now() >= deadline ? timedOut() : undefined;
+/** Ends a run that can reach no verdict of its own. */
+export function failRun(service: Service, run: Run, error: ProofmarkError): Promise<void> {
+  return finishRun(service, run, failedRun(run.evaluation, error, run.record));
 }
 
-/** Reaches every batch, on every worker. Each records the cases that it has not run as errored. */
+/** Tells every batch to stop, on every worker. Each records the cases that it has not run as errored. */
 export async function stopRun(service: Service, id: string, reason: ProofmarkError): Promise<void> {
   await markStopped(service.db, id, reason);
   service.signals.publish(runTopic(id));
 }
 
-/** Fires when the run is stopped from anywhere, runs out of time, or has been ended by someone else. */
-export function watchStop({ db, signals }: Service, run: Run): Disposable & { signal: AbortSignal } {
+export function timeoutError(): ProofmarkError {
+  return new ProofmarkError("gate_timeout", "The gate ran out of time", { hint: "Retry, or allow more time." });
+}
+
+/** Why the run must end now, if it must. */
+export function stopReasonOf({ stop, deadline }: Run): ProofmarkError | undefined {
+  if (stop) return ProofmarkError.restore(stop);
+  return deadline !== null && Date.now() >= deadline ? timeoutError() : undefined;
+}
+
+/** The signal fires when the run is stopped or ended by any process, when it runs out of time, and on a shutdown. */
+export function watchForStop({ db, signals, stopping }: Service, run: Run): Disposable & { signal: AbortSignal } {
   const stop = new AbortController();
-  const follow = async (): Promise<void> => {
-    using watch = signals.watch(runTopic(run.id));
-    for (let now: Run | undefined = run; !stop.signal.aborted; ) {
-      if (now?.status !== "running") return stop.abort(new ProofmarkError("interrupted", "The run has ended"));
-      const reason = stopOf(now);
+  const poll = async (): Promise<void> => {
+    using subscription = signals.watch(runTopic(run.id));
+    for (let latest: Run | undefined = run; !stop.signal.aborted; ) {
+      if (stopping.aborted) return stop.abort(stopping.reason);
+      if (!latest || latest.status === "finished") {
+        return stop.abort(new ProofmarkError("interrupted", "The run has ended"));
+      }
+      const reason = stopReasonOf(latest);
       if (reason) return stop.abort(reason);
-      await watch.next(POLL_MS, stop.signal);
-      if (!stop.signal.aborted) now = await findRun<Run["request"]>(db, "id", run.id).catch(() => now);
+      await subscription.next(POLL_MS, stop.signal);
+      if (!stop.signal.aborted) latest = await findRun<Run["request"]>(db, "id", run.id).catch(() => latest);
     }
   };
-  void follow();
-  const timer = run.deadline === null ? undefined : setTimeout(() => stop.abort(timedOut()), run.deadline - Date.now());
+  void poll();
+  const { deadline } = run;
+  const timer = deadline === null ? undefined : setTimeout(() => stop.abort(timeoutError()), deadline - Date.now());
+  const onShutdown = (): void => stop.abort(stopping.reason);
+  stopping.addEventListener("abort", onShutdown);
   return {
     signal: stop.signal,
     [Symbol.dispose]() {
       clearTimeout(timer);
+      stopping.removeEventListener("abort", onShutdown);
       stop.abort();
     },
   };

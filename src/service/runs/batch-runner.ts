@@ -1,0 +1,121 @@
+import { LRUCache } from "lru-cache";
+import { isRecord } from "../../core/config/validate.ts";
+import { kindOfError, ProofmarkError } from "../../core/errors.ts";
+import type { RunRecord } from "../../core/model/run.ts";
+import { execute } from "../../engine/execute/execute.ts";
+import type { Journal } from "../../engine/execute/journal.ts";
+import type { Plan } from "../../engine/plan/plan.ts";
+import { failedRun, RunTally } from "../../engine/run.ts";
+import { hasChangedJudge } from "../../engine/verdict/stale-verdicts.ts";
+import { completeBatch } from "../../storage/sql/batches.ts";
+import { DatabaseJournal } from "../../storage/sql/journal.ts";
+import { restoredResultsOf } from "../../storage/sql/tables/results.ts";
+import { discardStaleResults } from "../../storage/sql/tables/stale-results.ts";
+import type { DefinitionLoader } from "../evaluations/load.ts";
+import type { ThreadContext } from "../threads/context.ts";
+import type { Batch } from "./layout.ts";
+import { type PlannedRun, planStoredRun } from "./plan.ts";
+import type { Run } from "./request.ts";
+
+const KEEP_PLAN_MS = 5000;
+
+/** Runs batches, in a thread. The first batch of a run also queues the others, and whichever ends last decides the run. */
+export class BatchRunner {
+  /** By run. A plan is kept briefly after a batch, so that a thread which takes the next one need not plan again. */
+  private readonly plans = new LRUCache<string, PlannedRun>({ ttl: KEEP_PLAN_MS, ttlAutopurge: true });
+
+  constructor(
+    private readonly context: ThreadContext,
+    private readonly definitions: DefinitionLoader,
+  ) {}
+
+  /** Returns the run's final record, unless other batches are unfinished or somebody else has ended the run. */
+  async runBatch({ run, batch }: { run: Run; batch: number }, signal: AbortSignal): Promise<RunRecord | undefined> {
+    const { db, main } = this.context;
+    let planned: PlannedRun;
+    try {
+      planned = await this.plan(run);
+    } catch (error) {
+      if (error instanceof ProofmarkError) return failedRun(run.evaluation, error, run.record);
+      throw error;
+    }
+    const { plan, batches, layout } = planned;
+    if (run.status === "queued") run = await main.startRun(run, layout);
+    if (run.status === "finished") return undefined;
+
+    await this.execute(run, plan, batches[batch] as Batch, signal);
+    const own = plan.gateway.provenance();
+    const provenances = batches.length === 1 ? [own] : await completeBatch(db, run.id, batch, own);
+    if (!provenances) {
+      this.plans.set(run.id, planned);
+      return undefined;
+    }
+    if (provenances.some(hasChangedJudge) && (await discardStaleResults(db, run.id))) {
+      // Another worker may have noticed the change, and then this one's cache still holds the old judge's verdicts.
+      const uncached = await planStoredRun({ ...this.context, cacheDir: undefined }, this.definitions, run);
+      for (const each of batches) await this.execute(run, uncached.plan, each, signal);
+    }
+    return this.decide(run, plan, provenances);
+  }
+
+  private async plan(run: Run): Promise<PlannedRun> {
+    const kept = this.plans.get(run.id);
+    this.plans.delete(run.id);
+    const planned = kept ?? (await planStoredRun(this.context, this.definitions, run));
+    if (run.status === "queued") return planned;
+    const [before, now] = [run.record.provenance, planned.layout.opened.provenance];
+    if (before.definitionHash === now.definitionHash && before.datasetHash === now.datasetHash) return planned;
+    const hint = "Give every process the same release and proofmark.yaml, and start a new run.";
+    throw new ProofmarkError("run_changed", "The subject, a check or the cases changed during the run", { hint });
+  }
+
+  private async execute(run: Run, plan: Plan, { first, cases }: Batch, signal: AbortSignal): Promise<void> {
+    const { db, main } = this.context;
+    const keys = cases
+      .flatMap(plan.jobsOf)
+      .map(({ testCase, entrant, trial }) => ({ id: testCase.id, candidate: entrant.name, trial }));
+    const stored = new DatabaseJournal(db, run.id, first, keys);
+    const journal: Journal = {
+      results: () => stored.results(),
+      find: (key) => stored.find(key),
+      append(result, costly) {
+        // A shutdown is not the run's failure, so the cases that it cuts short are left for the next worker.
+        if (result.error && signal.reason?.code === "shutting_down") throw signal.reason;
+        return stored.append(result, costly);
+      },
+    };
+    let stoppingOthers: Promise<void> | undefined;
+    try {
+      await execute(plan, {
+        journal,
+        signal,
+        cases: () => [cases],
+        onResult({ error }) {
+          if (!error || !kindOfError(error.code).stopsRun) return;
+          // If this fails, the other batches meet the same error by themselves.
+          stoppingOthers ??= main.stopRun(run.id, error).catch(() => {});
+        },
+      });
+    } finally {
+      await Promise.all([stored.flush(), stoppingOthers]);
+    }
+  }
+
+  /** Decides from what is stored, so it makes no difference who ran which case, or how often the run was resumed. */
+  private async decide(run: Run, plan: Plan, provenances: object[]): Promise<RunRecord> {
+    const tally = new RunTally(plan);
+    for await (const result of restoredResultsOf(this.context.db, run.id)) tally.add(result);
+    const record = tally.close(run.record, Date.now() - Date.parse(run.record.startedAt));
+    return { ...record, provenance: provenances.reduce(merge, record.provenance) as RunRecord["provenance"] };
+  }
+}
+
+/** Each worker knows only the prices and judges that it met itself, so their provenances are merged. */
+function merge(known: unknown, more: unknown): unknown {
+  if (Array.isArray(known) && Array.isArray(more)) return [...new Set([...known, ...more])].sort();
+  if (!isRecord(known) || !isRecord(more)) return known ?? more;
+  return {
+    ...known,
+    ...Object.fromEntries(Object.entries(more).map(([key, value]) => [key, merge(known[key], value)])),
+  };
+}

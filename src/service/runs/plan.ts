@@ -1,0 +1,68 @@
+import { ProofmarkError } from "../../core/errors.ts";
+import { hashOf } from "../../core/util/hash.ts";
+import type { Evaluation } from "../../engine/evaluation.ts";
+import { type Plan, planRun } from "../../engine/plan/plan.ts";
+import { failedRun, openRun } from "../../engine/run.ts";
+import { parseMetric } from "../../metrics/entry.ts";
+import { noRegression } from "../../metrics/regression.ts";
+import { getDefinition, type StoredDefinition } from "../../storage/sql/tables/definitions.ts";
+import { baselineReader, hasBaselineFile } from "../baselines/read.ts";
+import type { DefinitionLoader } from "../evaluations/load.ts";
+import { BACKGROUND_CONCURRENCY } from "../limits.ts";
+import { trafficDataset, withUnmaskedResults } from "../monitoring/window.ts";
+import type { ThreadContext } from "../threads/context.ts";
+import type { RunLayout } from "../threads/main-thread.ts";
+import { withDraft } from "./draft.ts";
+import { type Batch, batchSizeFor, countResults, cutIntoBatches } from "./layout.ts";
+import { isRunOf, type Run, SCHEDULE_TRIGGER, unfinishedError } from "./request.ts";
+
+export interface PlannedRun {
+  plan: Plan;
+  batches: Batch[];
+  layout: RunLayout;
+}
+
+/** Plans a stored run. Every process that does so gets the same cases in the same batches. */
+export async function planStoredRun(
+  context: Omit<ThreadContext, "cacheDir"> & { cacheDir?: string },
+  definitions: DefinitionLoader,
+  run: Run,
+): Promise<PlannedRun> {
+  const { db, shared, cacheDir } = context;
+  const definition = await getDefinition(db, run.evaluation, run.version);
+  if (!isRunOf(run, definition)) {
+    const reason = "The evaluation was deleted and uploaded again after the run was accepted";
+    throw new ProofmarkError("run_changed", reason, { hint: "Start a new run." });
+  }
+  const { draft, subject_version: version, without_baseline: withoutBaseline, baseline } = run.request;
+  const traffic = await trafficDataset(context, definitions, definition, run);
+  const published = withScheduledRegressionGate(await definitions.load(definition, traffic), definition, run);
+  const { concurrency } = published;
+  const plan = withUnmaskedResults(
+    await planRun(draft ? await withDraft(published, draft, version) : published, {
+      subjectVersion: draft ? undefined : version,
+      cacheDir,
+      concurrency: run.trigger === "gate" || !concurrency ? concurrency : Math.min(concurrency, BACKGROUND_CONCURRENCY),
+      withoutBaseline,
+      readBaseline: baselineReader(db, definition, baseline),
+    }),
+  );
+  const total = countResults(plan);
+  const batchSize = run.batch_size || batchSizeFor(plan, shared);
+  const record = await openRun(plan);
+  const requested = { definitionVersion: run.version, subjectVersion: version, draftHash: draft && hashOf(draft) };
+  const provenance = { ...record.provenance, ...requested };
+  const notes = draft ? [...record.notes, "The draft was run in place of the subject."] : record.notes;
+  const opened = failedRun(run.evaluation, unfinishedError(), { ...record, id: run.id, provenance, notes });
+  const batches = await cutIntoBatches(plan, batchSize);
+  return { plan, batches, layout: { opened, total, batchSize, batchCount: batches.length } };
+}
+
+/** A scheduled run is compared with the baseline, if there is one, even if the Definition has no regression gate. */
+function withScheduledRegressionGate(evaluation: Evaluation, definition: StoredDefinition, run: Run): Evaluation {
+  const hasBaseline = run.request.baseline !== undefined || hasBaselineFile(definition);
+  // Traffic has other cases in every window, so there is nothing to pair them with.
+  const canCompare = run.trigger === SCHEDULE_TRIGGER && hasBaseline && evaluation.subject.kind !== "traffic";
+  if (!canCompare || evaluation.metrics.some(({ kind }) => kind === "regression")) return evaluation;
+  return { ...evaluation, metrics: [...evaluation.metrics, parseMetric(noRegression())] };
+}
