@@ -124,7 +124,7 @@ export const explorationRoutes = createRouter()
     }),
     async (c) => {
       const row = await getExploration(c.var.service.db, c.req.param("id"));
-      const summary = summarize(explorationIn(row));
+      const summary = summarize(explorationIn(row), API_WORDING);
       return exactJson(c, { ...describeRow(row), ...summary, reasons: summary.reasons.map(withApiWording) }, 200);
     },
   )
@@ -136,7 +136,7 @@ export const explorationRoutes = createRouter()
       responses: { 200: raw("The report", "text/markdown") },
     }),
     async (c) => {
-      const summary = summarize(explorationIn(await getExploration(c.var.service.db, c.req.param("id"))));
+      const summary = summarize(explorationIn(await getExploration(c.var.service.db, c.req.param("id"))), API_WORDING);
       return c.body(renderMarkdown(summary, API_WORDING), 200, { "content-type": "text/markdown; charset=utf-8" });
     },
   )

@@ -1,5 +1,4 @@
-import type { Exploration } from "../../explore/exploration.ts";
-import { parseExploration, serializeExploration } from "../../explore/folder.ts";
+import { type Exploration, parseExploration, serializeExploration } from "../../explore/exploration.ts";
 import type { ExplorationRow } from "../../storage/sql/tables/explorations.ts";
 
 export function explorationIn({ id, record }: ExplorationRow): Exploration {

@@ -1,6 +1,6 @@
 import type { OpenAPIHono } from "@hono/zod-openapi";
 import type { MiddlewareHandler } from "hono";
-import { routePath } from "hono/route";
+import { matchedRoutes } from "hono/route";
 import { z } from "zod";
 import { ProofmarkError } from "../../core/errors.ts";
 import { VERSION } from "../../core/package.ts";
@@ -76,9 +76,9 @@ function logAndMeasure({ log, metrics }: Service): MiddlewareHandler<{ Variables
     c.res.headers.set("x-content-type-options", "nosniff");
     const ms = performance.now() - started;
     // The route's pattern is recorded, and never the URL, whose query can hold a search for a row's text.
-    const route = routePath(c);
+    const matched = matchedRoutes(c).find(({ method }) => method !== "ALL");
     const { status } = c.res;
-    const labels = route === "/*" ? { method: "*", route: "*", status } : { method: c.req.method, route, status };
+    const labels = { method: matched?.method ?? "*", route: matched?.path ?? "*", status };
     metrics.requestDuration.observe(labels, ms / 1000);
     const {
       error,

@@ -68,9 +68,7 @@ function checkInput({ query, body }: RouteConfig["request"] = {}): MiddlewareHan
       const parsed = parseJsonBody(await readBytes(c.req.raw, LIMITS.bodyBytes));
       validate(bodySchema, parsed, { label: "the body" });
       // Without this header, Hono's validator would refuse the body or take it for an empty one.
-      const { url, method, signal } = c.req.raw;
-      const headers = { ...c.req.header(), "content-type": "application/json" };
-      c.req.raw = new Request(url, { method, headers, signal });
+      c.req.raw.headers.set("content-type", "application/json");
       c.req.json = async <Body>() => parsed as Body;
     }
     await next();

@@ -1,6 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { isRecord } from "../../core/config/validate.ts";
 import { kindOfError, ProofmarkError } from "../../core/errors.ts";
+import type { Case } from "../../core/model/case.ts";
 import type { RunRecord } from "../../core/model/run.ts";
 import { execute } from "../../engine/execute/execute.ts";
 import type { Journal } from "../../engine/execute/journal.ts";
@@ -89,7 +90,7 @@ export class BatchRunner {
       await execute(plan, {
         journal,
         signal,
-        cases: () => [cases],
+        cases: () => oneByOne(cases),
         onResult({ error }) {
           if (!error || !kindOfError(error.code).stopsRun) return;
           // If this fails, the other batches meet the same error by themselves.
@@ -107,6 +108,17 @@ export class BatchRunner {
     for await (const result of restoredResultsOf(this.context.db, run.id)) tally.add(result);
     const record = tally.close(run.record, Date.now() - Date.parse(run.record.startedAt));
     return { ...record, provenance: provenances.reduce(merge, record.provenance) as RunRecord["provenance"] };
+  }
+}
+
+/**
+ * Gives the next case only once the checks of the last one have ended or are waiting for something. The engine would
+ * otherwise start many cases together, and slow checks in each would run back to back before a stop could take effect.
+ */
+async function* oneByOne(cases: Case[]): AsyncIterable<Case[]> {
+  for (const testCase of cases) {
+    yield [testCase];
+    await new Promise((resume) => process.nextTick(resume));
   }
 }
 
