@@ -28,3 +28,16 @@ test("the portable hashes equal Bun's on any text, with lone surrogates too", ()
   const text = fc.oneof(...[...units, fc.oneof(...units)].map((unit) => fc.string({ unit, size: "medium" })));
   fc.assert(fc.property(text, SEED, expectSameHashes), { seed: 15, numRuns: 5000 });
 });
+
+test.each([
+  ["Bun's", native],
+  ["the portable", portable],
+])("%s hashes are pinned, since baselines and case ids hold them", (_, { wyhash, xxHash32, xxHash64 }) => {
+  const hashes = (text) =>
+    [wyhash(text), xxHash32(text), xxHash64(text), xxHash64(text, 7n)].map((each) => each.toString(16));
+  expect(["", "abc", "Grüße 😀 \ud800 ".repeat(9)].map(hashes)).toEqual([
+    ["409638ee2bde459", "2cc5d05", "ef46db3751d8e999", "95f0626f6f0a4409"],
+    ["2a4f1d7cb516c72", "32d153ff", "44bc2cf5ad770999", "9e755206156676d7"],
+    ["93a35217a407c223", "f05c5370", "766365a594c85a83", "24c6c54d37b883e7"],
+  ]);
+});

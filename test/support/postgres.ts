@@ -27,6 +27,13 @@ export const DATABASES = noPostgres ? ["sqlite"] : ["sqlite", "postgres"];
 const NOBODY = 65534;
 const OWNER = process.getuid?.() === 0 ? { uid: NOBODY, gid: NOBODY } : {};
 
+/** Runs a client program such as `psql`, and gives what it printed. */
+export function runPostgresTool(name, args, input?) {
+  const { success, stdout, stderr } = Bun.spawnSync([join(PROGRAMS, name), ...args], { stdin: input });
+  if (!success) throw new Error(`${name} failed: ${stderr}`);
+  return stdout;
+}
+
 export function freePort() {
   const listener = Bun.listen({ hostname: "127.0.0.1", port: 0, socket: { data() {} } });
   const { port } = listener;

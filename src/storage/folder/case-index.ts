@@ -111,5 +111,3 @@ export function* readLines(file: string): Generator<Line> {
     closeSync(descriptor);
   }
 }
-
-export { PEEK_LENGTH as HEAD_LENGTH, peekSummary as headOf };

@@ -142,6 +142,6 @@ function fromRow<Request>(row: Row): RunRow<Request> {
 }
 
 /** A password such as `proofmark` can be part of a name and is masked there too, so the names come from their columns. */
-export function recordOf({ id, evaluation, record }: Pick<Row, "id" | "evaluation" | "record">): RunRecord {
+function recordOf({ id, evaluation, record }: Pick<Row, "id" | "evaluation" | "record">): RunRecord {
   return { ...parseRecord(record), id, suite: evaluation };
 }

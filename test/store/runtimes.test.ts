@@ -1,0 +1,84 @@
+import { describe, expect, test } from "bun:test";
+import { scriptedGateway } from "../support/gateway.ts";
+import { NODE, noNode } from "../support/node.ts";
+import { CLI, parseLines, project } from "../support/project.ts";
+import { jsonFixture } from "./first-release/read.ts";
+import { answer, FILES } from "./first-release/suites.ts";
+
+const BUN = process.execPath;
+const { runs, files: released } = jsonFixture("project");
+
+async function runOn(runtime, dir, args, env = {}) {
+  return parseLines((await dir.bun([CLI, "run", "--json", ...args], env, runtime)).stdout)[0];
+}
+
+const codesOf = ({ reasons }) => reasons.map(({ code }) => code);
+
+describe.skipIf(noNode)("on Bun and on Node.js", () => {
+  test.each(Object.keys(runs))("the baseline of %s is the same file but for its run's id", async (file) => {
+    using gateway = scriptedGateway(answer);
+    using dir = project(FILES, gateway.env);
+    const texts = [];
+    for (const runtime of [BUN, NODE]) {
+      expect(await dir.bun([CLI, "baseline", "accept", file], {}, runtime)).toMatchObject({ exitCode: 0 });
+      texts.push(dir.read(`${file.split(".")[0]}.baseline.json`).replace(/"run": ".*"/, ""));
+    }
+    expect(texts[1]).toBe(texts[0]);
+  });
+
+  test.each(
+    [
+      ["judged.yaml", BUN, NODE],
+      ["judged.yaml", NODE, BUN],
+      ["optimised.eval.ts", BUN, NODE],
+      ["optimised.eval.ts", NODE, BUN],
+    ].map(([file, first, second]) => [file, first === BUN ? "bun" : "node", first, second]),
+  )("a run of %s that began on %s resumes on the other", async (file, name, first, second) => {
+    using gateway = scriptedGateway(answer);
+    using dir = project({ ...FILES, ...released }, gateway.env);
+    const whole = await runOn(first, dir, [file]);
+    expect(Object.keys(whole.provenance).filter((key) => key === "bun" || key === "node")).toEqual([name]);
+    const [kept] = dir.read(`runs/${whole.id}/cases.jsonl`).split("\n");
+    const reasons = [{ code: "run_unfinished", message: "The run did not finish." }];
+    dir.write(`runs/${whole.id}/run.json`, JSON.stringify({ ...whole, reasons, candidates: [] }));
+    dir.write(`runs/${whole.id}/cases.jsonl`, `${kept}\n{"id":`);
+    const resumed = await runOn(second, dir, ["--resume", whole.id]);
+    expect(resumed).toMatchObject({ id: whole.id, classification: "pass" });
+    expect(resumed.candidates[0].cases).toEqual(whole.candidates[0].cases);
+    expect(dir.read(`runs/${whole.id}/cases.jsonl`)).toStartWith(kept);
+  });
+});
+
+describe.skipIf(noNode)("on Node.js, against the first release's baseline", () => {
+  test("an edit to a function whose old text can be reproduced is seen", async () => {
+    const file = "styles.eval.ts";
+    using dir = project({
+      ...FILES,
+      ...released,
+      [file]: FILES[file].replace("<= words", "< words").replace("> 0", ">= 0"),
+    });
+    const run = await runOn(NODE, dir, [file]);
+    expect(codesOf(run)).toEqual(["baseline_reduced"]);
+    expect(run.candidates[0].comparison.leftOut).toMatchObject({ evaluators: ["words"], edited: { ids: ["block"] } });
+  });
+
+  test("other functions are named as unverified, and their drops count but their gains do not", async () => {
+    using dir = project({ ...FILES, ...released });
+    const withWrong = (WRONG) => runOn(NODE, dir, ["optimised.eval.ts"], { WRONG });
+    const unchanged = await withWrong("0");
+    expect(unchanged.classification).toBe("pass");
+    expect(unchanged.candidates[0].scores.at(-1).comment).toEndWith("have changed: right, case own.");
+    expect(codesOf(await withWrong("0,1,2,3,4,5,6"))).toEqual(["baseline_drop"]);
+    expect(codesOf(await withWrong("1"))).toEqual(["baseline_reduced"]);
+  });
+
+  test("once the baseline is renewed, an edit to those is seen too", async () => {
+    const file = "optimised.eval.ts";
+    using dir = project({ ...FILES, ...released });
+    await dir.bun([CLI, "baseline", "accept", file], {}, NODE);
+    dir.write(file, FILES[file].replace('"answers"', '"says something"'));
+    expect((await runOn(NODE, dir, [file])).candidates[0].comparison.leftOut.edited.ids).toEqual(["own"]);
+    dir.write(file, FILES[file].replace('=== "right"', '!== ""'));
+    expect((await runOn(NODE, dir, [file])).classification).not.toBe("pass");
+  });
+});
