@@ -1,4 +1,4 @@
-import { chownSync, mkdtempSync, rmSync } from "node:fs";
+import { chownSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import pg from "pg";
@@ -7,7 +7,7 @@ import { absent } from "./shared.ts";
 /** Debian keeps the server's programs off the PATH. */
 function findPrograms() {
   const onPath = Bun.which("pg_ctl");
-  if (onPath) return dirname(onPath);
+  if (onPath) return dirname(realpathSync(onPath));
   try {
     return [...new Bun.Glob("*/bin/pg_ctl").scanSync({ cwd: "/usr/lib/postgresql", absolute: true })]
       .map(dirname)
