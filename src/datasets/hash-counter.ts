@@ -1,4 +1,4 @@
-/** A slot is the two halves of a hash, then its count. */
+/** A slot has three numbers: the two halves of a hash, and its count. */
 const SLOT = 3;
 const whole = new BigUint64Array(1);
 const halves = new Uint32Array(whole.buffer);

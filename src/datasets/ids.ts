@@ -20,7 +20,7 @@ export function idAssigner(): (testCase: Case) => void {
       sorted(user),
       files?.map((file) => file.hash),
     ];
-    // Not hashOf, which is several times slower: this runs for every row, in every pass.
+    // This runs for every row each time the dataset is read, and `hashOf` would be several times slower.
     const hash = xxHash64(JSON.stringify(asked));
     const repeat = seen.add(model === undefined && trial === undefined ? hash : xxHash64(`${trial} ${model}`, hash));
     const id = hash.toString(16).padStart(16, "0");
@@ -28,7 +28,7 @@ export function idAssigner(): (testCase: Case) => void {
   };
 }
 
-/** The order of columns and keys plays no part. */
+/** Sorts keys, so that reordering the columns does not change an id. */
 function sorted(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(sorted);
   if (typeof value === "bigint") return String(value);

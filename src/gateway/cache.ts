@@ -7,9 +7,14 @@ import { hideFromGit } from "../core/util/hide-from-git.ts";
 import { parseExactly, toJson } from "../core/util/long-integers.ts";
 import { redact } from "../core/util/redact.ts";
 
-/** The format is in the name, so that a release with another finds nothing rather than something wrong. */
+/**
+ * The name holds the version of the format, so a release with another format finds nothing rather than something wrong.
+ */
 const FILE = "answers-v3.sqlite";
-/** Its answers do not say which model gave them, so none can be trusted. They quote what was judged, so they are deleted. */
+/**
+ * An earlier release's cache. It does not record which model gave an answer, so it is useless, and it is deleted
+ * because it quotes what was judged.
+ */
 const EARLIER_FILE = "answers-v2.sqlite";
 
 /** Not every gateway tells when an alias moves to another model, so no answer is used for longer than this. */
@@ -23,7 +28,7 @@ export interface Sighting {
 
 /**
  * Judges' answers, by the hash of the request. A `judge` identifies a model's name at one gateway.
- * Processes share the file, and a killed one leaves it whole. Whatever goes wrong is a miss.
+ * Processes share the file, and a killed one leaves it whole. Any error counts as a cache miss.
  */
 export class AnswerCache {
   private database?: SqliteConnection;
@@ -58,7 +63,10 @@ export class AnswerCache {
     return this.use((database) => database.all<Sighting>(query, [judge])[0]);
   }
 
-  /** Notes the model that now answers as `judge`. If it was another before, the judge's answers are deleted with it. */
+  /**
+   * Notes the model that now answers as `judge`. If that was another model before, the judge's cached answers are
+   * deleted.
+   */
   saveSighting(judge: string, model: string): void {
     const moved = "DELETE FROM answers WHERE judge = (SELECT judge FROM judges WHERE judge = ? AND model != ?)";
     this.use((database) => {
@@ -71,7 +79,7 @@ export class AnswerCache {
     this.use((database) => database.run("DELETE FROM answers WHERE judge = ?", [judge]));
   }
 
-  /** Deletes some of the answers that were written before `time`. False when there was none. */
+  /** Deletes some of the answers that were written before `time`. It returns false if there were none. */
   deleteSome(time: number): boolean {
     this.deleteFile(EARLIER_FILE);
     if (!this.exists) return false;
@@ -103,7 +111,7 @@ export class AnswerCache {
     mkdirSync(this.folder, { recursive: true });
     hideFromGit(this.folder);
     const database = connect(join(this.folder, FILE));
-    // Nothing is synced: a power cut costs at worst the cache.
+    // Writes are not synced to disk, because a power cut can at worst lose the cache.
     database.exec(
       "PRAGMA busy_timeout = 200; PRAGMA synchronous = OFF; PRAGMA secure_delete = ON; PRAGMA journal_mode = WAL",
     );

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { join } from "node:path";
 import { createBackup, restoreBackup } from "../../src/storage/sql/backup.ts";
-import { MIGRATIONS } from "../../src/storage/sql/migrations/index.ts";
+import { MIGRATIONS } from "../../src/storage/sql/migrate.ts";
 import { openDatabase } from "../../src/storage/sql/open.ts";
 import { DATABASES, startPostgres } from "../support/postgres.ts";
 import { project } from "../support/project.ts";

@@ -2,7 +2,9 @@ import escapeRegExp from "escape-string-regexp";
 import { asText } from "./case.ts";
 import type { CaseResult } from "./result.ts";
 
-/** Selects results in the same way for the API, the viewer, the dashboard and the report. Every given field must match. */
+/**
+ * Selects results in the same way for the API, the viewer, the dashboard and the report. Every given field must match.
+ */
 export interface ResultFilter {
   /** The result has one of these statuses. */
   status?: readonly CaseResult["status"][];

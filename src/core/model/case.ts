@@ -15,7 +15,7 @@ export interface SimulatedUser {
   goal: string;
   persona?: string;
   maxTurns: number;
-  /** Plays the user; the judge model when absent. */
+  /** The model that plays the user. The default is the judge model. */
   model?: string;
 }
 
@@ -24,7 +24,7 @@ export interface Attachment {
   name: string;
   mediaType: string;
   content: FileContent;
-  /** Of the content, which counts in the case's identity. */
+  /** A hash of the content, which is part of the case's identity. */
   hash: string;
 }
 
@@ -35,7 +35,9 @@ export interface Case {
   input: string;
   /** The input as an eval file wrote it, if that is not text. `input` then holds its JSON. It is never hashed. */
   inputValue?: unknown;
-  /** The row has no message: it can be scored from its output, or asked through a template that reads its vars. */
+  /**
+   * The row has no message. Its recorded output can still be scored, and a template can build a message from its vars.
+   */
   noInput?: true;
   /** Text, or a JSON value for checks on structure. */
   expected?: unknown;

@@ -3,7 +3,7 @@ import type { CaseList, Comparison } from "./schemas/comparison.ts";
 
 export type { CaseList, Comparison, Difference, EarlyStopRecord, LeftOut, Stability } from "./schemas/comparison.ts";
 
-/** A difference is called real when chance would give it less often than this. */
+/** A difference is significant if chance would give it less often than this. */
 const SIGNIFICANCE = 0.05;
 
 export function isReal({ adjustedPValue }: Pick<Comparison, "adjustedPValue">): boolean {

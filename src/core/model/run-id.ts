@@ -1,4 +1,4 @@
-/** Sorts by time, and is safe as a folder name and in a URL. */
+/** A new id, which sorts by time and is safe as a folder name and in a URL. */
 export function newRunId(suite: string, now = new Date()): string {
   const time = now
     .toISOString()
@@ -12,7 +12,7 @@ export function slugOf(suite: string): string {
   return suite.replace(/[^\w-]+/g, "-").slice(0, 40);
 }
 
-/** `undefined` for a name that is no run id. */
+/** The slug in a run's id, or `undefined` if the text is not a run's id. */
 export function slugInRunId(id: string): string | undefined {
   return /^\d{8}-\d{9}-(.*)-[\da-f]{4}$/.exec(id)?.[1];
 }

@@ -13,7 +13,10 @@ export const EXIT_CODES: Record<Classification, number> = {
 
 const WORST_FIRST: Classification[] = ["regression", "config_error", "harness_error", "inconclusive", "pass"];
 
-/** The classification of several candidates or suites together. If there are none, nothing was checked, so it is no pass. */
+/**
+ * The classification of several candidates or suites together. If there are none, nothing was checked, so it is no
+ * pass.
+ */
 export function worstOf(classifications: Classification[]): Classification {
   return WORST_FIRST.find((each) => classifications.includes(each)) ?? "config_error";
 }

@@ -1,7 +1,7 @@
 import type { Score } from "./score.ts";
 
-// Two facts about a score are stored inside its text, and results of earlier releases hold them in no other way.
-// These markers are therefore part of the stored format: writers and readers take them from here, and they must not change.
+// Two facts about a score are stored inside its text, and results of earlier releases hold them in no other way. These
+// markers are therefore part of the stored format: writers and readers take them from here, and they must not change.
 
 /** Ends the line of a comment that is followed by a diff, whose lines start with "-", "+" or a space. */
 export const DIFF_MARKER = "(- expected, + actual)";

@@ -20,7 +20,9 @@ export function addSpend(total: Spend, more: Spend): void {
   total.eur = total.eur === null || more.eur === null ? null : total.eur + more.eur;
 }
 
-/** Goes with every model call, so that the run can cancel it, cap it and know who spent what. */
+/**
+ * Is passed with every model call, so that the run can cancel it, keep it within the budget and record what it cost.
+ */
 export interface Call {
   signal: AbortSignal;
   /** Called just before each request is sent; throws when the budget is spent. */

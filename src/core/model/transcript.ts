@@ -6,7 +6,7 @@ export function textTranscript(finalText: string): Transcript {
   return { finalText, toolCalls: [], completed: true, error: null };
 }
 
-/** It carries an error that is not the subject's own failure. */
+/** Whether the transcript has an error that comes from the infrastructure, and is not the subject's own failure. */
 export function isOutage({ error, retryable }: Transcript): boolean {
   return error !== null && retryable !== false;
 }

@@ -1,9 +1,12 @@
-/** An error's stack is only worked out when it is read, which is seldom. */
-const handovers = new WeakMap<object, Error>();
+/** An Error is cheap to keep, because its stack is formatted only when it is read. */
+const creationStacks = new WeakMap<object, Error>();
 
-/** Remembers the calls that led to a function being handed over, which tell `shorterThan(5)` from `shorterThan(9)`. */
+/**
+ * Remembers the call stack at the moment that a function is passed to Proofmark. It is what tells `shorterThan(5)` from
+ * `shorterThan(9)`.
+ */
 export function noteCallStack(value: unknown): void {
-  if (typeof value === "function" && !handovers.has(value)) handovers.set(value, new Error());
+  if (typeof value === "function" && !creationStacks.has(value)) creationStacks.set(value, new Error());
 }
 
 /** A place in a file. Lines and columns count from 1. */
@@ -14,8 +17,11 @@ export interface Frame {
   column: number;
 }
 
-/** The calls that led to the function being handed over, the innermost first. Runtimes differ in the awaits that they list, so those are left out. */
+/**
+ * The stack that `noteCallStack` saw, innermost call first. Async frames are left out, because runtimes differ in them.
+ */
 export function callStackOf(code: object): Frame[] {
-  const places = handovers.get(code)?.stack?.matchAll(/^\s*at (?!async )(?:[^(/\n]*? \()?(.+):(\d+):(\d+)\)?$/gm) ?? [];
+  const places =
+    creationStacks.get(code)?.stack?.matchAll(/^\s*at (?!async )(?:[^(/\n]*? \()?(.+):(\d+):(\d+)\)?$/gm) ?? [];
   return [...places].map(([, file = "", line, column]) => ({ file, line: Number(line), column: Number(column) }));
 }

@@ -1,5 +1,6 @@
 // One function often serves many cases, each with values of its own from a table or from a call of a factory.
-// A case's hash should cover its own values alone, and these are told by the case's id and input beside them.
+// A case's hash should cover its own values alone, and those are recognised by the case's id or input written
+// beside them.
 import { ancestorOf, descendantsOf, keyOf, memoized, type Node, textOf } from "./syntax.ts";
 
 /** A case's id, its input and the inputs of its turns. */
@@ -35,9 +36,9 @@ const checksByText = memoized((tree) =>
 );
 
 /** Finds, among the entries of a table or the calls of a factory, those that a case was made from. */
-export class Entries {
+export class EntryIndex {
   private readonly byText = new Map<string, Node[]>();
-  /** Each text under the one of its words that the fewest texts have, so that a large table is searched quickly. */
+  /** Each text is filed under its rarest word, so that a large table is searched quickly. */
   private readonly byRarestWord: Map<string | undefined, string[]>;
 
   constructor(entries: Node[]) {
@@ -57,7 +58,7 @@ export class Entries {
     this.byRarestWord = Map.groupBy(this.byText.keys(), (text) => wordsOf(text).sort(byCount)[0]);
   }
 
-  /** Those that hold the most of the case's texts, whole or else in part. Empty when none holds any. */
+  /** The entries that hold the most of the case's texts. Parts of texts count only if no entry holds a whole one. */
   matching(texts: CaseTexts): Node[] {
     const whole = texts.filter((text) => this.byText.has(text));
     const lengths = new Map<Node, number>();

@@ -1,7 +1,7 @@
 import { declarationOf, isVariable } from "./scope.ts";
 import { keyOf, type Node } from "./syntax.ts";
 
-/** The types are those of arithmetic, but `+` joins strings just as well. */
+/** They are typed for numbers, but `+` is also applied to strings. */
 const OPERATORS: Record<string, (a: number, b: number) => unknown> = {
   "+": (a, b) => a + b,
   "-": (a, b) => a - b,

@@ -2,14 +2,14 @@ import { realpathSync } from "node:fs";
 import { LOADED_MODULES } from "./function-hash.ts";
 import { LocalFiles } from "./local-files.ts";
 import { Modules } from "./modules.ts";
-import { Trace } from "./trace.ts";
+import { DependencyTrace } from "./trace.ts";
 
-/** Of one export of a module that this process has loaded, and of what that export reaches. */
+/** A hash of one export of a module that this process has loaded, and of what that export reaches. */
 export function hashOfExport(path: string, name: string): string {
-  return new Trace(LOADED_MODULES).followFile(realpathSync(path), [name]).hash();
+  return new DependencyTrace(LOADED_MODULES).followFile(realpathSync(path), [name]).hash();
 }
 
-/** Of a script as it is on disk now, and of what it takes from local files. */
+/** A hash of a script as it is on disk now, and of what it takes from local files. */
 export function hashOfScript(path: string): string {
-  return new Trace(new Modules(new LocalFiles())).followFile(realpathSync(path), []).hash();
+  return new DependencyTrace(new Modules(new LocalFiles())).followFile(realpathSync(path), []).hash();
 }

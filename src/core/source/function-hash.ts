@@ -1,48 +1,53 @@
+/**
+ * Hashes a user's function by its source, so that a baseline can tell when a check has changed. There are two steps:
+ * `locate.ts` finds where the function is written, and `trace.ts` gathers the code and the values that it depends on.
+ * The hash is the same on every runtime. Baselines store it, so it must not change.
+ */
 import { fileURLToPath } from "node:url";
 import { hashOf } from "../util/hash.ts";
 import { textUnderBun } from "./bun-text/print.ts";
 import { callStackOf, type Frame } from "./call-stack.ts";
-import { type CaseTexts, checksOfCase, Entries, isInOtherCase } from "./case-match.ts";
+import { type CaseTexts, checksOfCase, EntryIndex, isInOtherCase } from "./case-match.ts";
 import { isFile, isLocal, LOADED_FILES } from "./local-files.ts";
-import { Locator } from "./locate.ts";
+import { FunctionFinder } from "./locate.ts";
 import { Modules } from "./modules.ts";
 import { descendantsOf, hashOfNode, isCall, isFunction, memoized, type Node } from "./syntax.ts";
-import { type Choices, Trace } from "./trace.ts";
-import { Uses } from "./uses.ts";
+import { DependencyTrace, type ValueChoices } from "./trace.ts";
+import { UseFinder } from "./uses.ts";
 
 export const LOADED_MODULES = new Modules(LOADED_FILES);
 
 /** What is known of an eval file and the local files that it imports. */
-interface Program {
+interface EvalFileSource {
   path: string;
   /** Absent when the eval file cannot be parsed. */
   tree: Node | undefined;
-  locator: Locator;
-  uses: Uses;
-  /** The calls of a factory, to be searched for a case's texts. */
-  callsOf(maker: Node): Entries;
+  finder: FunctionFinder;
+  uses: UseFinder;
+  /** The calls of a function that makes checks, indexed by the texts in their arguments. */
+  callsOf(factory: Node): EntryIndex;
 }
 
-const programs = new Map<string, Program>();
+const sourcesByFile = new Map<string, EvalFileSource>();
 
-function programOf(evalFile: string): Program {
-  const program = programs.get(evalFile) ?? readProgram(LOADED_FILES.withImports(evalFile));
-  programs.set(evalFile, program);
+function sourceOf(evalFile: string): EvalFileSource {
+  const program = sourcesByFile.get(evalFile) ?? readSource(LOADED_FILES.withImports(evalFile));
+  sourcesByFile.set(evalFile, program);
   return program;
 }
 
-function readProgram(paths: string[]): Program {
+function readSource(paths: string[]): EvalFileSource {
   const path = paths[0] as string;
-  const uses = new Uses(LOADED_MODULES, paths);
-  const callsOf = memoized((maker) => {
-    const called = [...uses.of(maker)].filter((use) => callOf(use).callee === use);
-    return new Entries(called.map(callOf));
+  const uses = new UseFinder(LOADED_MODULES, paths);
+  const callsOf = memoized((factory) => {
+    const called = [...uses.of(factory)].filter((use) => callOf(use).callee === use);
+    return new EntryIndex(called.map(callOf));
   });
-  return { path, tree: LOADED_MODULES.treeOf(path), locator: new Locator(LOADED_MODULES, paths), uses, callsOf };
+  return { path, tree: LOADED_MODULES.treeOf(path), finder: new FunctionFinder(LOADED_MODULES, paths), uses, callsOf };
 }
 
 const callOf = (use: Node): Node => use.parent as Node;
-const entriesIn = memoized((table) => new Entries(table.children.filter(({ type }) => type !== "SpreadElement")));
+const entriesIn = memoized((table) => new EntryIndex(table.children.filter(({ type }) => type !== "SpreadElement")));
 
 /**
  * A hash of a function's source, and of the declarations, imports and arguments that it reaches. `texts` are those of
@@ -50,8 +55,9 @@ const entriesIn = memoized((table) => new Entries(table.children.filter(({ type 
  */
 export function hashOfFunction(code: CallableFunction, evalFile: string, texts?: CaseTexts): string {
   const { program, closure, search, sources } = locate(code, evalFile, texts);
-  const trace = new Trace(LOADED_MODULES, closure);
-  // A bound function, or one from a package, is known by the call that handed it over.
+  const trace = new DependencyTrace(LOADED_MODULES, closure);
+  // A bound function, or one from a package, has no source here. The call that passed it to Proofmark is hashed
+  // instead.
   const nodes = sources.length > 0 ? sources : closure.calls().slice(0, 1);
   for (const node of nodes) trace.include(node);
   if (nodes.length > 0) return trace.hash();
@@ -71,27 +77,30 @@ export function textOfFunctionUnderBun(
 
 /** Finds where a function is written. There are several `sources` if the same code is written in several places. */
 function locate(code: CallableFunction, evalFile: string, texts?: CaseTexts) {
-  const program = programOf(evalFile);
-  const closure = new Closure(code, program, texts);
-  const search = program.locator.search(Function.prototype.toString.call(code));
+  const program = sourceOf(evalFile);
+  const closure = new ClosureValues(code, program, texts);
+  const search = program.finder.search(Function.prototype.toString.call(code));
   const sources = search ? closure.choose(search.candidates, (candidates) => search.best(candidates)) : [];
   return { program, closure, search, sources };
 }
 
-/** Chooses the values that one function closed over, as far as its call stack and its case tell. In doubt, all count. */
-class Closure implements Choices {
+/**
+ * Works out which values a function closed over, from its call stack and its case. If that is unclear, all of them
+ * count.
+ */
+class ClosureValues implements ValueChoices {
   private knownCalls: Node[] | undefined;
 
   constructor(
     private readonly code: object,
-    private readonly program: Program,
+    private readonly program: EvalFileSource,
     private readonly texts?: CaseTexts,
   ) {}
 
-  usesOf(maker: Node): Node[] {
-    const uses = this.choose([this.program.uses.of(maker)]);
+  usesOf(factory: Node): Node[] {
+    const uses = this.choose([this.program.uses.of(factory)]);
     if (uses.length < 2 || !this.texts) return uses;
-    const ownCalls = this.program.callsOf(maker).matching(this.texts);
+    const ownCalls = this.program.callsOf(factory).matching(this.texts);
     const own = uses.filter((use) => ownCalls.includes(callOf(use)));
     return own.length > 0 ? own : uses;
   }
@@ -101,8 +110,9 @@ class Closure implements Choices {
   }
 
   /**
-   * Picks among the options that the call stack leads to, or else the checks that are written in the case, or else
-   * among all. What is written in another case is no option.
+   * Applies `pick` to the most likely options. Those are the ones that the call stack leads to. Failing that, they are
+   * the ones that the case's own checks lead to, and failing that, all. Code that is written in another case is left
+   * out.
    */
   choose(options: ReadonlySet<Node>[], pick = (nodes: Node[]): Node[] => nodes): Node[] {
     const { texts, program } = this;
@@ -120,7 +130,10 @@ class Closure implements Choices {
     return picked.length > 0 ? picked : pick(all());
   }
 
-  /** A tail call is left out, since it is on the stack under Node.js and not under Bun. */
+  /**
+   * The calls in the user's files that led to the function. Tail calls are left out, because Bun drops them from the
+   * stack.
+   */
   calls(): Node[] {
     this.knownCalls ??= callStackOf(this.code)
       .flatMap((frame) => callAt(frame) ?? [])
@@ -131,7 +144,8 @@ class Closure implements Choices {
 
 /** Every node of an expression, and of the declarations that it reaches. */
 const reachOf = memoized(
-  (start) => new Set([...new Trace(LOADED_MODULES).include(start).nodes].flatMap((node) => descendantsOf(node))),
+  (start) =>
+    new Set([...new DependencyTrace(LOADED_MODULES).include(start).nodes].flatMap((node) => descendantsOf(node))),
 );
 
 function callAt({ file, line, column }: Frame): Node | undefined {

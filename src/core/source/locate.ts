@@ -5,19 +5,28 @@ import { isScript } from "./local-files.ts";
 import type { Modules } from "./modules.ts";
 import { descendantsOf, hashOfNode, isFunction, memoized, type Node, parseValue } from "./syntax.ts";
 
-/** A transpiler renames, folds and reorders a little. Less alike than this is another function. */
+/**
+ * A transpiler renames, folds and reorders a little. A function that is less similar than this is not the one that is
+ * sought.
+ */
 const MIN_SIMILARITY = 0.5;
 
-/** A file is parsed only if it has this share of the function's words that the best file has. */
+/**
+ * Parsing is slow, so a file is skipped unless it has this share of the function's names that the best-matching file
+ * has.
+ */
 const MIN_WORD_SHARE = 0.7;
 
-/** Under Vitest, an imported `name` is rewritten to `__vi_import_0__.name`, and to `(0, __vi_import_0__.name)` in a call. */
+/**
+ * Under Vitest, an imported `name` is rewritten to `__vi_import_0__.name`, and to `(0, __vi_import_0__.name)` in a
+ * call.
+ */
 const VITE_IMPORT = /\(0,\s*__vi\w*_import_\d+__\.([\w$]+)\)|__vi\w*_import_\d+__\.([\w$]+)/g;
 
 /** Finds a function's source among some files. */
-export class Locator {
+export class FunctionFinder {
   private readonly words = new Map<string, Set<string>>();
-  private readonly searches = new Map<string, Search | undefined>();
+  private readonly searches = new Map<string, FunctionSearch | undefined>();
 
   constructor(
     private readonly modules: Modules,
@@ -25,11 +34,11 @@ export class Locator {
   ) {}
 
   /** `undefined` for a native or bound function, which has no text. */
-  search(text: string): Search | undefined {
+  search(text: string): FunctionSearch | undefined {
     if (!this.searches.has(text)) {
       const wanted = parseFunction(text.replace(VITE_IMPORT, "$1$2"));
       const trees = wanted && this.likelyFiles(wanted).flatMap((path) => this.modules.treeOf(path) ?? []);
-      this.searches.set(text, wanted && trees && new Search(wanted, trees));
+      this.searches.set(text, wanted && trees && new FunctionSearch(wanted, trees));
     }
     return this.searches.get(text);
   }
@@ -53,8 +62,10 @@ export class Locator {
 }
 
 /** The search for one transpiled function. */
-class Search {
-  /** Those that the transpiler could have left as they are; if there is none, the functions of each file. */
+class FunctionSearch {
+  /**
+   * The functions with exactly the same syntax. If there is none, these are all functions, in one set for each file.
+   */
   readonly candidates: ReadonlySet<Node>[];
   private readonly isExact: boolean;
 
@@ -70,20 +81,20 @@ class Search {
   /** The candidates that are most like the function, if any is like it. */
   best(candidates: Node[]): Node[] {
     if (this.isExact) return candidates;
-    const [terms] = readingsOf(this.wanted);
-    const scores = candidates.map((node) => Math.max(...readingsOf(node).map((each) => similarityOf(terms, each))));
+    const [terms] = termVariantsOf(this.wanted);
+    const scores = candidates.map((node) => Math.max(...termVariantsOf(node).map((each) => similarityOf(terms, each))));
     const highest = scores.reduce((most, score) => Math.max(most, score), MIN_SIMILARITY);
     return candidates.filter((_, index) => scores[index] === highest);
   }
 }
 
-/** A method's text is no expression by itself. */
+/** A method's text is not a valid expression, so it is parsed inside an object. */
 function parseFunction(text: string): Node | undefined {
   const expression = parseValue(text);
   return expression && isFunction(expression) ? expression : parseValue(`{${text}}`)?.children[0]?.value;
 }
 
-/** Leaves out the name, which a transpiler may add or change. */
+/** A hash of a function's syntax without its name, which a transpiler may add or change. */
 const shapeOf = (node: Node): string => [...node.params, node.body].map(hashOfNode).join();
 
 const functionsIn = memoized((tree) => new Set(descendantsOf(tree).filter(isFunction)));
@@ -98,8 +109,11 @@ function termsOf(node: Node, inlined: boolean): Terms {
   return { counts, total: terms.length };
 }
 
-/** As written, and with the values of constants in place of their names. */
-const readingsOf = memoized((node) => [termsOf(node, false), termsOf(node, true)] as const);
+/**
+ * A function's terms as it is written, and with the values of constants in place of their names, as a transpiler may
+ * put them.
+ */
+const termVariantsOf = memoized((node) => [termsOf(node, false), termsOf(node, true)] as const);
 
 function wordsOf(node: Node, inlined: boolean): string[] {
   const constant = constantOf(node, inlined);

@@ -2,14 +2,14 @@ import { importOf } from "./modules.ts";
 import { declarationOf, isVariable } from "./scope.ts";
 import { ancestorOf, descendantsOf, isCall, isFunction, isWithin, keyOf, memoized, type Node } from "./syntax.ts";
 
-/** A step into some entry of a list or table, as a loop takes it. */
+/** In a path, this stands for whichever entry of an array or object a loop is at. */
 export const ENTRY = Symbol("entry");
 
 /** The part of a value that is read: `["limits", "max"]` for `config.limits.max`. */
-export type Path = readonly (string | typeof ENTRY)[];
+export type PropertyPath = readonly (string | typeof ENTRY)[];
 
 /** `table[index]`, with the variable of a loop as its index, reads that loop's entry. */
-export function stepOf(member: Node): Path[number] | undefined {
+export function stepOf(member: Node): PropertyPath[number] | undefined {
   const index = member.property.type === "Identifier" && member.computed ? declarationOf(member.property) : undefined;
   const isOfLoop = index?.parent?.parent?.parent?.type.startsWith("For") || isCallback(index?.parent);
   return isOfLoop ? ENTRY : keyOf(member);

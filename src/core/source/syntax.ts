@@ -110,7 +110,10 @@ export function memoized<Value>(compute: (node: Node) => Value): (node: Node) =>
   };
 }
 
-/** The same whatever the comments, layout, quotes and type annotations. Baselines store it, so it must not change. */
+/**
+ * A hash of a node that ignores comments, layout, quotes and type annotations. Baselines store it, so it must not
+ * change.
+ */
 export const hashOfNode = memoized((node) => hashOfJson(JSON.stringify(outlineOf(node))));
 
 function outlineOf(node: Node | null): unknown {

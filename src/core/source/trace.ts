@@ -1,9 +1,9 @@
 import { hashOf } from "../util/hash.ts";
-import { changesTo } from "./changes.ts";
+import { startsEmpty } from "./call-logs.ts";
 import { filesReadIn, jsonReadBy } from "./data-files.ts";
 import { type Import, importOf, type Modules } from "./modules.ts";
-import { ENTRY, ownerOfThis, type Path, readsOf, stepOf } from "./reads.ts";
-import { hasEmptyRecord } from "./records.ts";
+import { mutationsOf } from "./mutations.ts";
+import { ENTRY, ownerOfThis, type PropertyPath, readsOf, stepOf } from "./reads.ts";
 import { declarationOf } from "./scope.ts";
 import { hashOfNode, isCall, isFunction, keyOf, type Node, textOf } from "./syntax.ts";
 
@@ -14,10 +14,10 @@ const MAX_PATH_LENGTH = 8;
 const SELECTORS = /^(?:filter|slice|sort|toSorted|reverse|toReversed|values|concat)$/;
 
 /** Tells a trace which of several possible values a function was made with. */
-export interface Choices {
+export interface ValueChoices {
   /** Where a function is called or passed on. */
-  usesOf(maker: Node): Node[];
-  /** Empty when that cannot be told. */
+  usesOf(factory: Node): Node[];
+  /** The entries of an array or object that the case was made from. There are none if that cannot be told. */
   entriesOf(table: Node): Node[];
 }
 
@@ -25,28 +25,31 @@ export interface Choices {
  * Gathers the code and the values that some code depends on, and nothing else of its files. Each part is labelled with
  * the name under which it is read, so that two constants cannot swap their values unnoticed.
  */
-export class Trace {
+export class DependencyTrace {
   readonly nodes = new Set<Node>();
   private readonly parts = new Set<string>();
   private readonly visited = new Map<Node, Set<string>>();
   private readonly dataFiles = new Set<string>();
   private readsTable = false;
-  /** It has come upon the case's own entry in some table. */
+  /** Whether the trace has reached the case's own entry in some table. */
   private foundEntry = false;
 
-  /** A trace that `isTrial` only finds out whether a way leads to the case's own entry. */
+  /**
+   * A probe is not hashed. It only finds out whether some route to a value leads to the case's own entry in a table.
+   */
   constructor(
     private readonly modules: Modules,
-    private readonly choices?: Choices,
-    private readonly isTrial = false,
+    private readonly choices?: ValueChoices,
+    private readonly isProbe = false,
   ) {}
 
   hash(): string {
-    // Where a table is read, a file is likely to hold all the cases, and one more must not change the others.
+    // If the code loops over a table, a data file probably holds all the cases. It is left out then, so that adding a
+    // case does not change the hashes of the others.
     return hashOf([...this.parts, ...(this.readsTable ? [] : this.dataFiles)].sort());
   }
 
-  /** Takes in the whole node, and follows what it reads from outside. */
+  /** Adds the whole node to the trace, and follows what it reads from outside itself. */
   include(node: Node, label = ""): this {
     this.parts.add(`${label} ${hashOfNode(node)}`);
     if (this.nodes.has(node)) return this;
@@ -57,7 +60,7 @@ export class Trace {
   }
 
   /** Follows an export of a file, or with an empty path the whole file. */
-  followFile(file: string, path: Path, label = ""): this {
+  followFile(file: string, path: PropertyPath, label = ""): this {
     const [name, ...rest] = path;
     const exported = typeof name === "string" ? this.modules.exportOf(file, name) : undefined;
     const tree = this.modules.treeOf(file);
@@ -67,7 +70,7 @@ export class Trace {
     return this;
   }
 
-  private follow(node: Node, path: Path, label: string): void {
+  private follow(node: Node, path: PropertyPath, label: string): void {
     const key = `${label} ${path.map(String).join(".")}`;
     const keys = this.visited.get(node) ?? new Set();
     if (keys.has(key)) return;
@@ -77,8 +80,8 @@ export class Trace {
     else if (!this.followInto(node, path, label)) this.include(node, label);
   }
 
-  /** False when no smaller part of the node holds what the path reads. */
-  private followInto(node: Node, path: Path, label: string): boolean {
+  /** Follows only the part of the node that the path reads. It returns false if there is no such part. */
+  private followInto(node: Node, path: PropertyPath, label: string): boolean {
     const imported = importOf(node);
     if (imported) return this.followImport(imported, path, label);
     switch (node.type) {
@@ -96,36 +99,36 @@ export class Trace {
       case "ArrayExpression":
         return path[0] === ENTRY ? this.followEntries(node, path, label) : this.followProperty(node, path, label);
       case "NewExpression":
-        return this.isRecord(node, path);
+        return this.isEmptyLog(node, path);
       case "CallExpression":
-        return this.isRecord(node, path) || this.followCall(node, path, label);
+        return this.isEmptyLog(node, path) || this.followCall(node, path, label);
       default:
         return false;
     }
   }
 
-  private isRecord(creation: Node, [key]: Path): boolean {
-    return typeof key === "string" && hasEmptyRecord(creation, key, this.modules);
+  private isEmptyLog(creation: Node, [key]: PropertyPath): boolean {
+    return typeof key === "string" && startsEmpty(creation, key, this.modules);
   }
 
-  private followAll(nodes: Node[], path: Path, label: string): true {
+  private followAll(nodes: Node[], path: PropertyPath, label: string): true {
     for (const node of nodes) this.follow(node, path, label);
     return true;
   }
 
-  /** Of several ways to a value, follows those that lead to the case's own entry in a table, or else all. */
-  private followLikeliest(ways: Node[], follow: (trace: Trace, way: Node) => void): true {
-    const findsEntry = (way: Node): boolean => {
-      const trial = new Trace(this.modules, this.choices, true);
-      follow(trial, way);
-      return trial.foundEntry;
+  /** Of several routes to a value, follows those that lead to the case's own entry in a table, or else all. */
+  private followMostLikely(routes: Node[], follow: (trace: DependencyTrace, route: Node) => void): true {
+    const findsEntry = (route: Node): boolean => {
+      const probe = new DependencyTrace(this.modules, this.choices, true);
+      follow(probe, route);
+      return probe.foundEntry;
     };
-    const likeliest = ways.length > 1 && this.choices && !this.isTrial ? ways.filter(findsEntry) : [];
-    for (const way of likeliest.length > 0 ? likeliest : ways) follow(this, way);
+    const mostLikely = routes.length > 1 && this.choices && !this.isProbe ? routes.filter(findsEntry) : [];
+    for (const route of mostLikely.length > 0 ? mostLikely : routes) follow(this, route);
     return true;
   }
 
-  private followImport({ source, name }: Import, path: Path, label: string): true {
+  private followImport({ source, name }: Import, path: PropertyPath, label: string): true {
     const file = this.modules.fileNamedBy(source);
     const inModule = name === undefined ? path : [name, ...path];
     if (file) this.followFile(file, inModule, label);
@@ -133,21 +136,21 @@ export class Trace {
     return true;
   }
 
-  private followVariable(identifier: Node, path: Path, label: string): true {
+  private followVariable(identifier: Node, path: PropertyPath, label: string): true {
     const declaration = declarationOf(identifier);
     if (!declaration) {
       this.parts.add(`${label} ${[identifier.name, ...path].map(String).join(".")}`);
       return true;
     }
     if (declaration !== identifier) return this.followAll([declaration], path, label);
-    for (const { statement, key } of changesTo(declaration)) {
+    for (const { statement, key } of mutationsOf(declaration)) {
       if (key === undefined || typeof path[0] !== "string" || key === path[0]) this.include(statement, label);
     }
     return this.followPattern(declaration, path, label);
   }
 
   /** Climbs from a declared name, through any destructuring, to what gives it its value. */
-  private followPattern(node: Node, path: Path, label: string): true {
+  private followPattern(node: Node, path: PropertyPath, label: string): true {
     const parent = node.parent as Node;
     const loop = parent.parent?.parent;
     switch (parent.type) {
@@ -175,14 +178,14 @@ export class Trace {
   }
 
   /** A parameter of a function around the traced code has the values that this function is called with. */
-  private followParameter(maker: Node, parameter: Node, path: Path, label: string): void {
-    const uses = this.choices?.usesOf(maker) ?? [];
-    this.followLikeliest(uses, (trace, use) =>
-      trace.followArgument(use, maker.params.indexOf(parameter), parameter, path, label),
+  private followParameter(factory: Node, parameter: Node, path: PropertyPath, label: string): void {
+    const uses = this.choices?.usesOf(factory) ?? [];
+    this.followMostLikely(uses, (trace, use) =>
+      trace.followArgument(use, factory.params.indexOf(parameter), parameter, path, label),
     );
   }
 
-  private followArgument(use: Node, index: number, parameter: Node, path: Path, label: string): void {
+  private followArgument(use: Node, index: number, parameter: Node, path: PropertyPath, label: string): void {
     const { callee, arguments: given } = use.parent as Node;
     if (callee === use) {
       const isList = parameter.type === "RestElement" || given.some(({ type }: Node) => type === "SpreadElement");
@@ -210,7 +213,7 @@ export class Trace {
     return true;
   }
 
-  private followProperty(literal: Node, [key, ...rest]: Path, label: string): boolean {
+  private followProperty(literal: Node, [key, ...rest]: PropertyPath, label: string): boolean {
     if (typeof key !== "string" || key in Object.prototype) return false;
     const spreads = literal.children.filter(({ type }) => type === "SpreadElement");
     if (literal.type === "ArrayExpression") {
@@ -225,7 +228,7 @@ export class Trace {
     return this.followAll(named ? [named.value] : [], rest, label);
   }
 
-  private followEntries(table: Node, path: Path, label: string): boolean {
+  private followEntries(table: Node, path: PropertyPath, label: string): boolean {
     const entries = this.choices?.entriesOf(table) ?? [];
     this.foundEntry ||= entries.length > 0;
     for (const entry of entries) {
@@ -234,7 +237,7 @@ export class Trace {
     }
     if (entries.length > 0) return true;
     const lists = table.children.flatMap(({ type, argument }) => (type === "SpreadElement" ? [argument] : []));
-    this.followLikeliest(lists, (trace, list) => trace.follow(list, path, label));
+    this.followMostLikely(lists, (trace, list) => trace.follow(list, path, label));
     if (lists.length > 0 && this.foundEntry) return true;
     if (table.type !== "ArrayExpression" || path.length === 1) return false;
     // It could be any entry, but only one field of each is read.
@@ -245,7 +248,7 @@ export class Trace {
     return true;
   }
 
-  private followCall(call: Node, path: Path, label: string): boolean {
+  private followCall(call: Node, path: PropertyPath, label: string): boolean {
     const { callee, arguments: given } = call;
     const json = jsonReadBy(call, this.modules);
     if (json) {
@@ -259,7 +262,7 @@ export class Trace {
     if (isOfObject) return /^(?:entries|keys|values)$/.test(method) && this.followAll(given, [ENTRY], label);
     if (SELECTORS.test(method)) {
       const lists = [callee.object, ...(method === "concat" ? given : [])];
-      return this.followLikeliest(lists, (trace, list) => trace.follow(list, path, label));
+      return this.followMostLikely(lists, (trace, list) => trace.follow(list, path, label));
     }
     if (!/^(?:map|flatMap|entries)$/.test(method)) return false;
     for (const callback of given) this.follow(callback, [], label);

@@ -3,13 +3,13 @@ import { declarationOf, namesIn, referencesTo } from "./scope.ts";
 import { ancestorOf, descendantsOf, isCall, isFunction, keyOf, memoized, type Node } from "./syntax.ts";
 
 /** Finds where a function or class is called or passed on, in an eval file and the files that it imports. */
-export class Uses {
+export class UseFinder {
   constructor(
     private readonly modules: Modules,
     private readonly paths: string[],
   ) {}
 
-  /** The expressions that stand for it where it is the callee or an argument of a call. */
+  /** The expressions that refer to the function and are the callee or an argument of a call. */
   readonly of = memoized((node): ReadonlySet<Node> => new Set(this.find(node, new Set())));
 
   private find(node: Node, visited: Set<Node>): Node[] {
@@ -20,7 +20,7 @@ export class Uses {
     return this.aliasesOf(node, parent, visited).flatMap((alias) => this.find(alias, visited));
   }
 
-  /** The expressions that the value reaches next. */
+  /** The expressions that have the same value, one assignment, import or return further on. */
   private aliasesOf(node: Node, parent: Node, visited: Set<Node>): Node[] {
     if (node.type.endsWith("Declaration") && node.id) return this.referencesTo(node.id);
     if (parent.type === "ExportDefaultDeclaration") return this.importsOf(node, "default");
@@ -29,8 +29,10 @@ export class Uses {
     if (parent.value === node && parent.key) return this.membersNamed(keyOf(parent));
     if (/^(?:Conditional|Logical|Await)Expression$/.test(parent.type)) return [parent];
     const isReturned = parent.type === "ReturnStatement" || (isFunction(parent) && parent.body === node);
-    const maker = isReturned ? ancestorOf(node, isFunction) : undefined;
-    return maker ? this.find(maker, visited).flatMap((use) => (use.parent?.callee === use ? [use.parent] : [])) : [];
+    const factory = isReturned ? ancestorOf(node, isFunction) : undefined;
+    return factory
+      ? this.find(factory, visited).flatMap((use) => (use.parent?.callee === use ? [use.parent] : []))
+      : [];
   }
 
   private referencesTo(identifier: Node): Node[] {
@@ -41,9 +43,9 @@ export class Uses {
 
   private importsOf(definition: Node, name: string): Node[] {
     const { modules } = this;
-    const home = modules.pathOf(definition);
+    const ownFile = modules.pathOf(definition);
     const mayImport = (path: string): boolean =>
-      path !== home && (mentions(modules.files.text(path), name) || modules.files.importsOf(path).includes(home));
+      path !== ownFile && (mentions(modules.files.text(path), name) || modules.files.importsOf(path).includes(ownFile));
     const trees = this.paths.filter(mayImport).flatMap((path) => modules.treeOf(path) ?? []);
     const variables = trees.flatMap((tree) => [...namesIn(tree).values()]);
     const imported = variables.filter((each) => this.modules.definitionOf(each) === definition);
@@ -51,7 +53,7 @@ export class Uses {
     return [...imported.flatMap(referencesTo), ...trees.flatMap((tree) => membersIn(tree).get(name) ?? [])];
   }
 
-  /** A method is known only by its name. */
+  /** Without types, the uses of a method can be found only by its name. */
   private membersNamed(name: string | undefined): Node[] {
     if (name === undefined) return [];
     const paths = this.paths.filter((path) => mentions(this.modules.files.text(path), name));

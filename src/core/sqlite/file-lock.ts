@@ -2,9 +2,9 @@ import { connect } from "#sqlite";
 import { driverCode } from "./connection.ts";
 
 /**
- * Takes an exclusive lock on `file`, or returns `undefined` if somebody still holds it after `waitMs`. The holder may be
- * another process, another thread or this thread. An empty SQLite file gives us the operating system's own lock, which
- * is released however its process ends and is not copied with the file.
+ * Takes an exclusive lock on `file`, or returns `undefined` if somebody still holds it after `waitMs`. The holder may
+ * be another process, another thread or this thread. An empty SQLite file gives us the operating system's own lock,
+ * which is released however its process ends and is not copied with the file.
  */
 export function tryLock(file: string, waitMs: number): Disposable | undefined {
   const holder = connect(file);

@@ -6,10 +6,10 @@ export { wyhash, xxHash32, xxHash64 } from "#fast-hash";
 /** A file of the user's code, as a part of what is hashed. */
 export class CodeFile {
   constructor(
-    /** Of what the file does, and of the local files that it imports. */
+    /** A hash of what the file does, and of the local files that it imports. */
     readonly hash: string,
     /** What the first release hashed in its place. */
-    readonly formerly: unknown,
+    readonly firstReleaseValue: unknown,
   ) {}
 }
 
@@ -20,7 +20,10 @@ export function isCode(value: unknown): value is Code {
   return typeof value === "function" || value instanceof CodeFile;
 }
 
-/** A function's text differs between runtimes and leaves out what it reads, so by itself it counts as nothing. */
+/**
+ * What stands for code in a hash. A function's text is not used, because it differs between runtimes and leaves out the
+ * values that the function reads. `core/source` hashes a function by its source.
+ */
 export function describeCode(code: Code): string {
   return code instanceof CodeFile ? code.hash : "function";
 }

@@ -84,7 +84,10 @@ export async function compareRuns(first: RunResults | Baseline, second: RunResul
   };
 }
 
-/** Compares pairings whose p-values are corrected together. Each needs at least one pair. Lists keep at most `limit` ids. */
+/**
+ * Compares pairings whose p-values are corrected together. Each needs at least one pair. Lists keep at most `limit`
+ * ids.
+ */
 export function comparisonsOf(pairings: Pairing[], limit: number): Comparison[] {
   const describe = (pairing: Pairing): Omit<Comparison, "adjustedPValue"> => {
     const { ids, differences } = pairing;

@@ -119,15 +119,18 @@ export class EarlyStop {
       const own = results.filter((result) => result.candidate === candidate);
       for (const result of own) aggregates.add(result);
       for (const { name, measure } of aggregates.finish()) {
-        // An error counts as 1, so that it cannot cause an early failure. A case that the gate leaves out counts as exactly
-        // the threshold, which moves the estimate to neither side.
+        // An error counts as 1, so that it cannot cause an early failure. A case that the gate leaves out counts as
+        // exactly the threshold, which moves the estimate to neither side.
         const unknown = own.some(({ error }) => error) ? 1 : (this.minimums.get(name) as number);
         means.get(name)?.add(measure?.range?.[1] ?? unknown);
       }
     }
   }
 
-  /** With `fails`, every candidate misses a threshold. With `holds`, all the candidates that miss none are known to meet theirs. */
+  /**
+   * With `fails`, every candidate misses a threshold. With `holds`, all the candidates that miss none are known to meet
+   * theirs.
+   */
   private outlook(): "fails" | "holds" | "open" {
     const sides = ({ means }: CandidateEstimate): SequentialMean["side"][] =>
       [...means.values()].map(({ side }) => side);
@@ -169,7 +172,9 @@ async function shuffledIds(cases: Cases, seed: string): Promise<string[]> {
   return shuffle([...ids].sort(), seededRandom(crc32(seed)));
 }
 
-/** The rows of each case, in the order of `ids`. It reads the dataset once a round, and each round is twice the last. */
+/**
+ * The rows of each case, in the order of `ids`. It reads the dataset once a round, and each round is twice the last.
+ */
 async function* rowsInOrder(cases: Cases, ids: string[]): AsyncGenerator<Case[]> {
   for (let start = 0, size = FIRST_ROUND; start < ids.length; start += size, size *= 2) {
     const round = new Map(ids.slice(start, start + size).map((id): [string, Case[]] => [id, []]));

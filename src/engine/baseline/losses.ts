@@ -25,8 +25,8 @@ interface MissingParts {
 }
 
 /**
- * The losses since `baseline` that nobody has accepted. If `baseline` comes from a git ref, `readNewer` gives the one in
- * the working tree. Whatever that one no longer holds was accepted as gone.
+ * The losses since `baseline` that nobody has accepted. If `baseline` comes from a git ref, `readNewer` gives the one
+ * in the working tree. Whatever that one no longer holds was accepted as gone.
  */
 export async function findLosses(
   plan: Plan,
@@ -39,7 +39,9 @@ export async function findLosses(
   return newer ? lossesIn(missing, await findMissingParts(plan, newer)) : losses;
 }
 
-/** It reads even the rows that a narrowed run leaves out, because otherwise no shard would notice that a case is gone. */
+/**
+ * It reads even the rows that a narrowed run leaves out, because otherwise no shard would notice that a case is gone.
+ */
 async function findMissingParts(plan: Plan, { provenance, candidates: sides }: Baseline): Promise<MissingParts> {
   const { evaluation, gated, gates, recorded } = plan;
   const { evaluators: changed, spansFirstRelease } = checkChanges(provenance, checkHashesOf(plan));
@@ -133,7 +135,9 @@ function keepsItsChecks(before: CaseScores, row: string, spansFirstRelease: bool
   return leftOut !== undefined && [...leftOut].every((name) => ownValue(before.checks, name) === undefined);
 }
 
-/** Describes what is missing from both baselines' point of view. What only the older one misses was accepted as gone. */
+/**
+ * Describes what is missing from both baselines' point of view. What only the older one misses was accepted as gone.
+ */
 function lossesIn(missing: MissingParts, newer: MissingParts = missing): CoverageLoss[] {
   const losses: CoverageLoss[] = [];
   for (const [kind, noun, fate] of [

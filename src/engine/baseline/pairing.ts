@@ -173,7 +173,8 @@ function addPair(pairs: Pairs, id: string, [before, after]: readonly [number, nu
 
 /** Both scores over the checks that still mean the same, at today's weights. */
 function comparableScores(then: CaseScores, now: CaseScores, leftOut: ReadonlySet<string>): [number, number] {
-  // A hard check that still fails may have been made soft. The higher score is then no gain, and must not offset a drop.
+  // A hard check that still fails may have been made soft. The higher score is then no gain, and must not offset a
+  // drop.
   if (then.stoppedBy?.some((name) => ownValue(now.checks, name) === 0)) return [then.score, 0];
   if (leftOut.size === 0 && deepEqual(then.weights, now.weights)) return [then.score, now.score];
   const kept = Object.keys({ ...then.checks, ...now.checks }).filter((name) => !leftOut.has(name));

@@ -58,7 +58,8 @@ function scoresOf({ scores, rowHash, tags, mustPass }: CaseResult, score: number
   if (mustPass) line.mustPass = true;
   for (const { name: label, evaluator: name = label, value, weight = 1, failHard, passed } of scores) {
     if (name === UNFINISHED) continue;
-    // One evaluator may give several scores, as a case's assertions do. They count as one check with the sum of their weights.
+    // One evaluator may give several scores, as a case's assertions do. They count as one check with the sum of their
+    // weights.
     const earlier = ownValue(line.checks, name);
     const earlierWeight = earlier === undefined ? 0 : (ownValue(line.weights, name) ?? 1);
     const total = earlierWeight + weight;

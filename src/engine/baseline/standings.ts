@@ -66,12 +66,18 @@ export class Standings {
     if (error && candidate === this.plan.evaluation.baseline) this.baselineErrors.set(error.code, error);
   }
 
-  /** A winner is named only if one of the candidates is the baseline, because a lead matters only over what is in use today. */
+  /**
+   * A winner is named only if one of the candidates is the baseline, because a lead matters only over what is in use
+   * today.
+   */
   winner(): string | undefined {
     return this.plan.evaluation.baseline === undefined ? undefined : winnerOf([...this.sheets.values()]);
   }
 
-  /** The result for each candidate. After an early stop nothing is decided, because the cases that ran are a biased sample. */
+  /**
+   * The result for each candidate. After an early stop nothing is decided, because the cases that ran are a biased
+   * sample.
+   */
   decide(stoppedEarly: boolean): Map<string, Standing> {
     const { gated, gates, evaluation } = this.plan;
     const standings = new Map<string, Standing>();
@@ -106,8 +112,8 @@ export class Standings {
   }
 
   /**
-   * Adds each gate's decision to its candidate's result. Code that could not be verified may have become more lenient, so
-   * a gate that rests on such code must also hold with no gain counted. If it does not, that is returned as a loss.
+   * Adds each gate's decision to its candidate's result. Code that could not be verified may have become more lenient,
+   * so a gate that rests on such code must also hold with no gain counted. If it does not, that is returned as a loss.
    */
   private decideGates(tests: GateTest[]): CoverageLoss[] {
     const samples = tests.map(({ pairing, gate }) => ({ ...pairing, ...gate.dropRule }));

@@ -63,7 +63,7 @@ export function hashOfCheck(check: Pick<Check, "spec" | "basis" | "hash">, testC
     code instanceof CodeFile || !evalFile ? describeCode(code) : functionHash().hashOfFunction(code, evalFile, texts);
   let isKnown = true;
   const describeAsFirstRelease = (code: Code): unknown => {
-    if (code instanceof CodeFile) return code.formerly;
+    if (code instanceof CodeFile) return code.firstReleaseValue;
     if (process.versions.bun) return String(code);
     const text = evalFile && functionHash().textOfFunctionUnderBun(code, evalFile, texts);
     isKnown &&= text !== undefined;

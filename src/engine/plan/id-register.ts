@@ -4,21 +4,27 @@ import { getOrCreate } from "../../core/util/collections.ts";
 import { wyhash } from "../../core/util/hash.ts";
 import { HashCounter } from "../../datasets/hash-counter.ts";
 
-/** Finds repeated ids; only recordings of different models or trials may share one. It keeps hashes, not ids. */
+/**
+ * Finds repeated case ids. Only recordings of different models or trials may share one. To save memory it keeps only
+ * hashes.
+ */
 export class IdRegister {
   private readonly recordings = new Map<string | undefined, Map<number, HashCounter>>();
   private readonly rows = new HashCounter();
   private readonly unrecorded = new Set<bigint>();
 
-  /** Where every row is a recording, `live` is false and the ids need no count of their own. */
+  /** `live` is false if every row is a recording. The ids then need to be counted only for each model and trial. */
   constructor(private readonly live: boolean) {}
 
-  /** Some model's recordings span several trials. */
+  /** Whether some model's recordings span several trials. */
   get hasTrials(): boolean {
     return this.recordings.values().some((trials) => trials.size > 1);
   }
 
-  /** Whether a live subject has met this case before. `owner` is the candidate that a recorded row belongs to. */
+  /**
+   * Registers a row, and returns whether an earlier row already gives a live subject the same case. `owner` is the
+   * candidate that a recorded row belongs to.
+   */
   add({ id, output, trial = 1, at }: Case, owner: string | undefined): boolean {
     const hash = wyhash(id);
     const known = this.live && this.rows.add(hash) > 1;

@@ -43,7 +43,8 @@ function formatHash({ pure, judges }: RowChecks, testCase: Case, recorded: boole
 function hashOfCase(testCase: Case, checks: RowChecks["pure"], recorded: boolean): string {
   const { input, expected, context, turns, user, files, toolResults, vars } = testCase;
   const script = turns?.map((turn) => [turn.input, turn.expected]);
-  // The `vars` of a recorded row describe its output as often as its question, so they count only if a check reads them.
+  // The `vars` of a recorded row describe its output as often as its question, so they count only if a check reads
+  // them.
   const rest = [context, script, user, files?.map((file) => file.hash), toolResults, recorded ? undefined : vars];
   const isPlain = checks.length === 0 && typeof expected !== "object" && rest.every((part) => part === undefined);
   // Most rows of a large recorded dataset are plain, and this costs a tenth of hashing them as JSON.
@@ -56,14 +57,15 @@ export function portableRowHash(hash: string): string {
 }
 
 /**
- * Compares two hashes of a row, from any release. It returns `undefined` if the case was edited, and otherwise the names
- * of its own judges that are new, gone or changed. With `acceptUnknown`, an `UNKNOWN_HASH` matches any hash.
+ * Compares two hashes of a row, from any release. It returns `undefined` if the case was edited, and otherwise the
+ * names of its own judges that are new, gone or changed. With `acceptUnknown`, an `UNKNOWN_HASH` matches any hash.
  */
 export function changedOwnJudges(before: string, now: string, acceptUnknown = false): string[] | undefined {
   const [[earlier, earlierFormer = earlier], [later, laterFormer = later]] = [parseHash(before), parseHash(now)];
   const match = (a?: string | null, b?: string | null): boolean =>
     a === b || (acceptUnknown && a !== null && b !== null && (a === UNKNOWN_HASH || b === UNKNOWN_HASH));
-  // The two former hashes are never compared with each other, because they miss a change to a value that a function reads.
+  // The two former hashes are never compared with each other, because they miss a change to a value that a function
+  // reads.
   const pairs: [ParsedHash, ParsedHash][] = [
     [earlier, later],
     [earlier, laterFormer],

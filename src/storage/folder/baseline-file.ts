@@ -25,11 +25,14 @@ export async function readBaselineFile(path: string): Promise<Baseline> {
   return parseBaseline(await readText(diskFiles("."), path), path);
 }
 
-/** Reads baselines as they are at a git ref, whatever the working tree has made of them. */
+/** Reads baselines as they are at a git ref, even if they have been changed in the working tree. */
 export function baselineAt(ref: string): PlanOptions["readBaseline"] {
   return ({ name, scope: { files } }) => {
     const commit = git(files.directory, "rev-parse", "--verify", "--quiet", "--end-of-options", `${ref}^{commit}`);
-    if (!commit) throw new ProofmarkError("baseline_ref_unknown", "--baseline-ref needs git", { hint: "Install it." });
+    if (!commit)
+      throw new ProofmarkError("baseline_ref_unknown", "Reading a baseline from a ref needs git", {
+        hint: "Install it.",
+      });
     if (!commit.success) {
       throw new ProofmarkError("baseline_ref_unknown", `Git cannot find "${ref}". ${commit.stderr}`.trim());
     }

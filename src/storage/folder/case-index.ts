@@ -91,7 +91,9 @@ function readEntry(descriptor: number, { offset, length }: IndexEntry): string {
 const CHUNK_BYTES = 1 << 20;
 const LINE_FEED = 10;
 
-/** The complete lines of a file. A last line with no line break was cut off when its writer was killed, and is left out. */
+/**
+ * The complete lines of a file. A last line with no line break was cut off when its writer was killed, and is left out.
+ */
 export function* readLines(file: string): Generator<Line> {
   const descriptor = openSync(file, "r");
   try {

@@ -18,7 +18,7 @@ const RECORD_FILE = "run.json";
 export interface StoredRun {
   record: RunRecord;
   folder?: string;
-  /** A bare `--failed` found that the suite has nothing to run again. */
+  /** The caller asked to repeat the failed cases, and this suite had none. */
   skipped?: true;
 }
 

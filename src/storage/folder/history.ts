@@ -7,13 +7,21 @@ import { hashOf } from "../../core/util/hash.ts";
 import { compareText } from "../../core/util/text.ts";
 import { isRunFolder, type RunFolder, readRun } from "./folder.ts";
 
-/** The runs in one `--out`. A command lists it once, and reads a record at most once, when it may be needed. */
+/**
+ * The runs in one output folder. A command lists the folder once, and reads each record at most once, when it may be
+ * needed.
+ */
 interface Listing {
   namesBySlug: Map<string | undefined, string[]>;
   runsBySlug: Map<string | undefined, Map<string, RunFolder[]>>;
 }
 
 const listings = new Map<string, Listing>();
+
+/** Makes the next look-up list the folder again. A process that runs several commands calls this before each. */
+export function forgetRunListings(): void {
+  listings.clear();
+}
 
 /** The runs of a suite that were there when the command began, newest first. */
 export function runsOfSuite(out: string, suite: { name: string; file?: string }): RunFolder[] {
@@ -25,19 +33,20 @@ export function runsOfSuite(out: string, suite: { name: string; file?: string })
     const folders = (namesBySlug.get(slug) ?? []).map((name) => join(out, name)).filter(isRunFolder);
     return Map.groupBy(folders.map(readRun), ({ record }) => record.suite);
   };
-  // A renamed folder can be of any suite, and a run of a file that has since moved is still the suite's own.
+  // A folder that was renamed has no slug, and may hold a run of any suite. A run whose file has since moved still
+  // counts.
   return [slugOf(suite.name), undefined]
     .flatMap((slug) => getOrCreate(runsBySlug, slug, readBySuite).get(suite.name) ?? [])
     .filter(({ record: { file } }) => file === suite.file || file === undefined || !existsSync(file))
     .sort((a, b) => compareText(b.record.startedAt, a.record.startedAt));
 }
 
-/** Recorded outputs say nothing about the live subject, and one version of it nothing about another. */
+/** Identifies what a run tested: recorded outputs or the live subject, and which version of it. */
 export function subjectKey({ recorded, subjectVersion }: Overrides = {}): string {
   return hashOf([recorded === true, subjectVersion]);
 }
 
-/** The same for two runs of which one can stand in for the other. */
+/** Two runs have the same key if they tested the same subject with the same suite. */
 export function suiteKey({ suite, file, provenance }: RunRecord): string {
   return hashOf([suite, file, subjectKey(provenance.overrides)]);
 }
@@ -60,15 +69,15 @@ export function inOrderOfEvidence(runs: RunFolder[]): RunFolder[] {
   return runs.toSorted((a, b) => compareText(orderOf(a), orderOf(b)));
 }
 
-/** The same for two runs that were narrowed alike, whatever the order of the flags. */
+/** Two runs have the same key if they were narrowed to the same cases and candidates, in whatever order. */
 export function filterOf({ narrowed }: Pick<RunRecord, "narrowed">): string {
   const { candidates, cases, tags, failed } = narrowed ?? {};
   return hashOf([[candidates, cases, tags].map((values) => values && [...new Set(values)].sort()), failed]);
 }
 
 /**
- * Leaves out each run that later evidence has replaced: a run with the same filter, or one of the whole suite. A run
- * that never reached its cases says nothing about them.
+ * Leaves out each run that a later one has replaced, by running the same selection of cases or the whole suite. A run
+ * that never reached its cases replaces only others that did not reach theirs.
  */
 export function withoutReplaced(runs: RunFolder[]): RunFolder[] {
   const begun = new Set<string>();
@@ -79,7 +88,7 @@ export function withoutReplaced(runs: RunFolder[]): RunFolder[] {
     ({ suite }) => suite,
   );
   const latest = newestFirst.filter(({ record }) => {
-    const suite = suiteKey({ ...record, file: fileToday(record, bySuite.get(record.suite) ?? []) });
+    const suite = suiteKey({ ...record, file: currentFileOf(record, bySuite.get(record.suite) ?? []) });
     const [own, whole] = [suite + filterOf(record), suite + filterOf({})];
     const isReplaced = begun.has(own) || begun.has(whole) || (!hasBegun(record) && attempted.has(own));
     (hasBegun(record) ? begun : attempted).add(own);
@@ -88,8 +97,11 @@ export function withoutReplaced(runs: RunFolder[]): RunFolder[] {
   return latest.reverse();
 }
 
-/** A run's file, or the one that it was renamed to: it is gone, and a later command ran the suite from a new file. */
-function fileToday({ file, startedAt }: RunRecord, ofSuite: RunRecord[]): string | undefined {
+/**
+ * A run's file under its present name. It counts as renamed if it is gone, and a later command ran the suite from a new
+ * file.
+ */
+function currentFileOf({ file, startedAt }: RunRecord, ofSuite: RunRecord[]): string | undefined {
   if (file === undefined || existsSync(file)) return file;
   const batches = new Set(ofSuite.flatMap((run) => (run.file === file ? (run.provenance.batch ?? []) : [])));
   const isLater = (run: RunRecord): boolean => run.startedAt > startedAt && !batches.has(run.provenance.batch ?? "");

@@ -25,7 +25,10 @@ export function writeText(path: string, parts: Iterable<string>): void {
   guardWrite(path, () => writeInBatches(path, parts));
 }
 
-/** A reader, or a kill, meets either the old content or the new. The folder must exist. */
+/**
+ * Replaces a file atomically, so that it holds the old or the new content even if this process is killed. The folder
+ * must exist.
+ */
 export function replaceText(path: string, parts: Iterable<string>): void {
   const draft = `${path}.tmp`;
   guardWrite(path, () => {

@@ -12,10 +12,10 @@ import type { Db } from "./schema.ts";
 type Row = Record<string, unknown>;
 type AnyTables = Kysely<Record<string, Row>>;
 
-/** Few, since a row of `files` can be a whole upload. */
+/** A row of `files` can be a whole upload, so those are read one at a time. */
 const rowsPerRead = (table: string): number => (table === "files" ? 1 : 500);
 
-/** One SQLite file with one moment of either database, taken while the service runs. */
+/** Writes a consistent snapshot of either kind of database to one SQLite file. The service may keep running. */
 export async function createBackup(source: Database, file: string): Promise<void> {
   if (existsSync(file)) throw new ProofmarkError("file_exists", `${file} exists`);
   mkdirSync(dirname(file), { recursive: true });
@@ -98,15 +98,15 @@ async function unfinishedJobs(db: Db): Promise<Row[]> {
 async function* readSqlite(db: Db, table: string): AsyncIterable<Row[]> {
   for (let after = -Infinity; ; ) {
     const page = sql<Row>`
-      select rowid as _place, * from ${sql.table(table)} where rowid > ${after} order by rowid limit ${rowsPerRead(table)}`;
+      select rowid as _rowid, * from ${sql.table(table)} where rowid > ${after} order by rowid limit ${rowsPerRead(table)}`;
     const { rows } = await page.execute(db);
     if (rows.length === 0) return;
-    after = Number(rows.at(-1)?._place);
-    yield rows.map(({ _place, ...row }) => row);
+    after = Number(rows.at(-1)?._rowid);
+    yield rows.map(({ _rowid, ...row }) => row);
   }
 }
 
-/** Whatever the migrations made, so that a new table needs no code here. */
+/** The tables are listed by the database itself, so that a new table needs no code here. */
 async function tablesOf(sqlite: Db): Promise<{ name: string; serial?: string }[]> {
   return (await sqlite.introspection.getTables())
     .filter(({ name }) => name !== "migrations")

@@ -6,8 +6,8 @@ export async function insertBatches(db: Db, runId: string, count: number): Promi
 }
 
 /**
- * Marks a batch as done, with what its worker learnt for the provenance. Once all are done, returns the facts of each.
- * Of two last batches that end together, at least one sees the other done.
+ * Marks a batch as done, and stores the `facts` that it adds to the run's provenance. If all batches are now done, it
+ * returns their facts. If the last two end at the same time, at least one of them sees that both are done.
  */
 export async function completeBatch(
   db: Db,

@@ -8,7 +8,7 @@ import { type ResultRow, restoredResultsOf, saveResults, toRow } from "./tables/
 const ROWS_PER_WRITE = 500;
 const BYTES_PER_WRITE = 2 << 20;
 
-/** Answers that were paid for are held through a restart of the database, for this many tries. */
+/** A write is retried this often, so that answers which were paid for survive a restart of the database. */
 const WRITE_TRIES = 30;
 const WRITE_PAUSE_MS = 500;
 
@@ -17,7 +17,7 @@ export class DatabaseJournal implements Journal {
   private readonly positions: Map<string, number>;
   private readonly appended = new Set<number>();
   /** The positions whose result this journal wrote and then read back. */
-  private readonly reviewed = new Set<number>();
+  private readonly readBack = new Set<number>();
   private pending: ResultRow[] = [];
   private pendingBytes = 0;
   private written: Promise<void> = Promise.resolve();
@@ -33,7 +33,7 @@ export class DatabaseJournal implements Journal {
 
   append(result: CaseResult, costly: boolean): Promise<void> | undefined {
     const row = toRow(this.runId, this.positions.get(keyOf(result)) as number, result);
-    if (this.reviewed.has(row.position)) return this.revise(row);
+    if (this.readBack.has(row.position)) return this.revise(row);
     this.appended.add(row.position);
     this.pending.push(row);
     this.pendingBytes += row.body.length;
@@ -49,7 +49,7 @@ export class DatabaseJournal implements Journal {
   async find(key: ResultKey): Promise<CaseResult | undefined> {
     const position = this.positions.get(keyOf(key));
     if (position === undefined) return undefined;
-    if (this.appended.has(position)) this.reviewed.add(position);
+    if (this.appended.has(position)) this.readBack.add(position);
     await this.flush();
     const [found] = await Array.fromAsync(
       restoredResultsOf(this.db, this.runId, { after: position - 1, before: position + 1 }),
@@ -57,7 +57,7 @@ export class DatabaseJournal implements Journal {
     return found;
   }
 
-  /** Results that arrive during a write share the next one. */
+  /** Writes the pending results. Those that arrive during a write are all saved by the next one. */
   flush(): Promise<void> {
     this.written = this.written.then(() => {
       const rows = this.pending;
@@ -68,7 +68,7 @@ export class DatabaseJournal implements Journal {
     return this.written;
   }
 
-  /** Its writer may replace a result that it has read back, as when a check fails after its case was scored. */
+  /** Replaces a result that this journal wrote and then read back, as when a check fails after its case was scored. */
   private revise(row: ResultRow): Promise<void> {
     this.written = this.flush().then(() => this.write([row], true));
     return this.written;

@@ -12,7 +12,7 @@ export const SQLITE_FILE = "proofmark.db";
 export interface DatabaseOptions {
   /** The folder of the SQLite file. */
   data: string;
-  /** A PostgreSQL URL, to use in its place. */
+  /** The URL of a PostgreSQL database, to use instead of SQLite. */
   database?: string;
 }
 
@@ -37,7 +37,7 @@ export function unusable(what: string, error: unknown): ProofmarkError {
   return new ProofmarkError(isOutage(error) ? "database_unavailable" : "cannot_start", reason);
 }
 
-/** A folder that we make holds transcripts, so it is private and stays out of git. */
+/** The database holds transcripts, so a folder that is created for it is private and hidden from git. */
 function sqliteFile(folder: string): string {
   if (mkdirSync(folder, { recursive: true, mode: 0o700 })) hideFromGit(folder);
   return join(folder, SQLITE_FILE);

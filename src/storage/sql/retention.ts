@@ -3,7 +3,10 @@ import type { Db } from "./schema.ts";
 
 const ROWS_PER_DELETE = 2000;
 
-/** Deletes the finished runs from before `time`, but for baselines, a little at a time. Returns how many. */
+/**
+ * Deletes the finished runs from before `time`, except baselines, and returns how many. It works in small steps, so
+ * that other queries need not wait.
+ */
 export async function deleteOldRuns(db: Db, time: number, signal: AbortSignal): Promise<number> {
   const old = await db
     .selectFrom("runs")

@@ -20,7 +20,9 @@ const caseScoresSchema = object({
 
 export const baselineLineSchema = object({ candidate: z.string(), id: z.string(), ...caseScoresSchema.shape });
 
-/** The lines in `cases` are checked one at a time, because a copy of them all would double the memory of a large file. */
+/**
+ * The lines in `cases` are checked one at a time, because a copy of them all would double the memory of a large file.
+ */
 export const baselineFileSchema = object({
   format: z.literal(1),
   suite: z.string(),

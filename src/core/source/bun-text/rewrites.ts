@@ -30,7 +30,9 @@ function isConstant(node: Node, depth = 0): boolean {
   return isOperation && node.children.every((part) => part.type === "TemplateElement" || isConstant(part, depth + 1));
 }
 
-/** Whether Bun may fold, drop or rearrange this node of the function `root`, in a way that the printer does not imitate. */
+/**
+ * Whether Bun may fold, drop or rearrange this node of the function `root`, in a way that the printer does not imitate.
+ */
 export function isRewritten(node: Node, root: Node): boolean {
   const { left, right, argument, operator, test } = node;
   if (test && node.type !== "SwitchCase" && (isKnown(test) || isSimplifiedAsCondition(test))) return true;

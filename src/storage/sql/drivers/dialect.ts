@@ -6,11 +6,13 @@ import type { Signals } from "./signals.ts";
 /** All that differs between SQLite and PostgreSQL. Everything else is written once, on `db`. */
 export interface Database extends AsyncDisposable {
   db: Db;
-  /** Other processes work on it too. */
+  /** Whether several servers and workers may use it at once, as with PostgreSQL. */
   shared: boolean;
   columns: Columns;
   /** Keeps other transactions that take the same lock waiting until `tx` ends. */
   lock(tx: Db, name: string): Promise<void>;
-  /** For a process that serves or works. Both end with the database. */
+  /**
+   * Starts the queue and the change notifications that a server or worker needs. Both end when the database is closed.
+   */
   join(onError: (error: unknown) => void): Promise<{ queue: Queue; signals: Signals }>;
 }

@@ -1,13 +1,17 @@
 import { getOrCreate } from "../../../core/util/collections.ts";
+
 export interface Watch extends Disposable {
   /** Resolves once the topic was published since the last call, after `ms`, or when `signal` fires. */
   next(ms: number, signal?: AbortSignal): Promise<void>;
 }
 
-/** Hints that something in the database has changed. One can be lost, so a watcher also looks every so often. */
+/**
+ * Tells watchers that something in the database has changed. A notification can be lost, so a watcher must also poll.
+ */
 export class Signals {
   private readonly listeners = new Map<string, Set<() => void>>();
 
+  /** `broadcast` sends a topic to the other processes. */
   constructor(private readonly broadcast?: (topic: string) => void) {}
 
   /** Call it after the change has committed. */
@@ -16,6 +20,7 @@ export class Signals {
     this.broadcast?.(topic);
   }
 
+  /** Wakes only the watchers in this process. */
   deliver(topic: string): void {
     for (const listener of this.listeners.get(topic) ?? []) listener();
   }

@@ -37,7 +37,7 @@ export function openSqlite(file: string): Database {
   };
 }
 
-/** The statements of ours that give rows. Before 22.16, Node.js cannot say whether a statement does. */
+/** Recognises those of our statements that return rows. Before 22.16, Node.js cannot say whether a statement does. */
 const RETURNS_ROWS = /^\s*(select|with|pragma)\b|\sreturning\s/i;
 
 function forKysely(sqlite: SqliteConnection): SqliteDatabase {

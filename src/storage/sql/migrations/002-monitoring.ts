@@ -1,8 +1,4 @@
-import type { ColumnDefinitionBuilder } from "kysely";
-import type { Migration } from "./migration.ts";
-
-const required = (column: ColumnDefinitionBuilder): ColumnDefinitionBuilder => column.notNull();
-const key = (column: ColumnDefinitionBuilder): ColumnDefinitionBuilder => column.notNull().primaryKey();
+import { key, type Migration, required } from "./migration.ts";
 
 export const monitoring: Migration = async ({ schema }) => {
   const statements = [

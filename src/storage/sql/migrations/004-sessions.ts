@@ -1,10 +1,10 @@
-import type { Migration } from "./migration.ts";
+import { key, type Migration, required } from "./migration.ts";
 
 export const sessions: Migration = async ({ schema }) => {
   await schema
     .createTable("sessions")
-    .addColumn("hash", "text", (column) => column.notNull().primaryKey())
-    .addColumn("token_hash", "text", (column) => column.notNull())
-    .addColumn("expires_at", "bigint", (column) => column.notNull())
+    .addColumn("hash", "text", key)
+    .addColumn("token_hash", "text", required)
+    .addColumn("expires_at", "bigint", required)
     .execute();
 };

@@ -1,4 +1,4 @@
-import type { ColumnDataType, CreateTableBuilder } from "kysely";
+import type { ColumnDataType, ColumnDefinitionBuilder, CreateTableBuilder } from "kysely";
 import type { Db } from "../schema.ts";
 
 /** The column types that the two databases spell differently. */
@@ -10,3 +10,6 @@ export interface Columns {
 
 /** Runs once, in a transaction. A released migration is never edited. */
 export type Migration = (db: Db, columns: Columns) => Promise<void>;
+
+export const required = (column: ColumnDefinitionBuilder): ColumnDefinitionBuilder => column.notNull();
+export const key = (column: ColumnDefinitionBuilder): ColumnDefinitionBuilder => column.notNull().primaryKey();

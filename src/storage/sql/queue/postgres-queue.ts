@@ -4,7 +4,7 @@ import type { Database } from "../drivers/dialect.ts";
 import { type ClaimedJob, type Job, LANES, type Lane, QUEUE_SCHEMA, type Queue, RETRY_SECONDS } from "./queue.ts";
 
 const QUEUE_OPTIONS = {
-  // The least that pg-boss allows: a job whose worker is silent this long goes to another.
+  // A job whose worker is silent this long goes to another worker. pg-boss allows no shorter time.
   heartbeatSeconds: 10,
   expireInSeconds: 23 * 3600,
   // The service counts attempts itself, so that it can close the run when it gives up.
@@ -28,7 +28,7 @@ export async function postgresQueue(
     maintenanceIntervalSeconds: 3600,
   });
   boss.on("error", onError);
-  // Naming the attempt keeps a worker that lost its job from settling the next worker's.
+  // Naming the attempt keeps a worker that lost its job from completing or failing the next worker's attempt.
   const attemptOf = ({ id, attempt }: ClaimedJob): { id: string; retryCount: number } => ({
     id,
     retryCount: attempt - 1,
@@ -38,7 +38,7 @@ export async function postgresQueue(
     async add(tx, jobs) {
       for (const [lane, inLane] of Map.groupBy(jobs, (job) => job.lane)) {
         const rows = inLane.map(({ kind, key, data }) => ({
-          // As text, since jsonb cannot hold every string.
+          // The data is stored as text, because jsonb cannot hold every string.
           data: { kind, key, data: JSON.stringify(data) },
           group: { id: key },
         }));

@@ -14,7 +14,7 @@ export interface Job {
 
 export interface ClaimedJob extends Job {
   id: string;
-  /** 1 the first time. */
+  /** Counted from 1. */
   attempt: number;
 }
 

@@ -2,7 +2,9 @@ import { v7 as uuidv7 } from "uuid";
 import type { Db } from "../schema.ts";
 import { type Queue, RETRY_SECONDS } from "./queue.ts";
 
-/** One process owns the file, so a job that it is not working on is free: there are no leases to wait out. */
+/**
+ * Only one process uses the file, so any job that it is not working on can be claimed at once. No heartbeat is needed.
+ */
 export function sqliteQueue(db: Db): Queue {
   return {
     async add(tx, jobs) {

@@ -1,24 +1,7 @@
 import { ProofmarkError } from "../../../core/errors.ts";
-import { type Alert, iso } from "../../../core/model/alert.ts";
+import { type Alert, alertSchema, iso } from "../../../core/model/alert.ts";
 import { quote } from "../../../core/util/text.ts";
 import type { Db, Tables } from "../schema.ts";
-
-declare module "../schema.ts" {
-  interface Tables {
-    /** Ids sort by time. The examples are users' text, and go before the rest. */
-    alerts: {
-      id: string;
-      evaluation: string;
-      kind: Alert["kind"];
-      status: Alert["status"];
-      created_at: number;
-      acknowledged_at: number | null;
-      acknowledged_by: string | null;
-      body: string;
-      examples: string | null;
-    };
-  }
-}
 
 export interface AlertFilter {
   evaluation?: string;
@@ -58,7 +41,7 @@ export async function getAlert(db: Db, id: string): Promise<Alert> {
   return fromRow(row);
 }
 
-/** The first acknowledgement stands, and a resolved alert stays resolved. */
+/** Only the first acknowledgement is recorded, and a resolved alert stays resolved. */
 export async function acknowledgeAlert(db: Db, id: string, by: string): Promise<Alert> {
   const changes = { status: "acknowledged" as const, acknowledged_at: Date.now(), acknowledged_by: by };
   await db.updateTable("alerts").set(changes).where("id", "=", id).where("status", "=", "open").execute();
@@ -80,5 +63,5 @@ export async function deleteOldAlerts(db: Db, time: number): Promise<void> {
 
 function fromRow({ body, examples, status, acknowledged_at, acknowledged_by }: Tables["alerts"]): Alert {
   const acknowledged = { acknowledged_at: acknowledged_at === null ? null : iso(acknowledged_at), acknowledged_by };
-  return { ...JSON.parse(body), status, ...acknowledged, examples: JSON.parse(examples ?? "[]") };
+  return alertSchema.parse({ ...JSON.parse(body), status, ...acknowledged, examples: JSON.parse(examples ?? "[]") });
 }

@@ -24,6 +24,7 @@ export interface Outline {
   monitor?: unknown;
 }
 
+/** The hashes under which the parts of an upload are stored in `files`. */
 interface Manifest {
   label: string;
   source: string;
@@ -35,7 +36,7 @@ export interface StoredDefinition extends Omit<Tables["definitions"], "manifest"
   outline: Outline;
 }
 
-/** An upload equal to the latest version makes no new one. */
+/** Stores an upload as the next version, unless it equals the latest one. */
 export function saveDefinition(
   { db, lock }: Pick<Database, "db" | "lock">,
   { name, outline, created_by }: Pick<StoredDefinition, "name" | "outline" | "created_by">,
@@ -66,7 +67,7 @@ export async function getDefinition(db: Db, name: string, version?: number): Pro
   const [found] = await listVersions(db, name, { limit: 1, before: version && version + 1 });
   if (found && (version ?? found.version) === found.version) return found;
   const reason = `There is no evaluation ${quote(name)}${version ? ` of version ${version}` : ""}`;
-  throw new ProofmarkError("not_found", reason, { hint: "Check the name, or upload it with `proofmark apply`." });
+  throw new ProofmarkError("not_found", reason, { hint: "Check the name.", remedy: { action: "upload_definition" } });
 }
 
 /** Newest first. */
@@ -104,7 +105,7 @@ export async function readUpload(db: Db, { name, manifest }: StoredDefinition): 
   return { label: manifest.label, source: await getFile(db, name, manifest.source), files };
 }
 
-/** Its runs stay until retention takes them. */
+/** Deletes its versions, files and baseline. Its runs stay until they expire. */
 export function deleteEvaluation({ db, lock }: Pick<Database, "db" | "lock">, name: string): Promise<void> {
   return db.transaction().execute(async (tx) => {
     await lock(tx, `evaluation ${name}`);

@@ -1,13 +1,6 @@
 import { v7 as uuidv7 } from "uuid";
 import type { Db, Tables } from "../schema.ts";
 
-declare module "../schema.ts" {
-  interface Tables {
-    /** Webhook calls that are still owed. Ids sort by time. */
-    deliveries: { id: string; webhook: string; attempts: number; due_at: number; event: string };
-  }
-}
-
 export type Delivery = Tables["deliveries"];
 
 export async function addDelivery(tx: Db, webhook: string, event: object): Promise<void> {
@@ -19,7 +12,7 @@ export function dueDeliveries(db: Db): Promise<Delivery[]> {
   return db.selectFrom("deliveries").selectAll().where("due_at", "<=", Date.now()).orderBy("id").limit(100).execute();
 }
 
-/** Counts an attempt, and keeps others from making one until `until`. True for the one caller that may make it. */
+/** Counts an attempt, and keeps others from making one until `until`. It returns true to only one caller. */
 export async function claimDelivery(db: Db, { id, attempts }: Delivery, until: number): Promise<boolean> {
   const query = db.updateTable("deliveries").set({ attempts: attempts + 1, due_at: until });
   const { numUpdatedRows } = await query
@@ -29,7 +22,7 @@ export async function claimDelivery(db: Db, { id, attempts }: Delivery, until: n
   return numUpdatedRows > 0n;
 }
 
-/** Without `retryAt` it is over. */
+/** Ends an attempt. The delivery is tried again at `retryAt`, or deleted if there is none. */
 export async function settleDelivery(db: Db, id: string, retryAt?: number): Promise<void> {
   const query =
     retryAt === undefined

@@ -1,24 +1,8 @@
 import { ProofmarkError } from "../../../core/errors.ts";
 import { quote } from "../../../core/util/text.ts";
-import type { Db } from "../schema.ts";
+import type { Db, Tables } from "../schema.ts";
 
-export interface ExplorationRow {
-  id: string;
-  name: string;
-  status: string;
-  /** Counts up at each resumption and cancellation, so that a worker with an earlier number can write no more. */
-  sitting: number;
-  created_at: number;
-  created_by: string;
-  /** The text of `exploration.json`. */
-  record: string;
-}
-
-declare module "../schema.ts" {
-  interface Tables {
-    explorations: ExplorationRow;
-  }
-}
+export type ExplorationRow = Tables["explorations"];
 
 export async function insertExploration(db: Db, row: ExplorationRow): Promise<void> {
   await db.insertInto("explorations").values(row).execute();
@@ -43,7 +27,7 @@ export function listExplorations(
   return (before ? query.where("id", "<", before) : query).execute();
 }
 
-/** False when another sitting has begun since `row` was read. */
+/** It changes nothing, and returns false, if the exploration was resumed or cancelled since `row` was read. */
 export async function updateExploration(
   db: Db,
   row: ExplorationRow,

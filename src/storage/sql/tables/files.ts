@@ -3,7 +3,7 @@ import { ProofmarkError } from "../../../core/errors.ts";
 import { quote } from "../../../core/util/text.ts";
 import type { Db } from "../schema.ts";
 
-/** Stored under its hash, so that the versions of an evaluation share the files that did not change. */
+/** A file is stored under its hash, so that the versions of an evaluation share the files that did not change. */
 export async function putFile(db: Db, evaluation: string, content: Uint8Array): Promise<string> {
   const hash = cryptoHash("sha256", content, "hex");
   await db

@@ -1,13 +1,5 @@
 import type { Db, Tables } from "../schema.ts";
 
-declare module "../schema.ts" {
-  interface Tables {
-    /** `scored` is the position of the last sample that `state` has counted. */
-    monitors: { evaluation: string; scored: number; state: string };
-    leases: { name: string; holder: string; until: number };
-  }
-}
-
 export type MonitorRow = Tables["monitors"];
 
 export function findMonitor(db: Db, evaluation: string): Promise<MonitorRow | undefined> {

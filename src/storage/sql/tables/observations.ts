@@ -1,23 +1,9 @@
 import type { Db } from "../schema.ts";
 
-declare module "../schema.ts" {
-  interface Tables {
-    /** The scores of samples that were scored together, up to the monitor's sample number `last_sample`. */
-    observations: {
-      evaluation: string;
-      last_sample: number;
-      earliest: number;
-      latest: number;
-      created_at: number;
-      body: string;
-    };
-  }
-}
-
-interface Filter {
-  /** Sample numbers. */
+interface ObservationFilter {
+  /** Only samples with a higher number. */
   after?: number;
-  /** Times. */
+  /** Only samples whose time is in this period. */
   period?: { from: number; to: number };
   newestFirst?: boolean;
 }
@@ -36,27 +22,27 @@ export async function addObservations(
   await tx.insertInto("observations").values(row).execute();
 }
 
-/** The batches that hold some observation which the filter asks for, each with the sample number of its first. */
+/** The batches that hold any observation that the filter asks for. `first` is the number of a batch's first sample. */
 export async function* readObservations<Observation>(
   db: Db,
   evaluation: string,
-  { after = 0, period, newestFirst }: Filter,
+  { after = 0, period, newestFirst }: ObservationFilter,
 ): AsyncGenerator<{ first: number; batch: Observation[] }> {
   let query = db.selectFrom("observations").select(["last_sample", "body"]).where("evaluation", "=", evaluation);
   if (period) query = query.where("latest", ">=", period.from).where("earliest", "<", period.to);
   query = query.orderBy("last_sample", newestFirst ? "desc" : "asc").limit(BATCHES_PER_READ);
-  for (let edge = newestFirst ? Number.MAX_SAFE_INTEGER : after; ; ) {
-    const rows = await query.where("last_sample", newestFirst ? "<" : ">", edge).execute();
+  for (let cursor = newestFirst ? Number.MAX_SAFE_INTEGER : after; ; ) {
+    const rows = await query.where("last_sample", newestFirst ? "<" : ">", cursor).execute();
     for (const { last_sample, body } of rows) {
       const batch: Observation[] = JSON.parse(body);
       yield { first: last_sample - batch.length + 1, batch };
-      edge = last_sample;
+      cursor = last_sample;
     }
     if (rows.length < BATCHES_PER_READ) return;
   }
 }
 
-/** Deletes a few of the oldest batches from before `time`. False when there was none. */
+/** Deletes a few of the oldest batches from before `time`. It returns false if there were none. */
 export async function deleteSomeObservations(db: Db, evaluation: string, time: number): Promise<boolean> {
   const own = db.selectFrom("observations").select("last_sample").where("evaluation", "=", evaluation);
   const oldest = own.orderBy("last_sample").limit(100);

@@ -9,11 +9,11 @@ import type { Db, Tables } from "../schema.ts";
 
 export type ResultRow = Tables["results"];
 
-/** A result and its place in the run. Those of one case are next to each other. */
+/** A result and its position in the run. The results of one case are next to each other. */
 export interface Placed {
   position: number;
   result: CaseResult;
-  /** Of the result as JSON, in characters. */
+  /** The length of the result's JSON. */
   size: number;
 }
 
@@ -26,24 +26,27 @@ export interface ResultQuery extends ResultFilter {
   before?: number;
 }
 
-/** A result can be a line or a megabyte, so each read is sized by the one before it. */
+/** A result can be a few bytes or a megabyte, so the size of each read is chosen from what the last one returned. */
 const FIRST_READ_ROWS = 128;
 const MAX_READ_ROWS = 1000;
 const READ_CHARACTERS = 1 << 20;
 const SUMMARIES_PER_READ = 2000;
 
-/** Ids and names come from users' rows: of any length, and with characters that PostgreSQL's text cannot hold. */
-const short = (text: string): string => cryptoHash("sha256", text, "base64").slice(0, 16);
+/**
+ * Ids and names are indexed by a hash, because they may be of any length and have characters that PostgreSQL cannot
+ * store.
+ */
+const shortHash = (text: string): string => cryptoHash("sha256", text, "base64").slice(0, 16);
 
 export function toRow(runId: string, position: number, result: CaseResult): ResultRow {
   const { id, candidate, status } = result;
   const body = resultJson(result);
-  return { run_id: runId, position, case_key: short(id), candidate: short(candidate), status, body };
+  return { run_id: runId, position, case_key: shortHash(id), candidate: shortHash(candidate), status, body };
 }
 
 /**
- * A position holds one result however often its batch is run. Only an error is replaced, unless the rows `revise` what
- * their own writer saved, and nothing is replaced after the verdict.
+ * Each position holds one result, however often its batch is run. A stored result is replaced only if it is an error,
+ * or with `revise`, which lets a writer correct its own results. Nothing is replaced once the run has finished.
  */
 export async function saveResults(db: Db, runId: string, rows: ResultRow[], revise = false): Promise<void> {
   const unfinished = db.selectFrom("runs").select("id").where("id", "=", runId).where("status", "!=", "finished");
@@ -68,8 +71,8 @@ export async function* readResults(
   parse = parseMaskedResult,
 ): AsyncGenerator<Placed> {
   let query = db.selectFrom("results").select(["position", "body"]).where("run_id", "=", runId);
-  if (filter.id !== undefined) query = query.where("case_key", "=", short(filter.id));
-  if (filter.candidate !== undefined) query = query.where("candidate", "=", short(filter.candidate));
+  if (filter.id !== undefined) query = query.where("case_key", "=", shortHash(filter.id));
+  if (filter.candidate !== undefined) query = query.where("candidate", "=", shortHash(filter.candidate));
   if (filter.status) query = query.where("status", "in", filter.status);
   if (filter.before !== undefined) query = query.where("position", "<", filter.before);
   // The query has applied the candidate, whose name may be masked in the result itself.
@@ -98,7 +101,10 @@ export async function* restoredResultsOf(db: Db, runId: string, filter?: ResultQ
   for await (const { result } of readResults(db, runId, filter, parseUnmaskedResult)) yield result;
 }
 
-/** The key and status of each of a run's results, in order. It reads only the start of each, and lets other work in between reads. */
+/**
+ * The key and status of each of a run's results, in order. It reads only the start of each, and lets other work in
+ * between reads.
+ */
 export async function* readResultSummaries(db: Db, runId: string): AsyncGenerator<ResultSummary> {
   const query = db
     .selectFrom("results")

@@ -13,7 +13,7 @@ type Row = Tables["runs"];
 export interface RunRow<Request = unknown> extends Omit<Row, "request" | "record" | "stop"> {
   request: Request;
   record: RunRecord;
-  /** Why every batch must end early. */
+  /** Why the run was told to stop, such as a cancellation. Every batch then ends early. */
   stop: StoredError | null;
 }
 
@@ -95,7 +95,7 @@ export function countUnfinished(db: Db): Promise<{ trigger: string; status: stri
     .execute();
 }
 
-/** True for the one caller that found the run still queued. */
+/** It returns true to only one caller: the one that found the run still queued. */
 export async function markRunning(
   db: Db,
   record: RunRecord,
@@ -110,7 +110,7 @@ export async function markRunning(
   return numUpdatedRows > 0n;
 }
 
-/** The first reason stands. */
+/** Tells a run to stop. Only the first reason is kept. */
 export async function markStopped(db: Db, id: string, reason: ProofmarkError): Promise<void> {
   await db
     .updateTable("runs")
@@ -121,7 +121,7 @@ export async function markStopped(db: Db, id: string, reason: ProofmarkError): P
     .execute();
 }
 
-/** A run gets one verdict: true for the caller whose record it was. */
+/** A run gets only one verdict, so this returns false, and stores nothing, if it has one already. */
 export async function markFinished(db: Db, record: RunRecord): Promise<boolean> {
   const { numUpdatedRows } = await db
     .updateTable("runs")
@@ -141,7 +141,10 @@ function fromRow<Request>(row: Row): RunRow<Request> {
   };
 }
 
-/** A password such as `proofmark` can be part of a name and is masked there too, so the names come from their columns. */
+/**
+ * The id and the suite are taken from their columns. In the record they are masked if they contain a password, such as
+ * `proofmark`.
+ */
 function recordOf({ id, evaluation, record }: Pick<Row, "id" | "evaluation" | "record">): RunRecord {
   return { ...parseRecord(record), id, suite: evaluation };
 }

@@ -2,23 +2,6 @@ import { type AliasedRawBuilder, sql } from "kysely";
 import { parseExactly } from "../../../core/util/long-integers.ts";
 import type { Db } from "../schema.ts";
 
-declare module "../schema.ts" {
-  interface Tables {
-    /** `received` is the position of the monitor's latest sample. */
-    intakes: { evaluation: string; received: number; heard_at: number };
-    /** A monitor's sampled and masked traffic, numbered in the order in which it was committed. */
-    samples: {
-      evaluation: string;
-      position: number;
-      source: string;
-      key: string | null;
-      time: number;
-      received_at: number;
-      body: string;
-    };
-  }
-}
-
 /** An evaluation keeps its samples when it is pointed at another source, so each says where it came from. */
 export interface Feed {
   evaluation: string;
@@ -31,6 +14,7 @@ export interface NewSample {
   body: string;
 }
 
+/** How many samples a monitor has received and scored, and when it last had traffic. */
 export interface Intake {
   received: number;
   scored: number;
@@ -59,7 +43,10 @@ export function inChunks<Item>(items: Item[], size = ROWS_PER_STATEMENT): Item[]
   );
 }
 
-/** Whoever writes a monitor's samples or traces holds this lock, so that no position is ever filled in behind a reader. */
+/**
+ * Every writer of a monitor's samples or traces holds this lock. Samples are then committed in the order of their
+ * positions, so a reader that has passed a position can never miss a sample before it.
+ */
 export const intakeLock = (evaluation: string): string => `intake ${evaluation}`;
 
 export async function getIntake(db: Db, evaluation: string): Promise<Intake> {
@@ -76,7 +63,10 @@ export async function getIntake(db: Db, evaluation: string): Promise<Intake> {
   return { received: 0, scored: 0, ...monitor, ...intake };
 }
 
-/** Gives each sample's position, or `undefined` where its key is known. `heardAt` is absent when nothing new came. */
+/**
+ * Stores samples, and returns the position of each, or `undefined` for one whose key is stored already. `heardAt` is
+ * when the source last sent anything. Without it, the earlier time is kept.
+ */
 export async function addSamples(
   tx: Db,
   { evaluation, source }: Feed,
@@ -138,7 +128,7 @@ export async function samplesAfter<Sample>(
   return rows.map(({ position, body }) => [position, parseExactly(body) as Sample]);
 }
 
-/** In order, without those that retention has taken. */
+/** The samples at these positions, in order. Those that have expired are missing. */
 export async function samplesAt<Sample>(db: Db, evaluation: string, positions: number[]): Promise<Map<number, Sample>> {
   if (positions.length === 0) return new Map();
   const query = db.selectFrom("samples").select(["position", "body"]).where("evaluation", "=", evaluation);
@@ -146,7 +136,10 @@ export async function samplesAt<Sample>(db: Db, evaluation: string, positions: n
   return new Map(rows.map(({ position, body }) => [position, parseExactly(body) as Sample]));
 }
 
-/** Of the samples whose time is in the period and that came from `receivedFrom` to `receivedBy`. */
+/**
+ * The positions of the samples whose own time is from `from` to before `to`, and that arrived from `receivedFrom` to
+ * `receivedBy`.
+ */
 export async function positionsIn(
   db: Db,
   { evaluation, source }: Feed,
@@ -170,7 +163,7 @@ export async function positionsIn(
   return rows.map(({ position }) => position).sort((a, b) => a - b);
 }
 
-/** Deletes a few of the oldest samples from before `time`. False when there was none. */
+/** Deletes a few of the oldest samples from before `time`. It returns false if there were none. */
 export async function deleteSomeSamples(db: Db, evaluation: string, time: number): Promise<boolean> {
   const oldest = db
     .selectFrom("samples")

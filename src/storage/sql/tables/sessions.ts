@@ -1,27 +1,34 @@
 import { randomBytes } from "node:crypto";
 import type { Db } from "../schema.ts";
-import { type Caller, digest } from "./tokens.ts";
+import { type Caller, hashSecret } from "./tokens.ts";
 
 export const SESSION_SECONDS = 12 * 3600;
 
-/** Gives a secret that stands in for the token on pages alone. Like a token, it is stored only as a hash. */
+/**
+ * Returns a secret that the dashboard accepts in place of the token, and the API does not. Like a token, it is stored
+ * only as a hash.
+ */
 export async function startSession(db: Db, token: string): Promise<string> {
   const session = randomBytes(32).toString("base64url");
   await db.deleteFrom("sessions").where("expires_at", "<=", Date.now()).execute();
   await db
     .insertInto("sessions")
-    .values({ hash: digest(session), token_hash: digest(token), expires_at: Date.now() + SESSION_SECONDS * 1000 })
+    .values({
+      hash: hashSecret(session),
+      token_hash: hashSecret(token),
+      expires_at: Date.now() + SESSION_SECONDS * 1000,
+    })
     .execute();
   return session;
 }
 
-/** Asked at every request, so a session ends the moment that its token is revoked. */
+/** This is asked at every request, so a session ends the moment that its token is revoked. */
 export function findSession(db: Db, session: string): Promise<Caller | undefined> {
   return db
     .selectFrom("sessions")
     .innerJoin("tokens", "tokens.hash", "sessions.token_hash")
     .select(["name", "role"])
-    .where("sessions.hash", "=", digest(session))
+    .where("sessions.hash", "=", hashSecret(session))
     .where("expires_at", ">", Date.now())
     .where("revoked_at", "is", null)
     .$castTo<Caller>()
@@ -29,5 +36,5 @@ export function findSession(db: Db, session: string): Promise<Caller | undefined
 }
 
 export async function endSession(db: Db, session: string): Promise<void> {
-  await db.deleteFrom("sessions").where("hash", "=", digest(session)).execute();
+  await db.deleteFrom("sessions").where("hash", "=", hashSecret(session)).execute();
 }

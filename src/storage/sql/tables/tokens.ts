@@ -12,7 +12,7 @@ export interface Caller {
 }
 
 /** A token is 256 random bits, so a fast hash protects it as well as a slow one would. */
-export const digest = (token: string): string => cryptoHash("sha256", token, "hex");
+export const hashSecret = (token: string): string => cryptoHash("sha256", token, "hex");
 
 /** The token itself is returned once, and stored nowhere. */
 export async function createToken(db: Db, name: string, role: Role): Promise<string> {
@@ -23,7 +23,7 @@ export async function createToken(db: Db, name: string, role: Role): Promise<str
   const token = `pm_${randomBytes(32).toString("base64url")}`;
   await db
     .insertInto("tokens")
-    .values({ name, role, hash: digest(token), created_at: Date.now() })
+    .values({ name, role, hash: hashSecret(token), created_at: Date.now() })
     .execute();
   return token;
 }
@@ -42,12 +42,12 @@ export async function revokeToken(db: Db, name: string): Promise<void> {
   if (numUpdatedRows === 0n) throw new ProofmarkError("not_found", `No token in use is called ${quote(name)}`);
 }
 
-/** Asked at every request, so a revocation holds at once on every server. */
+/** This is asked at every request, so a revocation holds at once on every server. */
 export function findCaller(db: Db, token: string): Promise<Caller | undefined> {
   return db
     .selectFrom("tokens")
     .select(["name", "role"])
-    .where("hash", "=", digest(token))
+    .where("hash", "=", hashSecret(token))
     .where("revoked_at", "is", null)
     .$castTo<Caller>()
     .executeTakeFirst();

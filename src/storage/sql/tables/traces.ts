@@ -1,20 +1,6 @@
 import type { Db, Tables } from "../schema.ts";
 import { howManyFit, inChunks, sizeOf } from "./samples.ts";
 
-declare module "../schema.ts" {
-  interface Tables {
-    /** Spans so far. `due_at` is null once they are in the sample at `position`; a late span sets it again. */
-    traces: {
-      evaluation: string;
-      id: string;
-      due_at: number | null;
-      position: number | null;
-      received_at: number;
-      spans: string;
-    };
-  }
-}
-
 export type TraceRow = Tables["traces"];
 
 export async function findTraces(db: Db, evaluation: string, ids: string[]): Promise<Map<string, TraceRow>> {
@@ -48,7 +34,7 @@ export async function saveTraces(tx: Db, rows: TraceRow[]): Promise<void> {
   }
 }
 
-/** The longest overdue first. */
+/** The traces that are ready to become samples, starting with the one that has waited longest. */
 export async function dueTraces(db: Db, evaluation: string, time: number, limit: number): Promise<TraceRow[]> {
   const query = db
     .selectFrom("traces")
@@ -59,10 +45,17 @@ export async function dueTraces(db: Db, evaluation: string, time: number, limit:
   return sizes.length > 0 ? query.selectAll().limit(howManyFit(sizes)).execute() : [];
 }
 
-/** Deletes a few of the traces that became samples and have had no span since `time`. False when there was none. */
+/**
+ * Deletes a few of the traces that became samples and have had no span since `time`. It returns false if there were
+ * none.
+ */
 export async function deleteSomeTraces(db: Db, evaluation: string, time: number): Promise<boolean> {
-  const settled = db.selectFrom("traces").select("id").where("evaluation", "=", evaluation).where("due_at", "is", null);
-  const old = settled.where("received_at", "<", time).limit(2000);
+  const finished = db
+    .selectFrom("traces")
+    .select("id")
+    .where("evaluation", "=", evaluation)
+    .where("due_at", "is", null);
+  const old = finished.where("received_at", "<", time).limit(2000);
   const query = db
     .deleteFrom("traces")
     .where("evaluation", "=", evaluation)

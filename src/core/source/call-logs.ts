@@ -1,18 +1,19 @@
 // An agent is often an object that also records what it did, for a check to read: `bot.calls`. Such a check depends
-// on the record, and not on the agent's code around it.
-import { changesTo } from "./changes.ts";
+// on that log, and not on the agent's code around it.
+
 import type { Modules } from "./modules.ts";
+import { mutationsOf } from "./mutations.ts";
 import { declarationOf } from "./scope.ts";
 import { ancestorOf, descendantsOf, isFunction, isWithin, keyOf, type Node } from "./syntax.ts";
 
 /** Whether what a call or `new` makes has a property `key` that starts empty, whatever the arguments. */
-export function hasEmptyRecord(creation: Node, key: string, modules: Modules): boolean {
+export function startsEmpty(creation: Node, key: string, modules: Modules): boolean {
   const { callee } = creation;
   if (key === "mock") return /^(?:mock|fn|spyOn)$/.test(callee.name ?? keyOf(callee) ?? "");
   const definition = callee.type === "Identifier" ? modules.definitionOf(callee) : undefined;
-  const maker = definition?.type === "Identifier" ? (definition.parent?.init ?? definition.parent) : definition;
-  if (maker?.type.startsWith("Class")) return isEmptyField(maker, key);
-  return maker !== undefined && isFunction(maker) && isEmptyInResult(maker, key);
+  const factory = definition?.type === "Identifier" ? (definition.parent?.init ?? definition.parent) : definition;
+  if (factory?.type.startsWith("Class")) return isEmptyField(factory, key);
+  return factory !== undefined && isFunction(factory) && isEmptyInResult(factory, key);
 }
 
 function isEmptyField({ superClass, body }: Node, key: string): boolean {
@@ -20,7 +21,7 @@ function isEmptyField({ superClass, body }: Node, key: string): boolean {
   const setUp = members.filter(({ kind, value }) => kind === "constructor" || !value || !isFunction(value));
   const values = members.filter((member) => keyOf(member) === key && member.value).map(({ value }) => value);
   for (const self of setUp.flatMap((member) => descendantsOf(member)).filter(({ type }) => type === "ThisExpression")) {
-    // Anything but `this.name = value` might fill the record.
+    // Anything but `this.name = value` might fill the log.
     const [field, assignment] = [self.parent as Node, self.parent?.parent as Node];
     if (assignment.type !== "AssignmentExpression" || assignment.left !== field || !keyOf(field)) return false;
     if (keyOf(field) === key) values.push(assignment.right);
@@ -28,16 +29,16 @@ function isEmptyField({ superClass, body }: Node, key: string): boolean {
   return !superClass && values.length > 0 && values.every(isEmpty);
 }
 
-function isEmptyInResult(maker: Node, key: string): boolean {
-  const returns = descendantsOf(maker).filter(
-    (node) => node.type === "ReturnStatement" && ancestorOf(node, isFunction) === maker,
+function isEmptyInResult(factory: Node, key: string): boolean {
+  const returns = descendantsOf(factory).filter(
+    (node) => node.type === "ReturnStatement" && ancestorOf(node, isFunction) === factory,
   );
-  const result: Node | undefined = returns.length === 1 ? returns[0]?.argument : maker.body;
+  const result: Node | undefined = returns.length === 1 ? returns[0]?.argument : factory.body;
   if (result?.type !== "ObjectExpression" || result.children.some((each) => !keyOf(each))) return false;
   const value: Node | undefined = result.children.findLast((each) => keyOf(each) === key)?.value;
   const variable = value?.type === "Identifier" ? declarationOf(value) : undefined;
   if (!variable) return isEmpty(value);
-  return isWithin(variable, maker) && isEmpty(variable.parent?.init) && changesTo(variable).length === 0;
+  return isWithin(variable, factory) && isEmpty(variable.parent?.init) && mutationsOf(variable).length === 0;
 }
 
 function isEmpty(value: Node | undefined): boolean {

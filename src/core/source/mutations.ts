@@ -2,11 +2,11 @@ import { declarationOf, referencesTo } from "./scope.ts";
 import { ancestorOf, isFunction, keyOf, memoized, type Node } from "./syntax.ts";
 
 const MUTATORS = /^(?:push|unshift|splice|pop|shift|add|set|delete|clear)$/;
-/** These call the function that they are given before any case runs, if they are themselves called by then. */
+/** When one of these is called during set-up, the function that it is given also runs before any case. */
 const SET_UP_CALLERS = /^(?:forEach|map|flatMap|then|describe|beforeAll|beforeEach)$/;
 
 /** A statement that changes a variable after its declaration. */
-export interface Change {
+export interface Mutation {
   statement: Node;
   /** The property that it changes, when that is only one. */
   key?: string;
@@ -16,14 +16,14 @@ export interface Change {
  * The changes that set a variable up: those made as its file loads, in a `before…` hook, or in a setter. What other
  * functions do to it is left out, since that is how an agent records what a check then reads.
  */
-export const changesTo = memoized((declaration): Change[] => {
-  const home = ancestorOf(declaration, isFunction);
+export const mutationsOf = memoized((declaration): Mutation[] => {
+  const scope = ancestorOf(declaration, isFunction);
   return referencesTo(declaration).flatMap((reference) => {
     let target = reference;
     while (target.parent?.object === target) target = target.parent;
     const change = changeOf(target, declaration);
     const owner = change && ancestorOf(change, isFunction);
-    if (!change || !(isSetUp(owner, home, new Set()) || isSetterForOthers(owner as Node, change))) return [];
+    if (!change || !(isSetUp(owner, scope, new Set()) || isSetterForOthers(owner as Node, change))) return [];
     const condition = ancestorOf(change, (each) => each === owner || each.type === "IfStatement");
     const isProperty = reference !== target && reference.parent !== target.parent?.callee;
     const key = isProperty ? keyOf(reference.parent as Node) : undefined;
@@ -31,7 +31,7 @@ export const changesTo = memoized((declaration): Change[] => {
   });
 });
 
-/** The expression that changes the target, and is there for no other reason. */
+/** The expression that changes the target, provided that its value is not used. */
 function changeOf(target: Node, declaration: Node): Node | undefined {
   let assigned = target;
   while (isPartOfPattern(assigned)) assigned = assigned.parent as Node;
@@ -63,9 +63,12 @@ function isChangeOf(target: Node, change: Node, declaration: Node): boolean {
   return MUTATORS.test(method) || (isInstance && change.parent?.body !== change && !SET_UP_CALLERS.test(method));
 }
 
-/** Whether a function is `home`, or is run from there before any case. */
-function isSetUp(owner: Node | undefined, home: Node | undefined, visited: Set<Node>): boolean {
-  if (owner === home || owner === undefined) return true;
+/**
+ * Whether `owner` runs during set-up: it is `scope`, the function that declares the variable, or it is called from
+ * there.
+ */
+function isSetUp(owner: Node | undefined, scope: Node | undefined, visited: Set<Node>): boolean {
+  if (owner === scope || owner === undefined) return true;
   if (visited.has(owner)) return false;
   visited.add(owner);
   const name = nameOf(owner);
@@ -73,7 +76,7 @@ function isSetUp(owner: Node | undefined, home: Node | undefined, visited: Set<N
     const { callee } = use.parent as Node;
     const caller = callee?.name ?? (callee && keyOf(callee)) ?? "";
     if (/^before(?:All|Each)$/.test(caller)) return true;
-    return (callee === use || SET_UP_CALLERS.test(caller)) && isSetUp(ancestorOf(use, isFunction), home, visited);
+    return (callee === use || SET_UP_CALLERS.test(caller)) && isSetUp(ancestorOf(use, isFunction), scope, visited);
   });
 }
 
