@@ -1,7 +1,8 @@
 import type { CaseResult } from "../core/model/result.ts";
-import { hasChangedJudge } from "../engine/verdict/stale-verdicts.ts";
+import { hasChangedJudge } from "../engine/index.ts";
 import { FailurePicker, pickFailures } from "../reports/failures.ts";
 import { MARKDOWN_FAILURES } from "../reports/markdown.ts";
+import { CLI_WORDING } from "../reports/remedies.ts";
 import { readResults, type StoredRun } from "../storage/folder/folder.ts";
 import { type RunContext, runSuite, type SuiteSource } from "../suites/run-suite.ts";
 import type { SuiteOptions } from "../suites/suite-options.ts";
@@ -14,6 +15,7 @@ export async function runWithFailures(
 ): Promise<{ run: StoredRun; failures: CaseResult[] }> {
   const picker = new FailurePicker(MARKDOWN_FAILURES);
   const run = await runSuite(source, options, {
+    wording: CLI_WORDING,
     ...context,
     onResult(result, earlier) {
       picker.add(result);

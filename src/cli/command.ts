@@ -9,10 +9,10 @@ export function collect(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }
 
-export function wholeNumber(most: number, least = 1): (text: string) => number {
+export function wholeNumber(max: number, min = 1): (text: string) => number {
   return (text) => {
-    if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
-    throw new InvalidArgumentError(`Use a whole number from ${least} to ${most}.`);
+    if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
+    throw new InvalidArgumentError(`Use a whole number from ${min} to ${max}.`);
   };
 }
 
@@ -27,7 +27,7 @@ export function duration(text: string): number {
   return ms;
 }
 
-/** A `duration` that no timer waits for, so it may be of any length. */
+/** Like `duration`, but of any length, since no timer waits for it. */
 export function period(text: string): number {
   const ms = parseDuration(text);
   if (ms === undefined) throw new InvalidArgumentError("Use a time such as 12h or 90d.");

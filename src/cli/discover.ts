@@ -4,11 +4,11 @@ import { isEvalFile } from "../authoring/typescript/protocol.ts";
 import { ProofmarkError } from "../core/errors.ts";
 import { compareText } from "../core/util/text.ts";
 
-/** What editors and macOS leave beside a file, under a name that ends like its own. */
+/** Editors and macOS leave files such as `.#a.eval.yaml` and `._a.eval.yaml` beside the real one. */
 const COMPANION_FILE = /^\.[#_]/;
 const HEAD_BYTES = 4096;
 
-/** Files as named, and the Definitions and eval files under folders. A path that is not there is kept, to be reported. */
+/** The named files, and the suite files under the named folders. A missing path is kept, so that it is reported. */
 export function discover(paths: string[]): string[] {
   const found = (paths.length > 0 ? paths : ["."]).flatMap((path) => {
     if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) return [path];
@@ -33,19 +33,20 @@ function* walk(folder: string, entered = new Set<string>()): Generator<string> {
   }
 }
 
-/** Generous on purpose: a Definition with a typo or broken syntax must be reported, not passed over. */
+/** This is lenient on purpose: a Definition with a typo or broken syntax must be reported, and not skipped. */
 function isSuite(path: string, isReadable: boolean): boolean {
   if (isEvalFile(path.replace(/\.eval\./gi, ".eval.")) || /\.eval\.ya?ml$/i.test(path)) return true;
-  const isNamedAsOne = /\.eval\.json[c5]?$/i.test(path);
-  if (!isReadable) return isNamedAsOne;
-  if (/\.json[c5]?$/i.test(path)) return isJsonDefinition(path, isNamedAsOne);
-  if (/\.ya?ml$/i.test(path)) return looksLikeDefinition(textOf(readFileSync(path)));
+  const hasEvalName = /\.eval\.json[c5]?$/i.test(path);
+  if (!isReadable) return hasEvalName;
+  if (/\.json[c5]?$/i.test(path)) return isJsonDefinition(path, hasEvalName);
+  if (/\.ya?ml$/i.test(path)) return looksLikeDefinition(decode(readFileSync(path)));
   // Other tools keep large logs under this extension.
-  return /\.eval$/i.test(path) && looksLikeDefinition(headOf(path));
+  return /\.eval$/i.test(path) && looksLikeDefinition(readHead(path));
 }
 
 function looksLikeDefinition(text: string): boolean {
-  // In a document on one line, a # before the key is no comment. The value may stand on the next line.
+  // This matches `kind: evaluation` outside a comment. In JSON on one line, a # starts no comment, and in YAML the
+  // value may be on the next line.
   if (/^(\{.*|[^#\n]*)\bkind["']?\s*:(\s|#.*\n|[&!]\S*\s|[>|]-?\s)*["']?evaluation\b/im.test(text)) return true;
   return (
     !/^apiVersion:/m.test(text) &&
@@ -54,33 +55,33 @@ function looksLikeDefinition(text: string): boolean {
   );
 }
 
-/** Most JSON files are data, and some are huge, so one is read whole only if it opens as a Definition does. */
-function isJsonDefinition(path: string, isNamedAsOne: boolean): boolean {
-  const head = headOf(path);
-  const opensAsOne = /^\s*((\/\/|#).*\s+)*\{\s*["']?(kind|metadata|spec|\$schema)["']?\s*:/.test(head);
-  if (!opensAsOne && (!isNamedAsOne || /^\s*\[/.test(head))) return false;
-  const text = textOf(readFileSync(path));
+/** Most JSON files are data, and some are huge, so one is read whole only if it starts like a Definition. */
+function isJsonDefinition(path: string, hasEvalName: boolean): boolean {
+  const head = readHead(path);
+  const startsLikeDefinition = /^\s*((\/\/|#).*\s+)*\{\s*["']?(kind|metadata|spec|\$schema)["']?\s*:/.test(head);
+  if (!startsLikeDefinition && (!hasEvalName || /^\s*\[/.test(head))) return false;
+  const text = decode(readFileSync(path));
   try {
-    const { kind, spec, apiVersion } = Object(JSON.parse(text));
+    const { kind, spec, apiVersion } = JSON.parse(text) ?? {};
     const hasSpec = apiVersion === undefined && (spec?.subject ?? spec?.evaluators) !== undefined;
     return hasSpec || String(kind).toLowerCase() === "evaluation";
   } catch {
-    return isNamedAsOne || looksLikeDefinition(text);
+    return hasEvalName || looksLikeDefinition(text);
   }
 }
 
-function headOf(path: string): string {
+function readHead(path: string): string {
   const descriptor = openSync(path, "r");
   try {
     const head = Buffer.alloc(HEAD_BYTES);
-    return textOf(head.subarray(0, readSync(descriptor, head)));
+    return decode(head.subarray(0, readSync(descriptor, head)));
   } finally {
     closeSync(descriptor);
   }
 }
 
 /** Dropping NULs and the byte-order mark lets a file saved as UTF-16 be found, and then refused with a reason. */
-function textOf(bytes: Buffer): string {
+function decode(bytes: Buffer): string {
   return bytes
     .toString()
     .replaceAll("\0", "")

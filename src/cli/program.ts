@@ -3,6 +3,7 @@ import { kindOfError, ProofmarkError } from "../core/errors.ts";
 import { EXIT_CODES } from "../core/model/run.ts";
 import { VERSION } from "../core/package.ts";
 import { plain } from "../reports/plain.ts";
+import { explainForCli } from "../reports/remedies.ts";
 import type { Register } from "./command.ts";
 
 /** Only the command that was asked for is loaded, which keeps start-up short. */
@@ -50,7 +51,7 @@ export async function runProgram(args: string[]): Promise<number> {
   } catch (error) {
     if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : EXIT_CODES.config_error;
     if (!(error instanceof ProofmarkError)) throw error;
-    console.error(plain(`error: ${error.message} [${error.code}]`));
+    console.error(plain(`error: ${explainForCli(error)} [${error.code}]`));
     return EXIT_CODES[kindOfError(error.code).classification];
   }
 }

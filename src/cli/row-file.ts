@@ -25,7 +25,7 @@ export class RowFile {
     if (!this.isFull) getOrCreate(this.lines, row.id, () => `${toJson(row)}\n`);
   }
 
-  /** Returns how many rows it had. With none, no file is made. */
+  /** Writes the rows, and returns their number. If there are none, it makes no file. */
   save(): number {
     const { path } = this;
     const text = [...this.lines.values()].join("");

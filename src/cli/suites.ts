@@ -7,6 +7,7 @@ import { finishesWithoutUserCode } from "../core/user-code/modules.ts";
 import { interruption } from "../core/util/interruption.ts";
 import { plain } from "../reports/plain.ts";
 import { Progress } from "../reports/progress.ts";
+import { explainForCli } from "../reports/remedies.ts";
 import { paint } from "../reports/terminal.ts";
 import type { Inspection } from "../suites/inspect-suite.ts";
 import type { SuiteSource } from "../suites/run-suite.ts";
@@ -14,7 +15,7 @@ import { discover } from "./discover.ts";
 import { performTask } from "./tasks/perform.ts";
 import type { Emit, Task, TaskEvent } from "./tasks/task.ts";
 
-/** Keeps the list within the system's limit on an argument. */
+/** The files are passed as one argument, and the system limits its length. */
 const MAX_FILES_PER_CHILD = 100;
 
 /**
@@ -23,18 +24,18 @@ const MAX_FILES_PER_CHILD = 100;
  */
 export async function forEachSuite(paths: string[], task: Task, emit: Emit): Promise<void> {
   const files = discover(paths);
-  for (let done = 0; done < files.length; ) {
-    const file = files[done] as string;
+  let done = 0;
+  for (let file = files[0]; file !== undefined; file = files[done]) {
     if (isCode(file)) {
       await (await import("./eval-file.ts")).performInEvalFile(task, file, emit);
       done++;
-    } else if (!namesModule(file) && (await finishesHere(task, file, emit))) {
+    } else if (!namesModule(file) && (await performInThisProcess(task, file, emit))) {
       done++;
     } else {
-      // Starting a process is most of a small run, so the like Definitions that follow share this one.
+      // Starting a process is most of a small run, so the next Definitions that name a module share this one.
       const later = files.slice(done + 1, done + MAX_FILES_PER_CHILD);
       const end = later.findIndex((each) => isCode(each) || !namesModule(each));
-      done += await performInModuleChild(task, [file, ...(end < 0 ? later : later.slice(0, end))], emit);
+      done += await performInDefinitionsChild(task, [file, ...(end < 0 ? later : later.slice(0, end))], emit);
     }
   }
 }
@@ -43,14 +44,14 @@ async function readSource(file: string): Promise<SuiteSource> {
   return (await import("../authoring/definition.ts")).definitionSource(file);
 }
 
-/** False for a Definition that comes upon a module which its own text does not name. */
-function finishesHere(task: Task, file: string, emit: Emit): Promise<boolean> {
+/** Returns false, with nothing done, if the suite loads a module after all, such as one that proofmark.yaml names. */
+function performInThisProcess(task: Task, file: string, emit: Emit): Promise<boolean> {
   const signal = task.kind === "validate" || task.kind === "estimate" ? undefined : interruption();
   return finishesWithoutUserCode(async () => performTask(task, await readSource(file), emit, signal));
 }
 
-/** Gives the number of files that now have a result. The child may end before it gets to the others. */
-async function performInModuleChild(task: Task, files: string[], emit: Emit): Promise<number> {
+/** Returns the number of files that now have a result. The child may end before it gets to the others. */
+async function performInDefinitionsChild(task: Task, files: string[], emit: Emit): Promise<number> {
   const { performInChild } = await import("./child.ts");
   const { declared } = await performInChild(task, files, emit, {
     args: [...process.execArgv, entryPath("definitions"), JSON.stringify(files)],
@@ -61,6 +62,7 @@ async function performInModuleChild(task: Task, files: string[], emit: Emit): Pr
   return Math.max(declared, 1);
 }
 
+/** A quick guess from the text, which saves planning the suite twice. */
 function namesModule(file: string): boolean {
   try {
     return statSync(file).isFile() && /\bmodule["']?: *["']?[\w./-]+\.[cm]?[jt]sx?\b/.test(readFileSync(file, "utf8"));
@@ -70,7 +72,7 @@ function namesModule(file: string): boolean {
   }
 }
 
-/** Draws the progress of each suite, and hands on the event that ends it. */
+/** Draws the progress of each suite, and passes the event that ends it to `onEnd`. */
 export function withProgress(onEnd: Emit): Emit {
   let progress: Progress | undefined;
   return (event) => {
@@ -81,18 +83,18 @@ export function withProgress(onEnd: Emit): Emit {
   };
 }
 
-/** Does a task for the suites under a path, showing only its progress. Gives the event that ended each suite. */
-export async function endingsOf(path: string, task: Task): Promise<TaskEvent[]> {
-  const endings: TaskEvent[] = [];
+/** Does a task for the suites under a path, showing only its progress. Returns the event that ended each suite. */
+export async function collectResults(path: string, task: Task): Promise<TaskEvent[]> {
+  const results: TaskEvent[] = [];
   await forEachSuite(
     [path],
     task,
-    withProgress((event) => endings.push(event)),
+    withProgress((event) => results.push(event)),
   );
-  return endings;
+  return results;
 }
 
-/** Shows each valid suite with `show`, and each invalid one's error. Gives the exit code. */
+/** Shows each valid suite with `show`, and each invalid one's error. Returns the exit code. */
 export async function inspectSuites(
   paths: string[],
   task: Task,
@@ -109,7 +111,8 @@ export async function inspectSuites(
   return EXIT_CODES[worstOf(inspections.map(({ error }) => (error ? kindOfError(error.code).classification : "pass")))];
 }
 
-export function printProblem(file: string, { code, message }: StoredError): void {
+export function printProblem(file: string, error: StoredError): void {
+  const message = explainForCli(error);
   const place = message.startsWith(file) ? "" : `${file}: `;
-  console.error(paint.red("✗"), plain(`${place}${message} [${code}]`));
+  console.error(paint.red("✗"), plain(`${place}${message} [${error.code}]`));
 }

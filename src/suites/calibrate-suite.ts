@@ -6,30 +6,30 @@ import { createDataset } from "../datasets/index.ts";
 import type { SuiteSource } from "./run-suite.ts";
 import { CACHE_DIR } from "./suite-options.ts";
 
-/** The flags of `proofmark calibrate`, as plain data that can cross into a test runner's process. */
+/** The flags of `proofmark calibrate`, as plain data that can be sent to a child process. */
 export interface CalibrationRequest
   extends Pick<CalibrationOptions, "labelColumn" | "labelPass" | "evaluator" | "judgeModels" | "minKappa"> {
-  /** A path from the working directory. */
+  /** The path of the labelled rows, from the working folder. */
   labels?: string;
   concurrency?: number;
   /** False asks the judges afresh. */
   cache?: boolean;
 }
 
-export type Calibrated = { calibration: Calibration } | { error: StoredError };
+export type CalibrationResult = { calibration: Calibration } | { error: StoredError };
 
 export async function calibrateSuite(
   source: SuiteSource,
   { labels: path, cache, ...request }: CalibrationRequest,
-  observer: Pick<CalibrationOptions, "signal" | "onPlan" | "onResult">,
-): Promise<Calibrated> {
+  context: Pick<CalibrationOptions, "signal" | "onPlan" | "onResult">,
+): Promise<CalibrationResult> {
   try {
     const evaluation = await source.load();
-    const here = { ...evaluation.scope, files: diskFiles(".") };
-    const labels = path === undefined ? undefined : createDataset({ kind: "file", path }, here);
+    const inWorkingFolder = { ...evaluation.scope, files: diskFiles(".") };
+    const labels = path === undefined ? undefined : createDataset({ kind: "file", path }, inWorkingFolder);
     const caching = { cacheDir: resolve(CACHE_DIR), bypassCache: cache === false };
     return {
-      calibration: await calibrate(evaluation, { ...request, ...observer, ...caching, labels }),
+      calibration: await calibrate(evaluation, { ...request, ...context, ...caching, labels }),
     };
   } catch (error) {
     return { error: storeError(toProofmarkError(error)) };

@@ -8,7 +8,7 @@ interface GitResult {
   stderr: Buffer;
 }
 
-/** Runs git in a folder. `undefined` when git is not installed. */
+/** Runs git in a folder. Returns `undefined` if git is not installed. */
 export function git(folder: string | undefined, ...args: string[]): GitResult | undefined {
   const { error, status, stdout, stderr } = spawnSync("git", args, {
     cwd: folder,
@@ -18,7 +18,7 @@ export function git(folder: string | undefined, ...args: string[]): GitResult | 
   return error ? undefined : { success: status === 0, stdout, stderr };
 }
 
-/** The top folder of the repository around an absolute path. Starting git to ask would slow every run. */
+/** The top folder of the repository around an absolute path. It does not ask git, which would slow every run. */
 export function repositoryOf(folder: string): string | undefined {
   if (existsSync(join(folder, ".git"))) return folder;
   return dirname(folder) === folder ? undefined : repositoryOf(dirname(folder));
@@ -31,10 +31,10 @@ interface GitStatus {
   changed: string[];
 }
 
-/** `undefined` when git is not installed, or will not read the repository. */
+/** Returns `undefined` if git is not installed, or will not read the repository. */
 export function gitStatus(repository: string): GitStatus | undefined {
   const flags = ["--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "--untracked-files=no"];
-  const entries = entriesOf(repository, "--no-optional-locks", "status", ...flags, "--ignore-submodules=untracked");
+  const entries = gitEntries(repository, "--no-optional-locks", "status", ...flags, "--ignore-submodules=untracked");
   if (!entries) return undefined;
   const captured = (pattern: RegExp): string[] => entries.flatMap((entry) => pattern.exec(entry)?.[1] ?? []);
   return {
@@ -45,14 +45,15 @@ export function gitStatus(repository: string): GitStatus | undefined {
 
 /** The files under a folder that git neither tracks nor ignores, by their path from that folder. */
 export function untrackedFiles(folder: string): string[] {
-  return entriesOf(folder, "ls-files", "-z", "--others", "--exclude-standard", "--exclude=node_modules") ?? [];
+  return gitEntries(folder, "ls-files", "-z", "--others", "--exclude-standard", "--exclude=node_modules") ?? [];
 }
 
 export function isTracked(path: string): boolean {
   return git(undefined, "--literal-pathspecs", "ls-files", "--error-unmatch", "--", path)?.success === true;
 }
 
-function entriesOf(folder: string, ...args: string[]): string[] | undefined {
-  const ended = git(folder, ...args);
-  return ended?.success ? ended.stdout.toString().split("\0").filter(Boolean) : undefined;
+/** Runs a git command that has the flag `-z`, and splits its output. */
+function gitEntries(folder: string, ...args: string[]): string[] | undefined {
+  const result = git(folder, ...args);
+  return result?.success ? result.stdout.toString().split("\0").filter(Boolean) : undefined;
 }

@@ -1,25 +1,24 @@
 import { ProofmarkError } from "../core/errors.ts";
-import type { Provenance, RunRecord, Workspace } from "../core/model/run.ts";
-import { isUnfinished } from "../core/model/run.ts";
+import { isUnfinished, type Provenance, type RunRecord, type Workspace } from "../core/model/run.ts";
 import { listSome } from "../core/util/text.ts";
-import type { Evaluation } from "../engine/evaluation.ts";
+import type { Evaluation } from "../engine/index.ts";
 import { listRunFolders, type RunFolder, readRun } from "../storage/folder/folder.ts";
 import { hasBegun, runsOfSuite } from "../storage/folder/history.ts";
 import { differingSettings } from "./subject-settings.ts";
 import { changedSince } from "./workspace.ts";
 
-/** The runs of one command share a batch. A bare `--resume` goes on with the latest command's. */
-export function latestBatch(out: string): { batch?: string; written: string[] } {
+/** The batch of the latest command, which a bare `--resume` continues, and the files that its runs wrote. */
+export function latestBatch(out: string): { batch?: string; earlierOutputs: string[] } {
   const folders = listRunFolders(out);
   if (!folders[0]) throw new ProofmarkError("run_not_found", `${out} holds no run to resume`);
   const { batch } = readRun(folders[0]).record.provenance;
-  const written = new Set<string>();
+  const outputs = new Set<string>();
   for (const folder of batch === undefined ? [] : folders) {
     const provenance = provenanceIn(folder);
     if (provenance?.batch !== batch) break;
-    for (const path of provenance?.workspace?.outputs ?? []) written.add(path);
+    for (const path of provenance?.workspace?.outputs ?? []) outputs.add(path);
   }
-  return { batch, written: [...written] };
+  return { batch, earlierOutputs: [...outputs] };
 }
 
 /** A damaged record is an error only for the suite that it belongs to. */
@@ -32,9 +31,10 @@ function provenanceIn(folder: string): Provenance | undefined {
 }
 
 /**
- * The run that a bare `--resume` means for a suite, or none when the suite must start afresh. A finished run of an
- * earlier command is never taken: the subject may have changed since, and would pass without being called. Nor does
- * a finished part of the suite answer a command that asks for all of it.
+ * The run that a bare `--resume` continues for a suite, or `undefined` if the suite must start afresh.
+ *
+ * A finished run of an earlier command is never taken, because the subject may have changed since and would pass
+ * without being called. Nor is a finished, narrowed run taken when the command asks for the whole suite.
  */
 export function runToResume(
   out: string,
@@ -42,12 +42,12 @@ export function runToResume(
   batch: string | undefined,
   hasFilter: boolean,
 ): RunFolder | undefined {
-  const own = runsOfSuite(out, suite).filter(({ record }) => record.file === suite.file);
-  const inBatch = own.find(
+  const runs = runsOfSuite(out, suite).filter(({ record }) => record.file === suite.file);
+  const inBatch = runs.find(
     ({ record }) => hasBegun(record) && batch !== undefined && record.provenance.batch === batch,
   );
   if (inBatch && (hasFilter || !inBatch.record.narrowed)) return inBatch;
-  const latest = inBatch ?? own[0];
+  const latest = inBatch ?? runs[0];
   return latest && hasBegun(latest.record) && hasWorkLeft(latest.record) ? latest : undefined;
 }
 
@@ -56,21 +56,21 @@ function hasWorkLeft(record: RunRecord): boolean {
 }
 
 /** Refuses to put the results of two different subjects, suites or set-ups into one verdict. */
-export function requireUnchanged(earlier: RunRecord, today: RunRecord, evaluation: Evaluation): void {
+export function requireUnchanged(earlier: RunRecord, current: RunRecord, evaluation: Evaluation): void {
   const refuse = (what: string): never => {
     throw new ProofmarkError("run_changed", `${what} has changed since run ${earlier.id}`);
   };
-  const [before, now] = [earlier.provenance, today.provenance];
+  const [before, now] = [earlier.provenance, current.provenance];
   if (before.datasetHash !== now.datasetHash) refuse("The dataset");
   if (before.definitionHash !== now.definitionHash) refuse("The Definition, a file that it uses or a flag");
-  // An earlier release recorded only the commit, and none of the rest.
+  // Runs of the first release recorded only the commit, so the other facts may be absent.
   if (before.addressesHash && before.addressesHash !== now.addressesHash) refuse("The gateway or the subject's URL");
   const settings = differingSettings(before, now);
   if (settings.length > 0) refuse(`The subject's ${listSome(settings)}`);
   if (before.paramsHash && before.paramsHash !== now.paramsHash) refuse("A params entry in proofmark.yaml");
-  const then = before.workspace ?? { commit: before.gitCommit, modified: {}, untracked: {}, outputs: [] };
-  const workspace = now.workspace as Workspace;
-  if (then.commit !== workspace.commit) refuse("The commit");
-  const files = changedSince(then, workspace, evaluation);
+  const workspaceIn = ({ workspace, gitCommit }: Provenance): Workspace =>
+    workspace ?? { commit: gitCommit, modified: {}, untracked: {}, outputs: [] };
+  if (workspaceIn(before).commit !== workspaceIn(now).commit) refuse("The commit");
+  const files = changedSince(workspaceIn(before), workspaceIn(now), evaluation);
   if (files.length > 0) refuse(`The content of ${listSome(files)}`);
 }

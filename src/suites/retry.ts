@@ -1,54 +1,87 @@
-import { getOrCreate } from "../core/util/collections.ts";
-// What `--failed` runs: every case that is not known to have passed.
-
+// Chooses the cases for `--failed`: every case that is not known to have passed as it is today.
 import { isUnfinished } from "../core/model/run.ts";
+import { getOrCreate } from "../core/util/collections.ts";
 import { changedEvaluators } from "../engine/baseline/pairing.ts";
-import type { Evaluation } from "../engine/evaluation.ts";
-import type { CaseFilter, Overrides, PlanOptions } from "../engine/plan/options.ts";
+import { type CaseFilter, CaseSelection, type Evaluation, type PlanOptions } from "../engine/index.ts";
 import { changedOwnJudges } from "../engine/plan/row-hash.ts";
-import { restoreLine } from "../storage/folder/case-file.ts";
 import { type RunFolder, readResults } from "../storage/folder/folder.ts";
-import { hasBegun, inOrderOfEvidence, runsOfSuite, subjectKey } from "../storage/folder/history.ts";
+import { parseUnmaskedResult } from "../storage/records.ts";
 import { isRecorded } from "../subjects/index.ts";
+import type { RetriedRuns } from "./earlier-runs.ts";
 
-/** What a bare `--failed` goes by, oldest first: the suite's latest whole run, and the narrowed ones since. */
-export function runsSinceWhole(out: string, evaluation: Evaluation, overrides: Overrides): RunFolder[] {
-  const isEvidence = ({ record }: RunFolder): boolean =>
-    hasBegun(record) && subjectKey(record.provenance.overrides) === subjectKey(overrides);
-  const runs = inOrderOfEvidence(runsOfSuite(out, evaluation).filter(isEvidence));
-  const whole = runs.findLastIndex(({ record }) => !record.narrowed);
-  return runs.slice(Math.max(whole, 0));
+/** By case id: whether the case passed in every trial. */
+type PassedById = Map<string, boolean>;
+
+export function retryOptions(
+  retried: RetriedRuns,
+  evaluation: Evaluation,
+  candidates?: string[],
+): Pick<PlanOptions, "needsRetry" | "wasScoredOtherwise"> {
+  return {
+    needsRetry: needsRetry(retried, evaluation, candidates),
+    wasScoredOtherwise: scoredOtherwiseIn("history" in retried ? retried.history : [retried.named]),
+  };
+}
+
+function needsRetry(retried: RetriedRuns, evaluation: Evaluation, candidates?: string[]): CaseFilter {
+  if ("history" in retried) return notPassedIn(retried.history, evaluation, candidates);
+  // `--failed RUN` keeps to the cases that this run was meant to cover, whether it reached them or not.
+  const { named, itsRetried } = retried;
+  const { narrowed } = named.record;
+  const covered = new CaseSelection({
+    narrowed,
+    needsRetry: itsRetried && needsRetry(itsRetried, evaluation, narrowed?.candidates),
+  });
+  const notPassed = notPassedIn([named], evaluation, narrowed?.candidates);
+  return (testCase) => covered.includes(testCase) && notPassed(testCase);
 }
 
 /** Whether a case has failed, errored or never run for some candidate, going by its latest results in these runs. */
-export function notPassedIn(runs: RunFolder[], evaluation: Evaluation, wanted?: string[]): CaseFilter {
-  const passed = new Map<string, Map<string, boolean>>();
-  const known = new Set<string>();
+function notPassedIn(runs: RunFolder[], evaluation: Evaluation, wanted?: string[]): CaseFilter {
+  const byCandidate = new Map<string, PassedById>();
+  const seenCandidates = new Set<string>();
   let recorded = isRecorded(evaluation.subject);
   for (const run of runs) {
     const { overrides, extent } = run.record.provenance;
     recorded ||= overrides?.recorded === true;
-    for (const candidate of Object.keys(extent?.results ?? {})) known.add(candidate);
-    for (const [candidate, outcomes] of outcomesIn(run, recorded)) {
-      known.add(candidate);
-      const latest = getOrCreate(passed, candidate, () => outcomes);
-      if (latest !== outcomes) for (const [id, outcome] of outcomes) latest.set(id, outcome);
+    for (const candidate of Object.keys(extent?.results ?? {})) seenCandidates.add(candidate);
+    for (const [candidate, inThisRun] of passesByCandidate(run, recorded)) {
+      seenCandidates.add(candidate);
+      const latest = getOrCreate(byCandidate, candidate, () => inThisRun);
+      if (latest !== inThisRun) for (const [id, passed] of inThisRun) latest.set(id, passed);
     }
   }
   const declared = evaluation.candidates.map(({ name }) => name);
-  const candidates = (wanted ?? (declared.length > 0 ? declared : [...known])).map((name) => passed.get(name));
+  const names = wanted ?? (declared.length > 0 ? declared : [...seenCandidates]);
+  const candidates = names.map((name) => byCandidate.get(name));
   return ({ id }) => {
-    // A candidate that was recorded need not have a row for every case.
-    const outcomes = candidates.filter((own) => !recorded || !own || own.has(id)).map((own) => own?.get(id));
-    return outcomes.length === 0 || outcomes.some((outcome) => outcome !== true);
+    // A recorded candidate need not have a row for every case.
+    const passes = candidates.filter((cases) => !recorded || !cases || cases.has(id)).map((cases) => cases?.get(id));
+    return passes.length === 0 || passes.some((passed) => passed !== true);
   };
 }
 
-/** Compares a case as it is today with its latest results in these runs. */
-export function scoredOtherwiseIn(runs: RunFolder[]): PlanOptions["wasScoredOtherwise"] {
+function passesByCandidate(run: RunFolder, recorded: boolean): Map<string, PassedById> {
+  const { record } = run;
+  // In a run that was cut short, a case has passed only if all of its trials are there. For recorded rows, nothing
+  // tells how many were still to come, so no case has.
+  const wasCutShort = isUnfinished(record) || record.earlyStop !== undefined;
+  const passesNeeded = !wasCutShort ? 1 : recorded ? Infinity : Number(record.provenance.trials ?? 1);
+  const passCounts = new Map<string, Map<string, number>>();
+  for (const { candidate, id, status } of readResults(run, parseUnmaskedResult)) {
+    const counts = getOrCreate(passCounts, candidate, () => new Map());
+    counts.set(id, status === "passed" ? (counts.get(id) ?? 0) + 1 : -Infinity);
+  }
+  const toPassed = (counts: Map<string, number>): PassedById =>
+    new Map(counts.entries().map(([id, count]) => [id, count >= passesNeeded]));
+  return new Map(passCounts.entries().map(([candidate, counts]) => [candidate, toPassed(counts)]));
+}
+
+/** Whether a case's row or checks have been edited since its latest results in these runs. */
+function scoredOtherwiseIn(runs: RunFolder[]): PlanOptions["wasScoredOtherwise"] {
   const latest = new Map<string, { run: RunFolder; rowHashes: string[] }>();
   for (const run of runs) {
-    for (const { candidate, id, rowHash } of readResults(run, restoreLine)) {
+    for (const { candidate, id, rowHash } of readResults(run, parseUnmaskedResult)) {
       const key = `${candidate}\0${id}`;
       if (latest.get(key)?.run !== run) latest.set(key, { run, rowHashes: [] });
       latest.get(key)?.rowHashes.push(rowHash);
@@ -65,20 +98,4 @@ export function scoredOtherwiseIn(runs: RunFolder[]): PlanOptions["wasScoredOthe
     const isSameRow = rowHashes.some((before) => before === rowHash || changedOwnJudges(before, rowHash)?.length === 0);
     return !isSameRow || getOrCreate(hasNewChecks, run, findNewChecks);
   };
-}
-
-/** By candidate and case: whether it passed in every trial. */
-function outcomesIn(run: RunFolder, recorded: boolean): Map<string, Map<string, boolean>> {
-  const { record } = run;
-  const isCutShort = isUnfinished(record) || record.earlyStop !== undefined;
-  // Nothing tells how many rows a recorded case still had to come.
-  const trials = !isCutShort ? 1 : recorded ? Infinity : Number(record.provenance.trials ?? 1);
-  const passes = new Map<string, Map<string, number>>();
-  for (const { candidate, id, status } of readResults(run, restoreLine)) {
-    const counts = getOrCreate(passes, candidate, () => new Map());
-    counts.set(id, status === "passed" ? (counts.get(id) ?? 0) + 1 : -Infinity);
-  }
-  const outcomesOf = (counts: Map<string, number>): Map<string, boolean> =>
-    new Map(counts.entries().map(([id, count]) => [id, count >= trials]));
-  return new Map(passes.entries().map(([candidate, counts]) => [candidate, outcomesOf(counts)]));
 }

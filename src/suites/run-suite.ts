@@ -2,12 +2,11 @@ import { resolve } from "node:path";
 import { ProofmarkError, toProofmarkError } from "../core/errors.ts";
 import type { Case } from "../core/model/case.ts";
 import type { CaseResult } from "../core/model/result.ts";
-import type { Extent, Workspace } from "../core/model/run.ts";
+import type { Extent } from "../core/model/run.ts";
+import type { RemedyWording } from "../core/remedy.ts";
 import { abortAfter } from "../core/util/abortable.ts";
-import type { Evaluation } from "../engine/evaluation.ts";
-import { type Plan, planRun } from "../engine/plan/plan.ts";
+import { type Evaluation, failedRun, openRun, type Plan, type PlanOptions, planRun, runPlan } from "../engine/index.ts";
 import { overridesOf, VERSIONS } from "../engine/plan/provenance.ts";
-import { failedRun, openRun, runPlan } from "../engine/run.ts";
 import type { Gateway } from "../gateway/gateway.ts";
 import { CaseFile } from "../storage/folder/case-file.ts";
 import {
@@ -20,11 +19,13 @@ import {
 } from "../storage/folder/folder.ts";
 import { lockFolder } from "../storage/folder/lock.ts";
 import { isRecorded } from "../subjects/index.ts";
-import { circumstancesOf } from "./circumstances.ts";
+import { findEarlierRuns, type RetriedRuns } from "./earlier-runs.ts";
+import { toPlanOptions } from "./plan-options.ts";
 import { requireUnchanged } from "./resume.ts";
+import { runProvenance } from "./run-provenance.ts";
 import { ExtentCounter } from "./shards/extent.ts";
-import { type Resolved, resolveOptions, type SuiteOptions } from "./suite-options.ts";
-import { noteOwnWrites } from "./workspace.ts";
+import type { SuiteOptions } from "./suite-options.ts";
+import { addSubjectOutputs, forgetWorkspaces } from "./workspace.ts";
 
 export interface SuiteName {
   name: string;
@@ -41,9 +42,11 @@ export interface RunContext {
   signal?: AbortSignal;
   /** Takes every model call, in place of the gateways in the configuration. */
   gateway?: Gateway;
-  /** May hold the run back, until a test runner is ready for it. */
+  /** The caller's words for remedies, to complete the run's notes. */
+  wording?: RemedyWording;
+  /** Is called before the first case starts, and the run waits for it. */
   onPlan?(plan: Plan): void | Promise<void>;
-  /** `earlier`: it comes from the run being resumed. */
+  /** `earlier` is true for a result that was already in the run that is being resumed. */
   onResult?(result: CaseResult, earlier: boolean): void;
 }
 
@@ -57,16 +60,21 @@ export async function runSuite(
   const out = resolve(options.out ?? DEFAULT_OUT);
   const timedOut = (): Error => new ProofmarkError("gate_timeout", "The gate ran out of time");
   using stop = abortAfter((options.deadline ?? Infinity) - Date.now(), timedOut, context.signal);
+  const { signal } = stop;
+  enterBatch(options.batch);
   let started: RunFolder | undefined;
   try {
     const evaluation = await source.load();
-    using resolved = resolveOptions(evaluation, out, options);
-    const { resumed } = resolved;
-    const planned = await planAndMeasure(evaluation, resolved, { signal: stop.signal, gateway: context.gateway });
+    const earlier = findEarlierRuns(evaluation, out, options);
+    using planOptions = toPlanOptions(evaluation, options, earlier);
+    const { gateway, wording } = context;
+    const planned = await planSuite(evaluation, { ...planOptions, signal, gateway, wording }, earlier.retried);
     if (!planned) return { record: failedRun(source.name, nothingToRetry()), skipped: true };
     const { plan, extent } = planned;
+
+    const { resumed } = earlier;
     const opened = await openRun(plan);
-    Object.assign(opened.provenance, circumstancesOf(plan, resolved, { ...options, out }), { extent });
+    Object.assign(opened.provenance, runProvenance(plan, earlier, { ...options, out }), { extent });
     if (resumed) requireUnchanged(resumed.record, opened, evaluation);
     await context.onPlan?.(plan);
 
@@ -76,63 +84,80 @@ export async function runSuite(
     using _lock = lockFolder(started.folder);
     if (resumed) writeRecord(resumed.folder, record);
     const journal = new CaseFile(casesPath(started.folder), true);
-    const execution = { journal, signal: stop.signal, onResult: context.onResult };
-    const finished = await runPlan(plan, record, execution).finally(() => journal.close());
-    if (!plan.recorded && !plan.options.rescore) noteOwnWrites(finished.provenance.workspace as Workspace, evaluation);
+    const finished = await runPlan(plan, record, { journal, signal, onResult: context.onResult }).finally(() =>
+      journal.close(),
+    );
+
+    const { workspace } = finished.provenance;
+    if (workspace && !plan.recorded && !earlier.rescored) addSubjectOutputs(workspace, evaluation);
     writeRecord(started.folder, finished);
     return { record: finished, folder: started.folder };
   } catch (thrown) {
     const error = toProofmarkError(thrown);
-    // A run that has begun keeps its "unfinished" record on disk, and so stays resumable.
+    // A run that has begun keeps its "unfinished" record on disk, and so can be resumed.
     if (started) return { ...started, record: failedRun(source.name, error, started.record) };
-    // A refused resume leaves the folders as they were, so that it is never taken for the suite's latest run.
+    // A refused resume stores nothing, so that it is never taken for the suite's latest run.
     if (error.code === "run_changed") return { record: failedRun(source.name, error, { file: source.file }) };
     return storeFailedRun(source, error, { ...options, out });
   }
 }
 
-export function nothingToRetry(): ProofmarkError {
-  return new ProofmarkError("no_cases", "Every case has passed", { hint: "Run without --failed." });
+let currentBatch: string | undefined;
+
+/** The suites of one command share what was read from disk. A script's next `runEval` must read it again. */
+function enterBatch(batch: string | undefined): void {
+  if (batch !== undefined && batch === currentBatch) return;
+  currentBatch = batch;
+  forgetWorkspaces();
 }
 
-/** `undefined` when a bare `--failed` finds nothing wrong with the suite. A narrowed run also measures the whole. */
-async function planAndMeasure(
+function nothingToRetry(): ProofmarkError {
+  return new ProofmarkError("no_cases", "Every case has passed", { hint: "Run the whole suite instead." });
+}
+
+/**
+ * Plans the run. For a narrowed one, it also measures the whole suite. Returns `undefined` if the suite is to be
+ * skipped, because a bare `--failed` finds nothing wrong with it.
+ */
+async function planSuite(
   evaluation: Evaluation,
-  { plan: options, history }: Resolved,
-  context: Pick<RunContext, "signal" | "gateway">,
+  options: PlanOptions,
+  retried?: RetriedRuns,
 ): Promise<{ plan: Plan; extent?: Extent } | undefined> {
-  if (!options.narrowed) return { plan: await planRun(evaluation, { ...options, ...context }) };
+  if (!options.narrowed) return { plan: await planRun(evaluation, options) };
   const counter = new ExtentCounter(evaluation, isRecorded(evaluation.subject) || options.recorded === true);
-  let [rows, retries] = [0, 0];
+  let rows = 0;
+  let rowsToRetry = 0;
   const onRow = (testCase: Case, selected: boolean): void => {
     counter.add(testCase, selected);
     rows++;
-    if (options.needsRetry?.(testCase) ?? true) retries++;
+    if (options.needsRetry?.(testCase) ?? true) rowsToRetry++;
   };
   try {
-    const plan = await planRun(evaluation, { ...options, ...context, onRow });
+    const plan = await planRun(evaluation, { ...options, onRow });
     return { plan, extent: counter.finish(plan) };
   } catch (error) {
-    if (rows === 0 || retries > 0 || Object(error).code !== "no_cases") throw error;
-    // A gate such as latency can fail a run in which every case passed, and that suite is not to be passed over.
-    const [first] = history ?? [];
+    const allPassed = error instanceof ProofmarkError && error.code === "no_cases" && rows > 0 && rowsToRetry === 0;
+    if (!allPassed) throw error;
+    // A gate such as latency can fail a run in which every case passed, and such a suite must not be skipped.
+    const oldest = retried && "history" in retried ? retried.history[0]?.record : undefined;
     const failedAsWhole =
-      first?.verdict === "fail" && first.candidates.every(({ cases }) => cases.passed === cases.total);
-    if (first && !failedAsWhole) return undefined;
+      oldest?.verdict === "fail" && oldest.candidates.every(({ cases }) => cases.passed === cases.total);
+    if (oldest && !failedAsWhole) return undefined;
     throw nothingToRetry();
   }
 }
 
-/** A suite that never ran gets a folder too, so that a report over the folders can't overlook it. */
-export function storeFailedRun({ name, file }: SuiteName, error: ProofmarkError, flags: SuiteOptions): StoredRun {
-  const filters = { candidates: flags.candidate, cases: flags.case, tags: flags.tag };
+/** A suite that never ran gets a folder too, so that a report over the folders cannot overlook it. */
+export function storeFailedRun({ name, file }: SuiteName, error: ProofmarkError, options: SuiteOptions): StoredRun {
+  const filters = { candidates: options.candidate, cases: options.case, tags: options.tag };
   const record = failedRun(name, error, {
     file,
     narrowed: Object.values(filters).some(Boolean) ? filters : undefined,
-    provenance: { ...VERSIONS, overrides: overridesOf(flags), batch: flags.batch },
+    provenance: { ...VERSIONS, overrides: overridesOf(options), batch: options.batch },
   });
   try {
-    return { record, folder: createRunFolder(resolve(flags.out ?? DEFAULT_OUT), record) };
+    return { record, folder: createRunFolder(resolve(options.out ?? DEFAULT_OUT), record) };
   } catch {
     return { record };
   }

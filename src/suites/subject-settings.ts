@@ -1,8 +1,9 @@
-// A subject's hash covers its spec as written, and so misses what the environment fills into it.
+// A subject's hash covers its spec as written, with `${NAME}` unfilled. To notice that the environment has changed the
+// subject, a run also stores a short hash of each field that holds such a reference.
 
 import type { Provenance } from "../core/model/run.ts";
 import { hashOf } from "../core/util/hash.ts";
-import type { Evaluation } from "../engine/evaluation.ts";
+import type { Evaluation } from "../engine/index.ts";
 import { readEnvironment } from "../gateway/environment.ts";
 import { ENV_REFERENCE, isCredential } from "../subjects/resolve/secrets.ts";
 
@@ -14,12 +15,12 @@ export function differingSettings(
   return Object.keys(a).filter((field) => (b?.[field] ?? a[field]) !== a[field]);
 }
 
-/** Too short to confirm a guess, should a field hold a secret under an ordinary name. */
+/** A field with an ordinary name may still hold a secret, so the hash is too short to confirm a guess at its value. */
 const SETTING_HASH_LENGTH = 5;
 const LOOPBACK_PORT = /(?<=localhost|127\.0\.0\.1|\[::1\]):\d+/g;
 
-/** Leaves out what differs between jobs that call the same subject: credentials, and the port of a local server. */
-export function settingsOf({ subject, scope: { config } }: Evaluation): Record<string, string> {
+/** By the field's path. Credentials and the ports of local servers are left out, since they differ between CI jobs. */
+export function hashSubjectSettings({ subject, scope: { config } }: Evaluation): Record<string, string> {
   const env = readEnvironment(config.files.directory);
   const fill = (_reference: string, name: string): string => {
     const value = env[name]?.trim() ?? "";

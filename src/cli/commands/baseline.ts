@@ -3,7 +3,6 @@ import { ProofmarkError } from "../../core/errors.ts";
 import type { RunRecord } from "../../core/model/run.ts";
 import { plural } from "../../core/util/text.ts";
 import { toBaseline } from "../../engine/baseline/baseline.ts";
-import type { Overrides } from "../../engine/plan/options.ts";
 import { formatValue } from "../../reports/format.ts";
 import { plainLine } from "../../reports/plain.ts";
 import { writeBaseline } from "../../storage/folder/baseline-file.ts";
@@ -17,10 +16,10 @@ import {
   type StoredRun,
 } from "../../storage/folder/folder.ts";
 import type { Register } from "../command.ts";
-import { endingsOf } from "../suites.ts";
+import { collectResults } from "../suites.ts";
 
-/** A run that was refused for one of these has no results, so accepting it means running it. */
-const AWAITS_BASELINE = ["baseline_missing", "baseline_outdated", "baseline_invalid"];
+/** A run that failed with one of these has no results, so to accept it the suite must be run again. */
+const BASELINE_ERRORS = ["baseline_missing", "baseline_outdated", "baseline_invalid"];
 
 export const register: Register = (command, exit) => {
   command
@@ -31,7 +30,7 @@ export const register: Register = (command, exit) => {
     .action(async (reference: string | undefined, { out }: { out: string }) => {
       for (const run of await runsToAccept(reference, out)) {
         const path = writeBaseline(run.record, await toBaseline({ record: run.record, results: readResults(run) }));
-        for (const line of report(run.record, path)) console.log(plainLine(line, 1000));
+        for (const line of describeAccepted(run.record, path)) console.log(plainLine(line, 1000));
       }
       exit(0);
     });
@@ -39,26 +38,26 @@ export const register: Register = (command, exit) => {
 
 async function runsToAccept(reference: string | undefined, out: string): Promise<StoredRun[]> {
   if (reference !== undefined && !locateRun(out, reference) && existsSync(reference)) return runNow(reference, out);
-  // The very latest, whatever became of it: an older run must not be accepted in its place.
+  // This takes the latest run even if it failed, because an older run must not be accepted in its place.
   const [latest] = listRunFolders(out);
   const run = reference === undefined ? latest && readRun(latest) : findRun(out, reference);
   if (!run) throw new ProofmarkError("run_not_found", `${out} holds no run`, { hint: "Run the evaluation first." });
   const { candidates, reasons, file } = run.record;
-  const refused = candidates.length === 0 && AWAITS_BASELINE.includes(reasons[0]?.code ?? "");
+  const refused = candidates.length === 0 && BASELINE_ERRORS.includes(reasons[0]?.code ?? "");
   return refused && file !== undefined ? runNow(file, out, run.record) : [run];
 }
 
-/** `refused` is the run to make up for: it names the suite, and lends its flags. */
+/** `refused` is a run that failed for lack of a usable baseline. The new run has the same suite and overrides. */
 async function runNow(path: string, out: string, refused?: RunRecord): Promise<StoredRun[]> {
   console.error(plainLine(`Running ${path} to record its baseline.`));
-  const options = { ...(refused?.provenance.overrides as Overrides), out, withoutBaseline: true };
-  const events = await endingsOf(path, { kind: "run", options, suite: refused?.suite });
+  const options = { ...refused?.provenance.overrides, out, withoutBaseline: true };
+  const events = await collectResults(path, { kind: "run", options, suite: refused?.suite });
   const runs = events.flatMap((event) => (event.type === "finished" ? [event.run] : []));
   if (runs.length > 0) return runs;
   throw new ProofmarkError("no_suites", `${path} no longer holds the suite ${refused?.suite}`, { hint: "" });
 }
 
-function report({ id, suite, candidates, reasons, baseline }: RunRecord, path: string): string[] {
+function describeAccepted({ id, suite, candidates, reasons, baseline }: RunRecord, path: string): string[] {
   const lines = candidates.map(({ name, cases, scores: [overall] }) => {
     const score = overall ? `, overall score ${formatValue(overall.value, overall.source)}` : "";
     return `${name}: ${cases.passed} of ${plural(cases.total, "case")} passed${score}.`;

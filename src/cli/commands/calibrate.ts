@@ -3,9 +3,9 @@ import { ProofmarkError } from "../../core/errors.ts";
 import { EXIT_CODES, worstOf } from "../../core/model/run.ts";
 import { redact } from "../../core/util/redact.ts";
 import { renderCalibration } from "../../reports/calibration.ts";
-import type { Calibrated, CalibrationRequest } from "../../suites/calibrate-suite.ts";
+import type { CalibrationRequest, CalibrationResult } from "../../suites/calibrate-suite.ts";
 import { collect, type Register, wholeNumber } from "../command.ts";
-import { endingsOf } from "../suites.ts";
+import { collectResults } from "../suites.ts";
 
 interface Flags extends Omit<CalibrationRequest, "judgeModels"> {
   judgeModel?: string[];
@@ -22,7 +22,7 @@ export const register: Register = (command, exit) => {
     .option("--evaluator <name>", "the evaluator to measure (default: the only judge)")
     .option("--suite <name>", "the suite that is meant, in an eval file with several")
     .option("--judge-model <model>", "a model to try as the judge (repeatable)", collect)
-    .option("--min-kappa <kappa>", "fail when a judge's kappa is lower", kappa)
+    .option("--min-kappa <kappa>", "fail when a judge's kappa is lower", parseKappa)
     .option("--concurrency <n>", "how many rows are judged at once (default: 16)", wholeNumber(1024))
     .option("--no-cache", "ask judges afresh")
     .option("--json", "print one JSON document, and nothing else, on standard output")
@@ -31,12 +31,12 @@ export const register: Register = (command, exit) => {
 
 async function run(path: string, { judgeModel, suite, json, ...flags }: Flags): Promise<number> {
   const request = { ...flags, judgeModels: judgeModel };
-  const events = await endingsOf(path, { kind: "calibrate", request, suite });
-  const outcomes: Calibrated[] = events.filter((event) => event.type === "calibrated");
-  if (outcomes.length === 0) throw new ProofmarkError("no_suites", `${path} has no suite "${suite}"`, { hint: "" });
-  const classifications = outcomes.map((outcome) => {
-    if ("error" in outcome) throw ProofmarkError.restore(outcome.error);
-    const { calibration } = outcome;
+  const events = await collectResults(path, { kind: "calibrate", request, suite });
+  const results: CalibrationResult[] = events.filter((event) => event.type === "calibrated");
+  if (results.length === 0) throw new ProofmarkError("no_suites", `${path} has no suite "${suite}"`, { hint: "" });
+  const classifications = results.map((result) => {
+    if ("error" in result) throw ProofmarkError.restore(result.error);
+    const { calibration } = result;
     if (json) process.stdout.write(`${redact(JSON.stringify(calibration, (_, value) => value ?? null))}\n`);
     else process.stdout.write(renderCalibration(calibration));
     if (json && calibration.classification !== "pass") process.stderr.write(renderCalibration(calibration));
@@ -45,7 +45,7 @@ async function run(path: string, { judgeModel, suite, json, ...flags }: Flags): 
   return EXIT_CODES[worstOf(classifications)];
 }
 
-function kappa(text: string): number {
+function parseKappa(text: string): number {
   if (/^(\d\.?\d*|\.\d+)$/.test(text) && Number(text) <= 1) return Number(text);
   throw new InvalidArgumentError("Use a number from 0 to 1, such as 0.6.");
 }

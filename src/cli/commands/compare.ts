@@ -36,25 +36,26 @@ export const register: Register = (command, exit) => {
     .option("--out <dir>", "where the run folders are", DEFAULT_OUT)
     .option("--json", "print the comparison as JSON, with every case id")
     .action(async (a: string, b: string, { out, json }: { out: string; json?: boolean }) => {
-      const compared = await compareRuns(await sideOf(out, a), await sideOf(out, b));
+      const compared = await compareRuns(await readSide(out, a), await readSide(out, b));
       console.log(json ? redactedJson(compared) : render(compared));
       exit(0);
     });
 };
 
-async function sideOf(out: string, reference: string): Promise<RunResults | Baseline> {
+/** Reads what one argument names: a run or a baseline file, or one candidate of either. */
+async function readSide(out: string, reference: string): Promise<RunResults | Baseline> {
   const [, file, wanted] = /^(.*\.json)(?::(.+))?$/s.exec(reference) ?? [];
   if (file !== undefined && !locateRun(out, file)) {
     const baseline = await readBaselineFile(file);
-    const isWanted = only(
+    const isWanted = candidateFilter(
       wanted,
       baseline.candidates.map(({ candidate }) => candidate),
       file,
     );
     return { ...baseline, candidates: baseline.candidates.filter(isWanted) };
   }
-  const [run, candidate] = resolve(out, reference);
-  const isWanted = only(
+  const [run, candidate] = findRunAndCandidate(out, reference);
+  const isWanted = candidateFilter(
     candidate,
     run.record.candidates.map(({ name }) => name),
     `Run ${run.record.id}`,
@@ -63,7 +64,11 @@ async function sideOf(out: string, reference: string): Promise<RunResults | Base
 }
 
 /** A filter for one of the candidates that `owner` has, or for all when none is wanted. */
-function only(wanted: string | undefined, names: string[], owner: string): (item: { candidate: string }) => boolean {
+function candidateFilter(
+  wanted: string | undefined,
+  names: string[],
+  owner: string,
+): (item: { candidate: string }) => boolean {
   if (wanted === undefined) return () => true;
   if (names.includes(wanted)) return ({ candidate }) => candidate === wanted;
   throw new ProofmarkError("unknown_candidate", `${owner} has no candidate "${wanted}"`, {
@@ -71,7 +76,7 @@ function only(wanted: string | undefined, names: string[], owner: string): (item
   });
 }
 
-function resolve(out: string, reference: string): [RunFolder, candidate?: string] {
+function findRunAndCandidate(out: string, reference: string): [RunFolder, candidate?: string] {
   if (locateRun(out, reference)) return [findRun(out, reference)];
   // A candidate's name can hold colons too, as model names do.
   const [, run = "", candidate] = /^(.[^:]*):(.+)$/s.exec(reference) ?? [];
@@ -83,14 +88,14 @@ function resolve(out: string, reference: string): [RunFolder, candidate?: string
 }
 
 function render({ before, after, comparisons, unmatched }: RunComparison): string {
-  const alone = (side: string, names: string[]): string[] =>
+  const describeUnmatched = (side: string, names: string[]): string[] =>
     names.length === 0
       ? []
       : [plainLine(`Candidates of ${side} with nothing to compare with: ${listSome(names, IDS_SHOWN)}.`, 3000)];
   return [
     ...comparisons.map((each) => renderOne(each, before, after)),
-    ...alone("A", unmatched.before),
-    ...alone("B", unmatched.after),
+    ...describeUnmatched("A", unmatched.before),
+    ...describeUnmatched("B", unmatched.after),
   ].join("\n\n");
 }
 

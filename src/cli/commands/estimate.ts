@@ -1,5 +1,5 @@
 import { addSpend, noSpend } from "../../core/model/spend.ts";
-import type { EstimateLine } from "../../engine/plan/estimate.ts";
+import type { EstimateLine } from "../../engine/index.ts";
 import { formatCount, formatEur } from "../../reports/format.ts";
 import { plainLine } from "../../reports/plain.ts";
 import { paint, terminalTable } from "../../reports/terminal.ts";
@@ -26,7 +26,7 @@ function totalOf(lines: EstimateLine[]): Amounts {
   return amounts;
 }
 
-/** When every answer is one that a judge has seen before. */
+/** The total if the judges have seen every answer before, so that the cache answers for them. */
 function totalIfCached(lines: EstimateLine[]): Amounts {
   return totalOf(lines.filter(({ role }) => role !== "judge"));
 }

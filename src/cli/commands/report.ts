@@ -3,17 +3,17 @@ import { dirname, join, relative, resolve, sep } from "node:path";
 import { globSync } from "tinyglobby";
 import { ProofmarkError } from "../../core/errors.ts";
 import { EXIT_CODES, worstOf } from "../../core/model/run.ts";
+import { failedRun } from "../../engine/index.ts";
 import { recordJson } from "../../engine/masking/names.ts";
-import { failedRun } from "../../engine/run.ts";
 import { renderOverview } from "../../reports/overview.ts";
 import { resultLine } from "../../reports/sentences.ts";
 import { DEFAULT_OUT, locateRun, type RunFolder, readRun } from "../../storage/folder/folder.ts";
 import { inOrderOfEvidence, withoutReplaced } from "../../storage/folder/history.ts";
 import { isTracked } from "../../suites/git.ts";
-import { type Gathered, gather } from "../../suites/shards/gather.ts";
-import type { SuiteAnswer } from "../../suites/shards/with-suite.ts";
+import { gatherRuns, type ReportedRun } from "../../suites/shards/gather.ts";
+import type { MergedShards } from "../../suites/shards/merge-with-suite.ts";
 import { isOutside } from "../../suites/workspace.ts";
-import type { Register } from "../command.ts";
+import { collect, type Register } from "../command.ts";
 import { type OutputFlags, withOutputFlags, writeReports } from "../output.ts";
 
 interface Flags extends OutputFlags {
@@ -29,22 +29,14 @@ export const register: Register = (command, exit) => {
     .option("--out <dir>", "where the run folders are", DEFAULT_OUT)
     .option("--latest", "count only the newest run of each suite and filter")
     .option("--partial", "give a verdict on these runs even where they leave out part of a suite")
-    .option(
-      "--expect <path>",
-      "fail unless each suite file here has a run; can be repeated",
-      (path, paths: string[] = []) => [...paths, path],
-    )
+    .option("--expect <path>", "fail unless each suite file here has a run; can be repeated", collect)
     .action(async (paths: string[], flags: Flags) => {
-      const places = (paths.length > 0 ? paths : [flags.out]).map((path) => search(path, flags.out));
-      const found = [...new Set(places.flatMap(({ folders }) => folders))].map(readRun);
+      const searched = (paths.length > 0 ? paths : [flags.out]).map((path) => findRunFolders(path, flags.out));
+      const found = [...new Set(searched.flatMap(({ folders }) => folders))].map(readRun);
       const counted = flags.latest ? withoutReplaced(found) : inOrderOfEvidence(found);
-      const runs = await gather(counted, { partial: flags.partial, askSuite });
-      if (!flags.partial)
-        runs.push(
-          ...places.flatMap(({ empty }) =>
-            empty.map((folder) => missing(folder, "is empty, so the runs of one job may be missing")),
-          ),
-        );
+      const runs = await gatherRuns(counted, { partial: flags.partial, mergeWithSuite });
+      const empty = flags.partial ? [] : searched.flatMap((each) => each.empty);
+      runs.push(...empty.map((folder) => missingRun(folder, "is empty, so the runs of one job may be missing")));
       if (flags.expect) runs.push(...(await absentSuites(flags.expect, found)));
       const records = runs.map(({ record }) => record);
       process.stdout.write(
@@ -56,8 +48,8 @@ export const register: Register = (command, exit) => {
     });
 };
 
-/** The run folders under a path. A job whose artifact went missing must not go unnoticed, so `empty` has its traces. */
-function search(path: string, out: string): { folders: string[]; empty: string[] } {
+/** The run folders under a path. An empty folder beside them is what a CI job leaves when its artifact goes missing. */
+function findRunFolders(path: string, out: string): { folders: string[]; empty: string[] } {
   const named = locateRun(out, path);
   if (named) return { folders: [resolve(named)], empty: [] };
   const isFolder = statSync(path, { throwIfNoEntry: false })?.isDirectory();
@@ -68,7 +60,7 @@ function search(path: string, out: string): { folders: string[]; empty: string[]
   const withoutRuns = readdirSync(path, { withFileTypes: true })
     .filter((entry) => entry.isDirectory() && !entry.name.startsWith(".") && !withRuns.has(entry.name))
     .map(({ name }) => join(path, name));
-  // Beside folders with other content, this is no folder of artifacts, and an empty one means nothing.
+  // If other folders here hold other things, this is not a folder of artifacts, and an empty one means nothing.
   return {
     folders: files.map((file) => resolve(path, dirname(file))),
     empty: withoutRuns.every(isEmpty) ? withoutRuns : [],
@@ -81,30 +73,34 @@ function isEmpty(folder: string): boolean {
   );
 }
 
-/** Nothing in the runs can show that a whole suite is absent, so the caller says which are due. */
-async function absentSuites(paths: string[], runs: RunFolder[]): Promise<Gathered[]> {
+/** Nothing in the runs can show that a whole suite is absent, so `--expect` says which suites there should be. */
+async function absentSuites(paths: string[], runs: RunFolder[]): Promise<ReportedRun[]> {
   const { discover } = await import("../discover.ts");
   const present = new Set(runs.flatMap(({ record: { file } }) => (file === undefined ? [] : resolve(file))));
   return discover(paths)
     .filter((file) => !present.has(resolve(file)))
-    .map((file) => missing(file, "has no run in these folders"));
+    .map((file) => missingRun(file, "has no run in these folders"));
 }
 
-function missing(path: string, lack: string): Gathered {
-  return { record: failedRun(path, new ProofmarkError("shards_incomplete", `${path} ${lack}`)), results: () => [] };
+function missingRun(path: string, problem: string): ReportedRun {
+  return { record: failedRun(path, new ProofmarkError("shards_incomplete", `${path} ${problem}`)), results: () => [] };
 }
 
 /** Loading a suite runs its code, so the file must be the project's own, and not one that came with the runs. */
-async function askSuite(shards: RunFolder[]): Promise<SuiteAnswer> {
+async function mergeWithSuite(shards: RunFolder[]): Promise<MergedShards> {
   const { suite, file } = (shards[0] as RunFolder).record;
-  const fail = (message: string): SuiteAnswer => ({ error: { code: "file_not_found", message } });
+  const fail = (message: string): MergedShards => ({ error: { code: "file_not_found", message } });
   if (file === undefined || !existsSync(file)) return fail(`There is no file ${file ?? suite} here`);
   const topFolderOf = (path: string): string | undefined => relative(".", path).split(sep)[0];
   const isAmongRuns = shards.some(({ folder }) => topFolderOf(folder) === topFolderOf(file));
   if ((isOutside(relative(".", file)) || isAmongRuns) && !isTracked(file)) {
     return fail(`${file} is not tracked by git, and lies among the runs or outside this folder`);
   }
-  const { endingsOf } = await import("../suites.ts");
-  const events = await endingsOf(file, { kind: "merge-shards", folders: shards.map(({ folder }) => folder), suite });
+  const { collectResults } = await import("../suites.ts");
+  const events = await collectResults(file, {
+    kind: "merge-shards",
+    folders: shards.map(({ folder }) => folder),
+    suite,
+  });
   return events.find((event) => event.type === "merged") ?? fail(`${file} no longer holds the suite ${suite}`);
 }

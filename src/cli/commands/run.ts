@@ -11,12 +11,13 @@ import { withSuiteFlags } from "../suite-flags.ts";
 import { forEachSuite, withProgress } from "../suites.ts";
 import { deductSpending, type Task } from "../tasks/task.ts";
 
+/** Commander parses the flags straight into `SuiteOptions`. */
 interface Flags extends SuiteOptions, OutputFlags {
   out: string;
   timeout?: number;
 }
 
-const RUN_FLAGS = ["resume", "failed", "rescore"] as const;
+const FLAGS_THAT_NAME_A_RUN = ["resume", "failed", "rescore"] as const;
 
 export const register: Register = (command, exit) => {
   withOutputFlags(withSuiteFlags(command))
@@ -34,14 +35,15 @@ export const register: Register = (command, exit) => {
 async function run(paths: string[], flags: Flags): Promise<number> {
   const named = namedRun(paths, flags);
   const deadline = flags.timeout === undefined ? undefined : Date.now() + flags.timeout;
-  const { batch = crypto.randomUUID(), written = undefined } = flags.resume === true ? latestBatch(flags.out) : {};
+  const resumed = flags.resume === true ? latestBatch(flags.out) : undefined;
+  const batch = resumed?.batch ?? crypto.randomUUID();
   if (flags.failed === true && listRunFolders(flags.out).length === 0) {
     throw new ProofmarkError("run_not_found", `${flags.out} holds no run`, { hint: "Run without --failed." });
   }
   const reports = [flags.junit, flags.markdown, flags.html].filter((path) => path !== undefined);
   const task: Task = {
     kind: "run",
-    options: { ...flags, deadline, batch, written, reports },
+    options: { ...flags, deadline, batch, reports, earlierOutputs: resumed?.earlierOutputs },
     suite: named?.suite,
   };
   const runs: StoredRun[] = [];
@@ -54,7 +56,7 @@ async function run(paths: string[], flags: Flags): Promise<number> {
   });
   await forEachSuite(paths.length === 0 && named?.file ? [named.file] : paths, task, emit);
   if (runs.length === 0) {
-    if (!named) throw (await import("../../suites/run-suite.ts")).nothingToRetry();
+    if (!named) throw new ProofmarkError("no_cases", "Every case has passed", { hint: "Run without --failed." });
     throw new ProofmarkError("no_suites", `None of the paths holds the suite ${named.suite}`, { hint: "" });
   }
   await writeReports(
@@ -64,10 +66,13 @@ async function run(paths: string[], flags: Flags): Promise<number> {
   return EXIT_CODES[worstOf(runs.map(({ record }) => record.classification))];
 }
 
-/** The earlier run that a flag names, if any. In `--resume evals.yaml` the value is no run, and joins the paths. */
+/**
+ * The earlier run that a flag names, if any. In `--resume evals.yaml`, the parser takes the path for the flag's value,
+ * so this moves it back to `paths`.
+ */
 function namedRun(paths: string[], flags: Flags): RunRecord | undefined {
   let named: RunRecord | undefined;
-  for (const name of RUN_FLAGS) {
+  for (const name of FLAGS_THAT_NAME_A_RUN) {
     const value = flags[name];
     if (typeof value !== "string") continue;
     if (locateRun(flags.out, value) || !existsSync(value)) named ??= findRun(flags.out, value).record;

@@ -11,10 +11,10 @@ export async function performTask(task: Task, source: SuiteSource, emit: Emit, s
   switch (task.kind) {
     case "run": {
       const { runWithFailures } = await import("../../authoring/run-with-failures.ts");
-      const { resultsDue } = await import("../../engine/plan/candidates.ts");
+      const { totalResults } = await import("../../engine/index.ts");
       const finished = await runWithFailures(source, task.options, {
         signal,
-        onPlan: (plan) => emitStarted(resultsDue(plan.entrants)),
+        onPlan: (plan) => emitStarted(totalResults(plan.entrants)),
         onResult: ({ status }, earlier) => emit({ type: "result", status, earlier }),
       });
       return emit({ type: "finished", ...finished });
@@ -40,8 +40,8 @@ export async function performTask(task: Task, source: SuiteSource, emit: Emit, s
       return perform(task.settings, source, signal ?? new AbortController().signal, showProgress);
     }
     case "merge-shards": {
-      const { decideWithSuite } = await import("../../suites/shards/with-suite.ts");
-      return emit({ type: "merged", ...(await decideWithSuite(task.folders, source, signal)) });
+      const { mergeWithSuite } = await import("../../suites/shards/merge-with-suite.ts");
+      return emit({ type: "merged", ...(await mergeWithSuite(task.folders, source, signal)) });
     }
   }
 }

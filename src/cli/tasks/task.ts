@@ -1,9 +1,9 @@
 import type { CaseResult } from "../../core/model/result.ts";
 import type { Sitting } from "../../explore/task.ts";
 import type { StoredRun } from "../../storage/folder/folder.ts";
-import type { Calibrated, CalibrationRequest } from "../../suites/calibrate-suite.ts";
+import type { CalibrationRequest, CalibrationResult } from "../../suites/calibrate-suite.ts";
 import type { Inspection } from "../../suites/inspect-suite.ts";
-import type { SuiteAnswer } from "../../suites/shards/with-suite.ts";
+import type { MergedShards } from "../../suites/shards/merge-with-suite.ts";
 import type { SuiteOptions } from "../../suites/suite-options.ts";
 
 /**
@@ -28,8 +28,8 @@ export type TaskEvent =
   // One of these ends the work on a suite. An exploration has none, because its result is in its folder.
   | { type: "finished"; run: StoredRun; failures: CaseResult[] }
   | { type: "inspected"; inspection: Inspection }
-  | ({ type: "calibrated" } & Calibrated)
-  | ({ type: "merged" } & SuiteAnswer);
+  | ({ type: "calibrated" } & CalibrationResult)
+  | ({ type: "merged" } & MergedShards);
 
 export type Emit = (event: TaskEvent) => void;
 

@@ -1,17 +1,23 @@
 import type { Case } from "../../core/model/case.ts";
 import type { Extent } from "../../core/model/run.ts";
-import type { Evaluation } from "../../engine/evaluation.ts";
-import { Roster } from "../../engine/plan/candidates.ts";
-import type { Plan } from "../../engine/plan/plan.ts";
+import { type Evaluation, type Plan, rowOwnerFinder } from "../../engine/index.ts";
 
-/** Past this many ids, a few more are kept for each combination of tags, since that is how shards are cut. */
+/**
+ * How many ids of left-out cases a run stores, for `report` to name. Beyond that, it stores a few more for each
+ * combination of tags, since shards are usually cut by tag.
+ */
 const MAX_IDS = 1000;
 const MAX_IDS_PER_TAGS = 5;
 const MAX_TAG_COMBINATIONS = 200;
 
-/** Measures the whole suite while a narrowed run is planned, so that `report` can tell what its shards leave out. */
+/**
+ * Measures a suite's extent while a narrowed run is planned: how many results the whole suite has, and which cases
+ * this run leaves out. From that, `report` can tell whether a set of shards covers the suite.
+ */
 export class ExtentCounter {
-  private readonly owners: Roster;
+  private readonly findOwner;
+  /** For recorded outputs: the number of rows of each candidate. */
+  private readonly rowCounts: Map<string, number>;
   private readonly leftOut = new Set<string>();
   private readonly keptByTags = new Map<string, number>();
   /** A live subject runs a case once, however many recordings of it the rows hold. */
@@ -22,14 +28,15 @@ export class ExtentCounter {
     private readonly evaluation: Evaluation,
     private readonly recorded: boolean,
   ) {
-    this.owners = new Roster(evaluation.candidates.map(({ name, model }) => ({ name, model })));
+    this.findOwner = rowOwnerFinder(evaluation.candidates.map(({ name, model }) => ({ name, model })));
+    this.rowCounts = new Map(evaluation.candidates.map(({ name }) => [name, 0]));
   }
 
   add(testCase: Case, selected: boolean): void {
     if (this.recorded) {
-      const owner = this.owners.ownerOf(testCase);
+      const owner = this.findOwner(testCase);
       if (!owner) return;
-      owner.total++;
+      this.rowCounts.set(owner.name, (this.rowCounts.get(owner.name) ?? 0) + 1);
     } else if (testCase.output) this.recordedIds.add(testCase.id);
     else this.cases++;
     if (!selected) this.noteLeftOut(testCase);
@@ -37,10 +44,10 @@ export class ExtentCounter {
 
   finish({ entrants, trials }: Plan): Extent {
     const { candidates } = this.evaluation;
-    const each = (this.cases + this.recordedIds.size) * trials;
+    const perCandidate = (this.cases + this.recordedIds.size) * trials;
     const results = this.recorded
-      ? this.owners.entrants.map(({ name, total }) => [name, total])
-      : (candidates.length > 0 ? candidates : entrants).map(({ name }) => [name, each]);
+      ? [...this.rowCounts]
+      : (candidates.length > 0 ? candidates : entrants).map(({ name }) => [name, perCandidate]);
     return { results: Object.fromEntries(results), leftOut: [...this.leftOut] };
   }
 

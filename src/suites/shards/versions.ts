@@ -5,7 +5,8 @@ import type { RunFolder } from "../../storage/folder/folder.ts";
 import { differingSettings } from "../subject-settings.ts";
 import { differingFiles } from "../workspace.ts";
 
-const SHARED_FACTS: [fact: keyof Provenance, what: string][] = [
+/** Two runs are of the same version of a suite only if these facts match. */
+const MUST_MATCH: [fact: keyof Provenance, what: string][] = [
   ["gitCommit", "the commit"],
   ["evaluationHash", "the Definition"],
   ["datasetHash", "the dataset"],
@@ -17,8 +18,8 @@ const SHARED_FACTS: [fact: keyof Provenance, what: string][] = [
 
 /** Groups the runs of one suite, so that each group holds only runs that could be parts of one run. */
 export function groupByVersion(runs: RunFolder[]): RunFolder[][] {
-  const factsOf = ({ record }: RunFolder): string => hashOf(SHARED_FACTS.map(([fact]) => record.provenance[fact]));
-  return [...Map.groupBy(runs, factsOf).values()].flatMap((alike) => {
+  const hashOfFacts = ({ record }: RunFolder): string => hashOf(MUST_MATCH.map(([fact]) => record.provenance[fact]));
+  return [...Map.groupBy(runs, hashOfFacts).values()].flatMap((alike) => {
     const groups: RunFolder[][] = [];
     for (const run of alike) {
       const group = groups.find((members) => members.every((member) => !subjectDifference(member, run)));
@@ -32,7 +33,7 @@ export function groupByVersion(runs: RunFolder[]): RunFolder[][] {
 /** What keeps two runs from being parts of one run, if anything does. */
 export function differenceBetween(a: RunFolder, b: RunFolder): string | undefined {
   const [first, second] = [a.record.provenance, b.record.provenance];
-  return SHARED_FACTS.find(([fact]) => hashOf(first[fact]) !== hashOf(second[fact]))?.[1] ?? subjectDifference(a, b);
+  return MUST_MATCH.find(([fact]) => hashOf(first[fact]) !== hashOf(second[fact]))?.[1] ?? subjectDifference(a, b);
 }
 
 function subjectDifference(first: RunFolder, second: RunFolder): string | undefined {

@@ -1,45 +1,44 @@
-// A regression gate needs its baseline, and a user's own metric its code, so their shards are decided in the process
-// that has loaded the suite.
+// Most shards are merged from what they stored. But a regression gate needs its baseline, and a user's own metric needs
+// its code, so such shards are merged in a process that has loaded the suite.
 import { ProofmarkError, type StoredError, storeError, toProofmarkError } from "../../core/errors.ts";
 import type { CandidateRecord, RunRecord } from "../../core/model/run.ts";
 import { hashOf } from "../../core/util/hash.ts";
-import type { Evaluation } from "../../engine/evaluation.ts";
+import { type Evaluation, type Plan, planRun } from "../../engine/index.ts";
 import { recordJson } from "../../engine/masking/names.ts";
-import { type Plan, planRun } from "../../engine/plan/plan.ts";
 import { provenanceOf } from "../../engine/plan/provenance.ts";
 import { baselineAt } from "../../storage/folder/baseline-file.ts";
 import { readRun } from "../../storage/folder/folder.ts";
 import type { SuiteSource } from "../run-suite.ts";
-import { workspaceOf } from "../workspace.ts";
-import { decideTogether } from "./decide.ts";
-import { Pool } from "./pool.ts";
+import { readWorkspace } from "../workspace.ts";
+import { mergeShards } from "./merge.ts";
+import { ShardResults } from "./shard-results.ts";
 
-/** The verdict over the whole suite, what the shards lack of it, or why the suite is of no use. */
-export type SuiteAnswer = { record: RunRecord } | { missing: string } | { error: StoredError };
+/** The verdict over the whole suite, what the shards lack of it, or why the suite cannot decide them. */
+export type MergedShards = { record: RunRecord } | { missing: string } | { error: StoredError };
 
 /** Planning asks each judge for its gateway and calls none, so the job that reports needs no key. */
 const UNUSED_GATEWAYS = { default: { base_url: "http://127.0.0.1" } };
 
-export async function decideWithSuite(
+export async function mergeWithSuite(
   folders: string[],
   source: SuiteSource,
   signal?: AbortSignal,
-): Promise<SuiteAnswer> {
+): Promise<MergedShards> {
   try {
-    const pool = new Pool(folders.map(readRun));
-    const plan = await planWhole(await source.load(), pool, signal);
-    const missing = pool.describeMissing({
+    const results = new ShardResults(folders.map(readRun));
+    const plan = await planWhole(await source.load(), results, signal);
+    const missing = results.describeMissing({
       results: Object.fromEntries(plan.entrants.map(({ name, total }) => [name, total])),
-      leftOut: await idsOf(plan),
+      leftOut: await caseIds(plan),
     });
-    return missing ? { missing } : { record: JSON.parse(recordJson(decideTogether(pool, plan))) };
+    return missing ? { missing } : { record: JSON.parse(recordJson(mergeShards(results, plan))) };
   } catch (error) {
     return { error: storeError(toProofmarkError(error)) };
   }
 }
 
 /** Plans the suite as a rescore, which sets up no subject. */
-async function planWhole(evaluation: Evaluation, { shards }: Pool, signal?: AbortSignal): Promise<Plan> {
+async function planWhole(evaluation: Evaluation, { shards }: ShardResults, signal?: AbortSignal): Promise<Plan> {
   const records = shards.map(({ record }) => record);
   const [first] = records as [RunRecord];
   const { overrides, baselineRef, withoutBaseline } = first.provenance;
@@ -60,20 +59,20 @@ async function planWhole(evaluation: Evaluation, { shards }: Pool, signal?: Abor
   return plan;
 }
 
-async function requireSameSuite(plan: Plan, { provenance: then }: RunRecord): Promise<void> {
+async function requireSameSuite(plan: Plan, { provenance: stored }: RunRecord): Promise<void> {
   const now = await provenanceOf(plan);
-  const { commit = then.gitCommit } = workspaceOf(plan.evaluation, []);
-  const facts: [what: string, then: unknown, now: unknown][] = [
-    ["commit", then.gitCommit ?? commit, commit],
-    ["dataset", then.datasetHash, now.datasetHash],
-    ["Definition", [then.evaluationHash, then.evaluatorHashes], [now.evaluationHash, now.evaluatorHashes]],
-    ["baseline", then.baselineRun, now.baselineRun],
+  const { commit = stored.gitCommit } = readWorkspace(plan.evaluation, []);
+  const facts: [what: string, stored: unknown, now: unknown][] = [
+    ["commit", stored.gitCommit ?? commit, commit],
+    ["dataset", stored.datasetHash, now.datasetHash],
+    ["Definition", [stored.evaluationHash, stored.evaluatorHashes], [now.evaluationHash, now.evaluatorHashes]],
+    ["baseline", stored.baselineRun, now.baselineRun],
   ];
   const changed = facts.find(([, before, after]) => hashOf(before) !== hashOf(after));
   if (changed) throw new ProofmarkError("run_changed", `The ${changed[0]} is not the one that they ran`, { hint: "" });
 }
 
-async function idsOf(plan: Plan): Promise<string[]> {
+async function caseIds(plan: Plan): Promise<string[]> {
   const ids = new Set<string>();
   for await (const batch of plan.cases()) for (const { id } of batch) ids.add(id);
   return [...ids];
