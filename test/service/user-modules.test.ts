@@ -3,6 +3,8 @@ import { startService } from "../support/service.ts";
 
 test("a late rejection of an operator's check errors its case, and the service goes on", async () => {
   await using service = await startService({
+    // `bun test` keeps uncaught errors from the handlers of its own process, in threads too.
+    ownProcess: true,
     files: {
       "proofmark.yaml":
         "subjects: { echo: { kind: agent, module: agent.ts } }\nevaluators: { mine: { module: check.ts } }",
