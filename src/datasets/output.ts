@@ -4,7 +4,7 @@ import { messageOf, ProofmarkError } from "../core/errors.ts";
 import { asText, type Case } from "../core/model/case.ts";
 import type { Transcript } from "../core/model/transcript.ts";
 import { earlyEndOf, isStopKey } from "../core/replies/stop-reason.ts";
-import { namesCalls } from "../core/replies/unread-calls.ts";
+import { suggestsToolCalls } from "../core/replies/unread-calls.ts";
 import { parseTranscript } from "../core/replies/wire.ts";
 import { foldName } from "./columns.ts";
 import { asTyped, toList, toStructure } from "./values.ts";
@@ -33,7 +33,7 @@ export function toOutput(written: unknown, vars: Case["vars"]): Transcript {
       // unknown.
       else if (
         /call/i.test(column) &&
-        namesCalls(column) &&
+        suggestsToolCalls(column) &&
         toList(toStructure(cell)).length > 0 &&
         !listsCalls(written)
       ) {

@@ -2,11 +2,11 @@ import type { Case } from "../core/model/case.ts";
 import type { Message, Transcript } from "../core/model/transcript.ts";
 import { joinReasoning } from "../core/replies/reasoning.ts";
 import { nextUserMessage } from "./simulated-user.ts";
-import type { Attempt, ConversationMessage, Session, SubjectSetup } from "./subject.ts";
+import type { Attempt, ConversationMessage, SubjectSession, SubjectSetup } from "./subject.ts";
 
 /** Runs a case's turns, scripted or simulated, until they end or the subject fails to complete one. */
 export async function runConversation(
-  session: Session,
+  session: SubjectSession,
   testCase: Case,
   attempt: Attempt,
   setup: SubjectSetup,

@@ -63,7 +63,7 @@ export interface ConversationMessage {
 /**
  * One conversation with a subject. Each call answers the last of `messages`, and its transcript covers that turn alone.
  */
-export type Session = (messages: ConversationMessage[]) => Promise<Transcript>;
+export type SubjectSession = (messages: ConversationMessage[]) => Promise<Transcript>;
 
 /** What each kind of subject implements: answering one turn at a time. `liveSubject` makes a `Subject` of it. */
 export interface Responder extends Pick<Subject, "model" | "metered" | "describe"> {
@@ -74,5 +74,5 @@ export interface Responder extends Pick<Subject, "model" | "metered" | "describe
   /** The text that the first turn sends. Throws for a case that cannot run. */
   firstTurnText(testCase: Case): string;
   /** A fresh session, for one case and trial. */
-  open(testCase: Case, attempt: Attempt): Session;
+  open(testCase: Case, attempt: Attempt): SubjectSession;
 }

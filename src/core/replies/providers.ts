@@ -2,7 +2,7 @@ import { isRecord } from "../config/validate.ts";
 import { fieldsOf } from "../util/collections.ts";
 import { type ContentParts, readParts } from "./parts.ts";
 import { findStopReason } from "./stop-reason.ts";
-import { namesCalls, whyCallsUnknown } from "./unread-calls.ts";
+import { suggestsToolCalls, whyCallsUnknown } from "./unread-calls.ts";
 
 type Fields = Record<string, unknown>;
 
@@ -85,7 +85,7 @@ export function toWireFields(reply: ProviderReply): Fields {
   const replyTexts = starts
     .map((start, index) => texts.slice(start, starts[index + 1]).join(""))
     .filter((text) => text !== "");
-  const stoppedToCall = calls.length === 0 && namesCalls(stopReason);
+  const stoppedToCall = calls.length === 0 && suggestsToolCalls(stopReason);
   return {
     final_text: replyTexts.at(-1) ?? "",
     messages: replyTexts.length > 1 ? replyTexts.map((content) => ({ role: "assistant", content })) : undefined,

@@ -40,11 +40,11 @@ export function toolNameIn(call: Record<string, unknown>): unknown {
 
 export function isCallShaped(value: unknown): boolean {
   if (!isRecord(value) || typeof toolNameIn(value) !== "string") return false;
-  return ARGUMENT_KEYS.some((key) => key in value) || ("input" in value && namesCalls(value.type));
+  return ARGUMENT_KEYS.some((key) => key in value) || ("input" in value && suggestsToolCalls(value.type));
 }
 
 /** Whether the name of a key, a column or an event suggests tool calls that were made. */
-export function namesCalls(name: unknown): boolean {
+export function suggestsToolCalls(name: unknown): boolean {
   const words = typeof name === "string" ? name.replace(/(?<=[a-z])[A-Z]/g, "_$&").toLowerCase() : "";
   return CALL_WORDS.test(words) && !NOT_MADE.test(words);
 }
@@ -54,11 +54,11 @@ function nameOfCall(call: unknown): unknown {
 }
 
 function mentionsCalls(part: unknown, key: string): boolean {
-  if (typeof part !== "string") return namesCalls(key) && somePart(part, isText);
+  if (typeof part !== "string") return suggestsToolCalls(key) && somePart(part, isText);
   // A string under `action` or `call_id` does not count. It is just as likely a type of reply, or a telephone call.
   return ["type", "event"].includes(key)
-    ? namesCalls(part)
-    : /tool|function/i.test(key) && namesCalls(key) && isText(part);
+    ? suggestsToolCalls(part)
+    : /tool|function/i.test(key) && suggestsToolCalls(key) && isText(part);
 }
 
 /** A call has a name, so a field with only counts and flags holds no call. */

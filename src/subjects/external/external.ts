@@ -15,7 +15,7 @@ const MAX_REPLY_DEPTH = 500;
 const DEFAULT_TIMEOUT = { bot: "2m", agent: "5m" };
 
 /** All that a bot or agent is given for one turn. */
-export interface Exchange extends Omit<AgentContext, "signal"> {
+export interface AgentTurn extends Omit<AgentContext, "signal"> {
   input: string;
   testCase: Case;
 }
@@ -32,9 +32,9 @@ interface Deadline {
 /** How a turn reaches a bot or agent: a function call, a process or an HTTP request. */
 export interface Transport extends Pick<Responder, "allowsRowsWithoutInput"> {
   /** Throws for a turn that cannot be sent. */
-  check?(exchange: Exchange): void;
+  check?(turn: AgentTurn): void;
   /** Starts a conversation, and returns the function that sends each of its turns. */
-  connect(): (exchange: Exchange, deadline: Deadline) => Promise<Transcript>;
+  connect(): (turn: AgentTurn, deadline: Deadline) => Promise<Transcript>;
 }
 
 /**
@@ -45,7 +45,7 @@ export function externalResponder({ spec }: Resolved<"bot" | "agent">, transport
   const timeoutMs = Math.min((typeof timeout === "string" ? parseDuration(timeout) : timeout) ?? 0, MAX_TIMER_MS);
   const timedOut = (): Error =>
     new ProofmarkError("subject_timeout", `The ${kind} timed out: it gave no whole reply within ${timeoutMs / 1000} s`);
-  const exchangeOf = (testCase: Case, messages: ConversationMessage[], session: string): Exchange => ({
+  const turnOf = (testCase: Case, messages: ConversationMessage[], session: string): AgentTurn => ({
     input: messages.at(-1)?.content ?? "",
     model: model ?? "",
     vars: testCase.vars,
@@ -60,7 +60,7 @@ export function externalResponder({ spec }: Resolved<"bot" | "agent">, transport
     metered: false,
     allowsRowsWithoutInput: transport.allowsRowsWithoutInput,
     firstTurnText(testCase) {
-      transport.check?.(exchangeOf(testCase, [{ role: "user", content: testCase.input }], "session"));
+      transport.check?.(turnOf(testCase, [{ role: "user", content: testCase.input }], "session"));
       return testCase.input;
     },
     open(testCase, { call }) {
@@ -71,9 +71,9 @@ export function externalResponder({ spec }: Resolved<"bot" | "agent">, transport
         call.signal.throwIfAborted();
         using deadline = abortAfter(timeoutMs, timedOut, call.signal);
         const started = performance.now();
-        const exchange = { ...exchangeOf(testCase, messages, session), files };
+        const turn = { ...turnOf(testCase, messages, session), files };
         const ask = (): Promise<Transcript> =>
-          send(exchange, { signal: deadline.signal, timeoutMs, runSignal: call.signal, timedOut });
+          send(turn, { signal: deadline.signal, timeoutMs, runSignal: call.signal, timedOut });
         // If work that the agent leaves running throws later, the agent is blamed and not the case's checks.
         const reply = await withOrigin(currentOrigin()?.forAgent(), ask);
         return { ...reply, latencyMs: reply.latencyMs ?? Math.round(performance.now() - started) };
@@ -87,7 +87,7 @@ export function isConversation({ turns, user }: Case): boolean {
 }
 
 /** The JSON that an agent in another process receives: `{ input, model, vars }`, and what else the case has. */
-export function wireRequest({ testCase, model, messages, session, ...rest }: Exchange): Record<string, unknown> {
+export function wireRequest({ testCase, model, messages, session, ...rest }: AgentTurn): Record<string, unknown> {
   return { ...rest, model: model || undefined, ...(isConversation(testCase) && { messages, session }) };
 }
 

@@ -10,7 +10,7 @@ import { redact } from "../../core/util/redact.ts";
 import { systemCodeOf } from "../../core/util/system-error.ts";
 import { quote } from "../../core/util/text.ts";
 
-export interface Command {
+export interface CommandOptions {
   /** The program and its arguments. No shell is involved. */
   cmd: string[];
   cwd?: string;
@@ -39,7 +39,7 @@ const START_FAILURES: Record<string, string> = {
 };
 
 /** Runs a command to its end. Nothing that it started outlives it. Throws unless it exits with 0. */
-export async function runCommand(command: Command): Promise<CommandOutput> {
+export async function runCommand(command: CommandOptions): Promise<CommandOutput> {
   const { cmd, signal, timeoutMs } = command;
   signal.throwIfAborted();
   const group = new ProcessGroup((mark) => start({ ...command, env: { ...command.env, ...mark } }));
@@ -73,7 +73,7 @@ export async function runCommand(command: Command): Promise<CommandOutput> {
   return { lastLine: out.slice(out.lastIndexOf("\n") + 1), stderrNote };
 }
 
-function start(command: Command): ChildProcess {
+function start(command: CommandOptions): ChildProcess {
   const {
     cmd: [program = "", ...args],
     cwd,
@@ -118,7 +118,7 @@ function openAsFile(text: string): number | undefined {
   }
 }
 
-function notStarted({ cmd }: Command, error: unknown): ProofmarkError {
+function notStarted({ cmd }: CommandOptions, error: unknown): ProofmarkError {
   const reason = START_FAILURES[systemCodeOf(error)] ?? messageOf(error);
   return new ProofmarkError("spawn_failed", `The command ${quote(cmd[0] ?? "")} did not start: ${reason}`);
 }

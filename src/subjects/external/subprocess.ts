@@ -29,12 +29,12 @@ export function subprocessTransport({ spec, setup, at }: Resolved<"agent">): Tra
     },
     connect:
       () =>
-      async (exchange, { runSignal, timeoutMs }) => {
-        const { input, model, messages, session, testCase } = exchange;
+      async (turn, { runSignal, timeoutMs }) => {
+        const { input, model, messages, session, testCase } = turn;
         const history = mode !== "json" && isConversation(testCase);
         const { lastLine, stderrNote } = await runCommand({
           cmd: mode === "argv" ? [...cmd, input] : cmd,
-          stdin: mode === "json" ? toJson(wireRequest(exchange)) : mode === "stdin" ? input : undefined,
+          stdin: mode === "json" ? toJson(wireRequest(turn)) : mode === "stdin" ? input : undefined,
           env: {
             ...Object.fromEntries(env),
             ...(model !== "" && { [modelEnv]: model }),

@@ -1,8 +1,8 @@
 import { isRecord } from "../../core/config/validate.ts";
 import { locate } from "../../core/config/yaml.ts";
 import { type Location, toProofmarkError } from "../../core/errors.ts";
+import { compileJsonPath } from "../../core/sandbox/json-path.ts";
 import { valueAt } from "../../core/util/collections.ts";
-import { compileJsonPath } from "../../core/util/json.ts";
 import type { BotEndpoint } from "./request.ts";
 
 export type ResponsePaths = NonNullable<BotEndpoint["response"]>;

@@ -1,6 +1,6 @@
 import { isRecord } from "../../core/config/validate.ts";
 import { asText } from "../../core/model/case.ts";
-import { namesCalls } from "../../core/replies/unread-calls.ts";
+import { suggestsToolCalls } from "../../core/replies/unread-calls.ts";
 import { fieldsOf } from "../../core/util/collections.ts";
 import type { Payload } from "./events.ts";
 import type { ProviderEvent } from "./provider-stream.ts";
@@ -40,7 +40,7 @@ export function readText(payloads: ParsedPayload[], paths: ReplyPaths, isPlain: 
     if (event && !(wanted && names.includes(wanted))) {
       const isReasoning = names.some((name) => REASONING_EVENT.test(name));
       if (isReasoning) found.reasoning += text;
-      if (wanted || isReasoning || names.some(namesCalls)) continue;
+      if (wanted || isReasoning || names.some(suggestsToolCalls)) continue;
     }
     const repeatsAll = event?.isEnd && text.trim() === found.text?.trim();
     if (!repeatsAll) found.text = (found.text ?? "") + text;

@@ -4,7 +4,7 @@ import { type HttpResponse, sendRequest } from "../../core/http/client.ts";
 import { requestedWait } from "../../core/http/retry-after.ts";
 import type { Variables } from "../../core/sandbox/template.ts";
 import { rowVariables } from "../content.ts";
-import { type Exchange, type Transport, wireRequest } from "../external/external.ts";
+import { type AgentTurn, type Transport, wireRequest } from "../external/external.ts";
 import type { Resolved } from "../resolve/resolve.ts";
 import { readBody } from "./body.ts";
 import { compileReply } from "./reply.ts";
@@ -36,7 +36,7 @@ export async function httpTransport({ spec, candidate, setup, at }: Resolved<"bo
     throw new ProofmarkError("invalid_template", "The bot's request is the same for every row", { at, hint });
   }
 
-  const variablesOf = ({ testCase, input, model, messages, files = [], params }: Exchange): Variables => ({
+  const variablesOf = ({ testCase, input, model, messages, files = [], params }: AgentTurn): Variables => ({
     ...rowVariables(testCase, input),
     ...(model !== "" && { model }),
     ...(spec.version !== undefined && { version: spec.version }),
@@ -48,19 +48,19 @@ export async function httpTransport({ spec, candidate, setup, at }: Resolved<"bo
 
   return {
     allowsRowsWithoutInput: !sendsWireRequest && !template.uses.has("input") && !template.uses.has("messages"),
-    check(exchange) {
-      requireInTemplate("files", exchange.testCase.files);
-      template.render({ ...variablesOf(exchange), session: exchange.session });
+    check(turn) {
+      requireInTemplate("files", turn.testCase.files);
+      template.render({ ...variablesOf(turn), session: turn.session });
     },
     connect() {
       const cookies = new Map<string, string>();
       let issuedSession: unknown = null;
-      return async (exchange, { signal }) => {
-        if (paths.session && issuedSession === null && exchange.messages.length > 1) {
+      return async (turn, { signal }) => {
+        if (paths.session && issuedSession === null && turn.messages.length > 1) {
           throw new ProofmarkError("subject_bad_reply", `${label} gave no session id at ${paths.session}`);
         }
-        const variables = { ...variablesOf(exchange), session: paths.session ? issuedSession : exchange.session };
-        const request = template.render(variables, sendsWireRequest ? wireRequest(exchange) : undefined);
+        const variables = { ...variablesOf(turn), session: paths.session ? issuedSession : turn.session };
+        const request = template.render(variables, sendsWireRequest ? wireRequest(turn) : undefined);
         const jar = [request.headers.cookie ?? [], ...cookies.values()].flat();
         if (jar.length > 0) request.headers.cookie = jar.join("; ");
         try {
