@@ -1,5 +1,5 @@
 import { EXIT_CODES } from "../core/model/run.ts";
-import { blameOrigin } from "../core/user-code/modules.ts";
+import { blameCurrentCase } from "../core/user-code/case-context.ts";
 
 /**
  * Runs the whole program of one of our processes, and exits with the code that it returns. Exit codes 0 and 1 are
@@ -11,7 +11,7 @@ export async function runMain(main: () => Promise<number>): Promise<never> {
     process.exitCode = exitCode;
   });
   for (const event of ["uncaughtException", "unhandledRejection"]) {
-    process.on(event, (error) => blameOrigin(error) || crash(error));
+    process.on(event, (error) => blameCurrentCase(error) || crash(error));
   }
   const outputs = [process.stdout, process.stderr];
   // A reader that leaves early, as `head` does, changes nothing about the verdict.
@@ -25,7 +25,7 @@ export async function runMain(main: () => Promise<number>): Promise<never> {
 /** Waits until a slow reader has taken all that was written. Exiting before that would cut the output short. */
 function flush(stream: NodeJS.WriteStream): Promise<unknown> {
   // Bun waits only in `end`. In Node.js, `end` would shut down a socket that the calling shell still writes to.
-  return new Promise((done) => (process.versions.bun ? stream.end(() => done(0)) : stream.write("", done)));
+  return new Promise((done) => (process.versions.bun ? stream.end(() => done(undefined)) : stream.write("", done)));
 }
 
 function isClosed({ code = "" }: NodeJS.ErrnoException): boolean {

@@ -17,6 +17,7 @@ import {
   type StoredRun,
   writeRecord,
 } from "../storage/folder/folder.ts";
+import { forgetRunListings } from "../storage/folder/history.ts";
 import { lockFolder } from "../storage/folder/lock.ts";
 import { isRecorded } from "../subjects/index.ts";
 import { findEarlierRuns, type RetriedRuns } from "./earlier-runs.ts";
@@ -109,6 +110,7 @@ function enterBatch(batch: string | undefined): void {
   if (batch !== undefined && batch === currentBatch) return;
   currentBatch = batch;
   forgetWorkspaces();
+  forgetRunListings();
 }
 
 function nothingToRetry(): ProofmarkError {

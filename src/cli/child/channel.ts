@@ -1,3 +1,4 @@
+// The child's end of the channel to the command line. The other end is `supervise`.
 import { guardThread } from "../../core/user-code/thread-watchdog.ts";
 import { toJson } from "../../core/util/long-integers.ts";
 import { knownSecrets } from "../../core/util/redact.ts";
@@ -6,6 +7,7 @@ import { performTask } from "../tasks/perform.ts";
 import { deductSpending, type Task, type TaskEvent } from "../tasks/task.ts";
 import { type ChildMessage, type ChildTask, TASK_VARIABLE } from "./protocol.ts";
 
+/** Events are sent in batches, this often. The parent also takes each batch as a sign of life. */
 const HEARTBEAT_MS = 100;
 
 const unsent: TaskEvent[] = [];
@@ -19,13 +21,15 @@ export function requestedTask(): ChildTask | undefined {
 }
 
 function takeTask(): ChildTask | undefined {
-  const written = process.env[TASK_VARIABLE];
-  if (!written || !process.send) return undefined;
+  const json = process.env[TASK_VARIABLE];
+  if (!json || !process.send) return undefined;
+  // A command that the user's code starts must not take itself for our child.
   delete process.env[TASK_VARIABLE];
   writeOutputAtOnce();
+  // The parent has gone, so nobody would read the results.
   process.on("disconnect", () => process.exit(1));
   setInterval(flush, HEARTBEAT_MS).unref();
-  return JSON.parse(written);
+  return JSON.parse(json);
 }
 
 /** Node.js queues what a full pipe cannot take, and would lose that when a user's code exits or spins. */

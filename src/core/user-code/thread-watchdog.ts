@@ -1,37 +1,44 @@
+// While a user's function spins, no timer fires, and once the function has awaited, nothing can interrupt it either.
+// A second thread, the watchdog, can still see that the function's timeout has passed, and then kills the process.
 import type { Worker } from "node:worker_threads";
 import { ProofmarkError } from "../errors.ts";
-import { asSetUp, withOrigin } from "./modules.ts";
-
-// No timer fires while a function spins, and once it has awaited, nothing can interrupt it either. A second thread
-// can still see that a timeout has passed unnoticed, and end the process.
+import { withCaseContext } from "./case-context.ts";
+import { asSetUp } from "./set-up-time.ts";
 
 /** Time is counted in the watchdog's own ticks, which neither a mocked clock nor a sleeping machine can upset. */
 const TICK_MS = 250;
+/** How long after a timeout the main thread still has to notice it. */
 const GRACE_TICKS = 6;
 
 const WATCHDOG_SCRIPT = `
-const { ticks, deadline, lastWords } = require("node:worker_threads").workerData;
+const { ticks, deadline, killMessage } = require("node:worker_threads").workerData;
 setInterval(() => {
   if (++ticks[0] <= deadline[0]) return;
-  require("node:fs").writeSync(2, lastWords);
+  require("node:fs").writeSync(2, killMessage);
   process.kill(process.pid, "SIGKILL");
 }, ${TICK_MS});`;
 
-/** What the watchdog writes on standard error, before it kills the process. */
 export const THREAD_BLOCKED = new ProofmarkError(
   "thread_blocked",
   "An agent or a check timed out and kept the thread busy, so its process was killed",
 );
 
+/** The line that the watchdog writes on standard error before it kills the process. A parent process looks for it. */
+export const THREAD_BLOCKED_LINE = `${THREAD_BLOCKED.message} [${THREAD_BLOCKED.code}]`;
+
+// Both threads share these two numbers.
 const ticks = new Float64Array(new SharedArrayBuffer(8));
 const earliestDeadline = new Float64Array(new SharedArrayBuffer(8)).fill(Infinity);
 const watches = new Set<{ deadline: number }>();
-let guard: { lastWords: string; worker?: Worker } | undefined;
+let guard: { killMessage: string; worker?: Worker } | undefined;
 
-/** Lets the watchdog kill this process until the result is disposed of. A service, which has other work, does not. */
+/**
+ * Allows the watchdog to kill this process, until the result is disposed of. `lastLine` is printed if it does. Only a
+ * process that has no other work calls this, so the service does not.
+ */
 export function guardThread(lastLine?: string): Disposable {
-  const lines = [`${THREAD_BLOCKED.message} [${THREAD_BLOCKED.code}]`, ...(lastLine ? [lastLine] : [])];
-  const own: typeof guard = { lastWords: `\n${lines.join("\n")}\n` };
+  const lines = [THREAD_BLOCKED_LINE, ...(lastLine ? [lastLine] : [])];
+  const own: typeof guard = { killMessage: `\n${lines.join("\n")}\n` };
   guard = own;
   return {
     [Symbol.dispose]() {
@@ -41,12 +48,12 @@ export function guardThread(lastLine?: string): Disposable {
   };
 }
 
-/** For the length of a call that has a timeout of its own, and so is disposed of by then unless the thread is stuck. */
+/** Watches a call that has a timeout. The caller disposes of the result when the call ends or times out. */
 export function watchThread(timeoutMs: number): Disposable | undefined {
   if (!guard) return undefined;
-  const { lastWords } = guard;
-  // The worker lasts, and must not pass for work that this case left running.
-  guard.worker ??= withOrigin(undefined, () => asSetUp(() => startWatchdog(lastWords)));
+  const { killMessage } = guard;
+  // The worker outlives this case, so it must not count as work that the case left running.
+  guard.worker ??= withCaseContext(undefined, () => asSetUp(() => startWatchdog(killMessage)));
   const watch = { deadline: (ticks[0] as number) + timeoutMs / TICK_MS + GRACE_TICKS };
   watches.add(watch);
   earliestDeadline[0] = Math.min(earliestDeadline[0] as number, watch.deadline);
@@ -60,9 +67,9 @@ export function watchThread(timeoutMs: number): Disposable | undefined {
   };
 }
 
-function startWatchdog(lastWords: string): Worker {
+function startWatchdog(killMessage: string): Worker {
   const { Worker } = process.getBuiltinModule("node:worker_threads");
-  const workerData = { ticks, deadline: earliestDeadline, lastWords };
+  const workerData = { ticks, deadline: earliestDeadline, killMessage };
   const worker = new Worker(WATCHDOG_SCRIPT, { eval: true, workerData, execArgv: [] });
   worker.unref();
   return worker;

@@ -11,19 +11,24 @@ const OPERATION = /^(FSREQ|GET\w+REQWRAP|QUERYWRAP|\w+CONNECTWRAP)|(?<!HTTPCLIEN
 const ACTIVE_OPERATION = /Req|ConnectWrap/;
 /** A timer that does not keep the process alive counts only if it fires this soon. */
 const MAX_UNREFERENCED_TIMER_MS = 2000;
+const FIRST_PRUNE_AT = 1024;
 
 /** A timer, or a socket, child process or worker. It is referenced while it keeps the process alive. */
 type Handle = TimerInternals | { hasRef(): boolean | undefined };
 
+/** Each open promise and operation of an owner refers to its token, so the token is collected once none can go on. */
+interface Token {
+  work: OwnedWork;
+}
+
 /** The work that one owner has started. */
 class OwnedWork {
   readonly handles: WeakRef<Handle>[] = [];
-  /** Promises that have not settled, and operations. */
+  /** The number of promises that have not settled, plus operations. Only the token tells when an operation has ended. */
   private open = 0;
-  /** Each of those refers to this object, so it is collected once none of them can go on. */
-  private token?: WeakRef<{ work: OwnedWork }>;
+  private token?: WeakRef<Token>;
 
-  begin(): { work: OwnedWork } {
+  begin(): Token {
     let token = this.token?.deref();
     if (!token) {
       token = { work: this };
@@ -47,9 +52,13 @@ class OwnedWork {
 export const trackWork: TrackWork = (currentOwner) => {
   const workOf = new WeakMap<object, OwnedWork>();
   const TOKEN = Symbol("proofmark.work");
-  type Marked = { [TOKEN]?: { work: OwnedWork } };
+  type Marked = { [TOKEN]?: Token };
   const timers = new Set<TimerInternals>();
-  let pruneAt = 1024;
+  let pruneAt = FIRST_PRUNE_AT;
+  const forgetEndedTimers = (): void => {
+    for (const timer of timers) if (timer._destroyed) timers.delete(timer);
+    pruneAt = FIRST_PRUNE_AT + 2 * timers.size;
+  };
 
   const hook = createHook({
     init(_id, type, _trigger, resource) {
@@ -60,9 +69,7 @@ export const trackWork: TrackWork = (currentOwner) => {
       else if ("hasRef" in resource) work.handles.push(new WeakRef(resource as Handle));
       if (type !== "Timeout") return;
       timers.add(resource as TimerInternals);
-      if (timers.size < pruneAt) return;
-      for (const timer of timers) if (timer._destroyed) timers.delete(timer);
-      pruneAt = 1024 + 2 * timers.size;
+      if (timers.size >= pruneAt) forgetEndedTimers();
     },
   }).enable();
   const stopWatchingPromises = promiseHooks.onSettled((promise: Promise<unknown> & Marked) => {
@@ -85,7 +92,8 @@ export const trackWork: TrackWork = (currentOwner) => {
       timers.values().some((timer) => !timer._destroyed && timer.hasRef() && isShortTimer(timer, maxTimerMs)),
     hasOpenSocket: () => process.getActiveResourcesInfo().includes("TCPSocketWrap"),
     collectGarbage() {
-      for (const timer of timers) if (timer._destroyed) timers.delete(timer);
+      // A timer holds on to all that its callback refers to.
+      forgetEndedTimers();
       collectGarbage();
     },
     [Symbol.dispose]() {
@@ -100,14 +108,14 @@ function isActive(handle: Handle | undefined): boolean {
   if (!handle || ("_destroyed" in handle && handle._destroyed)) return false;
   if (handle.hasRef()) return true;
   // `fetch` keeps a short timer of its own running, called onTick.
-  const isClock =
+  const isFetchTimer =
     "_onTimeout" in handle && typeof handle._onTimeout === "function" && handle._onTimeout.name === "onTick";
-  return "_idleTimeout" in handle && isShortTimer(handle, MAX_UNREFERENCED_TIMER_MS) && !isClock;
+  return "_idleTimeout" in handle && isShortTimer(handle, MAX_UNREFERENCED_TIMER_MS) && !isFetchTimer;
 }
 
 let gc: (() => void) | undefined;
 
-/** Node.js offers its collector only behind a flag. That is set for a new context, so the program's globals stay as they are. */
+/** Node.js offers its collector only behind a flag. Taking it from a new context leaves the program's globals alone. */
 function collectGarbage(): void {
   if (!gc && !globalThis.gc) {
     setFlagsFromString("--expose-gc");
