@@ -21,7 +21,7 @@ const rowAt = (index: number): object => ({
   version: "v1",
 });
 
-await using service = await startService();
+await using service = await startService({ ownProcess: true });
 await service.put("live", { subject: { kind: "traffic", ref: "app" }, evaluators });
 const rows = Array.from({ length: 100 }, (_, index) => rowAt(index));
 await service.put("gated", { subject: { kind: "system" }, dataset: { kind: "fixed", rows }, evaluators });

@@ -51,14 +51,14 @@ const BENCHES: Record<string, () => Promise<string>> = {
       const plan = await planRun(toEvaluation(document, scope));
       requirePass(await runPlan(plan, await openRun(plan), { journal: memoryJournal() }));
     });
-    await using service = await startService();
+    await using service = await startService({ ownProcess: true });
     await service.put("small", document.spec);
     const gate = await percentiles(async () => requirePass((await service.gate("small")).body));
     return `100 recorded rows on SQLite: engine p50 ${ms(engine[0])}, p95 ${ms(engine[1])}; gate p50 ${ms(gate[0])}, p95 ${ms(gate[1])}; target ${ms(3 * engine[0] + 20)}`;
   },
 
   async crowd() {
-    await using service = await startService();
+    await using service = await startService({ ownProcess: true });
     await Promise.all([service.put("good", recorded(100)), service.put("bad", recorded(100, 1))]);
     let right = 0;
     const ask = async (_: unknown, n: number): Promise<void> => {
@@ -69,7 +69,7 @@ const BENCHES: Record<string, () => Promise<string>> = {
   },
 
   async large() {
-    await using service = await startService();
+    await using service = await startService({ ownProcess: true });
     await service.put("large", recorded(100_000));
     let longest = 0;
     let running = true;
@@ -84,7 +84,12 @@ const BENCHES: Record<string, () => Promise<string>> = {
 
   async workers() {
     using gateway = scriptedGateway(() => Bun.sleep(200).then(() => "yes"));
-    await using service = await startService({ database: "postgres", env: gateway.env, args: ["--no-worker"] });
+    await using service = await startService({
+      ownProcess: true,
+      database: "postgres",
+      env: gateway.env,
+      args: ["--no-worker"],
+    });
     const dataset = { kind: "fixed", rows: rows(2000, () => undefined) };
     await service.put("live", { subject: { kind: "model", ref: "m" }, dataset, evaluators: [{ kind: "contains" }] });
     const run = (): Promise<number> =>
