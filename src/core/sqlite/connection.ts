@@ -11,7 +11,7 @@ export interface SqliteConnection {
   /** Runs a statement and returns its rows. */
   all<Row>(sql: string, values?: readonly SqlValue[]): Row[];
   /** Runs a statement and counts the rows that it changed. */
-  run(sql: string, values?: readonly SqlValue[]): { changes: number | bigint; lastInsertRowid: number | bigint };
+  run(sql: string, values?: readonly SqlValue[]): { changes: number; lastInsertRowid: number | bigint };
   /** Does nothing if the file is closed already. */
   close(): void;
 }

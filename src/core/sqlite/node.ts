@@ -37,7 +37,10 @@ export function connect(file: string): SqliteConnection {
     exec: (sql) => withErrorNames(() => database.exec(sql)),
     all: <Row>(sql: string, values: readonly SqlValue[] = []) =>
       withErrorNames(() => prepare(sql).all(...values.map(toParameter))).map(toPlainRow) as Row[],
-    run: (sql, values = []) => withErrorNames(() => prepare(sql).run(...values.map(toParameter))),
+    run(sql, values = []) {
+      const { changes, lastInsertRowid } = withErrorNames(() => prepare(sql).run(...values.map(toParameter)));
+      return { changes: Number(changes), lastInsertRowid };
+    },
     close() {
       if (!closed) database.close();
       closed = true;

@@ -11,7 +11,7 @@ import { JudgeModels, movedJudges } from "../plan/judge-models.ts";
 import { hasUnknownPart } from "../plan/row-hash.ts";
 import { narrowsCases } from "../plan/selection.ts";
 import type { RegressionGate } from "../verdict/gates.ts";
-import { asObjection, type Objection } from "../verdict/reasons.ts";
+import { type FailureReason, reasonFromError } from "../verdict/reasons.ts";
 import type { Rules } from "../verdict/rules.ts";
 import { comparisonsOf, winnerOf } from "./compare.ts";
 import type { CoverageLoss } from "./comparison-target.ts";
@@ -27,7 +27,7 @@ export interface Standing {
   comparison?: Comparison;
   scores: Score[];
   gates: GateRecord[];
-  objections: Objection[];
+  objections: FailureReason[];
 }
 
 /** One regression gate for one candidate, over the cases of the gate's tag. */
@@ -35,7 +35,7 @@ interface GateTest {
   gate: RegressionGate;
   /** The candidate's name. */
   name: string;
-  standing: Standing;
+  outcome: Standing;
   pairing: Pairing;
 }
 
@@ -80,35 +80,35 @@ export class Standings {
    */
   decide(stoppedEarly: boolean): Map<string, Standing> {
     const { gated, gates, evaluation } = this.plan;
-    const standings = new Map<string, Standing>();
+    const outcomes = new Map<string, Standing>();
     const pairings = new Map<Standing, Pairing>();
     const tests: GateTest[] = [];
     const judgeLosses = this.judgeLosses();
     for (const { name } of gated) {
-      const standing: Standing = { scores: [], gates: [], objections: [] };
-      standings.set(name, standing);
+      const outcome: Standing = { scores: [], gates: [], objections: [] };
+      outcomes.set(name, outcome);
       if (name === evaluation.baseline) continue;
       const pairing = this.pair(name);
-      if (pairing?.ids.length && !stoppedEarly) pairings.set(standing, pairing);
+      if (pairing?.ids.length && !stoppedEarly) pairings.set(outcome, pairing);
       for (const gate of gates.regressions) {
         const slice = gate.tag === undefined ? pairing : this.pair(name, this.tagged.get(gate.tag));
         if (slice?.ids.length && !pairing?.errored.length && !stoppedEarly) {
-          tests.push({ gate, name, standing, pairing: slice });
+          tests.push({ gate, name, outcome, pairing: slice });
         } else {
-          standing.gates.push({ name: gate.name, outcome: "set_aside" });
+          outcome.gates.push({ name: gate.name, outcome: "set_aside" });
           const isExplained = judgeLosses.length > 0 && !pairing?.errored.length;
           if (!stoppedEarly && !isExplained && !gates.filteredOut.has(gate.name)) {
-            standing.objections.push(...this.whySetAside(gate, pairing));
+            outcome.objections.push(...this.whySetAside(gate, pairing));
           }
         }
       }
     }
     const comparisons = comparisonsOf([...pairings.values()], IDS_STORED);
-    for (const [index, standing] of [...pairings.keys()].entries()) standing.comparison = comparisons[index];
+    for (const [index, outcome] of [...pairings.keys()].entries()) outcome.comparison = comparisons[index];
     const doubts = this.decideGates(tests);
     const losses = [...(this.plan.reference.accepted?.losses ?? []), ...judgeLosses, ...doubts];
-    for (const [name, standing] of standings) addLosses(standing, losses, name);
-    return standings;
+    for (const [name, outcome] of outcomes) addLosses(outcome, losses, name);
+    return outcomes;
   }
 
   /**
@@ -123,12 +123,12 @@ export class Standings {
       ? samples.map((each) => ({ ...each, differences: each.differences.map((change) => Math.min(change, 0)) }))
       : [];
     const decisionsWithoutGains = decideDrops(dropsOnly);
-    return tests.flatMap(({ gate, name, standing, pairing }, index) => {
+    return tests.flatMap(({ gate, name, outcome, pairing }, index) => {
       const decision = decisions[index] as DropDecision;
       const score = dropScore(gate, decision, pairing, this.plan.trials);
       if (caveat) score.comment += ` ${caveat}`;
-      standing.scores.push(score);
-      standing.gates.push({ name: gate.name, outcome: score.passed ? "met" : "missed" });
+      outcome.scores.push(score);
+      outcome.gates.push({ name: gate.name, outcome: score.passed ? "met" : "missed" });
       if (decision.outcome === "pass") {
         const needsGains = caveat && decisionsWithoutGains[index]?.outcome !== "pass";
         return needsGains
@@ -141,7 +141,7 @@ export class Standings {
           : [];
       }
       const code = decision.outcome === "regression" ? "baseline_drop" : "drop_unsettled";
-      standing.objections.push({ code, classification: decision.outcome, message: score.comment });
+      outcome.objections.push({ code, classification: decision.outcome, message: score.comment });
       return [];
     });
   }
@@ -178,9 +178,9 @@ export class Standings {
     return pairCases(before, after, { changes, partial: narrowsCases(options.narrowed) });
   }
 
-  private whySetAside({ name }: RegressionGate, pairing: Pairing | undefined): Objection[] {
-    const refuse = (code: ErrorCode, reason: string, hint?: string): Objection[] => [
-      asObjection(new ProofmarkError(code, reason, { hint })),
+  private whySetAside({ name }: RegressionGate, pairing: Pairing | undefined): FailureReason[] {
+    const refuse = (code: ErrorCode, reason: string, hint?: string): FailureReason[] => [
+      reasonFromError(new ProofmarkError(code, reason, { hint })),
     ];
     if (!pairing) return refuse("baseline_missing", "This run was made to become the baseline", "Accept it.");
     if (pairing.errored.length === 0) {
@@ -190,7 +190,7 @@ export class Standings {
     // The candidate's own errors are reported elsewhere, so only the baseline candidate's are added here.
     const errored = plural(this.sheets.get(pairing.baseline)?.errored.size ?? 0, "case");
     return [...this.baselineErrors.values()].map(({ code, message, remedy }) =>
-      asObjection({
+      reasonFromError({
         code,
         remedy,
         message: `${name} is set aside, since the baseline errored in ${errored}: ${message}`,

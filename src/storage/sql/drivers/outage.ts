@@ -1,6 +1,7 @@
 import { messageOf, ProofmarkError } from "../../../core/errors.ts";
 import { driverCode } from "../../../core/sqlite/connection.ts";
 import { abortAfter, abortable } from "../../../core/util/abortable.ts";
+import type { Db } from "../schema.ts";
 
 /**
  * The codes of network errors, PostgreSQL's for connections, resources and shutdown, and SQLite's for locks and disks.
@@ -24,4 +25,9 @@ export async function promptly<Value>(query: Promise<Value>): Promise<Value> {
     () => new ProofmarkError("database_unavailable", "The database does not answer"),
   );
   return await abortable(query, late.signal);
+}
+
+/** Rejects unless the database answers in time. */
+export async function pingDatabase(db: Db): Promise<void> {
+  await promptly(db.selectFrom("migrations").select("name").limit(1).execute());
 }
