@@ -47,6 +47,8 @@ export interface Ending {
   /** "with exit code 1", or "by SIGKILL". */
   how: string;
   declared: number;
+  /** The eval file had finished loading. */
+  loaded?: true;
   /** The suites that were declared and not finished. */
   unfinished: string[];
   /** The end of standard error. */
@@ -158,9 +160,14 @@ function toChildTask(task: Task): ChildTask {
   return { ...task, startedIn, options: { ...task.options, out: resolve(task.options.out ?? DEFAULT_OUT) } };
 }
 
-function receive(message: ChildMessage, ending: Pick<Ending, "declared" | "unfinished" | "error">, emit: Emit): void {
+function receive(
+  message: ChildMessage,
+  ending: Pick<Ending, "declared" | "loaded" | "unfinished" | "error">,
+  emit: Emit,
+): void {
   for (const secret of message.secrets ?? []) registerSecret(secret);
   if (message.error) ending.error = ProofmarkError.restore(message.error);
+  if (message.loaded) ending.loaded = true;
   if (message.declared !== undefined) {
     ending.declared++;
     ending.unfinished.push(message.declared);

@@ -1,55 +1,94 @@
-import { existsSync } from "node:fs";
-import { resolve } from "node:path";
+import { spawnSync } from "node:child_process";
+import { existsSync, readFileSync, realpathSync } from "node:fs";
+import { createRequire } from "node:module";
+import { dirname, join } from "node:path";
 import { nameOfFile } from "../authoring/suite-name.ts";
 import { ProofmarkError } from "../core/errors.ts";
+import { entryPath } from "../core/package.ts";
+import { LOADED_FILES } from "../core/source/local-files.ts";
 import { type ChildProgram, type Ending, performInChild } from "./child.ts";
 import { failTask } from "./tasks/perform.ts";
 import type { Emit, Task } from "./tasks/task.ts";
 
 const REPORT_CHARACTERS = 1500;
+const IMPORTS_VITEST_ENTRY = /\b(?:from|import)\s*\(?\s*["']proofmark\/vitest["']/;
+const IMPORTS_BUN = /\b(?:from|import|require)\s*\(?\s*["']bun(?::\w+)?["']/;
 
-/** Has Bun's test runner work on an eval file, so that its hooks and mocks act as they do under `bun test`. */
+type Command = Pick<ChildProgram, "command" | "args" | "env" | "isTestRunner">;
+
+/** Does a task for each suite of an eval file, in a child process. */
 export async function performInEvalFile(task: Task, file: string, emit: Emit): Promise<void> {
-  const suite = nameOfFile(file);
+  const suite = { name: nameOfFile(file), file };
   if (!existsSync(file)) {
     const error = new ProofmarkError("file_not_found", `There is no file ${file}`, { hint: "Check the path." });
-    return failTask(task, { name: suite, file }, error, emit);
+    return failTask(task, suite, error, emit);
+  }
+  const program = commandFor(realpathSync(file));
+  if (program.command && spawnSync(program.command, ["--version"]).error) {
+    const reason = `${file} is written for a test runner that needs ${program.command}, which is not installed`;
+    return failTask(task, suite, new ProofmarkError("eval_file_failed_to_load", reason, { hint: "" }), emit);
   }
   await performInChild(task, [file], emit, {
-    ...testRunnerCommand(file),
-    nameSuite: async () => suite,
-    isTestRunner: true,
-    explain: (ending) => explain(file, ending),
+    ...program,
+    nameSuite: async () => suite.name,
+    explain: (ending) => explain(file, ending, program.isTestRunner ? errorsInBunReport(ending.stderr) : ""),
   });
 }
 
+/** A file that is written for a test runner is run by that runner, so that none of its hooks or mocks is skipped. */
+function commandFor(path: string): Command {
+  const onBun = process.versions.bun !== undefined;
+  const code = LOADED_FILES.withImports(path).map((each) => LOADED_FILES.text(each));
+  if (code.some((text) => IMPORTS_VITEST_ENTRY.test(text))) {
+    return { command: onBun ? "node" : undefined, args: [entryPath("vitest-host"), path] };
+  }
+  if (onBun) return bunTestCommand(path);
+  if (code.some((text) => IMPORTS_BUN.test(text)) || hasBunPreload())
+    return { ...bunTestCommand(path), command: "bun" };
+  return { args: [...process.execArgv, projectEntryPath("eval-file", path), path] };
+}
+
+function hasBunPreload(): boolean {
+  return existsSync("bunfig.toml") && /^\s*preload\s*=/m.test(readFileSync("bunfig.toml", "utf8"));
+}
+
+/** The entry must be of the copy of Proofmark that the file imports, which is another one if we are installed globally. */
+function projectEntryPath(name: string, importer: string): string {
+  try {
+    const path = join(dirname(createRequire(importer).resolve("proofmark/package.json")), "dist", `${name}.js`);
+    return existsSync(path) ? path : entryPath(name);
+  } catch {
+    return entryPath(name);
+  }
+}
+
 /**
- * Left alone, the runner would set NODE_ENV=test, load `.env.test` and move the clock to UTC, and an agent could
- * behave otherwise than in production. The file gets this process's environment instead, as a Definition's agent does.
+ * Left alone, `bun test` would set NODE_ENV=test, load `.env.test` and move the clock to UTC, and an agent could behave
+ * otherwise than in production. The file gets this process's environment instead, as a Definition's agent does.
  */
-function testRunnerCommand(file: string): Pick<ChildProgram, "args" | "env"> {
+function bunTestCommand(path: string): Command {
   const { NODE_ENV = "", TZ = Intl.DateTimeFormat().resolvedOptions().timeZone } = process.env;
   const env = { NODE_ENV, TZ, BUN_BE_BUN: "1", NO_COLOR: "1" };
   const added = ["NODE_ENV", "BUN_BE_BUN", "NO_COLOR", "VITEST_POOL_ID", "VITEST_WORKER_ID"];
   const cleanUp = added.flatMap((name) => (name in process.env ? [] : `delete process.env.${name};`)).join("");
-  return { env, args: ["test", "--no-env-file", "--preload", `data:text/javascript,${cleanUp}0`, resolve(file)] };
+  // We hide the runner's report, which is on standard error. The user's logs should not be hidden with it.
+  const preload = `data:text/javascript,${cleanUp}console.error=console.warn=console.log`;
+  return { env, args: ["test", "--no-env-file", "--preload", preload, path], isTestRunner: true };
 }
 
-function explain(file: string, { exitCode, how, declared, unfinished, stderr }: Ending): ProofmarkError {
+/** The error for a child that ended without saying what went wrong. `cause` is what its output shows. */
+function explain(file: string, { exitCode, how, declared, loaded }: Ending, cause: string): ProofmarkError {
   if (declared === 0 && exitCode === 0) return new ProofmarkError("eval_file_empty", `${file} never calls defineEval`);
-  const cause = causeIn(stderr);
-  const noneRan = unfinished.length === declared;
-  if (declared === 0 || (noneRan && stderr.includes("Unhandled error between tests"))) {
+  if (!loaded && cause) {
     return new ProofmarkError("eval_file_failed_to_load", `${file} failed to load:\n${cause}`, { hint: "" });
   }
   if (cause) return new ProofmarkError("eval_file_crashed", `${file} ended ${how}:\n${cause}`, { hint: "" });
-  if (exitCode !== 0) return new ProofmarkError("eval_file_crashed", `${file} ended ${how}`);
-  const hint = "Look for a call of exit, and for test.only or describe.skip.";
-  return new ProofmarkError("eval_file_crashed", `${file} ended ${how} before this suite had finished`, { hint });
+  const hint = "Look for a call of exit, for an uncaught error, and for test.only or describe.skip.";
+  return new ProofmarkError("eval_file_crashed", `${file} ended ${how} before its work was done`, { hint });
 }
 
-/** The errors and their places, out of the runner's report. */
-function causeIn(report: string): string {
+/** The errors and their places, out of the report of `bun test`. */
+function errorsInBunReport(report: string): string {
   const lines = report.split("\n").filter((line) => /^(\w*error|\w*Exception|\(fail\)|panic)|^\s+at \S/i.test(line));
   return lines.slice(0, 6).join("\n").slice(0, REPORT_CHARACTERS);
 }

@@ -13,18 +13,19 @@ import type { Transcript } from "../core/model/transcript.ts";
 import { noteCallStack } from "../core/source/call-stack.ts";
 import type { Gateway } from "../gateway/gateway.ts";
 
-/** What an evaluator scores. */
+/** What an evaluator made with {@link defineEvaluator} scores. */
 export interface Sample {
   /** The final text, or whatever the check's `target` selects. */
   text: string;
   transcript: Transcript;
   testCase: Case;
-  /** The baseline candidate's transcript of the same case, for a check that needs it; the baseline gets its own. */
+  /** The baseline candidate's transcript of the same case, for a check whose traits ask for it. */
   baseline?: Transcript;
-  /** Goes with every model call. */
+  /** Pass this to every call of the gateway. It carries the abort signal and counts the cost. */
   call: Call;
 }
 
+/** What an evaluator made with {@link defineEvaluator} found. It becomes a Score. */
 export interface Outcome {
   /** A boolean for a pass-or-fail check, else a grade in 0..1. An evaluator that cannot decide throws. */
   value: boolean | number;
@@ -53,6 +54,7 @@ export interface Grader {
   tools?(testCase: Case): string[];
 }
 
+/** What `create` is given, beside its parameters. */
 export interface EvaluatorSetup extends Scope {
   gateway: Gateway;
   judgeModel?: string;
@@ -61,12 +63,14 @@ export interface EvaluatorSetup extends Scope {
 }
 
 export interface Traits {
-  /** Cheapest first. A `judge` gives Scores of source JUDGE. */
+  /** Checks run in this order. A `judge` gives Scores of source JUDGE. */
   cost: "pure" | "classifier" | "judge";
   /** `expected` is checked on every row before the run; `cost` and `latency` must be known for each transcript. */
   needs: ("expected" | "baseline" | "cost" | "latency")[];
-  /** Of a check that searches the text. It reads every reply when what it seeks is forbidden, or wanted and negated. */
+  /** For a check that searches the text. A search for something forbidden reads every reply, not only the last. */
   seeks?: "forbidden" | "wanted";
+  /** Its Scores are assertions, which name themselves when they run. */
+  asserts?: true;
 }
 
 export interface EvaluatorDeclaration<Params extends z.ZodObject = z.ZodObject, Key extends string = string>
@@ -84,20 +88,27 @@ export interface EvaluatorDeclaration<Params extends z.ZodObject = z.ZodObject, 
   ): Promise<{ isIn(text: string): boolean; marker: string }[]>;
   /** May read any part of the transcript, and not only the text. */
   readsTranscript?: true;
-  /** Pure and in need of nothing, unless this says otherwise. */
+  /** By default, a check calls no model and needs nothing but the transcript. */
   traits?(params: z.output<Params>): Partial<Traits>;
   /** The parameters with a file's text in place of its name, where that text is a template to fill from each row. */
   inlineTemplates?(params: Record<string, unknown>, setup: Scope): Promise<Record<string, unknown>>;
+  /** Reads the files that `create` would read, and needs no gateway. That is how an upload finds them. */
+  readFiles?(params: z.output<Params>, scope: Scope): Promise<unknown>;
   /** Runs once per set of parameters, before any case: the place to load a library, a file or a pattern. */
   create(params: z.output<Params>, setup: EvaluatorSetup): Grade | Grader | Promise<Grade | Grader>;
 }
 
-/** The keys that stand beside `params` in an entry. */
-interface CheckOptions {
+/** The options that every check takes. In an entry they stand beside `params`. */
+export interface CheckOptions {
+  /** Names the Score. By default, that is the kind. */
   name?: string;
+  /** Its weight in the case's score: 1 by default. */
   weight?: number;
+  /** The least mean over all cases. With it, single cases may fail. */
   threshold?: number;
+  /** One failure fails the run, whatever the thresholds. */
   fail_hard?: boolean;
+  /** Inverts the check. */
   not?: boolean;
 }
 
@@ -108,6 +119,9 @@ export interface EvaluatorEntry extends CheckOptions {
   declaration?: EvaluatorDeclaration;
 }
 
+/** An entry that a TypeScript function returned, and which therefore knows its evaluator. */
+export type DeclaredEvaluator = EvaluatorEntry & { declaration: EvaluatorDeclaration };
+
 type OrColumn<T> = { [K in keyof T]: T[K] | ColumnRef };
 type When<Flag, T> = Flag extends true ? T : unknown;
 type Options<Params, ReadsText, Graded> = OrColumn<
@@ -117,7 +131,23 @@ type Options<Params, ReadsText, Graded> = OrColumn<
 
 const OUTER_KEYS = ["name", "weight", "threshold", "fail_hard", "not"];
 
-/** Declares an evaluator, built in or the user's own, and returns its TypeScript function. */
+/**
+ * Declares a kind of check, with validated parameters, and returns the function that makes its entries.
+ *
+ * @example
+ * const maxWords = defineEvaluator({
+ *   kind: "max_words",
+ *   summary: "The text has at most so many words.",
+ *   params: z.strictObject({ max: z.int() }),
+ *   positional: ["max"],
+ *   readsText: true,
+ *   create: ({ max }) => ({ text }) => {
+ *     const count = text.split(" ").length;
+ *     return { value: count <= max, comment: `${count} words` };
+ *   },
+ * });
+ * // In a suite: evaluators: [maxWords(50)]
+ */
 export function defineEvaluator<
   Params extends z.ZodObject,
   const Keys extends readonly (keyof z.input<Params> & string)[] = [],
@@ -125,7 +155,7 @@ export function defineEvaluator<
   Graded extends true | undefined = undefined,
 >(
   declaration: EvaluatorDeclaration<Params> & { positional?: Keys; readsText?: ReadsText; graded?: Graded },
-): Factory<Options<Params, ReadsText, Graded>, Keys, EvaluatorEntry> & { declaration: EvaluatorDeclaration } {
+): Factory<Options<Params, ReadsText, Graded>, Keys, DeclaredEvaluator> & { declaration: EvaluatorDeclaration } {
   const declared = hashedByKind(declaration);
   noteCallStack(declaration.create);
   const factory = (...args: unknown[]): unknown => entryFromCall(declared, args, OUTER_KEYS);

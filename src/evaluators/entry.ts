@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { lookUpKind, validate } from "../core/config/validate.ts";
+import { isRecord, lookUpKind, validate } from "../core/config/validate.ts";
 import { locate } from "../core/config/yaml.ts";
 import { type Location, ProofmarkError } from "../core/errors.ts";
 import { asText } from "../core/model/case.ts";
@@ -21,7 +21,9 @@ export const entrySchema = z.strictObject({
   fail_hard: z.boolean().optional().describe("One failure fails the run, whatever the thresholds."),
   not: z.boolean().optional().describe("Inverts the check."),
   params: z.unknown().optional(),
-  declaration: z.custom<EvaluatorDeclaration>((value) => typeof Object(value).create === "function").optional(),
+  declaration: z
+    .custom<EvaluatorDeclaration>((value) => isRecord(value) && typeof value.create === "function")
+    .optional(),
 });
 
 /** A validated evaluator entry. */
@@ -36,7 +38,7 @@ export interface CheckSpec extends Omit<z.output<typeof entrySchema>, "params"> 
 
 const paramSchemas = new WeakMap<EvaluatorDeclaration, z.ZodObject>();
 
-/** The declared parameters, plus those that its traits bring. */
+/** An evaluator's own parameters, with `target` if it reads text and `min` if it gives grades. */
 export function paramsOf(declaration: EvaluatorDeclaration): z.ZodObject {
   const schema =
     paramSchemas.get(declaration) ??
@@ -59,7 +61,7 @@ export function parseEntry(written: unknown, fallback?: Location): CheckSpec {
   const columns = Object.entries(given).flatMap(([param, value]): CheckSpec["columns"] =>
     isColumnRef(value) ? [[param, asText(value.column)]] : [],
   );
-  // Rules across parameters wait for the row, when some parameters come from it.
+  // If some parameters come from the row, the rules that span several parameters are checked later, for each row.
   const schema = paramsOf(declaration);
   const perRow = Object.entries(given).filter(([, value]) => isColumnRef(value) || hasTemplate(value));
   const fromRows = perRow.filter(([param]) => param in schema.shape).map(([param]) => [param, z.unknown()]);
@@ -74,7 +76,7 @@ export function dependsOnRow({ columns, params }: CheckSpec): boolean {
   return columns.length > 0 || hasTemplate(params);
 }
 
-/** Other tools read a file from such a value. Taken as the text that it is, it would check nothing. */
+/** Some other tools read a file when given a value such as `file://rubric.md`. We would use it as text, and check nothing. */
 function rejectFileReference(param: string, value: unknown, at?: Location): void {
   const isCriteria = param === "criteria";
   // `file:///etc/passwd` is a real URL, which a check may well forbid.

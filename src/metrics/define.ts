@@ -4,6 +4,7 @@ import type { CaseResult } from "../core/model/result.ts";
 import type { Sovereignty } from "../core/model/run.ts";
 import type { Interval, Score } from "../core/model/score.ts";
 
+/** A metric's figure for one candidate. */
 export interface Measure {
   /** A string for a category, such as a tier or "unknown". */
   value: number | string;
@@ -41,6 +42,8 @@ export interface MetricTraits {
   covers?: "all" | ((score: Pick<Score, "name" | "source">) => boolean);
   /** Computed from grades, so a `min` on it also gates a check that has no pass mark. */
   readsGrades?: true;
+  /** Compares the text of answers, so it cannot be computed while a secret in one is masked. */
+  readsText?: true;
   /** What must exist for it to have data, checked before the run where it gates. */
   needs?: { evaluator?: string; judge?: true; cost?: true; latency?: true; trials?: number; tools?: string[] };
   /** Its parameters are a gate, reported through `Measure.passed`. */
@@ -53,11 +56,15 @@ export interface MetricDeclaration<Params extends z.ZodObject = z.ZodObject, Key
   start(params: z.output<Params>, setup: MetricSetup): Accumulator;
 }
 
-/** The keys that stand beside `params` in an entry. */
-interface GateOptions {
+/** The options that every metric takes. In an entry they stand beside `params`. */
+export interface GateOptions {
+  /** Names the Score. By default, that is the kind. */
   name?: string;
+  /** The least value that passes. With no `min` or `max`, the figure is only reported. */
   min?: number;
+  /** The greatest value that passes. */
   max?: number;
+  /** Counts only the cases with this tag. */
   tag?: string;
 }
 
@@ -68,19 +75,36 @@ export interface MetricEntry extends GateOptions {
   declaration?: MetricDeclaration;
 }
 
+/** An entry that a TypeScript function returned, and which therefore knows its metric. */
+export type DeclaredMetric = MetricEntry & { declaration: MetricDeclaration };
+
 type Options<Params> = {
   [K in keyof z.input<Params> as string extends K ? never : K]: z.input<Params>[K];
 } & GateOptions;
 
 const OUTER_KEYS = ["name", "min", "max", "tag"];
 
-/** Declares a metric, built in or the user's own, and returns its TypeScript function. */
+/**
+ * Declares a figure over a candidate's whole run, and returns the function that makes its entries.
+ *
+ * @example
+ * const failures = defineMetric({
+ *   kind: "failures",
+ *   summary: "How many results failed.",
+ *   params: z.strictObject({}),
+ *   start() {
+ *     let count = 0;
+ *     return { add: ({ status }) => void (count += Number(status === "failed")), finish: () => ({ value: count }) };
+ *   },
+ * });
+ * // In a suite: runEvaluators: [failures({ max: 3 })]
+ */
 export function defineMetric<
   Params extends z.ZodObject,
   const Keys extends readonly (keyof Options<Params> & string)[] = [],
 >(
   declaration: MetricDeclaration<Params> & { positional?: Keys },
-): Factory<Options<Params>, Keys, MetricEntry> & { declaration: MetricDeclaration } {
+): Factory<Options<Params>, Keys, DeclaredMetric> & { declaration: MetricDeclaration } {
   const declared = hashedByKind(declaration);
   const factory = (...args: unknown[]): unknown => entryFromCall(declared, args, OUTER_KEYS);
   return Object.assign(factory, { declaration: declared }) as never;

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { lookUpKind, validate } from "../core/config/validate.ts";
+import { isRecord, lookUpKind, validate } from "../core/config/validate.ts";
 import { locate } from "../core/config/yaml.ts";
 import { type Location, ProofmarkError } from "../core/errors.ts";
 import type { Accumulator, MetricDeclaration, MetricEntry, MetricSetup, MetricTraits } from "./define.ts";
@@ -12,7 +12,7 @@ export const metricEntrySchema = z.strictObject({
   max: z.number().optional().describe("The greatest value that passes."),
   tag: z.string().optional().describe("Counts only the cases with this tag."),
   params: z.unknown().optional(),
-  declaration: z.custom<MetricDeclaration>((value) => typeof Object(value).start === "function").optional(),
+  declaration: z.custom<MetricDeclaration>((value) => isRecord(value) && typeof value.start === "function").optional(),
 });
 
 /** A validated metric entry. */

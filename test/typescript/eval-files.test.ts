@@ -1,38 +1,32 @@
 import { expect, test } from "bun:test";
-import { join } from "node:path";
 import { scriptedGateway } from "../support/gateway.ts";
-import { CLI, definition, jsonl, project, ROOT, scoreOf } from "../support/project.ts";
+import { CLI, definition, jsonl, ON_NODE, project, scoreOf } from "../support/project.ts";
+import { bothWays, evalFile } from "./support.ts";
 
-const evalFile = (fields, before = "") => `import * as pm from "proofmark";
-import { afterAll, afterEach, beforeAll, beforeEach, expect } from "bun:test";
-${before}
-pm.defineEval({ name: "s", agent: pm.inProcess((input) => input), evaluators: [pm.contains("good")], ${fields} });`;
 const inputs = (...texts) => `cases: ${JSON.stringify(texts.map((input, index) => ({ id: `c${index}`, input })))}`;
 
-async function exitCodes(file, files = {}) {
-  using dir = project({ "x.eval.ts": file, ...files });
-  const [direct, viaCli] = await Promise.all([dir.bun(["test", "./x.eval.ts"]), dir.run("--out", "runs")]);
-  return { direct, viaCli, codes: [direct.exitCode, viaCli.exitCode] };
-}
+/** Vitest turns a call of exit into an error, and exits with 1 after any failure. */
+const AFTER_EXIT = ON_NODE ? 1 : 3;
+/** Vitest lists the verdict as a test of its own. */
+const VERDICT = ON_NODE ? ["s > verdict"] : [];
 
 test("a failure that a met threshold covers is shown, and fails no test", async () => {
-  const { direct, codes } = await exitCodes(evalFile(`runEvaluators: [pm.passRate(0.5)], ${inputs("good", "bad")}`));
+  const { direct, codes } = await bothWays(evalFile(`runEvaluators: [pm.passRate(0.5)], ${inputs("good", "bad")}`));
   expect(codes).toEqual([0, 0]);
   expect(direct.stderr).toContain("c1 failed, within a threshold");
-  expect(direct.stderr).toContain("\n 2 pass\n 0 fail");
+  expect(direct).toMatchObject({ passed: ["s > c0", "s > c1", ...VERDICT], failed: [] });
 });
 
 test("an uncovered failure fails its own test alone", async () => {
-  const { direct, codes } = await exitCodes(evalFile(inputs("good", "bad")));
+  const { direct, codes } = await bothWays(evalFile(inputs("good", "bad")));
   expect(codes).toEqual([1, 1]);
-  expect(direct.stderr).toContain("(fail) s > c1");
-  expect(direct.stderr).toContain("\n 1 pass\n 1 fail");
+  expect(direct).toMatchObject({ passed: ["s > c0"], failed: ["s > c1", ...VERDICT] });
 });
 
 test("a missed gate fails the run though every case passes", async () => {
-  const { direct, codes } = await exitCodes(
+  const { direct, codes } = await bothWays(
     evalFile(
-      `agent: pm.inProcess(() => Bun.sleep(20).then(() => "good")), runEvaluators: [pm.latencyPercentile(50, 1)], ${inputs("a")}`,
+      `agent: pm.inProcess(() => pause(20).then(() => "good")), runEvaluators: [pm.latencyPercentile(50, 1)], ${inputs("a")}`,
     ),
   );
   expect(codes).toEqual([1, 1]);
@@ -40,17 +34,16 @@ test("a missed gate fails the run though every case passes", async () => {
 });
 
 test("cases run at once, and past the runner's five seconds", async () => {
-  const agent = `agent: pm.inProcess(async () => { waiting++; await Bun.sleep(5100); return waiting === 3 ? "good" : "serial"; })`;
-  expect((await exitCodes(evalFile(`${agent}, ${inputs("a", "b", "c")}`, "let waiting = 0;"))).codes).toEqual([0, 0]);
+  const agent = `agent: pm.inProcess(async () => { waiting++; await pause(5100); return waiting === 3 ? "good" : "serial"; })`;
+  expect((await bothWays(evalFile(`${agent}, ${inputs("a", "b", "c")}`, "let waiting = 0;"))).codes).toEqual([0, 0]);
 });
 
 test("hooks surround the run in both ways, wherever they are declared", async () => {
-  const file = `${evalFile(`agent: pm.inProcess(() => Bun.sleep(5).then(() => first + second)), ${inputs("a", "b")}`, 'let first = "", second = "";')}
-    beforeAll(async () => { await Bun.sleep(20); first = "go"; });
+  const file = evalFile(`agent: pm.inProcess(() => pause(5).then(() => first + second)), ${inputs("a", "b")}`, 'let first = "", second = "";', `beforeAll(async () => { await pause(20); first = "go"; });
     beforeEach(() => { second = "od"; });
     afterEach(() => { second = ""; });
-    afterAll(() => { first = ""; });`;
-  expect((await exitCodes(file)).codes).toEqual([0, 0]);
+    afterAll(() => { first = ""; });`);
+  expect((await bothWays(file)).codes).toEqual([0, 0]);
 });
 
 test.each([
@@ -83,7 +76,7 @@ test.each([
     evalFile(`candidates: ["a"], baseline: "b", ${inputs("good")}`),
     2,
     "unknown_candidate",
-    "x.eval.ts:4",
+    "x.eval.ts:5",
   ],
   [
     "gates a judge on the wrong scale",
@@ -116,33 +109,33 @@ test.each([
     "assert",
   ],
   [
-    "fails an expect of bun:test",
+    "fails the runner's expect",
     evalFile('cases: [{ input: "good", assert: () => expect(1).toBe(2) }]'),
     1,
     "check_failed",
     "assert",
   ],
 ])("a file that %s is never green", async (_what, file, exitCode, code, text) => {
-  const { viaCli, codes } = await exitCodes(file);
+  const { viaCli, codes } = await bothWays(file);
   expect(codes).toEqual([1, exitCode]);
   expect(viaCli.run.reasons[0]).toMatchObject({ ...(code && { code }), message: expect.stringContaining(text) });
 });
 
 test("an agent that exits the process with 0 is no pass, either way", async () => {
-  const { codes } = await exitCodes(evalFile(`agent: pm.inProcess(() => process.exit(0)), ${inputs("a")}`));
-  expect(codes).toEqual([3, 3]);
+  const { codes } = await bothWays(evalFile(`agent: pm.inProcess(() => process.exit(0)), ${inputs("a")}`));
+  expect(codes).toEqual([AFTER_EXIT, 3]);
 });
 
 test("neither test.only nor an early exit leaves a failing suite green", async () => {
-  const only = `${evalFile(inputs("bad"), 'import { test } from "bun:test";')}\ntest.only("other", () => {});`;
-  expect((await exitCodes(only)).codes).toEqual([1, 3]);
-  expect((await exitCodes(`${evalFile(inputs("bad"))}\nprocess.exit(0);`)).codes).toEqual([3, 3]);
+  const only = evalFile(inputs("bad"), "", 'test.only("other", () => {});');
+  expect((await bothWays(only)).codes).toEqual([1, 3]);
+  expect((await bothWays(`${evalFile(inputs("bad"))}\nprocess.exit(0);`)).codes).toEqual([AFTER_EXIT, 3]);
 });
 
 test("an assertion that edits run.raw hides nothing from the other checks", async () => {
   const agent = 'agent: pm.inProcess(() => ({ final_text: "good", tool_calls: [{ name: "refund" }] }))';
   const cases = 'cases: [{ input: "a", assert: (run) => run.expect(run.raw.toolCalls.pop(), "called") }]';
-  expect((await exitCodes(evalFile(`${agent}, ${cases}, runEvaluators: [pm.neverCallsTool("refund")]`))).codes).toEqual(
+  expect((await bothWays(evalFile(`${agent}, ${cases}, runEvaluators: [pm.neverCallsTool("refund")]`))).codes).toEqual(
     [1, 1],
   );
 });
@@ -196,7 +189,7 @@ test("toBeCalledTimes and toBeCalledBefore", async () => {
     run.tool("a").toBeCalledBefore("b"); run.tool("b").toBeCalledBefore("a"); run.tool("a").toBeCalledBefore("c");
     run.tool("a").toBeCalledWith((args) => args.deep.amount > 1, "a nested amount");
   }`;
-  const { viaCli } = await exitCodes(evalFile(`${agent}, evaluators: [], cases: [{ input: "a", assert: ${assert} }]`));
+  const { viaCli } = await bothWays(evalFile(`${agent}, evaluators: [], cases: [{ input: "a", assert: ${assert} }]`));
   expect(viaCli.cases[0].scores.map(({ passed }) => passed)).toEqual([true, false, true, false, false, false]);
 });
 
@@ -243,33 +236,4 @@ test("one suite gives the same scores in YAML and in TypeScript", async () => {
   const { runs } = await dir.run();
   expect(runs[1].candidates[0].scores).toEqual(runs[0].candidates[0].scores);
   expect(scoreOf(runs[1].candidates[0], "overall_score").value).toBeCloseTo((3.9 / 5 + 1.4 / 5) / 2);
-});
-
-test("a wrong option is a compile error, and the right ones compile", async () => {
-  const wrong = [
-    'pm.contains("a", { caseSensitiv: true });',
-    'pm.passRate("high");',
-    "pm.tokenCountUnder();",
-    'pm.defineEval({ name: "x", agent, cases: [{ input: "a", judge: { criteria: "b", minscore: 1 } }] });',
-    'pm.defineEval({ name: "x", agent, cases: [], runEvaluators: [pm.contains("a")] });',
-    'pm.defineEval({ name: "x", agent, cases: [], evaluators: [pm.passRate(1)] });',
-    'pm.defineEval({ name: "x", cases: [] });',
-  ];
-  const right = `pm.defineEval({ name: "x", agent, authoredBy: process.env.WHO,
-    runEvaluators: [pm.passRate(), pm.passRate(0.9), pm.avgJudge(7), pm.latencyPercentile(95), pm.latencyPercentile(95, 20_000), pm.eurPerCase(0.01), pm.neverCallsTool("x"), pm.noRegression()],
-    evaluators: [pm.contains(), pm.notContains(["a"]), pm.exactMatch(), pm.matchesRegex(/a/), pm.matchesSchema({ type: "object" }), pm.answerLength({ max: 9 }), pm.pii({ failHard: true }), pm.contains({ column: "c" })],
-    cases: [{ input: "a", assert: (run) => run.tool("x").toBeCalledWith((args) => args.amount <= 100, "small") }] });`;
-  const source = [
-    'import * as pm from "proofmark";',
-    "const agent = pm.inProcess((input, { model }) => input + model);",
-    right,
-    ...wrong.map((line) => `// @ts-expect-error\n${line}`),
-  ];
-  const tsconfig = {
-    extends: join(ROOT, "tsconfig.json"),
-    compilerOptions: { typeRoots: [join(ROOT, "node_modules/@types")] },
-    include: ["x.ts"],
-  };
-  using dir = project({ "x.ts": source.join("\n"), "tsconfig.json": JSON.stringify(tsconfig) });
-  expect(await dir.bun([join(ROOT, "node_modules/.bin/tsc")])).toMatchObject({ stdout: "", exitCode: 0 });
 });

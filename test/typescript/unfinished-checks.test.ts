@@ -1,17 +1,21 @@
 import { expect, test } from "bun:test";
 import { scriptedGateway } from "../support/gateway.ts";
-import { definition, project } from "../support/project.ts";
+import { definition, ON_NODE, project } from "../support/project.ts";
 import { asserting, bothWays, evalFile, moduleSuite } from "./support.ts";
 
-const SLOW_SERVER = `const server = Bun.serve({ hostname: "127.0.0.1", port: 0, fetch: () => Bun.sleep(2500).then(() => new Response("no")) });`;
+const IMPORT_ASSERT = 'import assert from "node:assert";';
+const SLOW_SERVER = `import { createServer } from "node:http";
+  const server = createServer((_, response) => pause(2500).then(() => response.end("no")));
+  await new Promise((listening) => server.listen(0, "127.0.0.1", listening));
+  server.url = "http://127.0.0.1:" + server.address().port;`;
 
 test.each([
-  ["in forEach", '(run) => { [1].forEach(async () => run.expect(await Bun.sleep(20), "x")); }'],
+  ["in forEach", '(run) => { [1].forEach(async () => run.expect(await pause(20), "x")); }'],
   ["a microtask later", "(run) => { void Promise.resolve().then(() => 0).then(() => run.toComplete()); }"],
   ["on a tool, from a timer", '(run) => { const tool = run.tool("t"); setTimeout(() => tool.toBeCalled(), 2500); }'],
   ["after a slow request", '(run) => { fetch(server.url).then(({ ok }) => run.expect(!ok, "x")); }'],
   ["from a long timer", "(run) => { setTimeout(() => run.toComplete(), 5000); }"],
-  ["with its error caught", "(run) => { Bun.sleep(50).then(() => run.toComplete()).catch(() => {}); }"],
+  ["with its error caught", "(run) => { pause(50).then(() => run.toComplete()).catch(() => {}); }"],
 ])("an assertion made %s, after assert returned, is an error of its case", async (_how, body) => {
   const { codes, viaCli } = await bothWays(asserting(body, SLOW_SERVER));
   expect(codes).toEqual([1, 2]);
@@ -19,28 +23,29 @@ test.each([
 });
 
 test.each([
-  ["assert", asserting("() => { Bun.sleep(200).then(() => expect(1).toBe(2)); }")],
+  ["assert", asserting("() => { pause(200).then(() => assert.equal(1, 2)); }", IMPORT_ASSERT)],
   ["a timer of assert", asserting('() => { setTimeout(() => { throw new Error("x"); }, 200); }')],
   [
     "a custom check",
-    evalFile("evaluators: [pm.custom(() => { Bun.sleep(200).then(() => expect(1).toBe(2)); return true; })]"),
+    evalFile("evaluators: [pm.custom(() => { pause(200).then(() => assert.equal(1, 2)); return true; })]", IMPORT_ASSERT),
   ],
-  ["the agent", evalFile('agent: pm.inProcess(() => { Bun.sleep(200).then(() => JSON.parse("{")); return "good"; })')],
+  ["the agent", evalFile('agent: pm.inProcess(() => { pause(200).then(() => JSON.parse("{")); return "good"; })')],
 ])("a late rejection from %s is an error, and is one again on a resume", async (_where, file) => {
   using dir = project({ "x.eval.ts": file });
   const first = await dir.run();
   expect(first.cases).toMatchObject([{ status: "errored", error: { code: "uncaught_error" } }]);
   expect([first.run.verdict, (await dir.run("--resume")).run.verdict]).toEqual(["fail", "fail"]);
-  expect((await dir.bun(["test", "./x.eval.ts"])).exitCode).toBe(1);
+  const { direct } = await bothWays(file);
+  expect([direct.exitCode, direct.stdout]).toEqual([1, expect.stringContaining("classification=harness_error")]);
 });
 
 test.each([
-  ["a custom check", "input", '{ Bun.sleep(200).then(() => { throw new Error("late"); }); return true; }'],
-  ["an agent", '{ Bun.sleep(200).then(() => { throw new Error("late"); }); return input; }', "true"],
+  ["a custom check", "input", '{ pause(200).then(() => { throw new Error("late"); }); return true; }'],
+  ["an agent", '{ pause(200).then(() => { throw new Error("late"); }); return input; }', "true"],
 ])("in a Definition, a late rejection from %s is an error of its case", async (_who, agent, check) => {
   using dir = project({
-    "agent.ts": `export default (input) => ${agent};`,
-    "check.ts": `export default () => ${check};`,
+    "agent.ts": `import { setTimeout as pause } from "node:timers/promises"; export default (input) => ${agent};`,
+    "check.ts": `import { setTimeout as pause } from "node:timers/promises"; export default () => ${check};`,
     "s.yaml": definition(moduleSuite({ evaluators: [{ kind: "custom", params: { module: "check.ts" } }] })),
   });
   const { run, cases } = await dir.run();
@@ -70,7 +75,8 @@ test.each([
   'Promise.reject(Object.assign(new Error("a label"), { name: "AssertionError" }))',
   'Promise.reject(Object.assign(new Error("a label"), { matcherResult: { pass: false } }))',
 ])("an assert that ends in %s fails on merit", async (expression) => {
-  const before = `import assert from "node:assert"; expect.extend({ toBeEven2: () => ({ pass: false, message: () => "odd" }) });`;
+  const matcher = 'expect.extend({ toBeEven2: () => ({ pass: false, message: () => "odd" }) });';
+  const before = IMPORT_ASSERT + (expression.includes("toBeEven2") ? matcher : "");
   const { codes, viaCli } = await bothWays(asserting(`async (run) => ${expression}`, before));
   expect([...codes, viaCli.cases[0].status]).toEqual([1, 1, "failed"]);
 });
@@ -94,37 +100,44 @@ test("a bug in assert is an error, and neither a failure nor a pass", async () =
 });
 
 const another = 'pm.defineEval({ ...suite, name: "late" })';
-test.each([
-  ["after a timer", `Bun.sleep(1500).then(() => ${another});`],
+const LATE = [
+  ["after a timer", `pause(1500).then(() => ${another});`],
   ["after a slow request", `${SLOW_SERVER} fetch(server.url).then(() => ${another});`],
-  ["with the error caught", `Bun.sleep(700).then(() => ${another}).catch(() => {});`],
+  ["with the error caught", `pause(700).then(() => ${another}).catch(() => {});`],
   ["in a hook", `beforeAll(() => { try { ${another} } catch {} });`],
-])("a suite that is defined %s fails the file, whose hooks still run", async (_when, code) => {
+];
+test.each(LATE)("a suite that is defined %s fails the file, whose hooks still run", async (_when, code) => {
   const { codes, reasons, direct } = await bothWays(
-    `${evalFile("")}\n${code}\nafterAll(() => console.log("cleaned"));`,
+    evalFile("", "", `${code}\nafterAll(() => console.log("cleaned"));`),
   );
   expect(codes).toEqual([1, 2]);
   expect(reasons).toContain("suite_defined_late");
   expect(direct.stdout).toContain("cleaned");
 });
 
+test.each(LATE.slice(0, 3))("a suite that is defined %s fails a file with no hooks too", async (_when, code) => {
+  using dir = project({ "x.eval.ts": evalFile("", "", code) });
+  const { exitCode, runs } = await dir.run();
+  expect([exitCode, runs.at(-1).reasons[0].code]).toEqual([2, "suite_defined_late"]);
+});
+
 test.each([
   ["skipped", `describe.skip("d", () => { ${another} });`],
   ["left out by test.only", `describe("d", () => { ${another} }); test.only("t", () => {});`],
 ])("a suite that is %s fails the file", async (_how, code) => {
-  expect((await bothWays(`${evalFile("")}\n${code}`)).codes).toEqual([1, 3]);
+  expect((await bothWays(evalFile("", "", code))).codes).toEqual([1, 3]);
 });
 
 test("-t does not keep a failing suite from failing", async () => {
-  using dir = project({ "x.eval.ts": `${evalFile('cases: [{ input: "bad" }]')}\ntest("other", () => {});` });
+  using dir = project({ "x.eval.ts": evalFile('cases: [{ input: "bad" }]', "", 'test("other", () => {});') });
   expect((await dir.bun(["test", "./x.eval.ts", "-t", "other"])).exitCode).toBe(1);
 });
 
-test.each(["exit(0)", 'require("process").exit()', "early(0)", "process.reallyExit(0)"])(
+test.each(["exit(0)", 'process.getBuiltinModule("process").exit()', "early(0)", "process.reallyExit(0)"])(
   "an agent that calls %s is a harness error",
   async (call) => {
     const before = 'import { exit } from "node:process"; const early = process.exit;';
-    expect((await bothWays(evalFile(`agent: pm.inProcess(() => ${call})`, before))).codes).toEqual([3, 3]);
+    expect((await bothWays(evalFile(`agent: pm.inProcess(() => ${call})`, before))).codes).toEqual([ON_NODE ? 1 : 3, 3]);
   },
 );
 
@@ -144,11 +157,10 @@ test.each([
   expect(runs).toMatchObject([{ suite: "a", reasons: [{ code: "module_crashed" }] }, { verdict: "pass" }]);
 });
 
-const LEAVE_OPEN = `const leaveOpen = () => {
+const LEAVE_OPEN = `import net from "node:net"; const leaveOpen = () => {
   setInterval(() => {}, 50);
   setTimeout(() => {}, 600_000);
-  const { port } = Bun.serve({ hostname: "127.0.0.1", port: 0, idleTimeout: 0, fetch: () => new Response("") });
-  require("node:net").connect(port, "127.0.0.1");
+  const server = net.createServer().listen(0, "127.0.0.1", () => net.connect(server.address().port, "127.0.0.1"));
 };`;
 test.each([
   ["the file", evalFile("", `${LEAVE_OPEN} leaveOpen();`)],
@@ -161,15 +173,15 @@ test.each([
 test.each([
   "(run) => run.raw.finalText.match(/good/)",
   "(run) => [1, 2].map(() => run.toComplete())",
-  "(run) => Promise.all([1, 2].map(async () => run.expect(await Bun.sleep(20).then(() => true), 'x')))",
-  '(run) => { Bun.sleep(100).then(() => console.log("sent")); expect(1, "a label").toBe(1); }',
+  "(run) => Promise.all([1, 2].map(async () => run.expect(await pause(20).then(() => true), 'x')))",
+  '(run) => { pause(100).then(() => console.log("sent")); expect(1, "a label").toBe(1); }',
 ])("%s passes", async (body) => {
   expect((await bothWays(asserting(body))).codes).toEqual([0, 0]);
 });
 
 test("a suite with a judge, and one in a describe, pass", async () => {
   using gateway = scriptedGateway(() => ({ reasoning: "So.", score: 9 }));
-  const file = `${evalFile('judgeModel: "j", evaluators: [pm.rubric("Good.")]')}\ndescribe("d", () => { ${another} });`;
+  const file = evalFile('judgeModel: "j", evaluators: [pm.rubric("Good.")]', "", `describe("d", () => { ${another} });`);
   expect((await bothWays(file, gateway.env)).codes).toEqual([0, 0]);
 });
 
@@ -188,11 +200,11 @@ test.each([
 });
 
 test.each([
-  ["sets the clock back", 'import { setSystemTime } from "bun:test"; setSystemTime(new Date(0));'],
+  ["sets the clock back", ON_NODE ? 'import { vi } from "bun:test"; vi.setSystemTime(new Date(0));' : 'import { setSystemTime } from "bun:test"; setSystemTime(new Date(0));'],
   ["sends messages to its parent", 'process.send?.("{"); process.send?.({ done: "s" });'],
   ["has a concurrent suite", 'describe.concurrent("d", () => { pm.defineEval({ ...suite, name: "t" }); });'],
 ])("a file that %s passes", async (_what, code) => {
-  const agent = "agent: pm.inProcess((input) => Bun.sleep(2500).then(() => input))";
+  const agent = "agent: pm.inProcess((input) => pause(2500).then(() => input))";
   expect((await bothWays(evalFile(agent, code))).codes).toEqual([0, 0]);
 });
 
@@ -203,5 +215,5 @@ test("a late assertion leaves its case counted once, and the other cases as they
   );
   expect(viaCli.run.candidates[0].cases).toEqual({ total: 2, passed: 1, failed: 0, errored: 1 });
   expect(reasons).toEqual(["assertion_too_late"]);
-  expect(direct.stderr).toContain("(fail) s > a");
+  expect(direct.failed).toContain("s > a");
 });

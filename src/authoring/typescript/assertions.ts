@@ -1,22 +1,27 @@
-import { types } from "node:util";
+import { stripVTControlCharacters, types } from "node:util";
 import { z } from "zod";
-import { ProofmarkError } from "../../core/errors.ts";
+import { isRecord } from "../../core/config/validate.ts";
+import { messageOf, ProofmarkError } from "../../core/errors.ts";
 import type { ToolCall, Transcript } from "../../core/model/transcript.ts";
 import { currentOrigin } from "../../core/user-code/modules.ts";
 import { deepCopy } from "../../core/util/deep-copy.ts";
 import { plural } from "../../core/util/text.ts";
-import { claim } from "../../engine/plan/checklist.ts";
-import { defineEvaluator, type Outcome } from "../../evaluators/define.ts";
+import { uniqueName } from "../../core/util/unique-name.ts";
+import { defineEvaluator, type Outcome, type Sample } from "../../evaluators/define.ts";
+import { type CustomSample, functionSample } from "../../evaluators/structure/custom-code.ts";
 import { listCalls } from "../../evaluators/trajectory/format.ts";
 import { guardToolCalls, visibleCalls } from "../../evaluators/trajectory/visible-calls.ts";
-import { describeFailure, isAssertionError } from "./assertion-errors.ts";
 
 // biome-ignore lint/suspicious/noExplicitAny: so that `(args) => args.amount <= 100` compiles without a cast
 type Arguments = Record<string, any>;
 
+/** The assertions on one tool, from `run.tool(name)`. */
 export interface ToolAssertions {
+  /** The tool was called at least once. */
   toBeCalled(): void;
+  /** The tool was never called. */
   toNotBeCalled(): void;
+  /** The tool was called exactly this often. */
   toBeCalledTimes(count: number): void;
   /** Some call's arguments satisfy the predicate. */
   toBeCalledWith<Args = Arguments>(predicate: (args: Args) => boolean, label?: string): void;
@@ -28,14 +33,21 @@ export interface ToolAssertions {
 export interface Run {
   /** The agent produced a final answer. */
   toComplete(): void;
+  /** Assertions on the calls of one tool. */
   tool(name: string): ToolAssertions;
+  /** The condition is truthy. `label` names the Score. */
   expect(condition: unknown, label: string): void;
+  /** A copy of the transcript. */
   raw: Omit<Transcript, "toolCalls"> & { toolCalls: (ToolCall & { arguments: Arguments })[] };
 }
 
-export type Assert = (run: Run) => unknown;
+/** A case's `assert` function. Its second argument is what a custom check gets. */
+export type Assert<Output = unknown, Expected = unknown, Input = unknown, Vars = Record<string, unknown>> = (
+  run: Run,
+  sample: CustomSample<Output, Expected, Input, Vars>,
+) => unknown;
 
-type Note = (name: string, passed: boolean, comment: string) => void;
+type RecordScore = (name: string, passed: boolean, comment: string) => void;
 /** Wraps an assertion, so that it cannot be lost by being made too late or by throwing. */
 type Guard = <Args extends unknown[]>(assertion: (...args: Args) => void) => (...args: Args) => void;
 
@@ -48,19 +60,20 @@ export const assertions = defineEvaluator({
   summary: "The assertions of a case in TypeScript.",
   params: z.strictObject({ run: z.custom<Assert>((value) => typeof value === "function", "Expected a function.") }),
   positional: ["run"],
+  traits: () => ({ asserts: true }),
   create:
     ({ run }) =>
-    ({ transcript }) =>
-      grade(run, transcript),
+    (sample) =>
+      grade(run, sample),
 });
 
-async function grade(assert: Assert, transcript: Transcript): Promise<Outcome[]> {
+async function grade(assert: Assert, sample: Sample): Promise<Outcome[]> {
   const outcomes: Outcome[] = [];
   const names = new Set(["overall_score", "pass_rate"]);
   const origin = currentOrigin()?.forAssertions();
   let returned = false;
   let misuse: unknown;
-  const note: Note = (name, value, comment) => outcomes.push({ name: claim(name, names), value, comment });
+  const note: RecordScore = (name, value, comment) => outcomes.push({ name: uniqueName(name, names), value, comment });
   const guard: Guard =
     (assertion) =>
     (...args) => {
@@ -79,9 +92,9 @@ async function grade(assert: Assert, transcript: Transcript): Promise<Outcome[]>
     };
 
   try {
-    const result = assert(runOf(transcript, note, guard));
+    const result = assert(runOf(sample.transcript, note, guard), functionSample(sample));
     const value = isThenable(result) ? await result : result;
-    // As from `items.map(async ...)`.
+    // `items.map(async ...)` returns a list of promises.
     const verdict = verdictIn(Array.isArray(value) && value.some(isThenable) ? await Promise.all(value) : value);
     if (verdict) note("assert", verdict.passed, verdict.comment);
   } catch (error) {
@@ -96,7 +109,7 @@ async function grade(assert: Assert, transcript: Transcript): Promise<Outcome[]>
   return outcomes;
 }
 
-/** What the value that `assert` returned says about the case, if anything. An arrow function may return any value. */
+/** Whether the value that `assert` returned is a pass or a failure. It may be neither, as an arrow function returns its last value. */
 function verdictIn(value: unknown): { passed: boolean; comment: string } | undefined {
   if (value === undefined) return undefined;
   if (typeof value === "function") throw misused("assert returned a function", "Call it.");
@@ -115,8 +128,8 @@ function verdictIn(value: unknown): { passed: boolean; comment: string } | undef
 /** Describes a value that is a failed result. */
 function failureIn(value: unknown): string | undefined {
   if (value === false || value === null) return String(value);
-  // Own values only, since reading a property of one of chai's assertions makes an assertion.
-  const own = (key: string): unknown => Object.getOwnPropertyDescriptor(Object(value), key)?.value;
+  // Only own values are read, since reading a property of one of chai's assertions makes an assertion.
+  const own = (key: string): unknown => isRecord(value) && Object.getOwnPropertyDescriptor(value, key)?.value;
   const key = VERDICT_KEYS.find((each) => own(each) === false);
   if (key) return `{ ${key}: false }`;
   return own("score") === 0 ? "{ score: 0 }" : undefined;
@@ -126,7 +139,7 @@ function misused(reason: string, hint: string): ProofmarkError {
   return new ProofmarkError("assertion_misused", reason, { hint });
 }
 
-function runOf(transcript: Transcript, note: Note, guard: Guard): Run {
+function runOf(transcript: Transcript, note: RecordScore, guard: Guard): Run {
   return {
     // A copy: `run.raw.toolCalls.pop()` must not hide a call from the other checks.
     raw: guardToolCalls(deepCopy(transcript), transcript) as Run["raw"],
@@ -138,18 +151,22 @@ function runOf(transcript: Transcript, note: Note, guard: Guard): Run {
       if (typeof (label ?? "") !== "string") {
         throw misused("The label of run.expect is not text", "Give the condition first, and then its label.");
       }
-      const holds = settled(condition);
+      const holds = truthOf(condition);
       note(label ?? "expect", holds, `${holds ? "holds" : "does not hold"}: ${label ?? "the condition"}`);
     }),
     tool: (name) => toolAssertions(name, transcript, note, guard),
   };
 }
 
-function toolAssertions(name: string, transcript: Transcript, note: Note, guard: Guard): ToolAssertions {
-  const check = (wish: string, holds: (own: ToolCall[], all: ToolCall[]) => boolean, ...others: string[]): void => {
+function toolAssertions(name: string, transcript: Transcript, note: RecordScore, guard: Guard): ToolAssertions {
+  const check = (
+    scoreName: string,
+    holds: (own: ToolCall[], all: ToolCall[]) => boolean,
+    ...others: string[]
+  ): void => {
     const calls = visibleCalls(transcript, [name, ...others]);
     const own = calls.filter((call) => call.name === name);
-    note(wish, holds(own, calls), `the agent ${listCalls(calls)}`);
+    note(scoreName, holds(own, calls), `the agent ${listCalls(calls)}`);
   };
   return {
     toBeCalled: guard(() => check(`calls ${name}`, (own) => own.length > 0)),
@@ -164,7 +181,7 @@ function toolAssertions(name: string, transcript: Transcript, note: Note, guard:
           return false;
         }
       };
-      check(`calls ${name} with ${label}`, (own) => own.map(answerFor).some(settled));
+      check(`calls ${name} with ${label}`, (own) => own.map(answerFor).some(truthOf));
     }),
     toBeCalledBefore: guard((other) => {
       const isFirst = ([first]: ToolCall[], calls: ToolCall[]): boolean => {
@@ -178,7 +195,7 @@ function toolAssertions(name: string, transcript: Transcript, note: Note, guard:
 }
 
 /** A promise or a function is always truthy, which would pass whatever it stands for. */
-function settled(condition: unknown): boolean {
+function truthOf(condition: unknown): boolean {
   if (isThenable(condition) || typeof condition === "function") {
     throw misused("A condition is a promise or a function", "Await or call it first.");
   }
@@ -186,5 +203,26 @@ function settled(condition: unknown): boolean {
 }
 
 function isThenable(value: unknown): value is PromiseLike<unknown> {
-  return typeof Object(value).then === "function";
+  return isRecord(value) && typeof value.then === "function";
+}
+
+/** Whether an assertion library threw this to say that the answer is wrong, as opposed to a fault in the check. */
+function isAssertionError(error: unknown): boolean {
+  if (!isRecord(error)) return false;
+  // node:assert, chai and Vitest name their errors. Those of Jest and Playwright carry the matcher's result.
+  if (/AssertionError$|^UnreachableError$/.test(String(error.name)) || "matcherResult" in error) return true;
+  return error instanceof Error && isFromBunMatcher(error);
+}
+
+/** Bun's matchers throw plain errors. Without a label the message tells them, and with one the top of the stack does. */
+function isFromBunMatcher(error: Error): boolean {
+  if (/^expect\(/.test(describeFailure(error))) return true;
+  const top = String(error.stack).replace(error.message, "").split("\n")[1] ?? "";
+  const thrower = /^\s+at (\w+) \((?:unknown|native)\)$/.exec(top)?.[1];
+  const bunTest = process.getBuiltinModule("bun:test") as { expect: { prototype: object } } | undefined;
+  return thrower !== undefined && bunTest !== undefined && Object.hasOwn(bunTest.expect.prototype, thrower);
+}
+
+function describeFailure(error: unknown): string {
+  return stripVTControlCharacters(messageOf(error)).trim();
 }

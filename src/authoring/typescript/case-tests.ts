@@ -1,97 +1,101 @@
-import { afterAll, describe, test } from "bun:test";
 import { type CaseResult, keyOf } from "../../core/model/result.ts";
 import type { RunRecord } from "../../core/model/run.ts";
 import { guardThread } from "../../core/user-code/thread-watchdog.ts";
-import type { Plan } from "../../engine/plan/plan.ts";
-import { isExcused } from "../../engine/verdict/findings.ts";
+import { isAllowedByGates, type Plan } from "../../engine/index.ts";
 import { objectionsTo } from "../../reports/failures.ts";
 import { plain, plainLine } from "../../reports/plain.ts";
 import { printRun, resultsLine } from "../../reports/print.ts";
 import { reasonSentence, resultLine } from "../../reports/sentences.ts";
+import type { StoredRun } from "../../storage/folder/folder.ts";
 import { isRecorded } from "../../subjects/index.ts";
-import type { SuiteSource } from "../../suites/run-suite.ts";
+import type { RunContext, SuiteSource } from "../../suites/run-suite.ts";
 import { runWithFailures } from "../run-with-failures.ts";
-import { NO_TIMEOUT, suiteRunner } from "./runner.ts";
+import type { TestRunner } from "./test-runner.ts";
 
-type Finished = Awaited<ReturnType<typeof runWithFailures>>;
-
-interface Outcome extends Finished {
+interface FinishedRun {
+  run: StoredRun;
+  /** The failures that the printed report shows. */
+  failures: CaseResult[];
   plan?: Plan;
-  /** The results that did not pass, by case id, without their transcripts. */
-  misses: Map<string, CaseResult[]>;
+  /** All results that did not pass, by case id, without their transcripts. */
+  notPassed: Map<string, CaseResult[]>;
+}
+
+interface CaseTest {
+  id: string;
+  candidate?: string;
 }
 
 /**
- * One test for each candidate and case. The first of them runs the whole suite, concurrently, after the file's
- * hooks; each then reports its own case, since only the verdict can say whether a failure was allowed for.
+ * Registers one test for each candidate and case. The first of them runs the whole suite, concurrently, after the
+ * file's hooks. Each then reports its own case, since only the verdict can say whether a threshold allows a failure.
  */
-export function registerCaseTests(source: SuiteSource): void {
-  let blamed = false;
-  const { run, runInTest } = suiteRunner(source.name, (signal) => runWhole(source, signal));
-  describe(plainLine(source.name), async () => {
-    // A suite that can't be listed yet, say because a hook writes its dataset, gets one test for all its cases.
-    const slots = await listSlots(source).catch(() => []);
-    if (slots.length === 0) test.serial("runs", async () => void (await runInTest()), NO_TIMEOUT);
-    for (const { candidate, id } of slots) {
-      const report = async (): Promise<void> => {
-        const problem = problemOf(await runInTest(), id, candidate);
-        blamed ||= problem !== undefined;
-        if (problem !== undefined) throw bare(problem);
-      };
-      test.serial(plainLine(candidate === undefined ? id : `${candidate} > ${id}`), report, NO_TIMEOUT);
+export function registerCaseTests(source: SuiteSource, runner: TestRunner): void {
+  const name = plainLine(source.name);
+  const shared = runner.shareRun(source.name, (signal) => runWholeSuite(source, signal));
+  let hasFailedTest = false;
+  runner.describe(name, async () => {
+    // The cases may not be known yet, for example because a hook writes the dataset. One test then stands for them all.
+    const tests = await listTests(source).catch(() => []);
+    if (tests.length === 0) runner.test("runs", async () => void (await shared.fromTest()));
+    for (const test of tests) {
+      runner.test(plainLine(test.candidate === undefined ? test.id : `${test.candidate} > ${test.id}`), async () => {
+        const failure = failureOf(test, await shared.fromTest());
+        hasFailedTest ||= failure !== undefined;
+        if (failure !== undefined) throw errorWithoutStack(failure);
+      });
     }
   });
-  // Outside the describe, so that a `test.only` elsewhere in the file cannot leave the suite unrun and green.
-  afterAll(async () => {
-    const { run: stored, failures } = await run();
-    const { record } = stored;
-    printRun(record, failures, resultsLine(stored), {});
-    if (record.verdict === "fail" && !blamed) throw bare(reasonsOf(record));
-  }, NO_TIMEOUT);
+  let isPrinted = false;
+  runner.always(`${name} > verdict`, async () => {
+    const { run, failures } = await shared.fromHook();
+    if (!isPrinted) printRun(run.record, failures, resultsLine(run), {});
+    isPrinted = true;
+    const isReported = hasFailedTest && !runner.listsAlwaysAsTest;
+    if (run.record.verdict === "fail" && !isReported) throw errorWithoutStack(reasonsOf(run.record));
+  });
 }
 
-async function listSlots(source: SuiteSource): Promise<{ candidate?: string; id: string }[]> {
+async function listTests(source: SuiteSource): Promise<CaseTest[]> {
   const { dataset, candidates, subject } = await source.load();
-  const slots = new Map<string, { candidate?: string; id: string }>();
+  const tests = new Map<string, CaseTest>();
   const named = candidates.length > 0 ? candidates.map(({ name }) => name) : [undefined];
   for await (const batch of dataset.cases()) {
     for (const { id, model } of batch) {
       const owners = isRecorded(subject) ? [candidates.find((each) => each.model === model)?.name ?? model] : named;
-      for (const candidate of owners) slots.set(`${candidate}\0${id}`, { candidate, id });
+      for (const candidate of owners) tests.set(`${candidate}\0${id}`, { candidate, id });
     }
   }
-  return [...Map.groupBy(slots.values(), ({ candidate }) => candidate).values()].flat();
+  return [...Map.groupBy(tests.values(), ({ candidate }) => candidate).values()].flat();
 }
 
-/** Signals are left to the runner: a handler of ours could not run while an agent spins, and Ctrl-C would do nothing. */
-async function runWhole(source: SuiteSource, signal: AbortSignal): Promise<Outcome> {
+/** Signals are left to the runner. A handler of ours could not run while an agent spins, so Ctrl-C would do nothing. */
+async function runWholeSuite(source: SuiteSource, signal: AbortSignal): Promise<FinishedRun> {
   using _guard = guardThread(resultLine({ suite: source.name, classification: "harness_error" }));
-  const misses: Outcome["misses"] = new Map();
+  const notPassed: FinishedRun["notPassed"] = new Map();
   let plan: Plan | undefined;
-  const finished = await runWithFailures(
-    source,
-    {},
-    {
-      signal,
-      onPlan(made) {
-        plan = made;
-      },
-      onResult(result) {
-        // A case that is judged again, or whose check goes wrong late, gets a second result in place of its first.
-        const others = misses.get(result.id)?.filter((miss) => keyOf(miss) !== keyOf(result));
-        if (result.status !== "passed") misses.set(result.id, [...(others ?? []), { ...result, transcript: null }]);
-        else if (others) misses.set(result.id, others);
-      },
+  const context: RunContext = {
+    signal,
+    onPlan(made) {
+      plan = made;
     },
-  );
-  return { ...finished, plan, misses };
+    onResult(result) {
+      // A case that is judged again, or whose check goes wrong late, gets a second result in place of its first.
+      const others = notPassed.get(result.id)?.filter((each) => keyOf(each) !== keyOf(result));
+      if (result.status !== "passed") notPassed.set(result.id, [...(others ?? []), { ...result, transcript: null }]);
+      else if (others) notPassed.set(result.id, others);
+    },
+  };
+  const finished = await runWithFailures(source, {}, context);
+  return { ...finished, plan, notPassed };
 }
 
-function problemOf({ run: { record }, plan, misses }: Outcome, id: string, candidate?: string): string | undefined {
+/** Why a case's test fails, if it does. A failure that a met threshold allows is only printed. */
+function failureOf({ id, candidate }: CaseTest, { run: { record }, plan, notPassed }: FinishedRun): string | undefined {
   if (!plan || record.candidates.length === 0) return reasonsOf(record);
-  const own = misses.get(id)?.filter((result) => result.candidate === (candidate ?? result.candidate)) ?? [];
+  const own = notPassed.get(id)?.filter((result) => result.candidate === (candidate ?? result.candidate)) ?? [];
   const lines = own.flatMap(objectionsTo).join("\n");
-  if (own.some((result) => !isExcused(plan, record, result))) return lines;
+  if (own.some((result) => !isAllowedByGates(plan, record, result))) return lines;
   if (own.length > 0) {
     console.warn(plain(`${id} failed, within a threshold that was met:\n${lines}`).replaceAll("\n", "\n  │ "));
   }
@@ -102,8 +106,8 @@ function reasonsOf(record: RunRecord): string {
   return record.reasons.map((reason) => reasonSentence(reason, record)).join("\n");
 }
 
-/** An error with no stack: the runner would show our source, which says nothing about the case. */
-function bare(message: string): Error {
+/** With a stack, the runner would show our source, which says nothing about the case. */
+function errorWithoutStack(message: string): Error {
   const limit = Error.stackTraceLimit;
   Error.stackTraceLimit = 0;
   const error = new Error(plain(message));

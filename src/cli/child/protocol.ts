@@ -13,6 +13,8 @@ export type ChildTask = Task & {
 export interface ChildMessage {
   /** The name of a suite that the child is going to work on. */
   declared?: string;
+  /** The eval file has finished loading. */
+  loaded?: true;
   events?: TaskEvent[];
   /** The name of a suite that the child has finished. */
   done?: string;

@@ -54,9 +54,13 @@ export const EVALUATION_ERRORS = {
     "Fix the file.",
   ),
   eval_file_empty: configError("An eval file defines no suite.", "Call defineEval at its top level."),
+  suite_not_run: harnessError(
+    "A test runner loaded a suite and did not run it.",
+    "Look for skip, only or a filter, and for a hook that failed.",
+  ),
   suite_defined_late: configError(
     "defineEval was called after its file had loaded, so that suite cannot run.",
-    "Await the work that leads to it at the top level of the file.",
+    "Await the work that leads to it at the top level of the file, or pass the suite to runEval.",
   ),
   assertion_too_late: configError(
     "An assertion was made after its `assert` function had returned.",
@@ -68,7 +72,7 @@ export const EVALUATION_ERRORS = {
   ),
   eval_file_crashed: harnessError(
     "An eval file's process ended early, one of its hooks or other tests failed, or one of its suites was skipped.",
-    "Run it with `bun test` to see more.",
+    "Run it with its test runner to see more.",
   ),
   module_crashed: harnessError(
     "The module of an agent or a custom check ended its process.",

@@ -4,10 +4,11 @@ import type { Scope } from "../../core/config/scope.ts";
 import { validate } from "../../core/config/validate.ts";
 import { messageOf, ProofmarkError } from "../../core/errors.ts";
 import { type Passage, repliesOf, type Transcript } from "../../core/model/transcript.ts";
-import { watchdog } from "../../core/sandbox/time-limit.ts";
+import { createTimeLimit } from "../../core/sandbox/time-limit.ts";
 import { importUserModule } from "../../core/user-code/modules.ts";
 import { watchThread } from "../../core/user-code/thread-watchdog.ts";
 import { abortAfter, abortable } from "../../core/util/abortable.ts";
+import { deepCopy } from "../../core/util/deep-copy.ts";
 import { CodeFile } from "../../core/util/hash.ts";
 import { readJson } from "../../core/util/json.ts";
 import { toJson } from "../../core/util/long-integers.ts";
@@ -20,39 +21,58 @@ import { type CustomReply, readReply } from "./custom-reply.ts";
 
 type Options = Record<string, unknown>;
 
-/** What a user's function is called with, and what a command reads as JSON. */
-export interface CustomSample {
+/** What your own check is called with. A command reads the same as JSON. */
+export interface CustomSample<Output = string, Expected = unknown, Input = string, Vars = Record<string, unknown>> {
+  /** The case's id. */
   id: string;
-  input: string;
-  /** The final text, or whatever the check's `target` selects. */
-  output: string;
+  input: Input;
+  /** The final text, or the value that the agent returned as `output`, or the text that the check's `target` selects. */
+  output: Output;
   /** Everything that the subject said, in order, ending with the final text. */
   replies: string[];
   /** What the subject thought before it answered, where it shows that. */
   reasoning?: string;
-  expected?: unknown;
+  expected: Expected;
   context?: Passage[];
-  vars: Record<string, unknown>;
+  vars: Vars;
   tags: string[];
   transcript: Transcript;
+  /** The check's `options` parameter. */
   options: Options;
 }
 
-export type CustomFunction = (sample: CustomSample) => CustomReply | Promise<CustomReply>;
+/** Your own check, as a function. */
+export type CustomFunction<Output = string, Expected = unknown, Input = string, Vars = Record<string, unknown>> = (
+  sample: CustomSample<Output, Expected, Input, Vars>,
+) => CustomReply | Promise<CustomReply>;
 
-function customSample({ text, transcript, testCase }: Sample, options: Options): CustomSample {
+/** A sample whose types only the suite's author knows. */
+export type UntypedSample = CustomSample<unknown, unknown, unknown>;
+export type UntypedFunction = CustomFunction<unknown, unknown, unknown>;
+
+function textSample({ text, transcript, testCase }: Sample, options: Options): CustomSample {
   const { id, input, expected, context, vars, tags } = testCase;
   const [replies, reasoning] = [repliesOf(transcript), transcript.reasoning];
   return { id, input, output: text, replies, reasoning, expected, context, vars, tags, transcript, options };
 }
 
-export function functionGrader(run: CustomFunction, options: Options): Grader {
+/**
+ * The sample for a function, with the input and the output as values where they are not text. It is a copy, so that a
+ * function which sorts or edits it changes nothing for the other checks.
+ */
+export function functionSample(sample: Sample, options: Options = {}, hasTarget = false): UntypedSample {
+  const { text, transcript, testCase } = sample;
+  const json = transcript.structuredOutput && !hasTarget ? readJson(text, true) : undefined;
+  const values = { input: testCase.inputValue ?? testCase.input, output: json ? json.value : text };
+  const copy = deepCopy({ ...textSample(sample, options), ...values });
+  guardToolCalls(copy.transcript, transcript);
+  return copy;
+}
+
+export function functionGrader(run: UntypedFunction, options: Options, hasTarget: boolean): Grader {
   return {
     grade(sample) {
-      // A copy, so that a function that sorts or edits it changes nothing for the other checks.
-      const copy = structuredClone(customSample(sample, options));
-      guardToolCalls(copy.transcript, sample.transcript);
-      const reply = run(copy);
+      const reply = run(functionSample(sample, options, hasTarget));
       return reply instanceof Promise ? reply.then((settled) => readReply(settled)) : readReply(reply);
     },
   };
@@ -69,14 +89,14 @@ export async function commandGrader(
     async grade(sample) {
       // Tool calls that could not be seen are left out, since an empty list would pass "never calls".
       const transcript = guardToolCalls({ ...sample.transcript }, sample.transcript);
-      const stdin = `${toJson({ ...customSample(sample, options), transcript })}\n`;
+      const stdin = `${toJson({ ...textSample(sample, options), transcript })}\n`;
       const output = await runCommand({ cmd, cwd: files.directory, stdin, timeoutMs, signal: sample.call.signal });
       return readReply((readJson(output.lastLine, true) ?? { value: output.lastLine }).value, output.stderrNote);
     },
   };
 }
 
-/** The export of a module, and what stands for it in the check's hash. */
+/** Loads a module's export. The `CodeFile` identifies its source in the check's hash. */
 export async function loadExport(path: string, name: string, { files }: Scope): Promise<[unknown, CodeFile]> {
   const source = await readText(files, path);
   const file = resolve(files.directory ?? ".", path);
@@ -121,11 +141,11 @@ export async function declaredGrader(
   };
 }
 
-/** Gives up on code in this process that loops or never settles. */
-export async function withTimeout(grade: Grade, timeoutMs: number): Promise<Grade> {
+/** Stops waiting for a function that loops, or whose promise never settles. */
+export function withTimeout(grade: Grade, timeoutMs: number): Grade {
   const tooSlow = (): Error =>
     new ProofmarkError("evaluator_failed", `The custom evaluator timed out after ${timeoutMs} ms`);
-  const limited = await watchdog(timeoutMs, tooSlow);
+  const limited = createTimeLimit(timeoutMs, tooSlow);
   const inTime = async <T>(graded: Promise<T>, signal: AbortSignal): Promise<T> => {
     using deadline = abortAfter(timeoutMs, tooSlow, signal);
     using _watch = watchThread(timeoutMs);

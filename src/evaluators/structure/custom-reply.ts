@@ -24,9 +24,10 @@ const scoreSchema = z
     "it has neither a number nor a verdict",
   );
 
+/** What your own check returns: pass or fail, a grade from 0 to 1, or either with a comment. */
 export type CustomReply = boolean | number | z.input<typeof scoreSchema>;
 
-/** `note` goes into the error for a reply that is no score. */
+/** Throws for a reply that is not a score, and adds `note` to that error's message. */
 export function readReply(reply: unknown, note = ""): Outcome {
   const score = scoreSchema.safeParse(isRecord(reply) ? reply : { value: reply });
   if (!score.success) {
@@ -49,7 +50,7 @@ export function readReply(reply: unknown, note = ""): Outcome {
   };
 }
 
-/** A grade must reach the pass mark, and cannot overrule a verdict of its own by doing so. */
+/** A grade passes only if it reaches the pass mark, and the check did not itself say that it failed. */
 export function withPassMark(outcome: Outcome, min: number | undefined): Outcome {
   if (min === undefined || typeof outcome.value === "boolean") return outcome;
   return { ...outcome, passed: outcome.passed !== false && atLeast(outcome.value, min) };

@@ -3,21 +3,26 @@ import { operatorScope, requireTrust, type Scope } from "../../core/config/scope
 import { validate } from "../../core/config/validate.ts";
 import { locate } from "../../core/config/yaml.ts";
 import { ProofmarkError } from "../../core/errors.ts";
+import type { CamelKeys } from "../../core/model/declaration.ts";
 import { MAX_TIMER_MS, parseDuration } from "../../core/util/duration.ts";
 import { suggest } from "../../core/util/nearest.ts";
 import {
+  type CheckOptions,
   defineEvaluator,
   type EvaluatorDeclaration,
+  type EvaluatorEntry,
   type EvaluatorSetup,
   type Grader,
   type Outcome,
 } from "../define.ts";
 import {
   type CustomFunction,
+  type CustomSample,
   commandGrader,
   declaredGrader,
   functionGrader,
   loadExport,
+  type UntypedFunction,
   withTimeout,
 } from "./custom-code.ts";
 import { withPassMark } from "./custom-reply.ts";
@@ -66,7 +71,7 @@ const params = z
 
 type Code = z.output<typeof params>;
 
-export const custom = defineEvaluator({
+const untypedCustom = defineEvaluator({
   kind: "custom",
   summary:
     "Your own check: a function in a module, or any command that prints a score. A throw, crash, timeout or unreadable reply is an error, never a score.",
@@ -79,7 +84,8 @@ export const custom = defineEvaluator({
   async create(written, setup) {
     if (written.ref === undefined) requireTrust(setup, "run a module or command");
     const code = written.ref === undefined ? written : lookUp(written.ref, written, setup);
-    const grader = await load(code, written.ref === undefined ? setup : operatorScope(setup), setup);
+    const home = written.ref === undefined ? setup : operatorScope(setup);
+    const grader = await load(code, home, setup, "target" in written && written.target !== undefined);
     const mark = (found: Outcome | Outcome[]): Outcome[] => {
       const outcomes = [found].flat().map((outcome) => withPassMark(outcome, code.min));
       if (outcomes.length > 0) return outcomes;
@@ -96,7 +102,37 @@ export const custom = defineEvaluator({
   },
 });
 
-/** A Definition may set the pass mark and add options; whatever else the entry says stands. */
+/** What {@link custom} returns for a function. */
+export interface CustomEntry<Output, Expected, Input, Vars> extends EvaluatorEntry {
+  declaration: EvaluatorDeclaration;
+  /** This cannot be called. It makes TypeScript infer the check's types after those of the cases. */
+  (this: never, sample: CustomSample<Output, Expected, Input, Vars>): never;
+}
+
+/** The options of a check that is a function. */
+export type FunctionOptions = CamelKeys<CheckOptions> & Pick<Code, "options" | "min" | "timeout">;
+
+interface TypedCustom {
+  <Output = string, Expected = unknown, Input = string, Vars = Record<string, unknown>>(
+    check: CustomFunction<Output, Expected, Input, Vars>,
+    options?: FunctionOptions,
+  ): CustomEntry<Output, Expected, Input, Vars>;
+  <Expected = unknown, Input = string, Vars = Record<string, unknown>>(
+    check: CustomFunction<string, Expected, Input, Vars>,
+    options: FunctionOptions & { target: string },
+  ): CustomEntry<unknown, Expected, Input, Vars>;
+}
+
+/**
+ * Your own check: a function, a module's export or a command. A function that needs no options is a check by itself.
+ *
+ * @example
+ * custom(({ output }) => output.length < 280, { name: "fits_a_post", weight: 2 })
+ * custom({ cmd: ["python3", "check.py"] })
+ */
+export const custom = untypedCustom as TypedCustom & typeof untypedCustom;
+
+/** A Definition may set the pass mark and add options; it cannot change anything else about the entry. */
 function lookUp(ref: string, written: Code, { config }: Scope): Code {
   if (!Object.hasOwn(config.evaluators, ref)) {
     const names = Object.keys(config.evaluators);
@@ -113,7 +149,7 @@ function lookUp(ref: string, written: Code, { config }: Scope): Code {
 }
 
 /** The code is found in `home`. A declared evaluator gets the caller's own `setup`, as its options are the caller's. */
-async function load(code: Code, home: Scope, setup: EvaluatorSetup): Promise<Grader> {
+async function load(code: Code, home: Scope, setup: EvaluatorSetup, hasTarget: boolean): Promise<Grader> {
   const { options = {} } = code;
   const timeoutMs = toMs(code.timeout);
   if (code.cmd) return commandGrader(code.cmd, options, timeoutMs, home);
@@ -121,6 +157,6 @@ async function load(code: Code, home: Scope, setup: EvaluatorSetup): Promise<Gra
   const { declaration } = exported as { declaration?: EvaluatorDeclaration };
   const grader = declaration
     ? await declaredGrader(declaration, options, setup)
-    : functionGrader(exported as CustomFunction, options);
-  return { ...grader, identity: [source, grader.identity], grade: await withTimeout(grader.grade, timeoutMs) };
+    : functionGrader(exported as UntypedFunction, options, hasTarget);
+  return { ...grader, identity: [source, grader.identity], grade: withTimeout(grader.grade, timeoutMs) };
 }

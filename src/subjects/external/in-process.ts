@@ -1,12 +1,16 @@
 import { resolve } from "node:path";
 import { openFile } from "../../core/config/files.ts";
+import { isRecord } from "../../core/config/validate.ts";
 import { messageOf, ProofmarkError } from "../../core/errors.ts";
+import { asText } from "../../core/model/case.ts";
 import type { Transcript } from "../../core/model/transcript.ts";
-import { type Limited, watchdog } from "../../core/sandbox/time-limit.ts";
+import { readProviderReply } from "../../core/replies/providers.ts";
+import { createTimeLimit, type Limited } from "../../core/sandbox/time-limit.ts";
 import { importUserModule } from "../../core/user-code/modules.ts";
 import { watchThread } from "../../core/user-code/thread-watchdog.ts";
 import { abortable } from "../../core/util/abortable.ts";
 import { deepCopy } from "../../core/util/deep-copy.ts";
+import { lostInJson } from "../../core/util/json-value.ts";
 import { redact } from "../../core/util/redact.ts";
 import { clip } from "../../core/util/text.ts";
 import type { AgentFunction } from "../adapters.ts";
@@ -14,20 +18,21 @@ import type { Resolved } from "../resolve/resolve.ts";
 import { readReply, type Transport } from "./external.ts";
 
 export async function inProcessTransport(resolved: Resolved<"agent">): Promise<Transport> {
-  const run = resolved.spec.run ?? (await importAgent(resolved));
+  // `defineEval` has checked that the function takes the type of its cases' inputs.
+  const run = (resolved.spec.run ?? (await importAgent(resolved))) as AgentFunction<unknown>;
   let limited: Limited | undefined;
   return {
     connect:
       () =>
-      async ({ input, testCase: _, ...context }, { signal, timeoutMs, timedOut }) => {
-        limited ??= await watchdog(Math.ceil(timeoutMs), timedOut);
-        const limit = limited;
+      async ({ input, testCase, ...context }, { signal, timeoutMs, timedOut }) => {
+        limited ??= createTimeLimit(Math.ceil(timeoutMs), timedOut);
         // The agent gets copies, and its reply is copied at once, so it can change nothing that a check will read.
         const own = { ...deepCopy(context), signal };
-        const read = (reply: unknown): Transcript => deepCopy(readReply(reply));
+        const ownInput = deepCopy(testCase.inputValue ?? input);
+        const read = (reply: unknown): Transcript => deepCopy(readFunctionReply(reply));
         using _watch = watchThread(timeoutMs);
         const started = performance.now();
-        const reply = limit(async () => run(input, own));
+        const reply = limited(async () => run(ownInput, own));
         // A function that is waiting cannot be killed: when it ignores the signal, we stop waiting for it.
         const transcript = await abortable(reply.then(read, rethrow), signal);
         // A function that blocked the thread has kept the timer from firing.
@@ -35,6 +40,44 @@ export async function inProcessTransport(resolved: Resolved<"agent">): Promise<T
         return transcript;
       },
   };
+}
+
+/** What the AI SDK's `generateText` returns, as far as it is read. */
+interface AiSdkResult {
+  steps: readonly object[];
+  response: { messages?: readonly object[] };
+  /** Since version 7, `response.messages` holds only the last step. */
+  responseMessages?: readonly object[];
+  totalUsage?: object;
+  usage?: object;
+  finishReason: string;
+}
+
+/** Reads what an agent function returned. */
+export function readFunctionReply(reply: unknown): Transcript {
+  if (isAiSdkResult(reply)) {
+    const { responseMessages, response, totalUsage, usage, finishReason } = reply;
+    return readReply({ messages: responseMessages ?? response.messages, usage: totalUsage ?? usage, finishReason });
+  }
+  if (!hasOutput(reply)) return readReply(reply);
+  const { output, finalText: _, ...rest } = reply;
+  const lost = lostInJson(output);
+  if (lost) {
+    const hint = "Return plain data.";
+    throw new ProofmarkError("subject_bad_reply", `The agent's output holds ${lost}, which is not JSON`, { hint });
+  }
+  const transcript = readReply({ ...rest, final_text: asText(output) });
+  return typeof output === "string" ? transcript : { ...transcript, structuredOutput: true };
+}
+
+function isAiSdkResult(reply: unknown): reply is AiSdkResult {
+  return isRecord(reply) && Array.isArray(reply.steps) && isRecord(reply.response) && "finishReason" in reply;
+}
+
+/** Some providers' replies have an `output` too, which is not the answer itself. */
+function hasOutput(reply: unknown): reply is Record<string, unknown> {
+  if (!isRecord(reply) || !Object.hasOwn(reply, "output") || reply.output === undefined) return false;
+  return (reply.finalText ?? reply.final_text ?? reply.value) == null && !readProviderReply(reply);
 }
 
 function rethrow(error: unknown): never {

@@ -1,0 +1,84 @@
+// The child process for an eval file that imports "proofmark/vitest". It starts the project's own Vitest on that file,
+// so that hooks, mocks and set-up files all apply. The task is done in Vitest's worker, whose messages are passed on.
+import type { ChildProcess } from "node:child_process";
+import { subscribe } from "node:diagnostics_channel";
+import { createRequire } from "node:module";
+import { relative } from "node:path";
+import { pathToFileURL } from "node:url";
+import type * as VitestNode from "vitest/node";
+import { isRecord } from "../../core/config/validate.ts";
+import { messageOf, ProofmarkError, storeError } from "../../core/errors.ts";
+import { requestedTask, tellParent } from "../child/channel.ts";
+import { TASK_VARIABLE } from "../child/protocol.ts";
+import { runMain } from "../run-main.ts";
+
+void runMain(async () => {
+  const [task, path] = [requestedTask(), process.argv[2]];
+  if (!task || !path) throw new Error("Only the command line starts this file");
+  const file = relative(task.startedIn, path);
+  const error = await runVitest(path, file, JSON.stringify(task)).catch((thrown: unknown) => {
+    const reason = `Vitest could not run ${file}:\n${messageOf(thrown)}`;
+    return new ProofmarkError("eval_file_failed_to_load", reason, { hint: "" });
+  });
+  if (error) await tellParent({ error: storeError(error) });
+  return 0;
+});
+
+/** Gives the error for whatever went wrong outside the suites. */
+async function runVitest(path: string, file: string, task: string): Promise<ProofmarkError | undefined> {
+  const { createVitest }: typeof VitestNode = await import(
+    pathToFileURL(createRequire(path).resolve("vitest/node")).href
+  );
+  const workers = passOnMessages();
+  const vitest = await createVitest({
+    watch: false,
+    pool: "forks",
+    reporters: [{}],
+    coverage: { enabled: false },
+    disableConsoleIntercept: true,
+    env: { [TASK_VARIABLE]: task },
+  });
+  // Vitest would exit at once on a signal. The worker should get it instead, and store its results.
+  for (const signal of ["SIGINT", "SIGTERM"] as const) {
+    process.removeAllListeners(signal).on(signal, () => {
+      for (const worker of workers) worker.kill(signal);
+    });
+  }
+  try {
+    await vitest.standalone();
+    const project = vitest.projects.find((each) => each.matchesTestGlob(path)) ?? vitest.getRootProject();
+    const { testModules, unhandledErrors } = await vitest.runTestSpecifications([project.createSpecification(path)]);
+    return errorOf(file, testModules[0], unhandledErrors);
+  } finally {
+    await vitest.close();
+  }
+}
+
+function passOnMessages(): ChildProcess[] {
+  const workers: ChildProcess[] = [];
+  subscribe("child_process", (started) => {
+    const child = (started as { process: ChildProcess }).process;
+    child.on("message", (message) => {
+      if (!isRecord(message) || !("proofmark" in message)) return;
+      if (!workers.includes(child)) workers.push(child);
+      process.send?.(message);
+    });
+  });
+  return workers;
+}
+
+function errorOf(
+  file: string,
+  module: VitestNode.TestModule | undefined,
+  unhandled: unknown[],
+): ProofmarkError | undefined {
+  const groups = module ? [module, ...module.children.allSuites()] : [];
+  const tests = [...(module?.children.allTests() ?? [])];
+  const errors = [...groups.flatMap((group) => group.errors()), ...tests.flatMap((test) => test.result().errors ?? [])];
+  const [first] = [...errors, ...unhandled];
+  if (first === undefined) return undefined;
+  const cause = isRecord(first) ? String(first.message) : messageOf(first);
+  return tests.length === 0 && errors.length > 0
+    ? new ProofmarkError("eval_file_failed_to_load", `${file} failed to load:\n${cause}`, { hint: "" })
+    : new ProofmarkError("eval_file_crashed", `${file} failed under Vitest:\n${cause}`, { hint: "" });
+}

@@ -1,0 +1,98 @@
+// The types of what an agent function may return. core/replies reads the same forms at run time.
+import type { CamelKeys } from "../core/model/declaration.ts";
+import type { Jsonified } from "../core/util/json-value.ts";
+
+interface WireFields {
+  /** The answer, as text. */
+  final_text?: string | null;
+  /** The answer, as any JSON value. Your own checks get it as that value, and built-in ones as JSON text. */
+  output?: unknown;
+  /** The answer, as any JSON value. Every check gets it as text. */
+  value?: unknown;
+  /** The calls that the agent made, in order, each as `{ name, arguments }` or as a name. */
+  tool_calls?: readonly (string | object)[] | null;
+  tools_called?: readonly (string | object)[] | null;
+  tool_calls_unknown?: string | null;
+  /** The tools that the agent was offered. */
+  tools?: readonly object[] | null;
+  /** The whole conversation, in the form of chat completions, Anthropic or the AI SDK. */
+  messages?: readonly object[] | null;
+  reasoning?: unknown;
+  /** The passages that the agent retrieved. */
+  context?: unknown;
+  /** Token counts, such as `{ inputTokens, outputTokens }`. */
+  usage?: object | null;
+  cost_eur?: number | null;
+  latency_ms?: number | null;
+  first_token_ms?: number | null;
+  /** How many replies the model gave. */
+  steps?: number | null;
+  finish_reason?: string | null;
+  stop_reason?: string | null;
+  /** `false` fails the case. */
+  completed?: boolean | null;
+  /** Makes the case errored, unless `retryable` is `false`, which makes it fail. */
+  error?: unknown;
+  retryable?: boolean | null;
+}
+
+type OrUndefined<T> = { [K in keyof T]?: T[K] | undefined };
+
+/** An agent's reply in Proofmark's own form. Its keys may be in camelCase or in snake_case. */
+export interface WireTranscript extends OrUndefined<WireFields>, OrUndefined<CamelKeys<WireFields>> {}
+
+/** A whole reply from a provider or the AI SDK, known by the keys that tell each form from the others. */
+type ProviderReply =
+  | { choices: unknown }
+  | { candidates: unknown }
+  | { promptFeedback: unknown }
+  | { content: readonly unknown[] }
+  | { role: unknown; tool_calls: unknown }
+  | { object: unknown; output: unknown }
+  | { stopReason: unknown; output: { message?: unknown } | undefined; metrics: unknown }
+  | { done: unknown; message: unknown }
+  | { steps: readonly unknown[]; response: unknown };
+
+/** What an agent function returns: its answer as text, a wire transcript, or a provider's or the AI SDK's reply. */
+export type AgentReply = string | WireTranscript | ProviderReply;
+
+/** The members of a union of replies that are neither text, nor a provider's reply, nor an object of unknown keys. */
+type OwnForm<Reply> = Reply extends string
+  ? never
+  : string extends keyof Reply
+    ? never
+    : Required<Reply> extends ProviderReply
+      ? never
+      : Reply;
+
+type KeysOf<Union> = Union extends unknown ? keyof Union : never;
+type UnknownKeys<Reply> = Exclude<KeysOf<OwnForm<Reply>>, keyof WireTranscript>;
+
+/**
+ * `unknown` for a valid reply, and otherwise a type that the reply does not fit. TypeScript does not look for excess
+ * keys in what a callback returns, so a misspelt one has to be found this way.
+ */
+export type CheckedReply<Reply> = [Reply] extends [string | object]
+  ? CheckedKeys<Reply>
+  : { "the reply must be text or an object, not": Reply };
+
+type CheckedKeys<Reply> = [UnknownKeys<Reply>] extends [never]
+  ? [OwnForm<Reply>] extends [WireTranscript]
+    ? unknown
+    : { "a value in the reply has the wrong type for": WireTranscript }
+  : { "the reply has an unknown key": UnknownKeys<Reply> };
+
+/** The `output` that a check is given for such a reply. A reply that is only an error has no output to check. */
+export type OutputOf<Reply> = 0 extends 1 & Reply
+  ? string
+  : Reply extends unknown
+    ? [OwnForm<Reply>] extends [never]
+      ? string
+      : Reply extends { finalText: string } | { final_text: string }
+        ? string
+        : Reply extends { output: infer Output }
+          ? Jsonified<Output>
+          : Reply extends { error: string | object; finalText?: undefined; final_text?: undefined }
+            ? never
+            : string
+    : never;
