@@ -4,18 +4,18 @@ import { asText } from "../model/case.ts";
 import { toJson } from "../util/long-integers.ts";
 import { suggest } from "../util/nearest.ts";
 import { clip } from "../util/text.ts";
-import { locate, spelling } from "./yaml.ts";
+import { copyLocation, locate, spelling } from "./yaml.ts";
 
 type Issue = z.core.$ZodIssue;
 
-export interface Where {
+export interface ValueContext {
   /** What the value is, such as `contains` or `proofmark.yaml`. */
   label: string;
-  /** Used where the value did not come from YAML. */
+  /** ValueContext errors are located if the value did not come from YAML. */
   at?: Location;
 }
 
-/** Compiling a schema costs more than it saves on one value, and most see only one. */
+/** Zod compiles a schema on first use, which costs more than it saves on one value. So that waits for a second use. */
 const usedBefore = new WeakSet<z.ZodType>();
 
 export function isRecord(value: unknown): value is Record<string, unknown> {
@@ -24,19 +24,60 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
 
 /**
  * Parses what a user wrote, or throws an error with its file, line and the nearest valid name.
- * A number or boolean where text is wanted is taken as it was typed.
+ * A number or boolean where text is wanted becomes the text that was typed, such as "007". `value` is not changed.
  */
-export function validate<Schema extends z.ZodType>(schema: Schema, value: unknown, where: Where): z.output<Schema> {
+export function validate<Schema extends z.ZodType>(schema: Schema, value: unknown, where: ValueContext): z.output<Schema> {
+  return validateInPlace(schema, value, where); // Until the callers have moved.
+}
+
+/** Like `validate`, but gives the value as it was written: with no defaults filled in, and with its lines for `locate`. */
+export function validateAsWritten<Value>(schema: z.ZodType, value: Value, where: ValueContext): Value {
+  return parse(schema, value, where, copyOnWrite()).written;
+}
+
+/**
+ * Like `validate`, but also writes the converted text back into `value`. It is for the parts of a row whose hashes are
+ * stored in baselines, since those hashes were taken of the converted text.
+ */
+export function validateInPlace<Schema extends z.ZodType>(schema: Schema, value: unknown, where: ValueContext): z.output<Schema> {
+  return parse(schema, value, where, (container) => container).data;
+}
+
+/** Gives the object or array to write to, in place of the given one. */
+type ToWritable = <Container extends object>(container: Container) => Container;
+
+/** Copies each object or array the first time that something in it changes. */
+function copyOnWrite(): ToWritable {
+  let copies: Set<object> | undefined;
+  return (container) => {
+    if (copies?.has(container)) return container;
+    const copy = copyLocation(container, (Array.isArray(container) ? [...container] : { ...container }) as typeof container);
+    copies ??= new Set();
+    copies.add(copy);
+    return copy;
+  };
+}
+
+function parse<Schema extends z.ZodType, Value>(
+  schema: Schema,
+  value: Value,
+  where: ValueContext,
+  toWritable: ToWritable,
+): { data: z.output<Schema>; written: Value } {
   const jitless = !usedBefore.has(schema);
   usedBefore.add(schema);
+  let written = value;
   for (;;) {
-    const result = schema.safeParse(value, jitless ? { jitless } : undefined);
-    if (result.success) return result.data;
+    const result = schema.safeParse(written, jitless ? { jitless } : undefined);
+    if (result.success) return { data: result.data, written };
     // The error map slows every parse, so only a failed one is repeated with it.
-    const issues = (schema.safeParse(value, { error: describe }).error ?? result.error).issues.flatMap(narrow);
-    if (issues.filter((issue) => respell(value, issue)).length > 0) continue;
-    // A misspelt key also leaves the right one missing; the misspelling is the cause.
-    throw explain(issues.find((issue) => issue.code === "unrecognized_keys") ?? (issues[0] as Issue), value, where);
+    const issues = (schema.safeParse(written, { error: suggestName }).error ?? result.error).issues.flatMap(narrow);
+    const convertible = issues.filter((issue) => canBecomeText(written, issue));
+    if (convertible.length === 0) {
+      // A misspelt key also leaves the right one missing, and the misspelling is the cause.
+      throw toError(issues.find(({ code }) => code === "unrecognized_keys") ?? (issues[0] as Issue), written, where);
+    }
+    for (const { path } of convertible) written = withTextAt(written as Value & object, path, toWritable);
   }
 }
 
@@ -44,7 +85,7 @@ export function validate<Schema extends z.ZodType>(schema: Schema, value: unknow
 export function lookUpKind<T>(
   table: { get(kind: string): T | undefined; keys(): Iterable<string> },
   entry: { kind?: unknown },
-  where: Where,
+  where: ValueContext,
 ): T {
   const kind = asText(entry.kind ?? "");
   const found = table.get(kind);
@@ -56,7 +97,7 @@ export function lookUpKind<T>(
 }
 
 /** Only an error map can see the schema, so the hints that need it are written here, as the issue's message. */
-function describe(issue: z.core.$ZodRawIssue): string | undefined {
+function suggestName(issue: z.core.$ZodRawIssue): string | undefined {
   if (issue.code === "unrecognized_keys") {
     return suggest(
       String(issue.keys[0]),
@@ -79,17 +120,27 @@ function follow(value: unknown, path: PropertyKey[]): unknown {
   return path.reduce((part, key) => (part as Record<PropertyKey, unknown> | undefined)?.[key], value);
 }
 
-function respell(root: unknown, issue: Issue): boolean {
-  const key = issue.path.at(-1);
-  if (issue.code !== "invalid_type" || key === undefined) return false;
-  const container = follow(root, issue.path.slice(0, -1)) as object;
-  const type = typeof follow(container, [key]);
-  // A long integer is tried as text also where a number would do, since a number cannot hold it.
-  const isRespelt = type === "bigint" || (issue.expected === "string" && (type === "number" || type === "boolean"));
-  return isRespelt && Reflect.set(container, key, spelling(container, key));
+function canBecomeText(root: unknown, issue: Issue): boolean {
+  if (issue.code !== "invalid_type" || issue.path.length === 0) return false;
+  const type = typeof follow(root, issue.path);
+  // A long integer is tried as text even where a number is wanted, since a number cannot hold it.
+  return type === "bigint" || (issue.expected === "string" && (type === "number" || type === "boolean"));
 }
 
-function explain(issue: Issue, root: unknown, where: Where): ProofmarkError {
+/** Replaces the scalar at `path` by the text that was typed for it. */
+function withTextAt<Container extends object>(
+  container: Container,
+  [key = "", ...rest]: PropertyKey[],
+  toWritable: ToWritable,
+): Container {
+  const part = Reflect.get(container, key) as object;
+  const converted = rest.length === 0 ? spelling(container, key) : withTextAt(part, rest, toWritable);
+  const writable = toWritable(container);
+  // A frozen value cannot be written in place.
+  return Reflect.set(writable, key, converted) ? writable : withTextAt(container, [key, ...rest], copyOnWrite());
+}
+
+function toError(issue: Issue, root: unknown, where: ValueContext): ProofmarkError {
   const unknownKey = issue.code === "unrecognized_keys" ? issue.keys[0] : undefined;
   const path = unknownKey === undefined ? issue.path : [...issue.path, unknownKey];
   const places = path.map((key, depth) => locate(follow(root, path.slice(0, depth)), key));

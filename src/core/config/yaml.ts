@@ -125,3 +125,10 @@ export function copyLocation<Copy extends object>(original: unknown, copy: Copy)
 export function spelling(container: object, key: PropertyKey): string {
   return origins.get(container)?.entries.get(key)?.spelling ?? String(Reflect.get(container, key));
 }
+
+/** How each number in a parsed value was typed. It tells `1.10` from `1.1`, which are the same value but not the same text. */
+export function spellingsIn(value: unknown): string {
+  if (typeof value !== "object" || value === null || !origins.has(value)) return "";
+  const parts = Array.isArray(value) ? [...value.entries()] : Object.entries(value);
+  return parts.map(([key, part]) => (typeof part === "object" || typeof part === "string" ? spellingsIn(part) : ` ${spelling(value, key)}`)).join("");
+}

@@ -46,7 +46,7 @@ export async function prepareCandidates(
   for (const each of liveCandidates(evaluation)) {
     if (pace.due) await pace.pause();
     const variant = { ...each, version: each.version ?? subjectVersion };
-    const isSkipped = skipUnversioned && (await needsVersion(evaluation, variant));
+    const isSkipped = skipUnversioned && (await awaitsVersion(evaluation, variant));
     const subject = isSkipped ? undefined : await createSubject(spec, variant, setup);
     const name = listed.length > 0 ? each.name : (subject?.model ?? "default");
     prepared.push({ name, model: subject?.model, subject });
@@ -54,9 +54,9 @@ export async function prepareCandidates(
   return prepared;
 }
 
-async function needsVersion({ subject, scope }: Evaluation, variant: Candidate): Promise<boolean> {
-  const { outlineSubject } = await import("../../subjects/resolve/resolve.ts");
-  return !isRecorded(subject) && (await outlineSubject(subject, variant, scope)).needsVersion;
+async function awaitsVersion({ subject, scope }: Evaluation, variant: Candidate): Promise<boolean> {
+  const { needsVersion } = await import("../../subjects/resolve/resolve.ts");
+  return !isRecorded(subject) && needsVersion(subject, variant, scope);
 }
 
 /** A version, ref or parameter changes nothing about a recorded answer, so the run would not test what was asked. */

@@ -1,6 +1,6 @@
 import type { Scope } from "../../core/config/scope.ts";
 import { isRecord } from "../../core/config/validate.ts";
-import { locate } from "../../core/config/yaml.ts";
+import { locate, spellingsIn } from "../../core/config/yaml.ts";
 import { ProofmarkError, toProofmarkError } from "../../core/errors.ts";
 import type { Case } from "../../core/model/case.ts";
 import { turnScoreName } from "../../core/model/score-markers.ts";
@@ -88,15 +88,11 @@ export class Checklist {
       else if (fromRow) checks.push({ check: await this.prepareWithRow(name, spec, fromRow, testCase), name, fromRow });
     }
     const taken = new Set(this.reserved);
-    const sources = [
-      { evaluators: testCase.evaluators, turn: undefined },
-      ...(testCase.turns ?? []).map(({ evaluators }, turn) => ({ evaluators, turn })),
-    ];
-    for (const { evaluators = [], turn } of sources) {
-      for (const [index, entry] of evaluators.entries()) {
+    for (const { entries, turn } of ownEntries(testCase)) {
+      for (const [index, entry] of entries.entries()) {
         if (pace?.due) await pace.pause();
         const row = caseSeenBy({ turn }, testCase);
-        const check = await this.prepareRowCheck(entry, locate(evaluators, index) ?? testCase.at, row);
+        const check = await this.prepareRowCheck(entry, locate(entries, index) ?? testCase.at, row);
         if (!check) continue;
         const { kind, name = turn === undefined ? kind : turnScoreName(kind, turn + 1) } = check.spec;
         checks.push({ check, name: uniqueName(name, taken), turn, fromRow: check.hash() });
@@ -111,7 +107,7 @@ export class Checklist {
   }
 
   private async prepareRowCheck(entry: unknown, at: Case["at"], testCase: Case): Promise<Check | undefined> {
-    const key = holdsCode(entry) ? entry : toJson(entry);
+    const key = holdsCode(entry) ? entry : toJson(entry) + spellingsIn(entry);
     const known = this.prepared.get(key);
     if (known) return known;
     const spec = await withFileTemplates(parseEntry(entry, at), this.setup);
@@ -128,6 +124,11 @@ export class Checklist {
   }
 }
 
+/** The `evaluators` that a row lists, as written: first its own, and then those of each turn. */
+export function ownEntries({ evaluators = [], turns = [] }: Case): { entries: unknown[]; turn?: number }[] {
+  return [{ entries: evaluators }, ...turns.map(({ evaluators: entries = [] }, turn) => ({ entries, turn }))];
+}
+
 /** An entry that was made in TypeScript can hold closures. Its JSON does not tell those apart, but its identity does. */
 function holdsCode(entry: unknown): boolean {
   if (!isRecord(entry)) return false;
@@ -136,7 +137,7 @@ function holdsCode(entry: unknown): boolean {
 }
 
 /** Where a parameter names a file that holds a template, puts the template in its place, so that rows can fill it. */
-export async function withFileTemplates(spec: CheckSpec, scope: Scope): Promise<CheckSpec> {
+async function withFileTemplates(spec: CheckSpec, scope: Scope): Promise<CheckSpec> {
   try {
     const params = await spec.declaration.inlineTemplates?.(spec.params, scope);
     return params ? { ...spec, params } : spec;

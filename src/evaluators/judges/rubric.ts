@@ -38,6 +38,7 @@ export const rubric = defineEvaluator({
     const criteria = typeof ref === "string" && !hasTemplate(ref) && (await readRubric(ref, files));
     return hasTemplate(criteria) ? { ...rest, criteria } : params;
   },
+  readFiles: async ({ rubric_ref }, { files }) => rubric_ref !== undefined && readRubric(rubric_ref, files),
   async create({ criteria, rubric_ref = "", ...rest }, setup) {
     const text = criteria ?? (await readRubric(rubric_ref, setup.files));
     if (criteria === undefined && hasTemplate(text)) {

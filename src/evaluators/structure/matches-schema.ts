@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { z } from "zod";
 import { type Files, readText } from "../../core/config/files.ts";
+import type { Scope } from "../../core/config/scope.ts";
 import { parseYaml } from "../../core/config/yaml.ts";
 import { ProofmarkError } from "../../core/errors.ts";
 import { readJson } from "../../core/util/json.ts";
@@ -41,7 +42,29 @@ export const matchesSchema = defineEvaluator({
   }),
   positional: ["schema"],
   readsText: true,
-  async create({ schema, draft, refs, formats, strict }, { files, trusted }) {
+  readFiles: loadSchema,
+  async create({ strict, ...params }, scope) {
+    const { documents, findProblem } = await loadSchema(params, scope);
+    return {
+      identity: documents,
+      grade: ({ text }) =>
+        gradeJson(text, strict, (answer) => {
+          const fault = findProblem(answer);
+          return { value: fault === undefined, comment: fault ?? "matches the schema" };
+        }),
+    };
+  },
+});
+
+interface SchemaSource {
+  schema: Record<string, unknown> | boolean | string;
+  draft: "2020-12" | "7" | 7;
+  refs: Record<string, string>;
+  formats: boolean;
+}
+
+/** Compiles the schema. `documents` holds the content of each file that this took, through `$ref` too. */
+async function loadSchema({ schema, draft, refs, formats }: SchemaSource, { files, trusted }: Scope): Promise<{ documents: unknown[]; findProblem: Awaited<ReturnType<typeof compileSchema>> }> {
     const path = typeof schema === "string" && !/^\s*\{/.test(schema) ? schema : undefined;
     const documents: unknown[] = [];
     const read = async (file: string): Promise<unknown> => {
@@ -56,23 +79,15 @@ export const matchesSchema = defineEvaluator({
       trusted,
       load: (uri) => read(fileOf(uri, refs, posix.dirname(path ?? "."))),
     });
-    return {
-      identity: documents,
-      grade: ({ text }) =>
-        gradeJson(text, strict, (answer) => {
-          const fault = findProblem(answer);
-          return { value: fault === undefined, comment: fault ?? "matches the schema" };
-        }),
-    };
-  },
-});
-
-async function readDocument(files: Files, path: string): Promise<unknown> {
-  return parse(await readText(files, path), files.label(path));
+  return { documents, findProblem };
 }
 
-function parse(text: string, label: string): unknown {
-  return readJson(text)?.value ?? parseYaml(text, label);
+async function readDocument(files: Files, path: string): Promise<unknown> {
+  return parse(await readText(files, path), files.label(path), files);
+}
+
+function parse(text: string, label: string, source?: Files): unknown {
+  return readJson(text)?.value ?? parseYaml(text, label, source);
 }
 
 function fileOf(uri: string, refs: Record<string, string>, folder: string): string {

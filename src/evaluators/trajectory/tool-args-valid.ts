@@ -34,6 +34,7 @@ export const toolArgsValid = defineEvaluator({
       .describe("A list of `{ name, parameters }`, or a JSON or YAML file of them. Defaults to the subject's tools."),
   }),
   positional: ["tools"],
+  readFiles: async ({ tools }, { files }) => typeof tools === "string" && readTools(tools, files),
   async create({ tools }, { files, trusted }) {
     const listed = typeof tools === "string" ? await readTools(tools, files) : tools;
     const given = listed?.map(unwrapTool);
@@ -75,7 +76,7 @@ export const toolArgsValid = defineEvaluator({
 async function readTools(path: string, files: Files): Promise<z.output<typeof toolList>> {
   const text = await readText(files, path);
   const label = files.label(path);
-  return validate(toolList, readJson(text)?.value ?? parseYaml(text, label), { label });
+  return validate(toolList, readJson(text)?.value ?? parseYaml(text, label, files), { label });
 }
 
 function schemaCache(trusted: boolean): (tool: ToolDefinition) => Promise<Validator> {

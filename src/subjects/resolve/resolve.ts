@@ -20,13 +20,6 @@ interface Resolution<Setup extends Scope> extends Pick<RefTarget, "spec" | "at" 
   rivalSetup: Setup;
 }
 
-/** What is known about a subject before a run names its version. */
-export interface SubjectOutline {
-  needsVersion: boolean;
-  /** The ref or file that could not be followed, because it holds `{version}`. */
-  versionedRef?: string;
-}
-
 /** The keys that may stand beside a ref. None of them can start a command or choose a URL. */
 const SETTINGS = ["kind", "version", "model", "params", "system", "tools", "max_steps", "rivals", "timeout"];
 
@@ -48,19 +41,26 @@ export async function resolveSubject<Setup extends Scope>(
 }
 
 /** Says whether a candidate still needs a version. It throws for what would be wrong with every version. */
-export async function outlineSubject(written: LiveSpec, candidate: Candidate, scope: Scope): Promise<SubjectOutline> {
+export async function needsVersion(written: LiveSpec, candidate: Candidate, scope: Scope): Promise<boolean> {
   const { target, settings, version, versionedRef } = await followRefs(written, candidate, scope);
-  if (versionedRef !== undefined) return { needsVersion: true, versionedRef };
-  const needsVersion =
+  if (versionedRef !== undefined) return true;
+  const isNeeded =
     version.name === undefined &&
     versionedFields(settings).some(([, text]) => [text].flat().some(hasVersionPlaceholder));
-  if (needsVersion && (settings.kind === "bot" || settings.kind === "agent")) {
+  if (isNeeded && (settings.kind === "bot" || settings.kind === "agent")) {
     requireTrust(target.scope, "url" in settings ? "choose a URL" : "run a module or command", target.at);
   }
-  return { needsVersion };
+  return isNeeded;
 }
 
-interface FollowedRefs extends Pick<SubjectOutline, "versionedRef"> {
+/** The first ref or file on the way to a subject that a run's version would fill in, whatever its default version is. */
+export async function findVersionedRef(written: LiveSpec, candidate: Candidate, scope: Scope): Promise<string | undefined> {
+  return (await followRefs(written, candidate, scope, { useDefaultVersion: false })).versionedRef;
+}
+
+interface FollowedRefs {
+  /** The ref or file that could not be followed, because it holds `{version}` and there is no version. */
+  versionedRef?: string;
   /** Where the last ref led. */
   target: RefTarget;
   /** The settings of every place on the way. Those nearer to the candidate win. */
@@ -70,7 +70,7 @@ interface FollowedRefs extends Pick<SubjectOutline, "versionedRef"> {
 }
 
 /** Follows `ref` and `file` until they reach a description of the subject, or need a version that nobody gave. */
-async function followRefs(written: LiveSpec, candidate: Candidate, scope: Scope): Promise<FollowedRefs> {
+async function followRefs(written: LiveSpec, candidate: Candidate, scope: Scope, { useDefaultVersion = true } = {}): Promise<FollowedRefs> {
   const at = locate(written);
   const version = new Version(candidate.version, at);
   const visited = new Set<string>();
@@ -80,7 +80,7 @@ async function followRefs(written: LiveSpec, candidate: Candidate, scope: Scope)
   for (;;) {
     const { ref, file, ...rest } = target.spec;
     if (!("rivals" in settings)) rivalScope = target.scope;
-    version.name ??= rest.version;
+    if (useDefaultVersion) version.name ??= rest.version;
     settings = overlay(rest, settings);
     const name = ref ?? file;
     if (name !== undefined) requireOnlySettings(ref === undefined ? rest : { ...rest, file }, target.at);
