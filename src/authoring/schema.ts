@@ -18,7 +18,7 @@ const candidateSchema = z.union([
 
 export type CandidateEntry = z.output<typeof candidateSchema>;
 
-/** The parts that have kinds are validated by their own modules, from the values as parsed. */
+/** The subject, dataset, evaluators and metrics are left open here. Each is validated by the module of its kind. */
 export const specSchema = z.strictObject({
   subject: z.unknown(),
   candidates: z.array(candidateSchema).min(1).optional().describe("The variants of the subject to compare."),

@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 
-/** What a suite goes by when its file gives it no name. */
+/** The name of a suite whose file does not give one. */
 export function nameOfFile(path: string): string {
   return basename(path).replace(/(\.eval)?\.\w+$/, "");
 }

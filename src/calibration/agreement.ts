@@ -1,4 +1,4 @@
-import { kindOfError, type StoredError } from "../core/errors.ts";
+import { kindOfError, type StoredError, storeError } from "../core/errors.ts";
 import { type Classification, worstOf } from "../core/model/run.ts";
 import { atLeast, type Interval } from "../core/model/score.ts";
 import { compareText } from "../core/util/text.ts";
@@ -16,17 +16,18 @@ export interface Judgement {
 }
 
 /** A row that the judge could not decide. It counts in no figure. */
-export interface Lapse extends StoredError {
+export interface UnjudgedRow extends StoredError {
   id: string;
   labelPassed: boolean;
 }
 
 /** How the evaluator turns a score out of 10 into a verdict. */
-export interface PassMark {
+export interface JudgePassMark {
   minScore: number;
   negated: boolean;
 }
 
+/** How well one judge model agrees with the labels. */
 export interface Agreement extends Confusion {
   classification: Classification;
   judged: number;
@@ -37,30 +38,30 @@ export interface Agreement extends Confusion {
   /** Worst first. */
   disagreements: Judgement[];
   /** The first row with each error code. */
-  errors: Omit<Lapse, "labelPassed">[];
+  errors: Omit<UnjudgedRow, "labelPassed">[];
 }
 
-const DISAGREEMENTS_KEPT = 20;
+const MAX_DISAGREEMENTS = 20;
 
 export function measureAgreement(
   judgements: Judgement[],
-  lapses: Lapse[],
-  { mark, minKappa }: { mark?: PassMark; minKappa?: number },
+  unjudged: UnjudgedRow[],
+  { mark, minKappa }: { mark?: JudgePassMark; minKappa?: number },
 ): Agreement {
   const pairs = judgements.map(({ label, judge }) => [label.passed, judge.passed] as const);
   const figures = confusion(pairs);
   const agreed = figures.truePositives + figures.trueNegatives;
-  // As in a run, errors set the gate aside unless it is missed even had every one of them gone well.
-  const atBest = confusion([...pairs, ...lapses.map(({ labelPassed }) => [labelPassed, labelPassed] as const)]).kappa;
+  // As in a run, errors set the gate aside, unless it would be missed even if the judge got every such row right.
+  const atBest = confusion([...pairs, ...unjudged.map(({ labelPassed }) => [labelPassed, labelPassed] as const)]).kappa;
   const missed = minKappa !== undefined && !atLeast(atBest ?? -1, minKappa);
-  const errors = [...Map.groupBy(lapses, ({ code }) => code).values()].map(([first]) => first as Lapse);
+  const errors = [...Map.groupBy(unjudged, ({ code }) => code).values()].map(([first]) => first as UnjudgedRow);
   return {
     classification: worstOf([
       missed ? "regression" : "pass",
       ...errors.map(({ code }) => kindOfError(code).classification),
     ]),
     judged: pairs.length,
-    errored: lapses.length,
+    errored: unjudged.length,
     ...figures,
     agreementInterval:
       pairs.length > 0 ? meanInterval({ count: pairs.length, sum: agreed, sumOfSquares: agreed }) : undefined,
@@ -68,13 +69,13 @@ export function measureAgreement(
     disagreements: judgements
       .filter(({ label, judge }) => label.passed !== judge.passed)
       .sort(worstFirst)
-      .slice(0, DISAGREEMENTS_KEPT),
-    errors: errors.map(({ id, code, message }) => ({ id, code, message })),
+      .slice(0, MAX_DISAGREEMENTS),
+    errors: errors.map((row) => ({ id: row.id, ...storeError(row) })),
   };
 }
 
-/** Of equally good marks, the nearest to the present one. */
-function bestMark(judgements: Judgement[], { minScore: present, negated }: PassMark): Agreement["best"] {
+/** Finds the pass mark with the highest kappa. If several tie, it takes the one nearest to the present mark. */
+function bestMark(judgements: Judgement[], { minScore: present, negated }: JudgePassMark): Agreement["best"] {
   if (new Set(judgements.map(({ label }) => label.passed)).size < 2) return undefined;
   const passes = (value: number, minScore: number): boolean =>
     atLeast(negated ? 1 - value : value, minScore / 10) !== negated;
@@ -88,7 +89,7 @@ function bestMark(judgements: Judgement[], { minScore: present, negated }: PassM
     .sort((a, b) => b.kappa - a.kappa || Math.abs(a.minScore - present) - Math.abs(b.minScore - present))[0];
 }
 
-/** By the distance between the two scores; then a wrong pass, which would ship a fault, before a wrong failure. */
+/** Sorts by the distance between the two scores. At equal distance a wrong pass is worse, since it would ship a fault. */
 function worstFirst(a: Judgement, b: Judgement): number {
   const gap = ({ label, judge }: Judgement): number => Math.round(1000 * Math.abs(label.value - judge.value));
   return gap(b) - gap(a) || Number(b.judge.passed) - Number(a.judge.passed) || compareText(a.id, b.id);

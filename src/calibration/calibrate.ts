@@ -5,27 +5,31 @@ import { type Classification, worstOf } from "../core/model/run.ts";
 import { addSpend, noSpend, type Spend } from "../core/model/spend.ts";
 import { hashOf } from "../core/util/hash.ts";
 import type { Dataset } from "../datasets/dataset.ts";
-import type { Evaluation } from "../engine/evaluation.ts";
-import { execute } from "../engine/execute/execute.ts";
-import { memoryJournal } from "../engine/execute/journal.ts";
-import { UNFINISHED, weightedMean } from "../engine/execute/score-case.ts";
-import type { PlanOptions } from "../engine/plan/options.ts";
-import { type Plan, planRun } from "../engine/plan/plan.ts";
-import { discardStaleVerdicts } from "../engine/verdict/stale-verdicts.ts";
+import {
+  discardStaleVerdicts,
+  type Evaluation,
+  execute,
+  memoryJournal,
+  type Plan,
+  type PlanOptions,
+  planRun,
+  UNFINISHED,
+  weightedMean,
+} from "../engine/index.ts";
 import type { CheckSpec } from "../evaluators/entry.ts";
 import { RUBRIC_VERSION } from "../evaluators/judges/version.ts";
-import { type Agreement, type Judgement, type Lapse, measureAgreement } from "./agreement.ts";
-import { completeFrom, type Label, type LabelledSet, readLabels, toLabelledSet } from "./labels.ts";
+import { type Agreement, type Judgement, measureAgreement, type UnjudgedRow } from "./agreement.ts";
+import { fillInFromDataset, type Label, type LabelledSet, readLabels, toLabelledSet } from "./labels.ts";
 import { asEntry, callsModel, passMarkOf, pickTarget, withModel } from "./target.ts";
 
 export interface CalibrationOptions extends Pick<PlanOptions, "concurrency" | "cacheDir" | "bypassCache" | "signal"> {
-  /** In place of the Evaluation's own rows. */
+  /** Labelled rows to use instead of the Evaluation's own. */
   labels?: Dataset;
   labelColumn: string;
   /** The least label out of 10 that means pass. Defaults to the evaluator's `min_score`. */
   labelPass?: number;
   evaluator?: string;
-  /** In place of the evaluator's own judge. */
+  /** The models to try instead of the evaluator's own judge. */
   judgeModels?: string[];
   minKappa?: number;
   onPlan?(results: number): void;
@@ -48,7 +52,7 @@ export interface Calibration {
 export async function calibrate(evaluation: Evaluation, options: CalibrationOptions): Promise<Calibration> {
   const { minKappa, concurrency, cacheDir, bypassCache, signal } = options;
   const { rows: labelled, unlabelled } = await readLabels(options.labels ?? evaluation.dataset, options.labelColumn);
-  if (options.labels) await completeFrom(evaluation.dataset, labelled);
+  if (options.labels) await fillInFromDataset(evaluation.dataset, labelled);
   const target = pickTarget(evaluation, options.evaluator, labelled);
   const mark = passMarkOf(target.specs);
   const { cases, labels, counts } = toLabelledSet(target.rows, options.labelPass, mark?.minScore);
@@ -57,11 +61,11 @@ export async function calibrate(evaluation: Evaluation, options: CalibrationOpti
     throw new ProofmarkError("labels_missing", reason, { hint: "Label both good and bad outputs." });
   }
 
-  // Every judge is planned before any is paid.
+  // All judges are planned first, so that a config error in the last one costs no calls to the others.
   const plans: [plan: Plan, model: string | null][] = [];
   for (const judgeModel of new Set(options.judgeModels ?? [undefined])) {
     const specs = target.specs.map((spec) => withModel(spec, judgeModel));
-    const checks = target.own
+    const checks = target.isPerRow
       ? {
           evaluators: [],
           dataset: datasetOf(specs.map((spec, at) => ({ ...(cases[at] as Case), evaluators: [asEntry(spec)] }))),
@@ -75,8 +79,8 @@ export async function calibrate(evaluation: Evaluation, options: CalibrationOpti
 
   const judges: Calibration["judges"] = [];
   for (const [plan, model] of plans) {
-    const { judgements, lapses, spend } = await judgeRows(plan, labels, options);
-    judges.push({ model, ...measureAgreement(judgements, lapses, { mark, minKappa }), spend });
+    const { judgements, unjudged, spend } = await judgeRows(plan, labels, options);
+    judges.push({ model, ...measureAgreement(judgements, unjudged, { mark, minKappa }), spend });
   }
   return {
     format: 1,
@@ -108,12 +112,12 @@ async function judgeRows(
   plan: Plan,
   labels: Map<string, Label>,
   { signal, onResult }: CalibrationOptions,
-): Promise<{ judgements: Judgement[]; lapses: Lapse[]; spend: Spend }> {
+): Promise<{ judgements: Judgement[]; unjudged: UnjudgedRow[]; spend: Spend }> {
   const journal = memoryJournal();
   await execute(plan, { journal, signal, onResult: (result) => onResult?.(result) });
   if (await discardStaleVerdicts(plan, journal)) await execute(plan, { journal, signal, onResult() {} });
   const judgements: Judgement[] = [];
-  const lapses: Lapse[] = [];
+  const unjudged: UnjudgedRow[] = [];
   const spend = noSpend();
   for await (const { id, input, transcript, error, ...result } of journal.results()) {
     const label = labels.get(id) as Label;
@@ -121,12 +125,12 @@ async function judgeRows(
     addSpend(spend, result.spend?.judge ?? noSpend());
     if (error || scores.length === 0) {
       const cause = error ?? storeError(new ProofmarkError("evaluator_failed", "The judge gave no score"));
-      lapses.push({ id, labelPassed: label.passed, ...cause });
+      unjudged.push({ id, labelPassed: label.passed, ...cause });
       continue;
     }
     const comment = scores.map((score) => score.comment).join("; ");
     const judge = { passed: scores.every(({ passed }) => passed), value: weightedMean(scores), comment };
     judgements.push({ id, label, judge, input, output: transcript?.finalText ?? "" });
   }
-  return { judgements, lapses, spend };
+  return { judgements, unjudged, spend };
 }

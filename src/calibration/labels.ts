@@ -1,9 +1,9 @@
 import { ProofmarkError } from "../core/errors.ts";
 import { asText, type Case } from "../core/model/case.ts";
+import { uniqueName } from "../core/util/unique-name.ts";
 import type { Dataset } from "../datasets/dataset.ts";
 import { isBlank, wrongValue } from "../datasets/values.ts";
-import { claim } from "../engine/plan/checklist.ts";
-import { cellOf } from "../engine/plan/columns.ts";
+import { columnValue } from "../engine/index.ts";
 import { DEFAULT_MIN_SCORE } from "../evaluators/judges/scoring.ts";
 
 /** A recorded output and what its labeller made of it: a verdict, or a score out of 10. */
@@ -21,7 +21,7 @@ export interface Label {
 }
 
 export interface LabelledSet {
-  /** In step with the rows. */
+  /** One for each row, in the same order. */
   cases: Case[];
   /** By case id. */
   labels: Map<string, Label>;
@@ -41,8 +41,8 @@ export async function readLabels(
   let unlabelled = 0;
   for await (const batch of dataset.cases()) {
     for (const row of batch) {
-      const cell = cellOf(row, column);
-      const evaluator = cellOf(row, "evaluator");
+      const cell = columnValue(row, column);
+      const evaluator = columnValue(row, "evaluator");
       if (isBlank(cell)) unlabelled++;
       else {
         // A judge is shown `expected`, and must not read the label there.
@@ -64,8 +64,8 @@ function toLabel(cell: unknown, column: string, { at }: Case): boolean | number 
   throw wrongValue(column, cell, "Write pass or fail, or a score out of 10.").locatedAt(at);
 }
 
-/** Gives rows from a label file the context, files, columns and checks of the cases they came from, as a run's judge has them. */
-export async function completeFrom(dataset: Dataset, rows: LabelledRow[]): Promise<void> {
+/** Gives each row of a label file the context, files, columns and checks of its case, which a run's judge would see. */
+export async function fillInFromDataset(dataset: Dataset, rows: LabelledRow[]): Promise<void> {
   const byId = Map.groupBy(rows, ({ testCase }) => testCase.id);
   for await (const batch of dataset.cases()) {
     for (const { id, input, expected, context, files, user, vars, evaluators } of batch) {
@@ -84,8 +84,8 @@ export async function completeFrom(dataset: Dataset, rows: LabelledRow[]): Promi
 }
 
 /**
- * Each row becomes a case of its own, whichever candidate or trial it records, and with no checks. A score is a pass
- * from `labelPass`, else from the judge's `minScore`.
+ * Turns each row into a case of its own, with no checks, whichever candidate or trial it records. A label that is a
+ * score passes if it reaches `labelPass`, which defaults to the judge's `minScore`.
  */
 export function toLabelledSet(rows: LabelledRow[], labelPass?: number, minScore = DEFAULT_MIN_SCORE): LabelledSet {
   const highest = rows.reduce((most, { label }) => Math.max(most, Number(label)), 0);
@@ -99,7 +99,7 @@ export function toLabelledSet(rows: LabelledRow[], labelPass?: number, minScore 
   const ids = new Set<string>();
   const labels = new Map<string, Label>();
   const cases = rows.map(({ label, testCase: { id: written, model, trial, evaluators, turns, mustPass, ...rest } }) => {
-    const id = claim(ids.has(written) ? [written, model, trial].filter(Boolean).join(" ") : written, ids);
+    const id = uniqueName(ids.has(written) ? [written, model, trial].filter(Boolean).join(" ") : written, ids);
     const isScore = scored && typeof label === "number";
     labels.set(
       id,

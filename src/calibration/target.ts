@@ -3,29 +3,34 @@ import type { Case } from "../core/model/case.ts";
 import { deepEqual } from "../core/util/collections.ts";
 import { suggest } from "../core/util/nearest.ts";
 import { listSome } from "../core/util/text.ts";
-import type { Evaluation } from "../engine/evaluation.ts";
-import { claim } from "../engine/plan/checklist.ts";
+import { uniqueName } from "../core/util/unique-name.ts";
+import type { Evaluation } from "../engine/index.ts";
 import type { Traits } from "../evaluators/define.ts";
 import { type CheckSpec, parseEntry } from "../evaluators/entry.ts";
-import type { PassMark } from "./agreement.ts";
+import type { JudgePassMark } from "./agreement.ts";
 import type { LabelledRow } from "./labels.ts";
 
 type NamedSpec = CheckSpec & { name: string };
 
 /** The evaluator to measure, and the rows that are labelled for it. */
-export interface Target {
+export interface CalibrationTarget {
   name: string;
   rows: LabelledRow[];
-  /** The suite's one, or, when it is the cases' `own`, one for each row. */
+  /** The suite's one spec or, if `isPerRow`, one for each row. */
   specs: NamedSpec[];
-  own: boolean;
+  /** True if the rows list the evaluator themselves. */
+  isPerRow: boolean;
 }
 
 /** The evaluator that was asked for, else the only one that the labels name, else the only judge. */
-export function pickTarget({ evaluators, metrics }: Evaluation, asked: string | undefined, all: LabelledRow[]): Target {
+export function pickTarget(
+  { evaluators, metrics }: Evaluation,
+  asked: string | undefined,
+  all: LabelledRow[],
+): CalibrationTarget {
   const taken = new Set([...evaluators, ...metrics].flatMap(({ name }) => name ?? []));
-  const suite = evaluators.map((spec) => ({ ...spec, name: spec.name ?? claim(spec.kind, taken) }));
-  const own = new Map(all.map((row) => [row, ownSpecs(row.testCase, new Set(taken))]));
+  const suite = evaluators.map((spec) => ({ ...spec, name: spec.name ?? uniqueName(spec.kind, taken) }));
+  const own = new Map(all.map((row) => [row, specsOfRow(row.testCase, new Set(taken))]));
   const known = [...suite, ...[...own.values()].flat()];
   const judges = (suite.some(callsModel) ? suite : known).filter(callsModel).map(({ name }) => name);
   const name = chooseName(asked, all, judges);
@@ -41,15 +46,15 @@ export function pickTarget({ evaluators, metrics }: Evaluation, asked: string | 
   const specs = common
     ? [common]
     : rows.map((row) => own.get(row)?.find((spec) => spec.name === name) ?? refuseRow(row.testCase, name));
-  for (const spec of specs) refuseBaseline(spec);
-  return { name, rows, specs, own: !common };
+  for (const spec of specs) requireNoBaseline(spec);
+  return { name, rows, specs, isPerRow: !common };
 }
 
-/** Named as a run names them. */
-function ownSpecs({ evaluators = [], at }: Case, taken: Set<string>): NamedSpec[] {
+/** A row's own evaluators, with the names that a run would give them. */
+function specsOfRow({ evaluators = [], at }: Case, taken: Set<string>): NamedSpec[] {
   return evaluators
     .map((entry) => parseEntry(entry, at))
-    .map((spec) => ({ ...spec, name: claim(spec.name ?? spec.kind, taken) }));
+    .map((spec) => ({ ...spec, name: uniqueName(spec.name ?? spec.kind, taken) }));
 }
 
 function chooseName(asked: string | undefined, rows: LabelledRow[], judges: string[]): string {
@@ -69,7 +74,7 @@ function refuseRow({ id, at }: Case, name: string): never {
   throw new ProofmarkError("evaluator_unclear", `Case ${id} has a label, and no check called ${name}`, { at, hint });
 }
 
-function refuseBaseline(spec: NamedSpec): void {
+function requireNoBaseline(spec: NamedSpec): void {
   if (!traitsOf(spec).needs?.includes("baseline")) return;
   throw new ProofmarkError("invalid_value", `A labelled row has no baseline for ${spec.name} to compare with`, {
     at: spec.at,
@@ -98,7 +103,7 @@ export function asEntry({ columns, at, params, ...entry }: NamedSpec): object {
 }
 
 /** `undefined` unless the evaluator has one `min_score` for all rows. */
-export function passMarkOf(specs: CheckSpec[]): PassMark | undefined {
+export function passMarkOf(specs: CheckSpec[]): JudgePassMark | undefined {
   const [mark, ...others] = specs.map(({ declaration, params, columns, not }) => {
     const minScore: unknown = declaration.params.shape.min_score?.parse(params.min_score);
     const perRow = columns.some(([param]) => param === "min_score");

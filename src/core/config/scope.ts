@@ -2,7 +2,7 @@ import { type Location, ProofmarkError } from "../errors.ts";
 import type { Config } from "./config.ts";
 import type { Files } from "./files.ts";
 
-/** What an evaluation may reach. */
+/** The files and settings that an evaluation may use, and whether it may run code. */
 export interface Scope {
   files: Files;
   config: Config;
@@ -10,12 +10,12 @@ export interface Scope {
   trusted: boolean;
 }
 
-/** Guards commands, modules, environment variables and URLs. */
+/** Call it before starting a command, loading a module, reading an environment variable or fetching a URL. */
 export function requireTrust(scope: Scope, action: string, at?: Location): void {
   if (!scope.trusted) throw new ProofmarkError("not_allowed", `This Definition may not ${action}`, { at });
 }
 
-/** The scope of an entry of `proofmark.yaml`, which the operator wrote whoever refers to it. */
+/** The scope of an entry of `proofmark.yaml`. The operator wrote the entry, so it is trusted whoever refers to it. */
 export function operatorScope<S extends Scope>(scope: S): S {
   return { ...scope, files: scope.config.files, trusted: true };
 }

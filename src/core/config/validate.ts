@@ -26,7 +26,11 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
  * Parses what a user wrote, or throws an error with its file, line and the nearest valid name.
  * A number or boolean where text is wanted becomes the text that was typed, such as "007". `value` is not changed.
  */
-export function validate<Schema extends z.ZodType>(schema: Schema, value: unknown, where: ValueContext): z.output<Schema> {
+export function validate<Schema extends z.ZodType>(
+  schema: Schema,
+  value: unknown,
+  where: ValueContext,
+): z.output<Schema> {
   return validateInPlace(schema, value, where); // Until the callers have moved.
 }
 
@@ -39,7 +43,11 @@ export function validateAsWritten<Value>(schema: z.ZodType, value: Value, where:
  * Like `validate`, but also writes the converted text back into `value`. It is for the parts of a row whose hashes are
  * stored in baselines, since those hashes were taken of the converted text.
  */
-export function validateInPlace<Schema extends z.ZodType>(schema: Schema, value: unknown, where: ValueContext): z.output<Schema> {
+export function validateInPlace<Schema extends z.ZodType>(
+  schema: Schema,
+  value: unknown,
+  where: ValueContext,
+): z.output<Schema> {
   return parse(schema, value, where, (container) => container).data;
 }
 
@@ -51,7 +59,10 @@ function copyOnWrite(): ToWritable {
   let copies: Set<object> | undefined;
   return (container) => {
     if (copies?.has(container)) return container;
-    const copy = copyLocation(container, (Array.isArray(container) ? [...container] : { ...container }) as typeof container);
+    const copy = copyLocation(
+      container,
+      (Array.isArray(container) ? [...container] : { ...container }) as typeof container,
+    );
     copies ??= new Set();
     copies.add(copy);
     return copy;

@@ -130,5 +130,9 @@ export function spelling(container: object, key: PropertyKey): string {
 export function spellingsIn(value: unknown): string {
   if (typeof value !== "object" || value === null || !origins.has(value)) return "";
   const parts = Array.isArray(value) ? [...value.entries()] : Object.entries(value);
-  return parts.map(([key, part]) => (typeof part === "object" || typeof part === "string" ? spellingsIn(part) : ` ${spelling(value, key)}`)).join("");
+  return parts
+    .map(([key, part]) =>
+      typeof part === "object" || typeof part === "string" ? spellingsIn(part) : ` ${spelling(value, key)}`,
+    )
+    .join("");
 }

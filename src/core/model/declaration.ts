@@ -4,7 +4,7 @@ import { noteCallStack } from "../source/call-stack.ts";
 
 /** What evaluators and metrics have in common: YAML, TypeScript, the JSON Schema and the docs all follow from it. */
 export interface Declaration<Params extends z.ZodObject = z.ZodObject, Key extends string = string> {
-  /** snake_case. */
+  /** Its name in YAML, in snake_case. */
   kind: string;
   /** One or two sentences for the reference table and the editor. */
   summary: string;
@@ -46,8 +46,8 @@ export function camelCase(name: string): string {
 }
 
 /**
- * A declaration that is hashed by its kind, since every row that uses it is hashed with it. `toJSON` is not
- * enumerable, or a declaration spread from this one would get this one's kind.
+ * Makes a declaration serialise as just its kind, which keeps it cheap to hash the rows that use it. `toJSON` is not
+ * enumerable, so that a new declaration made by spreading this one does not inherit this one's kind.
  */
 export function hashedByKind<Declared extends Declaration>(declaration: Declared): Declared {
   return Object.defineProperty({ ...declaration }, "toJSON", { value: () => declaration.kind });

@@ -1,11 +1,11 @@
+import type { Baseline } from "../../core/model/baseline.ts";
 import type { Case } from "../../core/model/case.ts";
 import type { CaseResult, ResultKey } from "../../core/model/result.ts";
 import type { Narrowing, Overrides, RunRecord } from "../../core/model/run.ts";
 import type { RemedyWording } from "../../core/remedy.ts";
 import type { Gateway } from "../../gateway/gateway.ts";
-import type { Baseline } from "../baseline/baseline.ts";
 import type { Evaluation } from "../evaluation.ts";
-import type { CheckHashes } from "./provenance.ts";
+import type { CheckHashes } from "./check-hash.ts";
 
 export type { Overrides };
 

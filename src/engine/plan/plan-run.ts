@@ -6,7 +6,8 @@ import type { EvaluatorSetup } from "../../evaluators/define.ts";
 import type { Gateway } from "../../gateway/gateway.ts";
 import { createGateway } from "../../gateway/index.ts";
 import { isRecorded } from "../../subjects/index.ts";
-import { findReference, NO_REFERENCE } from "../baseline/reference.ts";
+import { NO_REFERENCE } from "../baseline/comparison-target.ts";
+import { findReference } from "../baseline/reference.ts";
 import type { Evaluation } from "../evaluation.ts";
 import {
   chooseCandidates,

@@ -1,6 +1,6 @@
 import type { Case } from "../../core/model/case.ts";
 import type { Gateway } from "../../gateway/gateway.ts";
-import type { Reference } from "../baseline/reference.ts";
+import type { Reference } from "../baseline/comparison-target.ts";
 import type { Evaluation } from "../evaluation.ts";
 import type { Gates } from "../verdict/gates.ts";
 import type { PlannedCandidate } from "./candidates.ts";

@@ -4,10 +4,10 @@ import type { Narrowing } from "../../core/model/run.ts";
 import { suggest } from "../../core/util/nearest.ts";
 import { listSome } from "../../core/util/text.ts";
 import { type PreparedCandidate, rowOwnerFinder } from "./candidates.ts";
+import { checkHashesOf } from "./check-hash.ts";
 import type { CaseCheck } from "./checklist.ts";
 import type { PlanOptions } from "./options.ts";
 import type { Plan } from "./plan.ts";
-import { checkHashesOf } from "./provenance.ts";
 import { rowHash } from "./row-hash.ts";
 
 /** Filters cases by id, by tag and by whether they failed before. It remembers the ids and tags that matched nothing. */

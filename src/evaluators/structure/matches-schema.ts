@@ -64,21 +64,24 @@ interface SchemaSource {
 }
 
 /** Compiles the schema. `documents` holds the content of each file that this took, through `$ref` too. */
-async function loadSchema({ schema, draft, refs, formats }: SchemaSource, { files, trusted }: Scope): Promise<{ documents: unknown[]; findProblem: Awaited<ReturnType<typeof compileSchema>> }> {
-    const path = typeof schema === "string" && !/^\s*\{/.test(schema) ? schema : undefined;
-    const documents: unknown[] = [];
-    const read = async (file: string): Promise<unknown> => {
-      documents.push(await readDocument(files, file));
-      return documents.at(-1);
-    };
-    const root = path ? await read(path) : typeof schema === "string" ? parse(schema, "schema") : schema;
-    if (!usesKeywords(Object(root))) throw new ProofmarkError("invalid_schema", `This is no schema. ${NO_KEYWORD}`);
-    const findProblem = await compileSchema(root, {
-      draft: draft === "2020-12" ? draft : "7",
-      formats,
-      trusted,
-      load: (uri) => read(fileOf(uri, refs, posix.dirname(path ?? "."))),
-    });
+async function loadSchema(
+  { schema, draft, refs, formats }: SchemaSource,
+  { files, trusted }: Scope,
+): Promise<{ documents: unknown[]; findProblem: Awaited<ReturnType<typeof compileSchema>> }> {
+  const path = typeof schema === "string" && !/^\s*\{/.test(schema) ? schema : undefined;
+  const documents: unknown[] = [];
+  const read = async (file: string): Promise<unknown> => {
+    documents.push(await readDocument(files, file));
+    return documents.at(-1);
+  };
+  const root = path ? await read(path) : typeof schema === "string" ? parse(schema, "schema") : schema;
+  if (!usesKeywords(Object(root))) throw new ProofmarkError("invalid_schema", `This is no schema. ${NO_KEYWORD}`);
+  const findProblem = await compileSchema(root, {
+    draft: draft === "2020-12" ? draft : "7",
+    formats,
+    trusted,
+    load: (uri) => read(fileOf(uri, refs, posix.dirname(path ?? "."))),
+  });
   return { documents, findProblem };
 }
 

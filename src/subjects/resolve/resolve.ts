@@ -54,7 +54,11 @@ export async function needsVersion(written: LiveSpec, candidate: Candidate, scop
 }
 
 /** The first ref or file on the way to a subject that a run's version would fill in, whatever its default version is. */
-export async function findVersionedRef(written: LiveSpec, candidate: Candidate, scope: Scope): Promise<string | undefined> {
+export async function findVersionedRef(
+  written: LiveSpec,
+  candidate: Candidate,
+  scope: Scope,
+): Promise<string | undefined> {
   return (await followRefs(written, candidate, scope, { useDefaultVersion: false })).versionedRef;
 }
 
@@ -70,7 +74,12 @@ interface FollowedRefs {
 }
 
 /** Follows `ref` and `file` until they reach a description of the subject, or need a version that nobody gave. */
-async function followRefs(written: LiveSpec, candidate: Candidate, scope: Scope, { useDefaultVersion = true } = {}): Promise<FollowedRefs> {
+async function followRefs(
+  written: LiveSpec,
+  candidate: Candidate,
+  scope: Scope,
+  { useDefaultVersion = true } = {},
+): Promise<FollowedRefs> {
   const at = locate(written);
   const version = new Version(candidate.version, at);
   const visited = new Set<string>();
