@@ -53,7 +53,11 @@ test("each version of a skill comes with its files and rivals, but not its hidde
 });
 
 test("validation takes numbers as they were typed, and leaves its input as it was", () => {
-  const schema = z.object({ codes: z.array(z.string()), more: z.object({ version: z.string() }), n: z.int().default(1) });
+  const schema = z.object({
+    codes: z.array(z.string()),
+    more: z.object({ version: z.string() }),
+    n: z.int().default(1),
+  });
   const document = parseYaml("codes: [007, true]\nmore:\n  version: 1.10\n", "a.yaml");
   const typed = { codes: ["007", "true"], more: { version: "1.10" } };
   expect(validate(schema, document, { label: "it" })).toEqual({ ...typed, n: 1 });
@@ -64,7 +68,8 @@ test("validation takes numbers as they were typed, and leaves its input as it wa
 });
 
 test("two rows' checks that differ only in how a number is typed stay apart", async () => {
-  const row = (id, value) => `{ id: ${id}, input: q, output: "1.1", evaluators: [{ kind: contains, params: { value: ${value} } }] }`;
+  const row = (id, value) =>
+    `{ id: ${id}, input: q, output: "1.1", evaluators: [{ kind: contains, params: { value: ${value} } }] }`;
   const rows = `[${row("short", "1.1")}, ${row("long", "1.10")}]`;
   const spec = `{ subject: { kind: system }, dataset: { kind: fixed, rows: ${rows} } }`;
   using dir = project({ "suite.yaml": `{ kind: evaluation, metadata: { name: suite }, spec: ${spec} }` });

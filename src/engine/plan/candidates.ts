@@ -29,7 +29,7 @@ export function totalResults(planned: PlannedCandidate[]): number {
 /** The candidates that are known before the dataset is read. There are none if recorded rows name their own. */
 export async function prepareCandidates(
   evaluation: Evaluation,
-  { subjectVersion, rescore, skipUnversioned }: PlanOptions,
+  { subjectVersion, rescore, verdictOnly, skipUnversioned }: PlanOptions,
   setup: SubjectSetup,
   recorded: boolean,
 ): Promise<PreparedCandidate[]> {
@@ -38,7 +38,8 @@ export async function prepareCandidates(
     requireNoVariants(evaluation, subjectVersion);
     return listed.map(({ name, model }) => ({ name, model }));
   }
-  if (rescore) return rescore.record.candidates.map(({ name, model }) => ({ name, model: model ?? undefined }));
+  const alreadyRun = verdictOnly ?? rescore?.record;
+  if (alreadyRun) return alreadyRun.candidates.map(({ name, model }) => ({ name, model: model ?? undefined }));
   if (subjectVersion !== undefined) requireUnpinnedCandidate(listed, subjectVersion);
 
   const prepared: PreparedCandidate[] = [];

@@ -95,8 +95,10 @@ function callSettings(
 ): Pick<Plan, "gateway" | "judgeModel" | "concurrency"> {
   const { config } = evaluation.scope;
   const { cacheDir, bypassCache, concurrency = evaluation.concurrency ?? DEFAULT_CONCURRENCY } = options;
+  const gateway = options.gateway ?? createGateway({ config, concurrency, cacheDir, bypassCache });
   return {
-    gateway: options.gateway ?? createGateway({ config, concurrency, cacheDir, bypassCache }),
+    // A check makes sure that its model can be reached when it is set up. That does not matter if it will never score.
+    gateway: options.verdictOnly ? { ...gateway, requireRoute() {} } : gateway,
     judgeModel: options.judgeModel ?? evaluation.judgeModel ?? config.judge_model,
     concurrency,
   };
