@@ -39,10 +39,14 @@ test("cases run at once, and past the runner's five seconds", async () => {
 });
 
 test("hooks surround the run in both ways, wherever they are declared", async () => {
-  const file = evalFile(`agent: pm.inProcess(() => pause(5).then(() => first + second)), ${inputs("a", "b")}`, 'let first = "", second = "";', `beforeAll(async () => { await pause(20); first = "go"; });
+  const file = evalFile(
+    `agent: pm.inProcess(() => pause(5).then(() => first + second)), ${inputs("a", "b")}`,
+    'let first = "", second = "";',
+    `beforeAll(async () => { await pause(20); first = "go"; });
     beforeEach(() => { second = "od"; });
     afterEach(() => { second = ""; });
-    afterAll(() => { first = ""; });`);
+    afterAll(() => { first = ""; });`,
+  );
   expect((await bothWays(file)).codes).toEqual([0, 0]);
 });
 
@@ -135,9 +139,9 @@ test("neither test.only nor an early exit leaves a failing suite green", async (
 test("an assertion that edits run.raw hides nothing from the other checks", async () => {
   const agent = 'agent: pm.inProcess(() => ({ final_text: "good", tool_calls: [{ name: "refund" }] }))';
   const cases = 'cases: [{ input: "a", assert: (run) => run.expect(run.raw.toolCalls.pop(), "called") }]';
-  expect((await bothWays(evalFile(`${agent}, ${cases}, runEvaluators: [pm.neverCallsTool("refund")]`))).codes).toEqual(
-    [1, 1],
-  );
+  expect((await bothWays(evalFile(`${agent}, ${cases}, runEvaluators: [pm.neverCallsTool("refund")]`))).codes).toEqual([
+    1, 1,
+  ]);
 });
 
 test("a key that a file prints or throws is masked", async () => {

@@ -20,7 +20,8 @@ ${after}`;
 export const asserting = (body, before = "") =>
   evalFile(`cases: [{ id: "a", input: "good", assert: ${body} }]`, before);
 
-export const forVitest = (file) => file.replace('"proofmark"', '"proofmark/vitest"').replaceAll('"bun:test"', '"vitest"');
+export const forVitest = (file) =>
+  file.replace('"proofmark"', '"proofmark/vitest"').replaceAll('"bun:test"', '"vitest"');
 
 /** A project that has Vitest, and runs it on Node.js. */
 export function vitestProject(files, env = {}) {

@@ -27,7 +27,10 @@ test.each([
   ["a timer of assert", asserting('() => { setTimeout(() => { throw new Error("x"); }, 200); }')],
   [
     "a custom check",
-    evalFile("evaluators: [pm.custom(() => { pause(200).then(() => assert.equal(1, 2)); return true; })]", IMPORT_ASSERT),
+    evalFile(
+      "evaluators: [pm.custom(() => { pause(200).then(() => assert.equal(1, 2)); return true; })]",
+      IMPORT_ASSERT,
+    ),
   ],
   ["the agent", evalFile('agent: pm.inProcess(() => { pause(200).then(() => JSON.parse("{")); return "good"; })')],
 ])("a late rejection from %s is an error, and is one again on a resume", async (_where, file) => {
@@ -137,7 +140,10 @@ test.each(["exit(0)", 'process.getBuiltinModule("process").exit()', "early(0)", 
   "an agent that calls %s is a harness error",
   async (call) => {
     const before = 'import { exit } from "node:process"; const early = process.exit;';
-    expect((await bothWays(evalFile(`agent: pm.inProcess(() => ${call})`, before))).codes).toEqual([ON_NODE ? 1 : 3, 3]);
+    expect((await bothWays(evalFile(`agent: pm.inProcess(() => ${call})`, before))).codes).toEqual([
+      ON_NODE ? 1 : 3,
+      3,
+    ]);
   },
 );
 
@@ -181,7 +187,11 @@ test.each([
 
 test("a suite with a judge, and one in a describe, pass", async () => {
   using gateway = scriptedGateway(() => ({ reasoning: "So.", score: 9 }));
-  const file = evalFile('judgeModel: "j", evaluators: [pm.rubric("Good.")]', "", `describe("d", () => { ${another} });`);
+  const file = evalFile(
+    'judgeModel: "j", evaluators: [pm.rubric("Good.")]',
+    "",
+    `describe("d", () => { ${another} });`,
+  );
   expect((await bothWays(file, gateway.env)).codes).toEqual([0, 0]);
 });
 
@@ -200,7 +210,12 @@ test.each([
 });
 
 test.each([
-  ["sets the clock back", ON_NODE ? 'import { vi } from "bun:test"; vi.setSystemTime(new Date(0));' : 'import { setSystemTime } from "bun:test"; setSystemTime(new Date(0));'],
+  [
+    "sets the clock back",
+    ON_NODE
+      ? 'import { vi } from "bun:test"; vi.setSystemTime(new Date(0));'
+      : 'import { setSystemTime } from "bun:test"; setSystemTime(new Date(0));',
+  ],
   ["sends messages to its parent", 'process.send?.("{"); process.send?.({ done: "s" });'],
   ["has a concurrent suite", 'describe.concurrent("d", () => { pm.defineEval({ ...suite, name: "t" }); });'],
 ])("a file that %s passes", async (_what, code) => {

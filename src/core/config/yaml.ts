@@ -3,28 +3,15 @@ import { type Location, messageOf, ProofmarkError } from "../errors.ts";
 import { unrounded } from "../util/long-integers.ts";
 import type { Files } from "./files.ts";
 
-interface Origin {
+interface SourcePosition {
   at: Location;
   entries: Map<PropertyKey, { line: number; spelling?: string }>;
 }
 
-/** Kept beside the values, so that parsed YAML stays plain data and any code that holds a part can place it. */
-const origins = new WeakMap<object, Origin>();
+/** Kept apart from the values, so that parsed YAML stays plain data, and any part of it can still be located. */
+const positions = new WeakMap<object, SourcePosition>();
 
-/** A parsed document as plain data, which can cross from one thread to another. */
-export interface ReadYaml {
-  value: unknown;
-  found: Map<object, Origin>;
-}
-
-let longestText = Infinity;
-
-/** Parsing is slow and never pauses, so a process that answers requests refuses what would hold it up. */
-export function limitYaml(characters: number): void {
-  longestText = characters;
-}
-
-/** What pasting from a chat or a web page leaves behind, which the parser's own message never names. */
+/** Pasting from a chat or a web page causes these syntax errors, and the parser's own messages do not explain them. */
 const LIKELY_CAUSES: [sign: RegExp, hint: string][] = [
   [/^\s*```/, "Remove the Markdown fence around it."],
   [/(^ *|[:-])\u00a0/m, "It has no-break spaces; replace them with plain ones."],
@@ -39,21 +26,6 @@ export function parseYaml(text: string, file: string, source?: Pick<Files, "dire
     const reason = `The service reads at most ${MAX_UPLOADED_CHARACTERS.toLocaleString("en")} characters of such a file`;
     throw new ProofmarkError("too_large", reason, { at: { file }, hint: "Keep rows in CSV or JSONL, or split it." });
   }
-  return adoptYaml(readYaml(text, file));
-}
-
-/** Gives the value, and from now on can place its parts. */
-export function adoptYaml({ value, found }: ReadYaml): unknown {
-  for (const [part, origin] of found) origins.set(part, origin);
-  return value;
-}
-
-export function readYaml(text: string, file: string): ReadYaml {
-  if (text.length > longestText) {
-    const reason = `The service reads at most ${longestText.toLocaleString("en")} characters of such a file`;
-    throw new ProofmarkError("too_large", reason, { at: { file }, hint: "Keep rows in CSV or JSONL, or split it." });
-  }
-  const found = new Map<object, Origin>();
   const lineCounter = new LineCounter();
   // The library's own search for a repeated key takes quadratic time.
   const options = { lineCounter, prettyErrors: false, merge: true, uniqueKeys: false, logLevel: "silent" } as const;
@@ -67,8 +39,9 @@ export function readYaml(text: string, file: string): ReadYaml {
   if (problem) refuse(problem.message, problem.pos[0], LIKELY_CAUSES.find(([sign]) => sign.test(text))?.[1]);
   const [document, second] = documents.filter(({ contents }) => !isScalar(contents) || contents.value !== null);
   if (second) refuse("A second document starts here", second.range[0], "Put each in a file of its own.");
-  if (!document) return { value: null, found };
+  if (!document) return null;
 
+  // Integers that are too long for a number are kept exact.
   if (/\d{16}/.test(text)) {
     visit(document, {
       Scalar(key, node) {
@@ -77,13 +50,13 @@ export function readYaml(text: string, file: string): ReadYaml {
     });
   }
 
-  const remember = (node: unknown, value: unknown): void => {
+  const recordPositions = (node: unknown, value: unknown): void => {
     if (!(isMap(node) || isSeq(node)) || typeof value !== "object" || value === null) return;
-    const origin: Origin = { at: { file, line: lineAt(node.range?.[0]) }, entries: new Map() };
-    found.set(value, origin);
-    const note = (key: string | number, start: unknown, child: unknown): void => {
+    const position: SourcePosition = { at: { file, line: lineAt(node.range?.[0]) }, entries: new Map() };
+    positions.set(value, position);
+    const recordEntry = (key: string | number, start: unknown, child: unknown): void => {
       const offset = (start as { range?: number[] } | null)?.range?.[0];
-      if (origin.entries.has(key) && key !== "<<") refuse("Map keys must be unique", offset);
+      if (position.entries.has(key) && key !== "<<") refuse("Map keys must be unique", offset);
       // Both are valid YAML that drops part of what was typed: `{ expected: 1,450 }` and `expected: order #1042`.
       if (child === null) {
         refuse(`"${key}" stands alone after a comma`, offset, "Put text that holds a comma in quotes.");
@@ -91,16 +64,16 @@ export function readYaml(text: string, file: string): ReadYaml {
       if (isScalar(child) && child.type === "PLAIN" && /^\d/.test(child.comment ?? "")) {
         refuse(`"#${child.comment}" is read as a comment`, offset, "Put text that holds a # in quotes.");
       }
-      origin.entries.set(key, { line: lineAt(offset), spelling: isScalar(child) ? child.source : undefined });
-      remember(child, (value as Record<string, unknown>)[key]);
+      position.entries.set(key, { line: lineAt(offset), spelling: isScalar(child) ? child.source : undefined });
+      recordPositions(child, (value as Record<string, unknown>)[key]);
     };
-    if (isMap(node)) for (const pair of node.items) note(String(pair.key), pair.key, pair.value);
-    else for (const [index, item] of node.items.entries()) note(index, item, item);
+    if (isMap(node)) for (const pair of node.items) recordEntry(String(pair.key), pair.key, pair.value);
+    else for (const [index, item] of node.items.entries()) recordEntry(index, item, item);
   };
   try {
     const value: unknown = document.toJS();
-    remember(document.contents, value);
-    return { value, found };
+    recordPositions(document.contents, value);
+    return value;
   } catch (error) {
     if (error instanceof ProofmarkError) throw error;
     throw new ProofmarkError("invalid_yaml", messageOf(error), { at: { file } });
@@ -109,26 +82,26 @@ export function readYaml(text: string, file: string): ReadYaml {
 
 /** Where a parsed mapping or list, or one entry of it, stands in its file. */
 export function locate(container: unknown, key?: PropertyKey): Location | undefined {
-  const origin = origins.get(container as object);
-  const entry = key === undefined ? undefined : origin?.entries.get(key);
-  return origin && entry ? { file: origin.at.file, line: entry.line } : origin?.at;
+  const position = positions.get(container as object);
+  const entry = key === undefined ? undefined : position?.entries.get(key);
+  return position && entry ? { file: position.at.file, line: entry.line } : position?.at;
 }
 
 /** Lets `locate` and `spelling` answer for a copy of a parsed mapping or list as they do for the original. */
 export function copyLocation<Copy extends object>(original: unknown, copy: Copy): Copy {
-  const origin = origins.get(original as object);
-  if (origin) origins.set(copy, origin);
+  const position = positions.get(original as object);
+  if (position) positions.set(copy, position);
   return copy;
 }
 
 /** A scalar entry as its author typed it: `007` and `1.10`, where YAML reads 7 and 1.1. */
 export function spelling(container: object, key: PropertyKey): string {
-  return origins.get(container)?.entries.get(key)?.spelling ?? String(Reflect.get(container, key));
+  return positions.get(container)?.entries.get(key)?.spelling ?? String(Reflect.get(container, key));
 }
 
 /** How each number in a parsed value was typed. It tells `1.10` from `1.1`, which are the same value but not the same text. */
 export function spellingsIn(value: unknown): string {
-  if (typeof value !== "object" || value === null || !origins.has(value)) return "";
+  if (typeof value !== "object" || value === null || !positions.has(value)) return "";
   const parts = Array.isArray(value) ? [...value.entries()] : Object.entries(value);
   return parts
     .map(([key, part]) =>

@@ -1,13 +1,16 @@
+import { setImmediate } from "node:timers/promises";
 import { kindOfError, ProofmarkError, storeError, toProofmarkError } from "../../core/errors.ts";
 import type { Case } from "../../core/model/case.ts";
 import { type CaseResult, keyOf, type ResultKey } from "../../core/model/result.ts";
 import { hasUserCode, withOrigin } from "../../core/user-code/modules.ts";
-import { Pace } from "../../core/util/pace.ts";
 import type { CaseRun, Plan } from "../plan/plan.ts";
 import { Budget } from "./budget.ts";
 import type { Journal } from "./journal.ts";
 import type { Party } from "./late-errors.ts";
 import { type RunContext, runCase } from "./run-case.ts";
+
+/** Cases that never wait would keep timers and signals from being handled, so the loop yields this often. */
+const YIELD_EVERY_MS = 10;
 
 export interface ExecuteOptions {
   journal: Journal;
@@ -77,7 +80,8 @@ export async function execute(plan: Plan, options: ExecuteOptions): Promise<void
     void running.add(recording);
   };
 
-  const pace = new Pace();
+  const yieldEveryMs = stagger?.yieldEveryMs ?? YIELD_EVERY_MS;
+  let yieldAt = performance.now() + yieldEveryMs;
   for (const isInPhase of phases(plan)) {
     try {
       for await (const batch of options.cases?.() ?? plan.cases()) {
@@ -86,7 +90,10 @@ export async function execute(plan: Plan, options: ExecuteOptions): Promise<void
           if (status !== undefined && status !== "errored") continue;
           while (running.count >= Math.min(plan.concurrency, budget.maxConcurrentCases)) await running.nextEnd();
           if (stagger) await stagger.letCasesRun();
-          else if (pace.due) await pace.pause();
+          if (performance.now() > yieldAt) {
+            await setImmediate();
+            yieldAt = performance.now() + yieldEveryMs;
+          }
           while (stagger && running.count > 0 && !signal.aborted && stagger.waitMs > 0) {
             await running.nextEnd(stagger.waitMs);
           }

@@ -6,7 +6,6 @@ import type { Call } from "../../core/model/spend.ts";
 import { type Transcript, turnCount, turnOf } from "../../core/model/transcript.ts";
 import { isBlankText } from "../../core/replies/answer.ts";
 import { abortable } from "../../core/util/abortable.ts";
-import { Pace } from "../../core/util/pace.ts";
 import { quote } from "../../core/util/text.ts";
 import { type CaseCheck, caseSeenBy } from "../plan/checklist.ts";
 
@@ -36,16 +35,10 @@ export async function scoreCase(checks: CaseCheck[], input: ScoringInput): Promi
   const scores: Score[] = unfinished ? [unfinishedScore(transcript, testCase)] : [];
   let error: ProofmarkError | undefined;
 
-  const pace = new Pace();
   for (const caseCheck of checks) {
     const { check, name } = caseCheck;
     const isHard = testCase.mustPass === true || check.spec.fail_hard === true;
     try {
-      // Slow checks must not add up to a stall of the service. A local run keeps its cases in order instead.
-      if (!check.trusted && pace.due) {
-        await pace.pause();
-        call.signal.throwIfAborted();
-      }
       const own = transcriptSeenBy(caseCheck, transcript, testCase);
       const other = check.needs.includes("baseline") ? await input.baseline?.() : undefined;
       // When the baseline candidate itself is scored, the check gets one object as both transcripts, and can tell by that.

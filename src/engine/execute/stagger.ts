@@ -1,6 +1,5 @@
 import { nextTick } from "node:process";
 import { nowWithoutSetUp } from "../../core/user-code/modules.ts";
-import { Pace } from "../../core/util/pace.ts";
 import type { Plan } from "../plan/plan.ts";
 
 /** A timer fires this often. When it comes late, something has blocked the thread. */
@@ -26,7 +25,8 @@ const RAMP_MS = { gated: { min: 100, max: 3000 }, ungated: { min: 20, max: 20 } 
  */
 export class Stagger implements Disposable {
   private readonly heartbeat = setInterval(() => this.beat(), BEAT_MS);
-  private readonly pace = new Pace(BEAT_MS);
+  /** The run must let timers fire this often, or its own work would look like a blocked thread. */
+  readonly yieldEveryMs = BEAT_MS;
   private lastBeat = nowWithoutSetUp();
   private lastStart = 0;
   private readonly rampMs: { min: number; max: number };
@@ -43,9 +43,8 @@ export class Stagger implements Disposable {
   }
 
   /** Lets the cases under way go as far as they can without waiting, so that the next one adds nothing to their time. */
-  async letCasesRun(): Promise<void> {
-    await new Promise(nextTick);
-    if (this.pace.due) await this.pace.pause();
+  letCasesRun(): Promise<void> {
+    return new Promise(nextTick);
   }
 
   /** How long the next case has to wait, if others are running. */

@@ -1,7 +1,6 @@
 import { ProofmarkError } from "../../core/errors.ts";
 import type { Case } from "../../core/model/case.ts";
 import { suggest } from "../../core/util/nearest.ts";
-import { Pace } from "../../core/util/pace.ts";
 import { createSubject, isRecorded } from "../../subjects/index.ts";
 import type { Candidate, Subject, SubjectSetup } from "../../subjects/subject.ts";
 import { type Evaluation, liveCandidates } from "../evaluation.ts";
@@ -43,9 +42,7 @@ export async function prepareCandidates(
   if (subjectVersion !== undefined) requireUnpinnedCandidate(listed, subjectVersion);
 
   const prepared: PreparedCandidate[] = [];
-  const pace = new Pace();
   for (const each of liveCandidates(evaluation)) {
-    if (pace.due) await pace.pause();
     const variant = { ...each, version: each.version ?? subjectVersion };
     const isSkipped = skipUnversioned && (await awaitsVersion(evaluation, variant));
     const subject = isSkipped ? undefined : await createSubject(spec, variant, setup);

@@ -5,7 +5,6 @@ import { ProofmarkError, toProofmarkError } from "../../core/errors.ts";
 import type { Case } from "../../core/model/case.ts";
 import { turnScoreName } from "../../core/model/score-markers.ts";
 import { toJson } from "../../core/util/long-integers.ts";
-import { Pace } from "../../core/util/pace.ts";
 import { uniqueName } from "../../core/util/unique-name.ts";
 import { type Check, prepareCheck } from "../../evaluators/check.ts";
 import type { EvaluatorSetup } from "../../evaluators/define.ts";
@@ -63,9 +62,7 @@ export class Checklist {
       taken.add(name);
     }
     const suite: SuiteCheck[] = [];
-    const pace = new Pace();
     for (const written of specs) {
-      if (pace.due) await pace.pause();
       const spec = await withFileTemplates(written, setup);
       const check = dependsOnRow(spec) ? undefined : await prepareCheck(spec, setup);
       suite.push({ spec, check, name: spec.name ?? uniqueName(spec.kind, taken) });
@@ -80,9 +77,7 @@ export class Checklist {
 
   private async assemble(testCase: Case): Promise<CaseCheck[]> {
     const checks: CaseCheck[] = [];
-    const pace = this.setup.trusted ? undefined : new Pace();
     for (const { spec, name, check } of this.suite) {
-      if (!check && pace?.due) await pace.pause();
       const fromRow = check ? undefined : await paramsFromRow(spec, testCase, this.templates);
       if (check) checks.push({ check, name });
       else if (fromRow) checks.push({ check: await this.prepareWithRow(name, spec, fromRow, testCase), name, fromRow });
@@ -90,7 +85,6 @@ export class Checklist {
     const taken = new Set(this.reserved);
     for (const { entries, turn } of ownEntries(testCase)) {
       for (const [index, entry] of entries.entries()) {
-        if (pace?.due) await pace.pause();
         const row = caseSeenBy({ turn }, testCase);
         const check = await this.prepareRowCheck(entry, locate(entries, index) ?? testCase.at, row);
         if (!check) continue;
