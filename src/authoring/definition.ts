@@ -63,13 +63,22 @@ export function toEvaluation(document: unknown, scope: Scope, origin: Definition
       hint,
     });
   }
-  const metrics = (spec.metrics ?? []).map((entry, index) => parseMetric(entry, at("metrics", index)));
+  const listedMetrics = spec.metrics?.map((entry, index) => parseMetric(entry, at("metrics", index)));
+  const metrics = [...(listedMetrics ?? [])];
   // A bare `regression:` asks for the gate too.
   const regression = spec.thresholds?.regression;
   if (regression !== undefined) metrics.push(parseMetric({ ...noRegression(), params: regression }, at("thresholds")));
-  // The dataset has a hash of its own, and neither concurrency nor a monitor changes a result.
-  const { dataset, concurrency, monitor, ...deciding } = spec;
+  const { dataset, concurrency, monitor, ...settings } = spec;
   const awaitsTraffic = subject.kind === "traffic" && dataset === undefined && !origin.dataset;
+  const rows = origin.dataset ?? (awaitsTraffic ? NO_ROWS : createDataset(dataset, scope, at("dataset")));
+  const evaluators = spec.evaluators?.map((entry, index) => parseEntry(entry, at("evaluators", index)));
+  // The dataset has a hash of its own, and neither concurrency nor a monitor changes a result.
+  const hash = hashOf({
+    ...settings,
+    subject,
+    evaluators: evaluators?.map((each) => each.asWritten()) ?? spec.evaluators,
+    metrics: listedMetrics?.map((each) => each.asWritten()) ?? spec.metrics,
+  });
   return {
     name: metadata.name,
     file: origin.at?.file,
@@ -80,14 +89,14 @@ export function toEvaluation(document: unknown, scope: Scope, origin: Definition
     judgeModel: spec.judge_model,
     trials: spec.trials,
     concurrency,
-    dataset: origin.dataset ?? (awaitsTraffic ? NO_ROWS : createDataset(dataset, scope, at("dataset"))),
+    dataset: rows,
     awaitsTraffic,
-    evaluators: (spec.evaluators ?? []).map((entry, index) => parseEntry(entry, at("evaluators", index))),
+    evaluators: evaluators ?? [],
     metrics: withStandardMetrics(metrics, spec.thresholds?.overall_score),
     metadata,
     authoredBy: metadata.authored_by,
     monitor: monitor ? copyLocation(written.monitor, monitor) : undefined,
-    hash: hashOf(deciding),
+    hash,
   };
 }
 

@@ -97,7 +97,7 @@ export function withModel(spec: NamedSpec, model: string | undefined): NamedSpec
 }
 
 /** The spec as a row's `evaluators` would hold it. */
-export function asEntry({ columns, at, params, ...entry }: NamedSpec): object {
+export function asEntry({ columns, at, asWritten, params, ...entry }: NamedSpec): object {
   const fromColumns = columns.map(([param, column]) => [param, { column }]);
   return { ...entry, params: { ...params, ...Object.fromEntries(fromColumns) } };
 }

@@ -1,4 +1,4 @@
-import { validate } from "../core/config/validate.ts";
+import { validateInPlace } from "../core/config/validate.ts";
 import { ProofmarkError, toProofmarkError } from "../core/errors.ts";
 import type { Case } from "../core/model/case.ts";
 import { atLeast, type Score } from "../core/model/score.ts";
@@ -15,7 +15,6 @@ export interface Check extends Traits, Pick<Grader, "preview" | "tools"> {
   source: Score["source"];
   /** Gives grades with no pass mark, so it can fail no case by itself. */
   unmarked: boolean;
-  trusted: boolean;
   /** Everything that decides its scores, as data. */
   basis: unknown[];
   /** Changes whenever its scores could. */
@@ -37,8 +36,8 @@ export async function prepareCheck(spec: CheckSpec, setup: EvaluatorSetup, fromR
 
 async function build(spec: CheckSpec, written: Record<string, unknown>, setup: EvaluatorSetup): Promise<Check> {
   const { declaration } = spec;
-  const params = validate(paramsOf(declaration), written, { label: `${spec.kind} params` });
-  const { cost = "pure", needs = [], seeks } = declaration.traits?.(params) ?? {};
+  const params = validateInPlace(paramsOf(declaration), written, { label: `${spec.kind} params` });
+  const { cost = "pure", needs = [], seeks, asserts } = declaration.traits?.(params) ?? {};
   const created = await declaration.create(params, setup);
   const grader: Grader = typeof created === "function" ? { grade: created } : created;
   const target = declaration.readsText && (params.target as string | undefined);
@@ -46,7 +45,7 @@ async function build(spec: CheckSpec, written: Record<string, unknown>, setup: E
   const forbidden = spec.not ? seeks === "wanted" : seeks === "forbidden";
   const read = await targetReader(target, forbidden, setup.trusted);
   const mark = declaration.graded && (params.min as number | undefined);
-  const source = spec.kind === "assert" ? "ASSERTION" : cost === "judge" ? "JUDGE" : "EVALUATOR";
+  const source = asserts ? "ASSERTION" : cost === "judge" ? "JUDGE" : "EVALUATOR";
 
   const toScore = (outcome: Outcome, name: string): Score => {
     const found = Number(outcome.value);
@@ -76,7 +75,6 @@ async function build(spec: CheckSpec, written: Record<string, unknown>, setup: E
     cost,
     needs,
     unmarked: declaration.graded === true && mark === undefined,
-    trusted: setup.trusted,
     preview: grader.preview,
     tools: grader.tools,
     basis,

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { isRecord, lookUpKind, validate } from "../core/config/validate.ts";
+import { isRecord, lookUpKind, validate, validateAsWritten } from "../core/config/validate.ts";
 import { locate } from "../core/config/yaml.ts";
 import { type Location, ProofmarkError } from "../core/errors.ts";
 import { asText } from "../core/model/case.ts";
@@ -34,6 +34,8 @@ export interface CheckSpec extends Omit<z.output<typeof entrySchema>, "params"> 
   /** Parameter name to column name. */
   columns: [param: string, column: string][];
   at?: Location;
+  /** The whole entry, for the evaluation's hash. */
+  asWritten(): unknown;
 }
 
 const paramSchemas = new WeakMap<EvaluatorDeclaration, z.ZodObject>();
@@ -57,18 +59,21 @@ export function parseEntry(written: unknown, fallback?: Location): CheckSpec {
   const entry = validate(entrySchema, raw, { label: "an evaluator", at });
   const declaration = entry.declaration ?? lookUpKind(EVALUATORS, raw as object, { label: "evaluator", at });
   const where = { label: `${entry.kind} params`, at };
-  const given = entry.params ?? {};
-  const columns = Object.entries(given).flatMap(([param, value]): CheckSpec["columns"] =>
+  const listed = Object.entries(entry.params ?? {});
+  const columns = listed.flatMap(([param, value]): CheckSpec["columns"] =>
     isColumnRef(value) ? [[param, asText(value.column)]] : [],
   );
   // If some parameters come from the row, the rules that span several parameters are checked later, for each row.
   const schema = paramsOf(declaration);
-  const perRow = Object.entries(given).filter(([, value]) => isColumnRef(value) || hasTemplate(value));
+  const perRow = listed.filter(([, value]) => isColumnRef(value) || hasTemplate(value));
   const fromRows = perRow.filter(([param]) => param in schema.shape).map(([param]) => [param, z.unknown()]);
-  validate(perRow.length ? z.strictObject({ ...schema.shape, ...Object.fromEntries(fromRows) }) : schema, given, where);
+  const knownNow = perRow.length ? z.strictObject({ ...schema.shape, ...Object.fromEntries(fromRows) }) : schema;
+  const given = validateAsWritten(knownNow, entry.params ?? {}, where);
   const params = Object.fromEntries(Object.entries(given).filter(([, value]) => !isColumnRef(value)));
   for (const [param, value] of Object.entries(params)) rejectFileReference(param, value, at);
-  return { ...entry, declaration, params, columns, at };
+  const asWritten = (): unknown =>
+    typeof written === "string" ? written : { ...entry, params: entry.params && given };
+  return { ...entry, declaration, params, columns, at, asWritten };
 }
 
 /** Whether the check differs from row to row. */

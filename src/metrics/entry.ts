@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { isRecord, lookUpKind, validate } from "../core/config/validate.ts";
+import { isRecord, lookUpKind, validate, validateAsWritten } from "../core/config/validate.ts";
 import { locate } from "../core/config/yaml.ts";
 import { type Location, ProofmarkError } from "../core/errors.ts";
 import type { Accumulator, MetricDeclaration, MetricEntry, MetricSetup, MetricTraits } from "./define.ts";
@@ -25,6 +25,8 @@ export interface MetricSpec
   at?: Location;
   /** The entry as plain data; absent for a user's own metric, which is code. */
   stored?: MetricEntry;
+  /** The whole entry, for the evaluation's hash. */
+  asWritten(): unknown;
   start(setup: MetricSetup): Accumulator;
 }
 
@@ -32,9 +34,11 @@ export interface MetricSpec
 export function parseMetric(written: unknown, fallback?: Location): MetricSpec {
   const raw = typeof written === "string" ? { kind: written } : written;
   const at = locate(raw) ?? fallback;
-  const { kind, name, min, max, tag, ...entry } = validate(metricEntrySchema, raw, { label: "a metric", at });
+  const entry = validate(metricEntrySchema, raw, { label: "a metric", at });
+  const { kind, name, min, max, tag } = entry;
   const declaration = entry.declaration ?? lookUpKind(METRICS, raw as object, { label: "metric", at });
-  const params = validate(declaration.params, entry.params ?? {}, { label: `${kind} params`, at });
+  const where = { label: `${kind} params`, at };
+  const params = validate(declaration.params, entry.params ?? {}, where);
   const traits = declaration.traits?.(params) ?? {};
   for (const bound of [min, max]) if (bound !== undefined) requireScale(kind, bound, traits, at);
   if (min !== undefined && max !== undefined && min > max) {
@@ -49,6 +53,10 @@ export function parseMetric(written: unknown, fallback?: Location): MetricSpec {
     tag,
     gates: min !== undefined || max !== undefined || traits.gates === true,
     at,
+    asWritten: () =>
+      typeof written === "string"
+        ? written
+        : { ...entry, params: entry.params && validateAsWritten(declaration.params, entry.params, where) },
     stored: declaration === METRICS.get(kind) ? { kind, min, max, tag, params } : undefined,
     start: (setup) => declaration.start(params, setup),
   };

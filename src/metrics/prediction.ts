@@ -31,7 +31,7 @@ const NO_LABEL = "(none)";
 const MAX_LABEL_LENGTH = 100;
 
 export function predictionTraits({ evaluator }: Source): MetricTraits {
-  return evaluator === undefined ? { scale: [0, 1] } : traitsOfEvaluator(evaluator);
+  return { ...(evaluator === undefined ? { scale: [0, 1] } : traitsOfEvaluator(evaluator)), readsText: true };
 }
 
 /** Gives `undefined` for a case with no `expected`, or one to which the evaluator gave no label. */

@@ -40,8 +40,8 @@ export function validateAsWritten<Value>(schema: z.ZodType, value: Value, where:
 }
 
 /**
- * Like `validate`, but also writes the converted text back into `value`. It is for the parts of a row whose hashes are
- * stored in baselines, since those hashes were taken of the converted text.
+ * Like `validate`, but also writes the converted text back into `value`. Use it only for a value that is
+ * hashed afterwards: the hashes in stored baselines were taken of the converted text.
  */
 export function validateInPlace<Schema extends z.ZodType>(
   schema: Schema,

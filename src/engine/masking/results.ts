@@ -16,9 +16,6 @@ const NUMBER_MASK = "[redacted:number]";
 const NAME_PATH =
   /^\.(id|candidate|rowHash|tags\.\d+|error\.code|scores\.\d+\.(name|evaluator|source|dataType)|transcript\.toolCalls\.\d+\.name)$/;
 
-/** The built-in metrics that compare the text of answers. A user's own metric may do so too. */
-const READS_TEXT = new Set(["accuracy", "precision", "recall", "f1"]);
-
 const UNKNOWN_SECRET = "unknown";
 const SALT = crypto.randomUUID().slice(-12);
 
@@ -95,6 +92,7 @@ export function erroredIfUnreadable(result: CaseResult, gates: Gates): CaseResul
   return { ...result, ...erroredGrade(maskedError(result), result.scores) };
 }
 
+/** A user's own metric has no `stored` form. It may read anything, so it counts as reading the text. */
 function hasGateOnText({ metrics }: Gates): boolean {
-  return metrics.some(({ gates, kind, stored }) => gates && (!stored || READS_TEXT.has(kind)));
+  return metrics.some(({ gates, stored, readsText }) => gates && (readsText || !stored));
 }

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { readText } from "../../core/config/files.ts";
 import type { Scope } from "../../core/config/scope.ts";
-import { validate } from "../../core/config/validate.ts";
+import { validateInPlace } from "../../core/config/validate.ts";
 import { messageOf, ProofmarkError } from "../../core/errors.ts";
 import { type Passage, repliesOf, type Transcript } from "../../core/model/transcript.ts";
 import { createTimeLimit } from "../../core/sandbox/time-limit.ts";
@@ -119,7 +119,7 @@ export async function declaredGrader(
   options: Options,
   setup: EvaluatorSetup,
 ): Promise<Grader> {
-  const params = validate(declaration.params, options, { label: `${declaration.kind} options` });
+  const params = validateInPlace(declaration.params, options, { label: `${declaration.kind} options` });
   const { needs = [] } = declaration.traits?.(params) ?? {};
   const unmet = needs.find((need) => need !== "expected");
   if (unmet) {
