@@ -15,7 +15,7 @@ test("values come back alike on both runtimes", async () => {
   const read = await withSqlite(`
     const db = connect(":memory:");
     db.exec("create table t (text text, flag integer, absent text, bytes blob, empty blob, time integer, big integer, real real)");
-    const values = [5, true, undefined, Buffer.from([0, 255]), new Uint8Array(), 1800000000000, 2n ** 60n, 0.5];
+    const values = [5, true, undefined, Buffer.from([0, 255]), await new Blob().bytes(), 1800000000000, 2n ** 60n, 0.5];
     const { changes } = db.run("insert into t values (?, ?, ?, ?, ?, ?, ?, ?)", values);
     const [row] = db.all("select *, ? / 2 as half from t", [5]);
     db.close();

@@ -2,6 +2,7 @@ import type { SQLInputValue, StatementSync } from "node:sqlite";
 import type { SqliteConnection, SqlValue } from "./connection.ts";
 
 const MAX_CACHED_STATEMENTS = 200;
+const EMPTY_BLOB = new Uint8Array(new ArrayBuffer(1), 0, 0);
 
 /** SQLite's names for the result codes that callers tell apart. Node.js reports only the number. */
 const ERROR_NAMES: Record<number, string> = {
@@ -72,6 +73,8 @@ function withErrorNames<Result>(action: () => Result): Result {
 /** Node.js refuses booleans and `undefined`, and binds every number as a float, so that 5 would be stored as "5.0". */
 function toParameter(value: SqlValue): SQLInputValue {
   if (typeof value === "boolean" || Number.isSafeInteger(value)) return BigInt(Number(value));
+  // An empty array may have no memory behind it, and would then be bound as NULL.
+  if (value instanceof Uint8Array && value.length === 0) return EMPTY_BLOB;
   return value ?? null;
 }
 
