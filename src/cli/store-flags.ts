@@ -17,7 +17,7 @@ export function withStoreFlags(command: Command): Command {
     );
 }
 
-/** Commander's own message would repeat the value, password and all. */
+/** This throws an error of our own, because Commander's would print the URL with its password. */
 function postgresUrl(text: string): string {
   if (/^postgres(ql)?:\/\//.test(text)) return text;
   throw new ProofmarkError("invalid_flag", "--database must begin with postgres://", {

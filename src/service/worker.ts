@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from "node:timers/promises";
+import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { ProofmarkError } from "../core/errors.ts";
 import { type ClaimedJob, LANES, type Lane } from "../storage/sql/queue/queue.ts";
 import { explorationJob } from "./explorations/job.ts";
@@ -73,6 +73,8 @@ async function attemptJob(service: Service, job: ClaimedJob): Promise<void> {
   } finally {
     clearInterval(heartbeat);
   }
+  // On SQLite this write blocks until it is on disk, so the gate that waits for the job is answered first.
+  await nextTurn();
   await queue.complete(job);
 }
 

@@ -7,7 +7,7 @@ import { Remote, type ServerFlags, withServerFlags } from "../remote.ts";
 import type { ReplayFlags } from "../replay.ts";
 import { RowFile } from "../row-file.ts";
 
-type Flags = ServerFlags & { json?: boolean };
+type DriftFlags = ServerFlags & { json?: boolean };
 
 const MAX_ROWS = 100_000;
 
@@ -21,7 +21,7 @@ export const register: Register = (command, exit) => {
   )
     .argument("[evaluation]", "only this one")
     .addOption(json)
-    .action(async (name: string | undefined, flags: Flags) => {
+    .action(async (name: string | undefined, flags: DriftFlags) => {
       const remote = new Remote(flags);
       const monitors = name
         ? [await remote.read(remote.v1.monitors[":name"].$get({ param: { name: encodeURIComponent(name) } }))]
@@ -43,7 +43,7 @@ export const register: Register = (command, exit) => {
   withServerFlags(command.command("acknowledge").alias("ack").description("mark an alert as seen"))
     .argument("<alert>", "its id")
     .addOption(json)
-    .action(async (id: string, flags: Flags) => {
+    .action(async (id: string, flags: DriftFlags) => {
       const remote = new Remote(flags);
       const alert = await remote.read(
         remote.v1.alerts[":id"].acknowledge.$post({ param: { id: encodeURIComponent(id) } }),
@@ -62,7 +62,7 @@ export const register: Register = (command, exit) => {
     .option("--from <time>", "pin the period from this day or time, such as 2026-03-01")
     .option("--to <time>", "up to this one (default: now)")
     .addOption(json)
-    .action(async (name: string, { from, to, ...flags }: Flags & { from?: string; to?: string }) => {
+    .action(async (name: string, { from, to, ...flags }: DriftFlags & { from?: string; to?: string }) => {
       const remote = new Remote(flags);
       const request = { param: { name: encodeURIComponent(name) }, json: { from, to } };
       const status = await remote.read(remote.v1.monitors[":name"].rebaseline.$post(request));
@@ -74,7 +74,7 @@ export const register: Register = (command, exit) => {
     .argument("<alert>", "its id")
     .option("--out <file>", "a new JSONL file (default: standard output)")
     .option("--limit <n>", "at most this many rows", wholeNumber(MAX_ROWS), 200)
-    .action(async (id: string, { out, limit, ...flags }: Flags & { out?: string; limit: number }) => {
+    .action(async (id: string, { out, limit, ...flags }: DriftFlags & { out?: string; limit: number }) => {
       const remote = new Remote(flags);
       const file = new RowFile(out, limit);
       for (let cursor: string | null = "0"; cursor !== null && !file.isFull; ) {

@@ -18,7 +18,7 @@ import { duration, type Register, wholeNumber } from "../command.ts";
 import { type OutputFlags, withOutputFlags, writeReports } from "../output.ts";
 import { Remote, type ServerFlags, withClientWording, withServerFlags } from "../remote.ts";
 
-interface Flags extends ServerFlags, OutputFlags {
+interface GateFlags extends ServerFlags, OutputFlags {
   subjectVersion?: string;
   draft?: string;
   definitionVersion?: number;
@@ -40,9 +40,9 @@ export const register: Register = (command, exit) => {
     .option("--definition-version <n>", "the version of the Definition (default: the latest)", wholeNumber(1e9))
     .option("--window <time>", "for a traffic subject: gate the traffic of this long (default: 24h)")
     .option("--timeout <time>", "fail the gate after this long (default: 10m)", duration)
-    .action(async (name: string, flags: Flags) => {
+    .action(async (name: string, flags: GateFlags) => {
       const remote = new Remote(flags);
-      const record = await verdictOf(remote, name, flags);
+      const record = await runGate(remote, name, flags);
       const { failures, results } = await fetchCases(remote, record, flags);
       const where = record.candidates.length > 0 ? `Results: ${remote.url}/v1/runs/${record.id}` : undefined;
       printRun(record, failures, where, flags);
@@ -51,19 +51,19 @@ export const register: Register = (command, exit) => {
     });
 };
 
-async function verdictOf(remote: Remote, name: string, flags: Flags, mayStartAgain = true): Promise<RunRecord> {
+async function runGate(remote: Remote, name: string, flags: GateFlags, mayStartAgain = true): Promise<RunRecord> {
   const key = crypto.randomUUID();
   try {
-    return await askGate(remote, name, key, flags);
+    return await requestVerdict(remote, name, key, flags);
   } catch (thrown) {
     const error = interruption().aborted ? await cancel(remote, key) : toProofmarkError(thrown);
-    // The Definition changed while the service was away, so the run that was under way no longer answers for it.
-    if (error.code === "idempotency_key_reused" && mayStartAgain) return verdictOf(remote, name, flags, false);
+    // The Definition changed while the service was away, so the earlier run is of an outdated version.
+    if (error.code === "idempotency_key_reused" && mayStartAgain) return runGate(remote, name, flags, false);
     return failedRun(name, error);
   }
 }
 
-async function askGate(remote: Remote, name: string, key: string, flags: Flags): Promise<RunRecord> {
+async function requestVerdict(remote: Remote, name: string, key: string, flags: GateFlags): Promise<RunRecord> {
   const body: RunRequest = {
     subject_version: flags.subjectVersion,
     draft: flags.draft === undefined ? undefined : await (await import("../draft-file.ts")).readDraft(flags.draft),

@@ -10,7 +10,7 @@ import { readUpload, type StoredDefinition, type Upload } from "../../storage/sq
 import { LIMITS, requireAtMost } from "../limits.ts";
 import type { ThreadContext } from "../threads/context.ts";
 
-export interface Parsed extends Upload {
+export interface ParsedUpload extends Upload {
   /** The evaluation's name on the service, which the URL of the upload gave it. */
   name: string;
   document: unknown;
@@ -28,7 +28,7 @@ export function contentKey({ hash, name }: StoredDefinition): string {
 
 /** Reads stored Definitions, and keeps the most recently used in memory. */
 export class DefinitionLoader {
-  private readonly cache = new LRUCache<string, Parsed, StoredDefinition>({
+  private readonly cache = new LRUCache<string, ParsedUpload, StoredDefinition>({
     maxSize: LIMITS.uploadBytes,
     sizeCalculation: ({ source, files }) => files.values().reduce((sum, { size }) => sum + size, source.size),
     // A run that waits for a Definition must get it, even if the entry is evicted meanwhile.
@@ -42,11 +42,11 @@ export class DefinitionLoader {
   /** `dataset` replaces the Definition's own cases. */
   async load(definition: StoredDefinition, dataset?: Dataset): Promise<Evaluation> {
     const parsed = await this.cache.forceFetch(contentKey(definition), { context: definition });
-    return toUntrusted(this.context, parsed, dataset);
+    return toUntrustedEvaluation(this.context, parsed, dataset);
   }
 }
 
-export async function parseUpload(name: string, upload: Upload): Promise<Parsed> {
+export async function parseUpload(name: string, upload: Upload): Promise<ParsedUpload> {
   return { ...upload, name, document: await parseDocument(upload) };
 }
 
@@ -63,7 +63,11 @@ async function parseDocument({ source, label }: Upload): Promise<unknown> {
 }
 
 /** What came over the API is data: it can reach its own files and what the operator declared, and nothing else. */
-export function toUntrusted({ config }: Pick<ThreadContext, "config">, parsed: Parsed, dataset?: Dataset): Evaluation {
+export function toUntrustedEvaluation(
+  { config }: Pick<ThreadContext, "config">,
+  parsed: ParsedUpload,
+  dataset?: Dataset,
+): Evaluation {
   const scope = { files: uploadedFiles(parsed.files), config, trusted: false };
   const evaluation = toEvaluation(parsed.document, scope, { at: { file: parsed.label }, dataset });
   if (dataset) return { ...evaluation, name: parsed.name, dataset: inMemory(dataset) };

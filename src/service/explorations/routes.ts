@@ -14,7 +14,7 @@ import {
 import { exactJson } from "../http/body.ts";
 import { pageQuery, pageSchema, toPage } from "../http/paging.ts";
 import { apiRoute, createRouter, json, raw } from "../http/route.ts";
-import { API_WORDING, withApiWording } from "../remedies.ts";
+import { EXPLORATION_WORDING, withApiWording } from "../remedies.ts";
 import { queueExploration, stopExploration } from "./job.ts";
 import { capsOf, capsSchema, requestSchema, toExploreRequest } from "./request.ts";
 import { explorationIn, toColumns } from "./row.ts";
@@ -124,8 +124,9 @@ export const explorationRoutes = createRouter()
     }),
     async (c) => {
       const row = await getExploration(c.var.service.db, c.req.param("id"));
-      const summary = summarize(explorationIn(row), API_WORDING);
-      return exactJson(c, { ...describeRow(row), ...summary, reasons: summary.reasons.map(withApiWording) }, 200);
+      const summary = summarize(explorationIn(row), EXPLORATION_WORDING);
+      const reasons = summary.reasons.map((reason) => withApiWording(reason, EXPLORATION_WORDING));
+      return exactJson(c, { ...describeRow(row), ...summary, reasons }, 200);
     },
   )
   .openapi(
@@ -136,8 +137,13 @@ export const explorationRoutes = createRouter()
       responses: { 200: raw("The report", "text/markdown") },
     }),
     async (c) => {
-      const summary = summarize(explorationIn(await getExploration(c.var.service.db, c.req.param("id"))), API_WORDING);
-      return c.body(renderMarkdown(summary, API_WORDING), 200, { "content-type": "text/markdown; charset=utf-8" });
+      const summary = summarize(
+        explorationIn(await getExploration(c.var.service.db, c.req.param("id"))),
+        EXPLORATION_WORDING,
+      );
+      return c.body(renderMarkdown(summary, EXPLORATION_WORDING), 200, {
+        "content-type": "text/markdown; charset=utf-8",
+      });
     },
   )
   .openapi(

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { promptly } from "../../storage/sql/drivers/outage.ts";
+import { pingDatabase } from "../../storage/sql/drivers/outage.ts";
 import { apiRoute, createRouter, json, raw } from "./route.ts";
 
 const healthy = { 200: json(z.object({ status: z.literal("ok") }), "All is well") };
@@ -20,7 +20,7 @@ export const healthRoutes = createRouter()
     async (c) => {
       const { db, stopping } = c.var.service;
       stopping.throwIfAborted();
-      await promptly(db.selectFrom("migrations").select("name").limit(1).execute());
+      await pingDatabase(db);
       return c.json({ status: "ok" as const }, 200);
     },
   )

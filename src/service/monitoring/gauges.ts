@@ -3,7 +3,7 @@ import { ALERT_KINDS } from "../../core/model/alert.ts";
 import type { MonitorStatus, SeriesStatus } from "../../monitor/status.ts";
 import { listAlerts } from "../../storage/sql/tables/alerts.ts";
 import type { Service } from "../service.ts";
-import { listMonitors } from "./read.ts";
+import { listMonitors } from "./status.ts";
 
 type GaugeSpec<Subject> = [name: string, help: string, read: (subject: Subject) => number | null | undefined];
 

@@ -7,9 +7,9 @@ import { dueTraces, findTraces, saveTraces, type TraceRow } from "../../storage/
 import { INTAKE_LIMITS } from "../limits.ts";
 import type { Service } from "../service.ts";
 import { TRAFFIC_TOPIC } from "../topics.ts";
-import type { MaskedRows, MaskedSpans } from "./masker.ts";
 import { feedOf, type MonitoredEvaluation } from "./monitored.ts";
 import { type MaskedTrace, spansOf } from "./stored-spans.ts";
+import type { MaskedRows, MaskedSpans } from "./traffic-masker.ts";
 
 // The transactions on a monitor's samples and traces. Each holds that monitor's intake lock.
 

@@ -4,8 +4,8 @@ import { ProofmarkError } from "../../core/errors.ts";
 import { MINIMUM_SAMPLES } from "../../monitor/detect/detector.ts";
 import { statusSchema } from "../../monitor/status.ts";
 import { apiRoute, createRouter, json } from "../http/route.ts";
-import { changeMonitor, observationsIn } from "./change.ts";
-import { getMonitor, listMonitors } from "./read.ts";
+import { changeMonitor, observationsIn } from "./change-monitor.ts";
+import { getMonitor, listMonitors } from "./status.ts";
 
 const rebaselineSchema = z
   .strictObject({ from: instantSchema.optional(), to: instantSchema.optional().describe("Defaults to now.") })

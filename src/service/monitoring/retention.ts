@@ -8,7 +8,7 @@ import { deleteSomeSamples, intakeLock } from "../../storage/sql/tables/samples.
 import { deleteSomeTraces } from "../../storage/sql/tables/traces.ts";
 import type { Loop, Service } from "../service.ts";
 import { DEFINITIONS_TOPIC } from "../topics.ts";
-import { monitorLock } from "./change.ts";
+import { monitorLock } from "./change-monitor.ts";
 
 /** How long a span can be late and still join its trace. */
 const SPANS_KEPT_MS = HOUR_MS;

@@ -7,7 +7,7 @@ import { acceptRun, storedIdempotencyKey } from "../runs/accept.ts";
 import { SCHEDULE_TRIGGER } from "../runs/request.ts";
 import type { Loop, Service } from "../service.ts";
 import { DEFINITIONS_TOPIC } from "../topics.ts";
-import { changeMonitor, type MonitorChange } from "./change.ts";
+import { changeMonitor, type MonitorChange } from "./change-monitor.ts";
 import type { MonitoredEvaluation } from "./monitored.ts";
 
 type Schedule = NonNullable<MonitorState["schedule"]>;

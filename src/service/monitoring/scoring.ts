@@ -7,7 +7,7 @@ import { getIntake, samplesAfter } from "../../storage/sql/tables/samples.ts";
 import { dueTraces } from "../../storage/sql/tables/traces.ts";
 import type { Loop, Service } from "../service.ts";
 import { TRAFFIC_TOPIC } from "../topics.ts";
-import { archiveOf, changeMonitor, parseMonitorState } from "./change.ts";
+import { archiveOf, changeMonitor, parseMonitorState } from "./change-monitor.ts";
 import { completeTraces } from "./intake.ts";
 import type { MonitoredEvaluation } from "./monitored.ts";
 

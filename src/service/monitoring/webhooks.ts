@@ -5,7 +5,7 @@ import { millisecondsOf } from "../../monitor/settings.ts";
 import { claimDelivery, type Delivery, dueDeliveries, settleDelivery } from "../../storage/sql/tables/deliveries.ts";
 import type { Loop, Service } from "../service.ts";
 import { WEBHOOKS_TOPIC } from "../topics.ts";
-import { endpointOf } from "./check.ts";
+import { endpointOf } from "./check-monitor.ts";
 
 const TIMEOUT_MS = 15_000;
 /** The waits between attempts, which add up to about three days. */

@@ -88,10 +88,8 @@ function requireSameRun(
     throw new ProofmarkError("idempotency_key_reused", `This Idempotency-Key belongs to run ${run.id}, ${why}`);
   };
   const { baseline: earlierBaseline, upload: _, ...asked } = run.request;
-  if (
-    hashOf([run.evaluation, run.trigger, asked]) !==
-    hashOf([submission.evaluation, submission.trigger, submission.request])
-  ) {
+  const { evaluation, trigger, request } = submission;
+  if (hashOf([run.evaluation, run.trigger, asked]) !== hashOf([evaluation, trigger, request])) {
     refuse("which another request started");
   }
   if (!isRunOf(run, definition)) refuse("which ran another version of the Definition");

@@ -14,7 +14,7 @@ import { restoredResultsOf } from "../../storage/sql/tables/results.ts";
 import { discardStaleResults } from "../../storage/sql/tables/stale-results.ts";
 import type { DefinitionLoader } from "../evaluations/load.ts";
 import type { ThreadContext } from "../threads/context.ts";
-import type { Batch } from "./layout.ts";
+import type { Batch } from "./batches.ts";
 import { type PlannedRun, planStoredRun } from "./plan.ts";
 import type { Run } from "./request.ts";
 

@@ -34,7 +34,7 @@ export function describeRun({ record, status, trigger }: RunRow): z.output<typeo
 }
 
 export function describeRecord(record: RunRecord): RunRecord {
-  return { ...record, reasons: record.reasons.map(withApiWording) };
+  return { ...record, reasons: record.reasons.map((reason) => withApiWording(reason)) };
 }
 
 /** Leaves out the fingerprints of masked secrets. */

@@ -4,8 +4,8 @@ import type { JobHandler, Service } from "../service.ts";
 import type { RunLayout } from "../threads/main-thread.ts";
 import { laneTopic } from "../topics.ts";
 import { batchJob } from "./accept.ts";
+import { failRun, finishRun, stopReasonOf, watchForStop } from "./end.ts";
 import type { Run } from "./request.ts";
-import { failRun, finishRun, stopReasonOf, watchForStop } from "./stop.ts";
 
 /** One batch of a run. A thread runs it, and the verdict that comes back is stored here. */
 export const runJob: JobHandler = {

@@ -9,11 +9,11 @@ import { getDefinition, type StoredDefinition } from "../../storage/sql/tables/d
 import { baselineReader, hasBaselineFile } from "../baselines/read.ts";
 import type { DefinitionLoader } from "../evaluations/load.ts";
 import { BACKGROUND_CONCURRENCY } from "../limits.ts";
-import { trafficDataset, withUnmaskedResults } from "../monitoring/window.ts";
+import { trafficDataset, withUnmaskedResults } from "../monitoring/traffic-window.ts";
 import type { ThreadContext } from "../threads/context.ts";
 import type { RunLayout } from "../threads/main-thread.ts";
+import { type Batch, batchSizeFor, countPlannedResults, cutIntoBatches } from "./batches.ts";
 import { withDraft } from "./draft.ts";
-import { type Batch, batchSizeFor, countResults, cutIntoBatches } from "./layout.ts";
 import { isRunOf, type Run, SCHEDULE_TRIGGER, unfinishedError } from "./request.ts";
 
 export interface PlannedRun {
@@ -47,7 +47,7 @@ export async function planStoredRun(
       readBaseline: baselineReader(db, definition, baseline),
     }),
   );
-  const total = countResults(plan);
+  const total = countPlannedResults(plan);
   const batchSize = run.batch_size || batchSizeFor(plan, shared);
   const record = await openRun(plan);
   const requested = { definitionVersion: run.version, subjectVersion: version, draftHash: draft && hashOf(draft) };

@@ -9,10 +9,10 @@ import type { ApiEnv } from "../http/auth.ts";
 import { exactJson } from "../http/body.ts";
 import { apiRoute, createRouter, json } from "../http/route.ts";
 import { acceptRun } from "./accept.ts";
+import { awaitVerdict, gateStatus } from "./await-verdict.ts";
 import { describeRecord, describeRun, runSchema } from "./describe.ts";
-import { awaitVerdict, gateStatus } from "./gate.ts";
+import { failRun, stopRun } from "./end.ts";
 import { type Run, type RunRequest, runRequestSchema } from "./request.ts";
-import { failRun, stopRun } from "./stop.ts";
 
 const headers = z.object({
   "Idempotency-Key": z.string().optional().describe("Repeating a request with its key gives the same run."),

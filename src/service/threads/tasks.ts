@@ -1,9 +1,9 @@
 import type { Upload } from "../../storage/sql/tables/definitions.ts";
-import { checkUpload } from "../evaluations/check.ts";
+import { checkUpload } from "../evaluations/check-upload.ts";
 import { DefinitionLoader, parseUpload } from "../evaluations/load.ts";
 import { ExplorationRunner } from "../explorations/runner.ts";
-import { TrafficMasker } from "../monitoring/masker.ts";
-import { TrafficScorer } from "../monitoring/scorer.ts";
+import { TrafficMasker } from "../monitoring/traffic-masker.ts";
+import { TrafficScorer } from "../monitoring/traffic-scorer.ts";
 import { BatchRunner } from "../runs/batch-runner.ts";
 import type { ThreadContext } from "./context.ts";
 

@@ -1,6 +1,6 @@
 import { Hono } from "hono";
 import { getAlert, listAlerts } from "../../../storage/sql/tables/alerts.ts";
-import { getMonitor, listMonitors } from "../../monitoring/read.ts";
+import { getMonitor, listMonitors } from "../../monitoring/status.ts";
 import type { Service } from "../../service.ts";
 import { AlertDetail, alertTitle, MonitorDetail, MonitorOverview } from "./components.tsx";
 

@@ -24,8 +24,8 @@ import { contentKey, type DefinitionLoader } from "../evaluations/load.ts";
 import { parseJsonBody } from "../http/body.ts";
 import { INTAKE_LIMITS, requireAtMost } from "../limits.ts";
 import type { MonitoredEvaluation } from "./monitored.ts";
-import type { TrafficScorer } from "./scorer.ts";
 import { checkUnmasked, type MaskedTrace, spansOf, toStoredSpan } from "./stored-spans.ts";
+import type { TrafficScorer } from "./traffic-scorer.ts";
 
 /** The body of a request, and every monitor that might want it. */
 interface IncomingTraffic {

@@ -4,7 +4,7 @@ import type { MonitorStatus } from "../../monitor/status.ts";
 import { findMonitor } from "../../storage/sql/tables/monitors.ts";
 import { getIntake } from "../../storage/sql/tables/samples.ts";
 import type { Service } from "../service.ts";
-import { parseMonitorState } from "./change.ts";
+import { parseMonitorState } from "./change-monitor.ts";
 import type { MonitoredEvaluation } from "./monitored.ts";
 
 export async function listMonitors(service: Service): Promise<MonitorStatus[]> {

@@ -10,10 +10,16 @@ export interface Batch {
   cases: Case[];
 }
 
-/** For a run that no other process can share, or whose checks call nothing and take microseconds. */
+/** In results. For a run that no other process can share, or whose checks call nothing and take microseconds. */
 const LARGE_BATCH = 5000;
+const TARGET_BATCHES = 32;
+const MAX_BATCHES = 1000;
+/** A round is as many calls as the run makes at once. */
+const MIN_ROUNDS = 4;
+const MAX_ROUNDS = 32;
 
-export function countResults({ entrants }: Plan): number {
+/** Refuses a run that would have more results than the service allows. */
+export function countPlannedResults({ entrants }: Plan): number {
   const total = resultsDue(entrants);
   requireAtMost("a run's cases, times candidates, times trials,", total, LIMITS.results);
   return total;
@@ -25,8 +31,10 @@ export function countResults({ entrants }: Plan): number {
  */
 export function batchSizeFor(plan: Plan, shared: boolean): number {
   if (!shared || (plan.recorded && plan.survey.judges.size === 0)) return LARGE_BATCH;
-  const rounds = Math.round(countResults(plan) / plan.concurrency / 32);
-  return Math.max(plan.concurrency * Math.min(Math.max(rounds, 4), 32), Math.ceil(countResults(plan) / 1000));
+  const total = countPlannedResults(plan);
+  const rounds = Math.round(total / plan.concurrency / TARGET_BATCHES);
+  const size = plan.concurrency * Math.min(Math.max(rounds, MIN_ROUNDS), MAX_ROUNDS);
+  return Math.max(size, Math.ceil(total / MAX_BATCHES));
 }
 
 /** All rows of a case share a batch, since a check may read another candidate's answer. */

@@ -4,8 +4,7 @@ import type { Case } from "../../core/model/case.ts";
 import { hashOf } from "../../core/util/hash.ts";
 import { quote } from "../../core/util/text.ts";
 import type { Dataset } from "../../datasets/dataset.ts";
-import type { Step } from "../../engine/plan/checklist.ts";
-import type { Plan } from "../../engine/plan/plan.ts";
+import type { CaseCheck, Plan } from "../../engine/index.ts";
 import { checkHashesOf } from "../../engine/plan/provenance.ts";
 import type { Period } from "../../monitor/detect/drift.ts";
 import type { Sample } from "../../monitor/ingest/sample.ts";
@@ -82,16 +81,16 @@ function toCase(sample: Sample): Case & Pick<Sample, "unmasked"> {
 export function withUnmaskedResults(plan: Plan): Plan {
   if (plan.evaluation.subject.kind !== "traffic") return plan;
   const { evaluatorHashes: hashes = {} } = checkHashesOf(plan);
-  const stepsFor = async (testCase: Case): Promise<Step[]> =>
+  const stepsFor = async (testCase: Case): Promise<CaseCheck[]> =>
     (await plan.checklist.stepsFor(testCase)).map(
-      (step) => asBeforeMasking(step, testCase, hashes) ?? failingAsMasked(step),
+      (caseCheck) => asBeforeMasking(caseCheck, testCase, hashes) ?? failingAsMasked(caseCheck),
     );
   return { ...plan, checklist: Object.assign(Object.create(plan.checklist), { stepsFor }) };
 }
 
-function failingAsMasked(step: Step): Step {
+function failingAsMasked(caseCheck: CaseCheck): CaseCheck {
   const score = (): never => {
     throw new ProofmarkError("traffic_masked", "The sample was masked before this check could see it");
   };
-  return { ...step, check: { ...step.check, score } };
+  return { ...caseCheck, check: { ...caseCheck.check, score } };
 }

@@ -7,8 +7,8 @@ import { getRun } from "../../storage/sql/tables/runs.ts";
 import { toApiError } from "../http/problem.ts";
 import type { Service } from "../service.ts";
 import { runTopic } from "../topics.ts";
+import { failRun, timeoutError } from "./end.ts";
 import type { Run } from "./request.ts";
-import { failRun, timeoutError } from "./stop.ts";
 
 const POLL_MS = 500;
 /** After the deadline, workers have this long to record the cases that they did not run. */
