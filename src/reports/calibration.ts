@@ -8,11 +8,11 @@ import { explainForCli } from "./remedies.ts";
 import { table } from "./table.ts";
 import { paint } from "./terminal.ts";
 
-type Judge = Calibration["judges"][number];
+type JudgeFigures = Calibration["judges"][number];
 
 const DISAGREEMENTS_SHOWN = 3;
 
-/** With fewer labels of a kind, one row moves sensitivity or specificity by more than five points. */
+/** With fewer passing or failing labels than this, one row moves sensitivity or specificity by more than five points. */
 const ENOUGH_LABELS = 20;
 
 const HEADER = ["judge", "judged", "agreement (95%)", "kappa", "sensitivity", "specificity", "best min_score", "cost"];
@@ -22,8 +22,8 @@ export function renderCalibration(calibration: Calibration): string {
   const sections = [
     `${paint.bold(plainLine(`${suite}: ${evaluator}`))} ${describeLabels(calibration)}`,
     table([HEADER, ...judges.map(tableRow)]),
-    ...judges.flatMap((judge) => disagreements(judge)),
-    [...judges.flatMap((judge) => findings(judge, calibration)), ...cautions(calibration)].join("\n"),
+    ...judges.flatMap((judge) => worstDisagreements(judge)),
+    [...judges.flatMap((judge) => conclusions(judge, calibration)), ...tooFewLabelsWarning(calibration)].join("\n"),
   ];
   return `${sections.join("\n\n")}\n`;
 }
@@ -34,11 +34,11 @@ function describeLabels({ labels: { passed, failed, unlabelled, passFrom } }: Ca
   return `against ${plural(passed + failed, "label")} (${passed} pass, ${failed} fail${mark}${skipped})`;
 }
 
-const nameOf = ({ model }: Judge): string => plainLine(model ?? "no model");
+const nameOf = ({ model }: JudgeFigures): string => plainLine(model ?? "no model");
 const percent = (rate?: number): string => (rate === undefined ? "-" : `${Number((rate * 100).toFixed(1))}%`);
 const kappaText = (kappa?: number): string => kappa?.toFixed(3) ?? "-";
 
-function tableRow(judge: Judge): string[] {
+function tableRow(judge: JudgeFigures): string[] {
   const { judged, errored, agreement, agreementInterval, best } = judge;
   return [
     nameOf(judge),
@@ -56,10 +56,11 @@ function costText({ eur, cachedCalls }: Spend): string {
   return cachedCalls > 0 ? `${formatEur(eur)} (${cachedCalls} cached)` : formatEur(eur);
 }
 
-function disagreements(judge: Judge): string[] {
+function worstDisagreements(judge: JudgeFigures): string[] {
   const shown = judge.disagreements.slice(0, DISAGREEMENTS_SHOWN);
   if (shown.length === 0) return [];
-  const heading = `Worst disagreements of ${nameOf(judge)} (${shown.length} of ${judge.falsePositives + judge.falseNegatives})`;
+  const total = judge.falsePositives + judge.falseNegatives;
+  const heading = `Worst disagreements of ${nameOf(judge)} (${shown.length} of ${total})`;
   return [[paint.bold(heading), ...shown.map(describeDisagreement)].join("\n")];
 }
 
@@ -73,11 +74,12 @@ function describeDisagreement({ id, label, judge, input, output }: Judgement): s
   ].join("\n");
 }
 
-function findings(judge: Judge, { labels, minKappa }: Calibration): string[] {
+function conclusions(judge: JudgeFigures, { labels, minKappa }: Calibration): string[] {
   const { classification, judged, errored, errors, falsePositives, falseNegatives, trueNegatives, truePositives } =
     judge;
-  const wrongly = `passed ${falsePositives} of ${plural(falsePositives + trueNegatives, "output")} labelled fail, and failed ${falseNegatives} of ${falseNegatives + truePositives} labelled pass`;
-  const lines = judged > 0 ? [`${nameOf(judge)} ${wrongly}.`] : [];
+  const wronglyPassed = `passed ${falsePositives} of ${plural(falsePositives + trueNegatives, "output")} labelled fail`;
+  const wronglyFailed = `failed ${falseNegatives} of ${falseNegatives + truePositives} labelled pass`;
+  const lines = judged > 0 ? [`${nameOf(judge)} ${wronglyPassed}, and ${wronglyFailed}.`] : [];
   if (errored > 0) {
     const count = `${nameOf(judge)} gave no verdict on ${errored} of ${plural(labels.passed + labels.failed, "row")}`;
     lines.push(
@@ -95,7 +97,7 @@ function findings(judge: Judge, { labels, minKappa }: Calibration): string[] {
   return lines;
 }
 
-function cautions({ labels: { passed, failed } }: Calibration): string[] {
+function tooFewLabelsWarning({ labels: { passed, failed } }: Calibration): string[] {
   if (Math.min(passed, failed) >= ENOUGH_LABELS) return [];
   return [`These figures are rough: label at least ${ENOUGH_LABELS} good and ${ENOUGH_LABELS} bad outputs.`];
 }

@@ -8,6 +8,7 @@ import {
   type LeftOut,
 } from "../core/model/comparison.ts";
 import type { CandidateRecord, RunRecord } from "../core/model/run.ts";
+import { explain, type RemedyWording } from "../core/remedy.ts";
 import { formatNumber, listSome, plural } from "../core/util/text.ts";
 import type { CandidateComparison } from "../engine/baseline/compare.ts";
 import { formatCount } from "./format.ts";
@@ -15,47 +16,46 @@ import type { Rows } from "./table.ts";
 
 const IDS_SHOWN = 10;
 
-type Tested = Difference & Pick<Comparison, "adjustedPValue">;
+type TestedDifference = Difference & Pick<Comparison, "adjustedPValue">;
 
-function points(difference: number): string {
+function signedPoints(difference: number): string {
   return `${difference > 0 ? "+" : ""}${Number((difference * 100).toFixed(2))}`;
 }
 
-/** The reading rests on the corrected value, so that is shown wherever it differs. */
-function pValues({ pValue, adjustedPValue }: Tested): string {
-  const [own, corrected] = [formatPValue(pValue), formatPValue(adjustedPValue)];
-  return own === corrected ? own : `${own}, corrected ${corrected}`;
+/** Whether a difference is real is decided on the corrected p-value, so that is shown too wherever it differs. */
+function pValues({ pValue, adjustedPValue }: TestedDifference): string {
+  const [raw, corrected] = [formatPValue(pValue), formatPValue(adjustedPValue)];
+  return raw === corrected ? raw : `${raw}, corrected ${corrected}`;
 }
 
-/** A row of a table of differences. */
-function differenceRow(label: string, tested: Tested): string[] {
+function differenceRow(label: string, tested: TestedDifference): string[] {
   const { paired, before, after, difference, interval } = tested;
   const reading = isReal(tested) ? (difference > 0 ? "better" : "worse") : "within noise";
-  const change = `${points(difference)} [${interval.map(points).join(" to ")}]`;
+  const change = `${signedPoints(difference)} [${interval.map(signedPoints).join(" to ")}]`;
   return [label, formatCount(paired), formatNumber(before), formatNumber(after), change, pValues(tested), reading];
 }
 
-function header(label: string, before: string, after: string): string[] {
+function differenceHeader(label: string, before: string, after: string): string[] {
   return [label, "cases", before, after, "change in points [95% interval]", "two-sided", "reading"];
 }
 
-/** Each candidate's overall score against the baseline's. Only the header when a run has no baseline. */
+/** Each candidate's overall score against the baseline's. A run with no baseline gives only the header. */
 export function baselineRows({ candidates }: RunRecord): Rows {
   const rows = candidates.flatMap(({ name, comparison }) => (comparison ? [differenceRow(name, comparison)] : []));
-  return [header("against the baseline", "baseline", "score"), ...rows];
+  return [differenceHeader("against the baseline", "baseline", "score"), ...rows];
 }
 
-/** The overall score, then each check unless it is the only one. */
+/** The difference in the overall score and, if there are several checks, in each of them. */
 export function checkRows(comparison: CandidateComparison): Rows {
   const checks = comparison.checks.length > 1 ? comparison.checks : [];
   return [
-    header("score", "A", "B"),
+    differenceHeader("score", "A", "B"),
     differenceRow("overall_score", comparison),
     ...checks.map((check) => differenceRow(check.name, check)),
   ];
 }
 
-/** "3.1 points better" only when the difference is real. */
+/** Such as "3.1 points better". A difference that could be noise is called "ahead" or "behind" instead. */
 export function standingPhrase(comparison: Comparison): string {
   const { difference } = comparison;
   if (difference === 0) return "level";
@@ -66,57 +66,70 @@ export function standingPhrase(comparison: Comparison): string {
     : `${size} ${difference > 0 ? "ahead" : "behind"}, which could be noise (${p})`;
 }
 
-function listed(label: string, { count, ids }: CaseList, limit = IDS_SHOWN): string[] {
+function listSentence(label: string, { count, ids }: CaseList, limit = IDS_SHOWN): string[] {
   return count === 0 ? [] : [`${label} (${formatCount(count)}): ${listSome(ids, limit, count)}.`];
 }
 
-/** The cases that moved, and what could not be compared. */
+/** Lists the cases that changed, and what could not be compared. */
 export function changeSentences({ broke, fixed, leftOut }: Comparison, limit = IDS_SHOWN): string[] {
   return [
-    ...listed("Broke or got worse", broke, limit),
-    ...listed("Fixed or got better", fixed, limit),
+    ...listSentence("Broke or got worse", broke, limit),
+    ...listSentence("Fixed or got better", fixed, limit),
     ...leftOutSentences(leftOut, limit),
   ];
 }
 
 function leftOutSentences({ added, edited, removed, errored, evaluators }: LeftOut, limit: number): string[] {
   return [
-    ...listed("Added cases, not compared", added, limit),
-    ...listed(`Edited cases${evaluators.length > 0 ? ", or with no check left" : ""}, not compared`, edited, limit),
-    ...listed("Removed cases, not compared", removed, limit),
-    ...listed("Errored cases, not compared", errored, limit),
-    ...listed("Changed evaluators, not compared", { count: evaluators.length, ids: evaluators }, limit),
+    ...listSentence("Added cases, not compared", added, limit),
+    ...listSentence(
+      `Edited cases${evaluators.length > 0 ? ", or with no check left" : ""}, not compared`,
+      edited,
+      limit,
+    ),
+    ...listSentence("Removed cases, not compared", removed, limit),
+    ...listSentence("Errored cases, not compared", errored, limit),
+    ...listSentence("Changed evaluators, not compared", { count: evaluators.length, ids: evaluators }, limit),
   ];
 }
 
 /** What a run's statistics say, besides the reasons for its verdict. */
-export function statisticsSentences(record: RunRecord): string[] {
+export function statisticsSentences(record: RunRecord, wording: RemedyWording): string[] {
   const several = record.candidates.length > 1;
   const each = record.candidates.flatMap((candidate) =>
-    candidateSentences(candidate, record).map((sentence) => (several ? `${candidate.name}: ${sentence}` : sentence)),
+    candidateSentences(candidate, record, wording).map((sentence) =>
+      several ? `${candidate.name}: ${sentence}` : sentence,
+    ),
   );
   return [...each, ...winnerSentences(record), ...earlyStopSentences(record)];
 }
 
 function candidateSentences(
   { comparison, stability, scores }: CandidateRecord,
-  { baseline, reasons }: RunRecord,
+  record: RunRecord,
+  wording: RemedyWording,
 ): string[] {
-  // A regression gate that did not pass speaks among the reasons.
+  // A regression gate that did not pass is already among the verdict's reasons.
   const passedGates = scores.filter(({ source, details }) => source === "METRIC" && details?.outcome === "pass");
-  const { added, edited, evaluators = [] } = comparison?.leftOut ?? {};
-  const isReduced = reasons.some(({ code }) => code === "baseline_reduced");
-  const outdated = baseline === undefined && Boolean(added?.count || edited?.count || evaluators.length);
-  const advice = isReduced
-    ? "`proofmark baseline accept` accepts the evaluation as it is now."
-    : outdated && "What is not compared must pass by itself, or be accepted with `proofmark baseline accept`.";
+  const advice = baselineAdvice(comparison, record);
   return [
     ...passedGates.map(({ comment }) => comment),
     ...(comparison ? changeSentences(comparison) : []),
-    ...(advice ? [advice] : []),
-    ...(stability ? listed("Flaky cases, which both passed and failed", stability.flaky) : []),
-    ...(stability ? listed("Steady failures, which failed every trial", stability.steadyFailures) : []),
+    ...(advice ? [explain({ message: advice, remedy: { action: "accept_baseline" } }, wording)] : []),
+    ...(stability ? listSentence("Flaky cases, which both passed and failed", stability.flaky) : []),
+    ...(stability ? listSentence("Steady failures, which failed every trial", stability.steadyFailures) : []),
   ];
+}
+
+/** Says why a new baseline is worth accepting, if the evaluation has changed since the present one. */
+function baselineAdvice(comparison: Comparison | undefined, { baseline, reasons }: RunRecord): string | undefined {
+  if (reasons.some(({ code }) => code === "baseline_reduced"))
+    return "If the change is meant, accept the evaluation as it is now.";
+  // `baseline` names a candidate of this run, and such a baseline is never out of date.
+  if (baseline !== undefined || !comparison) return undefined;
+  const { added, edited, evaluators } = comparison.leftOut;
+  const isOutdated = added.count > 0 || edited.count > 0 || evaluators.length > 0;
+  return isOutdated ? "What is not compared must pass by itself, or be accepted into the baseline." : undefined;
 }
 
 function winnerSentences({ winner, baseline, candidates }: RunRecord): string[] {

@@ -10,15 +10,15 @@ export class FailurePicker {
   private readonly picked: { result: CaseResult; rank: number }[] = [];
   private readonly errorCodes = new Set<string>();
 
-  /** `isNews` tells a case that has just broken from one that was known to fail. */
+  /** `isNewFailure` says whether a failure is new since the baseline. New failures are picked before known ones. */
   constructor(
     private readonly limit: number,
-    private readonly isNews = (_result: CaseResult): boolean => true,
+    private readonly isNewFailure = (_result: CaseResult): boolean => true,
   ) {}
 
   add(result: CaseResult): void {
     if (result.status === "passed") return;
-    // One errored case of each kind is enough: an outage makes thousands alike.
+    // One errored case of each kind is enough: an outage makes thousands that are alike.
     if (result.error && this.errorCodes.has(result.error.code)) return;
     if (result.error) this.errorCodes.add(result.error.code);
     const rank = this.rankOf(result);
@@ -31,21 +31,23 @@ export class FailurePicker {
     return this.picked.map(({ result }) => result);
   }
 
+  /** Lower ranks come first: a failed check that must pass, an error, a new failure, and a known failure. */
   private rankOf(result: CaseResult): number {
     if (result.scores.some((score) => score.failHard && score.passed === false)) return 0;
     if (result.error) return 1;
-    return this.isNews(result) ? 2 : 3;
+    return this.isNewFailure(result) ? 2 : 3;
   }
 }
 
+/** Picks from a finished run. Its results are read only if some did not pass. */
 export function pickFailures(record: RunRecord, results: () => Iterable<CaseResult>, limit: number): CaseResult[] {
-  const news = new Map(
+  const changedIds = new Map(
     record.candidates.map(({ name, comparison }) => {
       const lists = comparison ? [comparison.broke, comparison.leftOut.added, comparison.leftOut.edited] : [];
       return [name, new Set(lists.flatMap(({ ids }) => ids))];
     }),
   );
-  const picker = new FailurePicker(limit, ({ id, candidate }) => news.get(candidate)?.has(id) === true);
+  const picker = new FailurePicker(limit, ({ id, candidate }) => changedIds.get(candidate)?.has(id) === true);
   if (countNotPassed(record) > 0) for (const result of results()) picker.add(result);
   return picker.failures;
 }
@@ -55,12 +57,12 @@ export function countNotPassed({ candidates }: RunRecord): number {
 }
 
 export function caseTitle({ id, candidate, trial }: CaseResult, { candidates, provenance }: RunRecord): string {
-  const repeated = trial !== 1 || Number(provenance.trials) > 1;
-  return [id, candidates.length > 1 && candidate, repeated && `trial ${trial}`].filter(Boolean).join(" · ");
+  const hasTrials = trial !== 1 || Number(provenance.trials) > 1;
+  return [id, candidates.length > 1 && candidate, hasTrials && `trial ${trial}`].filter(Boolean).join(" · ");
 }
 
-/** What went in and what came out, as label and raw text. */
-export function exchangeOf({ input, expected, transcript }: CaseResult): [label: string, text: string][] {
+/** A result's input, expected value, output and tool calls, where it has them. The texts are not yet safe to print. */
+export function resultFields({ input, expected, transcript }: CaseResult): [label: string, text: string][] {
   const fields: [string, string | undefined][] = [
     ["input", input],
     ["expected", expected == null ? undefined : asText(expected)],

@@ -36,6 +36,7 @@ export function formatBounds({ min, max }: GateRecord, source: Score["source"] =
   return bounds.filter(Boolean).join(", ") || "required";
 }
 
+/** Separates thousands with commas. `toLocaleString` would do the same, but is slow on its first call. */
 export function formatCount(count: number): string {
   return String(count).replace(/\B(?=(\d{3})+$)/g, ",");
 }

@@ -2,17 +2,19 @@ import type { CaseResult } from "../core/model/result.ts";
 import type { RunRecord } from "../core/model/run.ts";
 import { clip } from "../core/util/text.ts";
 import { baselineRows } from "./comparison.ts";
-import { caseTitle, countNotPassed, exchangeOf, objectionsTo } from "./failures.ts";
-import { headlineOf } from "./headline.ts";
+import { caseTitle, countNotPassed, objectionsTo, resultFields } from "./failures.ts";
 import { plain, plainLine } from "./plain.ts";
-import { reasonSentence, remarks } from "./sentences.ts";
+import { headlineOf, reasonSentence, remarks } from "./sentences.ts";
 import { type Rows, table } from "./table.ts";
 import { candidateRows, scoreRows, tagRows } from "./tables.ts";
 
+/** How many failures the Markdown report shows. */
 export const MARKDOWN_FAILURES = 20;
+const TAGS_SHOWN = 30;
 
 /** One line of text that renders as itself: no markup, link, mention or table break. */
 export function markdownText(text: string, limit = 1000): string {
+  // The last step puts a zero-width space into what GitHub would turn into a mention or a link.
   return plainLine(text, limit)
     .replace(/[\\`*[\]|~$]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu, "\\$&")
     .replaceAll("&", "&amp;")
@@ -25,18 +27,18 @@ export function markdownTable(rows: Rows): string {
   return table(rows.map((row) => row.map((cell) => markdownText(cell, 200))));
 }
 
-/** A quotation of any length of lines, each escaped. */
+/** A block quotation that keeps the lines of `text`, each escaped. */
 export function markdownQuote(text: string, limit = 1500): string {
   const lines = plain(clip(text, limit)).split("\n");
   return lines.map((line) => `> ${markdownText(line, limit).replace(/^[#=+-]/, "\\$&")}`).join("  \n");
 }
 
-/** For a pull request comment or a step summary: the verdict first. */
+/** A run for a pull request's comment or a step's summary. It starts with the verdict. */
 export function renderMarkdown(record: RunRecord, failures: CaseResult[]): string {
   const passed = record.verdict === "pass";
   const tables =
     record.candidates.length > 0
-      ? [candidateRows(record), scoreRows(record), baselineRows(record), tagRows(record, 30)]
+      ? [candidateRows(record), scoreRows(record), baselineRows(record), tagRows(record, TAGS_SHOWN)]
       : [];
   const bullets = (sentences: string[]): string =>
     sentences.map((sentence) => `- ${markdownText(sentence)}`).join("\n");
@@ -49,7 +51,7 @@ export function renderMarkdown(record: RunRecord, failures: CaseResult[]): strin
     failures.length > 0 && `### Cases that did not pass (${failures.length} of ${countNotPassed(record)})`,
     ...failures.flatMap((result) => [
       `#### ${result.status}: ${markdownText(caseTitle(result, record))}`,
-      ...exchangeOf(result).map(([label, text]) => `**${label}**\n${markdownQuote(text)}`),
+      ...resultFields(result).map(([label, text]) => `**${label}**\n${markdownQuote(text)}`),
       ...objectionsTo(result).map((objection) => `**because**\n${markdownQuote(objection)}`),
     ]),
   ];

@@ -2,8 +2,8 @@ import { redact } from "../core/util/redact.ts";
 import { clip } from "../core/util/text.ts";
 
 /**
- * Text from users and models, made inert for a terminal and a CI log: no escape sequences or direction overrides,
- * nothing that a CI runner reads as a command, and nothing that a script could take for our result line.
+ * Makes text from users and models safe to print in a terminal or a CI log. The result has no secrets, escape sequences
+ * or direction overrides, nothing that a CI runner reads as a command, and nothing that looks like our result line.
  */
 export function plain(text: string): string {
   return redact(text)
@@ -14,6 +14,7 @@ export function plain(text: string): string {
     .replaceAll("KONTINENT_EVAL_RESULT", "KONTINENT-EVAL-RESULT");
 }
 
+/** Like `plain`, on one line of at most `limit` characters. */
 export function plainLine(text: string, limit = 200): string {
   return clip(
     plain(
@@ -25,7 +26,7 @@ export function plainLine(text: string, limit = 200): string {
   );
 }
 
-/** An answer often ends with its point, so a long one keeps both ends. */
+/** Like `plainLine`, but a long text keeps both its ends, since an answer often makes its point last. */
 export function excerpt(text: string, limit = 300): string {
   if (text.length <= limit) return plainLine(text, limit);
   const end = redact(text)

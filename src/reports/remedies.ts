@@ -1,11 +1,12 @@
 import { explain, type RemedyWording, type WithRemedy } from "../core/remedy.ts";
 
-const LARGER = { budget: "a larger budget", calls: "a larger --max-calls", timeout: "a larger --timeout" };
+const HIGHER_LIMITS = { budget: "a larger budget", calls: "a larger --max-calls", timeout: "a larger --timeout" };
 
+/** Each remedy in the command line's words. The viewer and the HTML report use these too. */
 export const CLI_WORDING: RemedyWording = {
   resume: ({ run }) => (run ? `Finish it with \`proofmark run --resume ${run}\`.` : "Continue with --resume."),
   lower_concurrency: "Lower --concurrency, then run with --resume.",
-  raise_limit: ({ limit }) => `Continue with --resume and ${LARGER[limit]}.`,
+  raise_limit: ({ limit }) => `Continue with --resume and ${HIGHER_LIMITS[limit]}.`,
   set_judge_model: "Set judge_model in the Definition or proofmark.yaml, or pass --judge-model.",
   set_subject_model: "Give the subject a model (--subject-model in explore), or list models under candidates.",
   set_subject_version: "Pass --subject-version, or give the subject a version.",

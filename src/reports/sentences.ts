@@ -3,7 +3,7 @@ import { addSpend, noSpend } from "../core/model/spend.ts";
 import { formatNumber, listSome, plural } from "../core/util/text.ts";
 import { standingPhrase, statisticsSentences } from "./comparison.ts";
 import { formatCount, formatEur } from "./format.ts";
-import { explainForCli } from "./remedies.ts";
+import { CLI_WORDING, explainForCli } from "./remedies.ts";
 
 export const HEADLINES: Record<Classification, string> = {
   pass: "every gate holds",
@@ -13,20 +13,47 @@ export const HEADLINES: Record<Classification, string> = {
   inconclusive: "a drop can be neither confirmed nor ruled out",
 };
 
-/** The line that scripts read. */
+/** For these reasons, the usual headline of the classification would mislead. */
+const SPECIAL_HEADLINES: { classification: Classification; code: string; headline: string }[] = [
+  { classification: "harness_error", code: "interrupted", headline: "the run was cancelled before it finished" },
+  {
+    classification: "inconclusive",
+    code: "baseline_reduced",
+    headline: "a part of the baseline is no longer measured in the same way",
+  },
+  {
+    classification: "inconclusive",
+    code: "judge_follows_position",
+    headline: "the judge's verdicts follow the order of the answers",
+  },
+];
+
+/** What a verdict means, in a few words. */
+export function headlineOf(
+  { classification, reasons }: Pick<RunRecord, "classification" | "reasons">,
+  headlines = HEADLINES,
+): string {
+  const special = SPECIAL_HEADLINES.find(
+    (each) => each.classification === classification && reasons.some(({ code }) => code === each.code),
+  );
+  return special?.headline ?? headlines[classification];
+}
+
+/** The last line of a run's output, which scripts read to learn the verdict. */
 export function resultLine({ suite, classification }: Pick<RunRecord, "suite" | "classification">): string {
   return `KONTINENT_EVAL_RESULT suite=${suite.replace(/[\s\p{Cc}]+/gu, "-")} classification=${classification}`;
 }
 
 export function reasonSentence(reason: Reason, { candidates }: RunRecord): string {
   const { code, candidate } = reason;
-  return `${candidate !== undefined && candidates.length > 1 ? `${candidate}: ` : ""}${explainForCli(reason)} [${code}]`;
+  const prefix = candidate !== undefined && candidates.length > 1 ? `${candidate}: ` : "";
+  return `${prefix}${explainForCli(reason)} [${code}]`;
 }
 
 /** What is worth knowing besides the verdict: the winner, the spending, and how the run was unusual. */
-export function remarks(record: RunRecord): string[] {
+export function remarks(record: RunRecord, wording = CLI_WORDING): string[] {
   return [
-    ...statisticsSentences(record),
+    ...statisticsSentences(record, wording),
     cheapestSentence(record),
     ...spendSentences(record),
     narrowedSentence(record),
@@ -34,7 +61,7 @@ export function remarks(record: RunRecord): string[] {
   ].filter((sentence) => sentence !== undefined);
 }
 
-/** A winner means something only against the model in production, so there is none without a baseline. */
+/** Names the cheapest candidate that passes. That matters only beside the model in production, so it needs a baseline. */
 function cheapestSentence({ candidates, baseline }: RunRecord): string | undefined {
   const current = candidates.find(({ name }) => name === baseline);
   if (!current || candidates.length < 2) return undefined;
@@ -51,7 +78,8 @@ function cheapestSentence({ candidates, baseline }: RunRecord): string | undefin
   const caveat = unpriced.length > 0 ? ` The cost of ${listSome(unpriced)} is unknown.` : "";
   const lead = `Cheapest candidate that passes: ${cheapest.name}, at ${formatEur(cost(cheapest))} a case`;
   if (cheapest === current) return `${lead}. It is the current one.${caveat}`;
-  return `${lead}. Against ${current.name} (current): ${[costAgainst(cheapest, current), qualityAgainst(cheapest, current)].join("; ")}.${caveat}`;
+  const differences = `${costAgainst(cheapest, current)}; ${qualityAgainst(cheapest, current)}`;
+  return `${lead}. Against ${current.name} (current): ${differences}.${caveat}`;
 }
 
 function costAgainst(candidate: CandidateRecord, current: CandidateRecord): string {
@@ -67,8 +95,8 @@ function qualityAgainst(candidate: CandidateRecord, current: CandidateRecord): s
     const value = scores.find(({ name }) => name === "overall_score")?.value;
     return typeof value === "number" ? formatNumber(value) : "unknown";
   };
-  const standing = candidate.comparison ? `, ${standingPhrase(candidate.comparison)}` : "";
-  return `overall score ${overall(candidate)} against ${overall(current)}${standing}`;
+  const difference = candidate.comparison ? `, ${standingPhrase(candidate.comparison)}` : "";
+  return `overall score ${overall(candidate)} against ${overall(current)}${difference}`;
 }
 
 function spendSentences({ candidates }: RunRecord): string[] {
@@ -84,6 +112,7 @@ function spendSentences({ candidates }: RunRecord): string[] {
   });
 }
 
+/** Says which part of the suite a run was limited to, as by a tag or a list of cases. */
 export function narrowedSentence({ narrowed }: Pick<RunRecord, "narrowed">): string | undefined {
   if (!narrowed) return undefined;
   const { failed, ...lists } = narrowed;

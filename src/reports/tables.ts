@@ -3,6 +3,7 @@ import { formatNumber } from "../core/util/text.ts";
 import { formatBounds, formatDuration, formatEur, formatInterval, formatValue } from "./format.ts";
 import type { Rows } from "./table.ts";
 
+/** The short form of each classification, for the "result" column. */
 export const RESULT_WORDS: Record<Classification, string> = {
   pass: "pass",
   regression: "FAIL",
@@ -13,7 +14,7 @@ export const RESULT_WORDS: Record<Classification, string> = {
 
 export const CANDIDATE_HEADER = ["model", "sovereignty", "cases", "judge/10", "p50", "€/case", "result"];
 
-/** Assertions can be many, and their passes say nothing that the pass rate doesn't. */
+/** Scores with a gate are shown beyond this limit too. */
 const MAX_SCORE_ROWS = 30;
 
 export function candidateRow({ name, cases, summary, classification }: CandidateRecord, baseline?: string): string[] {
@@ -36,6 +37,7 @@ export function candidateRows({ candidates, baseline }: RunRecord): Rows {
 export function scoreRows({ candidates }: RunRecord): Rows {
   const scores = candidates.flatMap((candidate) => candidate.scores);
   const gates = candidates.flatMap((candidate) => candidate.gates);
+  // Assertions can be many, and one that always passed says nothing that the pass rate does not.
   const worthShowing = scores.filter(({ source, value }) => source !== "ASSERTION" || value !== 1);
   const gated = new Set(gates.map(({ name }) => name));
   const names = [...new Set([...worthShowing, ...gates].map(({ name }) => name))].filter(
@@ -64,7 +66,7 @@ export function tagsWeakestFirst({ candidates }: RunRecord): string[] {
   return [...new Set(scores.map(({ tag }) => tag))];
 }
 
-/** Each tag's mean score and pass rate, weakest first. Only the header when no case has a tag. */
+/** Each tag's mean score and pass rate, weakest first. A run with no tags gives only the header. */
 export function tagRows(record: RunRecord, limit: number): Rows {
   const { candidates } = record;
   const cell = ({ tags }: CandidateRecord, tag: string): string => {

@@ -97,6 +97,8 @@ describe.skipIf(noBrowser).each(Object.keys(WAYS))("the %s", (way) => {
     await filter({ status: "mixed" }, ["invoice", "order", "returns"]);
     await filter({ tag: "policy" }, ["invoice", "returns"]);
     await filter({ search: "DEPOT" }, ["order"]);
+    await filter({ search: "depot", candidate: "new" }, ["order"]);
+    await filter({ search: "depot", candidate: "old" }, []);
     await filter({ search: "nowhere (at all" }, []);
     expect(await shownText(page, ".empty strong")).toEqual(["No case matches"]);
     await filter({ candidate: "old", check: "correct", tag: "policy" }, ["invoice"]);

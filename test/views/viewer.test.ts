@@ -48,6 +48,17 @@ describe("proofmark view", () => {
     expect((await dir.cli("view", "--out", "file.txt")).stderr).toContain("file.txt is a file");
   });
 
+  test("refuses a label form that is too large", async () => {
+    using dir = project();
+    using viewer = await view(dir);
+    const request = {
+      method: "POST",
+      headers: { origin: viewer.url },
+      body: new URLSearchParams({ label: "x".repeat(70_000) }),
+    };
+    expect((await fetch(`${viewer.url}/runs/x/labels`, request)).status).toBe(413);
+  });
+
   test("serves no run from outside --out", async () => {
     using dir = project({ "shop.yaml": definition(shop("new")) });
     const { run } = await dir.run("shop.yaml");

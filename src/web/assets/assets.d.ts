@@ -1,4 +1,4 @@
-// Both are imported `with { type: "text" }`, which also embeds them in the compiled binary.
+// These are imported `with { type: "text" }`, and the bundler embeds each as a string.
 declare module "*.css" {
   const text: string;
   export default text;

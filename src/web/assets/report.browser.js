@@ -1,25 +1,34 @@
-// A report holds all of its pages. This shows the one that "#page?filters" names, and filters its list of cases.
+// A report holds all of its pages. This shows the one that the address names as "#page?filters", and filters its cases.
 if ("report" in document.documentElement.dataset) {
   const PAGE_SIZE = 50;
-  const scrolled = new Map();
+  const scrollPositions = new Map();
   const searchTexts = new Map();
   let followedLink = true;
 
-  const textOf = (row) => {
+  // The elements that show the texts which the viewer searches (`searchTexts`). A second copy would double the file.
+  const SEARCHED = "h1, :is(.text, .checks .lines, summary code):not(.checks details *)";
+
+  /** The texts on a case's page, each with the candidate whose answer it belongs to, if any. */
+  const textsOf = (row) => {
     if (!searchTexts.has(row)) {
       const page = document.getElementById(row.querySelector("a").hash.slice(1));
-      const texts = [...page.querySelectorAll("h1, .text, .lines, summary code")].map((part) => part.textContent);
-      searchTexts.set(row, texts.join("\n").toLowerCase());
+      const texts = [...page.querySelectorAll(SEARCHED)].map((element) => ({
+        owner: element.closest(".answer")?.dataset.candidate,
+        text: element.textContent.toLowerCase(),
+      }));
+      searchTexts.set(row, texts);
     }
     return searchTexts.get(row);
   };
 
+  /** A row's facets list the status, check and tag filters that keep it. They were worked out when the report was made. */
   const matches = (row, { search, candidate = "", ...wanted }) => {
     const facets = JSON.parse(row.dataset.facets).find(([name]) => name === candidate)?.[1];
-    const has = (key) => !wanted[key] || facets[key].includes(wanted[key]);
-    return (
-      facets && ["status", "check", "tag"].every(has) && (!search || textOf(row).includes(search.trim().toLowerCase()))
-    );
+    if (!facets || ["status", "check", "tag"].some((key) => wanted[key] && !facets[key].includes(wanted[key])))
+      return false;
+    const phrase = search?.trim().toLowerCase();
+    const inScope = (owner) => !candidate || (owner ?? candidate) === candidate;
+    return !phrase || textsOf(row).some(({ owner, text }) => inScope(owner) && text.includes(phrase));
   };
 
   const filterCases = (list, query) => {
@@ -48,7 +57,7 @@ if ("report" in document.documentElement.dataset) {
     }
   };
 
-  const show = () => {
+  const showPage = () => {
     const [id, query] = location.hash.slice(1).split("?");
     const target = document.getElementById(id);
     const page = target?.closest(".page") ?? document.querySelector(".page");
@@ -58,20 +67,21 @@ if ("report" in document.documentElement.dataset) {
     const list = page.querySelector(".cases");
     if (list) filterCases(list, new URLSearchParams(query));
     (target ?? page).focus({ preventScroll: true });
-    if (!followedLink) scrollTo(0, scrolled.get(location.hash) ?? 0);
+    // Going back or forward returns to where the reader was. Following a link starts at its target.
+    if (!followedLink) scrollTo(0, scrollPositions.get(location.hash) ?? 0);
     else if (list && target === list) list.scrollIntoView();
     else scrollTo(0, 0);
     followedLink = false;
   };
 
   history.scrollRestoration = "manual";
-  addEventListener("DOMContentLoaded", show);
-  addEventListener("hashchange", show);
+  addEventListener("DOMContentLoaded", showPage);
+  addEventListener("hashchange", showPage);
   addEventListener("submit", (event) => event.preventDefault());
   addEventListener("click", (event) => {
     const link = event.target.closest("a");
     if (!link) return;
-    scrolled.set(location.hash, scrollY);
+    scrollPositions.set(location.hash, scrollY);
     followedLink = true;
     if (!link.matches(".skip")) return;
     event.preventDefault();

@@ -1,4 +1,4 @@
-// The system's light or dark, unless the reader has chosen. A sandboxed page has no storage, and then forgets.
+// The theme follows the system until the reader switches it. A sandboxed page has no storage, and forgets the choice.
 {
   const root = document.documentElement;
   const KEY = "proofmark-theme";

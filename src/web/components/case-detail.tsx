@@ -99,9 +99,9 @@ function ExpectedValue({ value }: { value: unknown }) {
 
 /** The page shows the input and expected value of the `first` result, so an answer shows its own only if they differ. */
 function Answer({ column, first, wording }: { column: AnswerColumn; first: CaseResult; wording: RemedyWording }) {
-  const { status, score, transcript, input, expected } = column.result;
+  const { candidate, status, score, transcript, input, expected } = column.result;
   return (
-    <article class="card answer">
+    <article class="card answer" data-candidate={candidate}>
       <header>
         <h2>{visible(column.title)}</h2>
         <div>

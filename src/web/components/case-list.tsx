@@ -28,7 +28,7 @@ interface CaseListProps extends FilterFormProps {
 }
 
 /** A table with a column for each candidate, under the form that filters it. Its children are `CaseTableRow`s. */
-export function CaseList({ links, total, notice, footer, children, ...form }: PropsWithChildren<CaseListProps>) {
+export function CaseListCard({ links, total, notice, footer, children, ...form }: PropsWithChildren<CaseListProps>) {
   const { record, anchor, candidates, filter } = form;
   const columns = candidates.map(
     (name, index) =>

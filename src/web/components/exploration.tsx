@@ -7,7 +7,7 @@ import type { Exploration } from "../../explore/exploration.ts";
 import { isFaultRow, promotedRows } from "../../explore/promote/promote.ts";
 import { behaviourRows, costRows, extentOf, factsOf, VERDICTS } from "../../explore/report.ts";
 import { type FindingSummary, type Summary, summarize } from "../../explore/summary.ts";
-import { headlineOf } from "../../reports/headline.ts";
+import { headlineOf } from "../../reports/sentences.ts";
 import type { ListedExploration } from "../data/source.ts";
 import { Conversation } from "./conversation.tsx";
 import { Bullets, Card, Collapsible, EmptyState, Fact, Facts, PageHeading, Table, TextTable } from "./layout.tsx";
@@ -68,7 +68,7 @@ export function ExplorationDetail({
   howToPromote,
   wording,
 }: ExplorationProps & { wording: RemedyWording }) {
-  const summary = summarize(exploration);
+  const summary = summarize(exploration, wording);
   const { intent, classification, reasons, findings, notCovered } = summary;
   const { id, brief, pinned, startedAt } = exploration;
   return (

@@ -64,13 +64,13 @@ function Gate({ results, showNames }: { results: GateResult[]; showNames: boolea
       </h3>
       <div>
         {results.map(({ gate: { outcome }, score, candidateName, candidateIndex }) => (
-          <div class="reading">
+          <div class="gate-result">
             {showNames && (
-              <span class="who">
+              <span class="gate-candidate">
                 <Lettered index={candidateIndex}>{candidateName}</Lettered>
               </span>
             )}
-            <span class="drawn">
+            <span class="gate-gauge">
               {score && <Gauge score={score} bounds={bounds} scale={scale} tone={OUTCOME_LABELS[outcome].tone} />}
             </span>
             <span class="value">

@@ -66,7 +66,7 @@ export function RunDetail({
       <ScoresCard record={record} links={links} />
       <TagsCard record={record} links={links} />
       {caseList}
-      <NotesCard record={record} />
+      <NotesCard record={record} wording={wording} />
     </>
   );
 }
@@ -89,7 +89,7 @@ function CandidatesCard({ record: { id, candidates, baseline, winner }, links }:
   const hasChart = several && candidates.some(overallScore);
   return (
     <Card title="Candidates">
-      <div class={hasChart ? "beside" : ""}>
+      <div class={hasChart ? "with-chart" : ""}>
         <Table header={header} rows={rows} />
         {hasChart && <CostQualityChart candidates={candidates} />}
       </div>
@@ -123,8 +123,8 @@ function BaselineCard({ record, links }: RunProps) {
   );
 }
 
-function NotesCard({ record }: { record: RunRecord }) {
-  const notes = remarks(record);
+function NotesCard({ record, wording }: { record: RunRecord; wording: RemedyWording }) {
+  const notes = remarks(record, wording);
   return (
     <Card title="Notes">
       <div class="padded">

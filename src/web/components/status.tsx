@@ -1,7 +1,7 @@
 import type { Child, PropsWithChildren } from "hono/jsx";
 import { type Classification, isUnfinished, type Reason, type RunRecord } from "../../core/model/run.ts";
 import { explain, type RemedyWording } from "../../core/remedy.ts";
-import { headlineOf } from "../../reports/headline.ts";
+import { headlineOf } from "../../reports/sentences.ts";
 import { Bullets, Collapsible } from "./layout.tsx";
 import { countOf, visible } from "./text.tsx";
 
@@ -51,7 +51,7 @@ export function RunBadge({ run }: { run: RunRecord }) {
 export function Banner({ tone, headline, children }: PropsWithChildren<{ tone: Tone; headline: Child }>) {
   return (
     <section class={`banner ${tone}`}>
-      <span class="seal" aria-hidden="true">
+      <span class="banner-sign" aria-hidden="true">
         {TONE_SIGNS[tone]}
       </span>
       <div>

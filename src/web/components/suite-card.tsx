@@ -30,7 +30,7 @@ export function SuiteCard({ suite, runs, links, maxRows, badge, footer }: SuiteC
   const trend = charted.length > 1 ? <TrendChart runs={charted} links={links} /> : placeholder;
   return (
     <Card title={<Link href={historyHref}>{suite}</Link>} aside={badge ?? (runs[0] && <RunBadge run={runs[0]} />)}>
-      <div class={trend ? "runs beside" : "runs"}>
+      <div class={trend ? "runs with-chart" : "runs"}>
         <Table
           header={["started", "verdict", "score", "passed", "took"]}
           rows={runs.slice(0, maxRows).map((run) => runRow(run, links))}

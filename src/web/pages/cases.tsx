@@ -3,7 +3,7 @@ import type { Child } from "hono/jsx";
 import type { RemedyWording } from "../../core/remedy.ts";
 import { formatCount } from "../../reports/format.ts";
 import { type AnswerColumn, answerColumns, CaseDetail, CaseHeading } from "../components/case-detail.tsx";
-import { CaseList, CaseTableRow } from "../components/case-list.tsx";
+import { CaseListCard, CaseTableRow } from "../components/case-list.tsx";
 import { PAGE_SIZE, Pager, PreviousNext, paginate } from "../components/controls.tsx";
 import { PageHeading } from "../components/layout.tsx";
 import { Link } from "../components/text.tsx";
@@ -25,7 +25,7 @@ export async function loadCaseList(c: Context, run: OpenRun, wording: RemedyWord
   const rows = await readRows(run, page.items, wording);
   const footer = <Pager page={page} hrefOf={(number) => listHref(record.id, filter, number)} />;
   return (
-    <CaseList
+    <CaseListCard
       record={record}
       anchor="cases"
       candidates={candidates}
@@ -41,7 +41,7 @@ export async function loadCaseList(c: Context, run: OpenRun, wording: RemedyWord
           cells={columns.map((name) => [name, row.cells.get(name)])}
         />
       ))}
-    </CaseList>
+    </CaseListCard>
   );
 }
 

@@ -1,12 +1,12 @@
 import { raw } from "hono/html";
 import type { PropsWithChildren } from "hono/jsx";
-import type { CaseList as ChangedIds } from "../../core/model/comparison.ts";
+import type { CaseList } from "../../core/model/comparison.ts";
 import { type RunRecord, worstOf } from "../../core/model/run.ts";
 import { hashOf } from "../../core/util/hash.ts";
 import { formatCount } from "../../reports/format.ts";
 import { CLI_WORDING } from "../../reports/remedies.ts";
 import { answerColumns, CaseDetail, CaseHeading } from "../components/case-detail.tsx";
-import { CaseList, CaseTableRow } from "../components/case-list.tsx";
+import { CaseListCard, CaseTableRow } from "../components/case-list.tsx";
 import { type ChangedCases, ComparisonDetail } from "../components/comparison.tsx";
 import { PreviousNext } from "../components/controls.tsx";
 import { Document } from "../components/document.tsx";
@@ -123,7 +123,7 @@ function RunPage({ run, cases, links }: RunPagesProps) {
   const { record, candidates, caseCount } = run;
   const listHref = links.cases(record.id);
   const caseList = caseCount > 0 && (
-    <CaseList
+    <CaseListCard
       record={record}
       anchor={listHref.slice(1)}
       candidates={candidates}
@@ -139,7 +139,7 @@ function RunPage({ run, cases, links }: RunPagesProps) {
       }
     >
       {cases.map(({ rowHtml }) => raw(rowHtml))}
-    </CaseList>
+    </CaseListCard>
   );
   return (
     <Page href={links.run(record.id)}>
@@ -165,7 +165,7 @@ function ComparisonPages({ run, cases, links }: RunPagesProps) {
   const { id, suite, baseline, candidates } = run.record;
   if (baseline === undefined) return null;
   const rows = new Map(cases.map(({ row }) => [row.id, row]));
-  const changedCases = ({ ids, count }: ChangedIds): ChangedCases => {
+  const changedCases = ({ ids, count }: CaseList): ChangedCases => {
     const shown = ids.flatMap((caseId) => rows.get(caseId) ?? []).slice(0, CHANGES_SHOWN);
     const footer = shown.length < count && (
       <footer>

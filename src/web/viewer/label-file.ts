@@ -9,11 +9,11 @@ import { readJson } from "../../core/util/json.ts";
 import { toJson } from "../../core/util/long-integers.ts";
 import { createFolderOf, replaceText } from "../../storage/folder/write.ts";
 
-export type Label = "pass" | "fail";
+export type OutputLabel = "pass" | "fail";
 
-const MAX_NAME = 60;
+const MAX_FILE_NAME_LENGTH = 60;
 
-interface Line {
+interface LabelLine {
   text: string;
   key: string;
   label: unknown;
@@ -22,58 +22,58 @@ interface Line {
 }
 
 /**
- * One suite's labels, as the rows that `proofmark calibrate --labels` reads. Lines that it did not write stay as they are.
- * Two suites' names can give one file name, so the file belongs to the suite that its rows name, and the other gets a
- * name with a hash in it.
+ * One suite's labels, as the rows that `proofmark calibrate --labels` reads. Saving a label leaves other lines as they are.
+ * The names of two suites can give the same file name. The file then belongs to the suite that its rows name, and the
+ * other suite gets a file name with a hash in it.
  */
 export class LabelFile {
   /** The file that holds the labels now. */
   readonly path: string;
   /** The file that they are saved to. */
-  private readonly ownPath: string;
-  private readonly lines: Line[];
+  private readonly savePath: string;
+  private readonly lines: LabelLine[];
 
   constructor(
     directory: string,
     private readonly suite: string,
   ) {
-    const stem = join(directory, suite.replace(/[^\p{L}\p{N}_-]+/gu, "-").slice(0, MAX_NAME));
-    const [plain, hashed] = [`${stem}.jsonl`, `${stem}.${hashOf(suite).slice(0, 8)}.jsonl`];
-    this.path = existsSync(hashed) ? hashed : plain;
-    // Read and saved with no wait in between, so that two presses at once both count.
+    const stem = join(directory, suite.replace(/[^\p{L}\p{N}_-]+/gu, "-").slice(0, MAX_FILE_NAME_LENGTH));
+    const [usual, hashed] = [`${stem}.jsonl`, `${stem}.${hashOf(suite).slice(0, 8)}.jsonl`];
+    this.path = existsSync(hashed) ? hashed : usual;
+    // Reading and saving are synchronous, so that two requests at once cannot overwrite each other.
     const lines = readLines(this.path);
-    const isOthers = (line: Line): boolean => this.path === plain && (line.suite ?? suite) !== suite;
-    this.lines = lines.filter((line) => !isOthers(line));
-    this.ownPath = lines.some(isOthers) ? hashed : this.path;
+    const isOfOtherSuite = (line: LabelLine): boolean => this.path === usual && (line.suite ?? suite) !== suite;
+    this.lines = lines.filter((line) => !isOfOtherSuite(line));
+    this.savePath = lines.some(isOfOtherSuite) ? hashed : this.path;
   }
 
   labelOf(result: CaseResult, evaluator: string): unknown {
-    const key = keyOf(rowOf(result, evaluator));
+    const key = labelKey(labelRow(result, evaluator));
     return this.lines.findLast((line) => line.key === key)?.label;
   }
 
   /** Replaces any earlier label of the same output; `undefined` removes it. */
-  save(result: CaseResult, evaluator: string, label: Label | undefined): void {
-    const row = { ...rowOf(result, evaluator, label), suite: this.suite };
-    const key = keyOf(row);
+  save(result: CaseResult, evaluator: string, label: OutputLabel | undefined): void {
+    const row = { ...labelRow(result, evaluator, label), suite: this.suite };
+    const key = labelKey(row);
     const texts = this.lines.filter((line) => line.key !== key).map(({ text }) => text);
     if (label) texts.push(toJson(row));
-    createFolderOf(this.ownPath);
+    createFolderOf(this.savePath);
     replaceText(
-      this.ownPath,
+      this.savePath,
       texts.map((text) => `${text}\n`),
     );
   }
 }
 
-function readLines(file: string): Line[] {
+function readLines(file: string): LabelLine[] {
   if (!existsSync(file)) return [];
   return decodeText(readFileSync(file), file)
     .split("\n")
     .flatMap((text, index) => {
       if (text.trim() === "") return [];
       const row = readJson(text, true)?.value;
-      if (isRecord(row)) return { text, key: keyOf(row), label: row.label, suite: row.suite };
+      if (isRecord(row)) return { text, key: labelKey(row), label: row.label, suite: row.suite };
       // `calibrate` could not read the file either, so a label added to it would be wasted.
       throw new ProofmarkError("labels_unreadable", "This line is not a JSON object", {
         at: { file, line: index + 1 },
@@ -81,11 +81,11 @@ function readLines(file: string): Line[] {
     });
 }
 
-/** The output is all that a judge is shown of the transcript, without the figures that differ from run to run. */
-function rowOf(
+/** The row's `output` holds all that a judge sees of the transcript, and none of the figures that vary between runs. */
+function labelRow(
   { id, input, expected, transcript }: CaseResult,
   evaluator: string,
-  label?: Label,
+  label?: OutputLabel,
 ): Record<string, unknown> {
   const { finalText = "", toolCalls = [], messages, context, tools, completed } = transcript ?? {};
   const textOnly = toolCalls.length === 0 && !messages && !context && completed;
@@ -96,6 +96,6 @@ function rowOf(
 }
 
 /** A label is about an output, so it holds for every run and candidate that gave the same one. */
-function keyOf({ id, input, expected, output, evaluator }: Record<string, unknown>): string {
+function labelKey({ id, input, expected, output, evaluator }: Record<string, unknown>): string {
   return hashOf([id, input, expected, output, evaluator]);
 }

@@ -9,7 +9,7 @@ import type { ScoreActions } from "../components/case-detail.tsx";
 import type { RunSource } from "../data/source.ts";
 import { runPath, SITE_LINKS, withQuery } from "../links.ts";
 import { localPath } from "../pages/site.tsx";
-import { type Label, LabelFile } from "./label-file.ts";
+import { LabelFile, type OutputLabel } from "./label-file.ts";
 
 const MAX_FORM_BYTES = 64 * 1024;
 
@@ -62,7 +62,7 @@ function LabelForm({ record, result, score, file }: LabelFormProps) {
 }
 
 /** The button of the saved label sends an empty one, so that a second press takes the label back. */
-function LabelButton({ text, label, saved }: { text: string; label: Label; saved: unknown }) {
+function LabelButton({ text, label, saved }: { text: string; label: OutputLabel; saved: unknown }) {
   const pressed = saved === label;
   return (
     <button

@@ -34,13 +34,13 @@ export function Gauge({ score: { value, interval }, bounds: { min, max }, scale,
       <Bar class="track" from={0} to={100} />
       {min !== undefined && (
         <>
-          <Bar class="barred" from={0} to={scale(min)} />
+          <Bar class="failing" from={0} to={scale(min)} />
           <Threshold position={scale(min)} />
         </>
       )}
       {max !== undefined && (
         <>
-          <Bar class="barred" from={scale(max)} to={100} />
+          <Bar class="failing" from={scale(max)} to={100} />
           <Threshold position={scale(max)} />
         </>
       )}
