@@ -123,8 +123,7 @@ function candidateSentences(
 
 /** Says why a new baseline is worth accepting, if the evaluation has changed since the present one. */
 function baselineAdvice(comparison: Comparison | undefined, { baseline, reasons }: RunRecord): string | undefined {
-  if (reasons.some(({ code }) => code === "baseline_reduced"))
-    return "If the change is meant, accept the evaluation as it is now.";
+  if (reasons.some(({ code }) => code === "baseline_reduced")) return "The evaluation can be accepted as it is now.";
   // `baseline` names a candidate of this run, and such a baseline is never out of date.
   if (baseline !== undefined || !comparison) return undefined;
   const { added, edited, evaluators } = comparison.leftOut;
