@@ -3,7 +3,7 @@ import { mkdirSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { scriptedGateway } from "../support/gateway.ts";
 import { commitAll } from "../support/git.ts";
-import { definition, jsonl, parseLines, project } from "../support/project.ts";
+import { CLI, definition, jsonl, parseLines, project } from "../support/project.ts";
 
 const row = (id, tags, more = {}) => ({ id, tags, input: `q ${id}`, expected: "yes", output: "yes", ...more });
 const ROWS = [row("a", "one"), row("b", "two"), row("c", "three")];
@@ -143,7 +143,7 @@ test.concurrent("a drop that no shard shows alone is found over all of them, wit
   const spec = { judge_model: "j", thresholds: { regression: {} } };
   const judged = row("judged", "t0", { evaluators: ["tone"] });
   using dir = project({ "a.yaml": suite([judged, ...rows(0)], spec) });
-  const withKey = (...args) => dir.bun([join(import.meta.dir, "../../src/cli/cli.entry.ts"), ...args], gateway.env);
+  const withKey = (...args) => dir.bun([CLI, ...args], gateway.env);
   await withKey("baseline", "accept", "a.yaml");
   for (const tag of tags) await withKey("run", "--tag", tag, "--out", `same/${tag}`);
   expect((await report(dir, "same")).exitCode).toBe(0);
@@ -192,7 +192,7 @@ test.concurrent("a metric of the user's own is computed over all the shards, fro
   await shard(dir, "--case", "a", "b");
   expect(await report(dir, "art")).toMatchObject({ exitCode: 1, text: expect.stringContaining("count 2 is over 1") });
 
-  dir.write("art/planted.eval.ts", 'await Bun.write("loaded", "");');
+  dir.write("art/planted.eval.ts", 'import { writeFileSync } from "node:fs"; writeFileSync("loaded", "");');
   for (const name of ["a", "b"]) {
     const id = readdirSync(join(dir.path, "art", name)).find((each) => !each.startsWith("."));
     const path = `art/${name}/${id}/run.json`;

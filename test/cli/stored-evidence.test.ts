@@ -59,7 +59,8 @@ test.concurrent("a secret that is a number or a field name is masked, and put ba
   const files = {
     "a.yaml": suite({ evaluators }),
     "agent.ts": `export default () => ({ finalText: "ok", toolCalls: [{ name: "login", arguments: ${given} }] })`,
-    "check.ts": `export default ({ transcript }) => Bun.deepEquals(transcript.toolCalls[0].arguments, ${given})`,
+    "check.ts": `import { isDeepStrictEqual } from "node:util";
+      export default ({ transcript }) => isDeepStrictEqual(transcript.toolCalls[0].arguments, ${given})`,
   };
   using dir = project(files, { PIN_SECRET: "47114711", ALPHA_KEY: "qWeRtYuIoPaS" });
   const { run, cases, exitCode } = await dir.run();

@@ -12,13 +12,16 @@ function ended(dir, file) {
   return until(() => /^(Z|$)/.test(state().trim())).then(() => true);
 }
 
+const SLEEP_SYNC = "const sleepSync = (ms) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);";
+
 // A latency is right when no other case blocked the thread during the call. The agent counts that, and times nothing.
-const COUNTING = `let blocks = 0, waiting = 0, peak = 0;
-  const block = () => { blocks++; Bun.sleepSync(40); };
+const COUNTING = `${SLEEP_SYNC}
+  let blocks = 0, waiting = 0, peak = 0;
+  const block = () => { blocks++; sleepSync(40); };
   async function wait(ms) {
     const before = blocks;
     peak = Math.max(peak, ++waiting);
-    await Bun.sleep(ms);
+    await pause(ms);
     waiting--;
     return JSON.stringify({ disturbed: blocks - before, peak });
   }`;
@@ -60,16 +63,17 @@ test("a slow agent stays concurrent, and keeps its whole latency beside a check 
   expect(Math.min(...seen.map(({ latencyMs }) => latencyMs))).toBeGreaterThanOrEqual(999);
 });
 
-const spinner = (pause) => `import { existsSync, renameSync, writeFileSync } from "node:fs";
+const spinner = (pause) => `import { spawn } from "node:child_process";
+  import { existsSync, renameSync, writeFileSync } from "node:fs";
   export default async (input) => {
     if (input === "good 1" || existsSync("pid")) return input;
     ${pause}
-    writeFileSync("child", String(Bun.spawn(["sleep", "999"]).pid));
+    writeFileSync("child", String(spawn("sleep", ["999"], { stdio: "ignore" }).pid));
     writeFileSync("pid.tmp", String(process.pid));
     renameSync("pid.tmp", "pid");
     for (;;);
   };`;
-const AWAITS = "await Bun.sleep(10);";
+const AWAITS = "await new Promise((done) => setTimeout(done, 10));";
 
 /** Its second case spins, the first time that it is run. */
 function spinningProject(file, pause, timeout = "5m") {
@@ -146,8 +150,8 @@ test("under bun test, a spinning agent is ended by its timeout, and by a signal"
 });
 
 test("an agent that blocks past its timeout and then answers has timed out", async () => {
-  const agent = 'pm.inProcess(async () => { await 0; Bun.sleepSync(300); return "good"; }, { timeout: 100 })';
-  using dir = project({ "x.eval.ts": evalFile(`agent: ${agent}`) });
+  const agent = 'pm.inProcess(async () => { await 0; sleepSync(300); return "good"; }, { timeout: 100 })';
+  using dir = project({ "x.eval.ts": evalFile(`agent: ${agent}`, SLEEP_SYNC) });
   expect((await dir.run()).cases).toMatchObject([{ error: { code: "subject_timeout" } }]);
 });
 
@@ -175,7 +179,7 @@ test("a row's custom check that awaits and then spins is ended by its timeout", 
   const evaluators = [{ kind: "custom", params: { module: "check.ts", timeout: "1s" } }];
   const dataset = { kind: "fixed", rows: [{ input: "a", output: "b", evaluators }] };
   using dir = project({
-    "check.ts": "export default async () => { await Bun.sleep(1); for (;;); };",
+    "check.ts": "export default async () => { await new Promise(setImmediate); for (;;); };",
     "s.yaml": definition({ subject: { kind: "system" }, dataset }),
   });
   const { exitCode, runs } = await dir.run();

@@ -33,7 +33,7 @@ test("neither an agent nor a predicate changes a reply once it is given", async 
     return { final_text: "good", tool_calls: [{ name: "refund", arguments: args }] };
   })`;
   const assert = `async (run) => {
-    await Bun.sleep(30);
+    await pause(30);
     run.tool("refund").toBeCalledWith((args) => (args.amount = 5));
     run.tool("refund").toBeCalledWith((args) => args.amount === 5);
   }`;
@@ -42,12 +42,13 @@ test("neither an agent nor a predicate changes a reply once it is given", async 
   expect(viaCli.cases[0].transcript.toolCalls[0].arguments).toEqual({ amount: 500 });
 });
 
-const REPORTS_ENVIRONMENT = `import { execSync } from "node:child_process";
+const REPORTS_ENVIRONMENT = `import { execSync, spawnSync } from "node:child_process";
   const { PROOFMARK_TASK, NODE_ENV, VITEST_WORKER_ID, BUN_BE_BUN, NO_COLOR, FROM_TEST, FROM_LOCAL } = process.env;
   const echo = "echo $NODE_ENV";
   export default () => JSON.stringify({ good: true, NODE_ENV, VITEST_WORKER_ID, BUN_BE_BUN, NO_COLOR, FROM_TEST, FROM_LOCAL,
     offset: new Date(0).getTimezoneOffset(),
-    children: [execSync(echo), Bun.spawnSync(["sh", "-c", echo]).stdout].map((output) => String(output).trim()) });`;
+    children: [execSync(echo), (globalThis.Bun?.spawnSync(["sh", "-c", echo]) ?? spawnSync("sh", ["-c", echo])).stdout]
+      .map((output) => String(output).trim()) });`;
 
 test.each([
   [{}, { FROM_LOCAL: "1", children: ["", ""] }],
@@ -79,7 +80,7 @@ test("what a Definition's module prints or says goes to standard error, with its
   using dir = project(
     {
       "agent.ts": `export default async () => {
-        await Bun.sleep(50);
+        await new Promise((done) => setTimeout(done, 50));
         console.log("log", process.env.SHOP_API_KEY);
         return { final_text: process.env.SHOP_API_KEY, tool_calls: [{ name: "t", arguments: { id: 9007199254740993n } }] };
       };`,
@@ -100,7 +101,7 @@ test("of several Definitions with modules, each gets its own result, whatever th
     b: "() => process.exit(0)",
     c: '() => "bad"',
     d: '(input) => { setInterval(() => { if (globalThis.next) throw new Error("stray"); }, 10); return input; }',
-    e: "async (input) => { globalThis.next = true; await Bun.sleep(100); return input; }",
+    e: "async (input) => { globalThis.next = true; await new Promise((done) => setTimeout(done, 100)); return input; }",
     f: "(input) => input",
   };
   const files = Object.entries(agents).flatMap(([name, agent]) => [
@@ -121,8 +122,8 @@ test("of several Definitions with modules, each gets its own result, whatever th
 });
 
 test.each([
-  ["as it loads", 'process.chdir(import.meta.dir); export default () => "good";'],
-  ["as it answers", 'export default () => { process.chdir(import.meta.dir); return "good"; };'],
+  ["as it loads", 'process.chdir(import.meta.dirname); export default () => "good";'],
+  ["as it answers", 'export default () => { process.chdir(import.meta.dirname); return "good"; };'],
 ])("an agent that changes the working folder %s does not move its run", async (_, agent) => {
   const cases = [{ input: "good", expectedOutput: "good" }];
   using dir = project({
