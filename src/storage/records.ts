@@ -33,7 +33,7 @@ export function parseUnmaskedResult(json: string, file?: string): CaseResult {
 export const PEEK_LENGTH = 200;
 
 /** The opening brace, and the complete members after it for as long as their values are strings or numbers. */
-const LEADING_MEMBERS = /^\{(?:"\w+":(?:"(?:[^"\\]|\\.)*"|[\d.]+),)+/;
+const LEADING_MEMBERS = /^\{(?:"\w+":(?:"[^"\\]*(?:\\.[^"\\]*)*"|[\d.]+),)+/;
 
 /**
  * Reads a result's key and status from the start of its JSON, in whatever order they come, which saves parsing the

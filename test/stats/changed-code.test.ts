@@ -1,5 +1,7 @@
 import { afterAll, beforeAll, describe, expect, test } from "bun:test";
-import { definition, project } from "../support/project.ts";
+import { NODE, noNode } from "../support/node.ts";
+import { CLI, definition, ON_NODE, project } from "../support/project.ts";
+import { forVitest, vitestProject } from "../typescript/support.ts";
 import { codesOf } from "./suites.ts";
 
 /** Accepts a project's baseline once. The result makes edits, runs, undoes them, and names what was not compared. */
@@ -10,6 +12,21 @@ function editable(files, target) {
     expect(await dir.cli("baseline", "accept", target)).toMatchObject({ exitCode: 0 });
   }, 60_000);
   afterAll(() => dir[Symbol.dispose]());
+  const needsBun = Object.values(files).some((text) => /bun:test|\bBun\./.test(text));
+  test.skipIf(noNode || needsBun)("Bun, Node.js and Vitest write the same baseline", async () => {
+    const baselineFrom = async (runtime, texts) => {
+      using copy = vitestProject(texts);
+      expect(await copy.bun([CLI, "baseline", "accept", target], {}, runtime)).toMatchObject({ exitCode: 0 });
+      const [path] = new Bun.Glob("**/*.baseline.json").scanSync(copy.path);
+      return copy.read(path).replace(/"run": ".*"/, "");
+    };
+    const onBun = await baselineFrom(process.execPath, files);
+    expect(await baselineFrom(NODE, files)).toBe(onBun);
+    if (!target.endsWith(".ts")) return;
+    const config = 'export default { resolve: { tsconfigPaths: true }, test: { include: ["**/*.eval.ts"] } };';
+    const underVitest = { ...files, [target]: forVitest(files[target]), "vitest.config.mjs": config };
+    expect(await baselineFrom(NODE, underVitest)).toBe(onBun);
+  });
   return async (...edits) => {
     const edited = { ...files };
     for (const [from, to] of edits) {
@@ -374,6 +391,7 @@ export const other = () => true;`,
 });
 
 describe("a suite in a helper, with values from files", () => {
+  const limits = 'new URL("./limits.json", import.meta.url)';
   const after = editable(
     {
       "my (evals)/data/banned.txt": "oops\n",
@@ -383,7 +401,7 @@ describe("a suite in a helper, with values from files", () => {
 import { join } from "node:path";
 import { contains, custom, defineEval, inProcess, noRegression } from "proofmark";
 const BANNED = readFileSync(join(import.meta.dirname, "data", "banned.txt"), "utf8").trim().split("\\n");
-const { most } = await Bun.file(new URL("./limits.json", import.meta.url)).json();
+const { most } = ${ON_NODE ? `JSON.parse(readFileSync(${limits}, "utf8"))` : `await Bun.file(${limits}).json()`};
 const text = readFileSync(\`\${import.meta.dirname}/cases.txt\`, "utf8");
 const logged = (check) => async (sample) => { try { return await check(sample); } finally { console.log("done"); } };
 function retried(rule) { return rule.tries > 1 ? retried({ ...rule, tries: 1 }) : () => rule.strict !== true; }

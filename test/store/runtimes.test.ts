@@ -2,6 +2,7 @@ import { describe, expect, test } from "bun:test";
 import { scriptedGateway } from "../support/gateway.ts";
 import { NODE, noNode } from "../support/node.ts";
 import { CLI, parseLines, project } from "../support/project.ts";
+import { forVitest, vitestProject } from "../typescript/support.ts";
 import { jsonFixture } from "./first-release/read.ts";
 import { answer, FILES } from "./first-release/suites.ts";
 
@@ -50,6 +51,14 @@ describe.skipIf(noNode)("on Bun and on Node.js", () => {
 });
 
 describe.skipIf(noNode)("on Node.js, against the first release's baseline", () => {
+  test.each(["functions.eval.ts", "styles.eval.ts"])("%s pairs every case under Vitest", async (file) => {
+    using dir = vitestProject({ ...FILES, ...released, [file]: forVitest(FILES[file]) });
+    const run = await runOn(NODE, dir, [file]);
+    expect(run.classification).toBe("pass");
+    expect(run.candidates[0].comparison.leftOut).toMatchObject({ evaluators: [], edited: { count: 0 } });
+    expect(JSON.stringify(run)).not.toContain("earlier release");
+  });
+
   test("an edit to a function whose old text can be reproduced is seen", async () => {
     const file = "styles.eval.ts";
     using dir = project({

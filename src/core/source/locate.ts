@@ -2,7 +2,8 @@
 // only serves to find the function in the source files. It differs between runtimes, and is never hashed.
 import { constantOf } from "./constants.ts";
 import { isScript } from "./local-files.ts";
-import type { Modules } from "./modules.ts";
+import { importOf, type Modules } from "./modules.ts";
+import { declarationOf, isVariable } from "./scope.ts";
 import { descendantsOf, hashOfNode, isFunction, memoized, type Node, parseValue } from "./syntax.ts";
 
 /**
@@ -36,7 +37,7 @@ export class FunctionFinder {
   /** `undefined` for a native or bound function, which has no text. */
   search(text: string): FunctionSearch | undefined {
     if (!this.searches.has(text)) {
-      const wanted = parseFunction(text.replace(VITE_IMPORT, "$1$2"));
+      const wanted = parseFunction(text.replace(VITE_IMPORT, (_, called, read) => asVariable(called ?? read)));
       const trees = wanted && this.likelyFiles(wanted).flatMap((path) => this.modules.treeOf(path) ?? []);
       this.searches.set(text, wanted && trees && new FunctionSearch(wanted, trees));
     }
@@ -101,8 +102,8 @@ const functionsIn = memoized((tree) => new Set(descendantsOf(tree).filter(isFunc
 const functionsByShape = memoized((tree) => Map.groupBy(functionsIn(tree), shapeOf));
 
 /** A function's names, values and operators, alone and in neighbouring pairs, each with its count. */
-function termsOf(node: Node, inlined: boolean): Terms {
-  const words = [...node.params, node.body].flatMap((part) => wordsOf(part, inlined));
+function termsOf(node: Node, variant: Variant): Terms {
+  const words = [...node.params, node.body].flatMap((part) => wordsOf(part, variant));
   const terms = [...words, ...words.map((word, index) => `${words[index - 1]} ${word}`)];
   const counts = new Map<string, number>();
   for (const term of terms) counts.set(term, (counts.get(term) ?? 0) + 1);
@@ -110,18 +111,30 @@ function termsOf(node: Node, inlined: boolean): Terms {
 }
 
 /**
- * A function's terms as it is written, and with the values of constants in place of their names, as a transpiler may
- * put them.
+ * The forms in which a transpiler may give a function: as it is `written`, with the values of constants `inlined`, as
+ * Bun does, or with each import under the name that it is `exported` by, as Vite does.
  */
-const termVariantsOf = memoized((node) => [termsOf(node, false), termsOf(node, true)] as const);
+type Variant = "written" | "inlined" | "exported";
 
-function wordsOf(node: Node, inlined: boolean): string[] {
-  const constant = constantOf(node, inlined);
+const termVariantsOf = memoized(
+  (node) => [termsOf(node, "written"), termsOf(node, "inlined"), termsOf(node, "exported")] as const,
+);
+
+function wordsOf(node: Node, variant: Variant): string[] {
+  const constant = constantOf(node, variant === "inlined");
   if (constant) return [String(constant.value)];
+  const declaration = variant === "exported" && isVariable(node) ? declarationOf(node) : undefined;
+  const imported = declaration && importOf(declaration)?.name;
+  if (imported !== undefined) return [asVariable(imported)];
   // A transpiler numbers a variable that has a namesake in an outer scope.
   if (node.type === "Identifier") return [node.name.replace(/\$?\d+$/, "")];
   if (node.type === "TemplateElement") return [node.value.cooked];
-  return [node.operator ?? [], ...node.children.map((child) => wordsOf(child, inlined))].flat();
+  return [node.operator ?? [], ...node.children.map((child) => wordsOf(child, variant))].flat();
+}
+
+/** `default` names an export, but cannot name a variable. */
+function asVariable(exportName: string): string {
+  return exportName === "default" ? "_default" : exportName;
 }
 
 interface Terms {

@@ -132,7 +132,7 @@ export class DependencyTrace {
     const file = this.modules.fileNamedBy(source);
     const inModule = name === undefined ? path : [name, ...path];
     if (file) this.followFile(file, inModule, label);
-    else this.parts.add(`${label} ${textOf(source)} ${inModule.map(String).join(".")}`);
+    else this.parts.add(`${label} ${packageNameOf(source)} ${inModule.map(String).join(".")}`);
     return true;
   }
 
@@ -268,4 +268,10 @@ export class DependencyTrace {
     for (const callback of given) this.follow(callback, [], label);
     return this.followAll([callee.object], [ENTRY], label);
   }
+}
+
+/** Moving a suite from Bun's test runner to Vitest changes its imports, which must not change its checks' hashes. */
+function packageNameOf(source: Node): string | undefined {
+  const name = textOf(source);
+  return name === "proofmark/vitest" ? "proofmark" : name === "vitest" ? "bun:test" : name;
 }

@@ -87,8 +87,8 @@ function withCollections(value: unknown): unknown {
   return Object.fromEntries(Object.entries(value).map(([key, each]) => [key, withCollections(each)]));
 }
 
-function isBuiltIn({ kind, declaration }: CheckSpec): boolean {
-  return kind === "assert" || EVALUATORS.get(kind) === declaration;
+function isBuiltIn({ kind, declaration, params }: CheckSpec): boolean {
+  return declaration.traits?.(params)?.asserts === true || EVALUATORS.get(kind) === declaration;
 }
 
 function holdsCode(value: unknown): boolean {

@@ -1,5 +1,6 @@
 import { closeSync, openSync, readSync } from "node:fs";
 import { type CaseResult, keyOf, type ResultKey, type ResultSummary } from "../../core/model/result.ts";
+import { getOrCreate } from "../../core/util/collections.ts";
 import { PEEK_LENGTH, parseMaskedResult, peekSummary } from "../records.ts";
 
 interface Line {
@@ -25,7 +26,9 @@ export class CaseIndex {
   /** The size of the file's complete lines, in bytes. */
   size = 0;
   private lineCount = 0;
-  private readonly current = new Map<string | number, IndexEntry>();
+  private readonly indexed: IndexEntry[] = [];
+  /** Each key's place in `indexed`. Only an unfinished run needs it. */
+  private readonly places = new Map<string, number>();
   private byCase: Map<string, IndexEntry[]> | undefined;
 
   /** In an `unfinished` run, a later line replaces an earlier one with the same key. */
@@ -37,13 +40,13 @@ export class CaseIndex {
     for (const { bytes } of readLines(path)) this.add(identify(bytes, path), bytes.length);
   }
 
-  get entries(): Iterable<ResultSummary> {
-    return this.current.values();
+  get entries(): readonly ResultSummary[] {
+    return this.indexed;
   }
 
   /** Whether some lines were replaced or left out. */
   get hasObsoleteLines(): boolean {
-    return this.current.size < this.lineCount;
+    return this.indexed.length < this.lineCount;
   }
 
   /** Records the next line of the file, which has `length` bytes without its line break. */
@@ -51,7 +54,8 @@ export class CaseIndex {
     if (result) {
       const { id, candidate, trial, status } = result;
       const entry = { id, candidate, trial, status, offset: this.size, length };
-      this.current.set(this.unfinished ? keyOf(entry) : entry.offset, entry);
+      const end = this.indexed.length;
+      this.indexed[this.unfinished ? getOrCreate(this.places, keyOf(entry), () => end) : end] = entry;
     }
     this.size += length + 1;
     this.lineCount++;
@@ -60,19 +64,19 @@ export class CaseIndex {
 
   /** The JSON of one result of an unfinished run, read through an open descriptor of the file. */
   find(key: ResultKey, descriptor: number): string | undefined {
-    const entry = this.current.get(keyOf(key));
+    const entry = this.indexed[this.places.get(keyOf(key)) ?? -1];
     return entry && readEntry(descriptor, entry);
   }
 
   /** The JSON of each result that is not obsolete, in the order of the file. */
   *currentLines(): Generator<string> {
-    const offsets = this.hasObsoleteLines && new Set(this.current.values().map(({ offset }) => offset));
+    const offsets = this.hasObsoleteLines && new Set(this.indexed.map(({ offset }) => offset));
     for (const { offset, bytes } of readLines(this.path)) if (!offsets || offsets.has(offset)) yield bytes.toString();
   }
 
   /** Every candidate's and trial's result for one case, with secrets masked. */
   *resultsOf(caseId: string): Generator<CaseResult> {
-    this.byCase ??= Map.groupBy(this.current.values(), ({ id }) => id);
+    this.byCase ??= Map.groupBy(this.indexed, ({ id }) => id);
     const descriptor = openSync(this.path, "r");
     try {
       for (const entry of this.byCase.get(caseId) ?? [])
