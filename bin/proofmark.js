@@ -5,8 +5,9 @@ const [major = 0, minor = 0] = process.versions.node.split(".").map(Number);
 const isSupported = major > 22 || (major === 22 && minor >= 15);
 // `bun run proofmark` starts Node.js because of the line above. The project's own code expects Bun, so it gets Bun.
 const startedByBun = (process.env.npm_config_user_agent || "").startsWith("bun/");
+const builtCommand = new URL("../dist/cli.js", import.meta.url).href;
 
-if (process.versions.bun || (isSupported && !startedByBun)) import("../dist/cli.js").catch(reportMissingBuild);
+if (process.versions.bun || (isSupported && !startedByBun)) import(builtCommand).catch(reportMissingBuild);
 else import("./on-bun.js");
 
 /** @param {Error} error */

@@ -1,5 +1,6 @@
 #!/bin/sh
-# Runs Bun with the given arguments, first installing Bun (from npm, into .tools/) and the dependencies if needed.
+# Runs Bun with the given arguments. First it installs Bun (from npm, into .tools/) and the dependencies if they are
+# missing. Installing also builds the package.
 set -eu
 cd "$(dirname "$0")/.."
 if ! command -v bun >/dev/null 2>&1; then

@@ -6,7 +6,7 @@ import { readLimited } from "../http/read-limited.ts";
 /** The part of a `Blob` that we use. Node.js cannot make a `Blob` of a file synchronously, and streams one slowly. */
 export interface FileContent {
   readonly size: number;
-  bytes(): Promise<Uint8Array<ArrayBuffer>>;
+  bytes(): Promise<Uint8Array>;
   text(): Promise<string>;
   /** Reads from the start, in chunks. */
   stream(): AsyncIterable<Uint8Array>;
