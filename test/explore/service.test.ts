@@ -49,6 +49,15 @@ describe.each(DATABASES)("explorations on %s", (database) => {
     expect((await ended(again)).classification).toBe("pass");
   });
 
+  test("a cap that is reached is explained with the API's field, and no flag", async () => {
+    const id = await begin({ max_calls: 2 });
+    const answers = [JSON.stringify(await ended(id)), (await service.get(`/v1/explorations/${id}/report`)).text];
+    for (const answer of answers) {
+      expect(answer).toMatch(/Resume it with a larger max\\?_calls/);
+      expect(answer).not.toMatch(/--[a-z]|`proofmark /);
+    }
+  });
+
   test("takes only the subjects that the operator has declared", async () => {
     const subjects = { [`bot:${gateway.url}`]: "not_allowed", "agent:shop/versions/faulty.ts": "unknown_subject" };
     for (const [subject, code] of Object.entries(subjects)) {
