@@ -17,7 +17,8 @@ test("a missing baseline costs no call, and accepting then runs the evaluation w
   using dir = project(suite(answers(marks(6)), spec), gateway.env);
   const refused = await dir.run("suite.yaml", "--trials", "2");
   expect([refused.exitCode, gateway.requests.length]).toEqual([2, 0]);
-  expect(refused.run.reasons[0].message).toContain("proofmark baseline accept");
+  expect(refused.run.reasons[0].remedy).toEqual({ action: "accept_baseline" });
+  expect(refused.stderr).toContain("proofmark baseline accept");
 
   expect((await dir.cli("baseline", "accept")).stdout).toContain(`Commit ${FILE}`);
   expect(dir.read(FILE)).not.toMatch(/private|question/);
@@ -117,7 +118,11 @@ test("another judge leaves nothing to pair, which is found before it is called",
   const { exitCode, run } = await dir.run("suite.yaml", "--judge-model", "b");
   expect([exitCode, gateway.requests.length]).toEqual([2, 3]);
   expect(run.reasons).toMatchObject([
-    { code: "baseline_outdated", message: expect.stringMatching(/rubric.*baseline accept/) },
+    {
+      code: "baseline_outdated",
+      message: expect.stringMatching(/\(rubric\)\. Renew/),
+      remedy: { action: "accept_baseline" },
+    },
   ]);
 });
 
@@ -174,7 +179,8 @@ test("a damaged baseline says what is wrong, and one that an editor saved still 
     [text.slice(0, 200), "not JSON"],
     [text.replace('"score":1', '"score":7'), "cases[0].score"],
     [text.replace('"contains":0', '"contains":"0"'), "cases[2].checks"],
-    [text.replace('"cases": [', '"cases": [null,'), "cases[0].candidate"],
+    [text.replace('"cases": [', '"cases": [null,'), "cases[0]."],
+    [text.replace('"candidate"', '"model"'), "cases[0].candidate"],
     [text.replace('"cases"', '"rows"'), "no valid cases"],
     [text.replace('"c1"', '"c0"'), "twice"],
     [text.replace('"format": 1', '"format": 2'), "later release"],

@@ -4,16 +4,8 @@ import { CLI, definition, ON_NODE, project } from "../support/project.ts";
 import { forVitest, vitestProject } from "../typescript/support.ts";
 import { codesOf } from "./suites.ts";
 
-/** Accepts a project's baseline once. The result makes edits, runs, undoes them, and names what was not compared. */
-function editable(files, target) {
-  let dir;
-  beforeAll(async () => {
-    dir = project(files);
-    expect(await dir.cli("baseline", "accept", target)).toMatchObject({ exitCode: 0 });
-  }, 60_000);
-  afterAll(() => dir[Symbol.dispose]());
-  const needsBun = Object.values(files).some((text) => /bun:test|\bBun\./.test(text));
-  test.skipIf(noNode || needsBun)("Bun, Node.js and Vitest write the same baseline", async () => {
+function testParity(files, target) {
+  test.skipIf(noNode)("Bun, Node.js and Vitest write the same baseline", async () => {
     const baselineFrom = async (runtime, texts) => {
       using copy = vitestProject(texts);
       expect(await copy.bun([CLI, "baseline", "accept", target], {}, runtime)).toMatchObject({ exitCode: 0 });
@@ -27,6 +19,17 @@ function editable(files, target) {
     const underVitest = { ...files, [target]: forVitest(files[target]), "vitest.config.mjs": config };
     expect(await baselineFrom(NODE, underVitest)).toBe(onBun);
   });
+}
+
+/** Accepts a project's baseline once. The result makes edits, runs, undoes them, and names what was not compared. */
+function editable(files, target) {
+  let dir;
+  beforeAll(async () => {
+    dir = project(files);
+    expect(await dir.cli("baseline", "accept", target)).toMatchObject({ exitCode: 0 });
+  }, 60_000);
+  afterAll(() => dir[Symbol.dispose]());
+  if (!Object.values(files).some((text) => /bun:test|\bBun\./.test(text))) testParity(files, target);
   return async (...edits) => {
     const edited = { ...files };
     for (const [from, to] of edits) {

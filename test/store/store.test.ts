@@ -99,11 +99,20 @@ describe.each(DATABASES)("the store on %s", (kind) => {
         await insertRun(database.db, { ...fields, id: record.id, record, request: {}, created_at: 0, created_by: "" });
         const keys = ids.map((id) => ({ id, candidate: id, trial: 1 }));
         const journal = new DatabaseJournal(database.db, record.id, 7, keys);
+        const resultAt = (place, status) => ({
+          ...keys[place],
+          status,
+          score: status === "errored" ? null : 1,
+          input: "q",
+          rowHash: "r",
+          transcript: null,
+          scores: [],
+        });
         const expected = [];
         for (const [pick, status] of writes) {
           const place = pick % keys.length;
-          await new DatabaseJournal(database.db, record.id, 7, keys).append({ ...keys[place], status }, true);
-          if ((expected[place]?.status ?? "errored") === "errored") expected[place] = { ...keys[place], status };
+          await new DatabaseJournal(database.db, record.id, 7, keys).append(resultAt(place, status), true);
+          if ((expected[place]?.status ?? "errored") === "errored") expected[place] = resultAt(place, status);
         }
         expect([await markFinished(database.db, record), await markFinished(database.db, record)]).toEqual([
           true,

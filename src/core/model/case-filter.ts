@@ -37,7 +37,7 @@ export function failedChecks({ scores }: CaseResult): string[] {
 }
 
 /** The texts of a result that a search looks through. */
-export function searchTexts({ id, input, expected, transcript, scores, error }: CaseResult): string[] {
+function searchTexts({ id, input, expected, transcript, scores, error }: CaseResult): string[] {
   const texts = [id, input, asText(expected ?? ""), transcript?.finalText ?? "", error?.message ?? ""];
   if (transcript?.reasoning) texts.push(transcript.reasoning);
   for (const { comment } of scores) texts.push(comment);

@@ -1,7 +1,7 @@
 import { plural } from "../util/text.ts";
 import type { CaseList, Comparison } from "./schemas/comparison.ts";
 
-export type { CaseList, Comparison, Difference, EarlyStopRecord, LeftOut, Stability } from "./schemas/comparison.ts";
+export type { CaseList, Comparison, Difference, LeftOut, Stability } from "./schemas/comparison.ts";
 
 /** A difference is significant if chance would give it less often than this. */
 const SIGNIFICANCE = 0.05;

@@ -56,8 +56,7 @@ const entriesIn = memoized((table) => new EntryIndex(table.children.filter(({ ty
 export function hashOfFunction(code: CallableFunction, evalFile: string, texts?: CaseTexts): string {
   const { program, closure, search, sources } = locate(code, evalFile, texts);
   const trace = new DependencyTrace(LOADED_MODULES, closure);
-  // A bound function, or one from a package, has no source here. The call that passed it to Proofmark is hashed
-  // instead.
+  // A bound function, or one from a package, has no source here, so the call that passed it to Proofmark is hashed.
   const nodes = sources.length > 0 ? sources : closure.calls().slice(0, 1);
   for (const node of nodes) trace.include(node);
   if (nodes.length > 0) return trace.hash();

@@ -67,5 +67,3 @@ export interface Difference extends z.output<typeof differenceSchema> {}
 export interface Comparison extends z.output<typeof comparisonSchema> {}
 /** How consistent the cases were over several trials. */
 export interface Stability extends z.output<typeof stabilitySchema> {}
-/** How far a run got that stopped as soon as its verdict was settled. */
-export interface EarlyStopRecord extends z.output<typeof earlyStopSchema> {}

@@ -79,6 +79,7 @@ export const runRecordSchema = object({
   baseline: z.string().optional(),
   /** The candidate whose overall score leads every other's by more than noise. It needs a `baseline`. */
   winner: z.string().optional(),
+  /** Present if the run stopped as soon as its verdict was settled. */
   earlyStop: earlyStopSchema.optional(),
   /** Sentences on how the run went, none of which changes the verdict. */
   notes: strings.default([]),
