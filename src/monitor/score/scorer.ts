@@ -1,17 +1,17 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { type ProofmarkError, storeError, toProofmarkError } from "../../core/errors.ts";
 import type { Call } from "../../core/model/spend.ts";
 import type { Transcript } from "../../core/model/transcript.ts";
-import { Pace } from "../../core/util/pace.ts";
 import { redact } from "../../core/util/redact.ts";
 import {
   Budget,
   type CaseCheck,
   type Checklist,
+  checkHashesOf,
   type Evaluation,
   prepareChecks,
   scoreCase,
 } from "../../engine/index.ts";
-import { checkHashesOf } from "../../engine/plan/check-hash.ts";
 import type { CheckSpec } from "../../evaluators/entry.ts";
 import type { Pricing } from "../ingest/otlp/assemble.ts";
 import type { NumberedSample, Sample, Unmasked } from "../ingest/sample.ts";
@@ -47,6 +47,8 @@ interface PreparedSample {
 }
 
 const SAVE_EVERY_MS = 1000;
+/** Pure checks never wait, so scoring must pause to let timers, signals and requests through. */
+const PAUSE_EVERY_MS = 10;
 
 /**
  * Runs an Evaluation's checks on traffic, with the engine's `scoreCase`. It skips the checks that a sample lacks data
@@ -107,10 +109,13 @@ export class Scorer implements CheckSummary {
   async score(samples: NumberedSample[], spend: JudgeSpend, signal: AbortSignal): Promise<ScoredSample[]> {
     const pool = new JudgePool(new Budget(this.limits, spend), signal);
     const deadline = Date.now() + SAVE_EVERY_MS;
-    const pace = new Pace();
+    let pauseAt = Date.now() + PAUSE_EVERY_MS;
     const results: (ScoredSample | Promise<ScoredSample>)[] = [];
     for (const [ref, sample] of samples) {
-      if (pace.due) await pace.pause();
+      if (Date.now() > pauseAt) {
+        await nextTurn();
+        pauseAt = Date.now() + PAUSE_EVERY_MS;
+      }
       const prepared = await this.prepare(ref, sample);
       const calls = prepared.checks.filter(callsModel).length;
       const refusal = calls > 0 ? await pool.waitForRoom(calls) : undefined;

@@ -1,7 +1,7 @@
 import { isRecord } from "../../../core/config/validate.ts";
 import { asText } from "../../../core/model/case.ts";
 import type { Message, ToolCall } from "../../../core/model/transcript.ts";
-import { toToolCall } from "../../../core/replies/chat-log.ts";
+import { normalizeToolCall, toToolCall } from "../../../core/replies/chat-log.ts";
 import { joinReasoning } from "../../../core/replies/reasoning.ts";
 import { readJson } from "../../../core/util/json.ts";
 import { checkDepth } from "../../../datasets/limits.ts";
@@ -114,12 +114,10 @@ export function readMessage(message: Record<string, unknown>, defaultRole: Trace
 }
 
 export function readCall(written: Record<string, unknown>): TracedCall {
-  const outer = fieldsOf(written.tool_call ?? written);
-  const call = { ...outer, ...fieldsOf(outer.function) };
-  const given = parseIfJson(call.arguments ?? call.args ?? call.input);
+  const call = normalizeToolCall(fieldsOf(written.tool_call ?? written));
   const { name, arguments: parsed } = toToolCall({
-    name: asText(call.name ?? call.toolName ?? "unknown"),
-    arguments: given,
+    name: asText(call.name ?? "unknown"),
+    arguments: parseIfJson(call.arguments),
   });
   return { id: idOf(call.id ?? call.toolCallId), name, arguments: parsed };
 }
