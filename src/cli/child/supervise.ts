@@ -5,7 +5,6 @@ import { dirname, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
-import { isRecord } from "../../core/config/validate.ts";
 import { ProofmarkError } from "../../core/errors.ts";
 import { THREAD_BLOCKED, THREAD_BLOCKED_LINE } from "../../core/user-code/thread-watchdog.ts";
 import { interruption } from "../../core/util/interruption.ts";
@@ -75,7 +74,8 @@ export async function supervise(task: Task, files: string[], emit: Emit, program
   const state: ChildState = { declared: 0, unfinished: [] };
   child.on("message", (message) => {
     // Some libraries send messages of their own to a parent process.
-    const json = isRecord(message) ? message.proofmark : undefined;
+    const json =
+      typeof message === "object" && message !== null && "proofmark" in message ? message.proofmark : undefined;
     if (typeof json !== "string") return;
     void keysRegistered.then(() => receive(parseExactly(json) as ChildMessage, state, emit));
   });

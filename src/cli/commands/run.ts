@@ -3,7 +3,6 @@ import { ProofmarkError } from "../../core/errors.ts";
 import { EXIT_CODES, type RunRecord, worstOf } from "../../core/model/run.ts";
 import { printRun, resultsLine } from "../../reports/print.ts";
 import { findRun, listRunFolders, locateRun, readResults, type StoredRun } from "../../storage/folder/folder.ts";
-import { latestBatch } from "../../suites/resume.ts";
 import type { SuiteOptions } from "../../suites/suite-options.ts";
 import { duration, euros, type Register, wholeNumber } from "../command.ts";
 import { type OutputFlags, withOutputFlags, writeReports } from "../output.ts";
@@ -35,7 +34,7 @@ export const register: Register = (command, exit) => {
 async function run(paths: string[], flags: Flags): Promise<number> {
   const named = namedRun(paths, flags);
   const deadline = flags.timeout === undefined ? undefined : Date.now() + flags.timeout;
-  const resumed = flags.resume === true ? latestBatch(flags.out) : undefined;
+  const resumed = flags.resume === true ? (await import("../../suites/resume.ts")).latestBatch(flags.out) : undefined;
   const batch = resumed?.batch ?? crypto.randomUUID();
   if (flags.failed === true && listRunFolders(flags.out).length === 0) {
     throw new ProofmarkError("run_not_found", `${flags.out} holds no run`, { hint: "Run without --failed." });

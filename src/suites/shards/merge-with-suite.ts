@@ -1,7 +1,7 @@
 // Most shards are merged from what they stored. But a regression gate needs its baseline, and a user's own metric needs
 // its code, so such shards are merged in a process that has loaded the suite.
 import { ProofmarkError, type StoredError, storeError, toProofmarkError } from "../../core/errors.ts";
-import type { CandidateRecord, RunRecord } from "../../core/model/run.ts";
+import type { RunRecord } from "../../core/model/run.ts";
 import { hashOf } from "../../core/util/hash.ts";
 import { type Evaluation, type Plan, planRun } from "../../engine/index.ts";
 import { recordJson } from "../../engine/masking/names.ts";
@@ -15,9 +15,6 @@ import { ShardResults } from "./shard-results.ts";
 
 /** The verdict over the whole suite, what the shards lack of it, or why the suite cannot decide them. */
 export type MergedShards = { record: RunRecord } | { missing: string } | { error: StoredError };
-
-/** Planning asks each judge for its gateway and calls none, so the job that reports needs no key. */
-const UNUSED_GATEWAYS = { default: { base_url: "http://127.0.0.1" } };
 
 export async function mergeWithSuite(
   folders: string[],
@@ -37,24 +34,19 @@ export async function mergeWithSuite(
   }
 }
 
-/** Plans the suite as a rescore, which sets up no subject. */
+/** Plans the whole suite, only for its gates and totals. That needs no key, and sets up no subject. */
 async function planWhole(evaluation: Evaluation, { shards }: ShardResults, signal?: AbortSignal): Promise<Plan> {
   const records = shards.map(({ record }) => record);
   const [first] = records as [RunRecord];
   const { overrides, baselineRef, withoutBaseline } = first.provenance;
-  const ran = records.flatMap(({ candidates }) => candidates);
-  const candidates = [...evaluation.candidates, ...ran] as CandidateRecord[];
-  const scope = { ...evaluation.scope, config: { ...evaluation.scope.config, gateways: UNUSED_GATEWAYS } };
-  const plan = await planRun(
-    { ...evaluation, scope },
-    {
-      ...overrides,
-      signal,
-      rescore: { record: { ...first, candidates }, find: () => undefined },
-      readBaseline: baselineRef === undefined ? undefined : baselineAt(baselineRef),
-      withoutBaseline: withoutBaseline === true,
-    },
-  );
+  const candidates = [...evaluation.candidates, ...records.flatMap((record) => record.candidates)];
+  const plan = await planRun(evaluation, {
+    ...overrides,
+    signal,
+    verdictOnly: { candidates },
+    readBaseline: baselineRef === undefined ? undefined : baselineAt(baselineRef),
+    withoutBaseline: withoutBaseline === true,
+  });
   await requireSameSuite(plan, first);
   return plan;
 }
