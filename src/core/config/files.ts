@@ -1,7 +1,10 @@
-import { readFileSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
+import { open, readFile } from "node:fs/promises";
 import { join, posix, relative, resolve } from "node:path";
 import { type Location, ProofmarkError } from "../errors.ts";
 import { readLimited } from "../http/read-limited.ts";
+
+const CHUNK_BYTES = 256 * 1024;
 
 /** The part of a `Blob` that we use. Node.js cannot make a `Blob` of a file synchronously, and streams one slowly. */
 export interface FileContent {
@@ -14,10 +17,11 @@ export interface FileContent {
 
 /** The files that a Definition can refer to: a folder on disk, or those uploaded with it. */
 export interface Files {
-  /** Where commands start and modules resolve. Absent for an upload. */
+  /** The folder in which commands start and modules are resolved. An upload has none. */
   readonly directory?: string;
-  open(path: string): Blob | undefined;
-  /** Matching paths, sorted. */
+  /** `undefined` if there is no such file. Nothing is read until the content is asked for. */
+  open(path: string): FileContent | undefined;
+  /** The paths that match a glob, sorted. */
   glob(pattern: string): string[];
   /** The name of a file in messages. */
   label(path: string): string;
@@ -30,7 +34,8 @@ export function diskFiles(folder: string): Files {
     open(path) {
       const file = resolve(directory, path);
       try {
-        return statSync(file).isFile() ? new Blob([readFileSync(file)]) : undefined;
+        const stats = statSync(file, { throwIfNoEntry: false });
+        return stats?.isFile() ? diskContent(file, stats.size) : undefined;
       } catch {
         return undefined;
       }
@@ -48,9 +53,29 @@ export function diskFiles(folder: string): Files {
   };
 }
 
+function diskContent(file: string, size: number): FileContent {
+  return {
+    size,
+    bytes: () => readFile(file),
+    text: async () => new TextDecoder().decode(await readFile(file)),
+    async *stream() {
+      const handle = await open(file);
+      try {
+        for (;;) {
+          const { buffer, bytesRead } = await handle.read(Buffer.allocUnsafe(CHUNK_BYTES), 0, CHUNK_BYTES);
+          if (bytesRead === 0) return;
+          yield buffer.subarray(0, bytesRead);
+        }
+      } finally {
+        await handle.close();
+      }
+    },
+  };
+}
+
 /** Files held in memory, by their path relative to the Definition. Nothing else can be reached through them. */
-export function uploadedFiles(contents: ReadonlyMap<string, Blob>): Files {
-  const files = new Map([...contents].map(([path, blob]) => [posix.normalize(path), blob]));
+export function uploadedFiles(contents: ReadonlyMap<string, FileContent>): Files {
+  const files = new Map([...contents].map(([path, content]) => [posix.normalize(path), content]));
   return {
     open: (path) => files.get(posix.normalize(path)),
     glob(pattern) {
@@ -67,10 +92,10 @@ function escapeGroups(pattern: string): string {
   return pattern.replace(/\\.|[()|]/g, (found) => (found.length === 1 ? `\\${found}` : found));
 }
 
-export function openFile(files: Files, path: string, at?: Location): Blob {
-  const blob = files.open(path);
-  if (!blob) throw new ProofmarkError("file_not_found", `There is no file ${files.label(path)}`, { at });
-  return blob;
+export function openFile(files: Files, path: string, at?: Location): FileContent {
+  const content = files.open(path);
+  if (!content) throw new ProofmarkError("file_not_found", `There is no file ${files.label(path)}`, { at });
+  return content;
 }
 
 export async function readText(files: Files, path: string, at?: Location): Promise<string> {

@@ -42,8 +42,8 @@ export async function loadSkill(
     throw new ProofmarkError("invalid_skill", `The skill has more than ${MAX_FILES} files`, { at: { file }, hint });
   }
   const read = async (path: string): Promise<[string, string | null]> => {
-    const blob = openFile(files, posix.join(folder, path), at);
-    const text = blob.size <= MAX_FILE_BYTES ? await blob.text() : null;
+    const content = openFile(files, posix.join(folder, path), at);
+    const text = content.size <= MAX_FILE_BYTES ? await content.text() : null;
     return [path, text?.includes("\0") ? null : text];
   };
   return { ...skill, resources: Object.fromEntries(await Promise.all(paths.map(read))) };
