@@ -1,4 +1,4 @@
-import { validate } from "../core/config/validate.ts";
+import { validateInPlace } from "../core/config/validate.ts";
 import { locate } from "../core/config/yaml.ts";
 import { asText, type Case, type SimulatedUser, type Turn } from "../core/model/case.ts";
 import { snakeKeys } from "../core/replies/wire.ts";
@@ -20,7 +20,8 @@ export function toTurns(written: unknown, input: string | undefined): Turn[] {
 
 function toTurn(written: unknown): Turn {
   if (typeof written !== "object") return { input: asText(written) };
-  const { input, evaluators } = validate(turnSchema, written, { label: "a turn" });
+  // Here and in `toUser`, the row is converted in place because stored runs hash inline rows in their converted form.
+  const { input, evaluators } = validateInPlace(turnSchema, written, { label: "a turn" });
   const expected = asTyped(written as object, "expected");
   return { input, expected: isBlank(expected) ? undefined : expected, evaluators };
 }
@@ -29,7 +30,7 @@ export function toUser(written: Record<string, unknown>): SimulatedUser {
   // TypeScript callers write `maxTurns`. An object from YAML is not converted, since a copy would lose its line
   // numbers.
   const entry = locate(written) ? written : snakeKeys(written);
-  const { max_turns, ...user } = validate(userSchema, entry, { label: "user" });
+  const { max_turns, ...user } = validateInPlace(userSchema, entry, { label: "user" });
   return { ...user, maxTurns: max_turns };
 }
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { isRecord, lookUpKind, validate } from "../core/config/validate.ts";
+import { isRecord, lookUpKind, validate, validateAsWritten } from "../core/config/validate.ts";
 import type { Location } from "../core/errors.ts";
 import { parseDuration } from "../core/util/duration.ts";
 import type { AgentFunction } from "./adapters.ts";
@@ -127,15 +127,11 @@ export type LiveSpec = Exclude<SubjectSpec, { kind: "system" | "traffic" }>;
 
 const SCHEMAS = new Map<string, z.ZodType<SubjectSpec>>(Object.entries({ ...KINDS, agent: agentInCode }));
 
-/**
- * Validates a subject. It returns the same object and not a copy, so that later errors can still find its lines in the
- * YAML.
- */
+/** Validates a subject, and returns it as it was written, so that later errors can still find its lines in the YAML. */
 export function parseSubject(written: unknown, at?: Location): SubjectSpec {
   const entry = isRecord(written) ? written : validate(fields, written, { label: "the subject", at });
   const schema = lookUpKind(SCHEMAS, entry, { label: "subject", at });
-  validate(schema, entry, { label: `the ${entry.kind} subject`, at });
-  return entry as SubjectSpec;
+  return validateAsWritten(schema, entry, { label: `the ${entry.kind} subject`, at }) as SubjectSpec;
 }
 
 /** Recorded subjects are scored from the rows' outputs, and never called. */

@@ -69,10 +69,10 @@ export type SubjectSession = (messages: ConversationMessage[]) => Promise<Transc
 export interface Responder extends Pick<Subject, "model" | "metered" | "describe"> {
   /** What the subject's hash covers beside its spec, such as the content of its files. */
   content?: unknown;
-  /** Its template makes the whole question from a row's vars, so a row needs no input. */
+  /** True if its template builds the whole question from a row's vars. */
   allowsRowsWithoutInput?: boolean;
   /** The text that the first turn sends. Throws for a case that cannot run. */
   firstTurnText(testCase: Case): string;
-  /** A fresh session, for one case and trial. */
+  /** Starts a conversation for one case and trial. */
   open(testCase: Case, attempt: Attempt): SubjectSession;
 }

@@ -8,7 +8,10 @@ export function abortable<T>(work: Promise<T>, signal: AbortSignal): Promise<T> 
   });
 }
 
-/** A signal that fires with `reason()` after `ms`, or with `outer`. Disposing of it ends both waits. */
+/**
+ * A signal that aborts with `reason()` after `ms`, or as soon as `outer` does. Disposing of it stops the timer and the
+ * listener.
+ */
 export function abortAfter(
   ms: number,
   reason: () => unknown,

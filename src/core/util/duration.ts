@@ -4,7 +4,9 @@ const PART = /(\d+(?:\.\d+)?)\s*(ms|s|m|h|d)\s*/g;
 /** A timer set for longer than this fires at once. */
 export const MAX_TIMER_MS = 2 ** 31 - 1;
 
-/** Milliseconds in `500ms`, `30s`, `1h30m` or `7d`. Anything else, a bare number too, is `undefined`. */
+/**
+ * Parses `500ms`, `30s`, `1h30m` or `7d` to milliseconds. Anything else, including a bare number, gives `undefined`.
+ */
 export function parseDuration(text: string): number | undefined {
   if (text.trim().replace(PART, "") !== "") return undefined;
   const ms = [...text.matchAll(PART)].reduce(

@@ -9,7 +9,10 @@ type Json = { value: unknown };
 /** Rules out prose without the cost of an exception. */
 const JSON_START = /^\s*(?:[[{"\d-]|true|false|null)/;
 
-/** The JSON value that is the whole text, bare or (unless `strict`) inside one Markdown code fence. */
+/**
+ * Parses a text that is all JSON, or returns `undefined`. Unless `strict` is set, the JSON may be inside one Markdown
+ * code fence.
+ */
 export function readJson(text: string, strict = false): Json | undefined {
   const source = strict ? text : unfence(text);
   try {
@@ -30,7 +33,7 @@ export function findJson(text: string, strict = false): Json | undefined {
   return readJson(text, strict) ?? (strict ? undefined : readJson(fencedPart(text)));
 }
 
-/** From the first fence to the last, so that an answer with two fenced blocks is not JSON. */
+/** The text from the first fence to the last, so that an answer with two fenced blocks does not count as JSON. */
 function fencedPart(text: string): string {
   const fence = /```|~~~/.exec(text);
   return fence ? text.slice(fence.index, text.lastIndexOf(fence[0]) + 3) : "";

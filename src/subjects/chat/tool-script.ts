@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { isRecord, validate } from "../../core/config/validate.ts";
+import { isRecord, validateInPlace } from "../../core/config/validate.ts";
 import { ProofmarkError } from "../../core/errors.ts";
 import type { Case } from "../../core/model/case.ts";
 import type { ToolCall } from "../../core/model/transcript.ts";
@@ -82,9 +82,10 @@ function rulesOfTool({ name, results = [], result, error }: ScriptedTool): Rule[
 function rulesOfRow({ toolResults, at }: Case, tools: ScriptedTool[]): Rule[] {
   if (toolResults === undefined) return [];
   const written = (typeof toolResults === "string" && readJson(toolResults)?.value) || toolResults;
+  // Stored baselines hash `tool_results` after validation has converted it, so it is converted in place.
   const rules = isRecord(written)
     ? Object.entries(written).map(([name, result]) => ({ name, result }))
-    : validate(rowRules, written, { label: "tool_results", at });
+    : validateInPlace(rowRules, written, { label: "tool_results", at });
   const names = tools.map((tool) => tool.name);
   const unknownTool = rules.find(({ name }) => !names.includes(name));
   if (!unknownTool) return rules;
