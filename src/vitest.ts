@@ -3,14 +3,14 @@ import { registerCaseTests } from "./authoring/typescript/case-tests.ts";
 import type { DefineEval, EvalConfig, Suite } from "./authoring/typescript/config.ts";
 import { defineEval as defineWithoutTests } from "./authoring/typescript/define-eval.ts";
 import { setHost } from "./authoring/typescript/host.ts";
-import { fileBeingCollected, vitestRunner } from "./authoring/typescript/runner.vitest.ts";
+import { vitestRunner } from "./authoring/typescript/runner.vitest.ts";
 import { createSuite, sourceOf } from "./authoring/typescript/suite.ts";
-import { runningVitest } from "./authoring/typescript/vitest-guard.ts";
+import { fileBeingCollected } from "./authoring/typescript/vitest-guard.ts";
 import { parentCommandLine } from "./cli/eval-file/under-test-runner.ts";
 
 export * from "./index.ts";
 
-const commandLine = runningVitest() && parentCommandLine();
+const commandLine = fileBeingCollected() === undefined ? undefined : parentCommandLine();
 if (commandLine) setHost({ forbidsRunEval: () => fileBeingCollected() !== undefined });
 
 /**
@@ -27,7 +27,7 @@ if (commandLine) setHost({ forbidsRunEval: () => fileBeingCollected() !== undefi
  * });
  */
 export const defineEval = function defineEval(config: EvalConfig): Suite {
-  const path = runningVitest() && fileBeingCollected();
+  const path = fileBeingCollected();
   if (!path) return defineWithoutTests(config);
   const suite = createSuite(config, path, commandLine?.workingFolder);
   (commandLine?.register ?? registerCaseTests)(sourceOf(suite), vitestRunner);

@@ -24,8 +24,10 @@ export const forVitest = (file) =>
   file.replace('"proofmark"', '"proofmark/vitest"').replaceAll('"bun:test"', '"vitest"');
 
 /** A project that has Vitest, and runs it on Node.js. */
-export function vitestProject(files, env = {}) {
-  const config = 'export default { test: { include: ["**/*.{eval,test}.ts"] } };';
+export function vitestProject(files, env = {}, settings = {}) {
+  // The package is linked here. Vitest would take it for the project's own code, which an installed one is not.
+  const test = { include: ["**/*.{eval,test}.ts"], server: { deps: { external: ["EXTERNAL"] } }, ...settings };
+  const config = `export default ${JSON.stringify({ test }).replace('"EXTERNAL"', "/[/]dist[/]/")};`;
   const dir = project({ "vitest.config.mjs": config, ...files }, env);
   symlinkSync(join(ROOT, "node_modules/vitest"), join(dir.path, "node_modules/vitest"));
   const command = [join(ROOT, "node_modules/vitest/vitest.mjs"), "run", "--reporter=verbose"];

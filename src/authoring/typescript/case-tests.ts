@@ -47,11 +47,11 @@ export function registerCaseTests(source: SuiteSource, runner: TestRunner): void
     }
   });
   let isPrinted = false;
-  runner.always(`${name} > verdict`, async () => {
+  runner.afterTests(name, async () => {
     const { run, failures } = await shared.fromHook();
     if (!isPrinted) printRun(run.record, failures, resultsLine(run), {});
     isPrinted = true;
-    const isReported = hasFailedTest && !runner.listsAlwaysAsTest;
+    const isReported = hasFailedTest && !runner.listsVerdictAsTest;
     if (run.record.verdict === "fail" && !isReported) throw errorWithoutStack(reasonsOf(run.record));
   });
 }

@@ -16,7 +16,7 @@ const NO_TIMEOUT = 0;
 
 /** The file that `bun test` is working on. The runner would pass it even if none of its suites had run. */
 class TestFile implements TestRunner {
-  readonly listsAlwaysAsTest = false;
+  readonly listsVerdictAsTest = false;
   readonly watch = new FileWatch(Bun.main, hasConnection);
   /** Suites inside a `describe`, which `skip`, `only` or `-t` can keep from running. */
   private readonly notRun = new Set<{ name: string }>();
@@ -43,7 +43,7 @@ class TestFile implements TestRunner {
     test.serial(name, body, NO_TIMEOUT);
   }
 
-  always(_name: string, body: () => Promise<void>): void {
+  afterTests(_name: string, body: () => Promise<void>): void {
     afterAll(body, NO_TIMEOUT);
   }
 

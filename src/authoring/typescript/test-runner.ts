@@ -11,9 +11,9 @@ export interface TestRunner {
   /** Registers a test that never runs at the same time as its neighbours. */
   test(name: string, body: Work): void;
   /** Registers work that follows the tests so far, and that runs even if a filter leaves them all out. */
-  always(name: string, body: Work): void;
-  /** Whether that work is listed as a test of its own. */
-  listsAlwaysAsTest: boolean;
+  afterTests(name: string, body: Work): void;
+  /** Whether that work is listed as a test of its own, named "verdict". */
+  listsVerdictAsTest: boolean;
   /** Wraps a suite's run, so that it starts only once and learns of uncaught errors. */
   shareRun<T>(name: string, work: (signal: AbortSignal) => Promise<T>): SharedRun<T>;
 }

@@ -1,4 +1,5 @@
-// "proofmark" cannot import Vitest, which may not be installed. Inside a test file, Vitest's functions are on a global.
+// "proofmark" cannot import Vitest, which may not be installed. While Vitest runs a file, it keeps its functions and
+// its state in two globals.
 import type * as Vitest from "vitest";
 import { ProofmarkError } from "../../core/errors.ts";
 import { getOrCreate } from "../../core/util/collections.ts";
@@ -6,12 +7,14 @@ import type { Suite } from "./config.ts";
 import { isEvalFile } from "./protocol.ts";
 import { wasRunByHand } from "./suite.ts";
 
-/** By the collector of each test file, which is new each time that the file runs. */
-const suitesOfFile = new WeakMap<object, Suite[]>();
+const globals = globalThis as { __vitest_index__?: typeof Vitest; __vitest_worker__?: { current?: Vitest.RunnerTask } };
 
-/** Vitest's functions, if it is running this file. */
-export function runningVitest(): typeof Vitest | undefined {
-  return (globalThis as { __vitest_index__?: typeof Vitest }).__vitest_index__;
+const suitesOfFile = new WeakMap<Vitest.RunnerTestFile, Suite[]>();
+
+/** The path of the test file that Vitest is loading. Once that has started to run, no more tests can be added. */
+export function fileBeingCollected(): string | undefined {
+  const file = globals.__vitest_worker__?.current?.file;
+  return file?.result ? undefined : file?.filepath;
 }
 
 /**
@@ -19,21 +22,19 @@ export function runningVitest(): typeof Vitest | undefined {
  * evaluated nothing, and must not look as if it had passed.
  */
 export function failVitestUnlessRun(suite: Suite): Suite {
-  const vitest = runningVitest();
-  if (!vitest) return suite;
-  const test = vitest.TestRunner.getCurrentTest();
-  const file = test?.file ?? vitest.TestRunner.getCurrentSuite().file;
-  if (!file) return suite;
-  const suites = getOrCreate(suitesOfFile, file, (): Suite[] => []);
+  const [vitest, task] = [globals.__vitest_index__, globals.__vitest_worker__?.current];
+  if (!vitest || !task) return suite;
+  const suites = getOrCreate(suitesOfFile, task.file, (): Suite[] => []);
   suites.push(suite);
   const requireRun = (): void => {
     if (suites.some(wasRunByHand)) return;
     const hint = 'Import defineEval from "proofmark/vitest", or pass the suite to runEval.';
     throw new ProofmarkError("suite_not_run", `The suite ${suite.name} was defined and never run`, { hint });
   };
-  if (test) vitest.onTestFinished(requireRun);
-  else vitest.afterAll(requireRun);
+  if (task.type === "test") task.context.onTestFinished(requireRun);
+  if (fileBeingCollected() === undefined) return suite;
+  vitest.afterAll(requireRun);
   // Vitest calls no hook in a file without a test.
-  if (!test && suites.length === 1 && isEvalFile(file.filepath)) vitest.test("loads", () => {});
+  if (suites.length === 1 && isEvalFile(task.file.filepath)) vitest.test("loads", () => {});
   return suite;
 }

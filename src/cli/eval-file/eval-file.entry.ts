@@ -53,5 +53,8 @@ function failedToLoad(file: string, error: unknown): ProofmarkError {
   const stack = error instanceof Error && !(error instanceof ProofmarkError) ? (error.stack ?? "") : "";
   const frames = stack.split("\n").filter((line) => /^\s+at /.test(line) && !/\bnode:|node_modules/.test(line));
   const cause = [messageOf(error), ...frames.slice(0, SHOWN_FRAMES)].join("\n");
-  return new ProofmarkError("eval_file_failed_to_load", `${file} failed to load:\n${cause}`, { hint: "" });
+  // Vitest's hooks and mocks throw when Vitest is not running.
+  const isFromVitest = /node_modules[\\/]@?vitest[\\/]/.test(stack);
+  const hint = isFromVitest ? 'To run it with Vitest, import defineEval from "proofmark/vitest".' : "";
+  return new ProofmarkError("eval_file_failed_to_load", `${file} failed to load:\n${cause}`, { hint });
 }

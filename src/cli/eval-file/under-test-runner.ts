@@ -20,7 +20,7 @@ export function parentCommandLine(): CommandLine | undefined {
       let work: Promise<void> | undefined;
       runner.test(source.name, () => (work = shared.fromTest()));
       // An uncaught error can end a test early, and the run should still store its results.
-      runner.always(`${source.name} ends`, async () => work);
+      runner.afterTests(source.name, async () => work);
     },
   };
 }

@@ -30,13 +30,14 @@ async function runVitest(path: string, file: string, task: string): Promise<Proo
     pathToFileURL(createRequire(path).resolve("vitest/node")).href
   );
   const workers = passOnMessages();
-  const vitest = await createVitest({
+  // The worker inherits the task. Only in the pool "forks" is it a process, which can send messages and get signals.
+  process.env[TASK_VARIABLE] = task;
+  const vitest = await createVitest("test", {
     watch: false,
     pool: "forks",
     reporters: [{}],
     coverage: { enabled: false },
     disableConsoleIntercept: true,
-    env: { [TASK_VARIABLE]: task },
   });
   // Vitest would exit at once on a signal. The worker should get it instead, and store its results.
   for (const signal of ["SIGINT", "SIGTERM"] as const) {
@@ -45,7 +46,8 @@ async function runVitest(path: string, file: string, task: string): Promise<Proo
     });
   }
   try {
-    await vitest.standalone();
+    // Before Vitest 4.1, this method was called `init`.
+    await (vitest.standalone ?? vitest.init).call(vitest);
     const project = vitest.projects.find((each) => each.matchesTestGlob(path)) ?? vitest.getRootProject();
     const { testModules, unhandledErrors } = await vitest.runTestSpecifications([project.createSpecification(path)]);
     return errorOf(file, testModules[0], unhandledErrors);
@@ -54,15 +56,18 @@ async function runVitest(path: string, file: string, task: string): Promise<Proo
   }
 }
 
-function passOnMessages(): ChildProcess[] {
-  const workers: ChildProcess[] = [];
+/** Sends our messages on, and hides them from Vitest, which may take them for its own. Gives the workers that sent any. */
+function passOnMessages(): Set<ChildProcess> {
+  const workers = new Set<ChildProcess>();
   subscribe("child_process", (started) => {
     const child = (started as { process: ChildProcess }).process;
-    child.on("message", (message) => {
-      if (!isRecord(message) || !("proofmark" in message)) return;
-      if (!workers.includes(child)) workers.push(child);
-      process.send?.(message);
-    });
+    const emit: (event: string, ...args: unknown[]) => boolean = child.emit.bind(child);
+    child.emit = (event: string, ...args: unknown[]) => {
+      const [message] = args;
+      if (event !== "message" || !isRecord(message) || !("proofmark" in message)) return emit(event, ...args);
+      workers.add(child);
+      return process.send?.(message) ?? false;
+    };
   });
   return workers;
 }
