@@ -37,11 +37,12 @@ test("runEval returns run.json, prints nothing, and its results can be read", as
   expect(again).toEqual(results);
 });
 
+// Every copy of zod shares two globals with the others, so that schemas can pass between them.
 test("importing changes nothing about the process, and neither does a finished run", async () => {
   using dir = project({
     "x.mjs": `const state = () => JSON.stringify([
         process.eventNames().map((name) => [String(name), process.listenerCount(name)]),
-        Reflect.ownKeys(globalThis).map(String).filter((name) => !name.includes("undici")),
+        Reflect.ownKeys(globalThis).map(String).filter((name) => !/undici|^__zod_/.test(name)),
         process.getActiveResourcesInfo().filter((type) => !/Req|Pipe/.test(type)),
         process.env, Error.stackTraceLimit,
       ]);
@@ -78,7 +79,10 @@ test("a gateway's address and key take the place of the environment's, and the k
     fromEnvironment.env,
   );
   expect(shown).toEqual(["pass", expect.stringContaining("good Bearer [redacted]")]);
-  expect([fromEnvironment.requests.length, given.requests[0].headers.authorization]).toEqual([0, "Bearer sk-given-0123456789"]);
+  expect([fromEnvironment.requests.length, given.requests[0].headers.authorization]).toEqual([
+    0,
+    "Bearer sk-given-0123456789",
+  ]);
 });
 
 test("the scripted gateway plays tool calls, errors and embeddings, and each reply only once", async () => {
@@ -240,7 +244,12 @@ test("an agent can return what the AI SDK's generateText does", async () => {
 test.skipIf(ON_NODE)("under bun test, a test can define a suite and run it, but not forget to", async () => {
   const file = (body) => `import { expect, test } from "bun:test"; ${PRELUDE} test("t", async () => { ${body} });`;
   const runs = file('expect((await runEval(suiteWith({ cases: [{ input: "bad" }] }))).verdict).toBe("fail");');
-  const files = { "a.test.ts": runs, "b.eval.ts": runs, "c.test.ts": file("suiteWith({});"), "d.eval.ts": file("suiteWith({});") };
+  const files = {
+    "a.test.ts": runs,
+    "b.eval.ts": runs,
+    "c.test.ts": file("suiteWith({});"),
+    "d.eval.ts": file("suiteWith({});"),
+  };
   using dir = project(files);
   const results = await Promise.all(Object.keys(files).map((name) => dir.bun(["test", `./${name}`])));
   expect(results.map(({ exitCode }) => exitCode)).toEqual([0, 0, 1, 1]);

@@ -55,7 +55,7 @@ export function testsIn({ stdout, stderr }) {
   const names = (pattern) => [...(stdout + stderr).matchAll(pattern)].map(([, name]) => name);
   return {
     passed: names(/^(?:\(pass\)| ✓ \S+ >) (.+?)(?: \[?[\d.]+m?s\]?)?$/gm),
-    failed: [...new Set(names(/^(?:\(fail\)| × \S+ >) (.+?)(?: \[?[\d.]+m?s\]?)?$/gm))],
+    failed: [...new Set(names(/^(?:\(fail\)| × \S+ >) (.+?)(?: \[?[\d.]+m?s\]?)?(?: \(retry x\d\))?$/gm))],
   };
 }
 

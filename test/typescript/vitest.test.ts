@@ -6,7 +6,7 @@ import { evalFile, forVitest, testsIn, vitestProject } from "./support.ts";
 const file = (fields, before, after) => forVitest(evalFile(fields, before, after));
 const ONE_FAILS = 'cases: [{ id: "a", input: "good" }, { id: "b", input: "bad" }]';
 /** Each case passes, and the gate does not. */
-const MISSED_GATE = 'agent: (input) => pause(20).then(() => input), runEvaluators: [pm.latencyPercentile(50, 1)]';
+const MISSED_GATE = "agent: (input) => pause(20).then(() => input), runEvaluators: [pm.latencyPercentile(50, 1)]";
 
 describe.skipIf(noNode)("under Vitest", () => {
   test.each(["forks", "threads", "vmForks", "vmThreads"])("in the pool %s, each case has its test", async (pool) => {
@@ -14,7 +14,9 @@ describe.skipIf(noNode)("under Vitest", () => {
       "a.eval.ts": file(ONE_FAILS),
       "b.eval.ts": file(`name: "gate", ${MISSED_GATE}`),
       "c.eval.ts": file('name: "exit", agent: () => process.exit(0)'),
-      "d.eval.ts": file('name: "own", evaluators: [async ({ vars }) => vars.n === 1], cases: [{ id: "a", input: { q: 1 }, vars: { n: 1 } }]').replace("pm.inProcess((input) => input)", "({ q }) => ({ output: { q } })"),
+      "d.eval.ts": file(
+        'name: "own", evaluators: [async ({ vars }) => vars.n === 1], cases: [{ id: "a", input: { q: 1 }, vars: { n: 1 } }]',
+      ).replace("pm.inProcess((input) => input)", "({ q }) => ({ output: { q } })"),
     });
     const result = await dir.vitest(`--pool=${pool}`);
     const { passed, failed } = testsIn(result);
@@ -40,7 +42,12 @@ describe.skipIf(noNode)("under Vitest", () => {
     using dir = vitestProject({ "a.eval.ts": file('name: "a"'), "b.eval.ts": file(`name: "b", ${MISSED_GATE}`) });
     const result = await dir.vitest("--no-isolate", "--no-file-parallelism");
     expect(testsIn(result).failed).toEqual(["b > verdict"]);
-    expect(dir.runIds().map((id) => JSON.parse(dir.read(`runs/${id}/run.json`)).file).sort()).toEqual(["a.eval.ts", "b.eval.ts"]);
+    expect(
+      dir
+        .runIds()
+        .map((id) => JSON.parse(dir.read(`runs/${id}/run.json`)).file)
+        .sort(),
+    ).toEqual(["a.eval.ts", "b.eval.ts"]);
   });
 
   test('a suite from "proofmark" fails its file, unless the file calls runEval', async () => {
@@ -62,7 +69,9 @@ describe.skipIf(noNode)("under Vitest", () => {
 
   test("an error that no case caused is still Vitest's to report", async () => {
     const stray = 'const { promise, resolve } = Promise.withResolvers(); promise.then(() => JSON.parse("{"));';
-    using dir = vitestProject({ "x.eval.ts": file("agent: (input) => (resolve(), pause(200).then(() => input))", stray) });
+    using dir = vitestProject({
+      "x.eval.ts": file("agent: (input) => (resolve(), pause(200).then(() => input))", stray),
+    });
     const { exitCode, stderr } = await dir.vitest();
     expect([exitCode, stderr]).toEqual([1, expect.stringContaining("Unhandled Rejection")]);
   });
@@ -106,7 +115,8 @@ describe.skipIf(noNode)("proofmark run on a file for Vitest", () => {
     const agent = 'agent: (input) => input === "good" ? input : (console.log("waiting"), new Promise(() => {}))';
     using dir = vitestProject({ "x.eval.ts": file(`${agent}, concurrency: 1, ${ONE_FAILS}`) });
     await using child = dir.spawn([CLI, "run", "--json", "x.eval.ts"]);
-    for await (const chunk of child.stderr.values({ preventCancel: true })) if (Buffer.from(chunk).includes("waiting")) break;
+    for await (const chunk of child.stderr.values({ preventCancel: true }))
+      if (Buffer.from(chunk).includes("waiting")) break;
     child.kill("SIGTERM");
     const run = JSON.parse(await child.stdout.text());
     expect([await child.exited, run.reasons[0].code]).toEqual([3, "interrupted"]);
