@@ -26,10 +26,6 @@ export function createTimeLimit(timeoutMs: number, tooSlow: () => Error): Limite
   };
 }
 
-export async function watchdog(timeoutMs: number, tooSlow: () => Error): Promise<Limited> {
-  return createTimeLimit(timeoutMs, tooSlow);
-}
-
 /** Limits work that an untrusted author could make endless, such as a schema whose references multiply. */
 export async function limitUntrusted(what: string, trusted: boolean): Promise<Limited> {
   if (trusted) return (work) => work();
