@@ -13,8 +13,6 @@ else import("./on-bun.js");
 /** @param {Error} error */
 function reportMissingBuild(error) {
   console.error(`Proofmark could not be loaded: ${error.message}`);
-  console.error(
-    "If it was installed from git, allow its build script: `bun pm trust proofmark` or `pnpm approve-builds`.",
-  );
+  console.error("If it was installed from git, allow its build script to run. With Bun: bun pm trust proofmark");
   process.exit(3);
 }

@@ -76,12 +76,14 @@ const separatePublicZod = {
 /** What every run loads goes into one file, together with all that it imports. */
 const RUN_PATH = /src\/(authoring\/(definition|run-with-failures)|suites\/run-suite)\.ts$/;
 
-rmSync(dist, { recursive: true, force: true });
+rmSync(join(dist, "chunks"), { recursive: true, force: true });
 const { output } = await build({
   cwd: root,
   input: entryPoints(),
   platform: "node",
   external: isExternal,
+  // It is not found by itself when the checkout is inside node_modules.
+  tsconfig: join(root, "tsconfig.json"),
   transform: { target: "node22.15" },
   plugins: [assetsAsText, separatePublicZod],
   output: {

@@ -1,7 +1,7 @@
 // Builds the package: its JavaScript and its declarations. Package managers run this after installing in a checkout,
 // before packing, and when they install from a git URL.
 import { execFileSync } from "node:child_process";
-import { existsSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 
 const root = join(import.meta.dirname, "..");
@@ -13,5 +13,6 @@ const options = { cwd: root, stdio: ["ignore", process.stderr, process.stderr] }
 if (!existsSync(compiler) && process.env.npm_config_user_agent?.startsWith("bun/")) {
   execFileSync("bun", ["install", "--frozen-lockfile", "--ignore-scripts"], options);
 }
+rmSync(join(root, "dist"), { recursive: true, force: true });
 execFileSync(process.execPath, ["scripts/bundle.js"], options);
 execFileSync(process.execPath, [compiler, "--project", "tsconfig.build.json"], options);

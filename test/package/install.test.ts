@@ -46,11 +46,14 @@ function emptyProject(files) {
 const store = project();
 const SOURCES = { "a tarball": join(store.path, "proofmark.tgz"), "a git URL": `git+file://${store.path}/repo.git` };
 
+let commit;
+
 beforeAll(async () => {
   const git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.com", `--git-dir=${store.path}/repo.git`];
   await succeed(store.path, BUN_FIRST, "git", "init", "--quiet", "--bare", "repo.git");
   await succeed(ROOT, BUN_FIRST, ...git, `--work-tree=${ROOT}`, "add", ".");
   await succeed(ROOT, BUN_FIRST, ...git, `--work-tree=${ROOT}`, "commit", "--quiet", "--message", "snapshot");
+  commit = (await succeed(ROOT, BUN_FIRST, ...git, "rev-parse", "HEAD")).trim();
   await succeed(ROOT, BUN_FIRST, "bun", "pm", "pack", "--ignore-scripts", "--filename", SOURCES["a tarball"]);
 });
 afterAll(() => store[Symbol.dispose]());
@@ -61,7 +64,7 @@ const MANAGERS = {
   pnpm: {
     path: NODE_ONLY,
     add: ["npx", "--yes", PNPM, "add", "--save-dev"],
-    allowBuild: ["--allow-build=proofmark"],
+    allowBuild: [],
     run: ["npx", "--yes", PNPM, "exec", "proofmark"],
   },
   bun: { path: BUN_FIRST, add: ["bun", "add", "--dev"], allowBuild: ["--trust"], run: ["bun", "run", "proofmark"] },
@@ -74,6 +77,10 @@ describe.each(Object.keys(MANAGERS))("installed with %s", (name) => {
     "from %s, it runs an eval file and a Definition",
     async (source) => {
       using dir = emptyProject({ "echo.eval.ts": evalFile("proofmark") });
+      if (name === "pnpm" && source === "a git URL") {
+        const key = `proofmark@${SOURCES[source]}#${commit}`;
+        dir.write("pnpm-workspace.yaml", JSON.stringify({ allowBuilds: { [key]: true } }));
+      }
       await succeed(dir.path, path, ...add, ...(source === "a git URL" ? allowBuild : []), SOURCES[source]);
       await succeed(dir.path, path, ...run, "init");
       expect(dir.read("evals/github-actions.yml")).toContain(`run: ${name} `);
