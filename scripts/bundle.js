@@ -84,7 +84,11 @@ const { output } = await build({
   external: isExternal,
   // It is not found by itself when the checkout is inside node_modules.
   tsconfig: join(root, "tsconfig.json"),
-  transform: { target: "node22.15" },
+  transform: {
+    target: "node22.15",
+    // Node.js 22 has no Symbol.dispose in a vm context, where Vitest's vm pools run us. `using` has the same fallback.
+    define: { "Symbol.dispose": '(Symbol["dispose"] ?? Symbol.for("Symbol.dispose"))' },
+  },
   plugins: [assetsAsText, separatePublicZod],
   output: {
     dir: dist,

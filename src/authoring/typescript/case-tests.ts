@@ -34,16 +34,20 @@ export function registerCaseTests(source: SuiteSource, runner: TestRunner): void
   const name = plainLine(source.name);
   const shared = runner.shareRun(source.name, (signal) => runWholeSuite(source, signal));
   let hasFailedTest = false;
+  const addTest = (title: string, findFailure: (finished: FinishedRun) => string | undefined): void =>
+    runner.test(plainLine(title), async () => {
+      const failure = findFailure(await shared.fromTest());
+      hasFailedTest ||= failure !== undefined;
+      if (failure !== undefined) throw errorWithoutStack(failure);
+    });
   runner.describe(name, async () => {
     // The cases may not be known yet, for example because a hook writes the dataset. One test then stands for them all.
     const tests = await listTests(source).catch(() => []);
-    if (tests.length === 0) runner.test("runs", async () => void (await shared.fromTest()));
+    if (tests.length === 0)
+      addTest("runs", ({ run: { record } }) => (record.verdict === "fail" ? reasonsOf(record) : undefined));
     for (const test of tests) {
-      runner.test(plainLine(test.candidate === undefined ? test.id : `${test.candidate} > ${test.id}`), async () => {
-        const failure = failureOf(test, await shared.fromTest());
-        hasFailedTest ||= failure !== undefined;
-        if (failure !== undefined) throw errorWithoutStack(failure);
-      });
+      const title = test.candidate === undefined ? test.id : `${test.candidate} > ${test.id}`;
+      addTest(title, (finished) => failureOf(test, finished));
     }
   });
   let isPrinted = false;

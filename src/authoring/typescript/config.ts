@@ -196,7 +196,10 @@ export interface Suite {
   readonly file: string;
 }
 
-/** The type of `defineEval`. The second form takes cases whose `expected` or `vars` have no type in common. */
+/**
+ * The type of `defineEval`. The second form takes cases whose `expected` or `vars` have no type in common. The third
+ * repeats the first, because TypeScript explains a mistake by the last form that it tried.
+ */
 export interface DefineEval {
   <
     Input = string,
@@ -209,5 +212,14 @@ export interface DefineEval {
   ): Suite;
   <Input = string, Reply = string, const Candidate extends EvalCandidate = never>(
     config: EvalConfig<Input, unknown, AnyVars, Reply, Candidate>,
+  ): Suite;
+  <
+    Input = string,
+    Expected = unknown,
+    Vars extends object = AnyVars,
+    Reply = string,
+    const Candidate extends EvalCandidate = never,
+  >(
+    config: EvalConfig<Input, Expected, Vars, Reply, Candidate>,
   ): Suite;
 }

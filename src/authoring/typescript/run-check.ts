@@ -22,8 +22,8 @@ export interface RunCheckOptions extends Pick<EvalCase<unknown>, "input" | "expe
  * const score = await runCheck(contains(), "It is in Paris.", { expected: "Paris" });
  * expect(score.passed).toBe(true);
  */
-export async function runCheck(
-  check: EvalCheck<never, never, never, never>,
+export async function runCheck<Output = string, Expected = unknown, Input = string, Vars = Record<string, unknown>>(
+  check: EvalCheck<Output, Expected, Input, Vars>,
   reply: AgentReply,
   options: RunCheckOptions = {},
 ): Promise<Score> {

@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { types } from "node:util";
 import { readText } from "../../core/config/files.ts";
 import type { Scope } from "../../core/config/scope.ts";
 import { validateInPlace } from "../../core/config/validate.ts";
@@ -73,7 +74,8 @@ export function functionGrader(run: UntypedFunction, options: Options, hasTarget
   return {
     grade(sample) {
       const reply = run(functionSample(sample, options, hasTarget));
-      return reply instanceof Promise ? reply.then((settled) => readReply(settled)) : readReply(reply);
+      // In a vm context, as in some test runners, the promise of `fetch` is not an instance of our Promise.
+      return types.isPromise(reply) ? Promise.resolve(reply).then((settled) => readReply(settled)) : readReply(reply);
     },
   };
 }

@@ -1,0 +1,165 @@
+import { beforeAll, expect, test } from "bun:test";
+import { cpSync, readFileSync, rmSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { EVALUATORS } from "../../src/evaluators/registry.ts";
+import { METRICS } from "../../src/metrics/registry.ts";
+import { project, ROOT } from "../support/project.ts";
+
+const TSC = join(ROOT, "node_modules/.bin/tsc");
+
+const IMPORTS = `import * as pm from "proofmark";
+import { scriptedGateway } from "proofmark/testing";
+import { defineEval } from "proofmark/vitest";`;
+
+/** `is<T>()(value)` compiles only if the value has exactly the type T. */
+const RIGHT = `type Same<A, B> = (<T>() => T extends A ? 1 : 2) extends <T>() => T extends B ? 1 : 2 ? true : false;
+const is = <Want>() => <Got>(_: Got, ..._r: Same<Want, Got> extends true ? [] : [never]) => true;
+const name = "x";
+defineEval({ name,
+  cases: [{ input: { city: "Bonn" }, expected: { temp: 12 }, vars: { unit: "C" } }],
+  agent: async ({ city }, { vars }) => ({ output: { temp: city.length, unit: vars.unit } }),
+  evaluators: [pm.contains("a"), ({ output, expected, input, vars }) => is<number>()(output.temp) && is<number>()(expected.temp) && is<string>()(input.city) && is<string>()(vars.unit)],
+});
+defineEval({ name,
+  agent: { run: async ({ city }, { vars }) => ({ output: { temp: city.length, unit: vars.unit } }), timeout: 5 },
+  evaluators: [({ output }) => is<number>()(output.temp), pm.custom(({ output, expected }) => is<number>()(output.temp) && is<number>()(expected.temp), { weight: 2 })],
+  cases: [{ input: { city: "Bonn" }, expected: { temp: 12 }, vars: { unit: "C" }, assert: (run, {output}) => run.expect(is<number>()(output.temp), "a"), evaluators: [({output}) => is<number>()(output.temp)] }],
+});
+defineEval({ name,
+  cases: [{ input: { city: "Bonn" }, expected: { temp: 12 }, assert: (run) => run.toComplete() }],
+  agent: async ({ city }) => ({ output: { temp: city.length } }),
+  evaluators: [{ run: ({ output, expected }) => is<number>()(output.temp) && is<number>()(expected.temp), weight: 2 }, pm.custom(({output}) => is<string>()(output), {target: "$.a"})],
+});
+defineEval({ name, agent: pm.inProcess(({city}, {vars}) => city + vars.n.toFixed()), cases: [{input: {city: "a"}, vars: {n: 1}, expected: 3}], evaluators: [pm.custom(({output, expected}) => is<string>()(output) && is<number>()(expected))] });
+defineEval({ name, agent: (input) => input, cases: [{ input: "a", expected: "a" }, { input: "b", expected: { a: 1 } }], evaluators: [({ output, expected }) => is<string>()(output) && is<unknown>()(expected)] });
+defineEval({ name, agent: (input) => input ? { finalText: input, toolCalls: [] } : "no", dataset: "a.csv", evaluators: [{ kind: "token_f1" }, ({output}) => is<string>()(output)], runEvaluators: [{ kind: "pass_hat_k" }, pm.passRate(1)], candidates: ["a", { name: "b" }, { model: "c" }], baseline: "c" });
+defineEval({ name, agent: (i) => JSON.parse(i), cases: [{ input: "a" }] });
+defineEval({ name, agent: (): Record<string, unknown> => ({}), cases: [{ input: "a" }] });
+defineEval({ name, agent: (): object => ({}), cases: [{ input: "a" }] });
+defineEval({ name, agent: (): pm.AgentReply => "", cases: [{ input: "a" }], evaluators: [({output}) => is<string>()(output)] });
+defineEval({ name, agent: pm.subprocess({cmd: []}), cases: [{ turns: ["a", {input: "b", evaluators: [({output}) => is<string>()(output)]}] }] });
+defineEval({ name, agent: () => { throw new Error("x"); }, cases: [] });
+declare const fn: pm.AgentFunction; declare const cases: pm.EvalCase[]; declare const config: pm.EvalConfig; declare const check: pm.CustomFunction;
+const agent = pm.inProcess((input, { model }) => input + model);
+defineEval({ name, agent: pm.inProcess(fn), cases, evaluators: [check, pm.custom(check), pm.custom({cmd: ["a"]})] });
+defineEval({ name, agent, cases: [{input: "a", vars: {a: 1}, expected: "b"}], evaluators: [check, pm.custom(check)] });
+defineEval(config);
+export const c2: pm.EvalConfig = { name, agent, cases, candidates: ["a"], baseline: "a" };
+defineEval({ name, evaluators: [({output}) => output === ""], agent: (i) => ({ finalText: i, toolCalls: [] }), cases });
+defineEval({ name, agent, authoredBy: undefined,
+  runEvaluators: [pm.passRate(), pm.passRate(0.9), pm.avgJudge(7), pm.latencyPercentile(95), pm.latencyPercentile(95, 20_000), pm.eurPerCase(0.01), pm.neverCallsTool("x"), pm.noRegression()],
+  evaluators: [pm.contains(), pm.notContains(["a"]), pm.exactMatch(), pm.matchesRegex(/a/), pm.matchesSchema({ type: "object" }), pm.answerLength({ max: 9 }), pm.pii({ failHard: true }), pm.contains({ column: "c" })],
+  cases: [{ input: "a", expectedOutput: "a", assert: (run) => run.tool("x").toBeCalledWith((args) => args.amount <= 100, "small") }] });
+const gateway = await scriptedGateway(({ model }) => (model === "j" ? { score: 9 } : "An answer."));
+const run: pm.RunRecord = await pm.runEval(defineEval({ name, agent, cases, gateway }), { gateway, signal: new AbortController().signal });
+is<"pass" | "fail">()(run.verdict);
+is<pm.CaseResult[]>()(await pm.readCaseResults(run));
+is<pm.Score>()(await pm.runCheck(pm.contains(), "a", { expected: "a" }));
+await pm.runCheck(({ output }) => output.length > 0, "a");
+await pm.runCheck((sample: pm.CustomSample<{ n: number }>) => sample.output.n > 0, { output: { n: 1 } });
+export type Exported = [pm.Gateway, pm.ProofmarkError, pm.EvaluatorEntry, pm.MetricEntry, pm.AgentEntry, pm.Suite];
+`;
+
+const WRONG = [
+  "defineEval({ name, agent: (i) => ({ finalText: i, toolCals: [] }), cases });",
+  'defineEval({ name, agent: async () => ({ finalText: "", toolCals: [] }), cases });',
+  'defineEval({ name, agent: (i) => i ? "a" : ({ finalText: i, toolCals: [] }), cases });',
+  "defineEval({ name, agent: pm.inProcess((i) => ({ finalText: i, toolCals: [] })), cases });",
+  'defineEval({ name, evaluators: [({output}) => output === ""], agent: (i) => ({ finalText: i, toolCals: [] }), cases });',
+  'defineEval({ name, evaluators: [({output}) => output === ""], agent: (i) => ({ output: {i} }), cases });',
+  "pm.inProcess(() => new Date());",
+  'pm.inProcess(() => ({ finalTxet: "" }));',
+  "pm.inProcess(() => ({ finalText: 3 }));",
+  "pm.inProcess(() => {});",
+  'defineEval({ name, agent, cases, baseline: "zzz" });',
+  'defineEval({ name, agent, cases, candidates: ["a"], baseline: "zzz" });',
+  'defineEval({ name, agent, cases, evaluators: [{ kind: "contians" }] });',
+  'defineEval({ name, agent, cases, runEvaluators: [pm.contains("a")] });',
+  "defineEval({ name, agent, cases, evaluators: [pm.passRate(1)] });",
+  "defineEval({ name, agent, cases: [{ input: { a: 1 } }] });",
+  "defineEval({ name, agent: () => ({ output: { a: 1 } }), cases, evaluators: [pm.custom(check)] });",
+  'defineEval({ name, agent: (i: { a: 1 }) => "", dataset: "a.csv" });',
+  'defineEval({ name, agent, cases, evaluators: [() => "yes"] });',
+  "defineEval({ name, agent, cases, trails: 2 });",
+  'pm.contains("a", { caseSensitiv: true });',
+  'pm.passRate("high");',
+  "pm.tokenCountUnder();",
+  'defineEval({ name, agent, cases: [{ input: "a", judge: { criteria: "b", minscore: 1 } }] });',
+  "defineEval({ name, cases: [] });",
+  'pm.runEval({ name, file: "x" }, { trails: 2 });',
+  "scriptedGateway([{ scor: 9 }]);",
+  'defineEval({ name, agent, cases: [{ input: "a", expected: { temp: 1 } }], evaluators: [({ expected }) => expected.tmep] });',
+];
+
+const SDK_REPLIES = `import { generateText } from "ai";
+import OpenAI from "openai";
+defineEval({ name, agent: (prompt) => generateText({ model: "m", prompt }), cases: [{ input: "a" }], evaluators: [({output}) => is<string>()(output)] });
+defineEval({ name, agent: (input) => new OpenAI().responses.create({ model: "m", input }), cases: [{ input: "a" }], evaluators: [({output}) => is<string>()(output)] });
+defineEval({ name, agent: (content) => new OpenAI().chat.completions.create({ model: "m", messages: [{role: "user", content}] }), cases: [{ input: "a" }] });`;
+
+const kindsOf = (catalogue) => JSON.stringify([...catalogue.keys()]);
+const KINDS = `export const kinds: [pm.EvaluatorKind[], pm.MetricKind[]] = [${kindsOf(EVALUATORS)}, ${kindsOf(METRICS)}];`;
+
+const declarations = project();
+
+beforeAll(async () => {
+  const built = await declarations.bun([TSC, "-p", join(ROOT, "tsconfig.build.json"), "--outDir", "types"]);
+  expect(built).toMatchObject({ stdout: "", exitCode: 0 });
+  return () => declarations[Symbol.dispose]();
+});
+
+/** Checks a file in an ordinary Node.js project, which has the package's declarations and no global types. */
+async function compile(source, { libraries = [], skipLibCheck = false, files = {} } = {}) {
+  const compilerOptions = {
+    module: "nodenext",
+    target: "es2023",
+    strict: true,
+    noEmit: true,
+    allowImportingTsExtensions: true,
+    types: [],
+    skipLibCheck,
+  };
+  using dir = project({
+    ...files,
+    "package.json": '{ "type": "module" }',
+    "x.mts": source,
+    "tsconfig.json": JSON.stringify({ compilerOptions, files: ["x.mts"] }),
+  });
+  const installed = join(dir.path, "node_modules/proofmark");
+  rmSync(installed);
+  cpSync(join(declarations.path, "types"), join(installed, "dist/types"), { recursive: true });
+  cpSync(join(ROOT, "package.json"), join(installed, "package.json"));
+  for (const name of ["zod", ...libraries])
+    symlinkSync(join(ROOT, "node_modules", name), join(dir.path, "node_modules", name));
+  return (await dir.bun([TSC])).stdout;
+}
+
+test("types flow from the cases and the agent to the checks, and each mistake is a compile error", async () => {
+  const mistakes = WRONG.map((line) => `// @ts-expect-error\n${line}`);
+  expect(await compile([IMPORTS, RIGHT, KINDS, ...mistakes].join("\n"))).toBe("");
+});
+
+test("the replies of the AI SDK and of OpenAI's client compile", async () => {
+  const source = [IMPORTS, RIGHT, SDK_REPLIES].join("\n");
+  expect(await compile(source, { libraries: ["ai", "openai"], skipLibCheck: true })).toBe("");
+});
+
+test("the error for a misspelt key names that key", async () => {
+  const typed = 'cases: [{ input: "a", vars: { n: 1 }, expected: 2 }], evaluators: [({ expected }) => expected > 1]';
+  const errors = await compile(`${IMPORTS}
+    defineEval({ name: "x", agent: (input, { vars }) => ({ finalText: input + vars.n, toolCals: [] }), ${typed} });
+    defineEval({ name: "x", agent: (input, { vars }) => input + vars.n, ${typed}, trails: 2 });`);
+  expect(errors).toContain('"the reply has an unknown key": "toolCals"');
+  expect(errors).toContain("'trails' does not exist");
+});
+
+test("the snippets of the manual compile", async () => {
+  const page = readFileSync(join(ROOT, "docs/typescript.md"), "utf8");
+  const files = Object.fromEntries(
+    [...page.matchAll(/^```ts\n\/\/ (\S+)\n(.*?)^```/gms)].map(([, name, code]) => [name, code]),
+  );
+  const imports = Object.keys(files)
+    .map((name) => `import "./${name}";`)
+    .join("\n");
+  expect(await compile(imports, { libraries: ["vitest"], skipLibCheck: true, files })).toBe("");
+});
