@@ -1,7 +1,11 @@
 import { hash as cryptoHash } from "node:crypto";
+import * as fastHash from "#fast-hash";
 
 // Fast hashes of a text's UTF-8 bytes. Baselines and case ids hold their values, so those must never change.
-export { wyhash, xxHash32, xxHash64 } from "#fast-hash";
+// Their types are written out, so that the package's declarations need none from a file that differs by runtime.
+export const wyhash: (text: string) => bigint = fastHash.wyhash;
+export const xxHash32: (text: string) => number = fastHash.xxHash32;
+export const xxHash64: (text: string, seed?: bigint) => bigint = fastHash.xxHash64;
 
 /** A file of the user's code, as a part of what is hashed. */
 export class CodeFile {
