@@ -4,14 +4,14 @@ import { FailurePicker, pickFailures } from "../reports/failures.ts";
 import { MARKDOWN_FAILURES } from "../reports/markdown.ts";
 import { CLI_WORDING } from "../reports/remedies.ts";
 import { readResults, type StoredRun } from "../storage/folder/folder.ts";
-import { type RunContext, runSuite, type SuiteSource } from "../suites/run-suite.ts";
+import { runSuite, type SuiteContext, type SuiteSource } from "../suites/run-suite.ts";
 import type { SuiteOptions } from "../suites/suite-options.ts";
 
 /** Runs a suite, and picks the failed cases that its printed report shows. */
 export async function runWithFailures(
   source: SuiteSource,
   options: SuiteOptions,
-  context: RunContext = {},
+  context: SuiteContext = {},
 ): Promise<{ run: StoredRun; failures: CaseResult[] }> {
   const picker = new FailurePicker(MARKDOWN_FAILURES);
   const run = await runSuite(source, options, {

@@ -39,7 +39,7 @@ export interface SuiteSource extends SuiteName {
 }
 
 /** What a run takes from its caller besides `SuiteOptions`. None of this can be sent to another process. */
-export interface RunContext {
+export interface SuiteContext {
   signal?: AbortSignal;
   /** Takes every model call, in place of the gateways in the configuration. */
   gateway?: Gateway;
@@ -55,7 +55,7 @@ export interface RunContext {
 export async function runSuite(
   source: SuiteSource,
   options: SuiteOptions,
-  context: RunContext = {},
+  context: SuiteContext = {},
 ): Promise<StoredRun> {
   // An agent may change the working folder while it runs.
   const out = resolve(options.out ?? DEFAULT_OUT);

@@ -8,7 +8,7 @@ import { printRun, resultsLine } from "../../reports/print.ts";
 import { reasonSentence, resultLine } from "../../reports/sentences.ts";
 import type { StoredRun } from "../../storage/folder/folder.ts";
 import { isRecorded } from "../../subjects/index.ts";
-import type { RunContext, SuiteSource } from "../../suites/run-suite.ts";
+import type { SuiteContext, SuiteSource } from "../../suites/run-suite.ts";
 import { runWithFailures } from "../run-with-failures.ts";
 import type { TestRunner } from "./test-runner.ts";
 
@@ -78,7 +78,7 @@ async function runWholeSuite(source: SuiteSource, signal: AbortSignal): Promise<
   using _guard = guardThread(resultLine({ suite: source.name, classification: "harness_error" }));
   const notPassed: FinishedRun["notPassed"] = new Map();
   let plan: Plan | undefined;
-  const context: RunContext = {
+  const context: SuiteContext = {
     signal,
     onPlan(made) {
       plan = made;

@@ -85,6 +85,7 @@ const load: LoadHookSync = (url, context, nextLoad) => {
   return { format, source, shortCircuit: true };
 };
 
+/** For a module that needs no transpiling. */
 const loadAsUsual: LoadHookSync = (url, context, nextLoad) => {
   const loaded = nextLoad(url, context);
   if (!HOOKS_BREAK_REQUIRE || loaded.format !== "commonjs" || !loaded.source || isRequire(context)) return loaded;
@@ -92,6 +93,7 @@ const loadAsUsual: LoadHookSync = (url, context, nextLoad) => {
   return { ...loaded, source: withOrdinaryRequire(source) };
 };
 
+/** `fixedIn` lists, in ascending order, the first good version of each major release that got the fix. */
 function isNodeBefore(...fixedIn: string[]): boolean {
   const running = process.versions.node;
   const rank = (version: string): number =>
