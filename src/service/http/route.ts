@@ -1,7 +1,7 @@
 import { OpenAPIHono, type RouteConfig } from "@hono/zod-openapi";
 import type { MiddlewareHandler } from "hono";
 import { z } from "zod";
-import { validate } from "../../core/config/validate.ts";
+import { validate, validateAsWritten } from "../../core/config/validate.ts";
 import { ProofmarkError } from "../../core/errors.ts";
 import { PROBLEM_TYPE } from "../../core/model/api.ts";
 import type { Role } from "../../storage/sql/tables/tokens.ts";
@@ -65,8 +65,8 @@ function checkInput({ query, body }: RouteConfig["request"] = {}): MiddlewareHan
   return async (c, next) => {
     if (query) validate(query, { ...c.req.query() }, { label: "the query" });
     if (bodySchema instanceof z.ZodType) {
-      const parsed = parseJsonBody(await readBytes(c.req.raw, LIMITS.bodyBytes));
-      validate(bodySchema, parsed, { label: "the body" });
+      const sent = parseJsonBody(await readBytes(c.req.raw, LIMITS.bodyBytes));
+      const parsed = validateAsWritten(bodySchema, sent, { label: "the body" });
       // Without this header, Hono's validator would refuse the body or take it for an empty one.
       c.req.raw.headers.set("content-type", "application/json");
       c.req.json = async <Body>() => parsed as Body;
