@@ -125,7 +125,7 @@ class CaseCalls {
 
 /** The transcript that is `stored` from before, or else the subject's answer, or else the row's recorded output. */
 function getTranscript(
-  { gateway }: Plan,
+  { gateway, recorded }: Plan,
   { testCase, entrant: { subject, model }, trial }: CaseRun,
   calls: CaseCalls,
   stored: Transcript | null,
@@ -135,6 +135,7 @@ function getTranscript(
     const attempt = { trial, call: calls.as("subject"), simulator: calls.as("simulator") };
     return callSubject(subject, testCase, attempt, gateway);
   }
+  if (!recorded) throw new ProofmarkError("internal_error", "This plan has no subject, and cannot be executed");
   if (!testCase.output) throw new ProofmarkError("dataset_changed", `Case ${testCase.id} has lost its output`);
   return withCost(testCase.output, model, gateway);
 }

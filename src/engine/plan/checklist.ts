@@ -97,10 +97,11 @@ export class Checklist {
 
   private prepareWithRow(name: string, spec: CheckSpec, fromRow: object, { at }: Case): Promise<Check> {
     const prepare = (): Promise<Check> => prepareCheck({ ...spec, at: at ?? spec.at }, this.setup, fromRow);
-    return this.cached(`${name}\0${toJson(fromRow)}`, prepare);
+    return this.cached(`${name}\0${toJson(fromRow)}${Object.values(fromRow).map(spellingsIn)}`, prepare);
   }
 
   private async prepareRowCheck(entry: unknown, at: Case["at"], testCase: Case): Promise<Check | undefined> {
+    // `1.10` and `1.1` are the same JSON, but not the same text to look for.
     const key = holdsCode(entry) ? entry : toJson(entry) + spellingsIn(entry);
     const known = this.prepared.get(key);
     if (known) return known;
