@@ -1,6 +1,9 @@
 import { expect, test } from "bun:test";
 import { join } from "node:path";
+import { z } from "zod";
 import { bundle } from "../../src/cli/bundle.ts";
+import { validate, validateAsWritten } from "../../src/core/config/validate.ts";
+import { locate, parseYaml } from "../../src/core/config/yaml.ts";
 import { definition, jsonl, project } from "../support/project.ts";
 
 async function filesOf(spec, files) {
@@ -47,6 +50,21 @@ test("each version of a skill comes with its files and rivals, but not its hidde
   const files = { "other/SKILL.md": skill("other"), "v1/SKILL.md": skill("refunds"), "v1/notes.md": "Notes" };
   const subject = { kind: "skill", ref: "{version}", model: "m", rivals: ["other"] };
   expect(await filesOf({ subject, ...oneRow }, { ...files, "v1/.env": "KEY=1" })).toEqual(Object.keys(files));
+});
+
+test("validation takes numbers as they were typed, and leaves its input as it was", () => {
+  const schema = z.object({
+    codes: z.array(z.string()),
+    more: z.object({ version: z.string() }),
+    n: z.int().default(1),
+  });
+  const document = parseYaml("codes: [007, true]\nmore:\n  version: 1.10\n", "a.yaml");
+  const typed = { codes: ["007", "true"], more: { version: "1.10" } };
+  expect(validate(schema, document, { label: "it" })).toEqual({ ...typed, n: 1 });
+  const written = validateAsWritten(schema, document, { label: "it" });
+  expect(written).toEqual(typed);
+  expect(locate(written.more, "version")).toEqual({ file: "a.yaml", line: 3 });
+  expect(document).toEqual({ codes: [7, true], more: { version: 1.1 } });
 });
 
 test("two rows' checks that differ only in how a number is typed stay apart", async () => {

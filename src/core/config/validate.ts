@@ -31,7 +31,7 @@ export function validate<Schema extends z.ZodType>(
   value: unknown,
   where: ValueContext,
 ): z.output<Schema> {
-  return validateInPlace(schema, value, where); // Until the callers have moved.
+  return parse(schema, value, where, copyOnWrite()).data;
 }
 
 /** Like `validate`, but gives the value as it was written: with no defaults filled in, and with its lines for `locate`. */
