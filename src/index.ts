@@ -30,8 +30,8 @@ export {
 } from "./evaluators/define.ts";
 export * from "./evaluators/index.ts";
 export { RUBRIC_VERSION } from "./evaluators/judges/version.ts";
-export type { CustomFunction, CustomSample } from "./evaluators/structure/custom-code.ts";
 export type { CustomReply } from "./evaluators/structure/custom-reply.ts";
+export type { CustomFunction, CustomSample } from "./evaluators/structure/custom-sample.ts";
 export type { Gateway } from "./gateway/gateway.ts";
 export { defineMetric, type MetricEntry } from "./metrics/define.ts";
 export * from "./metrics/index.ts";

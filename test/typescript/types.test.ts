@@ -122,8 +122,8 @@ async function compile(source, { libraries = [], skipLibCheck = false, files = {
   using dir = project({
     ...files,
     "package.json": '{ "type": "module" }',
-    "x.mts": source,
-    "tsconfig.json": JSON.stringify({ compilerOptions, files: ["x.mts"] }),
+    "x.ts": source,
+    "tsconfig.json": JSON.stringify({ compilerOptions, files: ["x.ts"] }),
   });
   const installed = join(dir.path, "node_modules/proofmark");
   rmSync(installed);

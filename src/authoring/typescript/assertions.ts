@@ -8,7 +8,7 @@ import { deepCopy } from "../../core/util/deep-copy.ts";
 import { plural } from "../../core/util/text.ts";
 import { uniqueName } from "../../core/util/unique-name.ts";
 import { defineEvaluator, type Outcome, type Sample } from "../../evaluators/define.ts";
-import { type CustomSample, functionSample } from "../../evaluators/structure/custom-code.ts";
+import { type CustomSample, functionSample } from "../../evaluators/structure/custom-sample.ts";
 import { listCalls } from "../../evaluators/trajectory/format.ts";
 import { guardToolCalls, visibleCalls } from "../../evaluators/trajectory/visible-calls.ts";
 

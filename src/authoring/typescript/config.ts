@@ -7,7 +7,7 @@ import type { fileSchema, userSchema } from "../../datasets/schema.ts";
 import type { CheckOptions, DeclaredEvaluator } from "../../evaluators/define.ts";
 import type * as builtInChecks from "../../evaluators/index.ts";
 import type { CustomEntry, FunctionOptions } from "../../evaluators/structure/custom.ts";
-import type { CustomFunction } from "../../evaluators/structure/custom-code.ts";
+import type { CustomFunction } from "../../evaluators/structure/custom-sample.ts";
 import type { DeclaredMetric, GateOptions } from "../../metrics/define.ts";
 import type * as builtInMetrics from "../../metrics/index.ts";
 import type { AgentEntry, AgentOptions, CheckedAgent, InProcessEntry } from "../../subjects/adapters.ts";

@@ -4,7 +4,7 @@ import { type Location, ProofmarkError } from "../../core/errors.ts";
 import { asWritten } from "../../core/model/declaration.ts";
 import { lostInJson } from "../../core/util/json-value.ts";
 import { custom, rubric } from "../../evaluators/index.ts";
-import type { CustomFunction } from "../../evaluators/structure/custom-code.ts";
+import type { CustomFunction } from "../../evaluators/structure/custom-sample.ts";
 import { assertions } from "./assertions.ts";
 import type { EvalCase, EvalConfig } from "./config.ts";
 

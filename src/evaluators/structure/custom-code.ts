@@ -4,73 +4,22 @@ import { readText } from "../../core/config/files.ts";
 import type { Scope } from "../../core/config/scope.ts";
 import { validateInPlace } from "../../core/config/validate.ts";
 import { messageOf, ProofmarkError } from "../../core/errors.ts";
-import { type Passage, repliesOf, type Transcript } from "../../core/model/transcript.ts";
 import { createTimeLimit } from "../../core/sandbox/time-limit.ts";
 import { importUserModule } from "../../core/user-code/modules.ts";
 import { watchThread } from "../../core/user-code/thread-watchdog.ts";
 import { abortAfter, abortable } from "../../core/util/abortable.ts";
-import { deepCopy } from "../../core/util/deep-copy.ts";
 import { CodeFile } from "../../core/util/hash.ts";
 import { readJson } from "../../core/util/json.ts";
 import { toJson } from "../../core/util/long-integers.ts";
 import { suggest } from "../../core/util/nearest.ts";
 import { runCommand } from "../../subjects/external/process.ts";
-import type { EvaluatorDeclaration, EvaluatorSetup, Grade, Grader, Sample } from "../define.ts";
+import type { EvaluatorDeclaration, EvaluatorSetup, Grade, Grader } from "../define.ts";
 import { guardToolCalls } from "../trajectory/visible-calls.ts";
 import { filesOfCommand } from "./custom-files.ts";
-import { type CustomReply, readReply } from "./custom-reply.ts";
+import { readReply } from "./custom-reply.ts";
+import { type CustomOptions, functionSample, textSample, type UntypedFunction } from "./custom-sample.ts";
 
-type Options = Record<string, unknown>;
-
-/** What your own check is called with. A command reads the same as JSON. */
-export interface CustomSample<Output = string, Expected = unknown, Input = string, Vars = Record<string, unknown>> {
-  /** The case's id. */
-  id: string;
-  input: Input;
-  /** The final text, or the value that the agent returned as `output`, or the text that the check's `target` selects. */
-  output: Output;
-  /** Everything that the subject said, in order, ending with the final text. */
-  replies: string[];
-  /** What the subject thought before it answered, where it shows that. */
-  reasoning?: string;
-  expected: Expected;
-  context?: Passage[];
-  vars: Vars;
-  tags: string[];
-  transcript: Transcript;
-  /** The check's `options` parameter. */
-  options: Options;
-}
-
-/** Your own check, as a function. */
-export type CustomFunction<Output = string, Expected = unknown, Input = string, Vars = Record<string, unknown>> = (
-  sample: CustomSample<Output, Expected, Input, Vars>,
-) => CustomReply | Promise<CustomReply>;
-
-/** A sample whose types only the suite's author knows. */
-export type UntypedSample = CustomSample<unknown, unknown, unknown>;
-export type UntypedFunction = CustomFunction<unknown, unknown, unknown>;
-
-function textSample({ text, transcript, testCase }: Sample, options: Options): CustomSample {
-  const { id, input, expected, context, vars, tags } = testCase;
-  const [replies, reasoning] = [repliesOf(transcript), transcript.reasoning];
-  return { id, input, output: text, replies, reasoning, expected, context, vars, tags, transcript, options };
-}
-
-/**
- * The sample for a function, with the input and the output as values where they are not text. It is a copy, so that a
- * function which sorts or edits it changes nothing for the other checks.
- */
-export function functionSample(sample: Sample, options: Options = {}, hasTarget = false): UntypedSample {
-  const { text, transcript, testCase } = sample;
-  const json = transcript.structuredOutput && !hasTarget ? readJson(text, true) : undefined;
-  const values = { input: testCase.inputValue ?? testCase.input, output: json ? json.value : text };
-  const copy = deepCopy({ ...textSample(sample, options), ...values });
-  guardToolCalls(copy.transcript, transcript);
-  return copy;
-}
-
-export function functionGrader(run: UntypedFunction, options: Options, hasTarget: boolean): Grader {
+export function functionGrader(run: UntypedFunction, options: CustomOptions, hasTarget: boolean): Grader {
   return {
     grade(sample) {
       const reply = run(functionSample(sample, options, hasTarget));
@@ -82,7 +31,7 @@ export function functionGrader(run: UntypedFunction, options: Options, hasTarget
 
 export async function commandGrader(
   cmd: string[],
-  options: Options,
+  options: CustomOptions,
   timeoutMs: number,
   { files }: Scope,
 ): Promise<Grader> {
@@ -118,7 +67,7 @@ export async function loadExport(path: string, name: string, { files }: Scope): 
 /** Runs what `defineEvaluator` declared, with `options` as its parameters. */
 export async function declaredGrader(
   declaration: EvaluatorDeclaration,
-  options: Options,
+  options: CustomOptions,
   setup: EvaluatorSetup,
 ): Promise<Grader> {
   const params = validateInPlace(declaration.params, options, { label: `${declaration.kind} options` });

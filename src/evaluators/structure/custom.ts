@@ -15,17 +15,9 @@ import {
   type Grader,
   type Outcome,
 } from "../define.ts";
-import {
-  type CustomFunction,
-  type CustomSample,
-  commandGrader,
-  declaredGrader,
-  functionGrader,
-  loadExport,
-  type UntypedFunction,
-  withTimeout,
-} from "./custom-code.ts";
+import { commandGrader, declaredGrader, functionGrader, loadExport, withTimeout } from "./custom-code.ts";
 import { withPassMark } from "./custom-reply.ts";
+import type { CustomFunction, CustomSample, UntypedFunction } from "./custom-sample.ts";
 
 function toMs(timeout: string | number = "1m"): number {
   return Math.ceil(typeof timeout === "number" ? timeout : (parseDuration(timeout) ?? 0));
