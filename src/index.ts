@@ -1,4 +1,5 @@
 // "proofmark". Importing it has no side effect.
+/** Zod, for the `params` of `defineEvaluator` and `defineMetric`. */
 export { z } from "zod";
 export type { Run, ToolAssertions } from "./authoring/typescript/assertions.ts";
 export type {

@@ -40,9 +40,9 @@ export function createSuite(config: EvalConfig, path?: string, workingFolder = "
   const suite: Suite = Object.freeze({ name: String(config?.name ?? at.file), file: at.file });
   noteUserCode();
   loaders.set(suite, async (gateway) => {
-    const document = toDefinition(config, at);
-    const scope = withGateway(await scopeOfFile(file), gateway ?? config.gateway, at);
-    const evaluation = toEvaluation(document, scope, { at });
+    const scope = withGateway(await scopeOfFile(file), gateway ?? config?.gateway, at);
+    // This follows an await, so that the call of `runEval` is not on the stack by which a check's source is found.
+    const evaluation = toEvaluation(toDefinition(config, at), scope, { at });
     // The document's hash leaves out its functions: the agent, the checks and the metrics.
     const code = isFile(file) ? LOADED_FILES.withImports(file).map((each) => LOADED_FILES.text(each)) : [];
     const dataset = withInputValues(evaluation.dataset, config.cases?.map(({ input }) => input) ?? []);
@@ -75,7 +75,7 @@ export function wasRunByHand(suite: Suite): boolean {
   return passedToRunEval.has(suite);
 }
 
-export function withGateway(scope: Scope, gateway: GatewayOptions | undefined, at?: Location): Scope {
+function withGateway(scope: Scope, gateway: GatewayOptions | undefined, at?: Location): Scope {
   if (gateway === undefined) return scope;
   const { retries, ...gatewayOverride } = validate(gatewaySchema, gateway, { label: "gateway", at });
   const calls = { ...scope.config.calls, retries: retries ?? scope.config.calls.retries };

@@ -90,7 +90,7 @@ function hasRun(value: unknown): value is Record<string, unknown> {
 }
 
 /** The entries for a list of checks. A function's Score gets the function's name, if it has one. */
-export function toEntries(checks: readonly unknown[]): unknown[] {
+function toEntries(checks: readonly unknown[]): unknown[] {
   const names = new Set(checks.map((check) => isRecord(check) && check.name));
   return checks.map((check) => {
     if (hasRun(check)) return custom(check);

@@ -7,7 +7,7 @@ import { CodeFile, hashOf } from "../../core/util/hash.ts";
 
 const PYTHON_IMPORT = /^[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+(\([^)]*\)|.*)/gm;
 
-/** The files that a command runs. A script counts with the local files that it imports, in JavaScript or Python. */
+/** Hashes the files that a command runs. A JavaScript or Python script is hashed with the local files that it imports. */
 export async function filesOfCommand(cmd: string[], files: Files): Promise<CodeFile> {
   const folder = files.directory ?? ".";
   const named = cmd.filter((argument) => files.open(argument)).map((argument) => resolve(folder, argument));
@@ -41,7 +41,7 @@ function hashOfPython(paths: string[], root: string): string {
   return hashOf(texts);
 }
 
-/** The module with this dotted name, and the packages that hold it. */
+/** The files of the module with this dotted name, and of the packages that hold it. */
 function pythonFilesOf(name: string, folder: string): string[] {
   const parts = name.split(".").filter(Boolean);
   const stems = parts.map((_, index) => join(folder, ...parts.slice(0, index + 1)));

@@ -140,7 +140,10 @@ function lookUp(ref: string, written: Code, { config }: Scope): Code {
   return { ...entry, min: written.min ?? entry.min, options: { ...written.options, ...entry.options } };
 }
 
-/** The code is found in `home`. A declared evaluator gets the caller's own `setup`, as its options are the caller's. */
+/**
+ * Paths to the code are relative to `home`, which may be the operator's trusted scope. A declared evaluator still runs
+ * with the Definition's own `setup`, because the Definition chose its options.
+ */
 async function load(code: Code, home: Scope, setup: EvaluatorSetup, hasTarget: boolean): Promise<Grader> {
   const { options = {} } = code;
   const timeoutMs = toMs(code.timeout);
