@@ -5,7 +5,7 @@ import { SKIP_REASONS, type SkipReason } from "./score/skip-reasons.ts";
 // A monitor's state is stored as JSON, in the database or in the file of `drift replay --state`. Its keys are part of
 // the stored format, so they cannot be renamed. Times are milliseconds since 1970.
 
-export const STATE_FORMAT = 1;
+const STATE_FORMAT = 1;
 
 const totals = { count: z.number(), sum: z.number() };
 const momentsSchema = z.object({ ...totals, sumOfSquares: z.number() });
