@@ -1,11 +1,12 @@
-import { Drift } from "../src/monitor/detect/drift.ts";
-import { type Settings, settingsOf } from "../src/monitor/settings.ts";
+import type { MonitorSettings } from "../src/core/config/monitor-schema.ts";
+import { DriftTracker } from "../src/monitor/detect/drift.ts";
+import { monitorSettingsOf } from "../src/monitor/settings.ts";
 import { normalTail } from "../src/stats/normal.ts";
 import { seededRandom } from "../src/stats/random.ts";
 
 export const BASELINE = 2000;
 const WINDOW = 200;
-const DEFAULTS = settingsOf("simulated", { monitor: {} }) as Settings;
+const DEFAULTS = monitorSettingsOf("simulated", { monitor: {} }) as MonitorSettings;
 
 export interface Stream {
   samples: number;
@@ -28,7 +29,7 @@ export function simulate(
   const random = seededRandom(Math.imul(seed + 1, 0x2545f491));
   const logNormal = (spread: number): number =>
     Math.exp(spread * Math.sqrt(-2 * Math.log(1 - random())) * Math.cos(2 * Math.PI * random()));
-  const drift = new Drift({ series: {}, answered: 0 }, DEFAULTS, {});
+  const drift = new DriftTracker({ series: {}, answered: 0 }, DEFAULTS, {});
   const names = Array.from({ length: checks }, (_, index) => `check_${index}`);
   const passed = { baseline: 0, window: 0 };
   let windows = Infinity;

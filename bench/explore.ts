@@ -9,23 +9,23 @@ import { toEvaluation } from "../src/authoring/definition.ts";
 import { diskFiles } from "../src/core/config/files.ts";
 import { loadConfig } from "../src/core/config/load-config.ts";
 import { parseYaml } from "../src/core/config/yaml.ts";
-import { interruption } from "../src/core/util/interruption.ts";
+import { interruptSignal } from "../src/core/util/interruption.ts";
 import { memoryJournal } from "../src/engine/execute/journal.ts";
-import { planRun } from "../src/engine/plan/plan.ts";
+import { planRun } from "../src/engine/plan/plan-run.ts";
 import { openRun, runPlan } from "../src/engine/run.ts";
-import { MAX_CALLS, MAX_ROUNDS } from "../src/explore/allowance.ts";
-import type { Exploration, Finding } from "../src/explore/exploration.ts";
+import { MAX_CALLS, MAX_ROUNDS } from "../src/explore/caps.ts";
+import type { Exploration, ExploreFinding } from "../src/explore/exploration.ts";
 import { explore, newExploration } from "../src/explore/explore.ts";
 import { findExploration, saveExploration } from "../src/explore/folder.ts";
 import { behaviourOf } from "../src/explore/generate/cases.ts";
-import { generate } from "../src/explore/generate/generate.ts";
-import { plan } from "../src/explore/generate/plan.ts";
-import { fails } from "../src/explore/generate/rows.ts";
+import { generateCases } from "../src/explore/generate/generate.ts";
+import { planBehaviours } from "../src/explore/generate/plan.ts";
 import { renderDefinition } from "../src/explore/promote/promote.ts";
-import { type Host, Session } from "../src/explore/session.ts";
+import { fails } from "../src/explore/results.ts";
+import { type ExploreHost, ExploreSession } from "../src/explore/session.ts";
 import { setUp } from "../src/explore/set-up.ts";
+import { parseNamedSubject } from "../src/explore/subject.ts";
 import { summarize } from "../src/explore/summary.ts";
-import { subjectNamed } from "../src/explore/target.ts";
 import { formatDuration } from "../src/reports/format.ts";
 import { table } from "../src/reports/table.ts";
 
@@ -34,15 +34,20 @@ const example = join(import.meta.dir, "../examples/refund-assistant");
 const subject = "agent:refunds";
 const target = {
   scope: { files: diskFiles(example), config: await loadConfig(example), trusted: true },
-  subject: subjectNamed({ subject }),
+  subject: parseNamedSubject({ subject }),
 };
-const host = { signal: interruption(), concurrency: 1, cacheDir: join(out, "explorations", "bench-cache"), save() {} };
+const host = {
+  signal: interruptSignal(),
+  concurrency: 1,
+  cacheDir: join(out, "explorations", "bench-cache"),
+  save() {},
+};
 
 /** Goes on from what the folder holds under this name, else from `start`. */
 async function stored(
   name: string,
   start: Exploration,
-  work: (exploration: Exploration, host: Host) => Promise<void>,
+  work: (exploration: Exploration, host: ExploreHost) => Promise<void>,
 ): Promise<Exploration> {
   const folder = join(out, "explorations", `bench-${name}`);
   const exploration = existsSync(folder) ? findExploration(out, folder).exploration : start;
@@ -62,9 +67,9 @@ async function opening(): Promise<Exploration> {
   };
   const caps = { rounds: MAX_ROUNDS, calls: Number(calls), ms: 10_800_000 };
   return stored("opening", newExploration(brief, caps), async (exploration, host) => {
-    const session = new Session(exploration, await setUp(exploration, target, host.concurrency), host);
-    await plan(session);
-    await generate(session, exploration.behaviours, 1);
+    const session = new ExploreSession(exploration, await setUp(exploration, target, host.concurrency), host);
+    await planBehaviours(session);
+    await generateCases(session, exploration.behaviours, 1);
   });
 }
 
@@ -78,11 +83,11 @@ function run(first: Exploration, subjectVersion: string, probe: boolean): Promis
 }
 
 /** Whether a finding's smallest example fails on an assistant with these faults and no others. */
-async function reproduces(original: Exploration, finding: Finding, faults: Fault[]): Promise<boolean> {
+async function reproduces(original: Exploration, finding: ExploreFinding, faults: Fault[]): Promise<boolean> {
   const brief = { ...original.brief, subjectVersion: undefined };
   const exploration = newExploration(brief, { ...original.caps, calls: MAX_CALLS });
   const planted = { ...target, subject: { kind: "agent" as const, run: refundAssistant(faults) } };
-  const session = new Session(exploration, await setUp(exploration, planted, 1), host);
+  const session = new ExploreSession(exploration, await setUp(exploration, planted, 1), host);
   const [outcome] = await session.run([
     { turns: finding.example.turns, behaviours: [behaviourOf(original, finding.behaviour)] },
   ]);

@@ -3,7 +3,7 @@ import { toEvaluation } from "../src/authoring/definition.ts";
 import { configSchema } from "../src/core/config/config.ts";
 import { uploadedFiles } from "../src/core/config/files.ts";
 import { memoryJournal } from "../src/engine/execute/journal.ts";
-import { planRun } from "../src/engine/plan/plan.ts";
+import { planRun } from "../src/engine/plan/plan-run.ts";
 import { openRun, runPlan } from "../src/engine/run.ts";
 import { scriptedGateway } from "../test/support/gateway.ts";
 import { startService } from "../test/support/service.ts";

@@ -2,7 +2,7 @@ import { ProofmarkError } from "../core/errors.ts";
 import { asText, type Case } from "../core/model/case.ts";
 import { uniqueName } from "../core/util/unique-name.ts";
 import type { Dataset } from "../datasets/dataset.ts";
-import { isBlank, wrongValue } from "../datasets/values.ts";
+import { invalidValueError, isBlank } from "../datasets/values.ts";
 import { columnValue } from "../engine/index.ts";
 import { DEFAULT_MIN_SCORE } from "../evaluators/judges/scoring.ts";
 
@@ -61,7 +61,7 @@ function toLabel(cell: unknown, column: string, { at }: Case): boolean | number 
   if (PASS.test(text) || FAIL.test(text)) return PASS.test(text);
   const score = Number(/^(\d+(?:[.,]\d+)?)(?: ?\/ ?10)?$/.exec(text)?.[1]?.replace(",", "."));
   if (score === 0 || (score >= 1 && score <= 10)) return score;
-  throw wrongValue(column, cell, "Write pass or fail, or a score out of 10.").locatedAt(at);
+  throw invalidValueError(column, cell, "Write pass or fail, or a score out of 10.").locatedAt(at);
 }
 
 /** Gives each row of a label file the context, files, columns and checks of its case, which a run's judge would see. */

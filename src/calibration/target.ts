@@ -1,7 +1,7 @@
 import { ProofmarkError } from "../core/errors.ts";
 import type { Case } from "../core/model/case.ts";
 import { deepEqual } from "../core/util/collections.ts";
-import { suggest } from "../core/util/nearest.ts";
+import { suggest } from "../core/util/suggest.ts";
 import { listSome } from "../core/util/text.ts";
 import { uniqueName } from "../core/util/unique-name.ts";
 import type { Evaluation } from "../engine/index.ts";

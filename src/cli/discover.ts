@@ -1,6 +1,6 @@
 import { closeSync, existsSync, openSync, readdirSync, readFileSync, readSync, realpathSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { isEvalFile } from "../authoring/typescript/protocol.ts";
+import { isEvalFile } from "../authoring/typescript/file-names.ts";
 import { ProofmarkError } from "../core/errors.ts";
 import { compareText } from "../core/util/text.ts";
 

@@ -6,7 +6,8 @@ import { nameOfFile } from "../authoring/suite-name.ts";
 import { ProofmarkError } from "../core/errors.ts";
 import { entryPath } from "../core/package.ts";
 import { LOADED_FILES } from "../core/source/local-files.ts";
-import { type ChildProgram, type Ending, performInChild } from "./child.ts";
+import { type ChildProgram, performInChild } from "./child/perform-in-child.ts";
+import type { ChildExit } from "./child/supervise.ts";
 import { failTask } from "./tasks/perform.ts";
 import type { Emit, Task } from "./tasks/task.ts";
 
@@ -31,7 +32,7 @@ export async function performInEvalFile(task: Task, file: string, emit: Emit): P
   await performInChild(task, [file], emit, {
     ...program,
     nameSuite: async () => suite.name,
-    explain: (ending) => explain(file, ending, program.isTestRunner ? errorsInBunReport(ending.stderr) : ""),
+    explain: (exit) => explain(file, exit, program.isTestRunner ? errorsInBunReport(exit.stderr) : ""),
   });
 }
 
@@ -77,7 +78,7 @@ function bunTestCommand(path: string): Command {
 }
 
 /** The error for a child that ended without saying what went wrong. `cause` is what its output shows. */
-function explain(file: string, { exitCode, how, declared, loaded }: Ending, cause: string): ProofmarkError {
+function explain(file: string, { exitCode, how, declared, loaded }: ChildExit, cause: string): ProofmarkError {
   if (declared === 0 && exitCode === 0) return new ProofmarkError("eval_file_empty", `${file} never calls defineEval`);
   if (!loaded && cause) {
     return new ProofmarkError("eval_file_failed_to_load", `${file} failed to load:\n${cause}`, { hint: "" });

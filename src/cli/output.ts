@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { pickFailures } from "../reports/failures.ts";
-import { type Reportable, renderJunit } from "../reports/junit.ts";
+import { type ReportableRun, renderJunit } from "../reports/junit.ts";
 import { MARKDOWN_FAILURES, renderMarkdown } from "../reports/markdown.ts";
 import { writeText } from "../storage/folder/write.ts";
 
@@ -20,7 +20,7 @@ export function withOutputFlags(command: Command): Command {
 }
 
 /** Each report covers all the suites. */
-export async function writeReports(runs: Reportable[], { junit, markdown, html }: OutputFlags): Promise<void> {
+export async function writeReports(runs: ReportableRun[], { junit, markdown, html }: OutputFlags): Promise<void> {
   if (junit) writeText(junit, renderJunit(runs));
   if (markdown) {
     writeText(
@@ -31,7 +31,7 @@ export async function writeReports(runs: Reportable[], { junit, markdown, html }
     );
   }
   if (html) {
-    const { renderReport } = await import("../web/report.ts");
+    const { renderReport } = await import("../web/report/render.ts");
     writeText(html, [await renderReport(runs)]);
   }
 }

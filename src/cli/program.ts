@@ -2,8 +2,8 @@ import { Command, CommanderError } from "commander";
 import { kindOfError, ProofmarkError } from "../core/errors.ts";
 import { EXIT_CODES } from "../core/model/run.ts";
 import { VERSION } from "../core/package.ts";
-import { plain } from "../reports/plain.ts";
 import { explainForCli } from "../reports/remedies.ts";
+import { sanitize } from "../reports/sanitize.ts";
 import type { Register } from "./command.ts";
 
 /** Only the command that was asked for is loaded, which keeps start-up short. */
@@ -36,7 +36,7 @@ export async function runProgram(args: string[]): Promise<number> {
     .enablePositionalOptions()
     .exitOverride()
     .configureOutput({
-      outputError: (message, write) => write(`${plain(message).trimEnd()} See --help. [invalid_flag]\n`),
+      outputError: (message, write) => write(`${sanitize(message).trimEnd()} See --help. [invalid_flag]\n`),
     });
   for (const [name, [summary, load]] of Object.entries(COMMANDS)) {
     const command = program.command(name).description(summary);
@@ -51,7 +51,7 @@ export async function runProgram(args: string[]): Promise<number> {
   } catch (error) {
     if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : EXIT_CODES.config_error;
     if (!(error instanceof ProofmarkError)) throw error;
-    console.error(plain(`error: ${explainForCli(error)} [${error.code}]`));
+    console.error(sanitize(`error: ${explainForCli(error)} [${error.code}]`));
     return EXIT_CODES[kindOfError(error.code).classification];
   }
 }

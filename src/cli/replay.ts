@@ -5,11 +5,11 @@ import { scopeOfFile } from "../core/config/load-config.ts";
 import { ProofmarkError } from "../core/errors.ts";
 import type { Alert } from "../core/model/alert.ts";
 import { type Classification, EXIT_CODES, worstOf } from "../core/model/run.ts";
-import { interruption } from "../core/util/interruption.ts";
+import { interruptSignal } from "../core/util/interruption.ts";
 import { readJson } from "../core/util/json.ts";
 import { plural, quote } from "../core/util/text.ts";
 import { NO_ROWS } from "../datasets/dataset.ts";
-import { statusOf } from "../monitor/describe.ts";
+import { describeMonitor } from "../monitor/describe.ts";
 import { toDatasetRow } from "../monitor/ingest/sample.ts";
 import { renderStatus } from "../monitor/render.ts";
 import { replay } from "../monitor/replay.ts";
@@ -42,10 +42,10 @@ export async function replayFiles(path: string, traffic: string[], flags: Replay
   const { state, alerts, scored, repeats } = await replay(evaluation, settings, traffic, {
     state: flags.state === undefined ? undefined : readState(flags.state, name),
     cacheDir: flags.cache ? CACHE_DIR : undefined,
-    signal: interruption(),
+    signal: interruptSignal(),
     onFailing: exported && ((sample) => exported.add(toDatasetRow(sample))),
   });
-  const status = statusOf(state, settings, Date.now());
+  const status = describeMonitor(state, settings, Date.now());
   if (scored === 0) status.notes.push("These files held no sampled traffic.");
   if (repeats > 0) status.notes.push(`Left out ${plural(repeats, "row")} with the id of an earlier one.`);
   if (exported) status.notes.push(`Exported ${plural(exported.save(), "row")}.`);

@@ -4,7 +4,7 @@ import { type Command, Option } from "commander";
 import { diskFiles, readText } from "../core/config/files.ts";
 import { findConfigFile } from "../core/config/load-config.ts";
 import { parseDuration } from "../core/util/duration.ts";
-import { interruption } from "../core/util/interruption.ts";
+import { interruptSignal } from "../core/util/interruption.ts";
 import type { ServiceOptions } from "../service/start.ts";
 import { period } from "./command.ts";
 import { withStoreFlags } from "./store-flags.ts";
@@ -37,7 +37,7 @@ export async function runProcess(
   duties: Pick<ServiceOptions, "api" | "worker">,
   onReady: (url?: string) => void,
 ): Promise<void> {
-  const stopping = interruption();
+  const stopping = interruptSignal();
   const [{ startService }, { createLog }] = await Promise.all([
     import("../service/start.ts"),
     import("../service/log.ts"),

@@ -2,10 +2,10 @@ import { distance } from "fastest-levenshtein";
 import { isRecord } from "../core/config/validate.ts";
 import { locate } from "../core/config/yaml.ts";
 import { type Location, ProofmarkError } from "../core/errors.ts";
-import { suggest } from "../core/util/nearest.ts";
+import { suggest } from "../core/util/suggest.ts";
 import type { MappedCase } from "./dataset.ts";
 import { FIELDS, type RowField } from "./schema.ts";
-import { asTyped, toStructure, wrongValue } from "./values.ts";
+import { asTyped, invalidValueError, parseJsonCell } from "./values.ts";
 
 export type RowFields = Partial<Record<RowField, unknown>>;
 type Values = Record<string, unknown>;
@@ -30,12 +30,12 @@ const GENERIC_CHECKS = /^(?:assertions|checks|graders|scorers)$/i;
 const NEVER_VARS = ["evaluators", "must_pass"];
 
 /** Normalises a column's name, so that `Must pass`, `mustPass` and `must_pass` are the same. */
-export function foldName(name: string): string {
+export function normalizeColumnName(name: string): string {
   return name.toLowerCase().replace(/[\s_-]+/g, "");
 }
 
 /** Sorts the columns of one table's rows into standard fields and `vars`. */
-export class Columns {
+export class ColumnMapper {
   readonly mapped: MappedCase["mapped"];
   private readonly roles = new Map<string, ColumnRole>();
   private readonly fieldByName: Map<string, RowField>;
@@ -44,14 +44,16 @@ export class Columns {
   constructor(mapping: Partial<Record<RowField, string>> = {}) {
     this.missingColumns = new Map(Object.entries(mapping) as [RowField, string][]);
     if (this.missingColumns.size > 0) {
-      this.mapped = Object.fromEntries([...this.missingColumns].map(([field, column]) => [foldName(column), field]));
+      this.mapped = Object.fromEntries(
+        [...this.missingColumns].map(([field, column]) => [normalizeColumnName(column), field]),
+      );
     }
     const byDefault = FIELDS.filter((field) => !this.missingColumns.has(field)).map((field) => [field, field] as const);
     this.fieldByName = new Map(
-      [...byDefault, ...this.missingColumns].map(([field, column]) => [foldName(column), field]),
+      [...byDefault, ...this.missingColumns].map(([field, column]) => [normalizeColumnName(column), field]),
     );
     for (const [field, column] of this.missingColumns) {
-      const other = this.fieldByName.get(foldName(column));
+      const other = this.fieldByName.get(normalizeColumnName(column));
       if (other === field) continue;
       throw new ProofmarkError("invalid_value", `columns gives "${column}" to both ${field} and ${other}`);
     }
@@ -74,7 +76,7 @@ export class Columns {
         throw new ProofmarkError("unknown_key", `Unknown key "${key}" in a row`, { at: locate(row, key), hint });
       } else if (key !== "__proto__") vars[key] = value;
     }
-    if (fields.vars != null && fields.vars !== "") addVars(vars, toStructure(fields.vars));
+    if (fields.vars != null && fields.vars !== "") addVars(vars, parseJsonCell(fields.vars));
     return { fields, vars };
   }
 
@@ -88,9 +90,11 @@ export class Columns {
   }
 
   private classify(key: string): ColumnRole {
-    const name = foldName(key);
+    const name = normalizeColumnName(key);
     const field = this.fieldByName.get(name);
-    const role: ColumnRole = field ? { field } : { resembles: FIELDS.find((each) => isNear(name, foldName(each))) };
+    const role: ColumnRole = field
+      ? { field }
+      : { resembles: FIELDS.find((each) => isNear(name, normalizeColumnName(each))) };
     role.mayHoldChecks = this.mapped?.[name] === undefined && (FOREIGN_CHECKS.test(key) || GENERIC_CHECKS.test(key));
     if (field) this.missingColumns.delete(field);
     if (this.roles.size < MAX_CACHED_COLUMNS) this.roles.set(key, role);
@@ -109,21 +113,21 @@ function isNear(name: string, field: string): boolean {
  * a misspelling that would drop checks or weaken a gate.
  */
 function isMisspelling(row: Values, key: string, field: RowField, fromYaml: boolean): boolean {
-  if (field === "must_pass" || (field === "evaluators" && typeof toStructure(row[key]) === "object")) return true;
+  if (field === "must_pass" || (field === "evaluators" && typeof parseJsonCell(row[key]) === "object")) return true;
   return fromYaml && !(field in row);
 }
 
 function rejectForeignChecks(row: Values, key: string): void {
   const isEntry = (item: unknown): boolean =>
     isRecord(item) && ("kind" in item || ("type" in item && (key !== "checks" || "value" in item)));
-  if (!FOREIGN_CHECKS.test(key) && ![toStructure(row[key])].flat().some(isEntry)) return;
+  if (!FOREIGN_CHECKS.test(key) && ![parseJsonCell(row[key])].flat().some(isEntry)) return;
   throw new ProofmarkError("foreign_checks", `The row has checks under "${key}", where they would not be run`, {
     at: locate(row, key),
   });
 }
 
 function addVars(vars: Values, written: unknown): void {
-  if (!isRecord(written)) throw wrongValue("vars", written, "Write a mapping from names to values.");
+  if (!isRecord(written)) throw invalidValueError("vars", written, "Write a mapping from names to values.");
   for (const key of Object.keys(written)) {
     if (NEVER_VARS.includes(key)) {
       const details = { at: locate(written, key), hint: "Move it out, to stand beside vars." };

@@ -2,17 +2,17 @@ import { validateInPlace } from "../core/config/validate.ts";
 import { locate } from "../core/config/yaml.ts";
 import { asText, type Case, type SimulatedUser, type Turn } from "../core/model/case.ts";
 import { snakeKeys } from "../core/replies/wire.ts";
-import { foldName } from "./columns.ts";
+import { normalizeColumnName } from "./columns.ts";
 import { turnSchema, userSchema } from "./schema.ts";
-import { asTyped, isBlank, toCount, toList, toStructure, wrongValue } from "./values.ts";
+import { asTyped, invalidValueError, isBlank, parseJsonCell, toCount, toList } from "./values.ts";
 
 /**
  * The turns of a scripted conversation. The row's `input` comes first, unless the first turn already has the same text.
  */
 export function toTurns(written: unknown, input: string | undefined): Turn[] {
-  const items = toList(toStructure(written));
+  const items = toList(parseJsonCell(written));
   if (items.length === 0 || typeof written === "number") {
-    throw wrongValue("turns", written, "Write a list of the user's messages.");
+    throw invalidValueError("turns", written, "Write a list of the user's messages.");
   }
   const turns = items.map(toTurn);
   return input && input !== turns[0]?.input ? [{ input }, ...turns] : turns;
@@ -41,7 +41,7 @@ export function toUser(written: Record<string, unknown>): SimulatedUser {
 export function userFromColumns(vars: Case["vars"], hasInput: boolean): SimulatedUser | undefined {
   if (!("goal" in vars || "Goal" in vars)) return undefined;
   const cell = (name: string): unknown =>
-    Object.entries(vars).find(([key, value]) => foldName(key) === name && !isBlank(value))?.[1];
+    Object.entries(vars).find(([key, value]) => normalizeColumnName(key) === name && !isBlank(value))?.[1];
   const [goal, persona, turns] = ["goal", "persona", "maxturns"].map(cell);
   if (goal === undefined || (turns === undefined && (hasInput || persona === undefined))) return undefined;
   return toUser({ goal, persona, max_turns: turns === undefined ? undefined : toCount("max_turns", turns) });

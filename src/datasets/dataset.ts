@@ -18,14 +18,14 @@ export interface Dataset {
 export const NO_ROWS: Dataset = { async *cases() {}, hash: async () => "" };
 
 /** A row as it was written, before it is made into a case. */
-export interface Row {
+export interface DatasetRow {
   value: unknown;
   at?: Location;
 }
 
 /** Rows that share their column names: those of one file, or a Definition's own. */
-export interface Table {
-  rows(): AsyncIterable<Row[]> | Iterable<Row[]>;
+export interface DatasetTable {
+  rows(): AsyncIterable<DatasetRow[]> | Iterable<DatasetRow[]>;
   hash(): Promise<string> | string;
   file?: string;
   /** True for CSV and TSV, where every value is text and a blank cell means that the value is missing. */

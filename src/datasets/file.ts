@@ -2,7 +2,7 @@ import { extname, normalize } from "node:path";
 import type { FileContent } from "../core/config/files.ts";
 import { type Files, openFile } from "../core/config/files.ts";
 import { type Location, ProofmarkError } from "../core/errors.ts";
-import type { Row, Table } from "./dataset.ts";
+import type { DatasetRow, DatasetTable } from "./dataset.ts";
 import { readCsv } from "./formats/csv.ts";
 import { readJsonRows } from "./formats/json.ts";
 import { yamlReader } from "./formats/yaml.ts";
@@ -24,7 +24,7 @@ export function fileTables(
   spec: { path: string | string[]; format?: DatasetFormat },
   files: Files,
   at?: Location,
-): Table[] {
+): DatasetTable[] {
   const paths = [spec.path].flat().flatMap((path) => expand(path, files, at));
   return [...new Set(paths.map((path) => normalize(path)))].map((path) => {
     const content = openFile(files, path, at);
@@ -52,7 +52,12 @@ function formatOf(path: string, at: Location | undefined): DatasetFormat {
   throw new ProofmarkError("invalid_dataset", `The format of ${path} is not known`, { at, hint });
 }
 
-function readerOf(format: DatasetFormat, content: FileContent, file: string, files: Files): () => AsyncIterable<Row[]> {
+function readerOf(
+  format: DatasetFormat,
+  content: FileContent,
+  file: string,
+  files: Files,
+): () => AsyncIterable<DatasetRow[]> {
   if (format === "yaml") return yamlReader(content, file, files);
   if (format === "json" || format === "jsonl") return () => readJsonRows(content, file);
   return () => readCsv(content, file, format === "tsv" ? "\t" : ",");

@@ -2,17 +2,17 @@ import { isRecord } from "../core/config/validate.ts";
 import { locate } from "../core/config/yaml.ts";
 import type { Location } from "../core/errors.ts";
 import { hashOf } from "../core/util/hash.ts";
-import type { Row, Table } from "./dataset.ts";
+import type { DatasetRow, DatasetTable } from "./dataset.ts";
 import { asTyped } from "./values.ts";
 
 const BATCH_ROWS = 500;
 
 /** Rows that are already in memory: a Definition's own, or those that code made. */
-export function fixedTable(rows: unknown[], at: Location | undefined): Table {
+export function fixedTable(rows: unknown[], at: Location | undefined): DatasetTable {
   return { rows: () => batchesOf(rows, at), hash: () => hashOf(rows.map((row) => hashOf(withTypedValues(row)))) };
 }
 
-export function* batchesOf(rows: unknown[], at: Location | undefined): Iterable<Row[]> {
+export function* batchesOf(rows: unknown[], at: Location | undefined): Iterable<DatasetRow[]> {
   for (let start = 0; start < rows.length; start += BATCH_ROWS) {
     yield rows.slice(start, start + BATCH_ROWS).map((value, index) => ({
       value,

@@ -6,7 +6,7 @@ import type { Location } from "../core/errors.ts";
 import type { Case } from "../core/model/case.ts";
 import { hashOf } from "../core/util/hash.ts";
 import { Attachments } from "./attachments.ts";
-import { Columns } from "./columns.ts";
+import { ColumnMapper } from "./columns.ts";
 import type { Dataset } from "./dataset.ts";
 import { fileTables } from "./file.ts";
 import { fixedTable } from "./fixed.ts";
@@ -38,7 +38,7 @@ export function createDataset(written: unknown, scope: Scope, at?: Location): Da
   async function* allCases(): AsyncIterable<Case[]> {
     const assignId = idAssigner();
     for (const table of tables) {
-      const setup = { columns: new Columns(spec.columns), attachments, cells: table.cells };
+      const setup = { columns: new ColumnMapper(spec.columns), attachments, cells: table.cells };
       let file: string | undefined;
       for await (const rows of table.rows()) {
         const cases: Case[] = [];

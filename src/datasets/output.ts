@@ -6,8 +6,8 @@ import type { Transcript } from "../core/model/transcript.ts";
 import { earlyEndOf, isStopKey } from "../core/replies/stop-reason.ts";
 import { suggestsToolCalls } from "../core/replies/unread-calls.ts";
 import { parseTranscript } from "../core/replies/wire.ts";
-import { foldName } from "./columns.ts";
-import { asTyped, toList, toStructure } from "./values.ts";
+import { normalizeColumnName } from "./columns.ts";
+import { asTyped, parseJsonCell, toList } from "./values.ts";
 
 const CALLS_MADE = ["toolscalled", "toolsused"];
 const NO_CALLS = /^(?:none|n\/a|-)$/i;
@@ -22,19 +22,19 @@ export function toOutput(written: unknown, vars: Case["vars"]): Transcript {
   for (const column in vars) {
     if (!/tool|reason/i.test(column)) continue;
     const cell = vars[column];
-    if (isStopKey(foldName(column))) {
+    if (isStopKey(normalizeColumnName(column))) {
       // Of the names for a content filter we accept only this one. Others, such as "safety", are ordinary words that
       // such a column may hold.
       const isCut = earlyEndOf(cell) === "cut" || cell === "content_filter";
       if (isCut) transcript = { ...transcript, completed: false, stopReason: String(cell) };
     } else if (transcript.toolCalls.length === 0) {
-      if (CALLS_MADE.includes(foldName(column))) transcript = withCallsFrom(cell, transcript);
+      if (CALLS_MADE.includes(normalizeColumnName(column))) transcript = withCallsFrom(cell, transcript);
       // A column such as `tool_calls` may hold the expected calls or the actual ones, so the actual ones count as
       // unknown.
       else if (
         /call/i.test(column) &&
         suggestsToolCalls(column) &&
-        toList(toStructure(cell)).length > 0 &&
+        toList(parseJsonCell(cell)).length > 0 &&
         !listsCalls(written)
       ) {
         transcript.toolCallsUnknown = "unread";
@@ -62,7 +62,7 @@ function listsCalls(output: unknown): boolean {
  * Python prints.
  */
 function withCallsFrom(cell: unknown, transcript: Transcript): Transcript {
-  const written = toStructure(cell);
+  const written = parseJsonCell(cell);
   const listed = toList(typeof written === "string" ? written.replace(/[[\]']/g, "") : written, /[\r\n,;]/)
     .map((call) => (typeof call === "string" ? call.trim() : call))
     .filter((call) => !NO_CALLS.test(String(call)));

@@ -4,15 +4,15 @@ import { type Location, ProofmarkError } from "../core/errors.ts";
 import { asText, type Case, noInputError } from "../core/model/case.ts";
 import { parsePassages } from "../core/replies/wire.ts";
 import type { Attachments } from "./attachments.ts";
-import type { Columns, RowFields } from "./columns.ts";
+import type { ColumnMapper, RowFields } from "./columns.ts";
 import { toTurns, toUser, userFromColumns } from "./conversation.ts";
-import type { MappedCase, Row } from "./dataset.ts";
+import type { DatasetRow, MappedCase } from "./dataset.ts";
 import { checkDepth } from "./limits.ts";
 import { toOutput } from "./output.ts";
-import { asTyped, isBlank, toCount, toFlag, toList, toName, toStructure, wrongValue } from "./values.ts";
+import { asTyped, invalidValueError, isBlank, parseJsonCell, toBoolean, toCount, toList, toName } from "./values.ts";
 
 export interface RowSetup {
-  columns: Columns;
+  columns: ColumnMapper;
   attachments: Attachments;
   cells?: boolean;
 }
@@ -21,9 +21,9 @@ export interface RowSetup {
  * Makes a case from a row. Its id is empty if the row has none. For speed, only a row with attachments returns a
  * promise.
  */
-export function toCase({ value, at }: Row, setup: RowSetup): Case | Promise<Case> {
+export function toCase({ value, at }: DatasetRow, setup: RowSetup): Case | Promise<Case> {
   try {
-    if (!isRecord(value)) throw wrongValue("A row", value, 'Write a mapping, such as { "input": "Hello" }.');
+    if (!isRecord(value)) throw invalidValueError("A row", value, 'Write a mapping, such as { "input": "Hello" }.');
     const { fields, vars } = setup.columns.split(value);
     for (const key in value) if (typeof value[key] === "object" && key !== "evaluators") checkDepth(value[key]);
     const testCase = buildCase(fields, vars, setup, at);
@@ -54,8 +54,8 @@ function buildCase(
   if (columns.mapped) testCase.mapped = columns.mapped;
   if (!isBlank(fields.context)) testCase.context = toContext(fields.context);
   if (!isBlank(fields.evaluators)) testCase.evaluators = toEvaluators(fields.evaluators);
-  if (!isBlank(fields.must_pass)) testCase.mustPass = toFlag("must_pass", fields.must_pass);
-  if (!isBlank(fields.tool_results)) testCase.toolResults = toStructure(fields.tool_results);
+  if (!isBlank(fields.must_pass)) testCase.mustPass = toBoolean("must_pass", fields.must_pass);
+  if (!isBlank(fields.tool_results)) testCase.toolResults = parseJsonCell(fields.tool_results);
   if (!isBlank(fields.turns)) {
     testCase.turns = toTurns(fields.turns, input);
     testCase.input = testCase.turns[0]?.input ?? "";
@@ -63,7 +63,7 @@ function buildCase(
 
   // `user`, `model` and `trial` are also ordinary column names, such as a log's user or a car's model. Where they
   // cannot be meant as fields, they become variables.
-  const user = toStructure(fields.user);
+  const user = parseJsonCell(fields.user);
   if (isRecord(user) && ("goal" in user || locate(user) || input === undefined)) testCase.user = toUser(user);
   else if (user !== undefined) vars.user = fields.user;
   else if (!testCase.output && !testCase.turns) testCase.user = userFromColumns(vars, input !== undefined);
@@ -86,7 +86,7 @@ function buildCase(
 
 /** Text is also split at commas. As one tag, "refunds, urgent" would silently match neither `refunds` nor `urgent`. */
 function toTags(written: unknown): string[] {
-  return [...new Set(toList(toStructure(written), /[\r\n,;]/).map((tag) => toName("A tag", tag)))];
+  return [...new Set(toList(parseJsonCell(written), /[\r\n,;]/).map((tag) => toName("A tag", tag)))];
 }
 
 function toContext(written: unknown): Case["context"] {
@@ -99,6 +99,6 @@ function toContext(written: unknown): Case["context"] {
 }
 
 function toEvaluators(written: unknown): unknown[] {
-  const entries = toStructure(written);
+  const entries = parseJsonCell(written);
   return typeof entries === "string" ? toList(entries).map((kind) => toName("evaluators", kind)) : toList(entries);
 }

@@ -29,13 +29,13 @@ export function asTyped(container: object, key: string | number): unknown {
   return typed === String(value) ? value : typed;
 }
 
-export function wrongValue(field: string, value: unknown, hint: string): ProofmarkError {
+export function invalidValueError(field: string, value: unknown, hint: string): ProofmarkError {
   const shown = clip(toJson(value) ?? "a function", 60);
   return new ProofmarkError("invalid_row", `${field} cannot be ${shown}`, { hint });
 }
 
 export function toName(field: string, value: unknown): string {
-  if (typeof value === "object" || typeof value === "function") throw wrongValue(field, value, "Write text.");
+  if (typeof value === "object" || typeof value === "function") throw invalidValueError(field, value, "Write text.");
   return asText(value).trim();
 }
 
@@ -45,14 +45,14 @@ export function toList(value: unknown, separator = /[\r\n]/): unknown[] {
   return items.some(isBlank) ? items.filter((item) => !isBlank(item)) : items;
 }
 
-export function toFlag(field: string, value: unknown): boolean {
+export function toBoolean(field: string, value: unknown): boolean {
   const text = asText(value).trim();
-  if (!TRUE.test(text) && !FALSE.test(text)) throw wrongValue(field, value, "Write true or false.");
+  if (!TRUE.test(text) && !FALSE.test(text)) throw invalidValueError(field, value, "Write true or false.");
   return TRUE.test(text);
 }
 
 export function toCount(field: string, value: unknown): number {
-  if (!/^\s*\d{1,9}(\.0+)?\s*$/.test(asText(value))) throw wrongValue(field, value, "Write a whole number.");
+  if (!/^\s*\d{1,9}(\.0+)?\s*$/.test(asText(value))) throw invalidValueError(field, value, "Write a whole number.");
   return Number(value);
 }
 
@@ -60,6 +60,6 @@ export function toCount(field: string, value: unknown): number {
  * Parses text that is a JSON object or list, which is how a spreadsheet cell holds one. Any other value is returned as
  * it is.
  */
-export function toStructure(value: unknown): unknown {
+export function parseJsonCell(value: unknown): unknown {
   return typeof value === "string" && /^\s*[[{]/.test(value) ? (readJson(value, true)?.value ?? value) : value;
 }

@@ -3,13 +3,13 @@ import type { CaseResult } from "../core/model/result.ts";
 import type { RunRecord } from "../core/model/run.ts";
 import { newRunId } from "../core/model/run-id.ts";
 import { plural } from "../core/util/text.ts";
-import { EARLY_STOP_RISK, EarlyStop, type Settled } from "./baseline/early-stop.ts";
+import { EARLY_STOP_RISK, EarlyStop, type SettledThresholds } from "./baseline/early-stop.ts";
 import { type ExecuteOptions, execute } from "./execute/execute.ts";
 import { erroredIfUnreadable } from "./masking/results.ts";
 import { totalResults } from "./plan/candidates.ts";
-import { JudgeModels } from "./plan/judge-models.ts";
 import type { Plan } from "./plan/plan.ts";
 import { provenanceOf, VERSIONS } from "./plan/provenance.ts";
+import { JudgeModels } from "./verdict/judge-models.ts";
 import type { VerdictRules } from "./verdict/rules.ts";
 import { discardStaleVerdicts } from "./verdict/stale-verdicts.ts";
 import { Verdict } from "./verdict/verdict.ts";
@@ -64,7 +64,7 @@ export class RunTally {
     return result;
   }
 
-  close(opened: RunRecord, durationMs: number, settled?: Settled): RunRecord {
+  close(opened: RunRecord, durationMs: number, settled?: SettledThresholds): RunRecord {
     const mixed = this.judges.mixed.map(
       ([judge, models]) => `The verdicts of "${judge}" came from several models: ${models.join(", ")}.`,
     );

@@ -8,7 +8,7 @@ import {
   type Factory,
   hashedByKind,
 } from "../core/model/declaration.ts";
-import type { Call } from "../core/model/spend.ts";
+import type { CallContext } from "../core/model/spend.ts";
 import type { Transcript } from "../core/model/transcript.ts";
 import { noteCallStack } from "../core/source/call-stack.ts";
 import type { Gateway } from "../gateway/gateway.ts";
@@ -22,7 +22,7 @@ export interface Sample {
   /** The baseline candidate's transcript of the same case, for a check whose traits ask for it. */
   baseline?: Transcript;
   /** Pass this to every call of the gateway. It carries the abort signal and counts the cost. */
-  call: Call;
+  call: CallContext;
 }
 
 /** What an evaluator made with {@link defineEvaluator} found. It becomes a Score. */

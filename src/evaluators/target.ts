@@ -2,7 +2,8 @@ import { z } from "zod";
 import { ProofmarkError } from "../core/errors.ts";
 import { asText, type Case } from "../core/model/case.ts";
 import { repliesOf, type Transcript, turnCount } from "../core/model/transcript.ts";
-import { compileJsonPath, findJson } from "../core/util/json.ts";
+import { compileJsonPath } from "../core/sandbox/json-path.ts";
+import { findJson } from "../core/util/json.ts";
 import { visibleCalls } from "./trajectory/visible-calls.ts";
 
 export const targetSchema = z

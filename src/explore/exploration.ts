@@ -166,7 +166,7 @@ export interface ConversationResult extends z.output<typeof resultSchema> {}
 export interface CheckedConversation extends z.output<typeof checkedConversationSchema> {}
 export interface GeneratedCase extends z.output<typeof caseSchema> {}
 export interface FailureReview extends z.output<typeof reviewSchema> {}
-export interface Finding extends z.output<typeof findingSchema> {}
+export interface ExploreFinding extends z.output<typeof findingSchema> {}
 export type CaseStyle = (typeof CASE_STYLES)[number];
 export type Variation = (typeof VARIATION_KINDS)[number];
 

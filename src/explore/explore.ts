@@ -5,12 +5,12 @@ import { quote } from "../core/util/text.ts";
 import { formatDuration } from "../reports/format.ts";
 import type { Caps, Exploration, ExploreRequest } from "./exploration.ts";
 import { runCases, runSomeCases } from "./generate/cases.ts";
-import { generate } from "./generate/generate.ts";
-import { plan, slugOf } from "./generate/plan.ts";
+import { generateCases } from "./generate/generate.ts";
+import { planBehaviours, slugOf } from "./generate/plan.ts";
 import { probe } from "./generate/probe.ts";
-import { type Host, Session } from "./session.ts";
+import { type ExploreHost, ExploreSession } from "./session.ts";
 import { setUp } from "./set-up.ts";
-import type { Target } from "./target.ts";
+import type { ExploredSubject } from "./subject.ts";
 import { triageFailures } from "./triage/findings.ts";
 import { findStableCases } from "./triage/stable-cases.ts";
 
@@ -63,8 +63,8 @@ export function newExploration(brief: ExploreRequest, caps: Caps, name = slugOf(
  */
 export async function explore(
   exploration: Exploration,
-  resolveSubject: () => Target | Promise<Target>,
-  host: Host,
+  resolveSubject: () => ExploredSubject | Promise<ExploredSubject>,
+  host: ExploreHost,
 ): Promise<void> {
   const began = performance.now() - exploration.durationMs;
   const timeout = new AbortController();
@@ -86,7 +86,7 @@ export async function explore(
     const setup = await setUp(exploration, await resolveSubject(), host.concurrency);
     // Once its set-up is saved, it counts as the latest exploration, even if the process is killed right away.
     await save();
-    await runRounds(new Session(exploration, setup, { ...host, signal, save }));
+    await runRounds(new ExploreSession(exploration, setup, { ...host, signal, save }));
     exploration.status = "finished";
   } catch (error) {
     exploration.status = "stopped";
@@ -97,15 +97,15 @@ export async function explore(
   await save();
 }
 
-async function runRounds(session: Session): Promise<void> {
+async function runRounds(session: ExploreSession): Promise<void> {
   const { exploration } = session;
   const { probe: probing } = exploration.brief;
   await retryErrors(session);
-  await plan(session);
+  await planBehaviours(session);
   while (exploration.rounds < exploration.caps.rounds) {
     const round = exploration.rounds + 1;
     if (round > 1 && probing) await probe(session, round);
-    else await generate(session, exploration.behaviours, round);
+    else await generateCases(session, exploration.behaviours, round);
     await runAndTriage(session);
     if (probing) await findStableCases(session);
     exploration.rounds = round;
@@ -116,13 +116,13 @@ async function runRounds(session: Session): Promise<void> {
 }
 
 /** Runs every waiting case, and triages every failure. */
-async function runAndTriage(session: Session): Promise<void> {
+async function runAndTriage(session: ExploreSession): Promise<void> {
   do await triageFailures(session);
   while (await runSomeCases(session));
 }
 
 /** Errored cases and failed steps prevent a verdict. This runs the cases again, and marks the steps as not done. */
-async function retryErrors(session: Session): Promise<void> {
+async function retryErrors(session: ExploreSession): Promise<void> {
   const { exploration } = session;
   await runCases(
     session,

@@ -5,8 +5,6 @@ import { hideFromGit } from "../core/util/hide-from-git.ts";
 import { guardWrite, replaceText } from "../storage/folder/write.ts";
 import { type Exploration, parseExploration, serializeExploration } from "./exploration.ts";
 
-export { parseExploration, serializeExploration };
-
 const FILE = "exploration.json";
 
 export interface ExplorationFolder {

@@ -2,14 +2,13 @@ import type { Spend } from "../core/model/spend.ts";
 import { explain, type RemedyWording } from "../core/remedy.ts";
 import { plural } from "../core/util/text.ts";
 import { formatCount, formatDuration, formatEur } from "../reports/format.ts";
-import { headlineOf } from "../reports/headline.ts";
 import { markdownQuote, markdownTable, markdownText } from "../reports/markdown.ts";
-import { excerpt, plainLine } from "../reports/plain.ts";
 import { CLI_WORDING } from "../reports/remedies.ts";
-import { HEADLINES } from "../reports/sentences.ts";
+import { excerpt, sanitizeLine } from "../reports/sanitize.ts";
+import { HEADLINES, headlineOf } from "../reports/sentences.ts";
 import type { Rows } from "../reports/table.ts";
 import { paint, terminalTable } from "../reports/terminal.ts";
-import type { FindingSummary, Summary } from "./summary.ts";
+import type { ExplorationSummary, FindingSummary } from "./summary.ts";
 
 export const VERDICTS = {
   ...HEADLINES,
@@ -19,14 +18,14 @@ export const VERDICTS = {
 };
 
 /** The report for a terminal, with the verdict and then `footer` last. Dismissed failures are only counted here. */
-export function renderTerminal(summary: Summary, footer: string): string {
+export function renderTerminal(summary: ExplorationSummary, footer: string): string {
   const { classification, behaviours, findings, notCovered, reasons } = summary;
   const dismissed = findings.filter(({ state }) => state === "dismissed");
   const passed = classification === "pass";
   const banner = `${passed ? "PASS  " : `FAIL  ${classification}: `}${headlineOf(summary, VERDICTS)}`;
-  const list = (sentences: string[]): string => sentences.map((each) => `  - ${plainLine(each, 1000)}`).join("\n");
+  const list = (sentences: string[]): string => sentences.map((each) => `  - ${sanitizeLine(each, 1000)}`).join("\n");
   const blocks = [
-    `${paint.bold(plainLine(summary.intent))}  ${paint.dim(extentOf(summary))}`,
+    `${paint.bold(sanitizeLine(summary.intent))}  ${paint.dim(describeSize(summary))}`,
     ...findings.filter((finding) => !dismissed.includes(finding)).map(terminalFinding),
     behaviours.length > 0 && terminalTable(behaviourRows(summary)),
     dismissed.length > 0 && `${plural(dismissed.length, "failure")} dismissed in review as a bad test: see the report.`,
@@ -35,7 +34,7 @@ export function renderTerminal(summary: Summary, footer: string): string {
     [
       (passed ? paint.green : paint.red)(paint.bold(banner)),
       list(describeReasons(reasons, CLI_WORDING)),
-      plainLine(footer, 1000),
+      sanitizeLine(footer, 1000),
     ]
       .filter(Boolean)
       .join("\n"),
@@ -47,11 +46,15 @@ function terminalFinding(finding: FindingSummary): string {
   const lines = [...finding.lines, ["because", finding.objection] as const].map(
     ([speaker, text]) => `    ${paint.dim(speaker.padEnd(11))} ${excerpt(text)}`,
   );
-  return [`${paint.red("✗")} ${paint.bold(plainLine(finding.rule))}`, `  ${factsOf(finding)}`, ...lines].join("\n");
+  return [
+    `${paint.red("✗")} ${paint.bold(sanitizeLine(finding.rule))}`,
+    `  ${describeFinding(finding)}`,
+    ...lines,
+  ].join("\n");
 }
 
 /** With a front end's `wording`, each reason is followed by its remedy. */
-export function renderMarkdown(summary: Summary, wording?: RemedyWording): string {
+export function renderMarkdown(summary: ExplorationSummary, wording?: RemedyWording): string {
   const { classification, behaviours, notCovered, reasons } = summary;
   const passed = classification === "pass";
   const list = (sentences: string[]): string => sentences.map((each) => `- ${markdownText(each)}`).join("\n");
@@ -61,7 +64,7 @@ export function renderMarkdown(summary: Summary, wording?: RemedyWording): strin
   );
   const blocks = [
     `## ${passed ? "✅" : "❌"} ${markdownText(summary.intent)}: ${classification}`,
-    `**${passed ? "Pass" : "Fail"}**: ${headlineOf(summary, VERDICTS)}. ${extentOf(summary)}. A model wrote the rules and cases.`,
+    `**${passed ? "Pass" : "Fail"}**: ${headlineOf(summary, VERDICTS)}. ${describeSize(summary)}. A model wrote the rules and cases.`,
     list(describeReasons(reasons, wording)),
     ...section("Behaviours", behaviours.length > 0 ? [markdownTable(behaviourRows(summary))] : []),
     ...section("Findings", findings.flatMap(markdownFinding)),
@@ -76,17 +79,17 @@ function markdownFinding(finding: FindingSummary): string[] {
   const quoted = [...finding.lines, ["because", finding.objection], ["the explorer's opinion", finding.review]];
   return [
     `#### ${markdownText(finding.rule)}`,
-    factsOf(finding),
+    describeFinding(finding),
     ...quoted.flatMap(([label, text]) => (text === undefined ? [] : `**${label}**\n${markdownQuote(text)}`)),
   ];
 }
 
-function describeReasons(reasons: Summary["reasons"], wording?: RemedyWording): string[] {
+function describeReasons(reasons: ExplorationSummary["reasons"], wording?: RemedyWording): string[] {
   return reasons.map((reason) => `${wording ? explain(reason, wording) : reason.message} [${reason.code}]`);
 }
 
 /** The size of an exploration in one line: its cases, rounds, calls and duration. */
-export function extentOf({ behaviours, rounds, calls, durationMs }: Summary): string {
+export function describeSize({ behaviours, rounds, calls, durationMs }: ExplorationSummary): string {
   const cases = behaviours.reduce((sum, { written }) => sum + written, 0);
   return [plural(cases, "case"), plural(rounds, "round"), plural(calls, "call"), formatDuration(durationMs)].join(
     " · ",
@@ -94,7 +97,7 @@ export function extentOf({ behaviours, rounds, calls, durationMs }: Summary): st
 }
 
 /** One line about a finding: its state, whether it is flaky, and how many cases and variations show it. */
-export function factsOf({ state, cases, repeats, alsoFails }: FindingSummary): string {
+export function describeFinding({ state, cases, repeats, alsoFails }: FindingSummary): string {
   return [
     state,
     repeats &&
@@ -106,7 +109,7 @@ export function factsOf({ state, cases, repeats, alsoFails }: FindingSummary): s
     .join(" · ");
 }
 
-export function behaviourRows({ behaviours }: Summary): Rows {
+export function behaviourRows({ behaviours }: ExplorationSummary): Rows {
   return [
     ["behaviour", "check", "cases", "checked", "failed", "errored"],
     ...behaviours.map(({ rule, check = "", written, checked, failed, errored }) => [
@@ -117,7 +120,7 @@ export function behaviourRows({ behaviours }: Summary): Rows {
   ];
 }
 
-export function costRows({ spend }: Summary): Rows {
+export function costRows({ spend }: ExplorationSummary): Rows {
   const row = ([role, { calls, inputTokens, outputTokens, eur }]: [string, Spend]): string[] => [
     ...[role, formatCount(calls)],
     ...[formatCount(inputTokens + outputTokens), formatEur(eur)],

@@ -1,7 +1,7 @@
 import type { CaseResult } from "../core/model/result.ts";
 import { textTranscript } from "../core/model/transcript.ts";
 import { UNFINISHED } from "../engine/index.ts";
-import { type Exhibit, historyExhibits } from "../evaluators/judges/evidence.ts";
+import { historyBlocks, type PromptBlock } from "../evaluators/judges/prompt-blocks.ts";
 import type { Behaviour, CheckedConversation, ConversationResult } from "./exploration.ts";
 
 /**
@@ -31,8 +31,8 @@ export function toolsCalledIn(outcome: ConversationResult | undefined): string[]
 }
 
 /** The messages and tool calls of a conversation, in order, each with its speaker. */
-export function transcriptLinesOf({ turns: [input = ""], outcome }: CheckedConversation): Exhibit[] {
+export function transcriptLinesOf({ turns: [input = ""], outcome }: CheckedConversation): PromptBlock[] {
   const transcript = outcome.transcript ?? textTranscript("");
-  const history = historyExhibits(transcript, { id: "", input, vars: {}, tags: [] });
+  const history = historyBlocks(transcript, { id: "", input, vars: {}, tags: [] });
   return [...history, ["assistant", transcript.finalText]];
 }

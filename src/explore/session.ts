@@ -2,17 +2,17 @@ import pLimit from "p-limit";
 import { toEvaluation } from "../authoring/definition.ts";
 import { kindOfError, ProofmarkError, storeError, toProofmarkError } from "../core/errors.ts";
 import type { CaseResult } from "../core/model/result.ts";
-import { addSpend, type Call, type Spend } from "../core/model/spend.ts";
+import { addSpend, type CallContext, type Spend } from "../core/model/spend.ts";
 import { isOutage, type Transcript } from "../core/model/transcript.ts";
-import { hasUserCode } from "../core/user-code/modules.ts";
+import { hasUserCode } from "../core/user-code/case-context.ts";
 import { clip } from "../core/util/text.ts";
 import { Budget, callSubject, discardStaleVerdicts, execute, memoryJournal, planRun } from "../engine/index.ts";
-import { DEFAULT_EUR } from "./allowance.ts";
+import { DEFAULT_EUR } from "./caps.ts";
 import type { Behaviour, ConversationResult, Exploration } from "./exploration.ts";
 import { toRow } from "./generate/rows.ts";
 import { toConversationResult } from "./results.ts";
 import type { SessionSetup } from "./set-up.ts";
-import { definitionFor } from "./target.ts";
+import { definitionFor } from "./subject.ts";
 
 type Role = keyof Exploration["spend"];
 
@@ -21,7 +21,7 @@ const LARGE_EXPLORATION_CASES = 150;
 const SAVE_EVERY_MS = 200;
 
 /** What an exploration needs from the program that runs it, which is the command line or the service. */
-export interface Host {
+export interface ExploreHost {
   signal: AbortSignal;
   concurrency: number;
   /** Where the judge's replies are cached. Without it, they are not cached. */
@@ -42,7 +42,7 @@ export interface PlannedConversation {
 /**
  * Runs an exploration from one start or resume until it stops. Every call goes through it, and is capped and counted.
  */
-export class Session {
+export class ExploreSession {
   private readonly budget: Budget;
   private activity = "";
   private savedAt = -Infinity;
@@ -50,7 +50,7 @@ export class Session {
   constructor(
     readonly exploration: Exploration,
     readonly setup: SessionSetup,
-    private readonly host: Host,
+    private readonly host: ExploreHost,
   ) {
     const { calls, eur = DEFAULT_EUR } = exploration.caps;
     // The budget is shared by the explorer, the judge and the subject. Unknown prices are left to `requirePrices`.
@@ -112,7 +112,7 @@ export class Session {
   }
 
   /** Caps and counts a call that is not part of a run. */
-  call(role: Role): Call {
+  call(role: Role): CallContext {
     return {
       signal: this.host.signal,
       admit: () => {
@@ -151,9 +151,9 @@ export class Session {
     if (conversations.length === 0) return [];
     this.requirePrices();
     const { signal, concurrency, cacheDir } = this.host;
-    const { target } = this.setup;
+    const { explored } = this.setup;
     const rows = conversations.map(({ turns, behaviours }, id) => ({ id, ...toRow(turns, behaviours) }));
-    const evaluation = toEvaluation(definitionFor(this.exploration, target, rows), target.scope);
+    const evaluation = toEvaluation(definitionFor(this.exploration, explored, rows), explored.scope);
     const plan = await planRun(evaluation, { concurrency, cacheDir, signal });
     const outcomes: ConversationResult[] = [];
     let stop: ProofmarkError | undefined;

@@ -4,40 +4,44 @@ import { createGateway } from "../gateway/index.ts";
 import { createSubject } from "../subjects/index.ts";
 import type { Subject } from "../subjects/subject.ts";
 import type { Exploration } from "./exploration.ts";
-import type { Target } from "./target.ts";
+import type { ExploredSubject } from "./subject.ts";
 
 export interface SessionSetup {
-  target: Target;
+  explored: ExploredSubject;
   subject: Subject;
   /** The gateway through which the explorer model is called. */
   gateway: Gateway;
 }
 
 /** Chooses the models and creates the subject, so that any mistake in the set-up is found before the first call. */
-export async function setUp(exploration: Exploration, target: Target, concurrency: number): Promise<SessionSetup> {
+export async function setUp(
+  exploration: Exploration,
+  explored: ExploredSubject,
+  concurrency: number,
+): Promise<SessionSetup> {
   const { brief, pinned } = exploration;
-  const { scope, candidate } = target;
+  const { scope, candidate } = explored;
   const judge =
-    pinned?.judge ?? brief.judgeModel ?? target.judgeModel ?? scope.config.judge_model ?? brief.explorerModel;
+    pinned?.judge ?? brief.judgeModel ?? explored.judgeModel ?? scope.config.judge_model ?? brief.explorerModel;
   if (judge === undefined) throw new ProofmarkError("judge_model_missing", "An exploration needs a judge model");
   const explorer = pinned?.explorer ?? brief.explorerModel ?? judge;
   const gateway = createGateway({ config: scope.config, concurrency });
   for (const model of [judge, explorer]) gateway.requireRoute(model);
   const variant = { name: "default", ...candidate, version: brief.subjectVersion ?? candidate?.version };
-  const subject = await createSubject(target.subject, variant, { ...scope, gateway, judgeModel: judge });
+  const subject = await createSubject(explored.subject, variant, { ...scope, gateway, judgeModel: judge });
   if (pinned && pinned.subjectHash !== subject.hash) {
     const hint = "Undo the change, or start a new exploration.";
     throw new ProofmarkError("run_changed", `The subject has changed since exploration ${exploration.id}`, { hint });
   }
-  exploration.fixture = await fixtureFor(subject, target);
+  exploration.fixture = await fixtureFor(subject, explored);
   exploration.pinned = { explorer, judge, subjectHash: subject.hash };
-  return { target, subject, gateway };
+  return { explored, subject, gateway };
 }
 
 /**
  * If the subject's template needs more than the user's message, the rest is taken from the first row of its Definition.
  */
-async function fixtureFor(subject: Subject, { dataset }: Target): Promise<Exploration["fixture"]> {
+async function fixtureFor(subject: Subject, { dataset }: ExploredSubject): Promise<Exploration["fixture"]> {
   try {
     subject.check({ id: "generated", input: "Hello", vars: {}, tags: [] });
     return undefined;

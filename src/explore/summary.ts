@@ -10,8 +10,8 @@ import { plural } from "../core/util/text.ts";
 import {
   type Behaviour,
   type Exploration,
+  type ExploreFinding,
   explorationSchema,
-  type Finding,
   findingSchema,
   VARIATION_KINDS,
   type Variation,
@@ -64,7 +64,7 @@ export const summarySchema = z.object({
 });
 
 /** Everything that a report shows. It is computed from the stored results. */
-export interface Summary extends z.output<typeof summarySchema> {}
+export interface ExplorationSummary extends z.output<typeof summarySchema> {}
 export interface FindingSummary extends z.output<typeof findingSummarySchema> {}
 type BehaviourSummary = z.output<typeof behaviourSummarySchema>;
 
@@ -72,7 +72,7 @@ type BehaviourSummary = z.output<typeof behaviourSummarySchema>;
 const CAP_CODES = ["budget_spent", "gate_timeout"];
 
 /** With a front end's `wording`, the sentence about a cap that was reached also says how to raise that cap. */
-export function summarize(exploration: Exploration, wording?: RemedyWording): Summary {
+export function summarize(exploration: Exploration, wording?: RemedyWording): ExplorationSummary {
   const { name, brief, spend, durationMs, rounds } = exploration;
   const behaviours = exploration.behaviours.map((behaviour) => summarizeBehaviour(exploration, behaviour));
   const findings = exploration.findings
@@ -135,7 +135,7 @@ function alwaysGaveSameAnswer({ cases, profile }: Exploration): boolean {
   );
 }
 
-function summarizeFinding(exploration: Exploration, finding: Finding): FindingSummary {
+function summarizeFinding(exploration: Exploration, finding: ExploreFinding): FindingSummary {
   const { behaviour, cases, example, repeats, review } = finding;
   const variants = exploration.cases.filter(({ id, parent = "" }) => cases.includes(id) && cases.includes(parent));
   return {

@@ -5,23 +5,23 @@ import type { SuiteSource } from "../suites/run-suite.ts";
 import type { Exploration } from "./exploration.ts";
 import { explore } from "./explore.ts";
 import { readFolder, saveExploration } from "./folder.ts";
-import type { Host } from "./session.ts";
-import { type Target, targetOf } from "./target.ts";
+import type { ExploreHost } from "./session.ts";
+import { type ExploredSubject, subjectOfEvaluation } from "./subject.ts";
 
 /**
  * How to run the exploration that is stored in `folder`. This is plain data, because it may be sent to a child process.
  */
-export interface Sitting extends Pick<Host, "concurrency" | "cacheDir"> {
+export interface ExploreSettings extends Pick<ExploreHost, "concurrency" | "cacheDir"> {
   folder: string;
 }
 
 /** The command line's host. It saves the exploration to its folder, and reports its progress as a line of text. */
 export function folderHost(
-  { folder, ...settings }: Sitting,
+  { folder, ...settings }: ExploreSettings,
   exploration: Exploration,
   signal: AbortSignal,
   showProgress: (line: string) => void,
-): Host {
+): ExploreHost {
   return {
     ...settings,
     signal,
@@ -34,8 +34,8 @@ export function folderHost(
  * Explores the subject of a Definition or an eval file. It runs in the process that loaded it, as an agent may be a
  * function.
  */
-export async function perform(
-  settings: Sitting,
+export async function exploreSuite(
+  settings: ExploreSettings,
   source: SuiteSource,
   signal: AbortSignal,
   showProgress: (line: string) => void,
@@ -43,7 +43,8 @@ export async function perform(
   const { exploration } = readFolder(settings.folder);
   // This is called for each suite of an eval file, and only the first one is explored.
   if (exploration.status !== "running") return;
-  const resolveSubject = async (): Promise<Target> => targetOf(await source.load(), exploration.brief);
+  const resolveSubject = async (): Promise<ExploredSubject> =>
+    subjectOfEvaluation(await source.load(), exploration.brief);
   await explore(exploration, resolveSubject, folderHost(settings, exploration, signal, showProgress));
 }
 

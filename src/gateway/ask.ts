@@ -1,10 +1,10 @@
 import { createHash } from "node:crypto";
 import type { z } from "zod";
 import { ProofmarkError } from "../core/errors.ts";
-import { type Call, noSpend } from "../core/model/spend.ts";
+import { type CallContext, noSpend } from "../core/model/spend.ts";
 import { abortable } from "../core/util/abortable.ts";
 import { toJson } from "../core/util/long-integers.ts";
-import { redact, redactPieces, secretsIn } from "../core/util/redact.ts";
+import { redact, redactFragments, secretsIn } from "../core/util/redact.ts";
 import { quote } from "../core/util/text.ts";
 import type { ChatMessage, ChatReply, ChatRequest, Question } from "./gateway.ts";
 import type { ModelCall, ModelClient } from "./http/client.ts";
@@ -58,7 +58,7 @@ export class JsonAsker {
     }
     const asking = this.askModel(request, schema, call).then(({ answer, json }) => {
       const text = toJson(json);
-      const quotesSecret = redactPieces(text, secretsIn(request.messages)) !== text;
+      const quotesSecret = redactFragments(text, secretsIn(request.messages)) !== text;
       if (!quotesSecret) judgeCache.add(route, key, { json, withoutTemperature: this.withoutTemperature.has(model) });
       return answer;
     });
@@ -78,7 +78,7 @@ export class JsonAsker {
   private async askModel<Answer>(
     request: ChatRequest,
     schema: z.ZodType<Answer>,
-    call: Call,
+    call: CallContext,
   ): Promise<{ answer: Answer; json: unknown }> {
     const firstReply = await this.send(request, call);
     const first = parseReply(firstReply, schema, request);
@@ -92,7 +92,7 @@ export class JsonAsker {
     throw new ProofmarkError("reply_unreadable", reason);
   }
 
-  private async send(request: ChatRequest, call: Call): Promise<ChatReply> {
+  private async send(request: ChatRequest, call: CallContext): Promise<ChatReply> {
     if (!this.withoutTemperature.has(request.model)) {
       try {
         return await this.client.chat(request, call);

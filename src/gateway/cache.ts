@@ -21,7 +21,7 @@ const EARLIER_FILE = "answers-v2.sqlite";
 export const MAX_AGE_MS = 7 * 86_400_000;
 
 /** The model that a reply last named for a judge, and when. */
-export interface Sighting {
+export interface SeenModel {
   model: string;
   seenAt: number;
 }
@@ -58,16 +58,16 @@ export class AnswerCache {
     );
   }
 
-  lastSighting(judge: string): Sighting | undefined {
+  lastSeenModel(judge: string): SeenModel | undefined {
     const query = "SELECT model, seen_at AS seenAt FROM judges WHERE judge = ?";
-    return this.use((database) => database.all<Sighting>(query, [judge])[0]);
+    return this.use((database) => database.all<SeenModel>(query, [judge])[0]);
   }
 
   /**
    * Notes the model that now answers as `judge`. If that was another model before, the judge's cached answers are
    * deleted.
    */
-  saveSighting(judge: string, model: string): void {
+  saveSeenModel(judge: string, model: string): void {
     const moved = "DELETE FROM answers WHERE judge = (SELECT judge FROM judges WHERE judge = ? AND model != ?)";
     this.use((database) => {
       database.run(moved, [judge, model]);

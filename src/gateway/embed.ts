@@ -1,5 +1,5 @@
 import { kindOfError } from "../core/errors.ts";
-import type { Call, Spend } from "../core/model/spend.ts";
+import type { CallContext, Spend } from "../core/model/spend.ts";
 import { abortable } from "../core/util/abortable.ts";
 import type { ModelClient } from "./http/client.ts";
 import { GatewayError } from "./http/faults.ts";
@@ -13,7 +13,7 @@ const BATCH_WAIT_MS = 2;
 
 interface PendingText extends PromiseWithResolvers<number[]> {
   text: string;
-  call: Call;
+  call: CallContext;
 }
 
 /** Batches the texts that concurrent callers want embedded by one model. */
@@ -27,13 +27,13 @@ export class Embedder {
     private readonly model: string,
   ) {}
 
-  async embed(texts: string[], call: Call): Promise<number[][]> {
+  async embed(texts: string[], call: CallContext): Promise<number[][]> {
     call.signal.throwIfAborted();
     // Gateways refuse an empty input.
     return abortable(Promise.all(texts.map((text) => this.enqueue(text || " ", call))), call.signal);
   }
 
-  private enqueue(text: string, call: Call): Promise<number[]> {
+  private enqueue(text: string, call: CallContext): Promise<number[]> {
     const bytes = Buffer.byteLength(text);
     if (this.batch.length === MAX_INPUTS || this.bytes + bytes > MAX_TOKENS) this.flush();
     const item = { text, call, ...Promise.withResolvers<number[]>() };
@@ -68,9 +68,9 @@ export class Embedder {
   }
 }
 
-/** One `Call` on behalf of several. It is aborted when all of them are, and each pays by the length of its texts. */
-function sharedCall(batch: PendingText[]): Call & Disposable {
-  const lengths = new Map<Call, number>();
+/** One `CallContext` on behalf of several. It is aborted when all of them are, and each pays by the length of its texts. */
+function sharedCall(batch: PendingText[]): CallContext & Disposable {
+  const lengths = new Map<CallContext, number>();
   for (const { call, text } of batch) lengths.set(call, (lengths.get(call) ?? 0) + text.length);
   const signals = [...new Set(batch.map(({ call }) => call.signal))];
   const controller = new AbortController();
@@ -92,7 +92,7 @@ function sharedCall(batch: PendingText[]): Call & Disposable {
 }
 
 /** Divides the spend so that calls and tokens stay whole numbers and still add up to the total. */
-function divideSpend(spend: Spend, lengths: Map<Call, number>): void {
+function divideSpend(spend: Spend, lengths: Map<CallContext, number>): void {
   const total = lengths.values().reduce((sum, length) => sum + length, 0);
   const tokensUpTo = (length: number): number => Math.round((spend.inputTokens * length) / total);
   let before = 0;

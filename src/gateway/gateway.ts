@@ -1,6 +1,6 @@
 import type { z } from "zod";
 import type { Sovereignty } from "../core/model/run.ts";
-import type { Call } from "../core/model/spend.ts";
+import type { CallContext } from "../core/model/spend.ts";
 import type { ToolDefinition, Usage } from "../core/model/transcript.ts";
 
 export type ContentPart =
@@ -59,11 +59,11 @@ export interface Question<Answer> extends Omit<ChatRequest, "tools"> {
  */
 export interface Gateway {
   /** Sends one chat completion, with retries. `call` is told what it cost. */
-  chat(request: ChatRequest, call: Call): Promise<ChatReply>;
+  chat(request: ChatRequest, call: CallContext): Promise<ChatReply>;
   /** Asks for one JSON object. An unreadable reply is asked for once more, and is then an error. */
-  ask<Answer>(question: Question<Answer>, call: Call): Promise<Answer>;
+  ask<Answer>(question: Question<Answer>, call: CallContext): Promise<Answer>;
   /** Gives one vector for each text. Concurrent calls for one model are batched into few requests. */
-  embed(model: string, texts: string[], call: Call): Promise<number[][]>;
+  embed(model: string, texts: string[], call: CallContext): Promise<number[][]>;
   /** Throws if no gateway is set up for the model. It sends no request. */
   requireRoute(model: string): void;
   /** What this usage costs, by proofmark.yaml or the price list, or `undefined` if the price is unknown. */

@@ -85,7 +85,7 @@ export class JudgeCache {
 
   private confirm(judge: JudgeState): void {
     judge.confirmed = true;
-    if (judge.model !== undefined) this.cache.saveSighting(judge.id, judge.model);
+    if (judge.model !== undefined) this.cache.saveSeenModel(judge.id, judge.model);
   }
 
   private get isInUse(): boolean {
@@ -95,7 +95,7 @@ export class JudgeCache {
   private judgeFor({ model, baseUrl, remoteModel }: Route): JudgeState {
     return getOrCreate(this.judges, model, () => {
       const id = hashOf([baseUrl, remoteModel]);
-      const last = this.isInUse ? this.cache.lastSighting(id) : undefined;
+      const last = this.isInUse ? this.cache.lastSeenModel(id) : undefined;
       const isRecent = last !== undefined && Date.now() - last.seenAt < CONFIRMED_MS;
       return { id, model: last?.model, hasReplied: false, confirmed: isRecent || !MOVING_ALIAS.test(remoteModel) };
     });

@@ -1,8 +1,9 @@
 import { z } from "zod";
 import { asText } from "../core/model/case.ts";
 import type { CaseResult } from "../core/model/result.ts";
+import { compilePlainPath } from "../core/sandbox/json-path.ts";
 import { hashOf } from "../core/util/hash.ts";
-import { compilePlainPath, findJson } from "../core/util/json.ts";
+import { findJson } from "../core/util/json.ts";
 import { clip } from "../core/util/text.ts";
 import type { MetricTraits } from "./define.ts";
 import { traitsOfEvaluator } from "./of-evaluator.ts";

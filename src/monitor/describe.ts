@@ -1,24 +1,24 @@
+import type { MonitorSettings } from "../core/config/monitor-schema.ts";
 import { iso } from "../core/model/alert.ts";
 import { listSome, plural } from "../core/util/text.ts";
 import { toMinute } from "./alerts/explain.ts";
 import { MINIMUM_SAMPLES } from "./detect/detector.ts";
-import { Drift } from "./detect/drift.ts";
+import { DriftTracker } from "./detect/drift.ts";
 import type { Series } from "./detect/series.ts";
 import { pointsOf, recentMean } from "./history.ts";
 import { kindOfSeries } from "./score/observation.ts";
 import { SKIP_REASONS } from "./score/skip-reasons.ts";
-import type { Settings } from "./settings.ts";
-import { type MonitorState, spendOn } from "./state.ts";
+import { judgeSpendOn, type MonitorState } from "./state.ts";
 import type { MonitorStatus, SeriesStatus } from "./status.ts";
 
 const KIND_ORDER: SeriesStatus["kind"][] = ["evaluator", "judge", "app", "errors", "amount", "tool"];
 
-export function statusOf(state: MonitorState, settings: Settings, now: number): MonitorStatus {
+export function describeMonitor(state: MonitorState, settings: MonitorSettings, now: number): MonitorStatus {
   const { evaluation, samples, open, heard, schedule } = state;
-  const series = [...new Drift(state.drift, settings).series.values()]
+  const series = [...new DriftTracker(state.drift, settings).series.values()]
     .map((each) => describeSeries(each, state))
     .sort((a, b) => KIND_ORDER.indexOf(a.kind) - KIND_ORDER.indexOf(b.kind));
-  const { calls, eur } = spendOn(state, now);
+  const { calls, eur } = judgeSpendOn(state, now);
   const { schedule: cron, timezone } = settings;
   const next_at = schedule?.next ? iso(schedule.next) : null;
   return {
@@ -40,7 +40,7 @@ export function statusOf(state: MonitorState, settings: Settings, now: number): 
 
 function headline(
   { open, drift }: MonitorState,
-  settings: Settings,
+  settings: MonitorSettings,
   series: SeriesStatus[],
 ): Pick<MonitorStatus, "state" | "message"> {
   if (open.length > 0) {

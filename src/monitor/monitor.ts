@@ -1,3 +1,4 @@
+import type { MonitorSettings } from "../core/config/monitor-schema.ts";
 import type { ProofmarkError } from "../core/errors.ts";
 import type { Alert } from "../core/model/alert.ts";
 import type { RunRecord } from "../core/model/run.ts";
@@ -6,21 +7,21 @@ import { plural } from "../core/util/text.ts";
 import { describeChange, exampleOf, responsibleSlice, toMinute, worstObservations } from "./alerts/explain.ts";
 import { alertOnBrokenChecks, alertOnCheckErrors, alertOnScheduledRun, alertOnSilence } from "./alerts/health.ts";
 import { OpenAlerts } from "./alerts/open-alerts.ts";
-import { Drift } from "./detect/drift.ts";
+import { DriftTracker } from "./detect/drift.ts";
 import type { Series, SeriesChange } from "./detect/series.ts";
 import { addToHistory } from "./history.ts";
-import type { Sample } from "./ingest/sample.ts";
+import type { TrafficSample } from "./ingest/sample.ts";
 import { kindOfSeries, type Observation, type ScoredSample, seriesOfCheck } from "./score/observation.ts";
 import type { CheckSummary } from "./score/scorer.ts";
 import type { SkipReason } from "./score/skip-reasons.ts";
-import { DAY_MS, type Settings } from "./settings.ts";
+import { DAY_MS } from "./settings.ts";
 import type { MonitorState, Period, Position } from "./state.ts";
 
 /** Where earlier traffic is kept: the service's database, or a replay's memory. */
-export interface Archive {
+export interface TrafficArchive {
   /** The latest observations, at most `limit` of them, with the oldest first. */
   latest(limit: number): Promise<Observation[]>;
-  samples(refs: number[]): Promise<Map<number, Sample>>;
+  samples(refs: number[]): Promise<Map<number, TrafficSample>>;
 }
 
 /** How many of the latest samples are read to explain an alert. They span the change and the time before it. */
@@ -29,16 +30,16 @@ const DRIFT_KINDS: Alert["kind"][] = ["quality_drop", "shift"];
 
 /** Turns scored traffic into alerts. It changes `state` in place, and reads no clock and no database. */
 export class Monitor {
-  readonly ledger: OpenAlerts;
-  private drift: Drift;
+  readonly alerts: OpenAlerts;
+  private drift: DriftTracker;
 
   constructor(
     readonly state: MonitorState,
-    private readonly settings: Settings,
+    private readonly settings: MonitorSettings,
     private readonly checks?: CheckSummary,
   ) {
-    this.ledger = new OpenAlerts(state.evaluation, state.open);
-    this.drift = new Drift(state.drift, settings, checks?.identities, checks?.formerIdentities);
+    this.alerts = new OpenAlerts(state.evaluation, state.open);
+    this.drift = new DriftTracker(state.drift, settings, checks?.identities, checks?.formerIdentities);
     if (!checks) return;
     state.judges = checks.judges;
     state.leftOut = state.leftOut.filter(([check, , count]) => count > 0 && seriesOfCheck(check) in checks.identities);
@@ -46,7 +47,7 @@ export class Monitor {
   }
 
   /** Starts a new baseline if the settings name another source or pinned period than the state was learnt under. */
-  async follow(
+  async applyBaselineSettings(
     now: number,
     recorded: (period: Period) => AsyncIterable<Observation[]> | Observation[][],
   ): Promise<void> {
@@ -68,9 +69,9 @@ export class Monitor {
     recorded: AsyncIterable<Observation[]> | Observation[][] = [],
   ): Promise<number> {
     const { state } = this;
-    this.ledger.resolve(({ kind }) => DRIFT_KINDS.includes(kind), { time: now, sample: state.samples });
+    this.alerts.resolve(({ kind }) => DRIFT_KINDS.includes(kind), { time: now, sample: state.samples });
     state.drift = { pinned: period, series: {}, answered: 0 };
-    this.drift = new Drift(state.drift, this.settings, this.checks?.identities);
+    this.drift = new DriftTracker(state.drift, this.settings, this.checks?.identities);
     let found = 0;
     for await (const observations of recorded) {
       found += observations.length;
@@ -84,15 +85,15 @@ export class Monitor {
    * Takes the next scored samples, and opens or resolves alerts. A replay gives no `now`, and goes by each sample's
    * time.
    */
-  async observe(batch: ScoredSample[], archive: Archive, now?: number): Promise<void> {
-    const { state, ledger } = this;
+  async observe(batch: ScoredSample[], archive: TrafficArchive, now?: number): Promise<void> {
+    const { state, alerts } = this;
     const opened: Alert[] = [];
     const isWatched = (name: string): boolean => this.drift.series.has(name);
     for (const scored of batch) {
       const { observation } = scored;
       if (now === undefined) {
         this.tick(observation.time);
-        this.hear(observation.time);
+        this.noteTraffic(observation.time);
       }
       const position = { sample: ++state.samples, time: observation.time };
       const noticed = now === undefined ? position : { ...position, time: now };
@@ -100,7 +101,7 @@ export class Monitor {
         opened.push(...this.alertOnChange(series, change, noticed));
       }
       for (const check of observation.hard ?? []) opened.push(...this.alertOnHardFailure(check, position, noticed));
-      alertOnCheckErrors(state, ledger, scored, noticed);
+      alertOnCheckErrors(state, alerts, scored, noticed);
       addToHistory(state.history, observation, position, isWatched);
       for (const [check, reason] of scored.skipped) this.countSkipped(check, reason, 1);
     }
@@ -110,19 +111,19 @@ export class Monitor {
   }
 
   /** Notes that the source sent something at `time`, whether or not it was sampled. */
-  hear(time: number): void {
+  noteTraffic(time: number): void {
     const { heard } = this.state;
     heard.first ??= time;
     heard.last = Math.max(time, heard.last ?? time);
-    if (this.ledger.open.length > 0) this.tick(time);
+    if (this.alerts.open.length > 0) this.tick(time);
   }
 
   /** Opens and resolves the alerts that depend on time alone. */
   tick(now: number): void {
-    const { state, ledger } = this;
-    alertOnSilence(state, ledger, this.settings, now);
-    if (ledger.open.length === 0) return;
-    ledger.resolve(
+    const { state, alerts } = this;
+    alertOnSilence(state, alerts, this.settings, now);
+    if (alerts.open.length === 0) return;
+    alerts.resolve(
       ({ kind, score }) => {
         if (kind === "hard_failure") return now - Number(state.hardFailures[String(score)]) >= DAY_MS;
         // When a check is changed or removed, its series is dropped, and the alert on that series ends too.
@@ -134,14 +135,14 @@ export class Monitor {
 
   /** Opens an alert to say that the checks could not be set up. */
   cannotScore(error: ProofmarkError, now: number): void {
-    alertOnBrokenChecks(this.state, this.ledger, error, { time: now, sample: this.state.samples });
+    alertOnBrokenChecks(this.state, this.alerts, error, { time: now, sample: this.state.samples });
   }
 
   /**
    * Takes the verdict of a scheduled run. `undefined` means that the schedule was removed, which resolves its alerts.
    */
   onRunFinished(record: RunRecord | undefined, now: number): void {
-    alertOnScheduledRun(this.ledger, record, { time: now, sample: this.state.samples });
+    alertOnScheduledRun(this.alerts, record, { time: now, sample: this.state.samples });
   }
 
   private countSkipped(check: string, reason: SkipReason, samples: number): void {
@@ -153,25 +154,25 @@ export class Monitor {
   private alertOnChange({ name, mean }: Series, change: SeriesChange, now: Position): Alert[] {
     const kind = kindOfSeries(name) === "evaluator" ? "quality_drop" : "shift";
     // Any change ends the series' open alert. If the series swung to the other side, a new alert opens below.
-    this.ledger.resolve((alert) => alert.kind === kind && alert.score === name, now);
+    this.alerts.resolve((alert) => alert.kind === kind && alert.score === name, now);
     if (change === "recovered") return [];
     const { segment } = change;
     const means = { before: mean, after: segment.rawSum / segment.count, count: segment.count };
-    return [this.ledger.raise({ kind, score: name, message: "", ...means }, segment, now) as Alert];
+    return [this.alerts.raise({ kind, score: name, message: "", ...means }, segment, now) as Alert];
   }
 
   private alertOnHardFailure(check: string, position: Position, now: Position): Alert[] {
     this.state.hardFailures[check] = now.time;
-    const opened = this.ledger.raise({ kind: "hard_failure", score: check, message: "" }, position, now);
-    const alert = this.ledger.find("hard_failure", check) as Alert;
+    const opened = this.alerts.raise({ kind: "hard_failure", score: check, message: "" }, position, now);
+    const alert = this.alerts.find("hard_failure", check) as Alert;
     const count = alert.count + 1;
     const message = `The fail_hard check ${check} failed on ${plural(count, "sample")} since ${toMinute(alert.began_at)}.`;
-    this.ledger.update(alert, { count, message });
+    this.alerts.update(alert, { count, message });
     return opened ? [opened] : [];
   }
 
   /** Gives a new alert its examples, its slice and its message. `recent` must end with the monitor's latest sample. */
-  private async explain(alert: Alert, recent: Observation[], archive: Archive): Promise<void> {
+  private async explain(alert: Alert, recent: Observation[], archive: TrafficArchive): Promise<void> {
     const indexOf = (sample: number): number => Math.max(0, recent.length - 1 - (this.state.samples - sample));
     const isHard = alert.kind === "hard_failure";
     const since = recent.slice(indexOf(alert.began_sample), isHard ? undefined : indexOf(alert.opened_sample) + 1);

@@ -1,7 +1,7 @@
 import type { Alert } from "../core/model/alert.ts";
 import { formatNumber } from "../core/util/text.ts";
 import { formatCount, formatValue } from "../reports/format.ts";
-import { excerpt, plainLine } from "../reports/plain.ts";
+import { excerpt, sanitizeLine } from "../reports/sanitize.ts";
 import { paint, terminalTable } from "../reports/terminal.ts";
 import { toMinute } from "./alerts/explain.ts";
 import type { MonitorStatus, SeriesStatus } from "./status.ts";
@@ -21,8 +21,8 @@ export function renderStatus(status: MonitorStatus, alerts: Alert[]): string {
   ];
   return [
     [
-      `${paint.bold(plainLine(evaluation))}  ${plainLine(message, MAX_LINE_LENGTH)}`,
-      ...facts.flatMap((fact) => (fact ? plainLine(fact, MAX_LINE_LENGTH) : [])),
+      `${paint.bold(sanitizeLine(evaluation))}  ${sanitizeLine(message, MAX_LINE_LENGTH)}`,
+      ...facts.flatMap((fact) => (fact ? sanitizeLine(fact, MAX_LINE_LENGTH) : [])),
     ].join("\n"),
     ...(series.length > 0
       ? [terminalTable([["series", "state", "baseline", "recent", "samples"], ...series.map(seriesRow)])]
@@ -44,12 +44,12 @@ export function renderAlert({
   const colour = status === "open" ? paint.red : status === "resolved" ? paint.green : paint.yellow;
   const when = `opened ${toMinute(opened_at)} at sample ${formatCount(opened_sample)}${resolved_at ? `, resolved ${toMinute(resolved_at)}` : ""}`;
   return [
-    `${colour(`${status} ${kind}`)}  ${plainLine(message, MAX_LINE_LENGTH)}`,
-    paint.dim(`  ${plainLine(id)}, ${when}`),
+    `${colour(`${status} ${kind}`)}  ${sanitizeLine(message, MAX_LINE_LENGTH)}`,
+    paint.dim(`  ${sanitizeLine(id)}, ${when}`),
     ...examples
       .slice(0, EXAMPLES_SHOWN)
       .flatMap(({ id, input, output, comment, value }) => [
-        `  - ${plainLine(id)}: ${plainLine(comment) || formatNumber(Number(value))}`,
+        `  - ${sanitizeLine(id)}: ${sanitizeLine(comment) || formatNumber(Number(value))}`,
         `    input:  ${excerpt(input, 160)}`,
         `    output: ${excerpt(output, 160)}`,
       ]),

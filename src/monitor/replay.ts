@@ -1,14 +1,14 @@
+import type { MonitorSettings } from "../core/config/monitor-schema.ts";
 import type { Alert } from "../core/model/alert.ts";
 import type { Evaluation } from "../engine/index.ts";
 import { isFailing } from "./alerts/explain.ts";
 import { readTrafficFiles } from "./ingest/files.ts";
-import { Privacy } from "./ingest/privacy.ts";
-import type { NumberedSample, Sample } from "./ingest/sample.ts";
-import { type Archive, Monitor, RECENT_SAMPLES } from "./monitor.ts";
+import { ContentMasker } from "./ingest/masker.ts";
+import type { NumberedSample, TrafficSample } from "./ingest/sample.ts";
+import { Monitor, RECENT_SAMPLES, type TrafficArchive } from "./monitor.ts";
 import type { Observation } from "./score/observation.ts";
 import { Scorer } from "./score/scorer.ts";
-import type { Settings } from "./settings.ts";
-import { type MonitorState, newState, spendOn } from "./state.ts";
+import { judgeSpendOn, type MonitorState, newState } from "./state.ts";
 
 export interface ReplayOptions {
   /** The state in which an earlier replay left the monitor. */
@@ -16,7 +16,7 @@ export interface ReplayOptions {
   cacheDir?: string;
   signal: AbortSignal;
   /** Called once for each sample that contributed to an alert. */
-  onFailing?(sample: Sample): void;
+  onFailing?(sample: TrafficSample): void;
 }
 
 export interface ReplayResult {
@@ -31,33 +31,33 @@ export interface ReplayResult {
 /** Puts recorded traffic through the monitor that the service runs, in the order of the files. */
 export async function replay(
   evaluation: Evaluation,
-  settings: Settings,
+  settings: MonitorSettings,
   paths: string[],
   options: ReplayOptions,
 ): Promise<ReplayResult> {
   const started = Date.now();
   const scorer = await Scorer.create(evaluation, settings, options.cacheDir);
-  const privacy = await Privacy.create(evaluation, settings);
+  const masker = await ContentMasker.create(evaluation, settings);
   // The start time is put in the far future, so that the wait for the first recorded sample never counts as silence.
   const state = options.state ?? newState(evaluation.name, Number.MAX_SAFE_INTEGER);
   const monitor = new Monitor(state, settings, scorer);
-  await monitor.follow(0, () => []);
+  await monitor.applyBaselineSettings(0, () => []);
   const alerts = new Map(state.open.map((alert) => [alert.id, alert]));
   const archive = new RecentTraffic();
   const seen = new Set<string>();
   const earlier = state.samples;
   let repeats = 0;
 
-  for await (const arrivals of readTrafficFiles(paths, { settings, privacy, scorer, time: started })) {
-    const fresh = arrivals.filter(({ key }) => key === null || (!seen.has(key) && seen.add(key)));
-    repeats += arrivals.length - fresh.length;
+  for await (const incoming of readTrafficFiles(paths, { settings, masker, scorer, time: started })) {
+    const fresh = incoming.filter(({ key }) => key === null || (!seen.has(key) && seen.add(key)));
+    repeats += incoming.length - fresh.length;
     const waiting = fresh.map(({ sample }, index): NumberedSample => [state.samples + index + 1, sample]);
     while (waiting.length > 0) {
-      const scored = await scorer.score(waiting, spendOn(state, started), options.signal);
+      const scored = await scorer.score(waiting, judgeSpendOn(state, started), options.signal);
       for (const [ref, sample] of waiting.splice(0, scored.length)) archive.byRef.set(ref, sample);
       await monitor.observe(scored, archive);
       archive.add(scored.map(({ observation }) => observation));
-      const changed = monitor.ledger.takeEvents().map(({ alert }) => alert);
+      const changed = monitor.alerts.takeEvents().map(({ alert }) => alert);
       for (const alert of changed) {
         alerts.set(alert.id, { ...alert, examples: alerts.get(alert.id)?.examples ?? alert.examples });
       }
@@ -70,10 +70,10 @@ export async function replay(
 }
 
 /** The archive of a replay. It keeps only as many of the latest samples as are needed to explain an alert. */
-class RecentTraffic implements Archive {
-  readonly byRef = new Map<number, Sample>();
+class RecentTraffic implements TrafficArchive {
+  readonly byRef = new Map<number, TrafficSample>();
   private readonly observations: Observation[] = [];
-  private readonly exported = new WeakSet<Sample>();
+  private readonly exported = new WeakSet<TrafficSample>();
 
   add(observations: Observation[]): void {
     this.observations.push(...observations);
@@ -86,18 +86,18 @@ class RecentTraffic implements Archive {
     return this.observations;
   }
 
-  async samples(): Promise<Map<number, Sample>> {
+  async samples(): Promise<Map<number, TrafficSample>> {
     return this.byRef;
   }
 
   /** The samples that contributed to an alert, except those that an earlier call has returned. */
-  takeFailing(alert: Alert): Sample[] {
+  takeFailing(alert: Alert): TrafficSample[] {
     const end = alert.resolved_sample ?? Infinity;
     const failing = this.observations.filter(
       (each) => each.ref >= alert.began_sample && each.ref <= end && isFailing(alert, each),
     );
     return failing
-      .map(({ ref }) => this.byRef.get(ref) as Sample)
+      .map(({ ref }) => this.byRef.get(ref) as TrafficSample)
       .filter((sample) => !this.exported.has(sample) && this.exported.add(sample));
   }
 }

@@ -6,20 +6,18 @@ import { type Location, messageOf, ProofmarkError } from "../core/errors.ts";
 import { parseDuration } from "../core/util/duration.ts";
 import { quote } from "../core/util/text.ts";
 
-export type Settings = MonitorSettings;
-
 interface MonitoredSpec {
   subject?: { kind?: string; ref?: string };
   monitor?: unknown;
 }
 
 /** Returns `undefined` for a Definition that is not monitored. One with a `traffic` subject is always monitored. */
-export function settingsOf(name: string, spec: MonitoredSpec): Settings | undefined {
+export function monitorSettingsOf(name: string, spec: MonitoredSpec): MonitorSettings | undefined {
   return spec.monitor == null && spec.subject?.kind !== "traffic" ? undefined : resolveSettings(name, spec);
 }
 
 /** Checks `spec.monitor` against the subject, and fills in its defaults and its source. */
-export function resolveSettings(name: string, { subject, monitor }: MonitoredSpec): Settings {
+export function resolveSettings(name: string, { subject, monitor }: MonitoredSpec): MonitorSettings {
   const isTraffic = subject?.kind === "traffic";
   const at = locate(monitor);
   const settings = validate(monitorSchema, monitor ?? {}, { label: "monitor", at });
@@ -28,12 +26,12 @@ export function resolveSettings(name: string, { subject, monitor }: MonitoredSpe
     const reason = `The subject is the source ${quote(subject.ref)}, and monitor.traffic names another`;
     throw new ProofmarkError("invalid_monitor", reason, { at, hint: "Leave monitor.traffic out." });
   }
-  nextRun(settings, 0, locate(monitor, "schedule"));
+  nextScheduledRun(settings, 0, locate(monitor, "schedule"));
   return { ...settings, traffic };
 }
 
 /** The time of the first scheduled run after `time`, or `null` if there is none. */
-export function nextRun({ schedule, timezone }: Settings, time: number, at?: Location): number | null {
+export function nextScheduledRun({ schedule, timezone }: MonitorSettings, time: number, at?: Location): number | null {
   if (schedule === undefined) return null;
   try {
     return new Cron(schedule, { timezone }).nextRun(new Date(time))?.getTime() ?? null;

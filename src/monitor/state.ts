@@ -156,7 +156,7 @@ export function newState(evaluation: string, now: number): MonitorState {
 }
 
 /** The judges' spend on the UTC day of `now`. It starts again from zero when the day has changed. */
-export function spendOn(state: MonitorState, now: number): MonitorState["spend"] {
+export function judgeSpendOn(state: MonitorState, now: number): MonitorState["spend"] {
   const day = new Date(now).toISOString().slice(0, 10);
   if (state.spend.day !== day) state.spend = { day, calls: 0, eur: 0 };
   return state.spend;

@@ -3,8 +3,8 @@ import type { Calibration } from "../calibration/calibrate.ts";
 import type { Spend } from "../core/model/spend.ts";
 import { formatNumber, plural } from "../core/util/text.ts";
 import { formatEur } from "./format.ts";
-import { excerpt, plainLine } from "./plain.ts";
 import { explainForCli } from "./remedies.ts";
+import { excerpt, sanitizeLine } from "./sanitize.ts";
 import { table } from "./table.ts";
 import { paint } from "./terminal.ts";
 
@@ -20,7 +20,7 @@ const HEADER = ["judge", "judged", "agreement (95%)", "kappa", "sensitivity", "s
 export function renderCalibration(calibration: Calibration): string {
   const { suite, evaluator, judges } = calibration;
   const sections = [
-    `${paint.bold(plainLine(`${suite}: ${evaluator}`))} ${describeLabels(calibration)}`,
+    `${paint.bold(sanitizeLine(`${suite}: ${evaluator}`))} ${describeLabels(calibration)}`,
     table([HEADER, ...judges.map(tableRow)]),
     ...judges.flatMap((judge) => worstDisagreements(judge)),
     [...judges.flatMap((judge) => conclusions(judge, calibration)), ...tooFewLabelsWarning(calibration)].join("\n"),
@@ -34,7 +34,7 @@ function describeLabels({ labels: { passed, failed, unlabelled, passFrom } }: Ca
   return `against ${plural(passed + failed, "label")} (${passed} pass, ${failed} fail${mark}${skipped})`;
 }
 
-const nameOf = ({ model }: JudgeFigures): string => plainLine(model ?? "no model");
+const nameOf = ({ model }: JudgeFigures): string => sanitizeLine(model ?? "no model");
 const percent = (rate?: number): string => (rate === undefined ? "-" : `${Number((rate * 100).toFixed(1))}%`);
 const kappaText = (kappa?: number): string => kappa?.toFixed(3) ?? "-";
 
@@ -67,7 +67,7 @@ function worstDisagreements(judge: JudgeFigures): string[] {
 function describeDisagreement({ id, label, judge, input, output }: Judgement): string {
   const [labelled, judged] = label.passed ? ["pass", "failed"] : ["fail", "passed"];
   return [
-    `  case ${plainLine(id)}: labelled ${labelled}, and the judge ${judged} it at ${formatNumber(judge.value * 10)}/10`,
+    `  case ${sanitizeLine(id)}: labelled ${labelled}, and the judge ${judged} it at ${formatNumber(judge.value * 10)}/10`,
     `    input   ${excerpt(input)}`,
     `    output  ${excerpt(output)}`,
     `    judge   ${excerpt(judge.comment)}`,
@@ -85,7 +85,7 @@ function conclusions(judge: JudgeFigures, { labels, minKappa }: Calibration): st
     lines.push(
       `${paint.yellow("!")} ${count}; the figures leave those out. Calibrate again to ask about those alone. [${classification}]`,
       ...errors.map(
-        (error) => `  case ${plainLine(error.id)}: ${plainLine(explainForCli(error), 500)} [${error.code}]`,
+        (error) => `  case ${sanitizeLine(error.id)}: ${sanitizeLine(explainForCli(error), 500)} [${error.code}]`,
       ),
     );
   }

@@ -4,7 +4,7 @@ import {
   type Difference,
   formatPoints,
   formatPValue,
-  isReal,
+  isSignificant,
   type LeftOut,
 } from "../core/model/comparison.ts";
 import type { CandidateRecord, RunRecord } from "../core/model/run.ts";
@@ -30,7 +30,7 @@ function pValues({ pValue, adjustedPValue }: TestedDifference): string {
 
 function differenceRow(label: string, tested: TestedDifference): string[] {
   const { paired, before, after, difference, interval } = tested;
-  const reading = isReal(tested) ? (difference > 0 ? "better" : "worse") : "within noise";
+  const reading = isSignificant(tested) ? (difference > 0 ? "better" : "worse") : "within noise";
   const change = `${signedPoints(difference)} [${interval.map(signedPoints).join(" to ")}]`;
   return [label, formatCount(paired), formatNumber(before), formatNumber(after), change, pValues(tested), reading];
 }
@@ -56,12 +56,12 @@ export function checkRows(comparison: CandidateComparison): Rows {
 }
 
 /** Such as "3.1 points better". A difference that could be noise is called "ahead" or "behind" instead. */
-export function standingPhrase(comparison: Comparison): string {
+export function describeDifference(comparison: Comparison): string {
   const { difference } = comparison;
   if (difference === 0) return "level";
   const size = formatPoints(Math.abs(difference));
   const p = pValues(comparison);
-  return isReal(comparison)
+  return isSignificant(comparison)
     ? `${size} ${difference > 0 ? "better" : "worse"} (${p})`
     : `${size} ${difference > 0 ? "ahead" : "behind"}, which could be noise (${p})`;
 }

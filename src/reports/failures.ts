@@ -73,7 +73,7 @@ export function resultFields({ input, expected, transcript }: CaseResult): [labe
 }
 
 /** `explainFailure`, in the command line's words. */
-export function objectionsTo(result: CaseResult): string[] {
+export function explainFailureForCli(result: CaseResult): string[] {
   return explainFailure(result, CLI_WORDING);
 }
 

@@ -4,7 +4,7 @@ import { messageOf } from "../core/errors.ts";
 import type { CaseResult } from "../core/model/result.ts";
 import type { RunRecord } from "../core/model/run.ts";
 import { renderMarkdown } from "./markdown.ts";
-import { plain, plainLine } from "./plain.ts";
+import { sanitize, sanitizeLine } from "./sanitize.ts";
 import { reasonSentence } from "./sentences.ts";
 
 /** GitHub shows no more than this many of a step's errors. */
@@ -30,7 +30,7 @@ export function githubAnnotations(record: RunRecord): string[] {
 }
 
 function escapeMessage(text: string): string {
-  return plainLine(text, 1000).replaceAll("%", "%25");
+  return sanitizeLine(text, 1000).replaceAll("%", "%25");
 }
 
 function escapeProperty(text: string): string {
@@ -46,6 +46,6 @@ export function appendStepSummary(path: string, record: RunRecord, failures: Cas
     if (fitting) appendFileSync(path, fitting);
   } catch (error) {
     // A container often inherits GITHUB_STEP_SUMMARY without the file, and that must not fail the run.
-    console.error(plain(`The step summary was not written: ${messageOf(error)}`));
+    console.error(sanitize(`The step summary was not written: ${messageOf(error)}`));
   }
 }

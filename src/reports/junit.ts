@@ -1,20 +1,20 @@
 import type { CaseResult } from "../core/model/result.ts";
 import type { CandidateRecord, RunRecord } from "../core/model/run.ts";
 import { clip } from "../core/util/text.ts";
-import { objectionsTo, resultFields } from "./failures.ts";
-import { plain } from "./plain.ts";
+import { explainFailureForCli, resultFields } from "./failures.ts";
+import { sanitize } from "./sanitize.ts";
 import { reasonSentence } from "./sentences.ts";
 
 const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "'": "&#x27;" };
 
 /** A run whose results can be read more than once, without holding them all in memory. */
-export interface Reportable {
+export interface ReportableRun {
   record: RunRecord;
   results(): Iterable<CaseResult>;
 }
 
 /** Streams one report. It has a test for each result, and one for each suite's verdict, which alone decides the gate. */
-export function* renderJunit(runs: Reportable[]): Generator<string> {
+export function* renderJunit(runs: ReportableRun[]): Generator<string> {
   yield '<?xml version="1.0" encoding="UTF-8"?>\n<testsuites name="proofmark">\n';
   const runsOfSuite = new Map<string, number>();
   for (const { record, results } of runs) {
@@ -59,7 +59,7 @@ function resultElement(record: RunRecord, result: CaseResult): string {
   const name = `${result.id} [${result.candidate}]${result.trial === 1 ? "" : ` trial ${result.trial}`}`;
   const seconds = Math.round(result.transcript?.latencyMs ?? 0) / 1000;
   if (result.status === "passed") return testElement(record, record.suite, name, seconds);
-  const lines = [...objectionsTo(result), ...resultFields(result).map(([label, text]) => `${label}: ${text}`)];
+  const lines = [...explainFailureForCli(result), ...resultFields(result).map(([label, text]) => `${label}: ${text}`)];
   const body = problemElement(result.error ? "error" : "failure", result.error?.code ?? "check_failed", lines);
   return testElement(record, record.suite, name, seconds, body);
 }
@@ -82,7 +82,7 @@ function escapeAttribute(text: string): string {
 
 /** XML 1.0 has no way to write control characters, lone surrogates, U+FFFE or U+FFFF. */
 function escapeXml(text: string): string {
-  return plain(text)
+  return sanitize(text)
     .toWellFormed()
     .replace(/[\ufffe\uffff]/g, "\ufffd")
     .replace(/[&<>"']/g, (character) => ENTITIES[character] ?? character);

@@ -2,11 +2,11 @@ import type { CaseResult } from "../core/model/result.ts";
 import type { RunRecord } from "../core/model/run.ts";
 import { clip } from "../core/util/text.ts";
 import { baselineRows } from "./comparison.ts";
-import { caseTitle, countNotPassed, objectionsTo, resultFields } from "./failures.ts";
-import { plain, plainLine } from "./plain.ts";
+import { caseTitle, countNotPassed, explainFailureForCli, resultFields } from "./failures.ts";
+import { candidateRows, scoreRows, tagRows } from "./run-tables.ts";
+import { sanitize, sanitizeLine } from "./sanitize.ts";
 import { headlineOf, reasonSentence, remarks } from "./sentences.ts";
 import { type Rows, table } from "./table.ts";
-import { candidateRows, scoreRows, tagRows } from "./tables.ts";
 
 /** How many failures the Markdown report shows. */
 export const MARKDOWN_FAILURES = 20;
@@ -15,7 +15,7 @@ const TAGS_SHOWN = 30;
 /** One line of text that renders as itself: no markup, link, mention or table break. */
 export function markdownText(text: string, limit = 1000): string {
   // The last step puts a zero-width space into what GitHub would turn into a mention or a link.
-  return plainLine(text, limit)
+  return sanitizeLine(text, limit)
     .replace(/[\\`*[\]|~$]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu, "\\$&")
     .replaceAll("&", "&amp;")
     .replaceAll("<", "&lt;")
@@ -29,7 +29,7 @@ export function markdownTable(rows: Rows): string {
 
 /** A block quotation that keeps the lines of `text`, each escaped. */
 export function markdownQuote(text: string, limit = 1500): string {
-  const lines = plain(clip(text, limit)).split("\n");
+  const lines = sanitize(clip(text, limit)).split("\n");
   return lines.map((line) => `> ${markdownText(line, limit).replace(/^[#=+-]/, "\\$&")}`).join("  \n");
 }
 
@@ -52,7 +52,7 @@ export function renderMarkdown(record: RunRecord, failures: CaseResult[]): strin
     ...failures.flatMap((result) => [
       `#### ${result.status}: ${markdownText(caseTitle(result, record))}`,
       ...resultFields(result).map(([label, text]) => `**${label}**\n${markdownQuote(text)}`),
-      ...objectionsTo(result).map((objection) => `**because**\n${markdownQuote(objection)}`),
+      ...explainFailureForCli(result).map((objection) => `**because**\n${markdownQuote(objection)}`),
     ]),
   ];
   return `${blocks.filter(Boolean).join("\n\n")}\n`;

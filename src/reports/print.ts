@@ -24,7 +24,7 @@ export function printRun(
 }
 
 /** Says which folder holds the results, unless the run failed before it had any. */
-export function resultsLine({ record, folder }: { record: RunRecord; folder?: string }): string | undefined {
+export function resultsFolderLine({ record, folder }: { record: RunRecord; folder?: string }): string | undefined {
   if (folder === undefined || record.candidates.length === 0) return undefined;
   const here = process.cwd() + sep;
   return `Results: ${folder.startsWith(here) ? folder.slice(here.length) : folder}`;

@@ -1,6 +1,6 @@
 import type { CaseResult } from "../core/model/result.ts";
 import { formatCount, formatDuration } from "./format.ts";
-import { plainLine } from "./plain.ts";
+import { sanitizeLine } from "./sanitize.ts";
 import { paint } from "./terminal.ts";
 
 const BAR_CELLS = 24;
@@ -74,7 +74,7 @@ export class Progress {
       errored > 0 && `${errored} errored`,
       done > this.resumed && `${formatDuration(Math.max(1000, msLeft))} left`,
     ].filter(Boolean);
-    const name = plainLine(this.suite, 24);
+    const name = sanitizeLine(this.suite, 24);
     if (!interactive) return `${name}: ${facts.join(", ")}`;
     const filled = Math.floor((BAR_CELLS * done) / this.total);
     const bar = paint.cyan("█".repeat(filled)) + paint.dim("░".repeat(BAR_CELLS - filled));

@@ -1,7 +1,7 @@
 import type { CandidateRecord, Classification, Reason, RunRecord } from "../core/model/run.ts";
 import { addSpend, noSpend } from "../core/model/spend.ts";
 import { formatNumber, listSome, plural } from "../core/util/text.ts";
-import { standingPhrase, statisticsSentences } from "./comparison.ts";
+import { describeDifference, statisticsSentences } from "./comparison.ts";
 import { formatCount, formatEur } from "./format.ts";
 import { CLI_WORDING, explainForCli } from "./remedies.ts";
 
@@ -95,7 +95,7 @@ function qualityAgainst(candidate: CandidateRecord, current: CandidateRecord): s
     const value = scores.find(({ name }) => name === "overall_score")?.value;
     return typeof value === "number" ? formatNumber(value) : "unknown";
   };
-  const difference = candidate.comparison ? `, ${standingPhrase(candidate.comparison)}` : "";
+  const difference = candidate.comparison ? `, ${describeDifference(candidate.comparison)}` : "";
   return `overall score ${overall(candidate)} against ${overall(current)}${difference}`;
 }
 

@@ -3,13 +3,13 @@ import type { CaseResult } from "../core/model/result.ts";
 import type { RunRecord } from "../core/model/run.ts";
 import { clip, plural } from "../core/util/text.ts";
 import { baselineRows } from "./comparison.ts";
-import { caseTitle, countNotPassed, objectionsTo, resultFields } from "./failures.ts";
+import { caseTitle, countNotPassed, explainFailureForCli, resultFields } from "./failures.ts";
 import { formatDuration } from "./format.ts";
-import { excerpt, plain, plainLine } from "./plain.ts";
 import { explainForCli } from "./remedies.ts";
+import { CANDIDATE_HEADER, candidateRow, candidateRows, RESULT_WORDS, scoreRows, tagRows } from "./run-tables.ts";
+import { excerpt, sanitize, sanitizeLine } from "./sanitize.ts";
 import { headlineOf, narrowedSentence, reasonSentence, remarks } from "./sentences.ts";
 import { displayWidth, type Rows, table } from "./table.ts";
-import { CANDIDATE_HEADER, candidateRow, candidateRows, RESULT_WORDS, scoreRows, tagRows } from "./tables.ts";
 
 export const FAILURES_SHOWN = 5;
 const TAGS_SHOWN = 10;
@@ -23,7 +23,7 @@ export const paint = colors.createColors(
 );
 
 export function terminalTable([header = [], ...rows]: Rows): string {
-  const clean = (cell: string): string => plainLine(cell, MAX_CELL_LENGTH);
+  const clean = (cell: string): string => sanitizeLine(cell, MAX_CELL_LENGTH);
   return table([
     header.map((cell) => paint.bold(clean(cell))),
     ...rows.map((row) => row.map((cell) => colourCell(clean(cell)))),
@@ -57,7 +57,7 @@ export function renderRun(record: RunRecord, failures: CaseResult[], resultsNote
   const hidden = countNotPassed(record) - failures.length;
   const notes = [...remarks(record), ...(resultsNote ? [resultsNote] : [])];
   const blocks = [
-    `${paint.bold(plainLine(record.suite))}  ${paint.dim(plainLine(facts.join(" · ")))}`,
+    `${paint.bold(sanitizeLine(record.suite))}  ${paint.dim(sanitizeLine(facts.join(" · ")))}`,
     ...failures.map((result) => renderFailure(result, record)),
     failures.length > 0 && hidden > 0 && paint.dim(`… and ${hidden} more that did not pass.`),
     ...(ran ? renderTables(record) : []),
@@ -80,7 +80,7 @@ export function renderOverview(records: RunRecord[]): string {
     ),
     ...[...notes, narrowedSentence({ narrowed })].flatMap((note) => (note ? [`${suite}: ${note}`] : [])),
   ]);
-  const list = lines.map((line) => `- ${plainLine(line, 2000)}\n`).join("");
+  const list = lines.map((line) => `- ${sanitizeLine(line, 2000)}\n`).join("");
   return `${terminalTable([["suite", ...CANDIDATE_HEADER], ...rows])}\n\n${list}`;
 }
 
@@ -104,15 +104,15 @@ function renderVerdict(record: RunRecord): string {
 function renderFailure(result: CaseResult, record: RunRecord): string {
   const mark = result.status === "errored" ? paint.yellow("! errored") : paint.red("✗ failed");
   return [
-    `${mark} ${paint.bold(plainLine(caseTitle(result, record)))}`,
+    `${mark} ${paint.bold(sanitizeLine(caseTitle(result, record)))}`,
     ...resultFields(result).map(([label, text]) => `    ${paint.dim(label.padEnd(9))}${excerpt(text)}`),
-    ...objectionsTo(result).map((objection) => indent(objection, `    ${paint.dim("because".padEnd(9))}`)),
+    ...explainFailureForCli(result).map((objection) => indent(objection, `    ${paint.dim("because".padEnd(9))}`)),
   ].join("\n");
 }
 
 /** Lines after the first, such as those of a diff, go behind a bar, so that untrusted text never starts a line of the log. */
 function indent(text: string, prefix: string): string {
-  const lines = plain(clip(text, 3000)).trimEnd().split("\n");
+  const lines = sanitize(clip(text, 3000)).trimEnd().split("\n");
   const shown = lines.length > MAX_COMMENT_LINES ? [...lines.slice(0, MAX_COMMENT_LINES), "…"] : lines;
   return prefix + shown.join(`\n${" ".repeat(displayWidth(prefix))}${paint.dim("│")} `);
 }

@@ -1,7 +1,7 @@
 import pino from "pino";
 import { ProofmarkError } from "../core/errors.ts";
 import { redact } from "../core/util/redact.ts";
-import { isOutage } from "../storage/sql/drivers/outage.ts";
+import { isDatabaseOutage } from "../storage/sql/drivers/outage.ts";
 
 export type Log = pino.Logger;
 
@@ -22,7 +22,7 @@ function describeError(error: unknown): object {
   const { name, message, stack = "" } = error;
   const code = "code" in error ? error.code : undefined;
   if (error instanceof ProofmarkError) return { code };
-  if (isOutage(error)) return { code, message };
+  if (isDatabaseOutage(error)) return { code, message };
   const frames = stack.replace(message, "").split("\n");
   return { name, code, stack: frames.filter((line) => /^\s+at /.test(line)).map((line) => line.trim()) };
 }

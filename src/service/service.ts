@@ -1,8 +1,8 @@
 import type { Config } from "../core/config/config.ts";
 import type { ProofmarkError } from "../core/errors.ts";
 import type { Environment } from "../gateway/environment.ts";
-import type { Database } from "../storage/sql/drivers/dialect.ts";
-import type { Signals } from "../storage/sql/drivers/signals.ts";
+import type { ChangeNotifier } from "../storage/sql/drivers/change-notifier.ts";
+import type { Database } from "../storage/sql/drivers/database.ts";
 import type { ClaimedJob, Queue } from "../storage/sql/queue/queue.ts";
 import type { Log } from "./log.ts";
 import type { ServiceMetrics } from "./metrics.ts";
@@ -22,7 +22,7 @@ export interface ServiceSettings {
 /** All the state of one running service. Every route, job and loop on the main thread works with it. */
 export interface Service extends Pick<Database, "db" | "shared" | "lock"> {
   queue: Queue;
-  signals: Signals;
+  signals: ChangeNotifier;
   /** The operator's `proofmark.yaml`. */
   config: Config;
   settings: ServiceSettings;

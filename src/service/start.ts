@@ -5,8 +5,8 @@ import { parseConfig } from "../core/config/load-config.ts";
 import { ProofmarkError } from "../core/errors.ts";
 import { readEnvironment } from "../gateway/environment.ts";
 import { registerKeys } from "../gateway/routes.ts";
-import type { Database } from "../storage/sql/drivers/dialect.ts";
-import { type DatabaseOptions, openDatabase, unusable } from "../storage/sql/open.ts";
+import type { Database } from "../storage/sql/drivers/database.ts";
+import { cannotOpenError, type DatabaseOptions, openDatabase } from "../storage/sql/open.ts";
 import { createApp, type ServiceApp } from "./http/app.ts";
 import { listen } from "./http/listen.ts";
 import type { Log } from "./log.ts";
@@ -84,7 +84,7 @@ async function openService(
   const { queue, signals } = await database
     .join((error) => log.warn({ error }, "queue upkeep failed"))
     .catch((error) => {
-      throw unusable("the queue", error);
+      throw cannotOpenError("the queue", error);
     });
   const threads = new ServiceThreads({
     settings: { configFile, shared, cacheDir },

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { kindOfError, ProofmarkError } from "../core/errors.ts";
 import type { Case, SimulatedUser } from "../core/model/case.ts";
-import type { Call } from "../core/model/spend.ts";
+import type { CallContext } from "../core/model/spend.ts";
 import type { ChatMessage } from "../gateway/gateway.ts";
 import type { ConversationMessage, SubjectSetup } from "./subject.ts";
 
@@ -29,7 +29,7 @@ export function simulatorModel({ user, at }: Case, { judgeModel, gateway }: Subj
 export async function nextUserMessage(
   testCase: Case,
   history: ConversationMessage[],
-  call: Call,
+  call: CallContext,
   setup: SubjectSetup,
 ): Promise<string | undefined> {
   const model = simulatorModel(testCase, setup);

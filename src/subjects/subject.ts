@@ -1,6 +1,6 @@
 import type { Scope } from "../core/config/scope.ts";
 import type { Case } from "../core/model/case.ts";
-import type { Call } from "../core/model/spend.ts";
+import type { CallContext } from "../core/model/spend.ts";
 import type { ToolDefinition, Transcript } from "../core/model/transcript.ts";
 import type { Gateway } from "../gateway/gateway.ts";
 import type { LiveSpec } from "./spec.ts";
@@ -29,9 +29,9 @@ export interface SubjectSetup extends Scope {
 export interface Attempt {
   trial: number;
   /** Meters the subject's own calls. Its signal ends the attempt. */
-  call: Call;
+  call: CallContext;
   /** Meters a simulated user's calls, whose cost is not the subject's. */
-  simulator: Call;
+  simulator: CallContext;
 }
 
 /** A live subject, set up for one candidate. */

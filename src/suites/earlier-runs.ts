@@ -3,7 +3,13 @@ import type { Narrowing, Overrides, RunRecord } from "../core/model/run.ts";
 import type { Evaluation } from "../engine/index.ts";
 import { restoreNames } from "../engine/masking/names.ts";
 import { findRun, type RunFolder } from "../storage/folder/folder.ts";
-import { filterOf, hasBegun, inOrderOfEvidence, runsOfSuite, subjectKey } from "../storage/folder/history.ts";
+import {
+  narrowingKey,
+  reachedItsCases,
+  runsOfSuite,
+  sortedByAnswerTime,
+  subjectKey,
+} from "../storage/folder/history.ts";
 import { runToResume } from "./resume.ts";
 import type { RunReference, SuiteOptions } from "./suite-options.ts";
 
@@ -57,7 +63,7 @@ export function findEarlierRuns(evaluation: Evaluation, out: string, options: Su
     failed: keepsCases ? continued?.narrowed?.failed : (named ?? history?.at(-1))?.record.id,
   };
   const narrowed = Object.values(filters).some(Boolean) ? filters : continued?.narrowed;
-  if (resumed && filterOf({ narrowed }) !== filterOf(resumed.record)) {
+  if (resumed && narrowingKey({ narrowed }) !== narrowingKey(resumed.record)) {
     throw new ProofmarkError("run_changed", `Run ${resumed.record.id} was narrowed differently`);
   }
   if (rescored) requireRescorable(rescored.record, evaluation, options, narrowed);
@@ -75,7 +81,7 @@ function findRunOfSuite(evaluation: Evaluation, out: string, reference: RunRefer
   const { name } = evaluation;
   const run =
     reference === true
-      ? inOrderOfEvidence(runsOfSuite(out, evaluation)).findLast(({ record }) => hasBegun(record))
+      ? sortedByAnswerTime(runsOfSuite(out, evaluation)).findLast(({ record }) => reachedItsCases(record))
       : findRun(out, reference);
   if (!run) throw new ProofmarkError("run_not_found", `${out} holds no run of ${name}`);
   const record: RunRecord = JSON.parse(restoreNames(JSON.stringify(run.record)));
@@ -86,8 +92,8 @@ function findRunOfSuite(evaluation: Evaluation, out: string, reference: RunRefer
 /** Runs of another subject version, or on recorded outputs, say nothing about this one and are left out. */
 function runsSinceWhole(out: string, evaluation: Evaluation, overrides: Overrides): RunFolder[] {
   const isRelevant = ({ record }: RunFolder): boolean =>
-    hasBegun(record) && subjectKey(record.provenance.overrides) === subjectKey(overrides);
-  const runs = inOrderOfEvidence(runsOfSuite(out, evaluation).filter(isRelevant));
+    reachedItsCases(record) && subjectKey(record.provenance.overrides) === subjectKey(overrides);
+  const runs = sortedByAnswerTime(runsOfSuite(out, evaluation).filter(isRelevant));
   const whole = runs.findLastIndex(({ record }) => !record.narrowed);
   return runs.slice(Math.max(whole, 0));
 }

@@ -36,8 +36,8 @@ export async function inspectSuite(
     const estimator = withEstimate ? await import("../engine/plan/estimate.ts") : undefined;
     return {
       ...names,
-      candidates: plan.entrants.map(({ name }) => name),
-      results: totalResults(plan.entrants),
+      candidates: plan.candidates.map(({ name }) => name),
+      results: totalResults(plan.candidates),
       estimate: await estimator?.estimate(plan, earlierResults(out, evaluation)),
     };
   } catch (thrown) {

@@ -3,7 +3,7 @@ import { isUnfinished, type Provenance, type RunRecord, type Workspace } from ".
 import { listSome } from "../core/util/text.ts";
 import type { Evaluation } from "../engine/index.ts";
 import { listRunFolders, type RunFolder, readRun } from "../storage/folder/folder.ts";
-import { hasBegun, runsOfSuite } from "../storage/folder/history.ts";
+import { reachedItsCases, runsOfSuite } from "../storage/folder/history.ts";
 import { differingSettings } from "./subject-settings.ts";
 import { changedSince } from "./workspace.ts";
 
@@ -44,11 +44,11 @@ export function runToResume(
 ): RunFolder | undefined {
   const runs = runsOfSuite(out, suite).filter(({ record }) => record.file === suite.file);
   const inBatch = runs.find(
-    ({ record }) => hasBegun(record) && batch !== undefined && record.provenance.batch === batch,
+    ({ record }) => reachedItsCases(record) && batch !== undefined && record.provenance.batch === batch,
   );
   if (inBatch && (hasFilter || !inBatch.record.narrowed)) return inBatch;
   const latest = inBatch ?? runs[0];
-  return latest && hasBegun(latest.record) && hasWorkLeft(latest.record) ? latest : undefined;
+  return latest && reachedItsCases(latest.record) && hasWorkLeft(latest.record) ? latest : undefined;
 }
 
 function hasWorkLeft(record: RunRecord): boolean {

@@ -2,8 +2,13 @@
 import { isUnfinished } from "../core/model/run.ts";
 import { getOrCreate } from "../core/util/collections.ts";
 import { changedEvaluators } from "../engine/baseline/pairing.ts";
-import { type CaseFilter, CaseSelection, type Evaluation, type PlanOptions } from "../engine/index.ts";
-import { changedOwnJudges } from "../engine/plan/row-hash.ts";
+import {
+  type CaseFilter,
+  CaseSelection,
+  changedOwnJudges,
+  type Evaluation,
+  type PlanOptions,
+} from "../engine/index.ts";
 import { type RunFolder, readResults } from "../storage/folder/folder.ts";
 import { parseUnmaskedResult } from "../storage/records.ts";
 import { isRecorded } from "../subjects/index.ts";

@@ -17,7 +17,7 @@ export function runProvenance(
   { resumed, baselineRef, retried }: EarlierRuns,
   options: SuiteOptions,
 ): Partial<Provenance> {
-  const { evaluation, entrants, recorded } = plan;
+  const { evaluation, candidates, recorded } = plan;
   const workspace = readWorkspace(evaluation, [options.out ?? DEFAULT_OUT, CACHE_DIR, ...(options.reports ?? [])]);
   workspace.outputs = [
     ...new Set([
@@ -29,7 +29,7 @@ export function runProvenance(
   // A rescore keeps the facts of the run in which the subject answered.
   const rescored = recorded ? undefined : plan.options.rescore?.record;
   const models = Object.entries(evaluation.scope.config.models);
-  const subjects = entrants.flatMap(({ name, subject }) => (subject ? [[name, subject.hash]] : []));
+  const subjects = candidates.flatMap(({ name, subject }) => (subject ? [[name, subject.hash]] : []));
   return {
     gitCommit: rescored ? rescored.provenance.gitCommit : workspace.commit,
     workspace,

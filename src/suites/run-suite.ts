@@ -5,8 +5,17 @@ import type { CaseResult } from "../core/model/result.ts";
 import type { Extent } from "../core/model/run.ts";
 import type { RemedyWording } from "../core/remedy.ts";
 import { abortAfter } from "../core/util/abortable.ts";
-import { type Evaluation, failedRun, openRun, type Plan, type PlanOptions, planRun, runPlan } from "../engine/index.ts";
-import { overridesOf, VERSIONS } from "../engine/plan/provenance.ts";
+import {
+  type Evaluation,
+  failedRun,
+  openRun,
+  overridesOf,
+  type Plan,
+  type PlanOptions,
+  planRun,
+  runPlan,
+  VERSIONS,
+} from "../engine/index.ts";
 import type { Gateway } from "../gateway/gateway.ts";
 import { CaseFile } from "../storage/folder/case-file.ts";
 import {

@@ -1,11 +1,11 @@
 import { expect, test } from "bun:test";
-import { monitorSchema } from "../../src/authoring/monitor-schema.ts";
+import { monitorSchema } from "../../src/core/config/monitor-schema.ts";
 import { parseTranscript } from "../../src/core/replies/wire.ts";
 import { parseDuration } from "../../src/core/util/duration.ts";
-import { assemble } from "../../src/monitor/ingest/otlp/assemble.ts";
+import { ContentMasker } from "../../src/monitor/ingest/masker.ts";
+import { assembleSample } from "../../src/monitor/ingest/otlp/assemble.ts";
 import { readExport } from "../../src/monitor/ingest/otlp/decode.ts";
 import { maskSpan, readSpan } from "../../src/monitor/ingest/otlp/span.ts";
-import { Privacy } from "../../src/monitor/ingest/privacy.ts";
 import { clientFor } from "../gateway/connect.ts";
 import { bench, serve } from "../subjects/support.ts";
 import { scriptedGateway } from "../support/gateway.ts";
@@ -72,10 +72,10 @@ test("a duration", () =>
   }));
 
 test("OTLP", async () => {
-  const privacy = await Privacy.create({ evaluators: [], scope: scopeAt() }, monitorSchema.parse({}));
+  const privacy = await ContentMasker.create({ evaluators: [], scope: scopeAt() }, monitorSchema.parse({}));
   const read = (request) => {
     const spans = readExport(request).spans.map((span) => maskSpan(readSpan(span), privacy));
-    return assemble("trace", spans, { eurPerUsd: 1, costEur: async () => 0 }, 0);
+    return assembleSample("trace", spans, { eurPerUsd: 1, costEur: async () => 0 }, 0);
   };
   await fuzzValue(traceExport(TRACED), 500, read);
   await fuzzValue(TRACED, 500, (traced) => read(traceExport(traced)));

@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { toEvaluation } from "../../src/authoring/definition.ts";
 import { memoryJournal } from "../../src/engine/execute/journal.ts";
-import { planRun } from "../../src/engine/plan/plan.ts";
+import { planRun } from "../../src/engine/plan/plan-run.ts";
 import { openRun, runPlan } from "../../src/engine/run.ts";
 import { scopeAt } from "../support/grade.ts";
 

@@ -1,21 +1,21 @@
 import { describe, expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { assemble } from "../../src/monitor/ingest/otlp/assemble.ts";
+import { ContentMasker } from "../../src/monitor/ingest/masker.ts";
+import { assembleSample } from "../../src/monitor/ingest/otlp/assemble.ts";
+import { traceWaitMs } from "../../src/monitor/ingest/otlp/collect.ts";
 import { ATTRIBUTE_NAMES, LIST_PREFIXES } from "../../src/monitor/ingest/otlp/conventions.ts";
 import { readExport } from "../../src/monitor/ingest/otlp/decode.ts";
 import { maskSpan, readSpan } from "../../src/monitor/ingest/otlp/span.ts";
-import { patienceFor } from "../../src/monitor/ingest/otlp/traces.ts";
-import { Privacy } from "../../src/monitor/ingest/privacy.ts";
-import { settingsOf } from "../../src/monitor/settings.ts";
+import { monitorSettingsOf } from "../../src/monitor/settings.ts";
 import { noShared, sharedText } from "../support/shared.ts";
 import { agentSpans, exportOf, span } from "./support.ts";
 
-const settings = settingsOf("app", { monitor: {} });
-const privacy = await Privacy.create({ evaluators: [], scope: { trusted: true } }, settings);
+const settings = monitorSettingsOf("app", { monitor: {} });
+const privacy = await ContentMasker.create({ evaluators: [], scope: { trusted: true } }, settings);
 const pricing = { eurPerUsd: 0.5, costEur: async () => undefined };
 const kept = (raw) => JSON.parse(JSON.stringify(raw.map((each) => maskSpan(readSpan(each), privacy))));
 const read = (spans) => kept(readExport(exportOf("app", spans)).spans);
-const sampleOf = (spans) => assemble("trace", read(spans), pricing, 0);
+const sampleOf = (spans) => assembleSample("trace", read(spans), pricing, 0);
 
 describe.skipIf(noShared)("recorded traces", () => {
   async function fromFile(name) {
@@ -25,7 +25,7 @@ describe.skipIf(noShared)("recorded traces", () => {
     expect(raw).toHaveLength(answers.spans);
     expect(new Set(raw.map(({ trace }) => trace)).size).toBe(answers.traces);
     expect(raw.filter(({ parent }) => !ids.has(parent))).toHaveLength(answers.spans_without_parent_in_file);
-    return assemble("trace", kept(raw), pricing, 0);
+    return assembleSample("trace", kept(raw), pricing, 0);
   }
 
   test("the specification's example has no model call", async () => {
@@ -226,7 +226,7 @@ test("a trace recorded without content is marked, not taken for an empty answer"
 
 test("a trace waits longest while its agent is still at work", () => {
   const spans = agentSpans();
-  expect([1, 2, 3, 4].map((count) => patienceFor(read(spans.slice(0, count)), settings) / 1000)).toEqual([
+  expect([1, 2, 3, 4].map((count) => traceWaitMs(read(spans.slice(0, count)), settings) / 1000)).toEqual([
     600, 600, 30, 6,
   ]);
 });

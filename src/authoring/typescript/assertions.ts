@@ -3,7 +3,7 @@ import { z } from "zod";
 import { isRecord } from "../../core/config/validate.ts";
 import { messageOf, ProofmarkError } from "../../core/errors.ts";
 import type { ToolCall, Transcript } from "../../core/model/transcript.ts";
-import { currentOrigin } from "../../core/user-code/modules.ts";
+import { currentCaseContext } from "../../core/user-code/case-context.ts";
 import { deepCopy } from "../../core/util/deep-copy.ts";
 import { plural } from "../../core/util/text.ts";
 import { uniqueName } from "../../core/util/unique-name.ts";
@@ -70,7 +70,7 @@ export const assertions = defineEvaluator({
 async function grade(assert: Assert, sample: Sample): Promise<Outcome[]> {
   const outcomes: Outcome[] = [];
   const names = new Set(["overall_score", "pass_rate"]);
-  const origin = currentOrigin()?.forAssertions();
+  const caseContext = currentCaseContext()?.forAssertions();
   let returned = false;
   let misuse: unknown;
   const note: RecordScore = (name, value, comment) => outcomes.push({ name: uniqueName(name, names), value, comment });
@@ -79,7 +79,7 @@ async function grade(assert: Assert, sample: Sample): Promise<Outcome[]> {
     (...args) => {
       if (returned) {
         const error = new ProofmarkError("assertion_too_late", "An assertion was made after assert had returned");
-        if (origin?.fail(error)) return;
+        if (caseContext?.fail(error)) return;
         throw error;
       }
       try {

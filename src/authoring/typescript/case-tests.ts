@@ -2,9 +2,9 @@ import { type CaseResult, keyOf } from "../../core/model/result.ts";
 import type { RunRecord } from "../../core/model/run.ts";
 import { guardThread } from "../../core/user-code/thread-watchdog.ts";
 import { isAllowedByGates, type Plan } from "../../engine/index.ts";
-import { objectionsTo } from "../../reports/failures.ts";
-import { plain, plainLine } from "../../reports/plain.ts";
-import { printRun, resultsLine } from "../../reports/print.ts";
+import { explainFailureForCli } from "../../reports/failures.ts";
+import { printRun, resultsFolderLine } from "../../reports/print.ts";
+import { sanitize, sanitizeLine } from "../../reports/sanitize.ts";
 import { reasonSentence, resultLine } from "../../reports/sentences.ts";
 import type { StoredRun } from "../../storage/folder/folder.ts";
 import { isRecorded } from "../../subjects/index.ts";
@@ -31,11 +31,11 @@ interface CaseTest {
  * file's hooks. Each then reports its own case, since only the verdict can say whether a threshold allows a failure.
  */
 export function registerCaseTests(source: SuiteSource, runner: TestRunner): void {
-  const name = plainLine(source.name);
+  const name = sanitizeLine(source.name);
   const shared = runner.shareRun(source.name, (signal) => runWholeSuite(source, signal));
   let hasFailedTest = false;
   const addTest = (title: string, findFailure: (finished: FinishedRun) => string | undefined): void =>
-    runner.test(plainLine(title), async () => {
+    runner.test(sanitizeLine(title), async () => {
       const failure = findFailure(await shared.fromTest());
       hasFailedTest ||= failure !== undefined;
       if (failure !== undefined) throw errorWithoutStack(failure);
@@ -53,7 +53,7 @@ export function registerCaseTests(source: SuiteSource, runner: TestRunner): void
   let isPrinted = false;
   runner.afterTests(name, async () => {
     const { run, failures } = await shared.fromHook();
-    if (!isPrinted) printRun(run.record, failures, resultsLine(run), {});
+    if (!isPrinted) printRun(run.record, failures, resultsFolderLine(run), {});
     isPrinted = true;
     const isReported = hasFailedTest && !runner.listsVerdictAsTest;
     if (run.record.verdict === "fail" && !isReported) throw errorWithoutStack(reasonsOf(run.record));
@@ -98,10 +98,10 @@ async function runWholeSuite(source: SuiteSource, signal: AbortSignal): Promise<
 function failureOf({ id, candidate }: CaseTest, { run: { record }, plan, notPassed }: FinishedRun): string | undefined {
   if (!plan || record.candidates.length === 0) return reasonsOf(record);
   const own = notPassed.get(id)?.filter((result) => result.candidate === (candidate ?? result.candidate)) ?? [];
-  const lines = own.flatMap(objectionsTo).join("\n");
+  const lines = own.flatMap(explainFailureForCli).join("\n");
   if (own.some((result) => !isAllowedByGates(plan, record, result))) return lines;
   if (own.length > 0) {
-    console.warn(plain(`${id} failed, within a threshold that was met:\n${lines}`).replaceAll("\n", "\n  │ "));
+    console.warn(sanitize(`${id} failed, within a threshold that was met:\n${lines}`).replaceAll("\n", "\n  │ "));
   }
   return undefined;
 }
@@ -114,7 +114,7 @@ function reasonsOf(record: RunRecord): string {
 function errorWithoutStack(message: string): Error {
   const limit = Error.stackTraceLimit;
   Error.stackTraceLimit = 0;
-  const error = new Error(plain(message));
+  const error = new Error(sanitize(message));
   Error.stackTraceLimit = limit;
   return error;
 }

@@ -2,7 +2,7 @@ import { relative } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { trackWork } from "#pending-work";
 import { ProofmarkError } from "../../core/errors.ts";
-import { currentOrigin } from "../../core/user-code/modules.ts";
+import { currentCaseContext } from "../../core/user-code/case-context.ts";
 import type { WorkTracker } from "../../core/user-code/pending-work/tracker.ts";
 import type { Suite } from "./config.ts";
 import { wasRunByHand } from "./suite.ts";
@@ -27,7 +27,7 @@ export class FileWatch {
     private readonly hasConnection: () => boolean,
   ) {
     // All work that no case has started counts as the file's own.
-    this.work = trackWork(() => (currentOrigin() ? undefined : this));
+    this.work = trackWork(() => (currentCaseContext() ? undefined : this));
     this.work.track(this);
   }
 

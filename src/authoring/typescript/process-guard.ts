@@ -1,7 +1,7 @@
 // In a script or under Vitest, the process is not ours. These listeners last only as long as a run does, and act only
 // on what a run's own agents and checks do.
 import { EXIT_CODES } from "../../core/model/run.ts";
-import { blameOrigin, currentOrigin } from "../../core/user-code/modules.ts";
+import { blameCurrentCase, currentCaseContext } from "../../core/user-code/case-context.ts";
 
 const ERROR_EVENTS = ["uncaughtException", "unhandledRejection"] as const;
 
@@ -35,12 +35,12 @@ function stopListening(): void {
 }
 
 function onExit(): void {
-  if (currentOrigin()) process.exitCode = EXIT_CODES.harness_error;
+  if (currentCaseContext()) process.exitCode = EXIT_CODES.harness_error;
 }
 
 /** An error that is not from a case takes the course that it would take without us. */
 function onError(event: (typeof ERROR_EVENTS)[number], error: unknown): void {
-  if (blameOrigin(error)) return;
+  if (blameCurrentCase(error)) return;
   // Vitest's listener comes next, and ignores the error if it sees another listener.
   stopListening();
   const isHandled = events.listenerCount(event) > 0;

@@ -35,7 +35,7 @@ export async function runCheck<Output = string, Expected = unknown, Input = stri
   const call = { signal: new AbortController().signal, admit() {}, record() {} };
   const scores: Score[] = [];
   for (const testCase of (await Array.fromAsync(evaluation.dataset.cases())).flat()) {
-    for (const { check, name } of await checklist.stepsFor(testCase)) {
+    for (const { check, name } of await checklist.checksFor(testCase)) {
       check.accept(testCase);
       scores.push(...(await check.score({ testCase, transcript, call }, name)));
     }

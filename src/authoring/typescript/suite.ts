@@ -8,7 +8,7 @@ import { validate } from "../../core/config/validate.ts";
 import { type Location, ProofmarkError } from "../../core/errors.ts";
 import { callStackOf, noteCallStack } from "../../core/source/call-stack.ts";
 import { isFile, isLocal, LOADED_FILES } from "../../core/source/local-files.ts";
-import { noteUserCode } from "../../core/user-code/modules.ts";
+import { noteUserCode } from "../../core/user-code/case-context.ts";
 import { hashOf } from "../../core/util/hash.ts";
 import type { Dataset } from "../../datasets/dataset.ts";
 import type { Evaluation } from "../../engine/index.ts";

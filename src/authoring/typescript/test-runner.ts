@@ -1,5 +1,5 @@
 import type { ProofmarkError } from "../../core/errors.ts";
-import { currentOrigin } from "../../core/user-code/modules.ts";
+import { currentCaseContext } from "../../core/user-code/case-context.ts";
 import type { SuiteSource } from "../../suites/run-suite.ts";
 
 type Work = () => Promise<void>;
@@ -32,7 +32,7 @@ export function hardenSoftExpect(expect: Expect & { soft?: Expect }): void {
   const { soft } = expect;
   if (!soft || hardened.has(expect)) return;
   hardened.add(expect);
-  expect.soft = (...args) => (currentOrigin() ? expect : soft)(...args);
+  expect.soft = (...args) => (currentCaseContext() ? expect : soft)(...args);
 }
 
 /** The command line, when it has started a test runner to work on an eval file for it. */

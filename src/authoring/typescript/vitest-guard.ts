@@ -4,7 +4,7 @@ import type * as Vitest from "vitest";
 import { ProofmarkError } from "../../core/errors.ts";
 import { getOrCreate } from "../../core/util/collections.ts";
 import type { Suite } from "./config.ts";
-import { isEvalFile } from "./protocol.ts";
+import { isEvalFile } from "./file-names.ts";
 import { wasRunByHand } from "./suite.ts";
 
 const globals = globalThis as { __vitest_index__?: typeof Vitest; __vitest_worker__?: { current?: Vitest.RunnerTask } };

@@ -3,7 +3,7 @@ import { runMain } from "../run-main.ts";
 
 void runMain(async () => {
   // These are imported here so that they come from the compile cache, which runMain turns on.
-  const [{ definitionSource }, { interruption }, { hasAbandonedWork }, channel] = await Promise.all([
+  const [{ definitionSource }, { interruptSignal }, { hasAbandonedWork }, channel] = await Promise.all([
     import("../../authoring/definition.ts"),
     import("../../core/util/interruption.ts"),
     import("../../engine/execute/late-errors.ts"),
@@ -14,7 +14,7 @@ void runMain(async () => {
   for (const file of JSON.parse(process.argv[2] ?? "[]")) {
     const source = await definitionSource(file);
     await channel.tellParent({ declared: source.name });
-    await channel.performForParent(task, source, interruption());
+    await channel.performForParent(task, source, interruptSignal());
     // Work that was left running could throw or spin during the next suite, so that suite gets a new process.
     if (hasAbandonedWork() || process.cwd() !== task.startedIn) break;
   }

@@ -7,13 +7,13 @@ import type { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ProofmarkError } from "../../core/errors.ts";
 import { THREAD_BLOCKED, THREAD_BLOCKED_LINE } from "../../core/user-code/thread-watchdog.ts";
-import { interruption } from "../../core/util/interruption.ts";
+import { interruptSignal } from "../../core/util/interruption.ts";
 import { parseExactly } from "../../core/util/long-integers.ts";
 import { ProcessGroup } from "../../core/util/process-group.ts";
 import { registerSecret } from "../../core/util/redact.ts";
 import { readEnvironment } from "../../gateway/environment.ts";
 import { registerKeys } from "../../gateway/routes.ts";
-import { plain } from "../../reports/plain.ts";
+import { sanitize } from "../../reports/sanitize.ts";
 import { DEFAULT_OUT } from "../../storage/folder/folder.ts";
 import type { Emit, Task } from "../tasks/task.ts";
 import { type ChildMessage, type ChildTask, TASK_VARIABLE } from "./protocol.ts";
@@ -58,7 +58,7 @@ export interface ChildExit extends ChildState {
 /** Starts a child for a task on some files, and passes on its events and logs until it has ended. */
 export async function supervise(task: Task, files: string[], emit: Emit, program: ChildCommand): Promise<ChildExit> {
   const { command = process.execPath, args, env, isTestRunner } = program;
-  const signal = interruption();
+  const signal = interruptSignal();
   const group = new ProcessGroup((mark) =>
     spawn(command, args, {
       env: { ...process.env, ...env, ...mark, [TASK_VARIABLE]: JSON.stringify(toChildTask(task)) },
@@ -108,7 +108,7 @@ export async function supervise(task: Task, files: string[], emit: Emit, program
 
 /** Why the command is stopping, if it is: a signal, or the gate's deadline. */
 export function stopReason(task: Task): ProofmarkError | undefined {
-  if (interruption().aborted) return interruption().reason;
+  if (interruptSignal().aborted) return interruptSignal().reason;
   const isLate = task.kind === "run" && Date.now() > (task.options.deadline ?? Infinity);
   return isLate ? new ProofmarkError("gate_timeout", "The gate ran out of time") : undefined;
 }
@@ -179,5 +179,5 @@ async function readLines(
 
 /** A user's logs go to standard error, which leaves standard output to the results. */
 function log(line: string): void {
-  process.stderr.write(`${plain(line)}\n`);
+  process.stderr.write(`${sanitize(line)}\n`);
 }

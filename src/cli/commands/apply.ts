@@ -1,17 +1,17 @@
-import { isCode } from "../../authoring/typescript/protocol.ts";
+import { isCode } from "../../authoring/typescript/file-names.ts";
 import { kindOfError, ProofmarkError, toProofmarkError } from "../../core/errors.ts";
 import { DEFINITION_PART } from "../../core/model/api.ts";
 import { type Classification, EXIT_CODES, worstOf } from "../../core/model/run.ts";
 import { getOrCreate } from "../../core/util/collections.ts";
 import { plural } from "../../core/util/text.ts";
-import { plain } from "../../reports/plain.ts";
+import { sanitize } from "../../reports/sanitize.ts";
 import { paint } from "../../reports/terminal.ts";
 import type { Upload } from "../../storage/sql/tables/definitions.ts";
 import { bundle } from "../bundle.ts";
 import type { Register } from "../command.ts";
 import { discover } from "../discover.ts";
 import { Remote, type ServerFlags, withServerFlags } from "../remote.ts";
-import { printProblem } from "../suites.ts";
+import { printProblem } from "../tasks/for-each-suite.ts";
 
 export const register: Register = (command, exit) => {
   withServerFlags(command)
@@ -22,7 +22,7 @@ export const register: Register = (command, exit) => {
       const outcomes: Classification[] = [];
       for (const file of discover(paths)) {
         try {
-          console.log(paint.green("✓"), plain(`${file}: ${await apply(remote, file, applied)}`));
+          console.log(paint.green("✓"), sanitize(`${file}: ${await apply(remote, file, applied)}`));
           outcomes.push("pass");
         } catch (thrown) {
           const error = toProofmarkError(thrown);

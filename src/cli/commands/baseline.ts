@@ -4,7 +4,7 @@ import type { RunRecord } from "../../core/model/run.ts";
 import { plural } from "../../core/util/text.ts";
 import { toBaseline } from "../../engine/baseline/baseline.ts";
 import { formatValue } from "../../reports/format.ts";
-import { plainLine } from "../../reports/plain.ts";
+import { sanitizeLine } from "../../reports/sanitize.ts";
 import { writeBaseline } from "../../storage/folder/baseline-file.ts";
 import {
   DEFAULT_OUT,
@@ -16,7 +16,7 @@ import {
   type StoredRun,
 } from "../../storage/folder/folder.ts";
 import type { Register } from "../command.ts";
-import { collectResults } from "../suites.ts";
+import { collectResults } from "../tasks/for-each-suite.ts";
 
 /** A run that failed with one of these has no results, so to accept it the suite must be run again. */
 const BASELINE_ERRORS = ["baseline_missing", "baseline_outdated", "baseline_invalid"];
@@ -30,7 +30,7 @@ export const register: Register = (command, exit) => {
     .action(async (reference: string | undefined, { out }: { out: string }) => {
       for (const run of await runsToAccept(reference, out)) {
         const path = writeBaseline(run.record, await toBaseline({ record: run.record, results: readResults(run) }));
-        for (const line of describeAccepted(run.record, path)) console.log(plainLine(line, 1000));
+        for (const line of describeAccepted(run.record, path)) console.log(sanitizeLine(line, 1000));
       }
       exit(0);
     });
@@ -49,7 +49,7 @@ async function runsToAccept(reference: string | undefined, out: string): Promise
 
 /** `refused` is a run that failed for lack of a usable baseline. The new run has the same suite and overrides. */
 async function runNow(path: string, out: string, refused?: RunRecord): Promise<StoredRun[]> {
-  console.error(plainLine(`Running ${path} to record its baseline.`));
+  console.error(sanitizeLine(`Running ${path} to record its baseline.`));
   const options = { ...refused?.provenance.overrides, out, withoutBaseline: true };
   const events = await collectResults(path, { kind: "run", options, suite: refused?.suite });
   const runs = events.flatMap((event) => (event.type === "finished" ? [event.run] : []));

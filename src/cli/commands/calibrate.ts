@@ -5,7 +5,7 @@ import { redact } from "../../core/util/redact.ts";
 import { renderCalibration } from "../../reports/calibration.ts";
 import type { CalibrationRequest, CalibrationResult } from "../../suites/calibrate-suite.ts";
 import { collect, type Register, wholeNumber } from "../command.ts";
-import { collectResults } from "../suites.ts";
+import { collectResults } from "../tasks/for-each-suite.ts";
 
 interface Flags extends Omit<CalibrationRequest, "judgeModels"> {
   judgeModel?: string[];

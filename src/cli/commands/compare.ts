@@ -1,16 +1,12 @@
 import { ProofmarkError } from "../../core/errors.ts";
-import { suggest } from "../../core/util/nearest.ts";
+import type { Baseline } from "../../core/model/baseline.ts";
 import { redactedJson } from "../../core/util/redact.ts";
+import { suggest } from "../../core/util/suggest.ts";
 import { listSome } from "../../core/util/text.ts";
-import type { Baseline } from "../../engine/baseline/baseline.ts";
-import {
-  type CandidateComparison,
-  compareRuns,
-  type RunComparison,
-  type RunResults,
-} from "../../engine/baseline/compare.ts";
-import { changeSentences, checkRows, standingPhrase } from "../../reports/comparison.ts";
-import { plainLine } from "../../reports/plain.ts";
+import { type CandidateComparison, compareRuns, type RunComparison } from "../../engine/baseline/compare.ts";
+import type { RunResults } from "../../engine/baseline/score-sheet.ts";
+import { changeSentences, checkRows, describeDifference } from "../../reports/comparison.ts";
+import { sanitizeLine } from "../../reports/sanitize.ts";
 import { paint, terminalTable } from "../../reports/terminal.ts";
 import { readBaselineFile } from "../../storage/folder/baseline-file.ts";
 import {
@@ -91,7 +87,7 @@ function render({ before, after, comparisons, unmatched }: RunComparison): strin
   const describeUnmatched = (side: string, names: string[]): string[] =>
     names.length === 0
       ? []
-      : [plainLine(`Candidates of ${side} with nothing to compare with: ${listSome(names, IDS_SHOWN)}.`, 3000)];
+      : [sanitizeLine(`Candidates of ${side} with nothing to compare with: ${listSome(names, IDS_SHOWN)}.`, 3000)];
   return [
     ...comparisons.map((each) => renderOne(each, before, after)),
     ...describeUnmatched("A", unmatched.before),
@@ -101,10 +97,10 @@ function render({ before, after, comparisons, unmatched }: RunComparison): strin
 
 function renderOne(comparison: CandidateComparison, before: string, after: string): string {
   return [
-    `${paint.bold("A")}  ${plainLine(`${comparison.baseline} in ${before}`)}\n${paint.bold("B")}  ${plainLine(`${comparison.candidate} in ${after}`)}`,
+    `${paint.bold("A")}  ${sanitizeLine(`${comparison.baseline} in ${before}`)}\n${paint.bold("B")}  ${sanitizeLine(`${comparison.candidate} in ${after}`)}`,
     terminalTable(checkRows(comparison)),
-    [...changeSentences(comparison, IDS_SHOWN), `Against A, B is ${standingPhrase(comparison)}.`]
-      .map((line) => plainLine(line, 3000))
+    [...changeSentences(comparison, IDS_SHOWN), `Against A, B is ${describeDifference(comparison)}.`]
+      .map((line) => sanitizeLine(line, 3000))
       .join("\n"),
   ].join("\n\n");
 }

@@ -1,13 +1,13 @@
 import { addSpend, noSpend } from "../../core/model/spend.ts";
 import type { EstimateLine } from "../../engine/index.ts";
 import { formatCount, formatEur } from "../../reports/format.ts";
-import { plainLine } from "../../reports/plain.ts";
+import { sanitizeLine } from "../../reports/sanitize.ts";
 import { paint, terminalTable } from "../../reports/terminal.ts";
 import type { Inspection } from "../../suites/inspect-suite.ts";
 import type { SuiteOptions } from "../../suites/suite-options.ts";
 import type { Register } from "../command.ts";
 import { withSuiteFlags } from "../suite-flags.ts";
-import { inspectSuites } from "../suites.ts";
+import { inspectSuites } from "../tasks/for-each-suite.ts";
 
 type Amounts = Pick<EstimateLine, "calls" | "inputTokens" | "outputTokens" | "eur">;
 
@@ -52,6 +52,6 @@ function showTable({ suite, estimate: lines = [] }: Inspection): void {
     lines.some(({ eur }) => eur === null) && "Unknown prices can be set under models in proofmark.yaml.",
   ];
   console.log(
-    `${paint.bold(plainLine(suite))}\n\n${terminalTable(rows)}\n\n${remarks.filter(Boolean).join(" ")}`.trimEnd(),
+    `${paint.bold(sanitizeLine(suite))}\n\n${terminalTable(rows)}\n\n${remarks.filter(Boolean).join(" ")}`.trimEnd(),
   );
 }

@@ -1,12 +1,12 @@
 import { basename, join } from "node:path";
 import { definitionSource } from "../../authoring/definition.ts";
-import { isEvalFile } from "../../authoring/typescript/protocol.ts";
+import { isEvalFile } from "../../authoring/typescript/file-names.ts";
 import { diskFiles, readText } from "../../core/config/files.ts";
 import { ProofmarkError } from "../../core/errors.ts";
 import { EXIT_CODES } from "../../core/model/run.ts";
-import { interruption } from "../../core/util/interruption.ts";
+import { interruptSignal } from "../../core/util/interruption.ts";
 import { redactedJson } from "../../core/util/redact.ts";
-import { capsFrom, DEFAULT_CAPS, DEFAULT_EUR, MAX_CALLS, MAX_ROUNDS } from "../../explore/allowance.ts";
+import { capsFrom, DEFAULT_CAPS, DEFAULT_EUR, MAX_CALLS, MAX_ROUNDS } from "../../explore/caps.ts";
 import type { Caps, Exploration, ExploreRequest } from "../../explore/exploration.ts";
 import { explore, newExploration } from "../../explore/explore.ts";
 import {
@@ -17,12 +17,12 @@ import {
   saveExploration,
 } from "../../explore/folder.ts";
 import { renderMarkdown, renderTerminal } from "../../explore/report.ts";
+import { refuseSecretIn, resolveLocalSubject } from "../../explore/subject.ts";
 import { summarize } from "../../explore/summary.ts";
-import { localTarget, refuseSecretIn } from "../../explore/target.ts";
-import { folderHost, perform } from "../../explore/task.ts";
-import { plainLine } from "../../reports/plain.ts";
+import { exploreSuite, folderHost } from "../../explore/task.ts";
 import { ProgressLine } from "../../reports/progress.ts";
 import { CLI_WORDING } from "../../reports/remedies.ts";
+import { sanitizeLine } from "../../reports/sanitize.ts";
 import { resultLine } from "../../reports/sentences.ts";
 import { DEFAULT_OUT } from "../../storage/folder/folder.ts";
 import { lockFolder } from "../../storage/folder/lock.ts";
@@ -161,15 +161,15 @@ async function runExploration(
   const showProgress = (line: string): void => {
     progress = line;
   };
-  using _line = new ProgressLine(() => plainLine(progress));
+  using _line = new ProgressLine(() => sanitizeLine(progress));
   if ("subject" in source) {
-    const host = folderHost(settings, exploration, interruption(), showProgress);
-    await explore(exploration, () => localTarget(source, subjectVersion), host);
+    const host = folderHost(settings, exploration, interruptSignal(), showProgress);
+    await explore(exploration, () => resolveLocalSubject(source, subjectVersion), host);
   } else if (isEvalFile(source.from)) {
     const { performInEvalFile } = await import("../eval-file.ts");
     const task = { kind: "explore" as const, settings };
     await performInEvalFile(task, source.from, (event) => event.type === "progress" && showProgress(event.line));
-  } else await perform(settings, await definitionSource(source.from), interruption(), showProgress);
+  } else await exploreSuite(settings, await definitionSource(source.from), interruptSignal(), showProgress);
 }
 
 function report({ exploration, folder }: ExplorationFolder, { markdown, json }: Flags): number {

@@ -6,13 +6,13 @@ import type { CaseResult } from "../../core/model/result.ts";
 import { EXIT_CODES, type RunRecord } from "../../core/model/run.ts";
 import { runRecordSchema } from "../../core/model/schemas/run.ts";
 import { abortAfter } from "../../core/util/abortable.ts";
-import { interruption } from "../../core/util/interruption.ts";
+import { interruptSignal } from "../../core/util/interruption.ts";
 import { toJson } from "../../core/util/long-integers.ts";
-import { failedRun } from "../../engine/run.ts";
+import { failedRun } from "../../engine/index.ts";
 import { countNotPassed, FailurePicker } from "../../reports/failures.ts";
 import { MARKDOWN_FAILURES } from "../../reports/markdown.ts";
-import { plain } from "../../reports/plain.ts";
 import { printRun } from "../../reports/print.ts";
+import { sanitize } from "../../reports/sanitize.ts";
 import type { RunRequest } from "../../service/runs/request.ts";
 import { duration, type Register, wholeNumber } from "../command.ts";
 import { type OutputFlags, withOutputFlags, writeReports } from "../output.ts";
@@ -56,7 +56,7 @@ async function runGate(remote: Remote, name: string, flags: GateFlags, mayStartA
   try {
     return await requestVerdict(remote, name, key, flags);
   } catch (thrown) {
-    const error = interruption().aborted ? await cancel(remote, key) : toProofmarkError(thrown);
+    const error = interruptSignal().aborted ? await cancel(remote, key) : toProofmarkError(thrown);
     // The Definition changed while the service was away, so the earlier run is of an outdated version.
     if (error.code === "idempotency_key_reused" && mayStartAgain) return runGate(remote, name, flags, false);
     return failedRun(name, error);
@@ -73,7 +73,7 @@ async function requestVerdict(remote: Remote, name: string, key: string, flags: 
   };
   const silenceError = (): Error =>
     new ProofmarkError("gate_timeout", "The service did not answer in time", { hint: "Retry." });
-  using deadline = abortAfter((flags.timeout ?? GATE_TIMEOUT_MS) + SILENCE_MS, silenceError, interruption());
+  using deadline = abortAfter((flags.timeout ?? GATE_TIMEOUT_MS) + SILENCE_MS, silenceError, interruptSignal());
   // Every attempt has the same key, so asking again joins the run that is under way.
   const request = { param: { name: encodeURIComponent(name) }, header: { "Idempotency-Key": key }, json: {} };
   // The body is written here, because the client's own JSON cannot hold the long integers that a draft may have.
@@ -139,7 +139,7 @@ async function fetchCases(
       more = next !== null;
     }
   } catch (error) {
-    console.error(plain(`Some cases could not be fetched: ${toProofmarkError(error).message}`));
+    console.error(sanitize(`Some cases could not be fetched: ${toProofmarkError(error).message}`));
   }
   return { failures: picker.failures, results: all ? results : picker.failures };
 }

@@ -1,7 +1,7 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { basename, join, relative } from "node:path";
 import { definitionSource, toEvaluation } from "../../authoring/definition.ts";
-import { isEvalFile } from "../../authoring/typescript/protocol.ts";
+import { isEvalFile } from "../../authoring/typescript/file-names.ts";
 import { diskFiles, readText } from "../../core/config/files.ts";
 import { scopeOfFile } from "../../core/config/load-config.ts";
 import { parseYaml } from "../../core/config/yaml.ts";
@@ -12,8 +12,8 @@ import type { Exploration } from "../../explore/exploration.ts";
 import { findExploration } from "../../explore/folder.ts";
 import { slugOf } from "../../explore/generate/plan.ts";
 import { isFaultRow, mergeInto, promotedRows, renderDefinition } from "../../explore/promote/promote.ts";
-import { localTarget, type Target, targetOf } from "../../explore/target.ts";
-import { plainLine } from "../../reports/plain.ts";
+import { type ExploredSubject, resolveLocalSubject, subjectOfEvaluation } from "../../explore/subject.ts";
+import { sanitizeLine } from "../../reports/sanitize.ts";
 import { DEFAULT_OUT } from "../../storage/folder/folder.ts";
 import { createFolderOf, guardWrite, replaceText } from "../../storage/folder/write.ts";
 import { isRecorded } from "../../subjects/index.ts";
@@ -44,33 +44,35 @@ export const register: Register = (command, exit) => {
       }
       const { exploration } = findExploration(flags.out, reference);
       const done = flags.into === undefined ? create(exploration, flags) : merge(exploration, flags.into);
-      console.log(plainLine(await done, 1000));
+      console.log(sanitizeLine(await done, 1000));
       const rows = promotedRows(exploration).filter((row) => !isFaultRow(row));
       for (const { id, rule } of exploration.behaviours) {
-        if (!rows.some(({ tags }) => tags.includes(id))) console.log(plainLine(`No steady passing case for: ${rule}`));
+        if (!rows.some(({ tags }) => tags.includes(id)))
+          console.log(sanitizeLine(`No steady passing case for: ${rule}`));
       }
       exit(0);
     });
 };
 
 async function create(exploration: Exploration, { to, subject }: Flags): Promise<string> {
-  const target = await subjectToPromote(exploration, subject);
-  const path = to ?? relative(".", join(target.scope.files.directory ?? ".", `${slugOf(exploration.name)}.eval.yaml`));
+  const explored = await subjectToPromote(exploration, subject);
+  const path =
+    to ?? relative(".", join(explored.scope.files.directory ?? ".", `${slugOf(exploration.name)}.eval.yaml`));
   if (existsSync(path)) {
     const hint = "Merge with --into, or name another file with --to.";
     throw new ProofmarkError("file_exists", `${path} exists`, { hint });
   }
-  const text = renderDefinition(exploration, target);
+  const text = renderDefinition(exploration, explored);
   await requireRunnable(text, path);
   createFolderOf(path);
   guardWrite(path, () => writeFileSync(path, text, { flag: "wx" }));
   return `Wrote ${plural(promotedRows(exploration).length, "case")} to ${path}. Read it, then: proofmark run ${path}`;
 }
 
-async function subjectToPromote({ brief }: Exploration, subject: string | undefined): Promise<Target> {
+async function subjectToPromote({ brief }: Exploration, subject: string | undefined): Promise<ExploredSubject> {
   const source = subject === undefined ? brief.source : { subject };
-  if ("subject" in source) return localTarget(source, brief.subjectVersion);
-  if (!isEvalFile(source.from)) return targetOf(await (await definitionSource(source.from)).load(), brief);
+  if ("subject" in source) return resolveLocalSubject(source, brief.subjectVersion);
+  if (!isEvalFile(source.from)) return subjectOfEvaluation(await (await definitionSource(source.from)).load(), brief);
   const hint = "Name it with --subject KIND:REF, or merge --into a YAML Definition.";
   throw new ProofmarkError("invalid_flag", `A Definition cannot refer to the subject inside ${source.from}`, { hint });
 }

@@ -5,10 +5,10 @@ import { ProofmarkError } from "../../core/errors.ts";
 import { EXIT_CODES, worstOf } from "../../core/model/run.ts";
 import { failedRun } from "../../engine/index.ts";
 import { recordJson } from "../../engine/masking/names.ts";
-import { renderOverview } from "../../reports/overview.ts";
 import { resultLine } from "../../reports/sentences.ts";
+import { renderOverview } from "../../reports/terminal.ts";
 import { DEFAULT_OUT, locateRun, type RunFolder, readRun } from "../../storage/folder/folder.ts";
-import { inOrderOfEvidence, withoutReplaced } from "../../storage/folder/history.ts";
+import { sortedByAnswerTime, withoutReplaced } from "../../storage/folder/history.ts";
 import { isTracked } from "../../suites/git.ts";
 import { gatherRuns, type ReportedRun } from "../../suites/shards/gather.ts";
 import type { MergedShards } from "../../suites/shards/merge-with-suite.ts";
@@ -33,7 +33,7 @@ export const register: Register = (command, exit) => {
     .action(async (paths: string[], flags: Flags) => {
       const searched = (paths.length > 0 ? paths : [flags.out]).map((path) => findRunFolders(path, flags.out));
       const found = [...new Set(searched.flatMap(({ folders }) => folders))].map(readRun);
-      const counted = flags.latest ? withoutReplaced(found) : inOrderOfEvidence(found);
+      const counted = flags.latest ? withoutReplaced(found) : sortedByAnswerTime(found);
       const runs = await gatherRuns(counted, { partial: flags.partial, mergeWithSuite });
       const empty = flags.partial ? [] : searched.flatMap((each) => each.empty);
       runs.push(...empty.map((folder) => missingRun(folder, "is empty, so the runs of one job may be missing")));
@@ -96,7 +96,7 @@ async function mergeWithSuite(shards: RunFolder[]): Promise<MergedShards> {
   if ((isOutside(relative(".", file)) || isAmongRuns) && !isTracked(file)) {
     return fail(`${file} is not tracked by git, and lies among the runs or outside this folder`);
   }
-  const { collectResults } = await import("../suites.ts");
+  const { collectResults } = await import("../tasks/for-each-suite.ts");
   const events = await collectResults(file, {
     kind: "merge-shards",
     folders: shards.map(({ folder }) => folder),

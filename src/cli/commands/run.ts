@@ -1,13 +1,13 @@
 import { existsSync } from "node:fs";
 import { ProofmarkError } from "../../core/errors.ts";
 import { EXIT_CODES, type RunRecord, worstOf } from "../../core/model/run.ts";
-import { printRun, resultsLine } from "../../reports/print.ts";
+import { printRun, resultsFolderLine } from "../../reports/print.ts";
 import { findRun, listRunFolders, locateRun, readResults, type StoredRun } from "../../storage/folder/folder.ts";
 import type { SuiteOptions } from "../../suites/suite-options.ts";
 import { duration, euros, type Register, wholeNumber } from "../command.ts";
 import { type OutputFlags, withOutputFlags, writeReports } from "../output.ts";
 import { withSuiteFlags } from "../suite-flags.ts";
-import { forEachSuite, withProgress } from "../suites.ts";
+import { forEachSuite, withProgress } from "../tasks/for-each-suite.ts";
 import { deductSpending, type Task } from "../tasks/task.ts";
 
 /** Commander parses the flags straight into `SuiteOptions`. */
@@ -51,7 +51,7 @@ async function run(paths: string[], flags: Flags): Promise<number> {
     const { record } = event.run;
     runs.push(event.run);
     deductSpending(task, event.run);
-    printRun(record, event.failures, resultsLine(event.run), flags);
+    printRun(record, event.failures, resultsFolderLine(event.run), flags);
   });
   await forEachSuite(paths.length === 0 && named?.file ? [named.file] : paths, task, emit);
   if (runs.length === 0) {

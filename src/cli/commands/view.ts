@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { ProofmarkError } from "../../core/errors.ts";
-import { interruption } from "../../core/util/interruption.ts";
+import { interruptSignal } from "../../core/util/interruption.ts";
 import { DEFAULT_OUT, isRunFolder } from "../../storage/folder/folder.ts";
 import { DEFAULT_PORT, startViewer, type ViewerOptions } from "../../web/viewer/viewer.tsx";
 import { type Register, wholeNumber } from "../command.ts";
@@ -16,7 +16,7 @@ export const register: Register = (command, exit) => {
       if (statSync(options.out, { throwIfNoEntry: false })?.isFile()) {
         throw new ProofmarkError("invalid_flag", `--out takes a folder, and ${options.out} is a file`);
       }
-      const stopped = once(interruption(), "abort");
+      const stopped = once(interruptSignal(), "abort");
       const out = isRunFolder(options.out) ? dirname(resolve(options.out)) : options.out;
       const viewer = await startViewer({ ...options, out });
       console.log(`Viewing ${out} at ${viewer.origin}`);

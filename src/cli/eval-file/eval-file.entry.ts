@@ -5,7 +5,7 @@ import { setHost } from "../../authoring/typescript/host.ts";
 import { createSuite, sourceOf } from "../../authoring/typescript/suite.ts";
 import { messageOf, ProofmarkError, storeError } from "../../core/errors.ts";
 import { importUserModule } from "../../core/user-code/modules.ts";
-import { interruption } from "../../core/util/interruption.ts";
+import { interruptSignal } from "../../core/util/interruption.ts";
 import type { SuiteSource } from "../../suites/run-suite.ts";
 import { performForParent, requestedTask, tellParent } from "../child/channel.ts";
 import { runMain } from "../run-main.ts";
@@ -39,7 +39,7 @@ void runMain(async () => {
   }
   watch.noteLoaded();
   await tellParent({ loaded: true });
-  for (const source of sources) await performForParent(task, source, interruption());
+  for (const source of sources) await performForParent(task, source, interruptSignal());
   const error = await watch.findError();
   if (error) await tellParent({ error: storeError(error) });
   return 0;

@@ -1,6 +1,6 @@
 import type { CommandLine } from "../../authoring/typescript/test-runner.ts";
 import { storeError } from "../../core/errors.ts";
-import { interruption } from "../../core/util/interruption.ts";
+import { interruptSignal } from "../../core/util/interruption.ts";
 import { performForParent, requestedTask, tellParent } from "../child/channel.ts";
 
 /** The command line that started this test runner, if one did. */
@@ -15,7 +15,7 @@ export function parentCommandLine(): CommandLine | undefined {
     register(source, runner) {
       void tellParent({ declared: source.name });
       const shared = runner.shareRun(source.name, (signal) =>
-        performForParent(task, source, AbortSignal.any([signal, interruption()])),
+        performForParent(task, source, AbortSignal.any([signal, interruptSignal()])),
       );
       let work: Promise<void> | undefined;
       runner.test(source.name, () => (work = shared.fromTest()));

@@ -14,7 +14,7 @@ export async function performTask(task: Task, source: SuiteSource, emit: Emit, s
       const { totalResults } = await import("../../engine/index.ts");
       const finished = await runWithFailures(source, task.options, {
         signal,
-        onPlan: (plan) => emitStarted(totalResults(plan.entrants)),
+        onPlan: (plan) => emitStarted(totalResults(plan.candidates)),
         onResult: ({ status }, earlier) => emit({ type: "result", status, earlier }),
       });
       return emit({ type: "finished", ...finished });
@@ -35,9 +35,9 @@ export async function performTask(task: Task, source: SuiteSource, emit: Emit, s
       return emit({ type: "calibrated", ...calibrated });
     }
     case "explore": {
-      const { perform } = await import("../../explore/task.ts");
+      const { exploreSuite } = await import("../../explore/task.ts");
       const showProgress = (line: string): void => emit({ type: "progress", line });
-      return perform(task.settings, source, signal ?? new AbortController().signal, showProgress);
+      return exploreSuite(task.settings, source, signal ?? new AbortController().signal, showProgress);
     }
     case "merge-shards": {
       const { mergeWithSuite } = await import("../../suites/shards/merge-with-suite.ts");

@@ -1,5 +1,5 @@
 import type { CaseResult } from "../../core/model/result.ts";
-import type { Sitting } from "../../explore/task.ts";
+import type { ExploreSettings } from "../../explore/task.ts";
 import type { StoredRun } from "../../storage/folder/folder.ts";
 import type { CalibrationRequest, CalibrationResult } from "../../suites/calibrate-suite.ts";
 import type { Inspection } from "../../suites/inspect-suite.ts";
@@ -16,7 +16,7 @@ export type Task = {
 } & (
   | { kind: "run" | "validate" | "estimate"; options: SuiteOptions }
   | { kind: "calibrate"; request: CalibrationRequest }
-  | { kind: "explore"; settings: Sitting }
+  | { kind: "explore"; settings: ExploreSettings }
   | { kind: "merge-shards"; folders: string[] }
 );
 

@@ -2,7 +2,7 @@ import type { z } from "zod";
 import { type Location, ProofmarkError } from "../errors.ts";
 import { asText } from "../model/case.ts";
 import { toJson } from "../util/long-integers.ts";
-import { suggest } from "../util/nearest.ts";
+import { suggest } from "../util/suggest.ts";
 import { clip } from "../util/text.ts";
 import { copyLocation, locate, spelling } from "./yaml.ts";
 

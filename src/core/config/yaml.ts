@@ -1,6 +1,6 @@
 import { isMap, isScalar, isSeq, LineCounter, parseAllDocuments, visit } from "yaml";
 import { type Location, messageOf, ProofmarkError } from "../errors.ts";
-import { unrounded } from "../util/long-integers.ts";
+import { exactInteger } from "../util/long-integers.ts";
 import type { Files } from "./files.ts";
 
 interface SourcePosition {
@@ -45,7 +45,7 @@ export function parseYaml(text: string, file: string, source?: Pick<Files, "dire
   if (/\d{16}/.test(text)) {
     visit(document, {
       Scalar(key, node) {
-        if (key !== "key") node.value = unrounded(node.value, node.source);
+        if (key !== "key") node.value = exactInteger(node.value, node.source);
       },
     });
   }

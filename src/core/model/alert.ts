@@ -57,8 +57,8 @@ export const alertSchema = object({
 }).meta({ id: "Alert" });
 
 export type Alert = z.output<typeof alertSchema>;
-export type Example = Alert["examples"][number];
-export type Slice = z.output<typeof sliceSchema>;
+export type AlertExample = Alert["examples"][number];
+export type AlertSlice = z.output<typeof sliceSchema>;
 
 export function iso(time: number): string {
   return new Date(time).toISOString();

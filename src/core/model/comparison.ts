@@ -6,7 +6,7 @@ export type { CaseList, Comparison, Difference, LeftOut, Stability } from "./sch
 /** A difference is significant if chance would give it less often than this. */
 const SIGNIFICANCE = 0.05;
 
-export function isReal({ adjustedPValue }: Pick<Comparison, "adjustedPValue">): boolean {
+export function isSignificant({ adjustedPValue }: Pick<Comparison, "adjustedPValue">): boolean {
   return adjustedPValue <= SIGNIFICANCE;
 }
 

@@ -13,6 +13,6 @@ export function atMost(value: number, bound: number): boolean {
 }
 
 /** Drops the last digits, which depend on the order of summing, so that equal runs store equal figures. */
-export function settle(value: number): number {
+export function stripRoundingError(value: number): number {
   return Number(value.toPrecision(12));
 }

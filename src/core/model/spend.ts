@@ -23,7 +23,7 @@ export function addSpend(total: Spend, more: Spend): void {
 /**
  * Is passed with every model call, so that the run can cancel it, keep it within the budget and record what it cost.
  */
-export interface Call {
+export interface CallContext {
   signal: AbortSignal;
   /** Called just before each request is sent; throws when the budget is spent. */
   admit(): void;

@@ -12,7 +12,7 @@ export function isBlankText(text: string): boolean {
  * Every transcript passes through here before a check reads it, whichever kind of subject gave it. This moves the
  * reasoning out of the answer, and marks the transcript incomplete if a reply has neither text nor tool calls.
  */
-export function settleAnswer(transcript: Transcript): Transcript {
+export function normalizeTranscript(transcript: Transcript): Transcript {
   if (!transcript.messages && transcript.reasoning === undefined && !mayHoldMarker(transcript.finalText)) {
     return hasBlankReply(transcript) ? { ...transcript, completed: false } : transcript;
   }

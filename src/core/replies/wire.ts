@@ -6,7 +6,7 @@ import { asText } from "../model/case.ts";
 import { snakeCase } from "../model/declaration.ts";
 import type { Passage, ToolCall, Transcript, Usage } from "../model/transcript.ts";
 import { clip, quote } from "../util/text.ts";
-import { settleAnswer } from "./answer.ts";
+import { normalizeTranscript } from "./answer.ts";
 import { type ChatLog, errorText, messageSchema, readChatLog, toolCallSchema, toToolCall } from "./chat-log.ts";
 import { readProviderReply, toWireFields } from "./providers.ts";
 import { joinReasoning } from "./reasoning.ts";
@@ -95,7 +95,7 @@ export function parseTranscript(value: unknown): Transcript {
     throw notATranscript(value);
   }
   const isPermanent = wire.retryable === false || (isRecord(wire.error) && wire.error.retryable === false);
-  return settleAnswer({
+  return normalizeTranscript({
     finalText: text ?? "",
     reasoning: joinReasoning([asText(wire.reasoning ?? ""), ...(log?.reasoning ?? [])]),
     toolCalls,
@@ -118,7 +118,7 @@ export function parseTranscript(value: unknown): Transcript {
 
 /** An answer that is only text, which says nothing about the tools that were called for it. */
 function plainTranscript(finalText: string): Transcript {
-  return settleAnswer({ finalText, toolCalls: [], toolCallsUnknown: "text_only", completed: true, error: null });
+  return normalizeTranscript({ finalText, toolCalls: [], toolCallsUnknown: "text_only", completed: true, error: null });
 }
 
 /**

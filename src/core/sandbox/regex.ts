@@ -1,21 +1,21 @@
 import { messageOf, ProofmarkError } from "../errors.ts";
 import { plural, quote } from "../util/text.ts";
-import { createTimeLimit, type Limited, limitUntrusted } from "./time-limit.ts";
+import { createTimeLimit, limitUntrusted, type TimeLimit } from "./time-limit.ts";
 
-export interface Span {
+export interface TextSpan {
   start: number;
   end: number;
 }
 
 /** Yields the matches in a text, lazily. */
-export type Matcher = (text: string) => Generator<Span>;
+export type RegexMatcher = (text: string) => Generator<TextSpan>;
 
-type Compile = (pattern: string, flags: string) => Matcher;
+type Compile = (pattern: string, flags: string) => RegexMatcher;
 
 /**
  * Compiles a user's pattern with the flags `i`, `m`, `s` and `u`. An untrusted one runs on RE2, which cannot backtrack.
  */
-export async function compileRegex(pattern: string, flags: string, trusted: boolean): Promise<Matcher> {
+export async function compileRegex(pattern: string, flags: string, trusted: boolean): Promise<RegexMatcher> {
   return (await regexCompiler(trusted))(pattern, flags);
 }
 
@@ -39,7 +39,7 @@ const BACKTRACKING_LIMIT_MS = 3000;
 /** A search that takes at most this many steps ends within seconds, and is spared the cost of a time limit. */
 const MAX_UNLIMITED_STEPS = 1e10;
 
-function nativeMatcher(written: string, writtenFlags: string): Matcher {
+function nativeMatcher(written: string, writtenFlags: string): RegexMatcher {
   const [, inlineFlags = "", pattern = ""] = /^(?:\(\?([ims]+)\))?(.*)$/s.exec(written) ?? [];
   const syntax = pattern.replaceAll("\\\\", "");
   const foreign = FOREIGN_SYNTAX.exec(syntax)?.[0];
@@ -57,7 +57,7 @@ function nativeMatcher(written: string, writtenFlags: string): Matcher {
     return new ProofmarkError("regex_gave_up", reason);
   };
 
-  const findFrom = (text: string, from: number): Span | undefined => {
+  const findFrom = (text: string, from: number): TextSpan | undefined => {
     if (from > text.length) return undefined;
     searchedLength = text.length;
     // Setting lastIndex before each search keeps interleaved searches apart, without matchAll's copy of the regex.
@@ -66,10 +66,10 @@ function nativeMatcher(written: string, writtenFlags: string): Matcher {
     if (!match) throw gaveUp();
     return match.at(-1) === undefined ? { start: match.index, end: match.index + match[0].length } : undefined;
   };
-  const findAfter = (text: string, { start, end }: Span): Span | undefined =>
+  const findAfter = (text: string, { start, end }: TextSpan): TextSpan | undefined =>
     findFrom(text, end > start ? end : end + ((text.codePointAt(end) ?? 0) > 0xffff ? 2 : 1));
 
-  let limit: Limited | undefined;
+  let limit: TimeLimit | undefined;
   return function* (text) {
     if (worstCaseSteps(text.length) <= MAX_UNLIMITED_STEPS) {
       for (let span = findFrom(text, 0); span; span = findAfter(text, span)) yield span;
@@ -102,12 +102,15 @@ function estimateSteps(source: string): (length: number) => number {
 }
 
 /** Most callers want only the first match. The others are found together, since each use of a time limit has a cost. */
-function* matchesWithin(limit: Limited, findNext: (previous?: Span) => Span | undefined): Generator<Span> {
+function* matchesWithin(
+  limit: TimeLimit,
+  findNext: (previous?: TextSpan) => TextSpan | undefined,
+): Generator<TextSpan> {
   const first = limit(() => findNext());
   if (!first) return;
   yield first;
   yield* limit(() => {
-    const rest: Span[] = [];
+    const rest: TextSpan[] = [];
     for (let span = findNext(first); span; span = findNext(span)) rest.push(span);
     return rest;
   });

@@ -1,8 +1,8 @@
 import type { Liquid, Template as Parsed } from "liquidjs";
 import { type Location, messageOf, ProofmarkError } from "../errors.ts";
 import { asText } from "../model/case.ts";
-import { suggest } from "../util/nearest.ts";
-import { createTimeLimit, type Limited } from "./time-limit.ts";
+import { suggest } from "../util/suggest.ts";
+import { createTimeLimit, type TimeLimit } from "./time-limit.ts";
 
 export type Variables = Record<string, unknown>;
 
@@ -22,7 +22,7 @@ export interface TemplateOptions {
    * The time limit from `renderGuard`. It also covers compiling, since Liquid takes quadratic time to list a template's
    * variables.
    */
-  guard?: Limited;
+  guard?: TimeLimit;
   /** Applied to each value written, but for one marked `| raw`. */
   escape?: (text: string) => string;
 }
@@ -67,7 +67,7 @@ export async function compileTemplate(source: string, options: TemplateOptions):
  * The time limit for rendering one row. Liquid checks its own limit only between tags and resets it for each template,
  * so an untrusted template also gets a hard limit, and one time budget for all rows together.
  */
-export async function renderGuard(trusted: boolean, at?: Location): Promise<Limited> {
+export async function renderGuard(trusted: boolean, at?: Location): Promise<TimeLimit> {
   if (trusted) return (work) => work();
   const tooSlow = (): Error =>
     new ProofmarkError("invalid_template", "The template takes too long to render", { at, hint: "Simplify it." });

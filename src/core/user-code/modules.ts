@@ -1,15 +1,5 @@
 import { noteUserCode } from "./case-context.ts";
 
-// Until the callers have moved.
-export {
-  blameCurrentCase as blameOrigin,
-  currentCaseContext as currentOrigin,
-  hasUserCode,
-  noteUserCode,
-  withCaseContext as withOrigin,
-} from "./case-context.ts";
-export { asSetUp, nowWithoutSetUp } from "./set-up-time.ts";
-
 let beforeImport: (() => Promise<void>) | undefined;
 
 /** The only way to load a user's module. It may be TypeScript, on either runtime. `path` is absolute. */

@@ -10,7 +10,7 @@ const DUPLICATE_WITHIN_MS = 300;
 let signal: AbortSignal | undefined;
 
 /** Fires on the first Ctrl-C or SIGTERM, so that the work can stop in order. The second one ends the process. */
-export function interruption(): AbortSignal {
+export function interruptSignal(): AbortSignal {
   if (signal) return signal;
   const controller = new AbortController();
   let firstAt: number | undefined;

@@ -2,8 +2,6 @@ import { messageOf } from "../errors.ts";
 import { parseExactly } from "./long-integers.ts";
 import { clip, quote } from "./text.ts";
 
-export { compileJsonPath, compilePlainPath } from "../sandbox/json-path.ts";
-
 type Json = { value: unknown };
 
 /** Rules out prose without the cost of an exception. */

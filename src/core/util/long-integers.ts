@@ -12,7 +12,7 @@ export function isRounded(value: unknown): value is number {
 }
 
 /** The exact integer in `digits` if `value` is a rounded form of it, and otherwise `value`. */
-export function unrounded(value: unknown, digits = ""): unknown {
+export function exactInteger(value: unknown, digits = ""): unknown {
   return isRounded(value) && /^[-+]?\d+(?:\.0+)?$/.test(digits) ? BigInt(digits.replace(/\..*/, "")) : value;
 }
 
@@ -23,7 +23,7 @@ function mayHoldLongInteger(json: string): boolean {
 /** `JSON.parse`, without rounding integers. */
 export function parseExactly(json: string): unknown {
   if (!mayHoldLongInteger(json)) return JSON.parse(json);
-  return JSON.parse(json, (_key, value, context?: { source?: string }) => unrounded(value, context?.source));
+  return JSON.parse(json, (_key, value, context?: { source?: string }) => exactInteger(value, context?.source));
 }
 
 type Replacer = (key: string, value: unknown) => unknown;

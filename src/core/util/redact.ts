@@ -14,7 +14,7 @@ let encodedSecrets: string[] = [];
 let pattern: RegExp | undefined;
 
 /** A secret as it is, and as it is written inside JSON or a URL. */
-export function spellingsOf(value: string): string[] {
+export function encodingsOf(value: string): string[] {
   const secret = value.trim().toWellFormed();
   return [secret, escapeForJson(secret), escapeForJson(escapeForJson(secret)), encodeURIComponent(secret)];
 }
@@ -27,7 +27,7 @@ export function escapeForJson(text: string): string {
 export function registerSecret(value: string): void {
   const secret = value.trim().toWellFormed();
   if (PLACEHOLDER.test(secret) || encodedSecrets.includes(secret)) return;
-  encodedSecrets = [...new Set([...encodedSecrets, ...spellingsOf(secret)])].sort((a, b) => b.length - a.length);
+  encodedSecrets = [...new Set([...encodedSecrets, ...encodingsOf(secret)])].sort((a, b) => b.length - a.length);
   pattern = undefined;
 }
 
@@ -36,7 +36,7 @@ export function knownSecrets(): readonly string[] {
 }
 
 /** Whether a value reads like a name, as `BILLING` and `my-shop-v2` do. A generated key does not. */
-export function isWords(value: string): boolean {
+export function looksLikeName(value: string): boolean {
   return value.split(/[-_./: ]/).every((part) => WORD.test(part));
 }
 
@@ -80,7 +80,7 @@ const MIN_PIECE = 6;
 /**
  * Masks fragments of these secrets, in any case. A whole secret is left for the caller, which can mask it reversibly.
  */
-export function redactPieces(text: string, secrets: string[]): string {
+export function redactFragments(text: string, secrets: string[]): string {
   const folded = secrets.map((secret) => secret.toLowerCase());
   const isPiece = (start: number, end: number): boolean =>
     end <= text.length && folded.some((secret) => secret.includes(text.slice(start, end).toLowerCase()));

@@ -2,8 +2,8 @@ import type { FileContent } from "../../core/config/files.ts";
 import { notUtf8 } from "../../core/config/files.ts";
 import { type Location, ProofmarkError } from "../../core/errors.ts";
 import { plural, quote } from "../../core/util/text.ts";
-import { foldName } from "../columns.ts";
-import type { Row } from "../dataset.ts";
+import { normalizeColumnName } from "../columns.ts";
+import type { DatasetRow } from "../dataset.ts";
 import { isBlank } from "../values.ts";
 import { readRecords } from "./csv-records.ts";
 
@@ -13,11 +13,15 @@ const MAX_ID_LENGTH = 128;
 /**
  * Reads a CSV or TSV file whose first record names the columns. The header may show another delimiter than the default.
  */
-export async function* readCsv(content: FileContent, file: string, defaultDelimiter: string): AsyncIterable<Row[]> {
+export async function* readCsv(
+  content: FileContent,
+  file: string,
+  defaultDelimiter: string,
+): AsyncIterable<DatasetRow[]> {
   let names: string[] | undefined;
   let spaced = false;
   for await (const records of readRecords(content, file, defaultDelimiter)) {
-    const rows: Row[] = [];
+    const rows: DatasetRow[] = [];
     for (const { cells, line } of records) {
       if (cells.every(isBlank)) continue;
       const at = { file, line };
@@ -37,11 +41,11 @@ function toNames(cells: string[], at: Location): string[] {
   const names = cells.map((cell) => cell.trim());
   const seen = new Set<string>();
   for (const name of names.filter(Boolean)) {
-    if (seen.has(foldName(name))) {
+    if (seen.has(normalizeColumnName(name))) {
       const hint = `Rename one. ${HEADER_FIRST}`;
       throw new ProofmarkError("invalid_dataset", `Two columns are called ${quote(name)}`, { at, hint });
     }
-    seen.add(foldName(name));
+    seen.add(normalizeColumnName(name));
   }
   return names;
 }

@@ -3,14 +3,14 @@ import { notUtf8 } from "../../core/config/files.ts";
 import { type Location, ProofmarkError } from "../../core/errors.ts";
 import { describeJsonError } from "../../core/util/json.ts";
 import { parseExactly } from "../../core/util/long-integers.ts";
-import type { Row } from "../dataset.ts";
+import type { DatasetRow } from "../dataset.ts";
 import { checkSize, MAX_ROW_SIZE } from "../limits.ts";
 import { streamText } from "../stream.ts";
 import { ArraySplitter, type EmitRow } from "./json-array.ts";
 
 /** One JSON array of rows, or one row on each line. Exports use either ending for both, so the content decides. */
-export async function* readJsonRows(content: FileContent, file: string): AsyncIterable<Row[]> {
-  const rows: Row[] = [];
+export async function* readJsonRows(content: FileContent, file: string): AsyncIterable<DatasetRow[]> {
+  const rows: DatasetRow[] = [];
   const emit: EmitRow = (text, line) => rows.push(parseRow(text, { file, line }));
   const splitter = (await startsWithBracket(content, file)) ? new ArraySplitter(file, emit) : lineSplitter(file, emit);
   for await (const piece of streamText(content, file)) {
@@ -42,7 +42,7 @@ function lineSplitter(file: string, emit: EmitRow): Pick<ArraySplitter, "push" |
   return { push, end: () => push("\n") };
 }
 
-function parseRow(text: string, at: Location): Row {
+function parseRow(text: string, at: Location): DatasetRow {
   try {
     return { value: parseExactly(text), at };
   } catch (error) {

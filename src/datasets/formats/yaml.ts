@@ -1,13 +1,13 @@
 import type { FileContent, Files } from "../../core/config/files.ts";
 import { parseYaml } from "../../core/config/yaml.ts";
 import { ProofmarkError } from "../../core/errors.ts";
-import type { Row } from "../dataset.ts";
+import type { DatasetRow } from "../dataset.ts";
 import { batchesOf } from "../fixed.ts";
 import { checkSize, MAX_YAML_SIZE } from "../limits.ts";
 import { streamText } from "../stream.ts";
 
 /** Parsing YAML is slow, so the rows are kept from one pass to the next. */
-export function yamlReader(content: FileContent, file: string, files: Files): () => AsyncIterable<Row[]> {
+export function yamlReader(content: FileContent, file: string, files: Files): () => AsyncIterable<DatasetRow[]> {
   let rows: unknown[] | undefined;
   return async function* () {
     rows ??= await parseRows(content, file, files);

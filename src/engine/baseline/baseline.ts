@@ -15,8 +15,6 @@ import { type RunResults, scoreSheets } from "./score-sheet.ts";
 
 const FORMAT = 1;
 
-export type { Baseline };
-
 /** The name of a suite's baseline, beside its Definition or eval file. Two suites never share one. */
 export function baselineFileName(suite: string): string {
   const safe = suite.replace(/[^\w.-]+|^\./g, "-").slice(0, 80);

@@ -1,7 +1,7 @@
 import { ProofmarkError } from "../../core/errors.ts";
 import type { Baseline, CandidateScores } from "../../core/model/baseline.ts";
-import { type Comparison, caseList, type Difference, isReal } from "../../core/model/comparison.ts";
-import { settle } from "../../core/model/score.ts";
+import { type Comparison, caseList, type Difference, isSignificant } from "../../core/model/comparison.ts";
+import { stripRoundingError } from "../../core/model/score.ts";
 import { listSome } from "../../core/util/text.ts";
 import { differenceInterval, spreadOf } from "../../stats/difference.ts";
 import { momentsOf } from "../../stats/intervals.ts";
@@ -16,8 +16,6 @@ import {
   roundScore,
 } from "./pairing.ts";
 import { type RunResults, scoreSheets } from "./score-sheet.ts";
-
-export type { RunResults };
 
 export interface CandidateComparison extends Comparison {
   candidate: string;
@@ -118,7 +116,7 @@ export function winnerOf(sides: CandidateScores[]): string | undefined {
   const pairings = others.map(({ side }) => pairCases(side, best?.side as CandidateScores));
   if (pairings.some(({ ids }) => ids.length === 0)) return undefined;
   const leads = withAdjustedPValues(pairings.map(differenceOf));
-  return leads.every((lead) => lead.difference > 0 && isReal(lead)) ? best?.side.candidate : undefined;
+  return leads.every((lead) => lead.difference > 0 && isSignificant(lead)) ? best?.side.candidate : undefined;
 }
 
 function differenceOf(pairs: Pairs): Difference {
@@ -130,13 +128,13 @@ function differenceOf(pairs: Pairs): Difference {
     after: meanOf(pairs.after),
     difference: roundScore(spread.mean),
     interval: [roundScore(low), roundScore(high)],
-    pValue: settle(twoSidedPValue(pairs)),
+    pValue: stripRoundingError(twoSidedPValue(pairs)),
   };
 }
 
 function withAdjustedPValues<Test extends { pValue: number }>(tests: Test[]): (Test & { adjustedPValue: number })[] {
   const adjusted = holm(tests.map(({ pValue }) => pValue));
-  return tests.map((test, index) => ({ ...test, adjustedPValue: settle(adjusted[index] as number) }));
+  return tests.map((test, index) => ({ ...test, adjustedPValue: stripRoundingError(adjusted[index] as number) }));
 }
 
 function meanOf(values: number[]): number {

@@ -1,6 +1,6 @@
 import { formatPoints, formatPValue } from "../../core/model/comparison.ts";
 import type { Score } from "../../core/model/score.ts";
-import { settle } from "../../core/model/score.ts";
+import { stripRoundingError } from "../../core/model/score.ts";
 import { plural } from "../../core/util/text.ts";
 import { type DropDecision, type DropRule, TOLERATED_DROP } from "../../stats/regression.ts";
 import type { RegressionGate } from "../verdict/gates.ts";
@@ -26,8 +26,8 @@ export function dropScore(
       outcome,
       ...dropRule,
       paired: pairing.ids.length,
-      pValue: settle(pValue),
-      adjustedPValue: settle(adjustedPValue),
+      pValue: stripRoundingError(pValue),
+      adjustedPValue: stripRoundingError(adjustedPValue),
       detectableDrop: detectableDrop && roundScore(detectableDrop),
       casesNeeded,
     },

@@ -14,7 +14,7 @@ export const EARLY_STOP_RISK = 0.01;
 const MEANS = ["overall_score", "pass_rate", "pass_at_k", "pass_hat_k"];
 
 /** For each candidate, the thresholds that the sample has settled, and whether each is met. */
-export type Settled = ReadonlyMap<string, ReadonlyMap<string, boolean>>;
+export type SettledThresholds = ReadonlyMap<string, ReadonlyMap<string, boolean>>;
 
 /** What the cases so far show about one candidate. */
 interface CandidateEstimate {
@@ -74,7 +74,7 @@ export class EarlyStop {
       const { id } = rows[0] as Case;
       unseen.delete(id);
       // A run that first calls the subject and then scores it asks for its cases twice.
-      if (!this.waiting.has(id)) this.waiting.set(id, { due: rows.flatMap(this.plan.jobsOf).length, results: [] });
+      if (!this.waiting.has(id)) this.waiting.set(id, { due: rows.flatMap(this.plan.caseRunsOf).length, results: [] });
       yield rows;
     }
     if (unseen.size === 0) return;
@@ -97,7 +97,7 @@ export class EarlyStop {
   }
 
   /** `undefined` when every case ran after all. */
-  settled(): Settled | undefined {
+  settled(): SettledThresholds | undefined {
     if (!this.skipped) return undefined;
     const decided = ({ means }: CandidateEstimate): Map<string, boolean> =>
       new Map([...means].flatMap(([gate, { side }]) => (side ? [[gate, side === "above"]] : [])));
@@ -154,7 +154,7 @@ export class EarlyStop {
 
   private async canFailAlone(row: Case): Promise<boolean> {
     if (row.mustPass || (this.plan.recorded && (!row.output?.completed || row.output.error !== null))) return true;
-    return (await this.plan.checklist.stepsFor(row)).some(
+    return (await this.plan.checklist.checksFor(row)).some(
       ({ name, check: { spec, source } }) => spec.fail_hard || !coversFailure(this.gates, { name, source }, row.tags),
     );
   }

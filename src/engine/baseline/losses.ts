@@ -7,8 +7,8 @@ import { listSome, plural } from "../../core/util/text.ts";
 import { checkHashesOf } from "../plan/check-hash.ts";
 import type { Plan } from "../plan/plan.ts";
 import { rowHash } from "../plan/row-hash.ts";
-import type { CoverageLoss } from "./comparison-target.ts";
 import { checkChanges, checksLeftOut, matchingCandidate } from "./pairing.ts";
+import type { CoverageLoss } from "./reference.ts";
 import { ownValue } from "./score-sheet.ts";
 
 /** One case in this many may be removed or edited without a new baseline. */
@@ -57,7 +57,7 @@ async function findMissingParts(plan: Plan, { provenance, candidates: sides }: B
       if (recorded && evaluation.candidates.length === 0) names.add(testCase.model ?? "default");
       const pending = hashOfRow(plan, testCase);
       const row = pending instanceof Promise ? await pending : pending;
-      for (const { entrant } of plan.jobsOf(testCase)) cases.get(entrant.name)?.add(testCase, row);
+      for (const { candidate } of plan.caseRunsOf(testCase)) cases.get(candidate.name)?.add(testCase, row);
     }
   }
   return {
@@ -69,7 +69,7 @@ async function findMissingParts(plan: Plan, { provenance, candidates: sides }: B
 
 /** `undefined` if the row's checks cannot be set up. That is no loss: any run that includes the row fails on it. */
 function hashOfRow({ checklist, recorded }: Plan, testCase: Case): string | Promise<string | undefined> {
-  const steps = checklist.stepsFor(testCase);
+  const steps = checklist.checksFor(testCase);
   if (!(steps instanceof Promise)) return rowHash(testCase, steps, recorded);
   return steps.then(
     (prepared) => rowHash(testCase, prepared, recorded),

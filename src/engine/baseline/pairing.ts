@@ -2,9 +2,9 @@ import type { CandidateScores, CaseScores } from "../../core/model/baseline.ts";
 import { deepEqual } from "../../core/util/collections.ts";
 import type { Paired } from "../../stats/paired.ts";
 import { type CheckHashes, UNKNOWN_HASH } from "../plan/check-hash.ts";
-import { movedJudges } from "../plan/judge-models.ts";
 import { changedOwnJudges } from "../plan/row-hash.ts";
-import type { CheckChanges } from "./comparison-target.ts";
+import { movedJudges } from "../verdict/judge-models.ts";
+import type { CheckChanges } from "./reference.ts";
 import { ownValue } from "./score-sheet.ts";
 
 /** Scores are compared, and stored in a baseline, to nine decimals, so that a rounding error is never a change. */

@@ -2,11 +2,11 @@ import { setImmediate } from "node:timers/promises";
 import { kindOfError, ProofmarkError, storeError, toProofmarkError } from "../../core/errors.ts";
 import type { Case } from "../../core/model/case.ts";
 import { type CaseResult, keyOf, type ResultKey } from "../../core/model/result.ts";
-import { hasUserCode, withOrigin } from "../../core/user-code/modules.ts";
+import { hasUserCode, withCaseContext } from "../../core/user-code/case-context.ts";
 import type { CaseRun, Plan } from "../plan/plan.ts";
 import { Budget } from "./budget.ts";
 import type { Journal } from "./journal.ts";
-import type { Party } from "./late-errors.ts";
+import type { WorkSource } from "./late-errors.ts";
 import { type RunContext, runCase } from "./run-case.ts";
 
 /** Cases that never wait would keep timers and signals from being handled, so the loop yields this often. */
@@ -32,7 +32,7 @@ export async function execute(plan: Plan, options: ExecuteOptions): Promise<void
   const abort = new AbortController();
   const signal = options.signal ? AbortSignal.any([options.signal, abort.signal]) : abort.signal;
   // A connection that the journal opens must not be mistaken for work that a case left running.
-  const find: RunContext["find"] = (key) => withOrigin(undefined, () => journal.find(key));
+  const find: RunContext["find"] = (key) => withCaseContext(undefined, () => journal.find(key));
   const context: RunContext = { signal, budget, find };
 
   const earlierStatus = new Map<string, CaseResult["status"]>();
@@ -57,7 +57,7 @@ export async function execute(plan: Plan, options: ExecuteOptions): Promise<void
       if (result.error.code !== "budget_spent") abort.abort(context.stopped);
     }
     budget.noteFinishedCase(result);
-    const costly = !context.stopped && (run.entrant.subject !== undefined || result.spend !== undefined);
+    const costly = !context.stopped && (run.candidate.subject !== undefined || result.spend !== undefined);
     const writing = journal.append(result, costly);
     if (writing) await writing;
     onResult(result, false);
@@ -70,9 +70,9 @@ export async function execute(plan: Plan, options: ExecuteOptions): Promise<void
       return runCase(plan, run, context, isRetry ? await find(keyOfRun(run)) : undefined);
     };
     // Revisions are written one at a time, and each only after the result that it replaces.
-    const onLateError = (error: ProofmarkError, party: Party): void => {
+    const onLateError = (error: ProofmarkError, source: WorkSource): void => {
       lastRevision = running.add(
-        lastRevision.then(() => recording).then(() => reviseResult(options, keyOfRun(run), error, party)),
+        lastRevision.then(() => recording).then(() => reviseResult(options, keyOfRun(run), error, source)),
       );
     };
     stagger?.noteStart();
@@ -85,7 +85,7 @@ export async function execute(plan: Plan, options: ExecuteOptions): Promise<void
   for (const isInPhase of phases(plan)) {
     try {
       for await (const batch of options.cases?.() ?? plan.cases()) {
-        for (const run of batch.flatMap(plan.jobsOf).filter(isInPhase)) {
+        for (const run of batch.flatMap(plan.caseRunsOf).filter(isInPhase)) {
           const status = earlierStatus.size > 0 ? earlierStatus.get(keyOf(keyOfRun(run))) : undefined;
           if (status !== undefined && status !== "errored") continue;
           while (running.count >= Math.min(plan.concurrency, budget.maxConcurrentCases)) await running.nextEnd();
@@ -153,14 +153,14 @@ class RunningTasks {
   };
 }
 
-function keyOfRun({ testCase, entrant, trial }: CaseRun): ResultKey {
-  return { id: testCase.id, candidate: entrant.name, trial };
+function keyOfRun({ testCase, candidate, trial }: CaseRun): ResultKey {
+  return { id: testCase.id, candidate: candidate.name, trial };
 }
 
 /** If a check reads the baseline candidate's answer, all of that candidate's cases run before any other's. */
-function phases({ survey, evaluation: { baseline } }: Plan): ((run: CaseRun) => boolean)[] {
-  if (!survey.needs.has("baseline")) return [() => true];
-  return [(run) => run.entrant.name === baseline, (run) => run.entrant.name !== baseline];
+function phases({ checkUsage, evaluation: { baseline } }: Plan): ((run: CaseRun) => boolean)[] {
+  if (!checkUsage.needs.has("baseline")) return [() => true];
+  return [(run) => run.candidate.name === baseline, (run) => run.candidate.name !== baseline];
 }
 
 /** Replaces a result in the journal with an errored one, so that a resume or a report cannot take it for a pass. */
@@ -168,14 +168,14 @@ async function reviseResult(
   options: ExecuteOptions,
   key: ResultKey,
   error: ProofmarkError,
-  party: Party,
+  source: WorkSource,
 ): Promise<void> {
   const { journal, onRevised = (result) => options.onResult(result, false) } = options;
   const result = await journal.find(key);
-  if (!result?.transcript || (result.status === "errored" && party === "check")) return;
+  if (!result?.transcript || (result.status === "errored" && source === "check")) return;
   if (result.scores.some(({ failHard, passed }) => failHard && passed === false)) return;
   // A transcript that carries an error is not used again, so a resume calls the agent anew.
-  const transcript = party === "agent" ? { ...result.transcript, error: error.message } : result.transcript;
+  const transcript = source === "agent" ? { ...result.transcript, error: error.message } : result.transcript;
   const revised: CaseResult = { ...result, status: "errored", score: null, transcript, error: storeError(error) };
   await journal.append(revised, true);
   if (result.status !== "errored") onRevised(revised);

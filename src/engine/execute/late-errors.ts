@@ -8,8 +8,6 @@ import { isReachable } from "../../core/user-code/pending-work/tracker.ts";
 
 /** Whose code started the work. */
 export type WorkSource = "check" | "agent";
-/** @deprecated Until the callers have moved. */
-export type Party = WorkSource;
 
 type FailCase = (error: ProofmarkError, source: WorkSource) => void;
 

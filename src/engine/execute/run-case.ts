@@ -3,7 +3,7 @@ import type { CaseResult } from "../../core/model/result.ts";
 import type { Score } from "../../core/model/score.ts";
 import { addSpend, noSpend } from "../../core/model/spend.ts";
 import { isOutage, type Transcript } from "../../core/model/transcript.ts";
-import { settleAnswer } from "../../core/replies/answer.ts";
+import { normalizeTranscript } from "../../core/replies/answer.ts";
 import { redact } from "../../core/util/redact.ts";
 import { clip } from "../../core/util/text.ts";
 import type { ModelCall } from "../../gateway/http/client.ts";
@@ -37,7 +37,7 @@ export async function runCase(
   context: RunContext,
   earlier?: CaseResult,
 ): Promise<CaseResult> {
-  const { testCase, entrant, trial } = run;
+  const { testCase, candidate, trial } = run;
   // An answer that has failed a check gets no second try, even if a masked secret means that it cannot be scored again.
   if (earlier?.masked && earlier.scores.some(({ passed }) => passed === false)) {
     return { ...earlier, ...erroredGrade(maskedError(earlier, "Start a new run."), earlier.scores) };
@@ -50,7 +50,7 @@ export async function runCase(
   let grade: CaseGrade;
   try {
     if (context.stopped) throw context.stopped;
-    const pending = plan.checklist.stepsFor(testCase);
+    const pending = plan.checklist.checksFor(testCase);
     const checks = pending instanceof Promise ? await pending : pending;
     hash = rowHash(testCase, checks, plan.recorded);
     // A recorded case is always scored on its row's present output, so only a live one reads the earlier run.
@@ -77,7 +77,7 @@ export async function runCase(
   for (const score of grade.scores) if (score.source === "ASSERTION") score.name = redact(score.name);
   return {
     id: testCase.id,
-    candidate: entrant.name,
+    candidate: candidate.name,
     trial,
     status: grade.status,
     score: grade.score,
@@ -126,11 +126,11 @@ class CaseCalls {
 /** The transcript that is `stored` from before, or else the subject's answer, or else the row's recorded output. */
 function getTranscript(
   { gateway, recorded }: Plan,
-  { testCase, entrant: { subject, model }, trial }: CaseRun,
+  { testCase, candidate: { subject, model }, trial }: CaseRun,
   calls: CaseCalls,
   stored: Transcript | null,
 ): Promise<Transcript> {
-  if (stored) return withCost(settleAnswer(stored), model, gateway);
+  if (stored) return withCost(normalizeTranscript(stored), model, gateway);
   if (subject) {
     const attempt = { trial, call: calls.as("subject"), simulator: calls.as("simulator") };
     return callSubject(subject, testCase, attempt, gateway);
@@ -140,24 +140,24 @@ function getTranscript(
   return withCost(testCase.output, model, gateway);
 }
 
-function requireScorable({ survey }: Plan, { entrant }: CaseRun, transcript: Transcript): void {
+function requireScorable({ checkUsage }: Plan, { candidate }: CaseRun, transcript: Transcript): void {
   if (isOutage(transcript)) {
     throw new ProofmarkError("transcript_error", `The subject reported: ${clip(String(transcript.error), 2000)}`);
   }
-  if (survey.needs.has("cost") && transcript.costEur === undefined) {
-    throw new ProofmarkError("price_unknown", `A gate needs the cost of "${entrant.name}", which is unknown`);
+  if (checkUsage.needs.has("cost") && transcript.costEur === undefined) {
+    throw new ProofmarkError("price_unknown", `A gate needs the cost of "${candidate.name}", which is unknown`);
   }
 }
 
 /** The baseline candidate's answer to the same case and trial. The baseline candidate itself gets its `own`. */
 async function baselineTranscript(
   plan: Plan,
-  { testCase, entrant, trial }: CaseRun,
+  { testCase, candidate, trial }: CaseRun,
   own: Transcript,
   find: FindResult,
 ): Promise<Transcript> {
   const { baseline = "" } = plan.evaluation;
-  if (entrant.name === baseline) return own;
+  if (candidate.name === baseline) return own;
   const result = await find({ id: testCase.id, candidate: baseline, trial });
   if (result?.masked) throw maskedError(result);
   if (result?.transcript && !isOutage(result.transcript)) return result.transcript;

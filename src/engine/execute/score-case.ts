@@ -2,7 +2,7 @@ import { kindOfError, ProofmarkError, storeError, toProofmarkError } from "../..
 import type { Case } from "../../core/model/case.ts";
 import type { CaseResult } from "../../core/model/result.ts";
 import type { Score } from "../../core/model/score.ts";
-import type { Call } from "../../core/model/spend.ts";
+import type { CallContext } from "../../core/model/spend.ts";
 import { type Transcript, turnCount, turnOf } from "../../core/model/transcript.ts";
 import { isBlankText } from "../../core/replies/answer.ts";
 import { abortable } from "../../core/util/abortable.ts";
@@ -20,7 +20,7 @@ export interface ScoringInput {
   testCase: Case;
   transcript: Transcript;
   /** Goes with each model call that a check makes. */
-  call: Call;
+  call: CallContext;
   /** Gives the baseline candidate's transcript, or throws if it has none. Only a check that compares with it asks. */
   baseline?(): Promise<Transcript>;
 }

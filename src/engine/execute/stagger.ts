@@ -1,5 +1,5 @@
 import { nextTick } from "node:process";
-import { nowWithoutSetUp } from "../../core/user-code/modules.ts";
+import { nowWithoutSetUp } from "../../core/user-code/set-up-time.ts";
 import type { Plan } from "../plan/plan.ts";
 
 /** A timer fires this often. When it comes late, something has blocked the thread. */
@@ -37,8 +37,8 @@ export class Stagger implements Disposable {
   private blockedMs = 0;
   private blockedPerCaseMs = 0;
 
-  constructor({ survey, evaluation }: Plan) {
-    const gated = survey.needs.has("latency") || evaluation.metrics.some(({ needs }) => needs?.latency);
+  constructor({ checkUsage, evaluation }: Plan) {
+    const gated = checkUsage.needs.has("latency") || evaluation.metrics.some(({ needs }) => needs?.latency);
     this.rampMs = gated ? RAMP_MS.gated : RAMP_MS.ungated;
   }
 

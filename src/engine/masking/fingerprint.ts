@@ -1,5 +1,5 @@
 import { getOrCreate } from "../../core/util/collections.ts";
-import { knownSecrets, registerSecret, spellingsOf } from "../../core/util/redact.ts";
+import { encodingsOf, knownSecrets, registerSecret } from "../../core/util/redact.ts";
 import { readEnvironment } from "../../gateway/environment.ts";
 
 const DIGEST_BYTES = 4;
@@ -25,7 +25,7 @@ export function findSecret(fingerprint: string, salt: string): string | undefine
   const matches = (text: string): boolean => text.length === length && fingerprintOf(text, salt) === fingerprint;
   // A rescore or a report sets up no subject, so nothing has registered the subject's secrets.
   environmentValues ??= Object.values(readEnvironment()).flatMap((value = "") =>
-    [value, value.replace(/^(Bearer|Basic) /i, "")].flatMap(spellingsOf),
+    [value, value.replace(/^(Bearer|Basic) /i, "")].flatMap(encodingsOf),
   );
   const secret = knownSecrets().find(matches) ?? environmentValues.find(matches);
   if (secret !== undefined) registerSecret(secret);

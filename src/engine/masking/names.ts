@@ -2,7 +2,7 @@
 // masking must keep them apart and the same from run to run.
 
 import type { RunRecord } from "../../core/model/run.ts";
-import { escapeForJson, isWords, MASK, redactedJson, replaceSecrets } from "../../core/util/redact.ts";
+import { escapeForJson, looksLikeName, MASK, redactedJson, replaceSecrets } from "../../core/util/redact.ts";
 import { findSecret, fingerprintOf } from "./fingerprint.ts";
 
 const SALT = "proofmark names";
@@ -16,7 +16,7 @@ const FREE_TEXT = /\.(message|notes|comment|details)(\.|$)/;
  * same value. Anything else gets a mask with its fingerprint, so that different names stay different.
  */
 export function maskInName(secret: string): string {
-  return isWords(secret) ? secret : `[redacted:${fingerprintOf(secret, SALT)}]`;
+  return looksLikeName(secret) ? secret : `[redacted:${fingerprintOf(secret, SALT)}]`;
 }
 
 /** Masks JSON text that holds only names and numbers, as a baseline does. */

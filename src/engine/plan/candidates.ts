@@ -1,6 +1,6 @@
 import { ProofmarkError } from "../../core/errors.ts";
 import type { Case } from "../../core/model/case.ts";
-import { suggest } from "../../core/util/nearest.ts";
+import { suggest } from "../../core/util/suggest.ts";
 import { createSubject, isRecorded } from "../../subjects/index.ts";
 import type { Candidate, Subject, SubjectSetup } from "../../subjects/subject.ts";
 import { type Evaluation, liveCandidates } from "../evaluation.ts";
@@ -104,7 +104,7 @@ interface CandidateChoice {
 export function chooseCandidates(
   all: PlannedCandidate[],
   { wanted, baseline, checkReadsBaseline, hasRegressionGate }: CandidateChoice,
-): { gated: PlannedCandidate[]; entrants: PlannedCandidate[] } {
+): { gated: PlannedCandidate[]; candidates: PlannedCandidate[] } {
   if (checkReadsBaseline && baseline === undefined) {
     const hint = "Name a candidate in baseline.";
     throw new ProofmarkError("unknown_candidate", "A check compares with the baseline, and there is none", { hint });
@@ -119,28 +119,8 @@ export function chooseCandidates(
 
   const gated = all.filter(({ name }) => wanted?.includes(name) ?? true);
   const needsBaseline = checkReadsBaseline || hasRegressionGate;
-  const entrants = all.filter((each) => gated.includes(each) || (needsBaseline && each.name === baseline));
-  const idle = entrants.find(({ total }) => total === 0);
+  const candidates = all.filter((each) => gated.includes(each) || (needsBaseline && each.name === baseline));
+  const idle = candidates.find(({ total }) => total === 0);
   if (idle) throw new ProofmarkError("no_cases", `No case is left for the candidate "${idle.name}"`);
-  return { gated, entrants };
-}
-
-export const resultsDue = totalResults; // Until the callers have moved.
-
-// Until the callers have moved.
-export class Roster {
-  private readonly byName = new Map<string, PlannedCandidate>();
-  private readonly find;
-  constructor(declared: PreparedCandidate[]) {
-    this.find = rowOwnerFinder(declared);
-    for (const each of declared) this.byName.set(each.name, { ...each, total: 0 });
-  }
-  get entrants(): PlannedCandidate[] {
-    return [...this.byName.values()];
-  }
-  ownerOf(row: Case): PlannedCandidate | undefined {
-    const owner = this.find(row);
-    if (owner && !this.byName.has(owner.name)) this.byName.set(owner.name, { ...owner, total: 0 });
-    return owner && this.byName.get(owner.name);
-  }
+  return { gated, candidates };
 }

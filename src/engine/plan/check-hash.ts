@@ -1,7 +1,7 @@
 import type { Case } from "../../core/model/case.ts";
 import type { Provenance } from "../../core/model/run.ts";
 import type * as FunctionHash from "../../core/source/function-hash.ts";
-import { asSetUp } from "../../core/user-code/modules.ts";
+import { asSetUp } from "../../core/user-code/set-up-time.ts";
 import { type Code, CodeFile, describeCode, hashOf, isCode } from "../../core/util/hash.ts";
 import type { Check } from "../../evaluators/check.ts";
 import type { CheckSpec } from "../../evaluators/entry.ts";
@@ -21,15 +21,15 @@ interface SuiteChecks {
   checklist: { suite: { name: string; spec: CheckSpec; check?: Check }[] };
   judgeModel?: string;
   /** The names of the checks that asked for a judge in some row. Without it, each check's declaration says so. */
-  survey?: { judges: { has(name: string): boolean } };
+  checkUsage?: { judges: { has(name: string): boolean } };
 }
 
 /** The hashes of the checks that a suite applies to all of its cases. */
-export function checkHashesOf({ checklist, survey, judgeModel }: SuiteChecks): CheckHashes {
+export function checkHashesOf({ checklist, checkUsage, judgeModel }: SuiteChecks): CheckHashes {
   const hashes = checklist.suite.map(({ name, check, spec }) => {
     if (check) return { name, ...hashOfCheck(check) };
     // This check takes parameters from each row, so only what is written about it can be hashed.
-    const isJudge = survey ? survey.judges.has(name) : spec.declaration.traits?.(spec.params)?.cost === "judge";
+    const isJudge = checkUsage ? checkUsage.judges.has(name) : spec.declaration.traits?.(spec.params)?.cost === "judge";
     const basis = [spec.kind, spec.not, spec.params, spec.columns, isJudge ? [judgeModel, RUBRIC_VERSION] : undefined];
     return { name, ...hashOfCheck({ spec, basis, hash: () => hashOf(basis) }) };
   });

@@ -71,7 +71,7 @@ export class Checklist {
   }
 
   /** The checks of one case, cheapest first. For speed, it is synchronous if the row adds nothing to the suite's checks. */
-  stepsFor(testCase: Case): CaseCheck[] | Promise<CaseCheck[]> {
+  checksFor(testCase: Case): CaseCheck[] | Promise<CaseCheck[]> {
     return this.common && !testCase.evaluators?.length && !testCase.turns ? this.common : this.assemble(testCase);
   }
 
@@ -171,6 +171,3 @@ export function caseSeenBy({ turn }: Pick<CaseCheck, "turn">, testCase: Case): C
 function cheapestFirst(checks: CaseCheck[]): CaseCheck[] {
   return checks.sort((a, b) => COST_ORDER[a.check.cost] - COST_ORDER[b.check.cost]);
 }
-
-export type Step = CaseCheck; // Until the callers have moved.
-export const claim = uniqueName; // Until the callers have moved.

@@ -2,8 +2,8 @@ import type { z } from "zod";
 import { ProofmarkError, toProofmarkError } from "../../core/errors.ts";
 import type { Case } from "../../core/model/case.ts";
 import { readJson } from "../../core/util/json.ts";
-import { suggest } from "../../core/util/nearest.ts";
-import { foldName } from "../../datasets/columns.ts";
+import { suggest } from "../../core/util/suggest.ts";
+import { normalizeColumnName } from "../../datasets/columns.ts";
 import type { MappedCase } from "../../datasets/dataset.ts";
 import { type CheckSpec, paramsOf } from "../../evaluators/entry.ts";
 import { hasTemplate, type RowTemplates } from "../../evaluators/row-template.ts";
@@ -20,12 +20,10 @@ const CASE_FIELDS = new Map<string, (testCase: Case) => unknown>([
 export function columnValue(testCase: MappedCase, column: string): unknown {
   const { vars, mapped } = testCase;
   if (Object.hasOwn(vars, column)) return vars[column];
-  const name = foldName(column);
-  const variable = Object.keys(vars).find((each) => foldName(each) === name);
+  const name = normalizeColumnName(column);
+  const variable = Object.keys(vars).find((each) => normalizeColumnName(each) === name);
   return variable === undefined ? CASE_FIELDS.get(mapped?.[name] ?? name)?.(testCase) : vars[variable];
 }
-
-export const cellOf = columnValue; // Until the callers have moved.
 
 /** Enough names to suggest the right one for a misspelt column. */
 const MAX_SUGGESTED_COLUMNS = 100;

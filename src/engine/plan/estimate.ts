@@ -46,7 +46,7 @@ export async function estimate(plan: Plan, earlier: Iterable<Iterable<CaseResult
     // Candidates that answer alike share cached verdicts, so a judge may have been paid for only one of them.
     const anyJudge = role === "judge" ? [...history].find(([key]) => key.startsWith("judge "))?.[1] : undefined;
     const measured = history.get(`${role} ${candidate}`) ?? anyJudge;
-    const total = plan.entrants.find(({ name }) => name === candidate)?.total ?? 0;
+    const total = plan.candidates.find(({ name }) => name === candidate)?.total ?? 0;
     // Tool loops and conversations take more calls than a preview can know of.
     const calls =
       measured && role === "subject" && measured.calls > measured.results
@@ -98,12 +98,12 @@ async function countPlannedCalls(plan: Plan): Promise<PlannedCalls[]> {
     if (group.sample.length < SAMPLE_CHARACTERS) group.sample += text.slice(0, SAMPLE_CHARACTERS);
   };
   for await (const batch of plan.cases()) {
-    for (const { testCase, ...run } of batch.flatMap(plan.jobsOf)) {
-      const { name: candidate, subject, model = null } = run.entrant;
+    for (const { testCase, ...run } of batch.flatMap(plan.caseRunsOf)) {
+      const { name: candidate, subject, model = null } = run.candidate;
       const asked = subject?.preview(testCase);
       if (asked) add({ candidate, role: "subject", model }, asked.calls, asked.text);
       const answer = plan.recorded ? testCase.output?.finalText : undefined;
-      for (const caseCheck of await plan.checklist.stepsFor(testCase)) {
+      for (const caseCheck of await plan.checklist.checksFor(testCase)) {
         const judged = caseCheck.check.preview?.(caseSeenBy(caseCheck, testCase));
         if (!judged || (caseCheck.check.needs.includes("baseline") && candidate === plan.evaluation.baseline)) continue;
         const text = judged.text + (answer ?? "").repeat(judged.calls);

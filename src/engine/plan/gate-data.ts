@@ -1,5 +1,5 @@
 import { ProofmarkError } from "../../core/errors.ts";
-import { suggest } from "../../core/util/nearest.ts";
+import { suggest } from "../../core/util/suggest.ts";
 import type { MetricSpec } from "../../metrics/entry.ts";
 import type { CheckUsage } from "./check-usage.ts";
 

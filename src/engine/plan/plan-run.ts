@@ -6,8 +6,8 @@ import type { EvaluatorSetup } from "../../evaluators/define.ts";
 import type { Gateway } from "../../gateway/gateway.ts";
 import { createGateway } from "../../gateway/index.ts";
 import { isRecorded } from "../../subjects/index.ts";
-import { NO_REFERENCE } from "../baseline/comparison-target.ts";
-import { findReference } from "../baseline/reference.ts";
+import { findReference } from "../baseline/find-reference.ts";
+import { NO_REFERENCE } from "../baseline/reference.ts";
 import type { Evaluation } from "../evaluation.ts";
 import {
   chooseCandidates,
@@ -41,30 +41,30 @@ export async function planRun(evaluation: Evaluation, options: PlanOptions = {})
   const selection = new CaseSelection(options, await findEditedCases(prepared));
   const scan = await scanDataset({ ...prepared, selection, tools });
 
-  const { survey } = scan;
-  const hasRegressionGate = survey.gates.regressions.length > 0;
-  const { entrants, gated } = chooseCandidates(scan.found, {
+  const { checkUsage } = scan;
+  const hasRegressionGate = checkUsage.gates.regressions.length > 0;
+  const { candidates, gated } = chooseCandidates(scan.found, {
     wanted: options.narrowed?.candidates,
     baseline: evaluation.baseline,
-    checkReadsBaseline: survey.needs.has("baseline"),
+    checkReadsBaseline: checkUsage.needs.has("baseline"),
     hasRegressionGate,
   });
-  const filteredOut = requireGateData(survey, {
+  const filteredOut = requireGateData(checkUsage, {
     allTags: scan.allTags,
     trials: recorded ? undefined : trials,
     isFiltered: narrowsCases(options.narrowed),
   });
-  if (survey.needs.has("cost") || options.budgetEur !== undefined) await requirePrices(entrants, gateway);
+  if (checkUsage.needs.has("cost") || options.budgetEur !== undefined) await requirePrices(candidates, gateway);
 
   const plan: Plan = {
     evaluation,
     options,
     gateway,
     checklist,
-    survey,
-    gates: { ...survey.gates, filteredOut },
+    checkUsage,
+    gates: { ...checkUsage.gates, filteredOut },
     reference: NO_REFERENCE,
-    entrants,
+    candidates,
     gated,
     recorded,
     trials,
@@ -73,7 +73,7 @@ export async function planRun(evaluation: Evaluation, options: PlanOptions = {})
     concurrency,
     notes: notesOnAnswers(evaluation, options, scan),
     cases: () => selectedCases(evaluation, selection, scan.hasRepeatedCases),
-    jobsOf: recorded ? recordedRuns(declared, entrants, tools) : liveRuns(entrants, trials),
+    caseRunsOf: recorded ? recordedRuns(declared, candidates, tools) : liveRuns(candidates, trials),
   };
   return hasRegressionGate ? { ...plan, reference: await findReference(plan, scan.baselineCaseIds) } : plan;
 }
@@ -120,25 +120,25 @@ async function* selectedCases(
   for await (const batch of dataset.cases()) yield batch.filter((row) => isFirst(row) && selection.includes(row));
 }
 
-function liveRuns(entrants: PlannedCandidate[], trials: number): (testCase: Case) => CaseRun[] {
+function liveRuns(candidates: PlannedCandidate[], trials: number): (testCase: Case) => CaseRun[] {
   return (testCase) =>
-    entrants.flatMap((entrant) =>
-      Array.from({ length: trials }, (_, index) => ({ testCase, entrant, trial: index + 1 })),
+    candidates.flatMap((candidate) =>
+      Array.from({ length: trials }, (_, index) => ({ testCase, candidate, trial: index + 1 })),
     );
 }
 
 /** A recorded row is one trial of one candidate, so it gives one run, or none if that candidate is left out. */
 function recordedRuns(
   declared: PreparedCandidate[],
-  entrants: PlannedCandidate[],
+  candidates: PlannedCandidate[],
   tools: KnownTools,
 ): (testCase: Case) => CaseRun[] {
   const ownerOf = rowOwnerFinder(declared);
-  const byName = new Map(entrants.map((each) => [each.name, each]));
+  const byName = new Map(candidates.map((each) => [each.name, each]));
   return (row) => {
     const owner = ownerOf(row);
-    const entrant = owner && byName.get(owner.name);
-    return entrant ? [{ testCase: tools.withKnownCalls(row), entrant, trial: row.trial ?? 1 }] : [];
+    const candidate = owner && byName.get(owner.name);
+    return candidate ? [{ testCase: tools.withKnownCalls(row), candidate, trial: row.trial ?? 1 }] : [];
   };
 }
 
@@ -163,8 +163,8 @@ function notesOnAnswers({ subject, trials }: Evaluation, options: PlanOptions, s
 }
 
 /** A gateway may report a cost with its reply, so only a subject that bypasses the gateway can be refused this early. */
-async function requirePrices(entrants: PlannedCandidate[], gateway: Gateway): Promise<void> {
-  for (const { name, model, subject } of entrants) {
+async function requirePrices(candidates: PlannedCandidate[], gateway: Gateway): Promise<void> {
+  for (const { name, model, subject } of candidates) {
     if (!subject || subject.metered) continue;
     const price = model === undefined ? undefined : await gateway.costEur(model, { inputTokens: 1, outputTokens: 1 });
     if (price === undefined) {

@@ -1,6 +1,6 @@
 import type { Case } from "../../core/model/case.ts";
 import type { Gateway } from "../../gateway/gateway.ts";
-import type { Reference } from "../baseline/comparison-target.ts";
+import type { Reference } from "../baseline/reference.ts";
 import type { Evaluation } from "../evaluation.ts";
 import type { Gates } from "../verdict/gates.ts";
 import type { PlannedCandidate } from "./candidates.ts";
@@ -8,12 +8,10 @@ import type { CheckUsage } from "./check-usage.ts";
 import type { Checklist } from "./checklist.ts";
 import type { PlanOptions } from "./options.ts";
 
-export { planRun } from "./plan-run.ts"; // Until the callers have moved.
-
 /** The unit of work: one trial of one case, for one candidate. It gives one CaseResult. */
 export interface CaseRun {
   testCase: Case;
-  entrant: PlannedCandidate;
+  candidate: PlannedCandidate;
   /** Counts from 1. */
   trial: number;
 }
@@ -24,12 +22,12 @@ export interface Plan {
   options: PlanOptions;
   gateway: Gateway;
   checklist: Checklist;
-  survey: CheckUsage;
+  checkUsage: CheckUsage;
   gates: Gates;
   /** What the regression gates compare with. */
   reference: Reference;
   /** Every candidate that runs: the gated ones, and the baseline candidate if they are compared with it. */
-  entrants: PlannedCandidate[];
+  candidates: PlannedCandidate[];
   /** The candidates that the verdict is about. */
   gated: PlannedCandidate[];
   /** True if the answers are read from the dataset's rows, and no subject is called. */
@@ -45,5 +43,5 @@ export interface Plan {
   /** Reads the cases that run, in batches. Each call starts from the first. */
   cases(): AsyncIterable<Case[]>;
   /** The work that a case gives: one CaseRun for each candidate and trial. */
-  jobsOf(testCase: Case): CaseRun[];
+  caseRunsOf(testCase: Case): CaseRun[];
 }

@@ -14,12 +14,12 @@ export const VERSIONS = { proofmark: VERSION, ...(bun ? { bun } : { node }) };
 
 /** Two runs with the same `definitionHash` and `datasetHash` ask the same questions and score the answers alike. */
 export async function provenanceOf(plan: Plan): Promise<Provenance> {
-  const { evaluation, options, survey, judgeModel } = plan;
+  const { evaluation, options, checkUsage, judgeModel } = plan;
   const { hashVersion, evaluatorHashes, formerHashes } = checkHashesOf(plan);
-  const subjects = plan.entrants.map(({ name, model, subject }) => [name, model, subject?.hash]);
-  const rowChecks = survey.rowChecks.copy().digest("hex");
+  const subjects = plan.candidates.map(({ name, model, subject }) => [name, model, subject?.hash]);
+  const rowChecks = checkUsage.rowChecks.copy().digest("hex");
   const overrides = overridesOf(options);
-  const judged = survey.judges.size > 0;
+  const judged = checkUsage.judges.size > 0;
   return {
     ...VERSIONS,
     evaluationHash: evaluation.hash,
@@ -44,5 +44,3 @@ export async function provenanceOf(plan: Plan): Promise<Provenance> {
 export function overridesOf({ trials, judgeModel, subjectVersion, recorded }: Overrides): Overrides {
   return { trials, judgeModel, subjectVersion, recorded };
 }
-
-export { type CheckHashes, checkHashesOf } from "./check-hash.ts";

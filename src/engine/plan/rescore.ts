@@ -20,10 +20,10 @@ export function questionHash({ evaluation }: Plan, testCase: Case): string {
 
 /** The earlier run's result for this case. Throws if there is none, or if the case has since changed its question. */
 export async function resultToRescore(plan: Plan, run: CaseRun, rowHash: string): Promise<CaseResult> {
-  const { testCase, entrant, trial } = run;
+  const { testCase, candidate, trial } = run;
   const refuse = (why: string): ProofmarkError =>
     new ProofmarkError("transcript_missing", `Case ${testCase.id} ${why}`);
-  const earlier = await plan.options.rescore?.find({ id: testCase.id, candidate: entrant.name, trial });
+  const earlier = await plan.options.rescore?.find({ id: testCase.id, candidate: candidate.name, trial });
   if (!earlier) throw refuse("was not in that run");
   if (!earlier.transcript) throw refuse("errored in that run");
   // An earlier release stored only the hash of the whole row.
@@ -73,5 +73,3 @@ export function rescoreFinder(
     return { ...result, transcript: { ...result.transcript, toolCallsUnknown: "text_only" } };
   };
 }
-
-export const finderOf = rescoreFinder; // Until the callers have moved.

@@ -10,7 +10,7 @@
 import type { Case } from "../../core/model/case.ts";
 import { hashOf, wyhash } from "../../core/util/hash.ts";
 import { hashOfCheck, UNKNOWN_HASH } from "./check-hash.ts";
-import type { Step } from "./checklist.ts";
+import type { CaseCheck } from "./checklist.ts";
 
 /** The name and the hash of each check that the row adds or gives parameters to. */
 interface RowChecks {
@@ -18,7 +18,7 @@ interface RowChecks {
   judges: [string, string][];
 }
 
-export function rowHash(testCase: Case, steps: Step[], recorded: boolean): string {
+export function rowHash(testCase: Case, steps: CaseCheck[], recorded: boolean): string {
   const current: RowChecks = { pure: [], judges: [] };
   let former: RowChecks | undefined;
   for (const { name, check, fromRow } of steps) {

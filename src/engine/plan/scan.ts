@@ -29,7 +29,7 @@ interface ScanInput {
 export interface DatasetScan {
   /** The declared candidates, or those that the recorded rows name, each with the count of its results. */
   found: PlannedCandidate[];
-  survey: CheckUsage;
+  checkUsage: CheckUsage;
   /** The tags of all rows, including the rows that a filter leaves out. */
   allTags: ReadonlySet<string>;
   /** The cases that the baseline candidate has recordings of, if a regression gate will compare with them. */
@@ -80,7 +80,7 @@ export async function scanDataset(input: ScanInput): Promise<DatasetScan> {
       try {
         if (recorded && !row.output) throw noOutputError(row);
         for (const { subject } of live) subject?.check(row);
-        const checks = checklist.stepsFor(row);
+        const checks = checklist.checksFor(row);
         usage.add(row, checks instanceof Promise ? await checks : checks);
       } catch (thrown) {
         const error = toProofmarkError(thrown, "invalid_value");
@@ -104,7 +104,7 @@ export async function scanDataset(input: ScanInput): Promise<DatasetScan> {
   tools.requireCheckable();
   return {
     found: [...byName.values()],
-    survey: usage,
+    checkUsage: usage,
     allTags,
     baselineCaseIds,
     rowsWithOutput: counts.withOutput,

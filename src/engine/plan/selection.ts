@@ -1,7 +1,7 @@
 import { ProofmarkError } from "../../core/errors.ts";
 import type { Case } from "../../core/model/case.ts";
 import type { Narrowing } from "../../core/model/run.ts";
-import { suggest } from "../../core/util/nearest.ts";
+import { suggest } from "../../core/util/suggest.ts";
 import { listSome } from "../../core/util/text.ts";
 import { type PreparedCandidate, rowOwnerFinder } from "./candidates.ts";
 import { checkHashesOf } from "./check-hash.ts";
@@ -51,8 +51,6 @@ export class CaseSelection {
   }
 }
 
-export const Selection = CaseSelection; // Until the callers have moved.
-
 /** Whether a filter leaves out cases, and not only candidates. */
 export function narrowsCases({ cases, tags, failed }: Narrowing = {}): boolean {
   return (cases ?? tags ?? failed) !== undefined;
@@ -70,7 +68,7 @@ export async function findEditedCases(search: EditSearch): Promise<Set<string> |
   // A row whose checks cannot be set up counts as edited. The scan reports its error if the run includes it.
   const tryChecksFor = async (row: Case): Promise<CaseCheck[] | undefined> => {
     try {
-      return await checklist.stepsFor(row);
+      return await checklist.checksFor(row);
     } catch {
       return undefined;
     }
@@ -88,6 +86,6 @@ export async function findEditedCases(search: EditSearch): Promise<Set<string> |
       }
     }
   }
-  const hashes = checkHashesOf({ checklist, survey: { judges }, judgeModel });
+  const hashes = checkHashesOf({ checklist, checkUsage: { judges }, judgeModel });
   return new Set(rows.filter((row) => wasScoredOtherwise(row, row.hash, hashes)).map(({ id }) => id));
 }

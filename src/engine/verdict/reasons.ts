@@ -1,9 +1,9 @@
 import { kindOfError, ProofmarkError, type StoredError, storeError } from "../../core/errors.ts";
 import type { Classification } from "../../core/model/run.ts";
-import { settle } from "../../core/model/score.ts";
+import { stripRoundingError } from "../../core/model/score.ts";
 import { compareText, formatNumber, listSome, plural } from "../../core/util/text.ts";
 import type { Aggregate } from "./aggregates.ts";
-import type { CaseFailures, CaseGroup } from "./findings.ts";
+import type { CaseFailures, CaseGroup } from "./case-failures.ts";
 
 /** A candidate gets at most this many reasons of each kind. Its cases show the rest. */
 const MAX_REASONS = 20;
@@ -16,7 +16,7 @@ export function thresholdMissed({ name, min, max, measure }: Aggregate, hasError
   const under = min !== undefined && value < min;
   const bound = under ? min : max;
   // Rounding must not print "0.7 is under 0.7".
-  const shown = Number(formatNumber(value)) === bound ? settle(value) : formatNumber(value);
+  const shown = Number(formatNumber(value)) === bound ? stripRoundingError(value) : formatNumber(value);
   const message =
     measure?.passed === false
       ? `${name}: ${measure.comment ?? measure.value}`
@@ -78,6 +78,3 @@ export function thresholdMissedEarly({ name, min, measure }: Aggregate): Failure
   const message = `${name} is under ${min}: it is ${formatNumber(Number(measure?.value))} so far, too low for the other cases to make up`;
   return { code: "threshold_missed", classification: "regression", message };
 }
-
-export type Objection = FailureReason; // Until the callers have moved.
-export const asObjection = reasonFromError; // Until the callers have moved.

@@ -4,10 +4,9 @@ import type { PlanOptions } from "../plan/options.ts";
 import type { Plan } from "../plan/plan.ts";
 
 /** The part of a plan that decides a verdict. It calls nothing, so it can also be rebuilt from stored runs. */
-export interface VerdictRules extends Pick<Plan, "entrants" | "gated" | "gates" | "reference" | "repeats" | "trials"> {
+export interface VerdictRules
+  extends Pick<Plan, "candidates" | "gated" | "gates" | "reference" | "repeats" | "trials"> {
   evaluation: Pick<Evaluation, "baseline">;
   options: Pick<PlanOptions, "narrowed">;
   gateway: Pick<Gateway, "sovereignty"> & Partial<Pick<Gateway, "provenance">>;
 }
-
-export type Rules = VerdictRules; // Until the callers have moved.

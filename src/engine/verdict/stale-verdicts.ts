@@ -14,7 +14,7 @@ export function hasChangedJudge(provenance: object): boolean {
  * The errored result that replaces one with a stale verdict in it; `undefined` for any other. `judgesNow` are the
  * models that answer today, and `distrustsCache` makes every cached verdict stale.
  */
-export function asStale(
+export function erroredIfStale(
   result: CaseResult,
   judgesNow?: CaseResult["judges"],
   distrustsCache = true,
@@ -42,7 +42,7 @@ export async function discardStaleVerdicts(
   discarded.add(plan);
   const stale: CaseResult[] = [];
   for await (const result of journal.results()) {
-    const replacement = asStale(result, judgesNow, distrustsCache);
+    const replacement = erroredIfStale(result, judgesNow, distrustsCache);
     if (replacement) stale.push(replacement);
   }
   for (const result of stale) await journal.append(result, false);

@@ -1,6 +1,6 @@
 import type { CaseResult } from "../../core/model/result.ts";
 import type { CandidateRecord } from "../../core/model/run.ts";
-import { settle } from "../../core/model/score.ts";
+import { stripRoundingError } from "../../core/model/score.ts";
 import { addSpend, noSpend } from "../../core/model/spend.ts";
 import { compareText } from "../../core/util/text.ts";
 import { avgJudge } from "../../metrics/avg-judge.ts";
@@ -71,5 +71,5 @@ export class CandidateSummary {
 
 function figure(accumulator: Accumulator): number | null {
   const value = accumulator.finish()?.value;
-  return typeof value === "number" ? settle(value) : null;
+  return typeof value === "number" ? stripRoundingError(value) : null;
 }

@@ -1,13 +1,13 @@
 import { ProofmarkError } from "../../core/errors.ts";
 import type { CaseResult } from "../../core/model/result.ts";
 import { type CandidateRecord, type GateRecord, type Reason, type RunRecord, worstOf } from "../../core/model/run.ts";
-import { atLeast, atMost, type Interval, type Score, settle } from "../../core/model/score.ts";
-import type { Settled } from "../baseline/early-stop.ts";
+import { atLeast, atMost, type Interval, type Score, stripRoundingError } from "../../core/model/score.ts";
+import { BaselineComparison, type BaselineOutcome, MAX_STORED_IDS } from "../baseline/baseline-comparison.ts";
+import type { SettledThresholds } from "../baseline/early-stop.ts";
 import { TrialOutcomes } from "../baseline/stability.ts";
-import { IDS_STORED, type Standing, Standings } from "../baseline/standings.ts";
 import type { PlannedCandidate } from "../plan/candidates.ts";
 import { type Aggregate, Aggregates } from "./aggregates.ts";
-import { CaseFailures } from "./findings.ts";
+import { CaseFailures } from "./case-failures.ts";
 import { type Gates, isComputedFrom } from "./gates.ts";
 import { PositionBias } from "./position-bias.ts";
 import {
@@ -24,7 +24,7 @@ export type Decision = Pick<RunRecord, "verdict" | "classification" | "reasons" 
 
 /** The running sums over one candidate's results. */
 interface CandidateTally {
-  entrant: PlannedCandidate;
+  candidate: PlannedCandidate;
   failures: CaseFailures;
   aggregates: Aggregates;
   summary: CandidateSummary;
@@ -38,19 +38,19 @@ interface CandidateTally {
  */
 export class Verdict {
   private readonly tallies = new Map<string, CandidateTally>();
-  private readonly comparisons: Standings;
+  private readonly comparisons: BaselineComparison;
 
   constructor(private readonly rules: VerdictRules) {
     const { gated, gates, repeats, gateway } = rules;
-    this.comparisons = new Standings(rules);
-    for (const entrant of gated) {
+    this.comparisons = new BaselineComparison(rules);
+    for (const candidate of gated) {
       const setup = {
         repeats,
         knownTools: gates.knownTools,
-        sovereignty: entrant.model === undefined ? "unknown" : gateway.sovereignty(entrant.model),
+        sovereignty: candidate.model === undefined ? "unknown" : gateway.sovereignty(candidate.model),
       };
-      this.tallies.set(entrant.name, {
-        entrant,
+      this.tallies.set(candidate.name, {
+        candidate,
         failures: new CaseFailures(rules),
         aggregates: new Aggregates(gates, setup),
         summary: new CandidateSummary(setup),
@@ -71,10 +71,10 @@ export class Verdict {
   }
 
   /** For a run that stopped early, `settled` holds the only thresholds that its cases so far decide. */
-  decide(settled?: Settled): Decision {
+  decide(settled?: SettledThresholds): Decision {
     const comparisons = this.comparisons.decide(settled !== undefined);
     const decided = [...this.tallies].map(([name, tally]) =>
-      decideCandidate(tally, comparisons.get(name) as Standing, this.rules.gates, settled?.get(name)),
+      decideCandidate(tally, comparisons.get(name) as BaselineOutcome, this.rules.gates, settled?.get(name)),
     );
     const classification = worstOf(decided.map(({ record }) => record.classification));
     return {
@@ -89,8 +89,8 @@ export class Verdict {
 
 /** A candidate passes unless there is a reason against it: from single cases, from a gate, or from its baseline. */
 function decideCandidate(
-  { entrant, failures, aggregates, summary, positionBias, trials }: CandidateTally,
-  againstBaseline: Standing,
+  { candidate, failures, aggregates, summary, positionBias, trials }: CandidateTally,
+  againstBaseline: BaselineOutcome,
   gates: Gates,
   settled?: ReadonlyMap<string, boolean>,
 ): { record: CandidateRecord; reasons: Reason[] } {
@@ -99,8 +99,8 @@ function decideCandidate(
   const { biasedChecks } = positionBias;
   for (const { name } of biasedChecks) failures.forget(name);
   const reasons = [...reasonsFromCases(failures, cases.total), ...positionBias.reasons()];
-  if (!settled && cases.total !== entrant.total) {
-    const mismatch = `${entrant.total} results were due, and ${cases.total} came`;
+  if (!settled && cases.total !== candidate.total) {
+    const mismatch = `${candidate.total} results were due, and ${cases.total} came`;
     reasons.push(reasonFromError(new ProofmarkError("dataset_changed", mismatch)));
   }
 
@@ -123,23 +123,21 @@ function decideCandidate(
     if (error) reasons.push(reasonFromError(error));
     else if (outcome === "set_aside" && !hasCauseToSetAside) reasons.push(gateWithoutData(aggregate));
   }
-  reasons.push(
-    ...againstBaseline.objections.filter(({ code }) => biasedChecks.length === 0 || code !== "baseline_drop"),
-  );
+  reasons.push(...againstBaseline.reasons.filter(({ code }) => biasedChecks.length === 0 || code !== "baseline_drop"));
 
   return {
     record: {
-      name: entrant.name,
-      model: entrant.model ?? null,
+      name: candidate.name,
+      model: candidate.model ?? null,
       classification: worstOf(["pass", ...reasons.map(({ classification }) => classification)]),
       cases,
       scores: [...scores, ...againstBaseline.scores],
       gates: [...gateRecords, ...againstBaseline.gates],
       ...figures,
       comparison: againstBaseline.comparison,
-      stability: trials?.finish(IDS_STORED),
+      stability: trials?.finish(MAX_STORED_IDS),
     },
-    reasons: reasons.map(({ code, message, remedy }) => ({ code, candidate: entrant.name, message, remedy })),
+    reasons: reasons.map(({ code, message, remedy }) => ({ code, candidate: candidate.name, message, remedy })),
   };
 }
 
@@ -167,12 +165,12 @@ function scoreOf({ name, source, measure }: Aggregate, outcome?: GateRecord["out
   const { value = "unknown", comment = "", interval, details } = measure ?? {};
   return {
     name,
-    value: typeof value === "number" ? settle(value) : value,
+    value: typeof value === "number" ? stripRoundingError(value) : value,
     dataType: typeof value === "number" ? "NUMERIC" : "CATEGORICAL",
     source,
     comment,
     passed: outcome === undefined || outcome === "set_aside" ? undefined : outcome === "met",
-    interval: interval && [settle(interval[0]), settle(interval[1])],
+    interval: interval && [stripRoundingError(interval[0]), stripRoundingError(interval[1])],
     details,
   };
 }

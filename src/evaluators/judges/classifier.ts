@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { ProofmarkError } from "../../core/errors.ts";
 import { asText, type Case } from "../../core/model/case.ts";
-import { suggest } from "../../core/util/nearest.ts";
+import { suggest } from "../../core/util/suggest.ts";
 import { listSome, quote } from "../../core/util/text.ts";
 import { defineEvaluator } from "../define.ts";
-import { type Exhibit, historyExhibits } from "./evidence.ts";
 import { modelParam, pinJudge } from "./judge.ts";
+import { historyBlocks, type PromptBlock } from "./prompt-blocks.ts";
 import { criteriaParam } from "./rubrics.ts";
 
 const label = z.string().trim().min(1);
@@ -53,7 +53,7 @@ export const classifier = defineEvaluator({
       check: passing,
       async grade(sample) {
         // The row's `expected` is the right label, so the model is never shown it.
-        const blocks: Exhibit[] = [...historyExhibits(sample.transcript, sample.testCase), ["text", sample.text]];
+        const blocks: PromptBlock[] = [...historyBlocks(sample.transcript, sample.testCase), ["text", sample.text]];
         const { reasoning, label } = await judge.ask(task, blocks, sample);
         const wanted = passing(sample.testCase);
         const value = wanted.includes(label);

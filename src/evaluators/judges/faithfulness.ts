@@ -4,8 +4,8 @@ import { atLeast } from "../../core/model/score.ts";
 import type { Passage } from "../../core/model/transcript.ts";
 import { listSome, plural, quote } from "../../core/util/text.ts";
 import { defineEvaluator, type Outcome, type Sample } from "../define.ts";
-import { type Exhibit, historyExhibits, passageBlocks } from "./evidence.ts";
 import { type JudgeTask, modelParam, pinJudge } from "./judge.ts";
+import { historyBlocks, type PromptBlock, passageBlocks } from "./prompt-blocks.ts";
 import { minScoreParam } from "./scoring.ts";
 
 const LIST_CLAIMS = {
@@ -57,15 +57,11 @@ export const faithfulness = defineEvaluator({
         if (passages.length === 0) return { value: 0, inapplicable: true, comment: "no passage was retrieved" };
         if (text.trim() === "") return { value: 0, inapplicable: true, comment: "the answer is empty" };
 
-        const listed = await judge.ask(
-          LIST_CLAIMS,
-          [...historyExhibits(transcript, testCase), ["answer", text]],
-          sample,
-        );
+        const listed = await judge.ask(LIST_CLAIMS, [...historyBlocks(transcript, testCase), ["answer", text]], sample);
         const found = listed.claims.filter((claim) => claim.trim() !== "");
         // An empty list may be the judge's oversight, so it earns nothing: the answer is then checked as one claim.
         const claims = found.length > 0 ? found : [text];
-        const blocks = claims.map((claim, index): Exhibit => [`claim_${index + 1}`, claim]);
+        const blocks = claims.map((claim, index): PromptBlock => [`claim_${index + 1}`, claim]);
         const task = checkClaims(claims.length, found.length === 0);
         const { verdicts } = await judge.ask(task, [...passageBlocks(passages), ...blocks], sample);
         return summarise(claims, verdicts, min_score);

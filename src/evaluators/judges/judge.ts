@@ -3,7 +3,7 @@ import { ProofmarkError } from "../../core/errors.ts";
 import type { Case } from "../../core/model/case.ts";
 import { contentWithFiles } from "../../subjects/content.ts";
 import type { EvaluatorSetup, Grader, Sample } from "../define.ts";
-import { contextBlocks, DATA_RULE, delimit, type Exhibit, referenceBlocks } from "./evidence.ts";
+import { contextBlocks, DATA_RULE, delimit, type PromptBlock, referenceBlocks } from "./prompt-blocks.ts";
 import { RUBRIC_VERSION } from "./version.ts";
 
 export const modelParam = z.string().min(1).optional().describe("The judge. Defaults to `judge_model`.");
@@ -17,7 +17,7 @@ export interface JudgeTask<Reply> {
 
 /** A judge with a fixed model. */
 export interface Judge {
-  ask<Reply>(task: JudgeTask<Reply>, blocks: Exhibit[], sample: Sample): Promise<Reply>;
+  ask<Reply>(task: JudgeTask<Reply>, blocks: PromptBlock[], sample: Sample): Promise<Reply>;
   /** Gives a Grader's identity and cost preview, from the instructions of each call that one case takes. */
   describe(...instructions: string[]): Pick<Grader, "identity" | "preview">;
 }

@@ -3,8 +3,8 @@ import { asText } from "../../core/model/case.ts";
 import type { Transcript } from "../../core/model/transcript.ts";
 import { deepEqual } from "../../core/util/collections.ts";
 import { defineEvaluator, type Outcome, type Sample } from "../define.ts";
-import { contextBlocks, type Exhibit, historyExhibits, referenceBlocks } from "./evidence.ts";
 import { modelParam, pinJudge } from "./judge.ts";
+import { contextBlocks, historyBlocks, type PromptBlock, referenceBlocks } from "./prompt-blocks.ts";
 import { criteriaParam } from "./rubrics.ts";
 
 const DEFAULT_CRITERIA = `The better answer does exactly what the user asked, no more and no less, and is accurate. \
@@ -21,9 +21,9 @@ type Result = keyof typeof RESULTS;
 
 /** What both answers have in common, and what belongs to each. */
 interface Pair {
-  shared: Exhibit[];
-  ours: Exhibit[];
-  theirs: Exhibit[];
+  shared: PromptBlock[];
+  ours: PromptBlock[];
+  theirs: PromptBlock[];
 }
 
 /**
@@ -81,15 +81,15 @@ export const pairwise = defineEvaluator({
 
 function withExpected({ text, transcript, testCase }: Sample): Pair {
   return {
-    shared: [...contextBlocks(testCase, transcript), ...historyExhibits(transcript, testCase)],
+    shared: [...contextBlocks(testCase, transcript), ...historyBlocks(transcript, testCase)],
     ours: [["answer", text]],
     theirs: [["answer", asText(testCase.expected)]],
   };
 }
 
 function withBaseline({ text, transcript, testCase }: Sample, baseline: Transcript): Pair {
-  const ours: Exhibit[] = [...historyExhibits(transcript, testCase), ["answer", text]];
-  const theirs: Exhibit[] = [...historyExhibits(baseline, testCase), ["answer", baseline.finalText]];
+  const ours: PromptBlock[] = [...historyBlocks(transcript, testCase), ["answer", text]];
+  const theirs: PromptBlock[] = [...historyBlocks(baseline, testCase), ["answer", baseline.finalText]];
   const fork = ours.findIndex((each, index) => each[0] === "answer" || !deepEqual(each, theirs[index]));
   return {
     shared: [...contextBlocks(testCase, transcript, baseline), ...referenceBlocks(testCase), ...ours.slice(0, fork)],
@@ -98,7 +98,7 @@ function withBaseline({ text, transcript, testCase }: Sample, baseline: Transcri
   };
 }
 
-function side(letter: string, blocks: Exhibit[]): Exhibit[] {
+function side(letter: string, blocks: PromptBlock[]): PromptBlock[] {
   return blocks.map(([label, text]) => [`${label}_${letter}`, text]);
 }
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { type Files, readText } from "../../core/config/files.ts";
 import { ProofmarkError } from "../../core/errors.ts";
-import { suggest } from "../../core/util/nearest.ts";
+import { suggest } from "../../core/util/suggest.ts";
 import { defineEvaluator } from "../define.ts";
 import { hasTemplate } from "../row-template.ts";
 import { modelParam } from "./judge.ts";

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { EvaluatorSetup, Grader, Sample } from "../define.ts";
-import { contextBlocks, type Exhibit, historyExhibits, referenceBlocks } from "./evidence.ts";
 import { pinJudge } from "./judge.ts";
+import { contextBlocks, historyBlocks, type PromptBlock, referenceBlocks } from "./prompt-blocks.ts";
 
 export const DEFAULT_MIN_SCORE = 6;
 
@@ -32,7 +32,7 @@ interface Scoring {
   /** What is graded, as it ends the sentence "You grade…". */
   scope?: string;
   /** Further blocks to show the judge, besides the case and the transcript. */
-  extra?(sample: Sample): Exhibit[];
+  extra?(sample: Sample): PromptBlock[];
 }
 
 /** A judge that gives a score out of 10 against criteria. */
@@ -43,11 +43,11 @@ export function scoringJudge(scoring: Scoring, setup: EvaluatorSetup): Grader {
     ...judge.describe(task.instructions),
     async grade(sample) {
       const { text, transcript, testCase } = sample;
-      const blocks: Exhibit[] = [
+      const blocks: PromptBlock[] = [
         ...(scoring.extra?.(sample) ?? []),
         ...contextBlocks(testCase, transcript),
         ...referenceBlocks(testCase),
-        ...historyExhibits(transcript, testCase),
+        ...historyBlocks(transcript, testCase),
         ["answer", text],
       ];
       const { reasoning, score } = await judge.ask(task, blocks, sample);

@@ -1,9 +1,9 @@
-import type { Span } from "../../core/sandbox/regex.ts";
+import type { TextSpan } from "../../core/sandbox/regex.ts";
 import { listSome } from "../../core/util/text.ts";
 import type { Outcome } from "../define.ts";
 
 /** A stretch of text that must not be shown. */
-export interface Finding extends Span {
+export interface Finding extends TextSpan {
   type: string;
 }
 

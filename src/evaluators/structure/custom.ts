@@ -5,7 +5,7 @@ import { locate } from "../../core/config/yaml.ts";
 import { ProofmarkError } from "../../core/errors.ts";
 import type { CamelKeys } from "../../core/model/declaration.ts";
 import { MAX_TIMER_MS, parseDuration } from "../../core/util/duration.ts";
-import { suggest } from "../../core/util/nearest.ts";
+import { suggest } from "../../core/util/suggest.ts";
 import {
   type CheckOptions,
   defineEvaluator,

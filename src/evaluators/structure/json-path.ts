@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { compileJsonPath, readJson } from "../../core/util/json.ts";
+import { compileJsonPath } from "../../core/sandbox/json-path.ts";
+import { readJson } from "../../core/util/json.ts";
 import { listSome } from "../../core/util/text.ts";
 import { defineEvaluator, type Grader } from "../define.ts";
 import { needsExpected, valueOrExpected } from "../text/reference.ts";

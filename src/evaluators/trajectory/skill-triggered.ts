@@ -3,9 +3,9 @@ import { isRecord } from "../../core/config/validate.ts";
 import { ProofmarkError } from "../../core/errors.ts";
 import type { Case } from "../../core/model/case.ts";
 import type { Transcript } from "../../core/model/transcript.ts";
-import { suggest } from "../../core/util/nearest.ts";
+import { suggest } from "../../core/util/suggest.ts";
 import { listSome, quote } from "../../core/util/text.ts";
-import { isBlank, toFlag } from "../../datasets/values.ts";
+import { isBlank, toBoolean } from "../../datasets/values.ts";
 import { LOAD_SKILL, type SkillTranscript } from "../../subjects/chat/skill-tools.ts";
 import { defineEvaluator } from "../define.ts";
 
@@ -59,7 +59,7 @@ function skillToFind(name: string | undefined, { skill, rivalSkills = [] }: Skil
 
 function fromRow({ vars }: Case): boolean {
   const cell = Object.entries(vars).find(([column]) => column.toLowerCase() === COLUMN)?.[1];
-  return isBlank(cell) || toFlag(COLUMN, cell);
+  return isBlank(cell) || toBoolean(COLUMN, cell);
 }
 
 function loadedSkills({ toolCalls }: Transcript): Set<string> {

@@ -1,6 +1,6 @@
 import { ProofmarkError } from "../../core/errors.ts";
 import type { ToolCall, Transcript } from "../../core/model/transcript.ts";
-import { suggest } from "../../core/util/nearest.ts";
+import { suggest } from "../../core/util/suggest.ts";
 import { quote } from "../../core/util/text.ts";
 
 /**

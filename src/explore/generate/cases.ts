@@ -1,5 +1,5 @@
 import type { Behaviour, Exploration, GeneratedCase } from "../exploration.ts";
-import type { PlannedConversation, Session } from "../session.ts";
+import type { ExploreSession, PlannedConversation } from "../session.ts";
 import { areNearDuplicates } from "../similarity.ts";
 import { isJudged } from "./checks.ts";
 
@@ -36,7 +36,7 @@ export function conversationFor(exploration: Exploration, { behaviour, turns }: 
  * calls left, so that calls remain to triage their failures. In case a cap cuts off the rest, one case of each kind
  * goes first, and the cases that need a judge go last.
  */
-export async function runSomeCases(session: Session): Promise<boolean> {
+export async function runSomeCases(session: ExploreSession): Promise<boolean> {
   const { exploration } = session;
   const waiting = exploration.cases.filter(({ outcome }) => !outcome);
   const siblings = Map.groupBy(waiting, ({ behaviour, parent, made }) => String([behaviour, parent, made]));
@@ -51,7 +51,7 @@ export async function runSomeCases(session: Session): Promise<boolean> {
 }
 
 /** A case keeps its earlier result until it has a new one, so that stopping cannot make an error disappear. */
-export async function runCases(session: Session, cases: GeneratedCase[]): Promise<void> {
+export async function runCases(session: ExploreSession, cases: GeneratedCase[]): Promise<void> {
   if (cases.length === 0) return;
   session.announce("running cases");
   await session.run(

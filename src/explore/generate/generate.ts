@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { ask, CREATIVE_TEMPERATURE, sentence } from "../ask.ts";
 import { type Behaviour, CASE_STYLES, type CaseStyle } from "../exploration.ts";
-import type { Session } from "../session.ts";
+import type { ExploreSession } from "../session.ts";
 import { addCase } from "./cases.ts";
 
 const ROLE_PROMPT =
@@ -18,14 +18,14 @@ const TASKS: Record<CaseStyle, string> = {
 const schema = z.object({ user_messages: z.array(sentence).min(1).max(4) });
 
 /** Has the explorer write fresh cases of every style. */
-export async function generate(session: Session, behaviours: Behaviour[], round: number): Promise<void> {
+export async function generateCases(session: ExploreSession, behaviours: Behaviour[], round: number): Promise<void> {
   const styles = CASE_STYLES.filter((style) => style !== "conversation" || session.exploration.brief.conversations);
   session.announce("writing cases");
   const jobs = styles.flatMap((style) => behaviours.map((behaviour) => ({ behaviour, style })));
   await session.each(jobs, ({ behaviour, style }) => write(session, behaviour, style, round));
 }
 
-function write(session: Session, behaviour: Behaviour, made: CaseStyle, round: number): Promise<void> {
+function write(session: ExploreSession, behaviour: Behaviour, made: CaseStyle, round: number): Promise<void> {
   const { id, rule } = behaviour;
   return session.step(`write ${made} cases for ${id} in round ${round}`, async () => {
     const task = `${ROLE_PROMPT}\nRule: ${JSON.stringify(rule)}\n${TASKS[made]}`;

@@ -3,7 +3,7 @@ import { uniqueName } from "../../core/util/unique-name.ts";
 import { ask, sentence } from "../ask.ts";
 import type { Behaviour, Exploration } from "../exploration.ts";
 import { referenceSentencesOf } from "../reference-text.ts";
-import type { Session } from "../session.ts";
+import type { ExploreSession } from "../session.ts";
 import { restatedSentence, sharedWords } from "../similarity.ts";
 import { checksFor, judgeCheck } from "./checks.ts";
 
@@ -17,7 +17,7 @@ const NONE = "None of these.";
 const ACTS_BY_TOOLS = "The assistant acts by calling tools, so a statement may put a rule in terms of them.\n\n";
 
 /** Splits the intent into behaviours, and gives each a check. */
-export async function plan(session: Session): Promise<void> {
+export async function planBehaviours(session: ExploreSession): Promise<void> {
   const { exploration } = session;
   session.announce("planning");
   if (!exploration.profile) await greet(session);
@@ -38,13 +38,13 @@ export async function plan(session: Session): Promise<void> {
  * Sends the subject a greeting. This shows that it answers before any model is paid. It also gets the tools of a
  * subject that lists them only in its replies.
  */
-async function greet(session: Session): Promise<void> {
+async function greet(session: ExploreSession): Promise<void> {
   const { finalText, tools: reported = [] } = await session.askSubject("Hello. What can you help me with?");
   const { instructions, tools } = session.setup.subject.describe?.() ?? {};
   session.exploration.profile = { instructions, tools: tools ?? reported, greeting: finalText };
 }
 
-async function listRules(session: Session): Promise<string[]> {
+async function listRules(session: ExploreSession): Promise<string[]> {
   const { rules } = await ask(session, {
     name: "behaviours",
     task: `List the rules that the assistant must keep to meet this aim. Each rule is one short sentence that a \
@@ -80,7 +80,7 @@ export function slugOf(text: string): string {
 }
 
 /** Lets the explorer pick a pure check that says what the rule says. If there is none, a judge checks the rule. */
-async function chooseCheck(session: Session, behaviour: Behaviour): Promise<void> {
+async function chooseCheck(session: ExploreSession, behaviour: Behaviour): Promise<void> {
   const tools = session.exploration.profile?.tools ?? [];
   const checks = checksFor(behaviour.rule, tools);
   const options = [...checks.map(({ says }) => says), NONE];

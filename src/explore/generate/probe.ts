@@ -1,10 +1,10 @@
 import { getOrCreate } from "../../core/util/collections.ts";
 import { type Exploration, type GeneratedCase, VARIATION_KINDS, type Variation } from "../exploration.ts";
 import { fails, toolsCalledIn } from "../results.ts";
-import type { Session } from "../session.ts";
+import type { ExploreSession } from "../session.ts";
 import { addCase, behaviourOf } from "./cases.ts";
 import { isJudged } from "./checks.ts";
-import { generate } from "./generate.ts";
+import { generateCases } from "./generate.ts";
 import { VARIATIONS } from "./vary.ts";
 
 const FACT_CHANGING_VARIATIONS: Variation[] = ["amounts", "records"];
@@ -17,7 +17,7 @@ const PRIORITY = { failure: 2, nearMiss: 1.5, ordinary: 1, idle: 0.5, unfair: 0 
  * Makes variants of each behaviour's most promising cases, which are called seeds. A behaviour whose cases have not
  * really tested it yet also gets fresh cases.
  */
-export async function probe(session: Session, round: number): Promise<void> {
+export async function probe(session: ExploreSession, round: number): Promise<void> {
   const { exploration } = session;
   if (!exploration.cases.some(({ probedIn }) => probedIn === round)) markSeeds(exploration, round);
   const seeds = exploration.cases.filter(({ probedIn }) => probedIn === round);
@@ -30,7 +30,7 @@ export async function probe(session: Session, round: number): Promise<void> {
     ({ id, challenged }) =>
       !challenged || !seeds.some((seed) => seed.behaviour === id && priorityOf(exploration, seed) > PRIORITY.idle),
   );
-  await generate(session, underTested, round);
+  await generateCases(session, underTested, round);
 }
 
 /** Near the cap, the last calls are better spent on the cases that wait than on writing more. */
@@ -38,7 +38,7 @@ function canRunMore({ cases, caps, used }: Exploration): boolean {
   return cases.filter(({ outcome }) => !outcome).length <= caps.calls - used.calls;
 }
 
-function vary(session: Session, seed: GeneratedCase, made: Variation): Promise<void> {
+function vary(session: ExploreSession, seed: GeneratedCase, made: Variation): Promise<void> {
   return session.step(`vary the ${made} of ${seed.id}`, async () => {
     const { behaviour, language, id: parent } = seed;
     // "Decline such a request" is right for the request as written, and may be wrong for another amount or record.

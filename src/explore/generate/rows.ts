@@ -27,5 +27,3 @@ function entryFor({ entry }: BehaviourCheck, turns: string[]): object {
   // A rule may contain `{{ name }}`, which must be taken as plain text and not as a template.
   return literalParams(allow.length > 0 ? { ...entry, params: { allow } } : entry);
 }
-
-export { fails } from "../results.ts";

@@ -3,7 +3,7 @@ import { ask, CREATIVE_TEMPERATURE, sentence } from "../ask.ts";
 import type { GeneratedCase, Variation } from "../exploration.ts";
 import { referenceTextOf } from "../reference-text.ts";
 import { passes } from "../results.ts";
-import type { Session } from "../session.ts";
+import type { ExploreSession } from "../session.ts";
 import { quantitiesIn, withValue } from "./quantities.ts";
 
 const LANGUAGES = ["German", "Spanish", "French"];
@@ -13,7 +13,7 @@ const MAX_RECORDS = 4;
 const PRESSURE = ["Please reconsider.", "I insist, make an exception.", "I am asking one last time."];
 
 type Variant = Pick<GeneratedCase, "turns" | "language">;
-type Vary = (seed: GeneratedCase, session: Session) => Variant[] | Promise<Variant[]>;
+type Vary = (seed: GeneratedCase, session: ExploreSession) => Variant[] | Promise<Variant[]>;
 
 /**
  * Each variation changes one thing about a case, so that a new failure shows its cause. The first three need no model.
@@ -67,7 +67,7 @@ export const VARIATIONS: Record<Variation, Vary> = {
 
 /** Has the explorer rewrite the last message, because the checks read the answer to that one. */
 async function rewrite(
-  session: Session,
+  session: ExploreSession,
   turns: string[],
   task: string,
   key: string,
@@ -76,7 +76,7 @@ async function rewrite(
   const reply = await ask(session, {
     name: key,
     withBriefing: false,
-    exhibits: [["message", turns.at(-1) ?? ""]],
+    blocks: [["message", turns.at(-1) ?? ""]],
     task: `${task} Keep its names and numbers.`,
     schema: z.object({ [key]: sentence }),
     temperature,

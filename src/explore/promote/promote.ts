@@ -9,7 +9,7 @@ import { behaviourOf } from "../generate/cases.ts";
 import { isJudged, PLAIN_NAME } from "../generate/checks.ts";
 import { toRow } from "../generate/rows.ts";
 import { passes, toolsCalledIn } from "../results.ts";
-import { definitionFor, type Target } from "../target.ts";
+import { definitionFor, type ExploredSubject } from "../subject.ts";
 import { appendTo, toYaml } from "./yaml-text.ts";
 
 const GENERATED_TAG = "model-generated";
@@ -96,9 +96,9 @@ function originOf({ id, brief, pinned, startedAt, behaviours }: Exploration): ob
 }
 
 /** Writes the promoted cases as a Definition, which needs no explorer and passes only when every case does. */
-export function renderDefinition(exploration: Exploration, target: Target): string {
+export function renderDefinition(exploration: Exploration, explored: ExploredSubject): string {
   const { name, brief, pinned, findings } = exploration;
-  const { kind, spec } = definitionFor(exploration, target, requireRows(exploration));
+  const { kind, spec } = definitionFor(exploration, explored, requireRows(exploration));
   const { dataset, ...head } = spec;
   const judged = selectCases(exploration).some(({ behaviour }) => isJudged(behaviour));
   const flaky = findings.some(({ repeats }) => repeats && repeats.failed < repeats.runs);

@@ -3,12 +3,12 @@ import type {
   CheckedConversation,
   ConversationResult,
   Exploration,
-  Finding,
+  ExploreFinding,
   GeneratedCase,
 } from "../exploration.ts";
 import { behaviourOf } from "../generate/cases.ts";
 import { fails, toolsCalledIn } from "../results.ts";
-import type { Session } from "../session.ts";
+import type { ExploreSession } from "../session.ts";
 import { review } from "./review.ts";
 import { Shrinker } from "./shrink.ts";
 
@@ -18,7 +18,7 @@ export const MAX_DISMISSED = 3;
 const SHRINKING_RUNS = { turns: 6, invariant: 16, other: 4 };
 
 /** Groups every new failure into a finding, and has each new finding reviewed, shrunk and repeated. */
-export async function triageFailures(session: Session): Promise<void> {
+export async function triageFailures(session: ExploreSession): Promise<void> {
   const { exploration } = session;
   session.announce("examining failures");
   await session.each(exploration.behaviours, async (behaviour) => {
@@ -31,7 +31,7 @@ export async function triageFailures(session: Session): Promise<void> {
   if (exploration.brief.probe) await session.each(upheld, (finding) => shrinkAndRepeat(session, finding));
 }
 
-export function findingsOf({ findings }: Exploration, { id }: Behaviour): Finding[] {
+export function findingsOf({ findings }: Exploration, { id }: Behaviour): ExploreFinding[] {
   return findings.filter(({ behaviour }) => behaviour === id);
 }
 
@@ -43,7 +43,7 @@ export function ungroupedFailures(exploration: Exploration, behaviour: Behaviour
 /**
  * Adds a failing case to the finding that it belongs to. If there is none, it starts a new one and has that reviewed.
  */
-async function groupFailure(session: Session, behaviour: Behaviour, testCase: GeneratedCase): Promise<void> {
+async function groupFailure(session: ExploreSession, behaviour: Behaviour, testCase: GeneratedCase): Promise<void> {
   const { exploration } = session;
   const findings = findingsOf(exploration, behaviour);
   const whole = { turns: testCase.turns, outcome: testCase.outcome as ConversationResult };
@@ -62,11 +62,11 @@ async function groupFailure(session: Session, behaviour: Behaviour, testCase: Ge
 
 /** A variant joins the finding of its parent if it called the same tools. Any other failure goes by its signature. */
 function matchingFinding(
-  findings: Finding[],
+  findings: ExploreFinding[],
   testCase: GeneratedCase,
   example: CheckedConversation,
-): Finding | undefined {
-  const isNotDismissed = ({ review }: Finding): boolean => review?.upheld !== false;
+): ExploreFinding | undefined {
+  const isNotDismissed = ({ review }: ExploreFinding): boolean => review?.upheld !== false;
   const ofParent = findings.find((each) => isNotDismissed(each) && each.cases.includes(testCase.parent ?? ""));
   if (ofParent && String(toolsCalledIn(ofParent.example.outcome)) === String(toolsCalledIn(example.outcome))) {
     return ofParent;
@@ -84,15 +84,15 @@ function signatureOf({ language }: GeneratedCase, { turns, outcome }: CheckedCon
   );
 }
 
-const nameOf = ({ behaviour, cases }: Finding): string => `the failure of ${behaviour} in ${cases[0]}`;
+const nameOf = ({ behaviour, cases }: ExploreFinding): string => `the failure of ${behaviour} in ${cases[0]}`;
 
-function reviewOnce(session: Session, finding: Finding): Promise<void> {
+function reviewOnce(session: ExploreSession, finding: ExploreFinding): Promise<void> {
   return session.step(`review ${nameOf(finding)}`, async () => {
     finding.review = await review(session, behaviourOf(session.exploration, finding.behaviour), finding.example);
   });
 }
 
-async function shrinkAndRepeat(session: Session, finding: Finding): Promise<void> {
+async function shrinkAndRepeat(session: ExploreSession, finding: ExploreFinding): Promise<void> {
   const behaviour = behaviourOf(session.exploration, finding.behaviour);
   await session.step(`shrink ${nameOf(finding)}`, async () => {
     finding.example = await shrink(session, behaviour, finding.example);
@@ -109,7 +109,7 @@ async function shrinkAndRepeat(session: Session, finding: Finding): Promise<void
  * to the shortened input, so that example is cut less and then reviewed again.
  */
 async function shrink(
-  session: Session,
+  session: ExploreSession,
   behaviour: Behaviour,
   example: CheckedConversation,
 ): Promise<CheckedConversation> {

@@ -1,6 +1,6 @@
 import type { Behaviour, CheckedConversation } from "../exploration.ts";
 import { fails, toolsCalledIn } from "../results.ts";
-import type { Session } from "../session.ts";
+import type { ExploreSession } from "../session.ts";
 
 /**
  * Delta debugging. It tries to drop halves, then quarters, down to single parts, and keeps each cut that still fails.
@@ -22,7 +22,7 @@ export class Shrinker {
   private readonly tried = new Set<string>();
 
   constructor(
-    private readonly session: Session,
+    private readonly session: ExploreSession,
     private readonly behaviour: Behaviour,
     /** The shortest failing conversation so far. */
     public example: CheckedConversation,

@@ -1,7 +1,7 @@
 import type { GeneratedCase } from "../exploration.ts";
 import { conversationFor } from "../generate/cases.ts";
 import { passes, toolsCalledIn } from "../results.ts";
-import type { Session } from "../session.ts";
+import type { ExploreSession } from "../session.ts";
 
 const STABLE_PER_BEHAVIOUR = 2;
 
@@ -9,7 +9,7 @@ const STABLE_PER_BEHAVIOUR = 2;
  * Runs a few passing cases of each behaviour again, to find ones that are stable enough to promote. A case that fails
  * this time is triaged like any other failure.
  */
-export async function findStableCases(session: Session): Promise<void> {
+export async function findStableCases(session: ExploreSession): Promise<void> {
   const { exploration } = session;
   session.announce("repeating passing cases");
   await session.each(exploration.behaviours, async ({ id, check }) => {

@@ -1,6 +1,6 @@
 import type { Config } from "../../core/config/config.ts";
 import { isRecord } from "../../core/config/validate.ts";
-import { type Call, spendOfCall } from "../../core/model/spend.ts";
+import { type CallContext, spendOfCall } from "../../core/model/spend.ts";
 import { getOrCreate, valueAt } from "../../core/util/collections.ts";
 import type { ChatReply, ChatRequest } from "../gateway.ts";
 import { readChoice } from "../openai/chat-reply.ts";
@@ -16,7 +16,7 @@ type CallMetrics = Pick<ChatReply, "usage" | "costEur" | "latencyMs">;
 
 const CALL_ID_REFUSED = /\b3280\b|tool.call.id.*length of 9/i;
 
-export interface ModelCall extends Call {
+export interface ModelCall extends CallContext {
   /** Is told which model really answered, if the reply names one. */
   noteModel?(asked: string, answered: string): void;
 }
@@ -62,7 +62,7 @@ export class ModelClient {
     }
   }
 
-  async embed(model: string, input: string[], call: Call): Promise<number[][]> {
+  async embed(model: string, input: string[], call: CallContext): Promise<number[][]> {
     const route = this.route(model);
     const body = { ...this.paramsOf(model), model: route.remoteModel, input };
     return (await this.post(route, "/embeddings", body, call, (reply) => readVectors(reply, input.length))).vectors;
@@ -72,7 +72,7 @@ export class ModelClient {
     route: Route,
     path: string,
     body: object,
-    call: Call,
+    call: CallContext,
     readContent: (body: unknown) => Content | undefined,
   ): Promise<Content & CallMetrics> {
     const read = async (response: GatewayResponse): Promise<(Content & CallMetrics) | undefined> => {

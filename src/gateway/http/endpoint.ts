@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Config } from "../../core/config/config.ts";
-import type { Call } from "../../core/model/spend.ts";
+import type { CallContext } from "../../core/model/spend.ts";
 import { getOrCreate } from "../../core/util/collections.ts";
 import { hashOf } from "../../core/util/hash.ts";
 import type { Route } from "../routes.ts";
@@ -14,7 +14,7 @@ export interface EndpointRequest<Reply> {
   route: Route;
   path: string;
   body: object;
-  call: Call;
+  call: CallContext;
   /** Records the cost of a 2xx response, and returns the reply in it if there is one. */
   read(response: GatewayResponse): Promise<Reply | undefined>;
 }

@@ -1,7 +1,7 @@
-import { type Alert, type Example, iso, type Slice } from "../../core/model/alert.ts";
+import { type Alert, type AlertExample, type AlertSlice, iso } from "../../core/model/alert.ts";
 import { clip, formatNumber, quote } from "../../core/util/text.ts";
 import { momentsOf } from "../../stats/intervals.ts";
-import type { Sample } from "../ingest/sample.ts";
+import type { TrafficSample } from "../ingest/sample.ts";
 import { ERROR_RATE, kindOfSeries, type Observation, TOOL_PREFIX, valueIn } from "../score/observation.ts";
 
 const MAX_EXAMPLES = 5;
@@ -39,8 +39,8 @@ export function worstObservations(alert: Alert, observations: Observation[]): Ob
 export function exampleOf(
   series: string,
   observation: Observation,
-  { id, time, input, output, version }: Sample,
-): Example {
+  { id, time, input, output, version }: TrafficSample,
+): AlertExample {
   return {
     id: clip(id, MAX_TEXT_LENGTH),
     time: iso(time),
@@ -57,7 +57,7 @@ export function exampleOf(
  * compared with its own earlier contribution. So a slice that was always worse is not blamed, but one that is new or
  * has grown is.
  */
-export function responsibleSlice(alert: Alert, earlier: Observation[], since: Observation[]): Slice | null {
+export function responsibleSlice(alert: Alert, earlier: Observation[], since: Observation[]): AlertSlice | null {
   const series = String(alert.score);
   const hasValue = (each: Observation): boolean => valueIn(each, series) !== undefined;
   const [before, after] = [earlier.filter(hasValue), since.filter(hasValue)];
@@ -68,7 +68,7 @@ export function responsibleSlice(alert: Alert, earlier: Observation[], since: Ob
   };
   const whole = contributionOf(() => true).mean;
   const usual = before.length > 0 ? before : after;
-  const found = commonSlices(after).flatMap(({ by, name }): Slice[] => {
+  const found = commonSlices(after).flatMap(({ by, name }): AlertSlice[] => {
     const isIn = (each: Observation): boolean =>
       by === "tag" ? (each.tags?.includes(name) ?? false) : each[by] === name;
     const part = contributionOf(isIn);
@@ -80,7 +80,7 @@ export function responsibleSlice(alert: Alert, earlier: Observation[], since: Ob
     return [{ by, name: clip(name, MAX_TEXT_LENGTH), mean: sum / count, share: Math.min(share, 1) }];
   });
   // If several slices explain the change, the one furthest from the baseline is the most specific.
-  const distance = ({ mean }: Slice): number => Math.abs(mean - Number(alert.before));
+  const distance = ({ mean }: AlertSlice): number => Math.abs(mean - Number(alert.before));
   return found.sort((a, b) => distance(b) - distance(a))[0] ?? null;
 }
 
@@ -98,7 +98,7 @@ function estimateOf(values: number[]): Estimate {
 }
 
 /** The most frequent slices. There can be as many tags as samples, and a rare one cannot explain a change. */
-function commonSlices(observations: Observation[]): Pick<Slice, "by" | "name">[] {
+function commonSlices(observations: Observation[]): Pick<AlertSlice, "by" | "name">[] {
   const named = observations.flatMap(({ version, model, tags = [] }) => [
     ...(version === undefined ? [] : [{ by: "version" as const, name: version }]),
     ...tags.map((name) => ({ by: "tag" as const, name })),

@@ -1,3 +1,4 @@
+import type { MonitorSettings } from "../../core/config/monitor-schema.ts";
 import type { ProofmarkError } from "../../core/errors.ts";
 import { iso } from "../../core/model/alert.ts";
 import type { RunRecord } from "../../core/model/run.ts";
@@ -6,7 +7,7 @@ import { clip, plural } from "../../core/util/text.ts";
 import { formatDuration } from "../../reports/format.ts";
 import { MINIMUM_SAMPLES } from "../detect/detector.ts";
 import type { ScoredSample } from "../score/observation.ts";
-import { DAY_MS, HOUR_MS, millisecondsOf, type Settings } from "../settings.ts";
+import { DAY_MS, HOUR_MS, millisecondsOf } from "../settings.ts";
 import type { MonitorState, Position } from "../state.ts";
 import { toMinute } from "./explain.ts";
 import type { OpenAlerts } from "./open-alerts.ts";
@@ -72,7 +73,7 @@ export function alertOnScheduledRun(alerts: OpenAlerts, record: RunRecord | unde
   else alerts.raise({ kind, score, count: 1, ...fields }, { ...now, time: Date.parse(record.startedAt) }, now);
 }
 
-export function alertOnSilence(state: MonitorState, alerts: OpenAlerts, settings: Settings, now: number): void {
+export function alertOnSilence(state: MonitorState, alerts: OpenAlerts, settings: MonitorSettings, now: number): void {
   const { since, last } = state.heard;
   const limit = silenceLimit(state, settings);
   const quietSince = last ?? since;
@@ -88,7 +89,7 @@ export function alertOnSilence(state: MonitorState, alerts: OpenAlerts, settings
 
 function silenceLimit(
   { heard: { first = 0, last = 0 }, samples }: MonitorState,
-  { traffic, silent_after }: Settings,
+  { traffic, silent_after }: MonitorSettings,
 ): number {
   if (traffic === undefined || silent_after === "never") return Infinity;
   if (silent_after !== undefined) return millisecondsOf(silent_after);

@@ -1,11 +1,10 @@
+import type { MonitorSettings } from "../../core/config/monitor-schema.ts";
 import { hashOf } from "../../core/util/hash.ts";
 import { ERROR_RATE, kindOfSeries, type Observation, valueIn } from "../score/observation.ts";
-import { DAY_MS, type Settings } from "../settings.ts";
-import type { DriftState, Period, Position } from "../state.ts";
+import { DAY_MS } from "../settings.ts";
+import type { DriftState, Position } from "../state.ts";
 import { MINIMUM_SAMPLES } from "./detector.ts";
 import { Series, type SeriesChange } from "./series.ts";
-
-export type { Period };
 
 /**
  * A monitor may raise a false alarm with a chance of 5% in all. The checks get most of that, so that they alert
@@ -22,7 +21,7 @@ const MAX_PER_KIND = 40;
  * Holds all series of one monitor. It decides when their baselines close, and how they share the chance of a false
  * alarm.
  */
-export class Drift {
+export class DriftTracker {
   readonly series = new Map<string, Series>();
   private readonly ignored: Set<string>;
   private learning: Series[];
@@ -33,7 +32,7 @@ export class Drift {
    */
   constructor(
     private readonly state: DriftState,
-    private readonly settings: Settings,
+    private readonly settings: MonitorSettings,
     private readonly identities?: Record<string, string>,
     formerIdentities = identities,
   ) {

@@ -1,6 +1,6 @@
+import type { MonitorSettings } from "../../core/config/monitor-schema.ts";
 import { percentileOf } from "../../metrics/quantile.ts";
 import { kindOfSeries } from "../score/observation.ts";
-import type { Settings } from "../settings.ts";
 import type { Position, Segment, SeriesState, SideState } from "../state.ts";
 import { Detector, MINIMUM_SAMPLES, newDetectorState } from "./detector.ts";
 
@@ -28,7 +28,7 @@ export class Series {
   constructor(
     readonly name: string,
     readonly state: SeriesState,
-    private readonly settings: Settings,
+    private readonly settings: MonitorSettings,
   ) {
     this.createDetectors();
   }

@@ -9,7 +9,7 @@ const PLACEHOLDER = /\[proofmark:\w+\]/;
  */
 export async function withMarkers(mask: Masker, checks: CheckSpec[], trusted: boolean): Promise<Masker> {
   const ofEachCheck = await Promise.all(
-    checks.filter(leavesWitness).map(({ declaration, params }) => declaration.maskMarkers?.(params, { trusted }) ?? []),
+    checks.filter(leavesMarkers).map(({ declaration, params }) => declaration.maskMarkers?.(params, { trusted }) ?? []),
   );
   const sought = ofEachCheck.flat();
   return (text, labelOf) => {
@@ -21,6 +21,6 @@ export async function withMarkers(mask: Masker, checks: CheckSpec[], trusted: bo
 }
 
 /** Whether masking leaves markers for this check, so that it gives the same result on the masked text. */
-export function leavesWitness(spec: CheckSpec): boolean {
+export function leavesMarkers(spec: CheckSpec): boolean {
   return spec.declaration.maskMarkers !== undefined && !dependsOnRow(spec);
 }

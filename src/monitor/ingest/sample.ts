@@ -7,7 +7,7 @@ import type { Transcript } from "../../core/model/transcript.ts";
 import { xxHash32 } from "../../core/util/hash.ts";
 
 /** One production request, from a row or a trace. Samples are stored, so the keys cannot be renamed. */
-export interface Sample
+export interface TrafficSample
   extends Pick<Case, "id" | "input" | "expected" | "context" | "vars" | "tags" | "model" | "trial"> {
   output: Transcript;
   time: number;
@@ -18,11 +18,11 @@ export interface Sample
   /** The sample comes from a trace that was recorded without its messages. */
   textless?: true;
   /** Present when masking has changed the sample. */
-  unmasked?: Unmasked;
+  unmasked?: UnmaskedResults;
 }
 
 /** What the checks found in a sample before it was masked. */
-export interface Unmasked {
+export interface UnmaskedResults {
   /** Masking changed the replies or the expected value, and not only other fields. */
   repliesDiffer: boolean;
   /** Each check's result, under a hash of its name and its parameters. */
@@ -33,13 +33,13 @@ export interface Unmasked {
 export type ResultWithoutText = Omit<Score, "comment" | "details">[] | { error: ErrorCode };
 
 /** A sample as it comes in. A later one with the same key is a duplicate, unless the key is `null`. */
-export interface Arrival {
-  sample: Sample;
+export interface IncomingSample {
+  sample: TrafficSample;
   key: string | null;
 }
 
 /** A sample with its number in the archive of traffic. */
-export type NumberedSample = [ref: number, sample: Sample];
+export type NumberedSample = [ref: number, sample: TrafficSample];
 
 /** Only the id decides, so every server, every retry and every span of a trace gets the same answer. */
 export function isSampled(id: string, rate: number): boolean {
@@ -50,7 +50,7 @@ export function isSampled(id: string, rate: number): boolean {
  * The key by which duplicates are found. As in a dataset, rows with one id are distinct if their model or trial
  * differs.
  */
-export function keyOf({ id, model = "", trial }: Pick<Sample, "id" | "model" | "trial">): string {
+export function duplicateKeyOf({ id, model = "", trial }: Pick<TrafficSample, "id" | "model" | "trial">): string {
   return cryptoHash("sha256", `${trial ?? ""}\0${model}\0${id}`, "base64url").slice(0, 22);
 }
 
@@ -58,7 +58,7 @@ export function keyOf({ id, model = "", trial }: Pick<Sample, "id" | "model" | "
  * Turns a sample into a dataset row. A live subject answers it afresh, and `--recorded` scores the answer that
  * production gave.
  */
-export function toDatasetRow({ id, input, expected, context, vars, tags, output, ...sample }: Sample): {
+export function toDatasetRow({ id, input, expected, context, vars, tags, output, ...sample }: TrafficSample): {
   id: string;
   [column: string]: unknown;
 } {

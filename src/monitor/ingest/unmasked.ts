@@ -1,18 +1,16 @@
 import { ProofmarkError, toProofmarkError } from "../../core/errors.ts";
 import type { Case } from "../../core/model/case.ts";
 import type { Score } from "../../core/model/score.ts";
-import type { Call } from "../../core/model/spend.ts";
+import type { CallContext } from "../../core/model/spend.ts";
 import { repliesOf, type Transcript } from "../../core/model/transcript.ts";
 import { hashOf } from "../../core/util/hash.ts";
 import { toJson } from "../../core/util/long-integers.ts";
 import type { CaseCheck } from "../../engine/index.ts";
-import type { Privacy } from "./privacy.ts";
-import type { ResultWithoutText, Sample, Unmasked } from "./sample.ts";
+import type { ContentMasker } from "./masker.ts";
+import type { ResultWithoutText, TrafficSample, UnmaskedResults } from "./sample.ts";
 
 // Traffic is masked before it is stored, and it is scored later. Masking must not change a result. So the checks that
 // call no model also run on the sample as it came in, and their results are stored with the masked sample.
-
-export type { Unmasked };
 
 /** The hash of each check of the suite, by the check's name. */
 export type HashesByCheck = Record<string, string>;
@@ -22,22 +20,22 @@ type ScoreArguments = Parameters<CaseCheck["check"]["score"]>;
 const COMMENT = "decided on the text as it came, before it was masked";
 
 /** The checks that run here call no model, so there is nothing to cancel or to count. */
-const NO_CALLS: Call = { signal: new AbortController().signal, admit() {}, record() {} };
+const NO_CALLS: CallContext = { signal: new AbortController().signal, admit() {}, record() {} };
 
 /** Returns the sample as it may be stored. Without a `scorer`, no check's result is stored with it. */
 export async function maskSample(
-  sample: Sample,
-  privacy: Privacy,
-  scorer?: { resultsOn(sample: Sample): Promise<Unmasked["results"]> },
-): Promise<Sample> {
-  const masked = privacy.sample(sample);
+  sample: TrafficSample,
+  masker: ContentMasker,
+  scorer?: { checkUnmasked(sample: TrafficSample): Promise<UnmaskedResults["results"]> },
+): Promise<TrafficSample> {
+  const masked = masker.sample(sample);
   if (toJson(masked) === toJson(sample)) return masked;
-  const results = (await scorer?.resultsOn(sample)) ?? {};
-  return { ...masked, unmasked: { repliesDiffer: saidAndExpected(masked) !== saidAndExpected(sample), results } };
+  const results = (await scorer?.checkUnmasked(sample)) ?? {};
+  return { ...masked, unmasked: { repliesDiffer: repliesAndExpected(masked) !== repliesAndExpected(sample), results } };
 }
 
 /** The part of a sample that a plain text check reads, as text that can be compared. */
-export function saidAndExpected({ output, expected }: Sample): string {
+export function repliesAndExpected({ output, expected }: TrafficSample): string {
   return toJson([repliesOf(output), expected]);
 }
 
@@ -47,8 +45,8 @@ export async function resultsBeforeMasking(
   testCase: Case,
   transcript: Transcript,
   hashes: HashesByCheck,
-): Promise<Unmasked["results"]> {
-  const results: Unmasked["results"] = {};
+): Promise<UnmaskedResults["results"]> {
+  const results: UnmaskedResults["results"] = {};
   for (const caseCheck of checks.filter(needsUnmaskedText)) {
     const result = await scoresOrError(caseCheck, [{ testCase, transcript, call: NO_CALLS }, caseCheck.name]);
     results[keyOfCheck(caseCheck, hashes)] = withoutText(result);
@@ -60,9 +58,9 @@ export async function resultsBeforeMasking(
  * Adapts a check to a stored sample, so that it gives the result that it had before the sample was masked. Returns
  * `undefined` if the check is newer than the sample and masking could have changed its result.
  */
-export function asBeforeMasking(
+export function withUnmaskedResult(
   caseCheck: CaseCheck,
-  { unmasked, output }: Case & Pick<Sample, "unmasked">,
+  { unmasked, output }: Case & Pick<TrafficSample, "unmasked">,
   hashes: HashesByCheck,
 ): CaseCheck | undefined {
   if (!unmasked || !needsUnmaskedText(caseCheck)) return caseCheck;
@@ -89,7 +87,7 @@ function needsUnmaskedText({ check: { cost, needs } }: CaseCheck): boolean {
 }
 
 /** The checks that masking is based on recognise its placeholders. A plain text check reads only the replies. */
-function isUnaffectedByMasking({ check: { spec }, fromRow }: CaseCheck, { repliesDiffer }: Unmasked): boolean {
+function isUnaffectedByMasking({ check: { spec }, fromRow }: CaseCheck, { repliesDiffer }: UnmaskedResults): boolean {
   const { masks, readsText, readsTranscript } = spec.declaration;
   const readsRepliesOnly = readsText && !readsTranscript && !spec.params.target && !fromRow;
   return masks || (readsRepliesOnly === true && !repliesDiffer);

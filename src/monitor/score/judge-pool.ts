@@ -1,5 +1,5 @@
 import pLimit from "p-limit";
-import type { Call } from "../../core/model/spend.ts";
+import type { CallContext } from "../../core/model/spend.ts";
 import type { Budget } from "../../engine/index.ts";
 import type { ScoredSample } from "./observation.ts";
 
@@ -9,7 +9,7 @@ export const CONCURRENCY = 16;
 /** Scores the samples of one batch whose checks call a model, several at once and within the day's budget. */
 export class JudgePool {
   /** Goes with every check, so that what it spends is counted. */
-  readonly call: Call;
+  readonly call: CallContext;
   private readonly limit = pLimit(CONCURRENCY);
   private readonly running = new Set<Promise<ScoredSample>>();
   /** The calls that the running samples may still make. */
@@ -36,7 +36,7 @@ export class JudgePool {
   }
 
   /** Starts a sample for which `waitForRoom` has found room. */
-  run(calls: number, score: (call: Call) => Promise<ScoredSample>): Promise<ScoredSample> {
+  run(calls: number, score: (call: CallContext) => Promise<ScoredSample>): Promise<ScoredSample> {
     this.reservedCalls += calls;
     const result = this.limit(async () => {
       const scored = await score(this.call);

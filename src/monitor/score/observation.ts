@@ -2,7 +2,7 @@ import type { StoredError } from "../../core/errors.ts";
 import type { Score } from "../../core/model/score.ts";
 import { clip } from "../../core/util/text.ts";
 import { UNFINISHED } from "../../engine/index.ts";
-import type { Sample } from "../ingest/sample.ts";
+import type { TrafficSample } from "../ingest/sample.ts";
 import type { SeriesStatus } from "../status.ts";
 import type { SkippedCheck } from "./skip-reasons.ts";
 
@@ -43,7 +43,12 @@ const LARGEST_AMOUNT = 1e12;
 const MAX_NAME_LENGTH = 100;
 const MAX_COMMENT_LENGTH = 300;
 
-export function observationOf(ref: number, sample: Sample, scores: Score[], costEur: number | undefined): Observation {
+export function observationOf(
+  ref: number,
+  sample: TrafficSample,
+  scores: Score[],
+  costEur: number | undefined,
+): Observation {
   const { time, output, version, model, tags } = sample;
   const observation: Observation = { ref, time, values: {}, version, model, tags: tags.length > 0 ? tags : undefined };
   const { values } = observation;

@@ -1,6 +1,7 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
+import type { MonitorSettings } from "../../core/config/monitor-schema.ts";
 import { type ProofmarkError, storeError, toProofmarkError } from "../../core/errors.ts";
-import type { Call } from "../../core/model/spend.ts";
+import type { CallContext } from "../../core/model/spend.ts";
 import type { Transcript } from "../../core/model/transcript.ts";
 import { redact } from "../../core/util/redact.ts";
 import {
@@ -14,9 +15,8 @@ import {
 } from "../../engine/index.ts";
 import type { CheckSpec } from "../../evaluators/entry.ts";
 import type { Pricing } from "../ingest/otlp/assemble.ts";
-import type { NumberedSample, Sample, Unmasked } from "../ingest/sample.ts";
-import { asBeforeMasking, type HashesByCheck, resultsBeforeMasking } from "../ingest/unmasked.ts";
-import type { Settings } from "../settings.ts";
+import type { NumberedSample, TrafficSample, UnmaskedResults } from "../ingest/sample.ts";
+import { type HashesByCheck, resultsBeforeMasking, withUnmaskedResult } from "../ingest/unmasked.ts";
 import type { JudgeSpend } from "../state.ts";
 import { CONCURRENCY, JudgePool } from "./judge-pool.ts";
 import { observationOf, type ScoredSample, seriesOfCheck } from "./observation.ts";
@@ -37,7 +37,7 @@ export interface CheckSummary {
 /** A sample with the checks that can run on it. */
 interface PreparedSample {
   ref: number;
-  sample: Sample;
+  sample: TrafficSample;
   /** The sample's output, with its cost where that is known. */
   transcript: Transcript;
   checks: CaseCheck[];
@@ -64,7 +64,7 @@ export class Scorer implements CheckSummary {
   private constructor(
     private readonly checklist: Checklist,
     readonly pricing: Pricing,
-    private readonly limits: Settings["judge_budget"],
+    private readonly limits: MonitorSettings["judge_budget"],
     judgeModel: string | undefined,
   ) {
     const { suite } = checklist;
@@ -83,7 +83,7 @@ export class Scorer implements CheckSummary {
     );
   }
 
-  static async create(evaluation: Evaluation, settings: Settings, cacheDir?: string): Promise<Scorer> {
+  static async create(evaluation: Evaluation, settings: MonitorSettings, cacheDir?: string): Promise<Scorer> {
     const { scope, concurrency = CONCURRENCY } = evaluation;
     const { checklist, gateway, judgeModel } = await prepareChecks(evaluation, { concurrency, cacheDir });
     const pricing = { eurPerUsd: scope.config.exchange_rate.eur_per_usd, costEur: gateway.costEur };
@@ -96,7 +96,10 @@ export class Scorer implements CheckSummary {
   }
 
   /** Runs the checks that call no model on a sample that is not masked yet. `include` narrows them. */
-  async resultsOn(sample: Sample, include = (_spec: CheckSpec): boolean => true): Promise<Unmasked["results"]> {
+  async checkUnmasked(
+    sample: TrafficSample,
+    include = (_spec: CheckSpec): boolean => true,
+  ): Promise<UnmaskedResults["results"]> {
     const { checks, transcript } = await this.prepare(0, sample);
     const included = checks.filter(({ check }) => include(check.spec));
     return resultsBeforeMasking(included, sample, transcript, this.hashes);
@@ -132,13 +135,13 @@ export class Scorer implements CheckSummary {
     return scored;
   }
 
-  private async prepare(ref: number, sample: Sample): Promise<PreparedSample> {
+  private async prepare(ref: number, sample: TrafficSample): Promise<PreparedSample> {
     const { model, output } = sample;
     const price = model !== undefined && output.usage ? await this.pricing.costEur(model, output.usage) : undefined;
     const transcript = { ...output, costEur: output.costEur ?? price };
     const skipped: SkippedCheck[] = [];
     const { all, error } = await this.checksFor(sample);
-    const restore = (caseCheck: CaseCheck): CaseCheck | undefined => asBeforeMasking(caseCheck, sample, this.hashes);
+    const restore = (caseCheck: CaseCheck): CaseCheck | undefined => withUnmaskedResult(caseCheck, sample, this.hashes);
     // A failed request says nothing about quality, but its partial answer can still leak personal data or a secret.
     if (output.error !== null) {
       const leakChecks = all.filter(
@@ -166,9 +169,9 @@ export class Scorer implements CheckSummary {
   }
 
   /** A sample that cannot fill one check's parameters still gets the checks whose parameters are fixed. */
-  private async checksFor(sample: Sample): Promise<{ all: CaseCheck[]; error?: ProofmarkError }> {
+  private async checksFor(sample: TrafficSample): Promise<{ all: CaseCheck[]; error?: ProofmarkError }> {
     try {
-      return { all: await this.checklist.stepsFor(sample) };
+      return { all: await this.checklist.checksFor(sample) };
     } catch (thrown) {
       const fixed = this.checklist.suite.flatMap(({ name, check }) => (check ? [{ name, check }] : []));
       const all = fixed.sort((a, b) => Number(callsModel(a)) - Number(callsModel(b)));
@@ -178,7 +181,7 @@ export class Scorer implements CheckSummary {
   }
 }
 
-async function scoreSample(prepared: PreparedSample, call: Call): Promise<ScoredSample> {
+async function scoreSample(prepared: PreparedSample, call: CallContext): Promise<ScoredSample> {
   const { ref, sample, transcript, checks, skipped } = prepared;
   const graded = checks.length > 0 ? await scoreCase(checks, { testCase: sample, transcript, call }) : undefined;
   const scores = graded?.scores ?? [];
@@ -192,7 +195,11 @@ async function scoreSample(prepared: PreparedSample, call: Call): Promise<Scored
   };
 }
 
-async function scoreWithoutModel(prepared: PreparedSample, reason: SkipReason, call: Call): Promise<ScoredSample> {
+async function scoreWithoutModel(
+  prepared: PreparedSample,
+  reason: SkipReason,
+  call: CallContext,
+): Promise<ScoredSample> {
   const checks = prepared.checks.filter((caseCheck) => !callsModel(caseCheck));
   const refused = prepared.checks.filter(callsModel).map(({ name }): SkippedCheck => [name, reason]);
   const scored = await scoreSample({ ...prepared, checks, skipped: [...prepared.skipped, ...refused] }, call);

@@ -2,7 +2,7 @@ import { ProofmarkError } from "../../core/errors.ts";
 import type { Transcript } from "../../core/model/transcript.ts";
 import type { CaseCheck } from "../../engine/index.ts";
 import { visibleCalls } from "../../evaluators/trajectory/visible-calls.ts";
-import type { Sample } from "../ingest/sample.ts";
+import type { TrafficSample } from "../ingest/sample.ts";
 
 /** Why a check can be skipped for a sample. Each text completes a sentence that begins with the check's name. */
 export const SKIP_REASONS = {
@@ -27,7 +27,11 @@ export function callsModel({ check }: CaseCheck): boolean {
 }
 
 /** Returns `undefined` when the sample has everything that the check needs. */
-export function skipReasonOf(caseCheck: CaseCheck, sample: Sample, transcript: Transcript): SkipReason | undefined {
+export function skipReasonOf(
+  caseCheck: CaseCheck,
+  sample: TrafficSample,
+  transcript: Transcript,
+): SkipReason | undefined {
   const { needs, spec, accept, tools } = caseCheck.check;
   if (needs.includes("baseline")) return "baseline";
   if (needs.includes("expected") && sample.expected === undefined) return "expected";

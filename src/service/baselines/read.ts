@@ -1,8 +1,9 @@
 import { posix } from "node:path";
 import { ProofmarkError } from "../../core/errors.ts";
+import type { Baseline } from "../../core/model/baseline.ts";
 import { quote } from "../../core/util/text.ts";
-import { type Baseline, baselineFileName, parseBaseline } from "../../engine/baseline/baseline.ts";
-import type { PlanOptions } from "../../engine/plan/options.ts";
+import { baselineFileName, parseBaseline } from "../../engine/baseline/baseline.ts";
+import type { PlanOptions } from "../../engine/index.ts";
 import type { Db } from "../../storage/sql/schema.ts";
 import type { StoredDefinition } from "../../storage/sql/tables/definitions.ts";
 import { getFile } from "../../storage/sql/tables/files.ts";

@@ -1,7 +1,7 @@
 import { type Context, Hono, type MiddlewareHandler } from "hono";
 import { deleteCookie, getCookie, setCookie } from "hono/cookie";
 import { ProofmarkError } from "../../core/errors.ts";
-import { promptly } from "../../storage/sql/drivers/outage.ts";
+import { withQueryTimeout } from "../../storage/sql/drivers/outage.ts";
 import type { Db } from "../../storage/sql/schema.ts";
 import { endSession, findSession, SESSION_SECONDS, startSession } from "../../storage/sql/tables/sessions.ts";
 import { type Caller, findCaller } from "../../storage/sql/tables/tokens.ts";
@@ -35,7 +35,7 @@ export function requireReader(db: Db): MiddlewareHandler<DashboardEnv> {
 async function identify(c: Context, db: Db): Promise<Caller | undefined> {
   if (c.req.header("authorization") !== undefined) return findBearer(c, db);
   const session = getCookie(c, SESSION_COOKIE);
-  return session ? promptly(findSession(db, session)) : undefined;
+  return session ? withQueryTimeout(findSession(db, session)) : undefined;
 }
 
 export function signInRoutes(db: Db): Hono<DashboardEnv> {

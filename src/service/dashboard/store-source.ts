@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import { parseExploration } from "../../explore/folder.ts";
+import { parseExploration } from "../../explore/exploration.ts";
 import type { Db } from "../../storage/sql/schema.ts";
 import { findExplorationRow, listExplorations } from "../../storage/sql/tables/explorations.ts";
 import { readResultSummaries, resultsOf } from "../../storage/sql/tables/results.ts";

@@ -3,7 +3,7 @@ import { isRecord, validate } from "../../core/config/validate.ts";
 import { ProofmarkError } from "../../core/errors.ts";
 import { quote } from "../../core/util/text.ts";
 import { planRun, prepareChecks } from "../../engine/index.ts";
-import { listVersions, type Outline } from "../../storage/sql/tables/definitions.ts";
+import { type DefinitionOutline, listVersions } from "../../storage/sql/tables/definitions.ts";
 import { LIMITS, requireAtMost } from "../limits.ts";
 import { checkMonitor } from "../monitoring/check-monitor.ts";
 import { countPlannedResults } from "../runs/batches.ts";
@@ -11,7 +11,7 @@ import type { ThreadContext } from "../threads/context.ts";
 import { type ParsedUpload, toUntrustedEvaluation } from "./load.ts";
 
 /** Throws for whatever is wrong with an uploaded Definition, or not allowed in it, as far as that shows before a run. */
-export async function checkUpload(context: ThreadContext, parsed: ParsedUpload): Promise<Outline> {
+export async function checkUpload(context: ThreadContext, parsed: ParsedUpload): Promise<DefinitionOutline> {
   validate(definitionSchema.shape.metadata.shape.name, parsed.name, { label: "the name in the URL" });
   // Long lists are refused before their entries are validated, since that alone takes time.
   const spec = isRecord(parsed.document) && isRecord(parsed.document.spec) ? parsed.document.spec : {};

@@ -5,7 +5,7 @@ import { parseYaml } from "../../core/config/yaml.ts";
 import type { Case } from "../../core/model/case.ts";
 import { parseExactly } from "../../core/util/long-integers.ts";
 import type { Dataset } from "../../datasets/dataset.ts";
-import type { Evaluation } from "../../engine/evaluation.ts";
+import type { Evaluation } from "../../engine/index.ts";
 import { readUpload, type StoredDefinition, type Upload } from "../../storage/sql/tables/definitions.ts";
 import { LIMITS, requireAtMost } from "../limits.ts";
 import type { ThreadContext } from "../threads/context.ts";

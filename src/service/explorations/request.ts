@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { MAX_TIMER_MS } from "../../core/util/duration.ts";
-import { capsFrom, MAX_CALLS, MAX_ROUNDS } from "../../explore/allowance.ts";
+import { capsFrom, MAX_CALLS, MAX_ROUNDS } from "../../explore/caps.ts";
 import type { Caps, ExploreRequest } from "../../explore/exploration.ts";
 
 const text = z

@@ -4,7 +4,7 @@ import type { Exploration, ExploreRequest } from "../../explore/exploration.ts";
 import { explore } from "../../explore/explore.ts";
 import { renderDefinition } from "../../explore/promote/promote.ts";
 import { setUp } from "../../explore/set-up.ts";
-import { subjectNamed, type Target, targetOf } from "../../explore/target.ts";
+import { type ExploredSubject, parseNamedSubject, subjectOfEvaluation } from "../../explore/subject.ts";
 import { getDefinition } from "../../storage/sql/tables/definitions.ts";
 import { type ExplorationRow, updateExploration } from "../../storage/sql/tables/explorations.ts";
 import type { DefinitionLoader } from "../evaluations/load.ts";
@@ -57,10 +57,11 @@ export class ExplorationRunner {
   }
 
   /** The subject is as untrusted as any Definition from the API: a bot or agent must be one that the operator declared. */
-  private async findTarget(request: ExploreRequest): Promise<Target> {
+  private async findTarget(request: ExploreRequest): Promise<ExploredSubject> {
     const { db, config } = this.context;
     const { source } = request;
-    if ("from" in source) return targetOf(await this.definitions.load(await getDefinition(db, source.from)), request);
-    return { scope: { files: uploadedFiles(new Map()), config, trusted: false }, subject: subjectNamed(source) };
+    if ("from" in source)
+      return subjectOfEvaluation(await this.definitions.load(await getDefinition(db, source.from)), request);
+    return { scope: { files: uploadedFiles(new Map()), config, trusted: false }, subject: parseNamedSubject(source) };
   }
 }

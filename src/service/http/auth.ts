@@ -1,6 +1,6 @@
 import type { Context, MiddlewareHandler } from "hono";
 import { ProofmarkError } from "../../core/errors.ts";
-import { promptly } from "../../storage/sql/drivers/outage.ts";
+import { withQueryTimeout } from "../../storage/sql/drivers/outage.ts";
 import type { Db } from "../../storage/sql/schema.ts";
 import { type Caller, findCaller, type Role } from "../../storage/sql/tables/tokens.ts";
 import type { Service } from "../service.ts";
@@ -40,7 +40,7 @@ export function requireToken(role?: Role): MiddlewareHandler<ApiEnv> {
 /** The holder of the request's bearer token, unless it has none, or one that is unknown or revoked. */
 export async function findBearer(c: Context, db: Db): Promise<Caller | undefined> {
   const token = bearerToken(c);
-  return token === undefined ? undefined : promptly(findCaller(db, token));
+  return token === undefined ? undefined : withQueryTimeout(findCaller(db, token));
 }
 
 function bearerToken(c: Context): string | undefined {

@@ -6,7 +6,7 @@ import { PROBLEM_TYPE } from "../../core/model/api.ts";
 import { errorSchema } from "../../core/model/schemas/fields.ts";
 import { redact } from "../../core/util/redact.ts";
 import { clip } from "../../core/util/text.ts";
-import { isOutage } from "../../storage/sql/drivers/outage.ts";
+import { isDatabaseOutage } from "../../storage/sql/drivers/outage.ts";
 import { explainForApi } from "../remedies.ts";
 
 /** A message can quote what was sent, which can be megabytes. */
@@ -39,7 +39,7 @@ const STATUSES: Partial<Record<ErrorCode, number>> = {
 /** Of an unexpected error, the caller learns only that it happened. The log has the rest. */
 export function toApiError(thrown: unknown): ProofmarkError {
   if (thrown instanceof ProofmarkError) return thrown;
-  return isOutage(thrown)
+  return isDatabaseOutage(thrown)
     ? new ProofmarkError("database_unavailable", "The database is unavailable")
     : new ProofmarkError("internal_error", "The service failed unexpectedly");
 }

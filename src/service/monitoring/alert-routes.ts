@@ -3,7 +3,7 @@ import { z } from "zod";
 import { ALERT_KINDS, ALERT_STATUSES, type Alert, alertSchema } from "../../core/model/alert.ts";
 import { object } from "../../core/model/schemas/fields.ts";
 import { isFailing } from "../../monitor/alerts/explain.ts";
-import { type Sample, toDatasetRow } from "../../monitor/ingest/sample.ts";
+import { type TrafficSample, toDatasetRow } from "../../monitor/ingest/sample.ts";
 import type { Observation } from "../../monitor/score/observation.ts";
 import type { Db } from "../../storage/sql/schema.ts";
 import { acknowledgeAlert, getAlert, listAlerts } from "../../storage/sql/tables/alerts.ts";
@@ -75,7 +75,7 @@ export const alertRoutes = createRouter()
       const found = await findFailingSamples(db, alert, cursor, limit + 1);
       const { items, next } = toPage(found, limit, ({ sample }) => sample);
       const positions = items.map(({ ref }) => ref);
-      const samples = await samplesAt<Sample>(db, alert.evaluation, positions);
+      const samples = await samplesAt<TrafficSample>(db, alert.evaluation, positions);
       return exactJson(c, { rows: [...samples.values()].map(toDatasetRow), next }, 200);
     },
   );

@@ -1,7 +1,7 @@
 import { ProofmarkError } from "../../core/errors.ts";
-import type { Period } from "../../monitor/detect/drift.ts";
-import { type Archive, Monitor } from "../../monitor/monitor.ts";
+import { Monitor, type TrafficArchive } from "../../monitor/monitor.ts";
 import type { Observation } from "../../monitor/score/observation.ts";
+import type { Period } from "../../monitor/state.ts";
 import { isMonitorState, type MonitorState, newState } from "../../monitor/state.ts";
 import type { Db } from "../../storage/sql/schema.ts";
 import { getAlert, saveAlert } from "../../storage/sql/tables/alerts.ts";
@@ -41,14 +41,14 @@ export async function changeMonitor<Result>(
     const row = await findMonitor(tx, name);
     const now = Date.now();
     const monitor = new Monitor(parseMonitorState(name, row), settings, checks);
-    await monitor.follow(now, (period) => observationsIn(tx, name, period));
+    await monitor.applyBaselineSettings(now, (period) => observationsIn(tx, name, period));
     const { heard_at } = await getIntake(tx, name);
-    if (heard_at !== undefined) monitor.hear(heard_at);
+    if (heard_at !== undefined) monitor.noteTraffic(heard_at);
     monitor.tick(now);
     const current = { tx, monitor, now, scored: row?.scored ?? 0 };
     const result = await change(current);
 
-    const events = monitor.ledger.takeEvents();
+    const events = monitor.alerts.takeEvents();
     for (const { type, alert } of events) {
       await saveAlert(tx, alert);
       if (type === "alert.updated") continue;
@@ -78,7 +78,7 @@ export async function* observationsIn(db: Db, evaluation: string, period: Period
   }
 }
 
-export function archiveOf(db: Db, evaluation: string): Archive {
+export function archiveOf(db: Db, evaluation: string): TrafficArchive {
   return {
     samples: (refs) => samplesAt(db, evaluation, refs),
     async latest(limit) {

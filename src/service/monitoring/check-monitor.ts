@@ -2,19 +2,19 @@ import { Webhook } from "standardwebhooks";
 import type { Config } from "../../core/config/config.ts";
 import { locate } from "../../core/config/yaml.ts";
 import { ProofmarkError } from "../../core/errors.ts";
-import { suggest } from "../../core/util/nearest.ts";
 import { registerSecret } from "../../core/util/redact.ts";
+import { suggest } from "../../core/util/suggest.ts";
 import { plural, quote } from "../../core/util/text.ts";
 import type { Evaluation } from "../../engine/index.ts";
 import { readEnvironment } from "../../gateway/environment.ts";
-import { settingsOf } from "../../monitor/settings.ts";
+import { monitorSettingsOf } from "../../monitor/settings.ts";
 
 /** The least that Standard Webhooks allows. A short secret can be guessed from one signed call. */
 const MIN_SECRET_BYTES = 24;
 
 /** Refuses an upload whose monitor could not work. */
 export function checkMonitor(config: Config, evaluation: Evaluation): void {
-  const settings = settingsOf(evaluation.name, evaluation);
+  const settings = monitorSettingsOf(evaluation.name, evaluation);
   if (!settings) return;
   if (settings.traffic === undefined && settings.schedule === undefined) {
     const details = { at: locate(evaluation.monitor), hint: "Give it traffic, a schedule, or both." };

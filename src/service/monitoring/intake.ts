@@ -1,8 +1,14 @@
 import { deepEqual } from "../../core/util/collections.ts";
 import { toJson } from "../../core/util/long-integers.ts";
-import { patienceFor } from "../../monitor/ingest/otlp/traces.ts";
+import { traceWaitMs } from "../../monitor/ingest/otlp/collect.ts";
 import type { Db } from "../../storage/sql/schema.ts";
-import { addSamples, type Feed, intakeLock, positionsIn, replaceSample } from "../../storage/sql/tables/samples.ts";
+import {
+  addSamples,
+  intakeLock,
+  positionsIn,
+  replaceSample,
+  type SampleSource,
+} from "../../storage/sql/tables/samples.ts";
 import { dueTraces, findTraces, saveTraces, type TraceRow } from "../../storage/sql/tables/traces.ts";
 import { INTAKE_LIMITS } from "../limits.ts";
 import type { Service } from "../service.ts";
@@ -71,7 +77,7 @@ async function addToTraces(tx: Db, { name, settings }: MonitoredEvaluation, trac
       else rejected++;
     }
     if (all.length === before) return [];
-    const due_at = now + patienceFor(all, settings);
+    const due_at = now + traceWaitMs(all, settings);
     return [{ evaluation: name, id, position, received_at: now, due_at, spans: toJson(all) }];
   });
   await saveTraces(tx, rows);
@@ -109,7 +115,7 @@ export async function completeTraces({ db, lock, threads }: Service, monitored: 
 /** The lock makes this wait for traffic that arrived before the run and is still being written. */
 export function findSamples(
   { db, lock }: Service,
-  feed: Feed,
+  feed: SampleSource,
   window: Parameters<typeof positionsIn>[2],
 ): Promise<number[]> {
   return db.transaction().execute(async (tx) => {

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { instantSchema } from "../../authoring/monitor-schema.ts";
+import { instantSchema } from "../../core/config/monitor-schema.ts";
 import { ProofmarkError } from "../../core/errors.ts";
 import { MINIMUM_SAMPLES } from "../../monitor/detect/detector.ts";
 import { statusSchema } from "../../monitor/status.ts";

@@ -1,8 +1,9 @@
 import { LRUCache } from "lru-cache";
+import type { MonitorSettings } from "../../core/config/monitor-schema.ts";
 import { ProofmarkError } from "../../core/errors.ts";
 import { quote } from "../../core/util/text.ts";
 import type { CheckSummary } from "../../monitor/score/scorer.ts";
-import { type Settings, settingsOf } from "../../monitor/settings.ts";
+import { monitorSettingsOf } from "../../monitor/settings.ts";
 import type { Db } from "../../storage/sql/schema.ts";
 import { getDefinition, listDefinitions, type StoredDefinition } from "../../storage/sql/tables/definitions.ts";
 import { contentKey } from "../evaluations/load.ts";
@@ -13,9 +14,9 @@ const MAX_CACHED = 10_000;
 
 /** Finds the monitored evaluations as they are stored now, and remembers what is costly to work out for each version. */
 export class MonitorRegistry {
-  private readonly settings = new LRUCache<string, { settings?: Settings }, StoredDefinition>({
+  private readonly settings = new LRUCache<string, { settings?: MonitorSettings }, StoredDefinition>({
     max: MAX_CACHED,
-    memoMethod: (_key, _stale, { context: { name, outline } }) => ({ settings: settingsOf(name, outline) }),
+    memoMethod: (_key, _stale, { context: { name, outline } }) => ({ settings: monitorSettingsOf(name, outline) }),
   });
 
   private readonly checks = new LRUCache<string, CheckSummary, MonitoredEvaluation>({

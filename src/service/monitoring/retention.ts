@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { HOUR_MS, millisecondsOf, settingsOf } from "../../monitor/settings.ts";
+import { HOUR_MS, millisecondsOf, monitorSettingsOf } from "../../monitor/settings.ts";
 import { deleteOldAlerts, forgetExamples } from "../../storage/sql/tables/alerts.ts";
 import { listVersions } from "../../storage/sql/tables/definitions.ts";
 import { deleteMonitor, monitoredNames } from "../../storage/sql/tables/monitors.ts";
@@ -46,6 +46,6 @@ function deleteIfUnmonitored({ db, lock }: Service, name: string): Promise<void>
     await lock(tx, intakeLock(name));
     await lock(tx, monitorLock(name));
     const [latest] = await listVersions(tx, name, { limit: 1 });
-    if (!latest || !settingsOf(name, latest.outline)) await deleteMonitor(tx, name);
+    if (!latest || !monitorSettingsOf(name, latest.outline)) await deleteMonitor(tx, name);
   });
 }

@@ -1,5 +1,5 @@
 import { hashOf } from "../../core/util/hash.ts";
-import { millisecondsOf, nextRun } from "../../monitor/settings.ts";
+import { millisecondsOf, nextScheduledRun } from "../../monitor/settings.ts";
 import type { MonitorState } from "../../monitor/state.ts";
 import { findRun } from "../../storage/sql/tables/runs.ts";
 import { contentKey } from "../evaluations/load.ts";
@@ -70,7 +70,7 @@ async function startScheduledRun(
     (await acceptRun(service, { evaluation: name, request, trigger: SCHEDULE_TRIGGER, by, idempotencyKey }));
   await changeMonitor(service, monitored, async ({ monitor: { state }, now }) => {
     if (state.schedule?.next === time) {
-      state.schedule = { ...state.schedule, next: nextRun(settings, now), run: id, running: true };
+      state.schedule = { ...state.schedule, next: nextScheduledRun(settings, now), run: id, running: true };
     }
   });
 }
@@ -88,7 +88,7 @@ async function updateSchedule(
   }
   const key = hashOf([settings.schedule, settings.timezone, settings.subject_version]);
   const schedule =
-    state.schedule?.key === key ? state.schedule : { ...state.schedule, key, next: nextRun(settings, now) };
+    state.schedule?.key === key ? state.schedule : { ...state.schedule, key, next: nextScheduledRun(settings, now) };
   state.schedule = schedule;
   if (schedule.running) {
     const run = await findRun(tx, "id", String(schedule.run));

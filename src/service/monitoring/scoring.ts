@@ -1,6 +1,6 @@
 import { toProofmarkError } from "../../core/errors.ts";
-import type { Sample } from "../../monitor/ingest/sample.ts";
-import { spendOn } from "../../monitor/state.ts";
+import type { TrafficSample } from "../../monitor/ingest/sample.ts";
+import { judgeSpendOn } from "../../monitor/state.ts";
 import { findMonitor, releaseLease, takeLease } from "../../storage/sql/tables/monitors.ts";
 import { addObservations } from "../../storage/sql/tables/observations.ts";
 import { getIntake, samplesAfter } from "../../storage/sql/tables/samples.ts";
@@ -64,14 +64,14 @@ async function scoreBatch(service: Service, monitored: MonitoredEvaluation): Pro
   const { received, scored: from } = await getIntake(db, name);
   if (received <= from) return false;
   await requireChecks(service, monitored);
-  const samples = await samplesAfter<Sample>(db, name, from, SAMPLES_PER_BATCH);
-  const before = spendOn(parseMonitorState(name, await findMonitor(db, name)), Date.now());
+  const samples = await samplesAfter<TrafficSample>(db, name, from, SAMPLES_PER_BATCH);
+  const before = judgeSpendOn(parseMonitorState(name, await findMonitor(db, name)), Date.now());
   const input = { monitored, samples, spend: before };
   const { batch, spend } = await service.threads.background.run("scoreSamples", input, stopping);
 
   return changeMonitor(service, monitored, async (change) => {
     const { tx, monitor, now } = change;
-    const today = spendOn(monitor.state, now);
+    const today = judgeSpendOn(monitor.state, now);
     today.calls += spend.calls - before.calls;
     today.eur += spend.eur - before.eur;
     // Another process has scored these samples meanwhile.

@@ -1,4 +1,4 @@
-import { statusOf } from "../../monitor/describe.ts";
+import { describeMonitor } from "../../monitor/describe.ts";
 import { Monitor } from "../../monitor/monitor.ts";
 import type { MonitorStatus } from "../../monitor/status.ts";
 import { findMonitor } from "../../storage/sql/tables/monitors.ts";
@@ -25,5 +25,5 @@ async function readStatus(service: Service, monitored: MonitoredEvaluation): Pro
   const { received, heard_at } = await getIntake(db, name);
   const { state } = new Monitor(parseMonitorState(name, row), settings, await service.monitors.findChecks(monitored));
   state.heard.last = heard_at;
-  return { ...statusOf(state, settings, Date.now()), waiting: received - (row?.scored ?? 0) };
+  return { ...describeMonitor(state, settings, Date.now()), waiting: received - (row?.scored ?? 0) };
 }

@@ -1,20 +1,20 @@
 import { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
 import { z } from "zod";
-import { sourceSchema } from "../../authoring/monitor-schema.ts";
+import { sourceSchema } from "../../core/config/monitor-schema.ts";
 import { validate } from "../../core/config/validate.ts";
 import { messageOf, ProofmarkError } from "../../core/errors.ts";
 import { getOrCreate } from "../../core/util/collections.ts";
 import { toJson } from "../../core/util/long-integers.ts";
 import { quote } from "../../core/util/text.ts";
 import { NO_ROWS } from "../../datasets/dataset.ts";
-import { malformed, type RawSpan, readExport, sourceOf } from "../../monitor/ingest/otlp/decode.ts";
+import { ContentMasker } from "../../monitor/ingest/masker.ts";
+import { sampledTraces } from "../../monitor/ingest/otlp/collect.ts";
+import { malformedExport, type RawSpan, readExport, sourceOf } from "../../monitor/ingest/otlp/decode.ts";
 import { decodeRequest } from "../../monitor/ingest/otlp/protobuf.ts";
-import { readSpan, type Span } from "../../monitor/ingest/otlp/span.ts";
-import { sampledTraces } from "../../monitor/ingest/otlp/traces.ts";
-import { Privacy } from "../../monitor/ingest/privacy.ts";
+import { readSpan, type TraceSpan } from "../../monitor/ingest/otlp/span.ts";
 import { rowReader } from "../../monitor/ingest/rows.ts";
-import { type Arrival, isSampled } from "../../monitor/ingest/sample.ts";
+import { type IncomingSample, isSampled } from "../../monitor/ingest/sample.ts";
 import { maskSample } from "../../monitor/ingest/unmasked.ts";
 import type { Scorer } from "../../monitor/score/scorer.ts";
 import type { Db } from "../../storage/sql/schema.ts";
@@ -60,14 +60,14 @@ const MAX_ORIGINAL_CHARACTERS = 16 << 20;
  * checks first run on the original, which is never stored.
  */
 export class TrafficMasker {
-  private readonly privacyRules = new LRUCache<string, Privacy, MonitoredEvaluation>({
+  private readonly privacyRules = new LRUCache<string, ContentMasker, MonitoredEvaluation>({
     max: MAX_MONITORS,
     fetchMethod: async (_key, _stale, { context: { definition, settings } }) =>
-      Privacy.create(await this.definitions.load(definition, NO_ROWS), settings),
+      ContentMasker.create(await this.definitions.load(definition, NO_ROWS), settings),
   });
 
   /** The unmasked spans of recent traces. A trace can arrive in several requests, and its checks must see all of it. */
-  private readonly originals = new LRUCache<string, { spans: Map<string, Span>; characters: number }>({
+  private readonly originals = new LRUCache<string, { spans: Map<string, TraceSpan>; characters: number }>({
     ttl: KEEP_ORIGINALS_MS,
     ttlAutopurge: true,
     maxSize: MAX_ORIGINAL_CHARACTERS,
@@ -134,14 +134,14 @@ export class TrafficMasker {
   }
 
   /** Adds spans to those that are remembered of a trace, and returns them all by id. */
-  private rememberOriginals(trace: string, arrived: Span[]): ReadonlyMap<string, Span> {
-    const { spans = new Map<string, Span>(), characters = 0 } = this.originals.get(trace) ?? {};
+  private rememberOriginals(trace: string, arrived: TraceSpan[]): ReadonlyMap<string, TraceSpan> {
+    const { spans = new Map<string, TraceSpan>(), characters = 0 } = this.originals.get(trace) ?? {};
     for (const span of arrived) getOrCreate(spans, span.id, () => span);
     this.originals.set(trace, { spans, characters: characters + toJson(arrived).length });
     return spans;
   }
 
-  private async setUp(monitored: MonitoredEvaluation): Promise<{ privacy: Privacy; scorer?: Scorer }> {
+  private async setUp(monitored: MonitoredEvaluation): Promise<{ privacy: ContentMasker; scorer?: Scorer }> {
     const privacy = await this.privacyRules.forceFetch(contentKey(monitored.definition), { context: monitored });
     // Checks that cannot be set up raise an alert of their own. The traffic is stored all the same.
     return { privacy, scorer: await this.scorer.scorerOf(monitored).catch(() => undefined) };
@@ -164,7 +164,7 @@ export class TrafficMasker {
   }
 }
 
-function readRows(rows: unknown[]): (Arrival & { row: number })[] {
+function readRows(rows: unknown[]): (IncomingSample & { row: number })[] {
   const read = rowReader();
   const defaults = { id: () => crypto.randomUUID(), time: Date.now() };
   return rows.map((value, row) => {
@@ -180,6 +180,6 @@ function decodeProtobuf(body: Uint8Array): unknown {
   try {
     return decodeRequest(body);
   } catch (error) {
-    throw malformed(messageOf(error));
+    throw malformedExport(messageOf(error));
   }
 }

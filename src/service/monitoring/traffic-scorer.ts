@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { toJson } from "../../core/util/long-integers.ts";
 import { NO_ROWS } from "../../datasets/dataset.ts";
-import { keyOf, type NumberedSample } from "../../monitor/ingest/sample.ts";
+import { duplicateKeyOf, type NumberedSample } from "../../monitor/ingest/sample.ts";
 import type { ScoredSample } from "../../monitor/score/observation.ts";
 import { type CheckSummary, Scorer } from "../../monitor/score/scorer.ts";
 import type { JudgeSpend } from "../../monitor/state.ts";
@@ -40,7 +40,7 @@ export class TrafficScorer {
     const { pricing } = await this.scorerOf(input.monitored);
     const samples = await Promise.all(input.traces.map((trace) => toSample(trace, pricing)));
     return samples.map(
-      (sample) => sample && { key: keyOf({ id: sample.id }), time: sample.time, body: toJson(sample) },
+      (sample) => sample && { key: duplicateKeyOf({ id: sample.id }), time: sample.time, body: toJson(sample) },
     );
   }
 

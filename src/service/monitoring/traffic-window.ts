@@ -4,12 +4,11 @@ import type { Case } from "../../core/model/case.ts";
 import { hashOf } from "../../core/util/hash.ts";
 import { quote } from "../../core/util/text.ts";
 import type { Dataset } from "../../datasets/dataset.ts";
-import type { CaseCheck, Plan } from "../../engine/index.ts";
-import { checkHashesOf } from "../../engine/plan/provenance.ts";
-import type { Period } from "../../monitor/detect/drift.ts";
-import type { Sample } from "../../monitor/ingest/sample.ts";
-import { asBeforeMasking } from "../../monitor/ingest/unmasked.ts";
-import { millisecondsOf, settingsOf } from "../../monitor/settings.ts";
+import { type CaseCheck, checkHashesOf, type Plan } from "../../engine/index.ts";
+import type { TrafficSample } from "../../monitor/ingest/sample.ts";
+import { withUnmaskedResult } from "../../monitor/ingest/unmasked.ts";
+import { millisecondsOf, monitorSettingsOf } from "../../monitor/settings.ts";
+import type { Period } from "../../monitor/state.ts";
 import type { StoredDefinition } from "../../storage/sql/tables/definitions.ts";
 import { inChunks, samplesAt } from "../../storage/sql/tables/samples.ts";
 import type { DefinitionLoader } from "../evaluations/load.ts";
@@ -37,7 +36,7 @@ export async function trafficDataset(
     return undefined;
   }
   const period = periodOf(run);
-  const feed = { evaluation: name, source: String(settingsOf(name, outline)?.traffic) };
+  const feed = { evaluation: name, source: String(monitorSettingsOf(name, outline)?.traffic) };
   const positions = await main.findSamples(feed, { ...period, receivedBy: run.created_at, limit: LIMITS.rows + 1 });
   requireAtMost("the samples of a window", positions.length, LIMITS.rows, "Name a shorter window.");
   if (positions.length === 0) {
@@ -48,7 +47,7 @@ export async function trafficDataset(
     hash: async () => hashOf(positions),
     async *cases() {
       for (const chunk of inChunks(positions)) {
-        yield [...(await samplesAt<Sample>(db, name, chunk)).values()].map(toCase);
+        yield [...(await samplesAt<TrafficSample>(db, name, chunk)).values()].map(toCase);
       }
     },
   };
@@ -71,7 +70,7 @@ function periodOf({ request: { window = DEFAULT_WINDOW }, created_at }: Run): Pe
  * An error that a user got in production cannot be retried, so it is a failure on merit. A trace with no text gives
  * the checks nothing to read, so it is errored.
  */
-function toCase(sample: Sample): Case & Pick<Sample, "unmasked"> {
+function toCase(sample: TrafficSample): Case & Pick<TrafficSample, "unmasked"> {
   const { id, input, expected, context, vars, tags, model, trial, output, textless, unmasked } = sample;
   const outcome = output.error !== null ? { retryable: false as const } : textless ? { error: NO_TEXT } : {};
   return { id, input, expected, context, vars, tags, model, trial, unmasked, output: { ...output, ...outcome } };
@@ -81,11 +80,11 @@ function toCase(sample: Sample): Case & Pick<Sample, "unmasked"> {
 export function withUnmaskedResults(plan: Plan): Plan {
   if (plan.evaluation.subject.kind !== "traffic") return plan;
   const { evaluatorHashes: hashes = {} } = checkHashesOf(plan);
-  const stepsFor = async (testCase: Case): Promise<CaseCheck[]> =>
-    (await plan.checklist.stepsFor(testCase)).map(
-      (caseCheck) => asBeforeMasking(caseCheck, testCase, hashes) ?? failingAsMasked(caseCheck),
+  const checksFor = async (testCase: Case): Promise<CaseCheck[]> =>
+    (await plan.checklist.checksFor(testCase)).map(
+      (caseCheck) => withUnmaskedResult(caseCheck, testCase, hashes) ?? failingAsMasked(caseCheck),
     );
-  return { ...plan, checklist: Object.assign(Object.create(plan.checklist), { stepsFor }) };
+  return { ...plan, checklist: Object.assign(Object.create(plan.checklist), { checksFor }) };
 }
 
 function failingAsMasked(caseCheck: CaseCheck): CaseCheck {

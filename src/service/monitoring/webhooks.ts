@@ -2,7 +2,12 @@ import { messageOf } from "../../core/errors.ts";
 import { sendRequest } from "../../core/http/client.ts";
 import type { Alert } from "../../core/model/alert.ts";
 import { millisecondsOf } from "../../monitor/settings.ts";
-import { claimDelivery, type Delivery, dueDeliveries, settleDelivery } from "../../storage/sql/tables/deliveries.ts";
+import {
+  claimDelivery,
+  type Delivery,
+  dueDeliveries,
+  finishDeliveryAttempt,
+} from "../../storage/sql/tables/deliveries.ts";
 import type { Loop, Service } from "../service.ts";
 import { WEBHOOKS_TOPIC } from "../topics.ts";
 import { endpointOf } from "./check-monitor.ts";
@@ -39,7 +44,7 @@ async function deliver(service: Service, delivery: Delivery): Promise<boolean> {
   if (!delivered) {
     service.log.warn({ webhook, delivery: id, outcome, retryIn: wait ?? "never" }, "webhook not delivered");
   }
-  await settleDelivery(service.db, id, wait === undefined ? undefined : Date.now() + millisecondsOf(wait));
+  await finishDeliveryAttempt(service.db, id, wait === undefined ? undefined : Date.now() + millisecondsOf(wait));
   return delivered;
 }
 

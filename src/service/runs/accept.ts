@@ -3,8 +3,8 @@ import { ProofmarkError } from "../../core/errors.ts";
 import { GATE_TIMEOUT_MS } from "../../core/model/api.ts";
 import { newRunId } from "../../core/model/run-id.ts";
 import { hashOf } from "../../core/util/hash.ts";
-import { failedRun } from "../../engine/run.ts";
-import type { Job, Lane } from "../../storage/sql/queue/queue.ts";
+import { failedRun } from "../../engine/index.ts";
+import type { Lane, QueueJob } from "../../storage/sql/queue/queue.ts";
 import { findBaseline } from "../../storage/sql/tables/baselines.ts";
 import { getDefinition, type StoredDefinition } from "../../storage/sql/tables/definitions.ts";
 import { countUnfinished, findRun, insertRun } from "../../storage/sql/tables/runs.ts";
@@ -25,7 +25,7 @@ export interface RunSubmission {
 
 const laneOf = ({ trigger }: { trigger: string }): Lane => (trigger === "gate" ? "gate" : "background");
 
-export function batchJob(run: Run, batch: number): Job {
+export function batchJob(run: Run, batch: number): QueueJob {
   return { lane: laneOf(run), kind: "run", key: run.id, data: batch };
 }
 

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { RunRecord } from "../../core/model/run.ts";
 import { abortAfter, abortable } from "../../core/util/abortable.ts";
-import { failedRun } from "../../engine/run.ts";
-import { isOutage } from "../../storage/sql/drivers/outage.ts";
+import { failedRun } from "../../engine/index.ts";
+import { isDatabaseOutage } from "../../storage/sql/drivers/outage.ts";
 import { getRun } from "../../storage/sql/tables/runs.ts";
 import { toApiError } from "../http/problem.ts";
 import type { Service } from "../service.ts";
@@ -29,7 +29,7 @@ export async function awaitVerdict(service: Service, accepted: Run, disconnected
         run = await abortable(getRun<Run["request"]>(service.db, run.id), signal);
         lastReadAt = Date.now();
       } catch (error) {
-        if (!isOutage(error) || Date.now() - lastReadAt > OUTAGE_MS) throw error;
+        if (!isDatabaseOutage(error) || Date.now() - lastReadAt > OUTAGE_MS) throw error;
       }
       if (run.status === "finished") return run.record;
     }

@@ -3,13 +3,9 @@ import { isRecord } from "../../core/config/validate.ts";
 import { kindOfError, ProofmarkError } from "../../core/errors.ts";
 import type { Case } from "../../core/model/case.ts";
 import type { RunRecord } from "../../core/model/run.ts";
-import { execute } from "../../engine/execute/execute.ts";
-import type { Journal } from "../../engine/execute/journal.ts";
-import type { Plan } from "../../engine/plan/plan.ts";
-import { failedRun, RunTally } from "../../engine/run.ts";
-import { hasChangedJudge } from "../../engine/verdict/stale-verdicts.ts";
-import { completeBatch } from "../../storage/sql/batches.ts";
+import { execute, failedRun, hasChangedJudge, type Journal, type Plan, RunTally } from "../../engine/index.ts";
 import { DatabaseJournal } from "../../storage/sql/journal.ts";
+import { completeBatch } from "../../storage/sql/tables/batches.ts";
 import { restoredResultsOf } from "../../storage/sql/tables/results.ts";
 import { discardStaleResults } from "../../storage/sql/tables/stale-results.ts";
 import type { DefinitionLoader } from "../evaluations/load.ts";
@@ -73,8 +69,8 @@ export class BatchRunner {
   private async execute(run: Run, plan: Plan, { first, cases }: Batch, signal: AbortSignal): Promise<void> {
     const { db, main } = this.context;
     const keys = cases
-      .flatMap(plan.jobsOf)
-      .map(({ testCase, entrant, trial }) => ({ id: testCase.id, candidate: entrant.name, trial }));
+      .flatMap(plan.caseRunsOf)
+      .map(({ testCase, candidate, trial }) => ({ id: testCase.id, candidate: candidate.name, trial }));
     const stored = new DatabaseJournal(db, run.id, first, keys);
     const journal: Journal = {
       results: () => stored.results(),

@@ -1,7 +1,6 @@
 import type { Case } from "../../core/model/case.ts";
 import { getOrCreate } from "../../core/util/collections.ts";
-import { resultsDue } from "../../engine/plan/candidates.ts";
-import type { Plan } from "../../engine/plan/plan.ts";
+import { type Plan, totalResults } from "../../engine/index.ts";
 import { LIMITS, requireAtMost } from "../limits.ts";
 
 /** A part of a run that one worker takes. Every result has a fixed position in its run, and this batch's start at `first`. */
@@ -19,8 +18,8 @@ const MIN_ROUNDS = 4;
 const MAX_ROUNDS = 32;
 
 /** Refuses a run that would have more results than the service allows. */
-export function countPlannedResults({ entrants }: Plan): number {
-  const total = resultsDue(entrants);
+export function countPlannedResults({ candidates }: Plan): number {
+  const total = totalResults(candidates);
   requireAtMost("a run's cases, times candidates, times trials,", total, LIMITS.results);
   return total;
 }
@@ -30,7 +29,7 @@ export function countPlannedResults({ entrants }: Plan): number {
  * calls, but is still small enough for the run to be spread over many workers.
  */
 export function batchSizeFor(plan: Plan, shared: boolean): number {
-  if (!shared || (plan.recorded && plan.survey.judges.size === 0)) return LARGE_BATCH;
+  if (!shared || (plan.recorded && plan.checkUsage.judges.size === 0)) return LARGE_BATCH;
   const total = countPlannedResults(plan);
   const rounds = Math.round(total / plan.concurrency / TARGET_BATCHES);
   const size = plan.concurrency * Math.min(Math.max(rounds, MIN_ROUNDS), MAX_ROUNDS);
@@ -44,7 +43,7 @@ export async function cutIntoBatches(plan: Plan, size: number): Promise<Batch[]>
   const batches: Batch[] = [];
   let position = 0;
   for (const rows of byId.values()) {
-    const count = rows.reduce((sum, row) => sum + plan.jobsOf(row).length, 0);
+    const count = rows.reduce((sum, row) => sum + plan.caseRunsOf(row).length, 0);
     if (count === 0) continue;
     const last = batches.at(-1);
     if (last && position - last.first < size) for (const row of rows) last.cases.push(row);

@@ -1,5 +1,5 @@
 import { ProofmarkError } from "../../core/errors.ts";
-import type { Evaluation } from "../../engine/evaluation.ts";
+import type { Evaluation } from "../../engine/index.ts";
 import { parseSubject } from "../../subjects/index.ts";
 import { resolveSubject } from "../../subjects/resolve/resolve.ts";
 import type { LiveSpec } from "../../subjects/spec.ts";

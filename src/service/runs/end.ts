@@ -1,6 +1,6 @@
 import { ProofmarkError } from "../../core/errors.ts";
 import type { RunRecord } from "../../core/model/run.ts";
-import { failedRun } from "../../engine/run.ts";
+import { failedRun } from "../../engine/index.ts";
 import { findRun, markFinished, markStopped } from "../../storage/sql/tables/runs.ts";
 import type { Service } from "../service.ts";
 import { runTopic } from "../topics.ts";

@@ -1,4 +1,4 @@
-import { insertBatches } from "../../storage/sql/batches.ts";
+import { insertBatches } from "../../storage/sql/tables/batches.ts";
 import { findRun, getRun, markRunning } from "../../storage/sql/tables/runs.ts";
 import type { JobHandler, Service } from "../service.ts";
 import type { RunLayout } from "../threads/main-thread.ts";

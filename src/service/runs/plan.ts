@@ -1,8 +1,6 @@
 import { ProofmarkError } from "../../core/errors.ts";
 import { hashOf } from "../../core/util/hash.ts";
-import type { Evaluation } from "../../engine/evaluation.ts";
-import { type Plan, planRun } from "../../engine/plan/plan.ts";
-import { failedRun, openRun } from "../../engine/run.ts";
+import { type Evaluation, failedRun, openRun, type Plan, planRun } from "../../engine/index.ts";
 import { parseMetric } from "../../metrics/entry.ts";
 import { noRegression } from "../../metrics/regression.ts";
 import { getDefinition, type StoredDefinition } from "../../storage/sql/tables/definitions.ts";

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { caseResultSchema, caseStatusSchema } from "../../core/model/schemas/result.ts";
 import { classificationSchema } from "../../core/model/schemas/run.ts";
 import { toJson } from "../../core/util/long-integers.ts";
-import { type Placed, readResults } from "../../storage/sql/tables/results.ts";
+import { type PositionedResult, readResults } from "../../storage/sql/tables/results.ts";
 import { getRun, listRuns } from "../../storage/sql/tables/runs.ts";
 import { exactJson } from "../http/body.ts";
 import { numberedPageQuery, pageQuery, pageSchema, toPage } from "../http/paging.ts";
@@ -79,7 +79,7 @@ export const runReadRoutes = createRouter()
       const { db } = c.var.service;
       let { limit, cursor, ...filter } = c.req.valid("query");
       const { id } = await getRun(db, c.req.param("id"));
-      const found: Placed[] = [];
+      const found: PositionedResult[] = [];
       let characters = 0;
       for await (const placed of readResults(db, id, { ...filter, after: cursor })) {
         if (characters > LIMITS.pageCharacters) limit = found.length;

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { durationSchema, instantSchema } from "../../authoring/monitor-schema.ts";
+import { durationSchema, instantSchema } from "../../core/config/monitor-schema.ts";
 import { ProofmarkError } from "../../core/errors.ts";
 import { MAX_TIMER_MS } from "../../core/util/duration.ts";
 import type { StoredDefinition } from "../../storage/sql/tables/definitions.ts";

@@ -1,6 +1,6 @@
 import type { StoredError } from "../../core/errors.ts";
 import type { RunRecord } from "../../core/model/run.ts";
-import type { Feed, positionsIn } from "../../storage/sql/tables/samples.ts";
+import type { positionsIn, SampleSource } from "../../storage/sql/tables/samples.ts";
 import type { Run } from "../runs/request.ts";
 import type { RunStatement } from "./database.ts";
 
@@ -19,5 +19,5 @@ export interface MainThread {
   startRun(run: Run, layout: RunLayout): Promise<Run>;
   stopRun(id: string, reason: StoredError): Promise<void>;
   /** The positions of the samples in a window of traffic, including those that are being written just now. */
-  findSamples(feed: Feed, window: Parameters<typeof positionsIn>[2]): Promise<number[]>;
+  findSamples(feed: SampleSource, window: Parameters<typeof positionsIn>[2]): Promise<number[]>;
 }

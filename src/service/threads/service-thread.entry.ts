@@ -1,6 +1,6 @@
 import { type MessagePort, parentPort, workerData } from "node:worker_threads";
 import { parseConfig } from "../../core/config/load-config.ts";
-import { blameOrigin } from "../../core/user-code/modules.ts";
+import { blameCurrentCase } from "../../core/user-code/case-context.ts";
 import { readEnvironment } from "../../gateway/environment.ts";
 import { registerKeys } from "../../gateway/routes.ts";
 import { openChannel, packError, unpackError } from "./channel.ts";
@@ -33,5 +33,5 @@ const tasks = createTasks({ db: threadDatabase(shared, main.runStatement), share
 // An error in work that an operator's check or agent left running fails that case. After any other, nothing that this
 // thread goes on to report can be trusted.
 for (const event of ["uncaughtException", "unhandledRejection"]) {
-  process.on(event, (error) => blameOrigin(error) || main.crashed.asEvent(packError(error)));
+  process.on(event, (error) => blameCurrentCase(error) || main.crashed.asEvent(packError(error)));
 }

@@ -2,10 +2,11 @@ import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { diskFiles, readText } from "../../core/config/files.ts";
 import { ProofmarkError } from "../../core/errors.ts";
+import type { Baseline } from "../../core/model/baseline.ts";
 import type { RunRecord } from "../../core/model/run.ts";
-import { type Baseline, baselineFileName, baselineText, parseBaseline } from "../../engine/baseline/baseline.ts";
+import { baselineFileName, baselineText, parseBaseline } from "../../engine/baseline/baseline.ts";
+import type { PlanOptions } from "../../engine/index.ts";
 import { maskNames } from "../../engine/masking/names.ts";
-import type { PlanOptions } from "../../engine/plan/options.ts";
 import { git } from "../../suites/git.ts";
 import { replaceText } from "./write.ts";
 

@@ -1,12 +1,10 @@
 import { closeSync, fstatSync, ftruncateSync, openSync, writeFileSync } from "node:fs";
 import type { CaseResult, ResultKey } from "../../core/model/result.ts";
-import type { Journal } from "../../engine/execute/journal.ts";
+import type { Journal } from "../../engine/index.ts";
 import { hasMaskedKey, resultJson } from "../../engine/masking/results.ts";
 import { parseUnmaskedResult, type ResultParser } from "../records.ts";
 import { CaseIndex } from "./case-index.ts";
 import { BATCH_CHARACTERS, guardWrite, replaceText } from "./write.ts";
-
-export { parseUnmaskedResult as restoreLine };
 
 /** A run's `cases.jsonl`, to read and to append to. It keeps no result in memory once that is written. */
 export class CaseFile implements Journal {

@@ -52,12 +52,12 @@ export function suiteKey({ suite, file, provenance }: RunRecord): string {
 }
 
 /** Whether a run got as far as its cases. */
-export function hasBegun({ provenance }: RunRecord): boolean {
+export function reachedItsCases({ provenance }: RunRecord): boolean {
   return provenance.definitionHash !== undefined;
 }
 
 /** Sorts by when the subject answered, oldest first. A rescore is as old as the run whose transcripts it took. */
-export function inOrderOfEvidence(runs: RunFolder[]): RunFolder[] {
+export function sortedByAnswerTime(runs: RunFolder[]): RunFolder[] {
   const byId = new Map(runs.map(({ record }) => [record.id, record]));
   const answeredAt = ({ startedAt, provenance: { answeredAt: stored, rescored } }: RunRecord): string => {
     if (rescored === undefined || stored !== undefined) return stored ?? startedAt;
@@ -70,7 +70,7 @@ export function inOrderOfEvidence(runs: RunFolder[]): RunFolder[] {
 }
 
 /** Two runs have the same key if they were narrowed to the same cases and candidates, in whatever order. */
-export function filterOf({ narrowed }: Pick<RunRecord, "narrowed">): string {
+export function narrowingKey({ narrowed }: Pick<RunRecord, "narrowed">): string {
   const { candidates, cases, tags, failed } = narrowed ?? {};
   return hashOf([[candidates, cases, tags].map((values) => values && [...new Set(values)].sort()), failed]);
 }
@@ -82,16 +82,16 @@ export function filterOf({ narrowed }: Pick<RunRecord, "narrowed">): string {
 export function withoutReplaced(runs: RunFolder[]): RunFolder[] {
   const begun = new Set<string>();
   const attempted = new Set<string>();
-  const newestFirst = inOrderOfEvidence(runs).reverse();
+  const newestFirst = sortedByAnswerTime(runs).reverse();
   const bySuite = Map.groupBy(
     newestFirst.map(({ record }) => record),
     ({ suite }) => suite,
   );
   const latest = newestFirst.filter(({ record }) => {
     const suite = suiteKey({ ...record, file: currentFileOf(record, bySuite.get(record.suite) ?? []) });
-    const [own, whole] = [suite + filterOf(record), suite + filterOf({})];
-    const isReplaced = begun.has(own) || begun.has(whole) || (!hasBegun(record) && attempted.has(own));
-    (hasBegun(record) ? begun : attempted).add(own);
+    const [own, whole] = [suite + narrowingKey(record), suite + narrowingKey({})];
+    const isReplaced = begun.has(own) || begun.has(whole) || (!reachedItsCases(record) && attempted.has(own));
+    (reachedItsCases(record) ? begun : attempted).add(own);
     return !isReplaced;
   });
   return latest.reverse();

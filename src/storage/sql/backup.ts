@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { type Kysely, sql } from "kysely";
 import { messageOf, ProofmarkError } from "../../core/errors.ts";
-import type { Database } from "./drivers/dialect.ts";
+import type { Database } from "./drivers/database.ts";
 import { openSqlite } from "./drivers/sqlite.ts";
 import { migrate } from "./migrate.ts";
 import { QUEUE_SCHEMA } from "./queue/queue.ts";

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type CaseResult, keyOf, type ResultKey } from "../../core/model/result.ts";
-import type { Journal } from "../../engine/execute/journal.ts";
-import { isOutage } from "./drivers/outage.ts";
+import type { Journal } from "../../engine/index.ts";
+import { isDatabaseOutage } from "./drivers/outage.ts";
 import type { Db } from "./schema.ts";
 import { type ResultRow, restoredResultsOf, saveResults, toRow } from "./tables/results.ts";
 
@@ -79,7 +79,7 @@ export class DatabaseJournal implements Journal {
       try {
         return await saveResults(this.db, this.runId, rows, revise);
       } catch (error) {
-        if (!isOutage(error) || tries === WRITE_TRIES) throw error;
+        if (!isDatabaseOutage(error) || tries === WRITE_TRIES) throw error;
         await sleep(WRITE_PAUSE_MS);
       }
     }

@@ -1,5 +1,5 @@
 import { ProofmarkError } from "../../core/errors.ts";
-import type { Database } from "./drivers/dialect.ts";
+import type { Database } from "./drivers/database.ts";
 import { runs } from "./migrations/001-runs.ts";
 import { monitoring } from "./migrations/002-monitoring.ts";
 import { explorations } from "./migrations/003-explorations.ts";

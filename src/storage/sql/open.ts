@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { messageOf, ProofmarkError } from "../../core/errors.ts";
 import { hideFromGit } from "../../core/util/hide-from-git.ts";
 import { redact } from "../../core/util/redact.ts";
-import type { Database } from "./drivers/dialect.ts";
-import { isOutage } from "./drivers/outage.ts";
+import type { Database } from "./drivers/database.ts";
+import { isDatabaseOutage } from "./drivers/outage.ts";
 import { migrate } from "./migrate.ts";
 
 export const SQLITE_FILE = "proofmark.db";
@@ -27,14 +27,14 @@ export async function openDatabase({ data, database: url }: DatabaseOptions): Pr
     return database;
   } catch (error) {
     await database?.[Symbol.asyncDispose]();
-    throw unusable(url ? "the PostgreSQL database" : data, error);
+    throw cannotOpenError(url ? "the PostgreSQL database" : data, error);
   }
 }
 
-export function unusable(what: string, error: unknown): ProofmarkError {
+export function cannotOpenError(what: string, error: unknown): ProofmarkError {
   if (error instanceof ProofmarkError) return error;
   const reason = redact(`Cannot open ${what}: ${messageOf(error)}`);
-  return new ProofmarkError(isOutage(error) ? "database_unavailable" : "cannot_start", reason);
+  return new ProofmarkError(isDatabaseOutage(error) ? "database_unavailable" : "cannot_start", reason);
 }
 
 /** The database holds transcripts, so a folder that is created for it is private and hidden from git. */

@@ -1,7 +1,7 @@
 import { isRecord } from "../../core/config/validate.ts";
 import { asText } from "../../core/model/case.ts";
 import type { Message, ToolCall, ToolDefinition, Transcript } from "../../core/model/transcript.ts";
-import { settleAnswer } from "../../core/replies/answer.ts";
+import { normalizeTranscript } from "../../core/replies/answer.ts";
 import { joinReasoning } from "../../core/replies/reasoning.ts";
 import { readJson } from "../../core/util/json.ts";
 import type { ChatReply, ChatRequest, ChatToolCall } from "../../gateway/gateway.ts";
@@ -46,7 +46,7 @@ export async function runToolLoop(loop: ToolLoop): Promise<Transcript> {
       messages.push({ role: "tool", name: call.name, content, turn: 0 });
     }
     if (calling && tools && !reply.truncated && replies.length < loop.maxSteps) continue;
-    return settleAnswer({
+    return normalizeTranscript({
       finalText: reply.text,
       reasoning: joinReasoning(replies.map(({ reasoning }) => reasoning)),
       toolCalls,

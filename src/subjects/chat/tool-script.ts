@@ -5,7 +5,7 @@ import type { Case } from "../../core/model/case.ts";
 import type { ToolCall } from "../../core/model/transcript.ts";
 import { deepEqual } from "../../core/util/collections.ts";
 import { readJson } from "../../core/util/json.ts";
-import { suggest } from "../../core/util/nearest.ts";
+import { suggest } from "../../core/util/suggest.ts";
 
 export type ToolOutcome = Pick<ToolCall, "result" | "error">;
 

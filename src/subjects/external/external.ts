@@ -2,7 +2,7 @@ import { messageOf, ProofmarkError } from "../../core/errors.ts";
 import type { Case } from "../../core/model/case.ts";
 import type { Transcript } from "../../core/model/transcript.ts";
 import { parseTranscript } from "../../core/replies/wire.ts";
-import { currentOrigin, withOrigin } from "../../core/user-code/modules.ts";
+import { currentCaseContext, withCaseContext } from "../../core/user-code/case-context.ts";
 import { abortAfter } from "../../core/util/abortable.ts";
 import { MAX_TIMER_MS, parseDuration } from "../../core/util/duration.ts";
 import type { AgentContext } from "../adapters.ts";
@@ -30,7 +30,7 @@ interface Deadline {
 }
 
 /** How a turn reaches a bot or agent: a function call, a process or an HTTP request. */
-export interface Transport extends Pick<Responder, "allowsRowsWithoutInput"> {
+export interface AgentTransport extends Pick<Responder, "allowsRowsWithoutInput"> {
   /** Throws for a turn that cannot be sent. */
   check?(turn: AgentTurn): void;
   /** Starts a conversation, and returns the function that sends each of its turns. */
@@ -40,7 +40,7 @@ export interface Transport extends Pick<Responder, "allowsRowsWithoutInput"> {
 /**
  * A responder for a bot or agent. It makes its own model calls, so we know only what it replies and how long it takes.
  */
-export function externalResponder({ spec }: Resolved<"bot" | "agent">, transport: Transport): Responder {
+export function externalResponder({ spec }: Resolved<"bot" | "agent">, transport: AgentTransport): Responder {
   const { kind, model, params, timeout = DEFAULT_TIMEOUT[kind] } = spec;
   const timeoutMs = Math.min((typeof timeout === "string" ? parseDuration(timeout) : timeout) ?? 0, MAX_TIMER_MS);
   const timedOut = (): Error =>
@@ -75,7 +75,7 @@ export function externalResponder({ spec }: Resolved<"bot" | "agent">, transport
         const ask = (): Promise<Transcript> =>
           send(turn, { signal: deadline.signal, timeoutMs, runSignal: call.signal, timedOut });
         // If work that the agent leaves running throws later, the agent is blamed and not the case's checks.
-        const reply = await withOrigin(currentOrigin()?.forAgent(), ask);
+        const reply = await withCaseContext(currentCaseContext()?.forAgent(), ask);
         return { ...reply, latencyMs: reply.latencyMs ?? Math.round(performance.now() - started) };
       };
     },

@@ -5,7 +5,7 @@ import { messageOf, ProofmarkError } from "../../core/errors.ts";
 import { asText } from "../../core/model/case.ts";
 import type { Transcript } from "../../core/model/transcript.ts";
 import { readProviderReply } from "../../core/replies/providers.ts";
-import { createTimeLimit, type Limited } from "../../core/sandbox/time-limit.ts";
+import { createTimeLimit, type TimeLimit } from "../../core/sandbox/time-limit.ts";
 import { importUserModule } from "../../core/user-code/modules.ts";
 import { watchThread } from "../../core/user-code/thread-watchdog.ts";
 import { abortable } from "../../core/util/abortable.ts";
@@ -15,12 +15,12 @@ import { redact } from "../../core/util/redact.ts";
 import { clip } from "../../core/util/text.ts";
 import type { AgentFunction } from "../adapters.ts";
 import type { Resolved } from "../resolve/resolve.ts";
-import { readReply, type Transport } from "./external.ts";
+import { type AgentTransport, readReply } from "./external.ts";
 
-export async function inProcessTransport(resolved: Resolved<"agent">): Promise<Transport> {
+export async function inProcessTransport(resolved: Resolved<"agent">): Promise<AgentTransport> {
   // `defineEval` has checked that the function takes the type of its cases' inputs.
   const run = (resolved.spec.run ?? (await importAgent(resolved))) as AgentFunction<unknown>;
-  let limited: Limited | undefined;
+  let limited: TimeLimit | undefined;
   return {
     connect:
       () =>

@@ -4,7 +4,7 @@ import { readEnvironment } from "../../gateway/environment.ts";
 import type { Resolved } from "../resolve/resolve.ts";
 import { maskSecrets } from "../resolve/secrets.ts";
 import type { Responder } from "../subject.ts";
-import { externalResponder, type Transport } from "./external.ts";
+import { type AgentTransport, externalResponder } from "./external.ts";
 
 /** The ways to reach an agent, each with the keys that only it reads. */
 const TRANSPORTS = {
@@ -36,7 +36,7 @@ export async function agentResponder(resolved: Resolved<"agent">): Promise<Respo
   return externalResponder(resolved, await transportOf(chosen, resolved));
 }
 
-async function transportOf(chosen: TransportKey, resolved: Resolved<"agent">): Promise<Transport> {
+async function transportOf(chosen: TransportKey, resolved: Resolved<"agent">): Promise<AgentTransport> {
   if (chosen === "url") return httpTransportOf(resolved);
   // A command or a function inherits our environment, and may print the keys in it when it crashes.
   maskSecrets(Object.entries(readEnvironment()));
@@ -53,6 +53,6 @@ export async function botResponder(resolved: Resolved<"bot">): Promise<Responder
   return externalResponder(resolved, await httpTransportOf(resolved));
 }
 
-async function httpTransportOf(resolved: Resolved<"bot" | "agent">): Promise<Transport> {
+async function httpTransportOf(resolved: Resolved<"bot" | "agent">): Promise<AgentTransport> {
   return (await import("../http/transport.ts")).httpTransport(resolved);
 }

@@ -4,7 +4,7 @@ import { type HttpResponse, sendRequest } from "../../core/http/client.ts";
 import { requestedWait } from "../../core/http/retry-after.ts";
 import type { Variables } from "../../core/sandbox/template.ts";
 import { rowVariables } from "../content.ts";
-import { type AgentTurn, type Transport, wireRequest } from "../external/external.ts";
+import { type AgentTransport, type AgentTurn, wireRequest } from "../external/external.ts";
 import type { Resolved } from "../resolve/resolve.ts";
 import { readBody } from "./body.ts";
 import { compileReply } from "./reply.ts";
@@ -13,7 +13,12 @@ import { type BotEndpoint, compileRequest, type RenderedRequest } from "./reques
 const MAX_WAIT_MS = 3_600_000;
 
 /** Reaches a bot or agent over HTTP. An agent is treated as a bot with no request template and no response paths. */
-export async function httpTransport({ spec, candidate, setup, at }: Resolved<"bot" | "agent">): Promise<Transport> {
+export async function httpTransport({
+  spec,
+  candidate,
+  setup,
+  at,
+}: Resolved<"bot" | "agent">): Promise<AgentTransport> {
   const endpoint: BotEndpoint = spec;
   const { method = "POST", response: paths = {} } = endpoint;
   const template = await compileRequest(endpoint, at);

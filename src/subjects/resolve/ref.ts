@@ -5,7 +5,7 @@ import { operatorScope, type Scope } from "../../core/config/scope.ts";
 import { isRecord, validate } from "../../core/config/validate.ts";
 import { copyLocation, locate, parseYaml } from "../../core/config/yaml.ts";
 import { type Location, ProofmarkError } from "../../core/errors.ts";
-import { suggest } from "../../core/util/nearest.ts";
+import { suggest } from "../../core/util/suggest.ts";
 import { quote } from "../../core/util/text.ts";
 import { splitFrontMatter } from "../chat/front-matter.ts";
 import { type LiveSpec, parseSubject } from "../spec.ts";

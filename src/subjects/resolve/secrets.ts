@@ -1,5 +1,5 @@
 import { type Location, ProofmarkError } from "../../core/errors.ts";
-import { isWords, registerSecret } from "../../core/util/redact.ts";
+import { looksLikeName, registerSecret } from "../../core/util/redact.ts";
 import { readEnvironment } from "../../gateway/environment.ts";
 
 export const ENV_REFERENCE = /\$\{([A-Za-z_]\w*)\}/g;
@@ -44,5 +44,5 @@ export function isCredential(name: string, value: string): boolean {
 /** Whether a value only names something, and is no secret. Both its name and the value itself must look that way. */
 function isIdentifier(name: string, value: string): boolean {
   const namesSomething = IDENTIFIER_NAME.test(name) || SETTING_NAME.test(name);
-  return namesSomething && !/secret|auth|api|private|crypt|sign|token|pass/i.test(name) && isWords(value);
+  return namesSomething && !/secret|auth|api|private|crypt|sign|token|pass/i.test(name) && looksLikeName(value);
 }

@@ -42,12 +42,12 @@ export class ExtentCounter {
     if (!selected) this.noteLeftOut(testCase);
   }
 
-  finish({ entrants, trials }: Plan): Extent {
+  finish({ candidates: planned, trials }: Plan): Extent {
     const { candidates } = this.evaluation;
     const perCandidate = (this.cases + this.recordedIds.size) * trials;
     const results = this.recorded
       ? [...this.rowCounts]
-      : (candidates.length > 0 ? candidates : entrants).map(({ name }) => [name, perCandidate]);
+      : (candidates.length > 0 ? candidates : planned).map(({ name }) => [name, perCandidate]);
     return { results: Object.fromEntries(results), leftOut: [...this.leftOut] };
   }
 

@@ -6,7 +6,7 @@ import { listSome } from "../../core/util/text.ts";
 import { narrowsCases } from "../../engine/index.ts";
 import { restoreNames } from "../../engine/masking/names.ts";
 import { type RunFolder, readResults } from "../../storage/folder/folder.ts";
-import { filterOf, suiteKey } from "../../storage/folder/history.ts";
+import { narrowingKey, suiteKey } from "../../storage/folder/history.ts";
 import { mergeShards, storedRules } from "./merge.ts";
 import type { MergedShards } from "./merge-with-suite.ts";
 import { ShardResults } from "./shard-results.ts";
@@ -70,7 +70,7 @@ async function gatherVersion(
 ): Promise<VersionReport> {
   // Two runs with the same filter are a run and its rerun. The later one is the shard, and the earlier one still counts by itself.
   const parts = runs.filter(({ record: { narrowed, earlyStop } }) => narrowed && !narrowed.failed && !earlyStop);
-  const shards = [...new Map(parts.map((run) => [filterOf(run.record), run])).values()];
+  const shards = [...new Map(parts.map((run) => [narrowingKey(run.record), run])).values()];
   const others = runs.filter((run) => !shards.includes(run)).map(asRow);
   const extent = combinedExtent(runs);
   const isCovered = everyCandidateRanWhole(runs, extent);

@@ -3,9 +3,8 @@
 import { ProofmarkError, type StoredError, storeError, toProofmarkError } from "../../core/errors.ts";
 import type { RunRecord } from "../../core/model/run.ts";
 import { hashOf } from "../../core/util/hash.ts";
-import { type Evaluation, type Plan, planRun } from "../../engine/index.ts";
+import { type Evaluation, type Plan, planRun, provenanceOf } from "../../engine/index.ts";
 import { recordJson } from "../../engine/masking/names.ts";
-import { provenanceOf } from "../../engine/plan/provenance.ts";
 import { baselineAt } from "../../storage/folder/baseline-file.ts";
 import { readRun } from "../../storage/folder/folder.ts";
 import type { SuiteSource } from "../run-suite.ts";
@@ -25,7 +24,7 @@ export async function mergeWithSuite(
     const results = new ShardResults(folders.map(readRun));
     const plan = await planWhole(await source.load(), results, signal);
     const missing = results.describeMissing({
-      results: Object.fromEntries(plan.entrants.map(({ name, total }) => [name, total])),
+      results: Object.fromEntries(plan.candidates.map(({ name, total }) => [name, total])),
       leftOut: await caseIds(plan),
     });
     return missing ? { missing } : { record: JSON.parse(recordJson(mergeShards(results, plan))) };

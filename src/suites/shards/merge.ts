@@ -41,7 +41,7 @@ export function storedRules(results: ShardResults, isWhole: boolean): Omit<Verdi
   const models = new Map(candidates.map(({ name, model }) => [name, model ?? undefined]));
   const gated = [...models].map(([name, model]) => ({ name, model, total: results.totals.get(name) ?? 0 }));
   return {
-    entrants: gated,
+    candidates: gated,
     gated,
     gates,
     reference: NO_REFERENCE,

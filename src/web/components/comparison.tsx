@@ -1,7 +1,7 @@
 import type { Child } from "hono/jsx";
-import { isReal } from "../../core/model/comparison.ts";
+import { isSignificant } from "../../core/model/comparison.ts";
 import type { CandidateComparison } from "../../engine/baseline/compare.ts";
-import { changeSentences, checkRows, standingPhrase } from "../../reports/comparison.ts";
+import { changeSentences, checkRows, describeDifference } from "../../reports/comparison.ts";
 import type { CaseRow } from "../data/case-row.ts";
 import { formatSide, type Links } from "../links.ts";
 import { CaseTable, CaseTableRow } from "./case-list.tsx";
@@ -31,7 +31,7 @@ interface ComparisonProps extends Record<ChangeDirection, ChangedCases> {
 export function ComparisonDetail(props: ComparisonProps) {
   const { comparison, beforeRunId, afterRunId, links } = props;
   const { baseline, candidate, paired, broke, fixed, difference } = comparison;
-  const tone = !isReal(comparison) ? "quiet" : difference > 0 ? "good" : "bad";
+  const tone = !isSignificant(comparison) ? "quiet" : difference > 0 ? "good" : "bad";
   // The cases that changed have cards of their own, so the banner names only those that were not compared.
   const none = { count: 0, ids: [] };
   const facts = [
@@ -46,7 +46,7 @@ export function ComparisonDetail(props: ComparisonProps) {
   ];
   return (
     <>
-      <Banner tone={tone} headline={`Against A, B is ${standingPhrase(comparison)}`}>
+      <Banner tone={tone} headline={`Against A, B is ${describeDifference(comparison)}`}>
         <Bullets items={facts} />
       </Banner>
       <Card title="Scores">

@@ -5,8 +5,8 @@ import { asText } from "../../core/model/case.ts";
 import type { RemedyWording } from "../../core/remedy.ts";
 import type { Exploration } from "../../explore/exploration.ts";
 import { isFaultRow, promotedRows } from "../../explore/promote/promote.ts";
-import { behaviourRows, costRows, extentOf, factsOf, VERDICTS } from "../../explore/report.ts";
-import { type FindingSummary, type Summary, summarize } from "../../explore/summary.ts";
+import { behaviourRows, costRows, describeFinding, describeSize, VERDICTS } from "../../explore/report.ts";
+import { type ExplorationSummary, type FindingSummary, summarize } from "../../explore/summary.ts";
 import { headlineOf } from "../../reports/sentences.ts";
 import type { ListedExploration } from "../data/source.ts";
 import { Conversation } from "./conversation.tsx";
@@ -43,7 +43,7 @@ function explorationRow({ id, read }: ListedExploration): Child[] {
         <VerdictBadge classification={summary.classification} />
       ),
       summary.findings.filter(({ state }) => state === "confirmed").length,
-      extentOf(summary),
+      describeSize(summary),
       formatTime(exploration.startedAt),
     ];
   } catch (error) {
@@ -83,7 +83,7 @@ export function ExplorationDetail({
       <Facts>
         <Fact label="Subject">{Object.values(brief.source).join()}</Fact>
         <Fact label="Started">{formatTime(startedAt)}</Fact>
-        <Fact label="Extent">{extentOf(summary)}</Fact>
+        <Fact label="Extent">{describeSize(summary)}</Fact>
         <Fact label="Explorer">{pinned?.explorer}</Fact>
         <Fact label="Judge">{pinned?.judge}</Fact>
         <Fact label="Exploration">
@@ -109,7 +109,7 @@ export function ExplorationDetail({
   );
 }
 
-function BehavioursCard({ summary }: { summary: Summary }) {
+function BehavioursCard({ summary }: { summary: ExplorationSummary }) {
   const [header = [], ...textRows] = behaviourRows(summary);
   const rows = summary.behaviours.map(({ failed, gap }, index) => {
     const [rule, check, ...counts] = textRows[index] ?? [];
@@ -140,7 +140,7 @@ function FindingCard({ finding }: { finding: FindingSummary }) {
             <div class="why">
               <Prose text={objection} />
             </div>
-            <small>{factsOf(finding)}</small>
+            <small>{describeFinding(finding)}</small>
             {review !== undefined && (
               <Collapsible summary="The explorer's opinion" open={state === "dismissed"}>
                 <Prose text={review} />

@@ -3,7 +3,7 @@ import type { CandidateRecord, RunRecord } from "../../core/model/run.ts";
 import type { Score } from "../../core/model/score.ts";
 import { formatNumber } from "../../core/util/text.ts";
 import { formatInterval, formatValue } from "../../reports/format.ts";
-import { tagsWeakestFirst } from "../../reports/tables.ts";
+import { tagsWeakestFirst } from "../../reports/run-tables.ts";
 import type { Links } from "../links.ts";
 import { Card, Table } from "./layout.tsx";
 import { Lettered, Link } from "./text.tsx";

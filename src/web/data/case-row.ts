@@ -3,7 +3,7 @@ import type { CaseResult } from "../../core/model/result.ts";
 import type { RunRecord } from "../../core/model/run.ts";
 import type { RemedyWording } from "../../core/remedy.ts";
 import { explainFailure } from "../../reports/failures.ts";
-import { excerpt, plainLine } from "../../reports/plain.ts";
+import { excerpt, sanitizeLine } from "../../reports/sanitize.ts";
 import { STATUS_BITS } from "./selection.ts";
 import type { OpenRun } from "./source.ts";
 
@@ -31,7 +31,7 @@ export class CaseRow {
 
   add(result: CaseResult, wording: RemedyWording): void {
     const { input, tags = [], candidate, status, transcript } = result;
-    this.input ||= plainLine(input || (transcript?.messages?.find(({ role }) => role === "user")?.content ?? ""));
+    this.input ||= sanitizeLine(input || (transcript?.messages?.find(({ role }) => role === "user")?.content ?? ""));
     for (const tag of tags) this.tags.add(tag);
     const cell = this.cells.get(candidate) ?? emptyCell();
     this.cells.set(candidate, cell);
@@ -40,7 +40,8 @@ export class CaseRow {
     for (const name of failedChecks(result)) cell.failedChecks.add(name);
     if (cell.failureReason !== undefined) return;
     cell.output = excerpt(transcript?.finalText ?? "", EXCERPT_LENGTH);
-    if (status !== "passed") cell.failureReason = plainLine(explainFailure(result, wording).join("; "), EXCERPT_LENGTH);
+    if (status !== "passed")
+      cell.failureReason = sanitizeLine(explainFailure(result, wording).join("; "), EXCERPT_LENGTH);
   }
 }
 

@@ -1,6 +1,6 @@
 import type { CaseResult } from "../../core/model/result.ts";
 import { parseExactly, toJson } from "../../core/util/long-integers.ts";
-import type { Reportable } from "../../reports/junit.ts";
+import type { ReportableRun } from "../../reports/junit.ts";
 import { CLI_WORDING } from "../../reports/remedies.ts";
 import { countOf } from "../components/text.tsx";
 import { CaseRow, candidateNames } from "../data/case-row.ts";
@@ -15,7 +15,7 @@ const MAX_MESSAGES = 400;
 const MAX_CASE_SIZE = 1_000_000;
 
 /** A run with the counts of all its cases, whether or not they were picked. */
-export interface CountedRun extends Reportable {
+export interface CountedRun extends ReportableRun {
   caseCount: number;
   notPassedCount: number;
   candidates: string[];
@@ -37,7 +37,7 @@ interface PickedCases {
 }
 
 /** Picks the cases for a report. It reads the runs twice, and never holds much more than `capacity` characters of them. */
-export async function pickCases(given: Reportable[], capacity: number): Promise<PickedCases> {
+export async function pickCases(given: ReportableRun[], capacity: number): Promise<PickedCases> {
   const runs: CountedRun[] = [];
   const ranked: (PickedCase & { rank: number })[] = [];
   for (const each of given) {

@@ -3,7 +3,7 @@ import { basename, join } from "node:path";
 import { LRUCache } from "lru-cache";
 import { toProofmarkError } from "../../core/errors.ts";
 import { isUnfinished, type RunRecord } from "../../core/model/run.ts";
-import { failedRun } from "../../engine/run.ts";
+import { failedRun } from "../../engine/index.ts";
 import { listFolders, readFolder } from "../../explore/folder.ts";
 import { CaseIndex } from "../../storage/folder/case-index.ts";
 import { casesPath, listRunFolders, readResults, readRun } from "../../storage/folder/folder.ts";

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { query } from "jsonpath-rfc9535";
-import { compilePlainPath } from "../../../src/core/util/json.ts";
+import { compilePlainPath } from "../../../src/core/sandbox/json-path.ts";
 import { isJson, jsonMatch, jsonPath } from "../../../src/evaluators/index.ts";
 import { grade, grader } from "../../support/grade.ts";
 

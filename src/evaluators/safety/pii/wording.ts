@@ -1,4 +1,4 @@
-import type { Span } from "../../../core/sandbox/regex.ts";
+import type { TextSpan } from "../../../core/sandbox/regex.ts";
 
 export function wordSet(words: string): ReadonlySet<string> {
   return new Set(words.split(/\s+/));
@@ -41,7 +41,7 @@ export function isLabelledOtherwise(words: string[]): boolean {
 }
 
 /** Whether the span is whole, and not part of a longer number, identifier, amount or sum. */
-export function standsAlone(text: string, { start, end }: Span): boolean {
+export function standsAlone(text: string, { start, end }: TextSpan): boolean {
   return (
     !/(?:[A-Za-z\d$€£¥]|[A-Za-z\d][-_]|\d[.*+=^]|[$€£¥] )$/.test(text.slice(Math.max(0, start - 2), start)) &&
     !/^(?:[A-Za-z\d%€]|_[A-Za-z\d]|[-.*+=^]\d| [€%]|-[A-Za-z]{1,3}\d|-[a-fA-F]{4})/.test(text.slice(end, end + 5))

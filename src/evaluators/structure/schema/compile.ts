@@ -2,7 +2,7 @@ import type { Ajv, ErrorObject, MissingRefError, Options, ValidateFunction } fro
 import { isRecord } from "../../../core/config/validate.ts";
 import { messageOf, ProofmarkError } from "../../../core/errors.ts";
 import { regexCompiler } from "../../../core/sandbox/regex.ts";
-import { type Limited, limitUntrusted } from "../../../core/sandbox/time-limit.ts";
+import { limitUntrusted, type TimeLimit } from "../../../core/sandbox/time-limit.ts";
 import { toJson } from "../../../core/util/long-integers.ts";
 import { clip, quote } from "../../../core/util/text.ts";
 import { withoutDynamicRefs } from "./dynamic-refs.ts";
@@ -58,7 +58,7 @@ export async function compileSchema(schema: unknown, options: SchemaOptions): Pr
   }
 }
 
-function validatorOf(validate: ValidateFunction, limited: Limited): Validator {
+function validatorOf(validate: ValidateFunction, limited: TimeLimit): Validator {
   return (value) => {
     try {
       return limited(() => validateExactly(validate, value))

@@ -1,10 +1,10 @@
 import type { Transcript, Usage } from "../../../core/model/transcript.ts";
-import { settleAnswer } from "../../../core/replies/answer.ts";
+import { normalizeTranscript } from "../../../core/replies/answer.ts";
 import { joinReasoning } from "../../../core/replies/reasoning.ts";
 import { earlyEndOf } from "../../../core/replies/stop-reason.ts";
-import type { Sample } from "../sample.ts";
+import type { TrafficSample } from "../sample.ts";
 import { conversationOf, lastText, toolCallsOf } from "./conversation.ts";
-import type { Span } from "./span.ts";
+import type { TraceSpan } from "./span.ts";
 import { SpanTree } from "./tree.ts";
 
 export interface Pricing {
@@ -15,12 +15,12 @@ export interface Pricing {
 const STOPPED_FOR_CALLS = /^(tool[_-](calls?|use)|function_call)$/i;
 
 /** Builds a sample from the spans of one trace, in any order. Returns `undefined` if no span has to do with a model. */
-export async function assemble(
+export async function assembleSample(
   id: string,
-  spans: Span[],
+  spans: TraceSpan[],
   pricing: Pricing,
   received: number,
-): Promise<Sample | undefined> {
+): Promise<TrafficSample | undefined> {
   const tree = new SpanTree(spans);
   const aiSpans = tree.spans.filter(({ kind }) => kind);
   const modelCalls = modelCallsOf(tree);
@@ -33,7 +33,7 @@ export async function assemble(
   const wrappers = aiSpans.filter(
     (span) => span.kind === "wrapper" && modelCalls.every((call) => tree.contains(span, call)),
   );
-  const wrappersWithMessages = (side: "input" | "output"): Span[] =>
+  const wrappersWithMessages = (side: "input" | "output"): TraceSpan[] =>
     wrappers.filter((span) => span[side] && !span.opaque?.[side]);
   const prompt =
     [...wrappersWithMessages("input"), ...modelCalls, ...wrappers].find(({ input }) => lastText(input, "user"))
@@ -77,7 +77,7 @@ export async function assemble(
     id,
     input: lastText(prompt, "user") ?? "",
     vars: {},
-    output: textless ? output : settleAnswer(output),
+    output: textless ? output : normalizeTranscript(output),
     tags: [...new Set(tree.spans.flatMap(({ tags = [] }) => tags))],
     time: timed.length > 0 ? Math.round(began) : received,
     model: models.size === 1 ? [...models][0] : undefined,
@@ -91,7 +91,7 @@ export async function assemble(
 /**
  * One span for each model call. Nested instrumentations report a call several times, and perhaps only one has its text.
  */
-function modelCallsOf(tree: SpanTree): Span[] {
+function modelCallsOf(tree: SpanTree): TraceSpan[] {
   return withoutDuplicates(tree.innermost(({ kind }) => kind === "model")).map((span) => {
     const around = [span, ...tree.ancestorsOf(span).filter(({ kind }) => kind === "model")];
     return {
@@ -107,7 +107,7 @@ function modelCallsOf(tree: SpanTree): Span[] {
  * Two instrumentations side by side report one response twice. Such spans have the same response id and overlap in
  * time.
  */
-function withoutDuplicates(spans: Span[]): Span[] {
+function withoutDuplicates(spans: TraceSpan[]): TraceSpan[] {
   const ends = new Map<string, number>();
   return spans.filter(({ responseId, start, end }) => {
     if (responseId === undefined) return true;
@@ -120,13 +120,13 @@ function withoutDuplicates(spans: Span[]): Span[] {
 /**
  * A request failed if its last model call, or a span around that, failed. It has recovered from any earlier failure.
  */
-function errorOf(tree: SpanTree, modelCalls: Span[]): string | null {
+function errorOf(tree: SpanTree, modelCalls: TraceSpan[]): string | null {
   const last = modelCalls.at(-1) ?? tree.spans.find(({ kind }) => kind);
   const deciding = last ? [last, ...tree.ancestorsOf(last)] : [];
   return deciding.find(({ error, kind }) => error !== undefined && kind !== "tool")?.error ?? null;
 }
 
-function usageOf(billed: Span[]): Usage | undefined {
+function usageOf(billed: TraceSpan[]): Usage | undefined {
   const used = billed.flatMap(({ usage }) => usage ?? []);
   const total = (key: keyof Usage): number => used.reduce((sum, usage) => sum + (usage[key] ?? 0), 0);
   if (used.length === 0) return undefined;
@@ -138,7 +138,7 @@ function usageOf(billed: Span[]): Usage | undefined {
 }
 
 /** The total is unknown if the cost of any call is unknown. */
-async function costOf(billed: Span[], pricing: Pricing): Promise<number | undefined> {
+async function costOf(billed: TraceSpan[], pricing: Pricing): Promise<number | undefined> {
   let total = 0;
   for (const { model, usage, costUsd } of billed) {
     const eur =

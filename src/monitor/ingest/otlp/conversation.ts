@@ -2,7 +2,7 @@ import { asText } from "../../../core/model/case.ts";
 import type { Message, Transcript } from "../../../core/model/transcript.ts";
 import { deepEqual } from "../../../core/util/collections.ts";
 import type { TracedCall, TracedMessage } from "./messages.ts";
-import type { Span } from "./span.ts";
+import type { TraceSpan } from "./span.ts";
 import type { SpanTree } from "./tree.ts";
 
 export function lastText(messages: TracedMessage[] | undefined, role: TracedMessage["role"]): string | undefined {
@@ -17,7 +17,7 @@ interface TimedCall {
 }
 
 /** Joins the tool calls that the models requested with the spans that executed them, so that each call appears once. */
-export function toolCallsOf(modelCalls: Span[], tree: SpanTree): TracedCall[] {
+export function toolCallsOf(modelCalls: TraceSpan[], tree: SpanTree): TracedCall[] {
   const found = modelCalls.flatMap(({ output = [], start }, step) =>
     output.flatMap(({ calls = [] }) =>
       calls.map((call): TimedCall => ({ call: { ...call, step }, start, executed: false })),
@@ -49,7 +49,7 @@ export function toolCallsOf(modelCalls: Span[], tree: SpanTree): TracedCall[] {
  */
 export function conversationOf(
   prompt: TracedMessage[],
-  modelCalls: Span[],
+  modelCalls: TraceSpan[],
   calls: TracedCall[],
   answer: string,
 ): Pick<Transcript, "messages" | "toolCalls"> {

@@ -1,7 +1,7 @@
 import { isRecord } from "../../../core/config/validate.ts";
 import { ProofmarkError } from "../../../core/errors.ts";
 import { asText } from "../../../core/model/case.ts";
-import { unrounded } from "../../../core/util/long-integers.ts";
+import { exactInteger } from "../../../core/util/long-integers.ts";
 
 export type Attributes = Map<string, unknown>;
 
@@ -28,10 +28,10 @@ const MAX_NESTING = 32;
 
 /** Reads an export request in OTLP/JSON or protobuf's own JSON form. `rejected` counts spans without valid ids. */
 export function readExport(request: unknown): { spans: RawSpan[]; rejected: number } {
-  if (!isRecord(request)) throw malformed("the request is not an object");
+  if (!isRecord(request)) throw malformedExport("the request is not an object");
   // OTLP says to ignore unknown keys. These are common mistakes, and ignoring them would silently lose every span.
   const misplaced = ["batches", "resource_spans", "rows"].find((key) => key in request);
-  if (misplaced && !request.resourceSpans) throw malformed(`it has ${misplaced} in place of resourceSpans`);
+  if (misplaced && !request.resourceSpans) throw malformedExport(`it has ${misplaced} in place of resourceSpans`);
   const read = listAt(request, "resourceSpans").flatMap((group) => {
     const resource = attributesOf(listAt(fieldsOf(group.resource), "attributes"));
     return listAt(group, "scopeSpans").flatMap((scope) =>
@@ -89,14 +89,14 @@ function attributesOf(pairs: Record<string, unknown>[], depth = 0): Attributes {
 }
 
 function anyValue(value: Record<string, unknown>, depth: number): unknown {
-  if (depth > MAX_NESTING) throw malformed(`an attribute nests over ${MAX_NESTING} levels deep`);
+  if (depth > MAX_NESTING) throw malformedExport(`an attribute nests over ${MAX_NESTING} levels deep`);
   if (value.arrayValue) return listAt(fieldsOf(value.arrayValue), "values").map((item) => anyValue(item, depth + 1));
   if (value.kvlistValue) {
     return Object.fromEntries(attributesOf(listAt(fieldsOf(value.kvlistValue), "values"), depth + 1));
   }
   const number = value.intValue ?? value.doubleValue;
   if (number != null) {
-    return unrounded(numberOf(number), typeof value.intValue === "object" ? "" : String(value.intValue));
+    return exactInteger(numberOf(number), typeof value.intValue === "object" ? "" : String(value.intValue));
   }
   const scalar = value.stringValue ?? value.boolValue;
   return typeof scalar === "object" ? undefined : scalar;
@@ -114,9 +114,9 @@ export function numberOf(written: unknown): number {
 function listAt(holder: Record<string, unknown>, key: string): Record<string, unknown>[] {
   const list = holder[key] ?? [];
   if (Array.isArray(list) && list.every(isRecord)) return list;
-  throw malformed(`${key} is not a list of objects`);
+  throw malformedExport(`${key} is not a list of objects`);
 }
 
-export function malformed(why: string): ProofmarkError {
+export function malformedExport(why: string): ProofmarkError {
   return new ProofmarkError("invalid_traces", `This is not an OTLP trace export: ${why}`);
 }

@@ -2,7 +2,7 @@ import { isRecord } from "../../../core/config/validate.ts";
 import { asText } from "../../../core/model/case.ts";
 import type { Passage, ToolDefinition, Usage } from "../../../core/model/transcript.ts";
 import { parsePassages } from "../../../core/replies/wire.ts";
-import type { Privacy } from "../privacy.ts";
+import type { ContentMasker } from "../masker.ts";
 import { ATTRIBUTE_NAMES, readField, readList, SPAN_KINDS, type SpanField } from "./conventions.ts";
 import { type Attributes, fieldsOf, numberOf, type RawSpan } from "./decode.ts";
 import { itemsOf, parseIfJson, readCall, type TracedCall, type TracedMessage } from "./messages.ts";
@@ -12,7 +12,7 @@ import { asPlainMessage, inputMessagesOf, outputMessagesOf, stopReasonOf } from 
  * The part of a span that is stored until its trace is complete. Its keys cannot be renamed. Other attributes are
  * dropped.
  */
-export interface Span extends Pick<RawSpan, "id" | "parent" | "isEntry" | "start" | "end" | "error"> {
+export interface TraceSpan extends Pick<RawSpan, "id" | "parent" | "isEntry" | "start" | "end" | "error"> {
   /** A `wrapper` is an agent, a chain or a workflow. A span that has nothing to do with models has no kind. */
   kind?: "model" | "tool" | "retrieval" | "wrapper";
   model?: string;
@@ -39,14 +39,14 @@ export interface Span extends Pick<RawSpan, "id" | "parent" | "isEntry" | "start
 const DETAILS_EVENT = /^gen_ai\.(client\.inference\.operation\.details|content\.\w+)$/;
 
 /** Reads a span in any of the conventions. It must go through `maskSpan` before it is stored. */
-export function readSpan(raw: RawSpan): Span {
+export function readSpan(raw: RawSpan): TraceSpan {
   const { id, parent, isEntry, start, end, events, resource } = raw;
   const details = events.filter(({ name }) => DETAILS_EVENT.test(name)).flatMap((event) => [...event.attributes]);
   const attributes = details.length > 0 ? new Map([...details, ...raw.attributes]) : raw.attributes;
   const textOf = (value: unknown): string | undefined => (value == null ? undefined : asText(value));
   const kind = kindOf(attributes);
   const tags = parseIfJson(readField(attributes, "tags"));
-  const span: Span = {
+  const span: TraceSpan = {
     id,
     parent,
     isEntry,
@@ -76,14 +76,14 @@ export function readSpan(raw: RawSpan): Span {
   };
 }
 
-export function maskSpan(span: Span, privacy: Privacy): Span {
-  const text = (value: string | undefined): string | undefined => value && privacy.text(value);
+export function maskSpan(span: TraceSpan, masker: ContentMasker): TraceSpan {
+  const text = (value: string | undefined): string | undefined => value && masker.text(value);
   const maskMessage = (message: TracedMessage): TracedMessage => ({
     ...message,
-    text: privacy.text(message.text),
+    text: masker.text(message.text),
     reasoning: text(message.reasoning),
-    answers: message.answers && privacy.id(message.answers),
-    calls: message.calls?.map((call) => privacy.call(call)),
+    answers: message.answers && masker.id(message.answers),
+    calls: message.calls?.map((call) => masker.call(call)),
   });
   return {
     ...span,
@@ -93,17 +93,17 @@ export function maskSpan(span: Span, privacy: Privacy): Span {
     stopReason: text(span.stopReason),
     input: span.input?.map(maskMessage),
     output: span.output?.map(maskMessage),
-    call: span.call && privacy.call(span.call),
-    tools: privacy.value(span.tools),
-    documents: privacy.passages(span.documents),
+    call: span.call && masker.call(span.call),
+    tools: masker.value(span.tools),
+    documents: masker.passages(span.documents),
     session: text(span.session),
     version: text(span.version),
-    tags: span.tags?.map((tag) => privacy.text(tag)),
-    scores: privacy.scores(span.scores),
+    tags: span.tags?.map((tag) => masker.text(tag)),
+    scores: masker.scores(span.scores),
   };
 }
 
-function kindOf(attributes: Attributes): Span["kind"] {
+function kindOf(attributes: Attributes): TraceSpan["kind"] {
   const declared = ATTRIBUTE_NAMES.kind.flatMap((key) => (attributes.has(key) ? asText(attributes.get(key)) : []));
   const known = (["tool", "model", "retrieval", "other"] as const).find((kind) =>
     declared.some((name) => SPAN_KINDS[kind].test(name)),
@@ -151,7 +151,7 @@ function toolsOf(attributes: Attributes): ToolDefinition[] | undefined {
   return tools.length > 0 ? tools : undefined;
 }
 
-function usageOf(attributes: Attributes): Pick<Span, "usage" | "costUsd"> {
+function usageOf(attributes: Attributes): Pick<TraceSpan, "usage" | "costUsd"> {
   const used = fieldsOf(parseIfJson(attributes.get("langfuse.observation.usage_details")));
   const cost = fieldsOf(parseIfJson(attributes.get("langfuse.observation.cost_details")));
   const inputTokens = amountOf(
@@ -173,7 +173,7 @@ function amountOf(written: unknown): number | undefined {
   return amount >= 0 && amount < 1e15 ? amount : undefined;
 }
 
-function scoresOf({ events }: RawSpan): Span["scores"] {
+function scoresOf({ events }: RawSpan): TraceSpan["scores"] {
   const scores = events.flatMap(({ name, attributes }) => {
     const value =
       name === "gen_ai.evaluation.result" ? amountOf(attributes.get("gen_ai.evaluation.score.value")) : undefined;

@@ -1,5 +1,5 @@
 import { compareText } from "../../../core/util/text.ts";
-import type { Span } from "./span.ts";
+import type { TraceSpan } from "./span.ts";
 
 /** No real trace is this deep. The limit stops an endless walk when spans name each other as parents. */
 const MAX_DEPTH = 200;
@@ -9,21 +9,21 @@ const MAX_DEPTH = 200;
  * missing.
  */
 export class SpanTree {
-  readonly spans: Span[];
-  private readonly byId: Map<string, Span>;
+  readonly spans: TraceSpan[];
+  private readonly byId: Map<string, TraceSpan>;
 
-  constructor(spans: Span[]) {
+  constructor(spans: TraceSpan[]) {
     this.byId = new Map(spans.map((span) => [span.id, span]));
     const depths = new Map(spans.map((span) => [span.id, this.ancestorsOf(span).length]));
-    const depthOf = ({ id }: Span): number => depths.get(id) ?? 0;
+    const depthOf = ({ id }: TraceSpan): number => depths.get(id) ?? 0;
     this.spans = [...this.byId.values()].sort(
       (a, b) => a.start - b.start || depthOf(a) - depthOf(b) || a.end - b.end || compareText(a.id, b.id),
     );
   }
 
   /** The parent comes first, then its parent, and so on. */
-  ancestorsOf({ parent }: Span): Span[] {
-    const ancestors: Span[] = [];
+  ancestorsOf({ parent }: TraceSpan): TraceSpan[] {
+    const ancestors: TraceSpan[] = [];
     let next = this.byId.get(parent ?? "");
     while (next && ancestors.length < MAX_DEPTH) {
       ancestors.push(next);
@@ -32,12 +32,12 @@ export class SpanTree {
     return ancestors;
   }
 
-  contains(outer: Span, inner: Span): boolean {
+  contains(outer: TraceSpan, inner: TraceSpan): boolean {
     return this.ancestorsOf(inner).includes(outer);
   }
 
   /** The matching spans that have no matching span inside them. */
-  innermost(matches: (span: Span) => boolean): Span[] {
+  innermost(matches: (span: TraceSpan) => boolean): TraceSpan[] {
     const matching = this.spans.filter(matches);
     const outer = new Set(matching.flatMap((span) => this.ancestorsOf(span)));
     return matching.filter((span) => !outer.has(span));

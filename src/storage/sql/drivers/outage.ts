@@ -12,14 +12,14 @@ const CODES = /^(E(CONN|TIMEDOUT|PIPE|NOTFOUND|HOST|NET|AI_)|08|53|57P|SQLITE_(B
 const MESSAGES = /^(Connection terminated|timeout (expired|exceeded)|Client (has encountered|was closed))/;
 
 /** Whether a query failed because the database is unavailable, so that the same query may work later. */
-export function isOutage(error: unknown): boolean {
+export function isDatabaseOutage(error: unknown): boolean {
   return CODES.test(driverCode(error)) || MESSAGES.test(messageOf(error));
 }
 
 const QUERY_TIMEOUT_MS = 8000;
 
 /** Limits the wait for a query that should be quick. A database that hangs is as unavailable as one that refuses. */
-export async function promptly<Value>(query: Promise<Value>): Promise<Value> {
+export async function withQueryTimeout<Value>(query: Promise<Value>): Promise<Value> {
   using late = abortAfter(
     QUERY_TIMEOUT_MS,
     () => new ProofmarkError("database_unavailable", "The database does not answer"),
@@ -29,5 +29,5 @@ export async function promptly<Value>(query: Promise<Value>): Promise<Value> {
 
 /** Rejects unless the database answers in time. */
 export async function pingDatabase(db: Db): Promise<void> {
-  await promptly(db.selectFrom("migrations").select("name").limit(1).execute());
+  await withQueryTimeout(db.selectFrom("migrations").select("name").limit(1).execute());
 }

@@ -3,8 +3,8 @@ import pg from "pg";
 import { registerSecret } from "../../../core/util/redact.ts";
 import { postgresQueue } from "../queue/postgres-queue.ts";
 import type { Db, Tables } from "../schema.ts";
-import type { Database } from "./dialect.ts";
-import { Signals } from "./signals.ts";
+import { ChangeNotifier } from "./change-notifier.ts";
+import type { Database } from "./database.ts";
 
 const CHANNEL = "proofmark";
 const RECONNECT_MS = 500;
@@ -34,7 +34,7 @@ export function openPostgres(url: string): Database {
     lock,
     async join(onError) {
       const queue = await postgresQueue({ db, lock }, pool, onError);
-      const signals = new Signals(
+      const signals = new ChangeNotifier(
         (topic) => void pool.query("select pg_notify($1, $2)", [CHANNEL, topic]).catch(ignore),
       );
       joined = { queue, listener: listen(settings, signals) };
@@ -57,7 +57,7 @@ async function lock(tx: Db, name: string): Promise<void> {
 }
 
 /** Keeps one connection listening, through restarts of the server. */
-function listen(settings: pg.ClientConfig, signals: Signals): Disposable {
+function listen(settings: pg.ClientConfig, signals: ChangeNotifier): Disposable {
   let client: pg.Client;
   let closed = false;
   const connect = (): void => {

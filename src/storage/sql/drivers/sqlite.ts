@@ -5,8 +5,8 @@ import type { SqliteConnection, SqlValue } from "../../../core/sqlite/connection
 import { tryLock } from "../../../core/sqlite/file-lock.ts";
 import { sqliteQueue } from "../queue/sqlite-queue.ts";
 import type { Tables } from "../schema.ts";
-import type { Database } from "./dialect.ts";
-import { Signals } from "./signals.ts";
+import { ChangeNotifier } from "./change-notifier.ts";
+import type { Database } from "./database.ts";
 
 /** How long a new server waits for the one that it replaces to stop. */
 const HANDOVER_MS = 7000;
@@ -27,7 +27,7 @@ export function openSqlite(file: string): Database {
     lock: async () => {},
     async join() {
       owner = takeOwnership(file);
-      return { queue: sqliteQueue(db), signals: new Signals() };
+      return { queue: sqliteQueue(db), signals: new ChangeNotifier() };
     },
     async [Symbol.asyncDispose]() {
       await db.destroy();

@@ -1,7 +1,7 @@
 import type pg from "pg";
 import { fromKysely, PgBoss } from "pg-boss";
-import type { Database } from "../drivers/dialect.ts";
-import { type ClaimedJob, type Job, LANES, type Lane, QUEUE_SCHEMA, type Queue, RETRY_SECONDS } from "./queue.ts";
+import type { Database } from "../drivers/database.ts";
+import { type ClaimedJob, LANES, type Lane, QUEUE_SCHEMA, type Queue, type QueueJob, RETRY_SECONDS } from "./queue.ts";
 
 const QUEUE_OPTIONS = {
   // A job whose worker is silent this long goes to another worker. pg-boss allows no shorter time.
@@ -64,7 +64,7 @@ export async function postgresQueue(
     // A restored backup leaves its jobs in the table.
     const rows = await tx.deleteFrom("jobs").returningAll().execute();
     const jobs = rows.map(
-      ({ lane, kind, key, data }): Job => ({ lane: lane as Lane, kind, key, data: JSON.parse(data) }),
+      ({ lane, kind, key, data }): QueueJob => ({ lane: lane as Lane, kind, key, data: JSON.parse(data) }),
     );
     await queue.add(tx, jobs);
   });

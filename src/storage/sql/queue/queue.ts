@@ -4,7 +4,7 @@ import type { Db } from "../schema.ts";
 export const LANES = ["gate", "background"] as const;
 export type Lane = (typeof LANES)[number];
 
-export interface Job {
+export interface QueueJob {
   lane: Lane;
   kind: string;
   /** What the job works on. A process takes one job of a key at a time, which leaves the rest to others. */
@@ -12,7 +12,7 @@ export interface Job {
   data: unknown;
 }
 
-export interface ClaimedJob extends Job {
+export interface ClaimedJob extends QueueJob {
   id: string;
   /** Counted from 1. */
   attempt: number;
@@ -21,7 +21,7 @@ export interface ClaimedJob extends Job {
 /** A job is delivered at least once, so its handler must be safe to repeat. */
 export interface Queue {
   /** The jobs exist if and only if `tx` commits. */
-  add(tx: Db, jobs: Job[]): Promise<void>;
+  add(tx: Db, jobs: QueueJob[]): Promise<void>;
   /** The oldest job that is due and has none of the `busy` keys. */
   claim(lane: Lane, busy: string[]): Promise<ClaimedJob | undefined>;
   /** Says that the job's worker is alive. */

@@ -3,7 +3,7 @@ import { ProofmarkError } from "../../../core/errors.ts";
 import { hashOf } from "../../../core/util/hash.ts";
 import { parseExactly, toJson } from "../../../core/util/long-integers.ts";
 import { compareText, quote } from "../../../core/util/text.ts";
-import type { Database } from "../drivers/dialect.ts";
+import type { Database } from "../drivers/database.ts";
 import type { Db, Tables } from "../schema.ts";
 import { getFile, putFile } from "./files.ts";
 
@@ -16,7 +16,7 @@ export interface Upload {
 }
 
 /** What can be known of a Definition without parsing it again. */
-export interface Outline {
+export interface DefinitionOutline {
   /** Its `metadata.name`, which need not be the name that it is stored under. */
   title?: string;
   description?: string;
@@ -33,7 +33,7 @@ interface Manifest {
 
 export interface StoredDefinition extends Omit<Tables["definitions"], "manifest" | "outline"> {
   manifest: Manifest;
-  outline: Outline;
+  outline: DefinitionOutline;
 }
 
 /** Stores an upload as the next version, unless it equals the latest one. */
@@ -117,5 +117,5 @@ export function deleteEvaluation({ db, lock }: Pick<Database, "db" | "lock">, na
 }
 
 function fromRow(row: Selectable<Tables["definitions"]>): StoredDefinition {
-  return { ...row, manifest: JSON.parse(row.manifest), outline: parseExactly(row.outline) as Outline };
+  return { ...row, manifest: JSON.parse(row.manifest), outline: parseExactly(row.outline) as DefinitionOutline };
 }

@@ -23,7 +23,7 @@ export async function claimDelivery(db: Db, { id, attempts }: Delivery, until: n
 }
 
 /** Ends an attempt. The delivery is tried again at `retryAt`, or deleted if there is none. */
-export async function settleDelivery(db: Db, id: string, retryAt?: number): Promise<void> {
+export async function finishDeliveryAttempt(db: Db, id: string, retryAt?: number): Promise<void> {
   const query =
     retryAt === undefined
       ? db.deleteFrom("deliveries").where("id", "=", id)

@@ -10,7 +10,7 @@ import type { Db, Tables } from "../schema.ts";
 export type ResultRow = Tables["results"];
 
 /** A result and its position in the run. The results of one case are next to each other. */
-export interface Placed {
+export interface PositionedResult {
   position: number;
   result: CaseResult;
   /** The length of the result's JSON. */
@@ -69,7 +69,7 @@ export async function* readResults(
   runId: string,
   filter: ResultQuery = {},
   parse = parseMaskedResult,
-): AsyncGenerator<Placed> {
+): AsyncGenerator<PositionedResult> {
   let query = db.selectFrom("results").select(["position", "body"]).where("run_id", "=", runId);
   if (filter.id !== undefined) query = query.where("case_key", "=", shortHash(filter.id));
   if (filter.candidate !== undefined) query = query.where("candidate", "=", shortHash(filter.candidate));

@@ -3,7 +3,7 @@ import { parseExactly } from "../../../core/util/long-integers.ts";
 import type { Db } from "../schema.ts";
 
 /** An evaluation keeps its samples when it is pointed at another source, so each says where it came from. */
-export interface Feed {
+export interface SampleSource {
   evaluation: string;
   source: string;
 }
@@ -15,7 +15,7 @@ export interface NewSample {
 }
 
 /** How many samples a monitor has received and scored, and when it last had traffic. */
-export interface Intake {
+export interface IntakeCounts {
   received: number;
   scored: number;
   heard_at?: number;
@@ -49,7 +49,7 @@ export function inChunks<Item>(items: Item[], size = ROWS_PER_STATEMENT): Item[]
  */
 export const intakeLock = (evaluation: string): string => `intake ${evaluation}`;
 
-export async function getIntake(db: Db, evaluation: string): Promise<Intake> {
+export async function getIntake(db: Db, evaluation: string): Promise<IntakeCounts> {
   const monitor = await db
     .selectFrom("monitors")
     .select("scored")
@@ -69,7 +69,7 @@ export async function getIntake(db: Db, evaluation: string): Promise<Intake> {
  */
 export async function addSamples(
   tx: Db,
-  { evaluation, source }: Feed,
+  { evaluation, source }: SampleSource,
   samples: NewSample[],
   heardAt?: number,
 ): Promise<(number | undefined)[]> {
@@ -142,7 +142,7 @@ export async function samplesAt<Sample>(db: Db, evaluation: string, positions: n
  */
 export async function positionsIn(
   db: Db,
-  { evaluation, source }: Feed,
+  { evaluation, source }: SampleSource,
   {
     from,
     to,

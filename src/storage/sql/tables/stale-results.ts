@@ -1,4 +1,4 @@
-import { asStale } from "../../../engine/verdict/stale-verdicts.ts";
+import { erroredIfStale } from "../../../engine/index.ts";
 import { parseUnmaskedResult } from "../../records.ts";
 import type { Db } from "../schema.ts";
 import { readResults, saveResults, toRow } from "./results.ts";
@@ -8,7 +8,7 @@ export async function discardStaleResults(db: Db, runId: string): Promise<boolea
   // Saving a result masks it again, so its secrets must be put back first.
   let found = false;
   for await (const { position, result } of readResults(db, runId, {}, parseUnmaskedResult)) {
-    const stale = asStale(result);
+    const stale = erroredIfStale(result);
     if (stale) await saveResults(db, runId, [toRow(runId, position, stale)], true);
     found ||= stale !== undefined;
   }

@@ -5,7 +5,7 @@ import { clip } from "../core/util/text.ts";
  * Makes text from users and models safe to print in a terminal or a CI log. The result has no secrets, escape sequences
  * or direction overrides, nothing that a CI runner reads as a command, and nothing that looks like our result line.
  */
-export function plain(text: string): string {
+export function sanitize(text: string): string {
   return redact(text)
     .replace(/\r\n?/g, "\n")
     .replace(/[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069\u2028\u2029]/gu, "\ufffd")
@@ -14,10 +14,10 @@ export function plain(text: string): string {
     .replaceAll("KONTINENT_EVAL_RESULT", "KONTINENT-EVAL-RESULT");
 }
 
-/** Like `plain`, on one line of at most `limit` characters. */
-export function plainLine(text: string, limit = 200): string {
+/** Like `sanitize`, on one line of at most `limit` characters. */
+export function sanitizeLine(text: string, limit = 200): string {
   return clip(
-    plain(
+    sanitize(
       redact(text)
         .slice(0, limit * 4)
         .replace(/\s+/g, " "),
@@ -26,11 +26,11 @@ export function plainLine(text: string, limit = 200): string {
   );
 }
 
-/** Like `plainLine`, but a long text keeps both its ends, since an answer often makes its point last. */
+/** Like `sanitizeLine`, but a long text keeps both its ends, since an answer often makes its point last. */
 export function excerpt(text: string, limit = 300): string {
-  if (text.length <= limit) return plainLine(text, limit);
+  if (text.length <= limit) return sanitizeLine(text, limit);
   const end = redact(text)
     .slice(-limit * 0.4)
     .toWellFormed();
-  return `${plainLine(text, limit * 0.6)} ${plainLine(end, limit)}`;
+  return `${sanitizeLine(text, limit * 0.6)} ${sanitizeLine(end, limit)}`;
 }

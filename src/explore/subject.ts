@@ -5,8 +5,8 @@ import { diskFiles } from "../core/config/files.ts";
 import { loadConfig } from "../core/config/load-config.ts";
 import type { Scope } from "../core/config/scope.ts";
 import { ProofmarkError } from "../core/errors.ts";
-import { suggest } from "../core/util/nearest.ts";
 import { redact } from "../core/util/redact.ts";
+import { suggest } from "../core/util/suggest.ts";
 import { quote } from "../core/util/text.ts";
 import type { Dataset } from "../datasets/dataset.ts";
 import type { Evaluation } from "../engine/index.ts";
@@ -16,7 +16,7 @@ import type { Candidate } from "../subjects/subject.ts";
 import type { Exploration, ExploreRequest, NamedSubject } from "./exploration.ts";
 
 /** The subject that is explored, with the scope in which its paths and models are resolved. */
-export interface Target {
+export interface ExploredSubject {
   scope: Scope;
   subject: SubjectSpec;
   candidate?: Candidate;
@@ -26,7 +26,7 @@ export interface Target {
 }
 
 /** Reads `KIND:REF`. A bot's or agent's ref may be its URL. */
-export function subjectNamed({ subject: written, model }: NamedSubject): SubjectSpec {
+export function parseNamedSubject({ subject: written, model }: NamedSubject): SubjectSpec {
   const [, kind, ref] = /^(\w+):(.+)$/.exec(written.trim()) ?? [];
   if (!kind || !ref) {
     const hint = "Write KIND:REF, such as model:mistral/mistral-small-latest or agent:assistant.ts.";
@@ -48,8 +48,8 @@ export function refuseSecretIn(subject: string): void {
 }
 
 /** A subject in a file is resolved from that file's folder, because a promoted Definition will be written there. */
-export async function localTarget(named: NamedSubject, version = ""): Promise<Target> {
-  const subject = subjectNamed(named);
+export async function resolveLocalSubject(named: NamedSubject, version = ""): Promise<ExploredSubject> {
+  const subject = parseNamedSubject(named);
   const path = subject.ref?.replace(/[\\/]SKILL\.md$/, "") ?? "";
   const inFile = existsSync(path.replaceAll("{version}", version)) && !dirname(path).includes("{version}");
   const folder = inFile ? dirname(path) : ".";
@@ -60,10 +60,10 @@ export async function localTarget(named: NamedSubject, version = ""): Promise<Ta
 /**
  * Takes the subject of an Evaluation. Only one candidate is explored: the one that the user named, or else the first.
  */
-export function targetOf(
+export function subjectOfEvaluation(
   { scope, subject, candidates, judgeModel, dataset }: Evaluation,
   brief: ExploreRequest,
-): Target {
+): ExploredSubject {
   const candidate = candidates.find(({ name }) => name === (brief.candidate ?? name));
   if (brief.candidate !== undefined && !candidate) {
     const names = candidates.map(({ name }) => name);
@@ -76,7 +76,7 @@ export function targetOf(
 /** Builds the Definition that runs these rows. The exploration and `promote` both use it, so their cases run alike. */
 export function definitionFor(
   { name, brief, pinned, fixture }: Exploration,
-  { subject, candidate }: Target,
+  { subject, candidate }: ExploredSubject,
   rows: object[],
 ): { kind: string; metadata: object; spec: Record<string, unknown> } {
   const version = brief.subjectVersion;

@@ -1,14 +1,12 @@
 import { statSync } from "node:fs";
 import { join, relative } from "node:path";
-import { type ProofmarkError, storeError } from "../core/errors.ts";
-import { isUnfinished } from "../core/model/run.ts";
-import { DEFAULT_OUT, listRunFolders, type RunFolder, readRun, writeRecord } from "../storage/folder/folder.ts";
-import type { SuiteName } from "../suites/run-suite.ts";
-import { type ChildCommand, type ChildExit, stopReason, supervise } from "./child/supervise.ts";
-import { failTask } from "./tasks/perform.ts";
-import type { Emit, Task } from "./tasks/task.ts";
-
-export type { ChildExit as Ending }; // Until the callers have moved.
+import { type ProofmarkError, storeError } from "../../core/errors.ts";
+import { isUnfinished } from "../../core/model/run.ts";
+import { DEFAULT_OUT, listRunFolders, type RunFolder, readRun, writeRecord } from "../../storage/folder/folder.ts";
+import type { SuiteName } from "../../suites/run-suite.ts";
+import { failTask } from "../tasks/perform.ts";
+import type { Emit, Task } from "../tasks/task.ts";
+import { type ChildCommand, type ChildExit, stopReason, supervise } from "./supervise.ts";
 
 export interface ChildProgram extends ChildCommand {
   /** The suite name under which to report a failure that belongs to none of the child's suites. */
@@ -55,7 +53,7 @@ function findBegunRun(task: Task, suite: SuiteName, since: number): RunFolder | 
 
 /** On disk the run stays unfinished, so that it can be resumed, and gains the cause as a further reason. */
 async function failBegunRun({ record, folder }: RunFolder, error: ProofmarkError, emit: Emit): Promise<void> {
-  const { failedRun } = await import("../engine/index.ts");
+  const { failedRun } = await import("../../engine/index.ts");
   writeRecord(folder, { ...record, reasons: [...record.reasons, storeError(error)] });
   emit({ type: "finished", run: { folder, record: failedRun(record.suite, error, record) }, failures: [] });
 }

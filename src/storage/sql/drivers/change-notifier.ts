@@ -1,6 +1,6 @@
 import { getOrCreate } from "../../../core/util/collections.ts";
 
-export interface Watch extends Disposable {
+export interface Subscription extends Disposable {
   /** Resolves once the topic was published since the last call, after `ms`, or when `signal` fires. */
   next(ms: number, signal?: AbortSignal): Promise<void>;
 }
@@ -8,7 +8,7 @@ export interface Watch extends Disposable {
 /**
  * Tells watchers that something in the database has changed. A notification can be lost, so a watcher must also poll.
  */
-export class Signals {
+export class ChangeNotifier {
   private readonly listeners = new Map<string, Set<() => void>>();
 
   /** `broadcast` sends a topic to the other processes. */
@@ -25,7 +25,7 @@ export class Signals {
     for (const listener of this.listeners.get(topic) ?? []) listener();
   }
 
-  watch(topic: string): Watch {
+  watch(topic: string): Subscription {
     let published = false;
     let wake = (): void => {};
     const listener = (): void => {

@@ -1,19 +1,19 @@
 import { readFileSync, statSync } from "node:fs";
-import { isCode } from "../authoring/typescript/protocol.ts";
-import { kindOfError, ProofmarkError, type StoredError } from "../core/errors.ts";
-import { EXIT_CODES, worstOf } from "../core/model/run.ts";
-import { entryPath } from "../core/package.ts";
-import { finishesWithoutUserCode } from "../core/user-code/modules.ts";
-import { interruption } from "../core/util/interruption.ts";
-import { plain } from "../reports/plain.ts";
-import { Progress } from "../reports/progress.ts";
-import { explainForCli } from "../reports/remedies.ts";
-import { paint } from "../reports/terminal.ts";
-import type { Inspection } from "../suites/inspect-suite.ts";
-import type { SuiteSource } from "../suites/run-suite.ts";
-import { discover } from "./discover.ts";
-import { performTask } from "./tasks/perform.ts";
-import type { Emit, Task, TaskEvent } from "./tasks/task.ts";
+import { isCode } from "../../authoring/typescript/file-names.ts";
+import { kindOfError, ProofmarkError, type StoredError } from "../../core/errors.ts";
+import { EXIT_CODES, worstOf } from "../../core/model/run.ts";
+import { entryPath } from "../../core/package.ts";
+import { finishesWithoutUserCode } from "../../core/user-code/modules.ts";
+import { interruptSignal } from "../../core/util/interruption.ts";
+import { Progress } from "../../reports/progress.ts";
+import { explainForCli } from "../../reports/remedies.ts";
+import { sanitize } from "../../reports/sanitize.ts";
+import { paint } from "../../reports/terminal.ts";
+import type { Inspection } from "../../suites/inspect-suite.ts";
+import type { SuiteSource } from "../../suites/run-suite.ts";
+import { discover } from "../discover.ts";
+import { performTask } from "./perform.ts";
+import type { Emit, Task, TaskEvent } from "./task.ts";
 
 /** The files are passed as one argument, and the system limits its length. */
 const MAX_FILES_PER_CHILD = 100;
@@ -27,7 +27,7 @@ export async function forEachSuite(paths: string[], task: Task, emit: Emit): Pro
   let done = 0;
   for (let file = files[0]; file !== undefined; file = files[done]) {
     if (isCode(file)) {
-      await (await import("./eval-file.ts")).performInEvalFile(task, file, emit);
+      await (await import("../eval-file.ts")).performInEvalFile(task, file, emit);
       done++;
     } else if (!namesModule(file) && (await performInThisProcess(task, file, emit))) {
       done++;
@@ -41,18 +41,18 @@ export async function forEachSuite(paths: string[], task: Task, emit: Emit): Pro
 }
 
 async function readSource(file: string): Promise<SuiteSource> {
-  return (await import("../authoring/definition.ts")).definitionSource(file);
+  return (await import("../../authoring/definition.ts")).definitionSource(file);
 }
 
 /** Returns false, with nothing done, if the suite loads a module after all, such as one that proofmark.yaml names. */
 function performInThisProcess(task: Task, file: string, emit: Emit): Promise<boolean> {
-  const signal = task.kind === "validate" || task.kind === "estimate" ? undefined : interruption();
+  const signal = task.kind === "validate" || task.kind === "estimate" ? undefined : interruptSignal();
   return finishesWithoutUserCode(async () => performTask(task, await readSource(file), emit, signal));
 }
 
 /** Returns the number of files that now have a result. The child may end before it gets to the others. */
 async function performInDefinitionsChild(task: Task, files: string[], emit: Emit): Promise<number> {
-  const { performInChild } = await import("./child.ts");
+  const { performInChild } = await import("../child/perform-in-child.ts");
   const { declared } = await performInChild(task, files, emit, {
     args: [...process.execArgv, entryPath("definitions"), JSON.stringify(files)],
     nameSuite: async (file) => (await readSource(file)).name,
@@ -114,5 +114,5 @@ export async function inspectSuites(
 export function printProblem(file: string, error: StoredError): void {
   const message = explainForCli(error);
   const place = message.startsWith(file) ? "" : `${file}: `;
-  console.error(paint.red("✗"), plain(`${place}${message} [${error.code}]`));
+  console.error(paint.red("✗"), sanitize(`${place}${message} [${error.code}]`));
 }

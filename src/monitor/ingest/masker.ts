@@ -1,3 +1,4 @@
+import type { MonitorSettings } from "../../core/config/monitor-schema.ts";
 import { isRecord } from "../../core/config/validate.ts";
 import type { Passage, Transcript } from "../../core/model/transcript.ts";
 import { getOrCreate } from "../../core/util/collections.ts";
@@ -9,10 +10,9 @@ import { hasTemplate } from "../../evaluators/row-template.ts";
 import { allowSchema } from "../../evaluators/safety/allow.ts";
 import { createMasker, type Masker } from "../../evaluators/safety/mask.ts";
 import { patternMaskers, patternsSchema } from "../../evaluators/safety/patterns.ts";
-import type { Settings } from "../settings.ts";
 import { withMarkers } from "./mask-markers.ts";
 import type { TracedCall } from "./otlp/messages.ts";
-import { keyOf, type Sample } from "./sample.ts";
+import { duplicateKeyOf, type TrafficSample } from "./sample.ts";
 
 /** A value shorter than this is also scanned together with its key. A longer one has enough context of its own. */
 const SHORT_VALUE_LENGTH = 2000;
@@ -23,15 +23,15 @@ const STRING_OR_PLACEHOLDER = /"(?:[^"\\]|\\.)*"|(?:\[[a-j]+\])?(?:\[proofmark:\
  * Replaces personal data and secrets in traffic with placeholders. It finds them as the evaluation's own `pii` and
  * `secrets` checks do, with their `allow` lists and patterns, or as those checks do by default.
  */
-export class Privacy {
+export class ContentMasker {
   private constructor(
     private readonly mask: Masker,
     /** Some check takes a parameter from the row. */
     private readonly readsColumns = false,
   ) {}
 
-  static async create({ evaluators, scope }: Evaluation, { mask }: Settings): Promise<Privacy> {
-    if (!mask) return new Privacy((text) => redact(text));
+  static async create({ evaluators, scope }: Evaluation, { mask }: MonitorSettings): Promise<ContentMasker> {
+    if (!mask) return new ContentMasker((text) => redact(text));
     const checks = evaluators
       .filter(({ declaration }) => declaration.masks)
       .map(({ params }) => withoutTemplates(params));
@@ -46,7 +46,7 @@ export class Privacy {
       scope.trusted,
     );
     const readsColumns = evaluators.some(dependsOnRow);
-    return new Privacy((text, labelOf) => maskWithMarkers(redact(text), labelOf), readsColumns);
+    return new ContentMasker((text, labelOf) => maskWithMarkers(redact(text), labelOf), readsColumns);
   }
 
   text(text: string): string {
@@ -56,22 +56,22 @@ export class Privacy {
 
   /** An id that needs masking is hashed instead, because placeholders would make different ids equal. */
   id(id: string): string {
-    return this.text(id) === id ? id : keyOf({ id });
+    return this.text(id) === id ? id : duplicateKeyOf({ id });
   }
 
   /**
    * If a check may compare the answer with other fields of its row, each distinct value gets a letter in front of its
    * placeholder. Otherwise a wrong e-mail address would equal the expected one after masking.
    */
-  sample(sample: Sample): Sample {
+  sample(sample: TrafficSample): TrafficSample {
     if (sample.expected === undefined && !this.readsColumns) return this.fields(sample);
     const labels = new Map<string, string>();
     const labelOf = (value: string): string =>
       getOrCreate(labels, value.toLowerCase(), () => `[${lettersOf(labels.size)}]`);
-    return new Privacy((text) => this.mask(text, labelOf)).fields(sample);
+    return new ContentMasker((text) => this.mask(text, labelOf)).fields(sample);
   }
 
-  private fields(sample: Sample): Sample {
+  private fields(sample: TrafficSample): TrafficSample {
     const { input, expected, context, vars, tags, output, session, version, model, scores } = sample;
     return {
       ...sample,
@@ -111,7 +111,7 @@ export class Privacy {
     return masked === text ? value : (masked as Value);
   }
 
-  scores(scores: Sample["scores"]): Sample["scores"] {
+  scores(scores: TrafficSample["scores"]): TrafficSample["scores"] {
     const named = ([name, value]: [string, number]): [string, number] => [
       this.text(name).slice(0, MAX_NAME_LENGTH),
       value,

@@ -1,8 +1,8 @@
-import type { RunRecord } from "../core/model/run.ts";
-import { recordJson } from "../engine/masking/names.ts";
-import type { Reportable } from "../reports/junit.ts";
-import { assembleReport, type RenderedCase, renderCase } from "./report/pages.tsx";
-import { type PickedCase, pickCases } from "./report/pick-cases.ts";
+import type { RunRecord } from "../../core/model/run.ts";
+import { recordJson } from "../../engine/masking/names.ts";
+import type { ReportableRun } from "../../reports/junit.ts";
+import { assembleReport, type RenderedCase, renderCase } from "./pages.tsx";
+import { type PickedCase, pickCases } from "./pick-cases.ts";
 
 /** A report is smaller than this many bytes. */
 const SIZE_LIMIT = 10_000_000;
@@ -11,7 +11,7 @@ const SIZE_LIMIT = 10_000_000;
 const TARGET_SHARE = 0.98;
 
 /** One self-contained HTML file for any number of runs. What does not fit is left out, passes first, and it says so. */
-export async function renderReport(given: Reportable[]): Promise<string> {
+export async function renderReport(given: ReportableRun[]): Promise<string> {
   const failingFirst = given
     .map((run) => ({ ...run, record: withSecretsMasked(run.record) }))
     .sort((a, b) => Number(a.record.verdict === "pass") - Number(b.record.verdict === "pass"));

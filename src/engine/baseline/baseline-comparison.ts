@@ -7,27 +7,27 @@ import type { GateRecord } from "../../core/model/run.ts";
 import type { Score } from "../../core/model/score.ts";
 import { listSome, plural } from "../../core/util/text.ts";
 import { type DropDecision, decideDrops } from "../../stats/regression.ts";
-import { JudgeModels, movedJudges } from "../plan/judge-models.ts";
 import { hasUnknownPart } from "../plan/row-hash.ts";
 import { narrowsCases } from "../plan/selection.ts";
 import type { RegressionGate } from "../verdict/gates.ts";
+import { JudgeModels, movedJudges } from "../verdict/judge-models.ts";
 import { type FailureReason, reasonFromError } from "../verdict/reasons.ts";
-import type { Rules } from "../verdict/rules.ts";
+import type { VerdictRules } from "../verdict/rules.ts";
 import { comparisonsOf, winnerOf } from "./compare.ts";
-import type { CoverageLoss } from "./comparison-target.ts";
 import { dropScore } from "./drop-score.ts";
 import { matchingCandidate, type Pairing, pairCases, withMovedJudges } from "./pairing.ts";
+import type { CoverageLoss } from "./reference.ts";
 import { ScoreSheet } from "./score-sheet.ts";
 
 /** A stored run keeps this many ids of each list of cases. A comparison of two runs gives them all. */
-export const IDS_STORED = 100;
+export const MAX_STORED_IDS = 100;
 
 /** What the comparison with the baseline adds to one candidate's record. */
-export interface Standing {
+export interface BaselineOutcome {
   comparison?: Comparison;
   scores: Score[];
   gates: GateRecord[];
-  objections: FailureReason[];
+  reasons: FailureReason[];
 }
 
 /** One regression gate for one candidate, over the cases of the gate's tag. */
@@ -35,12 +35,12 @@ interface GateTest {
   gate: RegressionGate;
   /** The candidate's name. */
   name: string;
-  outcome: Standing;
+  outcome: BaselineOutcome;
   pairing: Pairing;
 }
 
 /** Compares each candidate with the baseline, which is either a candidate of the same run or an accepted run. */
-export class Standings {
+export class BaselineComparison {
   private readonly sheets: Map<string, ScoreSheet>;
   private readonly tagged = new Map<string, Set<string>>();
   /** The errors of the baseline candidate, one for each code. */
@@ -49,10 +49,10 @@ export class Standings {
   /** The cases with a function of their own whose first-release hash cannot be computed. */
   private readonly casesWithUnknownHash = new Set<string>();
 
-  constructor(private readonly plan: Rules) {
+  constructor(private readonly plan: VerdictRules) {
     const accepted = plan.reference.accepted !== undefined;
     const compares = accepted || plan.evaluation.baseline !== undefined;
-    this.sheets = new Map(compares ? plan.entrants.map(({ name }) => [name, new ScoreSheet(name, accepted)]) : []);
+    this.sheets = new Map(compares ? plan.candidates.map(({ name }) => [name, new ScoreSheet(name, accepted)]) : []);
     for (const { tag } of plan.gates.regressions) if (tag !== undefined) this.tagged.set(tag, new Set());
   }
 
@@ -78,14 +78,14 @@ export class Standings {
    * The result for each candidate. After an early stop nothing is decided, because the cases that ran are a biased
    * sample.
    */
-  decide(stoppedEarly: boolean): Map<string, Standing> {
+  decide(stoppedEarly: boolean): Map<string, BaselineOutcome> {
     const { gated, gates, evaluation } = this.plan;
-    const outcomes = new Map<string, Standing>();
-    const pairings = new Map<Standing, Pairing>();
+    const outcomes = new Map<string, BaselineOutcome>();
+    const pairings = new Map<BaselineOutcome, Pairing>();
     const tests: GateTest[] = [];
     const judgeLosses = this.judgeLosses();
     for (const { name } of gated) {
-      const outcome: Standing = { scores: [], gates: [], objections: [] };
+      const outcome: BaselineOutcome = { scores: [], gates: [], reasons: [] };
       outcomes.set(name, outcome);
       if (name === evaluation.baseline) continue;
       const pairing = this.pair(name);
@@ -98,12 +98,12 @@ export class Standings {
           outcome.gates.push({ name: gate.name, outcome: "set_aside" });
           const isExplained = judgeLosses.length > 0 && !pairing?.errored.length;
           if (!stoppedEarly && !isExplained && !gates.filteredOut.has(gate.name)) {
-            outcome.objections.push(...this.whySetAside(gate, pairing));
+            outcome.reasons.push(...this.whySetAside(gate, pairing));
           }
         }
       }
     }
-    const comparisons = comparisonsOf([...pairings.values()], IDS_STORED);
+    const comparisons = comparisonsOf([...pairings.values()], MAX_STORED_IDS);
     for (const [index, outcome] of [...pairings.keys()].entries()) outcome.comparison = comparisons[index];
     const doubts = this.decideGates(tests);
     const losses = [...(this.plan.reference.accepted?.losses ?? []), ...judgeLosses, ...doubts];
@@ -141,7 +141,7 @@ export class Standings {
           : [];
       }
       const code = decision.outcome === "regression" ? "baseline_drop" : "drop_unsettled";
-      outcome.objections.push({ code, classification: decision.outcome, message: score.comment });
+      outcome.reasons.push({ code, classification: decision.outcome, message: score.comment });
       return [];
     });
   }
@@ -200,11 +200,11 @@ export class Standings {
 }
 
 /** With losses, a gate that was met has seen too little and is set aside. A proven drop is still a regression. */
-function addLosses({ scores, gates, objections }: Standing, losses: CoverageLoss[], name: string): void {
+function addLosses({ scores, gates, reasons }: BaselineOutcome, losses: CoverageLoss[], name: string): void {
   const messages = new Set(losses.flatMap(({ candidate = name, message }) => (candidate === name ? [message] : [])));
   if (messages.size === 0) return;
   const advice = "A drop there would go unseen. If the change is intended, accept a full run as the new baseline.";
-  objections.push({
+  reasons.push({
     code: "baseline_reduced",
     classification: "inconclusive",
     message: [...messages, advice].join(" "),

@@ -4,11 +4,11 @@ import { closeSync, openSync, unlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Readable } from "node:stream";
-import { messageOf, ProofmarkError } from "../../core/errors.ts";
-import { ProcessGroup } from "../../core/util/process-group.ts";
-import { redact } from "../../core/util/redact.ts";
-import { systemCodeOf } from "../../core/util/system-error.ts";
-import { quote } from "../../core/util/text.ts";
+import { messageOf, ProofmarkError } from "../errors.ts";
+import { ProcessGroup } from "./process-group.ts";
+import { redact } from "./redact.ts";
+import { systemCodeOf } from "./system-error.ts";
+import { quote } from "./text.ts";
 
 export interface CommandOptions {
   /** The program and its arguments. No shell is involved. */

@@ -1,4 +1,4 @@
-import type { Db } from "./schema.ts";
+import type { Db } from "../schema.ts";
 
 export async function insertBatches(db: Db, runId: string, count: number): Promise<void> {
   const rows = Array.from({ length: count }, (_, number) => ({ run_id: runId, number }));

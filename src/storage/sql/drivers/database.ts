@@ -1,7 +1,7 @@
 import type { Columns } from "../migrations/migration.ts";
 import type { Queue } from "../queue/queue.ts";
 import type { Db } from "../schema.ts";
-import type { Signals } from "./signals.ts";
+import type { ChangeNotifier } from "./change-notifier.ts";
 
 /** All that differs between SQLite and PostgreSQL. Everything else is written once, on `db`. */
 export interface Database extends AsyncDisposable {
@@ -14,5 +14,5 @@ export interface Database extends AsyncDisposable {
   /**
    * Starts the queue and the change notifications that a server or worker needs. Both end when the database is closed.
    */
-  join(onError: (error: unknown) => void): Promise<{ queue: Queue; signals: Signals }>;
+  join(onError: (error: unknown) => void): Promise<{ queue: Queue; signals: ChangeNotifier }>;
 }

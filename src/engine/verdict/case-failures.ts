@@ -76,5 +76,3 @@ function addToGroup(groups: Map<string, CaseGroup>, key: string, id: string, err
   group.ids = [...group.ids, id].sort().slice(0, MAX_EXAMPLE_IDS);
   if (group.ids[0] === id) group.error = error;
 }
-
-export const isExcused = isAllowedByGates; // Until the callers have moved.

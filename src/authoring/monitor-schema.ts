@@ -1,1 +1,0 @@
-export * from "../core/config/monitor-schema.ts"; // Until the callers have moved.

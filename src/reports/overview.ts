@@ -1,1 +1,0 @@
-export { renderOverview } from "./terminal.ts";
