@@ -129,7 +129,7 @@ function verdictIn(value: unknown): { passed: boolean; comment: string } | undef
 function failureIn(value: unknown): string | undefined {
   if (value === false || value === null) return String(value);
   // Only own values are read, since reading a property of one of chai's assertions makes an assertion.
-  const own = (key: string): unknown => isRecord(value) && Object.getOwnPropertyDescriptor(value, key)?.value;
+  const own = (key: string): unknown => Object.getOwnPropertyDescriptor(value ?? {}, key)?.value;
   const key = VERDICT_KEYS.find((each) => own(each) === false);
   if (key) return `{ ${key}: false }`;
   return own("score") === 0 ? "{ score: 0 }" : undefined;
@@ -211,7 +211,8 @@ function isAssertionError(error: unknown): boolean {
   if (!isRecord(error)) return false;
   // node:assert, chai and Vitest name their errors. Those of Jest and Playwright carry the matcher's result.
   if (/AssertionError$|^UnreachableError$/.test(String(error.name)) || "matcherResult" in error) return true;
-  return error instanceof Error && isFromBunMatcher(error);
+  // A matcher that was added with Vitest's `expect.extend` throws an error that only its class tells apart.
+  return error instanceof Error && (error.constructor.name === "JestExtendError" || isFromBunMatcher(error));
 }
 
 /** Bun's matchers throw plain errors. Without a label the message tells them, and with one the top of the stack does. */
