@@ -7,5 +7,6 @@ if ! command -v bun >/dev/null 2>&1; then
   PATH="$PWD/.tools/node_modules/.bin:$PATH"
   command -v bun >/dev/null 2>&1 || npm install --prefix .tools --no-audit --no-fund --loglevel error bun@1.5.0 >&2
 fi
+# Bun reads package-lock.json, and installs much faster than npm.
 bun install --frozen-lockfile --silent
 exec bun "$@"

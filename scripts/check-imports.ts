@@ -22,6 +22,9 @@ const LAYERS = [
   ["core", "stats"],
 ];
 
+/** Code outside the engine imports these files. Besides the index, they are parts that stand alone or load lazily. */
+const ENGINE_ENTRANCES = /^engine\/(index\.ts|baseline\/|masking\/|execute\/late-errors\.ts|plan\/estimate\.ts)/;
+
 const source = join(import.meta.dirname, "../src");
 const files = readdirSync(source, { recursive: true, encoding: "utf8" }).filter((file) => /\.tsx?$/.test(file));
 const graph = new Map(files.map((file) => [file, importsOf(file)]));
@@ -48,6 +51,9 @@ for (const [file, imported] of graph) {
   if (depth === undefined) complain(`src/${file} is in no layer`);
   for (const other of imported) {
     if ((depthOf(other) ?? Infinity) < (depth ?? 0)) complain(`src/${file} imports ${other}, from a layer above it`);
+    if (other.startsWith("engine/") && !file.startsWith("engine/") && !ENGINE_ENTRANCES.test(other)) {
+      complain(`src/${file} imports ${other}; import it from engine/index.ts`);
+    }
   }
 }
 

@@ -1,19 +1,19 @@
 // The engine's front door. An Evaluation is planned (plan/), its cases are run and scored (execute/), and their
 // results are summed into a verdict (verdict/). `runPlan` in run.ts does the last two.
 export { type Evaluation, liveCandidates } from "./evaluation.ts";
-export { Budget, type BudgetLimits, type BudgetUsed } from "./execute/budget.ts";
+export { Budget } from "./execute/budget.ts";
 export { callSubject } from "./execute/call-subject.ts";
 export { execute } from "./execute/execute.ts";
 export { type Journal, memoryJournal } from "./execute/journal.ts";
 export { scoreCase, UNFINISHED, weightedMean } from "./execute/score-case.ts";
-export { type PlannedCandidate, rowOwnerFinder, totalResults } from "./plan/candidates.ts";
+export { rowOwnerFinder, totalResults } from "./plan/candidates.ts";
 export { checkHashesOf } from "./plan/check-hash.ts";
 export { type CaseCheck, type Checklist, caseSeenBy, ownEntries } from "./plan/checklist.ts";
 export { columnValue, paramsFromRow } from "./plan/columns.ts";
 export type { EstimateLine } from "./plan/estimate.ts";
 export type { CaseFilter, PlanOptions } from "./plan/options.ts";
 export type { CaseRun, Plan } from "./plan/plan.ts";
-export { type PreparedChecks, planRun, prepareChecks } from "./plan/plan-run.ts";
+export { planRun, prepareChecks } from "./plan/plan-run.ts";
 export { overridesOf, provenanceOf, VERSIONS } from "./plan/provenance.ts";
 export { rescoreFinder } from "./plan/rescore.ts";
 export { changedOwnJudges } from "./plan/row-hash.ts";

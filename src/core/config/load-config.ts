@@ -23,7 +23,7 @@ export function defaultConfig(files: Files): Config {
   return { ...validate(configSchema, {}, { label: CONFIG_FILE }), files };
 }
 
-export async function readConfig(path: string, label = path): Promise<Config> {
+async function readConfig(path: string, label = path): Promise<Config> {
   return parseConfig(await readText(diskFiles(dirname(path)), basename(path)), path, label);
 }
 
