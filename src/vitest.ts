@@ -1,10 +1,7 @@
 // "proofmark/vitest". It exports all that "proofmark" does, with a `defineEval` that registers tests.
-import { registerCaseTests } from "./authoring/typescript/case-tests.ts";
-import type { DefineEval, EvalConfig, Suite } from "./authoring/typescript/config.ts";
-import { defineEval as defineWithoutTests } from "./authoring/typescript/define-eval.ts";
+import type { DefineEval, EvalConfig } from "./authoring/typescript/config.ts";
 import { setHost } from "./authoring/typescript/host.ts";
-import { vitestRunner } from "./authoring/typescript/runner.vitest.ts";
-import { createSuite, sourceOf } from "./authoring/typescript/suite.ts";
+import { defineUnderVitest } from "./authoring/typescript/runner.vitest.ts";
 import { fileBeingCollected } from "./authoring/typescript/vitest-guard.ts";
 import { parentCommandLine } from "./cli/eval-file/under-test-runner.ts";
 
@@ -26,10 +23,4 @@ if (commandLine) setHost({ forbidsRunEval: () => fileBeingCollected() !== undefi
  *   cases: [{ input: "Can I return it?", evaluators: [contains("30 days")] }],
  * });
  */
-export const defineEval = function defineEval(config: EvalConfig): Suite {
-  const path = fileBeingCollected();
-  if (!path) return defineWithoutTests(config);
-  const suite = createSuite(config, path, commandLine?.workingFolder);
-  (commandLine?.register ?? registerCaseTests)(sourceOf(suite), vitestRunner);
-  return suite;
-} as DefineEval;
+export const defineEval = ((config: EvalConfig) => defineUnderVitest(config, commandLine)) as DefineEval;

@@ -24,7 +24,7 @@ export class FileWatch {
   /** `hasConnection` tells whether a socket or a child process is open, which may be idle or about to answer. */
   constructor(
     readonly path: string,
-    private readonly hasConnection: () => boolean,
+    private readonly hasConnection = hasConnectionOnNode,
   ) {
     // All work that no case has started counts as the file's own.
     this.work = trackWork(() => (currentCaseContext() ? undefined : this));
@@ -66,6 +66,10 @@ export class FileWatch {
     if (hadConnection && waitedMs < MAX_WAIT_MS.connection && this.hasConnection()) return true;
     return Boolean(hadShortWork || hadConnection) && waitedMs < MAX_WAIT_MS.shortWork && this.hasShortWork();
   }
+}
+
+function hasConnectionOnNode(): boolean {
+  return process.getActiveResourcesInfo().some((type) => type === "TCPSocketWrap" || type === "ProcessWrap");
 }
 
 export function definedLate(path: string): ProofmarkError {

@@ -11,9 +11,14 @@ const globals = globalThis as { __vitest_index__?: typeof Vitest; __vitest_worke
 
 const suitesOfFile = new WeakMap<Vitest.RunnerTestFile, Suite[]>();
 
+/** The file, group or test that Vitest is working on, if it is running. */
+export function currentVitestTask(): Vitest.RunnerTask | undefined {
+  return globals.__vitest_worker__?.current;
+}
+
 /** The path of the test file that Vitest is loading. Once that has started to run, no more tests can be added. */
 export function fileBeingCollected(): string | undefined {
-  const file = globals.__vitest_worker__?.current?.file;
+  const file = currentVitestTask()?.file;
   return file?.result ? undefined : file?.filepath;
 }
 
@@ -22,7 +27,7 @@ export function fileBeingCollected(): string | undefined {
  * evaluated nothing, and must not look as if it had passed.
  */
 export function failVitestUnlessRun(suite: Suite): Suite {
-  const [vitest, task] = [globals.__vitest_index__, globals.__vitest_worker__?.current];
+  const [vitest, task] = [globals.__vitest_index__, currentVitestTask()];
   if (!vitest || !task) return suite;
   const suites = getOrCreate(suitesOfFile, task.file, (): Suite[] => []);
   suites.push(suite);

@@ -16,7 +16,7 @@ void runMain(async () => {
   const [task, path] = [requestedTask(), process.argv[2]];
   if (!task || !path) throw new Error("Only the command line starts this file");
   const sources: SuiteSource[] = [];
-  const watch = new FileWatch(path, hasConnection);
+  const watch = new FileWatch(path);
   setHost({
     forbidsRunEval: () => !watch.isLoaded,
     define(config) {
@@ -44,10 +44,6 @@ void runMain(async () => {
   if (error) await tellParent({ error: storeError(error) });
   return 0;
 });
-
-function hasConnection(): boolean {
-  return process.getActiveResourcesInfo().some((type) => type === "TCPSocketWrap" || type === "ProcessWrap");
-}
 
 function failedToLoad(file: string, error: unknown): ProofmarkError {
   const stack = error instanceof Error && !(error instanceof ProofmarkError) ? (error.stack ?? "") : "";
