@@ -12,7 +12,7 @@ import { parseYaml } from "../src/core/config/yaml.ts";
 import { interruptSignal } from "../src/core/util/interruption.ts";
 import { memoryJournal } from "../src/engine/execute/journal.ts";
 import { planRun } from "../src/engine/plan/plan-run.ts";
-import { openRun, runPlan } from "../src/engine/run.ts";
+import { runPlan, unfinishedRecord } from "../src/engine/run.ts";
 import { MAX_CALLS, MAX_ROUNDS } from "../src/explore/caps.ts";
 import type { Exploration, ExploreFinding } from "../src/explore/exploration.ts";
 import { explore, newExploration } from "../src/explore/explore.ts";
@@ -123,7 +123,9 @@ async function gate(definition: string, subjectVersion: string): Promise<string>
     subjectVersion,
     cacheDir: host.cacheDir,
   });
-  const { classification, candidates } = await runPlan(planned, await openRun(planned), { journal: memoryJournal() });
+  const { classification, candidates } = await runPlan(planned, await unfinishedRecord(planned), {
+    journal: memoryJournal(),
+  });
   return `${subjectVersion}: ${classification}, ${candidates[0]?.cases.failed} of ${candidates[0]?.cases.total} failed`;
 }
 

@@ -4,7 +4,7 @@ import { configSchema } from "../src/core/config/config.ts";
 import { uploadedFiles } from "../src/core/config/files.ts";
 import { memoryJournal } from "../src/engine/execute/journal.ts";
 import { planRun } from "../src/engine/plan/plan-run.ts";
-import { openRun, runPlan } from "../src/engine/run.ts";
+import { runPlan, unfinishedRecord } from "../src/engine/run.ts";
 import { scriptedGateway } from "../test/support/gateway.ts";
 import { startService } from "../test/support/service.ts";
 
@@ -49,7 +49,7 @@ const BENCHES: Record<string, () => Promise<string>> = {
     const scope = { files, config: { ...configSchema.parse({}), files }, trusted: false };
     const engine = await percentiles(async () => {
       const plan = await planRun(toEvaluation(document, scope));
-      requirePass(await runPlan(plan, await openRun(plan), { journal: memoryJournal() }));
+      requirePass(await runPlan(plan, await unfinishedRecord(plan), { journal: memoryJournal() }));
     });
     await using service = await startService({ ownProcess: true });
     await service.put("small", document.spec);

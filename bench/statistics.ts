@@ -7,8 +7,8 @@ import type { Classification } from "../src/core/model/run.ts";
 import { memoryJournal } from "../src/engine/execute/journal.ts";
 import type { Plan } from "../src/engine/plan/plan.ts";
 import { planRun } from "../src/engine/plan/plan-run.ts";
-import { openRun, runPlan } from "../src/engine/run.ts";
-import { type Decision, Verdict } from "../src/engine/verdict/verdict.ts";
+import { runPlan, unfinishedRecord } from "../src/engine/run.ts";
+import { type Decision, VerdictBuilder } from "../src/engine/verdict/verdict.ts";
 import { table } from "../src/reports/table.ts";
 import { seededRandom } from "../src/stats/random.ts";
 
@@ -61,7 +61,7 @@ async function* verdicts(
   );
   const random = seededRandom(cases + trials);
   for (let run = 0; run < runs; run++) {
-    const verdict = new Verdict(plan);
+    const verdict = new VerdictBuilder(plan);
     for (const { id, model, trial } of keys) {
       const score = (subjects[model] as Subject)(random, Number(id));
       const status: CaseResult["status"] = score >= 0.6 ? "passed" : "failed";
@@ -156,7 +156,7 @@ export async function stopEarly(
     output: at < Math.round(score * 2000) ? "a" : "b",
   }));
   const plan = await planOf(rows, { thresholds: { overall_score: threshold } });
-  const opened = await openRun(plan);
+  const opened = await unfinishedRecord(plan);
   const whole = await runPlan(plan, opened, { journal: memoryJournal() });
   const sizes: number[] = [];
   let wrong = 0;

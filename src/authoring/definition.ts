@@ -11,7 +11,7 @@ import { uniqueName } from "../core/util/unique-name.ts";
 import { type Dataset, NO_ROWS } from "../datasets/dataset.ts";
 import { createDataset } from "../datasets/index.ts";
 import type { Evaluation } from "../engine/index.ts";
-import { parseEntry } from "../evaluators/entry.ts";
+import { parseCheckSpec } from "../evaluators/entry.ts";
 import { type MetricSpec, parseMetric } from "../metrics/entry.ts";
 import { overallScore } from "../metrics/overall-score.ts";
 import { noRegression } from "../metrics/regression.ts";
@@ -21,6 +21,7 @@ import type { SuiteSource } from "../suites/run-suite.ts";
 import { type CandidateEntry, definitionSchema } from "./schema.ts";
 import { nameOfFile } from "./suite-name.ts";
 
+/** What `toEvaluation` needs to know besides the document. */
 export interface DefinitionOrigin {
   /** Where errors are located if the document did not come from YAML. */
   at?: Location;
@@ -49,6 +50,7 @@ export async function definitionSource(path: string): Promise<SuiteSource> {
 /** Validates a parsed Definition. Pass the value as `parseYaml` gave it, so that errors have their lines. */
 export function toEvaluation(document: unknown, scope: Scope, origin: DefinitionOrigin = {}): Evaluation {
   const { metadata, spec } = validate(definitionSchema, document, { label: "the Definition", at: origin.at });
+  // Validation returns a copy, and only the document as it was parsed knows its lines.
   const written = (document as { spec: Record<string, unknown> }).spec;
   const at = (key: string, index?: number): Location | undefined =>
     (index === undefined ? undefined : locate(written[key], index)) ?? locate(written, key) ?? origin.at;
@@ -71,7 +73,7 @@ export function toEvaluation(document: unknown, scope: Scope, origin: Definition
   const { dataset, concurrency, monitor, ...settings } = spec;
   const awaitsTraffic = subject.kind === "traffic" && dataset === undefined && !origin.dataset;
   const rows = origin.dataset ?? (awaitsTraffic ? NO_ROWS : createDataset(dataset, scope, at("dataset")));
-  const evaluators = spec.evaluators?.map((entry, index) => parseEntry(entry, at("evaluators", index)));
+  const evaluators = spec.evaluators?.map((entry, index) => parseCheckSpec(entry, at("evaluators", index)));
   // The dataset has a hash of its own, and neither concurrency nor a monitor changes a result.
   const hash = hashOf({
     ...settings,

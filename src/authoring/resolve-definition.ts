@@ -7,8 +7,8 @@ import { ProofmarkError } from "../core/errors.ts";
 import type { Case } from "../core/model/case.ts";
 import { toJson } from "../core/util/long-integers.ts";
 import { baselineFileName } from "../engine/baseline/baseline.ts";
-import { caseSeenBy, type Evaluation, liveCandidates, ownEntries, paramsFromRow } from "../engine/index.ts";
-import { type CheckSpec, dependsOnRow, paramsOf, parseEntry } from "../evaluators/entry.ts";
+import { caseSeenBy, type Evaluation, liveCandidates, paramsFromRow, rowEvaluatorEntries } from "../engine/index.ts";
+import { type CheckSpec, dependsOnRow, paramsOf, parseCheckSpec } from "../evaluators/entry.ts";
 import { RowTemplates } from "../evaluators/row-template.ts";
 import { loadSkill } from "../subjects/chat/skill-folder.ts";
 import { findVersionedRef, resolveSubject } from "../subjects/resolve/resolve.ts";
@@ -94,8 +94,8 @@ async function readCheckFiles({ evaluators, dataset, scope }: Evaluation): Promi
   for await (const rows of dataset.cases()) {
     for (const row of rows) {
       for (const spec of perRow) await unlessInvalid(() => read(spec, row));
-      for (const { entries, turn } of ownEntries(row)) {
-        for (const entry of entries) await unlessInvalid(() => read(parseEntry(entry), caseSeenBy({ turn }, row)));
+      for (const { entries, turn } of rowEvaluatorEntries(row)) {
+        for (const entry of entries) await unlessInvalid(() => read(parseCheckSpec(entry), caseSeenBy({ turn }, row)));
       }
     }
   }

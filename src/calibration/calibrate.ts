@@ -13,7 +13,7 @@ import {
   type Plan,
   type PlanOptions,
   planRun,
-  UNFINISHED,
+  UNFINISHED_SCORE,
   weightedMean,
 } from "../engine/index.ts";
 import type { CheckSpec } from "../evaluators/entry.ts";
@@ -121,7 +121,7 @@ async function judgeRows(
   const spend = noSpend();
   for await (const { id, input, transcript, error, ...result } of journal.results()) {
     const label = labels.get(id) as Label;
-    const scores = result.scores.filter(({ name }) => name !== UNFINISHED);
+    const scores = result.scores.filter(({ name }) => name !== UNFINISHED_SCORE);
     addSpend(spend, result.spend?.judge ?? noSpend());
     if (error || scores.length === 0) {
       const cause = error ?? storeError(new ProofmarkError("evaluator_failed", "The judge gave no score"));

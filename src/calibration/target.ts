@@ -6,7 +6,7 @@ import { listSome } from "../core/util/text.ts";
 import { uniqueName } from "../core/util/unique-name.ts";
 import type { Evaluation } from "../engine/index.ts";
 import type { Traits } from "../evaluators/define.ts";
-import { type CheckSpec, parseEntry } from "../evaluators/entry.ts";
+import { type CheckSpec, parseCheckSpec } from "../evaluators/entry.ts";
 import type { JudgePassMark } from "./agreement.ts";
 import type { LabelledRow } from "./labels.ts";
 
@@ -53,7 +53,7 @@ export function pickTarget(
 /** A row's own evaluators, with the names that a run would give them. */
 function specsOfRow({ evaluators = [], at }: Case, taken: Set<string>): NamedSpec[] {
   return evaluators
-    .map((entry) => parseEntry(entry, at))
+    .map((entry) => parseCheckSpec(entry, at))
     .map((spec) => ({ ...spec, name: uniqueName(spec.name ?? spec.kind, taken) }));
 }
 

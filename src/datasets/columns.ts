@@ -4,8 +4,8 @@ import { locate } from "../core/config/yaml.ts";
 import { type Location, ProofmarkError } from "../core/errors.ts";
 import { suggest } from "../core/util/suggest.ts";
 import type { MappedCase } from "./dataset.ts";
-import { FIELDS, type RowField } from "./schema.ts";
-import { asTyped, invalidValueError, parseJsonCell } from "./values.ts";
+import { ROW_FIELDS, type RowField } from "./schema.ts";
+import { asSpelled, invalidValueError, parseJsonCell } from "./values.ts";
 
 export type RowFields = Partial<Record<RowField, unknown>>;
 type Values = Record<string, unknown>;
@@ -48,7 +48,9 @@ export class ColumnMapper {
         [...this.missingColumns].map(([field, column]) => [normalizeColumnName(column), field]),
       );
     }
-    const byDefault = FIELDS.filter((field) => !this.missingColumns.has(field)).map((field) => [field, field] as const);
+    const byDefault = ROW_FIELDS.filter((field) => !this.missingColumns.has(field)).map(
+      (field) => [field, field] as const,
+    );
     this.fieldByName = new Map(
       [...byDefault, ...this.missingColumns].map(([field, column]) => [normalizeColumnName(column), field]),
     );
@@ -64,7 +66,7 @@ export class ColumnMapper {
     const fields: RowFields = {};
     const vars: Values = {};
     for (const key in row) {
-      const value = fromYaml || typeof row[key] === "bigint" ? asTyped(row, key) : row[key];
+      const value = fromYaml || typeof row[key] === "bigint" ? asSpelled(row, key) : row[key];
       if (value === undefined) continue;
       const { field, resembles, mayHoldChecks } = this.roles.get(key) ?? this.classify(key);
       if (mayHoldChecks) rejectForeignChecks(row, key);
@@ -94,7 +96,7 @@ export class ColumnMapper {
     const field = this.fieldByName.get(name);
     const role: ColumnRole = field
       ? { field }
-      : { resembles: FIELDS.find((each) => isNear(name, normalizeColumnName(each))) };
+      : { resembles: ROW_FIELDS.find((each) => isNear(name, normalizeColumnName(each))) };
     role.mayHoldChecks = this.mapped?.[name] === undefined && (FOREIGN_CHECKS.test(key) || GENERIC_CHECKS.test(key));
     if (field) this.missingColumns.delete(field);
     if (this.roles.size < MAX_CACHED_COLUMNS) this.roles.set(key, role);
@@ -134,6 +136,6 @@ function addVars(vars: Values, written: unknown): void {
       throw new ProofmarkError("unknown_key", `"${key}" has no effect under vars`, details);
     }
     if (FOREIGN_CHECKS.test(key)) rejectForeignChecks(written, key);
-    if (key !== "__proto__") vars[key] = asTyped(written, key);
+    if (key !== "__proto__") vars[key] = asSpelled(written, key);
   }
 }

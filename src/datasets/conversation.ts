@@ -4,7 +4,7 @@ import { asText, type Case, type SimulatedUser, type Turn } from "../core/model/
 import { snakeKeys } from "../core/replies/wire.ts";
 import { normalizeColumnName } from "./columns.ts";
 import { turnSchema, userSchema } from "./schema.ts";
-import { asTyped, invalidValueError, isBlank, parseJsonCell, toCount, toList } from "./values.ts";
+import { asSpelled, invalidValueError, isBlank, parseJsonCell, toCount, toList } from "./values.ts";
 
 /**
  * The turns of a scripted conversation. The row's `input` comes first, unless the first turn already has the same text.
@@ -22,7 +22,7 @@ function toTurn(written: unknown): Turn {
   if (typeof written !== "object") return { input: asText(written) };
   // Here and in `toUser`, the row is converted in place because stored runs hash inline rows in their converted form.
   const { input, evaluators } = validateInPlace(turnSchema, written, { label: "a turn" });
-  const expected = asTyped(written as object, "expected");
+  const expected = asSpelled(written as object, "expected");
   return { input, expected: isBlank(expected) ? undefined : expected, evaluators };
 }
 

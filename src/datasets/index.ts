@@ -13,7 +13,7 @@ import { fixedTable } from "./fixed.ts";
 import { idAssigner } from "./ids.ts";
 import { toCase } from "./row.ts";
 import { pickSample } from "./sample.ts";
-import { FIELDS, fileSchema, fixedSchema } from "./schema.ts";
+import { fileSchema, fixedSchema, ROW_FIELDS } from "./schema.ts";
 
 export { datasetSchema } from "./schema.ts";
 
@@ -51,7 +51,7 @@ export function createDataset(written: unknown, scope: Scope, at?: Location): Da
         file ??= rows[0]?.at?.file;
         if (cases.length > 0) yield cases;
       }
-      setup.columns.requireSeen(FIELDS, file ? { file } : where.at);
+      setup.columns.requireSeen(ROW_FIELDS, file ? { file } : where.at);
     }
     wasReadToEnd = true;
   }

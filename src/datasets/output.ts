@@ -7,7 +7,7 @@ import { earlyEndOf, isStopKey } from "../core/replies/stop-reason.ts";
 import { suggestsToolCalls } from "../core/replies/unread-calls.ts";
 import { parseTranscript } from "../core/replies/wire.ts";
 import { normalizeColumnName } from "./columns.ts";
-import { asTyped, parseJsonCell, toList } from "./values.ts";
+import { asSpelled, parseJsonCell, toList } from "./values.ts";
 
 const CALLS_MADE = ["toolscalled", "toolsused"];
 const NO_CALLS = /^(?:none|n\/a|-)$/i;
@@ -47,7 +47,7 @@ export function toOutput(written: unknown, vars: Case["vars"]): Transcript {
 function parseOutput(written: unknown): Transcript {
   try {
     if (typeof written !== "object") return parseTranscript(asText(written));
-    return parseTranscript(isRecord(written) && locate(written) ? withTypedText(written) : written);
+    return parseTranscript(isRecord(written) && locate(written) ? withSpelledText(written) : written);
   } catch (error) {
     throw new ProofmarkError("invalid_row", `In output: ${messageOf(error)}`, { hint: "" });
   }
@@ -77,7 +77,7 @@ function withCallsFrom(cell: unknown, transcript: Transcript): Transcript {
   }
 }
 
-function withTypedText(output: Record<string, unknown>): Record<string, unknown> {
+function withSpelledText(output: Record<string, unknown>): Record<string, unknown> {
   const keys = ["value", "final_text", "finalText"].filter((key) => typeof output[key] !== "object" && key in output);
-  return { ...output, ...Object.fromEntries(keys.map((key) => [key, asTyped(output, key)])) };
+  return { ...output, ...Object.fromEntries(keys.map((key) => [key, asSpelled(output, key)])) };
 }

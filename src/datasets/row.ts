@@ -9,7 +9,7 @@ import { toTurns, toUser, userFromColumns } from "./conversation.ts";
 import type { DatasetRow, MappedCase } from "./dataset.ts";
 import { checkDepth } from "./limits.ts";
 import { toOutput } from "./output.ts";
-import { asTyped, invalidValueError, isBlank, parseJsonCell, toBoolean, toCount, toList, toName } from "./values.ts";
+import { asSpelled, invalidValueError, isBlank, parseJsonCell, toBoolean, toCount, toList, toName } from "./values.ts";
 
 export interface RowSetup {
   columns: ColumnMapper;
@@ -92,7 +92,7 @@ function toTags(written: unknown): string[] {
 function toContext(written: unknown): Case["context"] {
   const passages = parsePassages(
     toList(Array.isArray(written) ? written : [written]).map((item) =>
-      isRecord(item) && "id" in item ? { ...item, id: asTyped(item, "id") } : item,
+      isRecord(item) && "id" in item ? { ...item, id: asSpelled(item, "id") } : item,
     ),
   );
   return passages.length > 0 ? passages : undefined;

@@ -40,13 +40,13 @@ const rowSchema = z
   .partial();
 
 export type RowField = keyof typeof rowSchema.shape;
-export const FIELDS = Object.keys(rowSchema.shape) as RowField[];
+export const ROW_FIELDS = Object.keys(rowSchema.shape) as RowField[];
 
 const size = z.int().positive();
 
 const shared = {
   columns: z
-    .strictObject(Object.fromEntries(FIELDS.map((field) => [field, z.string().optional()])))
+    .strictObject(Object.fromEntries(ROW_FIELDS.map((field) => [field, z.string().optional()])))
     .optional()
     .describe("Which column holds each field, such as `{ input: question }`."),
   sample: z

@@ -17,10 +17,10 @@ export function isBlank(value: unknown): boolean {
  * lists but not inside mappings, since the numbers in an expected JSON answer or tool call must stay numbers. An
  * integer too long for a number is taken for an id, and becomes its digits.
  */
-export function asTyped(container: object, key: string | number): unknown {
+export function asSpelled(container: object, key: string | number): unknown {
   const value: unknown = Reflect.get(container, key);
   if (Array.isArray(value) && locate(value)) {
-    const items = value.map((_, index) => asTyped(value, index));
+    const items = value.map((_, index) => asSpelled(value, index));
     return items.every((item, index) => item === value[index]) ? value : items;
   }
   if (typeof value === "bigint") return spelling(container, key);

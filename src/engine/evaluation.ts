@@ -15,6 +15,7 @@ export interface Evaluation {
   subject: SubjectSpec;
   /** Empty when the subject is its own only candidate, or when recorded rows name theirs. */
   candidates: Candidate[];
+  /** The name of the candidate that the others are compared with. */
   baseline?: string;
   judgeModel?: string;
   trials: number;
@@ -25,7 +26,7 @@ export interface Evaluation {
   evaluators: CheckSpec[];
   /** Starts with `overall_score` and `pass_rate`, gated or not. */
   metrics: MetricSpec[];
-  /** As written. The service can store an evaluation under another `name`. */
+  /** The Definition's own `metadata`. Its name can differ from `name`, since the service may store it under another. */
   metadata: { name: string; description?: string; labels?: Record<string, string> };
   authoredBy?: string;
   /** `spec.monitor` with its defaults filled in. `locate` finds its lines. */

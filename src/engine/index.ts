@@ -1,24 +1,24 @@
-// The engine's front door. An Evaluation is planned (plan/), its cases are run and scored (execute/), and their
-// results are summed into a verdict (verdict/). `runPlan` in run.ts does the last two.
+// What other layers use of the engine. An Evaluation is planned (plan/), its cases are run and scored (execute/), and
+// their results are summed into a verdict (verdict/). `runPlan` in run.ts does the last two.
 export { type Evaluation, liveCandidates } from "./evaluation.ts";
 export { Budget } from "./execute/budget.ts";
 export { callSubject } from "./execute/call-subject.ts";
 export { execute } from "./execute/execute.ts";
 export { type Journal, memoryJournal } from "./execute/journal.ts";
-export { scoreCase, UNFINISHED, weightedMean } from "./execute/score-case.ts";
-export { rowOwnerFinder, totalResults } from "./plan/candidates.ts";
+export { scoreCase, UNFINISHED_SCORE, weightedMean } from "./execute/score-case.ts";
+export { rowCandidateFinder, totalResults } from "./plan/candidates.ts";
 export { checkHashesOf } from "./plan/check-hash.ts";
-export { type CaseCheck, type Checklist, caseSeenBy, ownEntries } from "./plan/checklist.ts";
+export { type CaseCheck, type Checklist, caseSeenBy, rowEvaluatorEntries } from "./plan/checklist.ts";
 export { columnValue, paramsFromRow } from "./plan/columns.ts";
 export type { EstimateLine } from "./plan/estimate.ts";
 export type { CaseFilter, PlanOptions } from "./plan/options.ts";
 export type { CaseRun, Plan } from "./plan/plan.ts";
 export { planRun, prepareChecks } from "./plan/plan-run.ts";
-export { overridesOf, provenanceOf, VERSIONS } from "./plan/provenance.ts";
+export { overridesOf, provenanceOf, SOFTWARE_VERSIONS } from "./plan/provenance.ts";
 export { rescoreFinder } from "./plan/rescore.ts";
-export { changedOwnJudges } from "./plan/row-hash.ts";
+export { changedRowJudges } from "./plan/row-hash.ts";
 export { CaseSelection, narrowsCases } from "./plan/selection.ts";
-export { failedRun, openRun, RunTally, runPlan } from "./run.ts";
+export { failedRun, RunTally, runPlan, unfinishedRecord } from "./run.ts";
 export { isAllowedByGates } from "./verdict/case-failures.ts";
 export { gatesFromStored, type StoredGates } from "./verdict/gates.ts";
 export type { VerdictRules } from "./verdict/rules.ts";

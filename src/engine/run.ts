@@ -3,16 +3,16 @@ import type { CaseResult } from "../core/model/result.ts";
 import type { RunRecord } from "../core/model/run.ts";
 import { newRunId } from "../core/model/run-id.ts";
 import { plural } from "../core/util/text.ts";
-import { EARLY_STOP_RISK, EarlyStop, type SettledThresholds } from "./baseline/early-stop.ts";
 import { type ExecuteOptions, execute } from "./execute/execute.ts";
 import { erroredIfUnreadable } from "./masking/results.ts";
 import { totalResults } from "./plan/candidates.ts";
 import type { Plan } from "./plan/plan.ts";
-import { provenanceOf, VERSIONS } from "./plan/provenance.ts";
+import { provenanceOf, SOFTWARE_VERSIONS } from "./plan/provenance.ts";
+import { EARLY_STOP_RISK, EarlyStop, type SettledThresholds } from "./verdict/early-stop.ts";
 import { JudgeModels } from "./verdict/judge-models.ts";
 import type { VerdictRules } from "./verdict/rules.ts";
 import { discardStaleVerdicts } from "./verdict/stale-verdicts.ts";
-import { Verdict } from "./verdict/verdict.ts";
+import { VerdictBuilder } from "./verdict/verdict.ts";
 
 /** The record of a run that an error kept from reaching a verdict. It counts as a failure. */
 export function failedRun(suite: string, error: ProofmarkError, known: Partial<RunRecord> = {}): RunRecord {
@@ -30,13 +30,13 @@ export function failedRun(suite: string, error: ProofmarkError, known: Partial<R
     notes: [],
     startedAt: new Date().toISOString(),
     durationMs: 0,
-    provenance: VERSIONS,
+    provenance: SOFTWARE_VERSIONS,
   };
   return { ...blank, ...known, ...outcome };
 }
 
 /** The record to store before the first case, so that a run which is killed reads as a failure, and can be resumed. */
-export async function openRun(plan: Plan): Promise<RunRecord> {
+export async function unfinishedRecord(plan: Plan): Promise<RunRecord> {
   const { name, file, baseline } = plan.evaluation;
   return failedRun(name, new ProofmarkError("run_unfinished", "The run has not finished"), {
     baseline,
@@ -49,11 +49,11 @@ export async function openRun(plan: Plan): Promise<RunRecord> {
 
 /** Counts each of a run's results once, in any order, and completes its record. */
 export class RunTally {
-  private readonly verdict: Verdict;
+  private readonly verdict: VerdictBuilder;
   readonly judges = new JudgeModels();
 
   constructor(private readonly rules: VerdictRules) {
-    this.verdict = new Verdict(rules);
+    this.verdict = new VerdictBuilder(rules);
   }
 
   /** Returns the result as it was counted, which differs if a masked secret made it unusable. */
@@ -64,30 +64,34 @@ export class RunTally {
     return result;
   }
 
-  close(opened: RunRecord, durationMs: number, settled?: SettledThresholds): RunRecord {
+  /** Decides the verdict, and returns the final record. `settled` is given if the run stopped early. */
+  close(initialRecord: RunRecord, durationMs: number, settled?: SettledThresholds): RunRecord {
     const mixed = this.judges.mixed.map(
       ([judge, models]) => `The verdicts of "${judge}" came from several models: ${models.join(", ")}.`,
     );
     return {
-      ...opened,
+      ...initialRecord,
       ...this.verdict.decide(settled),
-      notes: [...opened.notes, ...mixed],
+      notes: [...initialRecord.notes, ...mixed],
       durationMs: Math.round(durationMs),
-      provenance: { ...opened.provenance, ...this.rules.gateway.provenance?.(), judgedBy: this.judges.judgedBy },
+      provenance: { ...initialRecord.provenance, ...this.rules.gateway.provenance?.(), judgedBy: this.judges.judgedBy },
     };
   }
 }
 
 type RunOptions = Omit<ExecuteOptions, "onResult"> & Partial<Pick<ExecuteOptions, "onResult">>;
 
-/** Executes a plan and decides its verdict. `opened` comes from `openRun`. A journal that holds results is resumed. */
-export async function runPlan(plan: Plan, opened: RunRecord, options: RunOptions): Promise<RunRecord> {
+/**
+ * Executes a plan and decides its verdict. `initialRecord` comes from `unfinishedRecord`. A journal that holds results
+ * is resumed.
+ */
+export async function runPlan(plan: Plan, initialRecord: RunRecord, options: RunOptions): Promise<RunRecord> {
   const started = performance.now();
   const first = await executeAndCount(plan, options);
-  const notes = [...opened.notes];
+  const notes = [...initialRecord.notes];
   if (first.resumed > 0) notes.push(`Resumed: ${plural(first.resumed, "finished case")} not run again.`);
   let { tally, earlyStop } = first;
-  let { provenance } = opened;
+  let { provenance } = initialRecord;
   if (await discardStaleVerdicts(plan, options.journal, first.resumed > 0 ? first.judgesNow : undefined)) {
     notes.push("The judge has changed, so the cases with an earlier verdict were judged again.");
     provenance = { ...provenance, judgesChanged: tally.judges.mixed.map(([judge]) => judge) };
@@ -101,8 +105,8 @@ export async function runPlan(plan: Plan, opened: RunRecord, options: RunOptions
     notes.push(`Did not stop early: ${earlyStop?.whyNot() ?? "no mean score or pass rate has a threshold"}.`);
   }
   const record = tally.close(
-    { ...opened, notes, provenance },
-    opened.durationMs + performance.now() - started,
+    { ...initialRecord, notes, provenance },
+    initialRecord.durationMs + performance.now() - started,
     settled,
   );
   if (!settled) return record;
@@ -110,12 +114,15 @@ export async function runPlan(plan: Plan, opened: RunRecord, options: RunOptions
   return { ...record, earlyStop: { ran, of: totalResults(plan.gated), risk: EARLY_STOP_RISK } };
 }
 
+/**
+ * What one execution of a plan gave. A run needs a second one if the model behind a judge turns out to have changed.
+ */
 interface ExecutionPass {
   tally: RunTally;
   earlyStop?: EarlyStop;
   /** How many results the journal already had. */
   resumed: number;
-  /** The models that gave the latest verdicts. */
+  /** For each judge, the model that answered most recently in this pass. */
   judgesNow: CaseResult["judges"];
 }
 

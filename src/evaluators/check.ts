@@ -13,28 +13,30 @@ export interface Check extends Traits, Pick<Grader, "preview" | "tools"> {
   spec: CheckSpec;
   /** The `source` of the Scores that it gives. */
   source: Score["source"];
-  /** Gives grades with no pass mark, so it can fail no case by itself. */
-  unmarked: boolean;
+  /** True if it gives a grade between 0 and 1 and has no `min`. Such a check fails no case by itself. */
+  hasNoPassMark: boolean;
   /** Everything that decides its scores, as data. */
-  basis: unknown[];
+  hashInputs: unknown[];
   /** Changes whenever its scores could. */
   hash(): string;
   /** Throws for a row that the check cannot use. */
   accept(testCase: Case): void;
-  /** Stays synchronous for a pure check, which saves a promise per check and case. */
+  /**
+   * Scores one transcript. A check that calls no model usually answers synchronously, which saves a promise per case.
+   */
   score(sample: Omit<Sample, "text">, name: string): Score[] | Promise<Score[]>;
 }
 
-/** `fromRow` holds the parameters that come from the row's columns. */
+/** Validates a check's parameters and sets up its evaluator. `fromRow` holds the parameters that the row fills in. */
 export async function prepareCheck(spec: CheckSpec, setup: EvaluatorSetup, fromRow = {}): Promise<Check> {
   try {
-    return await build(spec, { ...spec.params, ...fromRow }, setup);
+    return await buildCheck(spec, { ...spec.params, ...fromRow }, setup);
   } catch (error) {
     throw toProofmarkError(error, "invalid_value").locatedAt(spec.at);
   }
 }
 
-async function build(spec: CheckSpec, written: Record<string, unknown>, setup: EvaluatorSetup): Promise<Check> {
+async function buildCheck(spec: CheckSpec, written: Record<string, unknown>, setup: EvaluatorSetup): Promise<Check> {
   const { declaration } = spec;
   const params = validateInPlace(paramsOf(declaration), written, { label: `${spec.kind} params` });
   const { cost = "pure", needs = [], seeks, asserts } = declaration.traits?.(params) ?? {};
@@ -44,7 +46,7 @@ async function build(spec: CheckSpec, written: Record<string, unknown>, setup: E
   // Negating a search for something wanted forbids it, and the other way round.
   const forbidden = spec.not ? seeks === "wanted" : seeks === "forbidden";
   const read = await targetReader(target, forbidden, setup.trusted);
-  const mark = declaration.graded && (params.min as number | undefined);
+  const passMark = declaration.graded && (params.min as number | undefined);
   const source = asserts ? "ASSERTION" : cost === "judge" ? "JUDGE" : "EVALUATOR";
 
   const toScore = (outcome: Outcome, name: string): Score => {
@@ -52,14 +54,14 @@ async function build(spec: CheckSpec, written: Record<string, unknown>, setup: E
     if (!(found >= 0 && found <= 1)) throw new ProofmarkError("score_out_of_range", `${name} gave ${outcome.value}`);
     const invert = spec.not === true && !outcome.inapplicable;
     const isBoolean = typeof outcome.value === "boolean";
-    const verdict = verdictOf(outcome, found, mark);
+    const passed = passes(outcome, found, passMark);
     return {
       name: outcome.name ?? name,
       value: invert ? 1 - found : found,
       dataType: isBoolean ? "BOOLEAN" : "NUMERIC",
       source,
       comment: invert ? `negated: ${outcome.comment}` : outcome.comment,
-      passed: invert && verdict !== undefined ? !verdict : verdict,
+      passed: invert && passed !== undefined ? !passed : passed,
       weight: spec.weight === 1 ? undefined : spec.weight,
       details: outcome.details,
     };
@@ -67,19 +69,19 @@ async function build(spec: CheckSpec, written: Record<string, unknown>, setup: E
   const toScores = (outcomes: Outcome | Outcome[], name: string): Score[] =>
     Array.isArray(outcomes) ? outcomes.map((outcome) => toScore(outcome, name)) : [toScore(outcomes, name)];
 
-  const basis = [spec.kind, spec.not ?? false, params, grader.identity];
+  const hashInputs = [spec.kind, spec.not ?? false, params, grader.identity];
   let hash: string | undefined;
   return {
     spec,
     source,
     cost,
     needs,
-    unmarked: declaration.graded === true && mark === undefined,
+    hasNoPassMark: declaration.graded === true && passMark === undefined,
     preview: grader.preview,
     tools: grader.tools,
-    basis,
+    hashInputs,
     hash() {
-      hash ??= hashOf(basis);
+      hash ??= hashOf(hashInputs);
       return hash;
     },
     accept(testCase) {
@@ -93,7 +95,8 @@ async function build(spec: CheckSpec, written: Record<string, unknown>, setup: E
       const texts = read(transcript, testCase);
       if (texts.length === 0) return toScores({ value: false, inapplicable: true, comment: nothingAt(target) }, name);
       const grade = (text: string): ReturnType<Grade> => grader.grade({ text, transcript, testCase, baseline, call });
-      // Joined, an earlier text would hide the start of a later one from a pattern. A model is asked only once.
+      // Each text is searched by itself, because a pattern such as `^Sorry` would miss a later text if they were joined.
+      // A check that calls a model gets them joined, so that it makes only one call.
       if (forbidden && cost === "pure" && texts.length > 1) {
         const noun = target === "input" ? "message" : "reply";
         return Promise.all(texts.map(grade)).then((each) =>
@@ -112,7 +115,10 @@ function nothingAt(target: string | undefined): string {
     : `the answer is not JSON with a value at ${target}`;
 }
 
-/** The Scores of the first text that fails, else of the last. An earlier reply need not be JSON as the last must. */
+/**
+ * The Scores of the first text that fails, or else those of the last. An earlier text to which the check does not
+ * apply, such as a reply that is not JSON, is skipped. Only the last one fails for that.
+ */
 function firstFailure(
   ofEachText: (Outcome | Outcome[])[],
   noun: string,
@@ -132,13 +138,13 @@ function firstFailure(
 }
 
 /** Whether the outcome passes, before any negation. It is `undefined` for a grade with no pass mark. */
-function verdictOf(
+function passes(
   { value, passed, inapplicable }: Outcome,
   found: number,
-  mark: number | undefined,
+  passMark: number | undefined,
 ): boolean | undefined {
   if (inapplicable) return false;
   if (passed != null) return passed;
   if (typeof value === "boolean") return value;
-  return mark === undefined ? undefined : atLeast(found, mark);
+  return passMark === undefined ? undefined : atLeast(found, passMark);
 }

@@ -40,8 +40,10 @@ export interface Outcome {
   name?: string;
 }
 
+/** The function with which an evaluator scores one sample. */
 export type Grade = (sample: Sample) => Outcome | Outcome[] | Promise<Outcome | Outcome[]>;
 
+/** What `create` returns if the evaluator has more to offer than its `grade` function. */
 export interface Grader {
   grade: Grade;
   /** Throws, before any model call, for a row that the check cannot use. */
@@ -62,8 +64,9 @@ export interface EvaluatorSetup extends Scope {
   knownTools?: ReadonlySet<string>;
 }
 
+/** What the engine must know about a check in order to plan and order it. */
 export interface Traits {
-  /** Checks run in this order. A `judge` gives Scores of source JUDGE. */
+  /** Which model it calls: none if it is `pure`. Checks run in this order. A `judge` gives Scores of source JUDGE. */
   cost: "pure" | "classifier" | "judge";
   /** `expected` is checked on every row before the run; `cost` and `latency` must be known for each transcript. */
   needs: ("expected" | "baseline" | "cost" | "latency")[];

@@ -29,9 +29,11 @@ export const entrySchema = z.strictObject({
 /** A validated evaluator entry. */
 export interface CheckSpec extends Omit<z.output<typeof entrySchema>, "params"> {
   declaration: EvaluatorDeclaration;
-  /** As written, templates included, without those that come from columns. */
+  /**
+   * The parameters as written, with their templates unfilled. Those that come from columns are in `columns` instead.
+   */
   params: Record<string, unknown>;
-  /** Parameter name to column name. */
+  /** The parameters that are written as `{ column: name }`, each with the name of its column. */
   columns: [param: string, column: string][];
   at?: Location;
   /** The whole entry, for the evaluation's hash. */
@@ -53,7 +55,7 @@ export function paramsOf(declaration: EvaluatorDeclaration): z.ZodObject {
 }
 
 /** Validates one entry of `evaluators`. A bare string is a kind with no parameters. */
-export function parseEntry(written: unknown, fallback?: Location): CheckSpec {
+export function parseCheckSpec(written: unknown, fallback?: Location): CheckSpec {
   const raw = typeof written === "string" ? { kind: written } : written;
   const at = locate(raw) ?? fallback;
   const entry = validate(entrySchema, raw, { label: "an evaluator", at });

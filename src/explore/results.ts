@@ -1,6 +1,6 @@
 import type { CaseResult } from "../core/model/result.ts";
 import { textTranscript } from "../core/model/transcript.ts";
-import { UNFINISHED } from "../engine/index.ts";
+import { UNFINISHED_SCORE } from "../engine/index.ts";
 import { historyBlocks, type PromptBlock } from "../evaluators/judges/prompt-blocks.ts";
 import type { Behaviour, CheckedConversation, ConversationResult } from "./exploration.ts";
 
@@ -11,7 +11,7 @@ import type { Behaviour, CheckedConversation, ConversationResult } from "./explo
 export function toConversationResult({ transcript, scores, error }: CaseResult, own: Behaviour): ConversationResult {
   const checks: ConversationResult["checks"] = {};
   for (const { name, passed = false, value, comment } of scores) {
-    const id = name === UNFINISHED ? own.id : name.replace(/\/\d+$/, "");
+    const id = name === UNFINISHED_SCORE ? own.id : name.replace(/\/\d+$/, "");
     if (checks[id]?.passed !== false) checks[id] = { passed, value: Number(value), comment };
   }
   return { transcript, checks, error };

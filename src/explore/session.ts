@@ -130,7 +130,7 @@ export class ExploreSession {
   async askSubject(input: string): Promise<Transcript> {
     const { subject, gateway } = this.setup;
     const testCase = { id: "0", input, vars: {}, tags: [], ...this.exploration.fixture };
-    subject.check(testCase);
+    subject.validateCase(testCase);
     const call = this.call("subject");
     const transcript = await withLateErrors(
       () => callSubject(subject, testCase, { trial: 1, call, simulator: call }, gateway),

@@ -43,7 +43,7 @@ export async function setUp(
  */
 async function fixtureFor(subject: Subject, { dataset }: ExploredSubject): Promise<Exploration["fixture"]> {
   try {
-    subject.check({ id: "generated", input: "Hello", vars: {}, tags: [] });
+    subject.validateCase({ id: "generated", input: "Hello", vars: {}, tags: [] });
     return undefined;
   } catch (error) {
     for await (const [first] of dataset?.cases() ?? []) if (first) return { vars: first.vars, context: first.context };

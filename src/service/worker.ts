@@ -16,7 +16,7 @@ const POLL_MS = 1000;
 const HEARTBEAT_MS = 2000;
 const MAX_ATTEMPTS = 10;
 
-/** By the `kind` that is stored with a job. */
+/** The handler for each `kind` of job in the queue. */
 const JOB_HANDLERS: Record<string, JobHandler> = { run: runJob, explore: explorationJob };
 const LOOPS = [retentionLoop, scoringLoop, scheduleLoop, webhookLoop, trafficRetentionLoop];
 

@@ -1,4 +1,4 @@
-/** Reads runs and results from their JSON, whether that comes from a run folder or from the database. */
+// Reads runs and results from their JSON, whether that comes from a run folder or from the database.
 import type { CaseResult, ResultSummary } from "../core/model/result.ts";
 import type { RunRecord } from "../core/model/run.ts";
 import type * as Readers from "../core/model/schemas/read.ts";

@@ -2,12 +2,12 @@ import { ProofmarkError } from "../core/errors.ts";
 import { type Case, noInputError } from "../core/model/case.ts";
 import { hashOf } from "../core/util/hash.ts";
 import { runConversation } from "./conversation.ts";
-import { type Resolved, resolveSubject } from "./resolve/resolve.ts";
+import { type ResolvedSubject, resolveSubject } from "./resolve/resolve.ts";
 import { simulatorModel } from "./simulated-user.ts";
 import type { LiveSpec } from "./spec.ts";
 import type { Candidate, Responder, Subject, SubjectSetup } from "./subject.ts";
 
-type Factory<Kind extends LiveSpec["kind"]> = (resolved: Resolved<Kind>) => Responder | Promise<Responder>;
+type Factory<Kind extends LiveSpec["kind"]> = (resolved: ResolvedSubject<Kind>) => Responder | Promise<Responder>;
 
 const KINDS: { [Kind in LiveSpec["kind"]]: () => Promise<Factory<Kind>> } = {
   model: async () => (await import("./chat/chat.ts")).modelResponder,
@@ -26,7 +26,7 @@ export async function liveSubject(spec: LiveSpec, candidate: Candidate, setup: S
     metered: responder.metered,
     describe: responder.describe,
     hash: hashOf([resolved.spec, responder.content]),
-    check(testCase) {
+    validateCase(testCase) {
       if (testCase.noInput && !responder.allowsRowsWithoutInput) throw noInputError(testCase);
       try {
         responder.firstTurnText(testCase);

@@ -25,7 +25,7 @@ export interface SubjectSetup extends Scope {
   answerFiles?: (string | undefined)[];
 }
 
-/** One run of a subject on one case. */
+/** What a subject is given for one trial of one case, besides the case. */
 export interface Attempt {
   trial: number;
   /** Meters the subject's own calls. Its signal ends the attempt. */
@@ -45,7 +45,7 @@ export interface Subject {
    */
   metered: boolean;
   /** Throws for a case that cannot run, such as one that lacks a template variable. Calls nothing. */
-  check(testCase: Case): void;
+  validateCase(testCase: Case): void;
   /** The least number of calls that a case takes, and the text that they send, for estimating a run's cost. */
   preview(testCase: Case): { calls: number; text: string };
   /** Runs one case to its end. Throws a `ProofmarkError` if there is no transcript. */

@@ -26,12 +26,12 @@ export interface EarlierRuns {
   baselineRef?: string;
 }
 
-/** The runs whose results decide which cases `failed` selects. */
+/** The runs whose results decide which cases `--failed` selects. A run with that flag is called a retry. */
 export type RetriedRuns =
   /** For a bare `--failed`: the suite's latest whole run and the narrowed runs since, oldest first. */
   | { history: RunFolder[] }
-  /** For `--failed RUN`. If that run was itself a retry, `itsRetried` says which cases it was meant to cover. */
-  | { named: RunFolder; itsRetried?: RetriedRuns };
+  /** For `--failed RUN`. If that run was itself a retry, `retriedByNamed` says which cases it was meant to cover. */
+  | { named: RunFolder; retriedByNamed?: RetriedRuns };
 
 export function findEarlierRuns(evaluation: Evaluation, out: string, options: SuiteOptions): EarlierRuns {
   const find = (reference: RunReference): RunFolder => findRunOfSuite(evaluation, out, reference);
@@ -70,7 +70,7 @@ export function findEarlierRuns(evaluation: Evaluation, out: string, options: Su
 
   let retried: RetriedRuns | undefined;
   if (narrowed?.failed === undefined) retried = undefined;
-  else if (named) retried = { named, itsRetried: retriedBy(named.record, find) };
+  else if (named) retried = { named, retriedByNamed: retriedBy(named.record, find) };
   else retried = history ? { history } : continued && retriedBy(continued, find);
 
   const baselineRef = options.baselineRef ?? resumed?.record.provenance.baselineRef;
@@ -103,7 +103,7 @@ function retriedBy({ narrowed, provenance }: RunRecord, find: (id: string) => Ru
   if (narrowed?.failed === undefined) return undefined;
   if (provenance.failedIn) return { history: provenance.failedIn.map(find) };
   const named = find(narrowed.failed);
-  return { named, itsRetried: retriedBy(named.record, find) };
+  return { named, retriedByNamed: retriedBy(named.record, find) };
 }
 
 /** The transcripts of a run cannot stand for a candidate or a version that it did not call. */

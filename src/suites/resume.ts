@@ -7,18 +7,18 @@ import { reachedItsCases, runsOfSuite } from "../storage/folder/history.ts";
 import { differingSettings } from "./subject-settings.ts";
 import { changedSince } from "./workspace.ts";
 
-/** The batch of the latest command, which a bare `--resume` continues, and the files that its runs wrote. */
-export function latestBatch(out: string): { batch?: string; earlierOutputs: string[] } {
+/** The id of the latest command, which a bare `--resume` continues, and the files that its runs wrote. */
+export function latestCommand(out: string): { commandId?: string; earlierOutputs: string[] } {
   const folders = listRunFolders(out);
   if (!folders[0]) throw new ProofmarkError("run_not_found", `${out} holds no run to resume`);
-  const { batch } = readRun(folders[0]).record.provenance;
+  const commandId = readRun(folders[0]).record.provenance.batch;
   const outputs = new Set<string>();
-  for (const folder of batch === undefined ? [] : folders) {
+  for (const folder of commandId === undefined ? [] : folders) {
     const provenance = provenanceIn(folder);
-    if (provenance?.batch !== batch) break;
+    if (provenance?.batch !== commandId) break;
     for (const path of provenance?.workspace?.outputs ?? []) outputs.add(path);
   }
-  return { batch, earlierOutputs: [...outputs] };
+  return { commandId, earlierOutputs: [...outputs] };
 }
 
 /** A damaged record is an error only for the suite that it belongs to. */
@@ -39,15 +39,15 @@ function provenanceIn(folder: string): Provenance | undefined {
 export function runToResume(
   out: string,
   suite: Evaluation,
-  batch: string | undefined,
+  commandId: string | undefined,
   hasFilter: boolean,
 ): RunFolder | undefined {
   const runs = runsOfSuite(out, suite).filter(({ record }) => record.file === suite.file);
-  const inBatch = runs.find(
-    ({ record }) => reachedItsCases(record) && batch !== undefined && record.provenance.batch === batch,
+  const ofThisCommand = runs.find(
+    ({ record }) => reachedItsCases(record) && commandId !== undefined && record.provenance.batch === commandId,
   );
-  if (inBatch && (hasFilter || !inBatch.record.narrowed)) return inBatch;
-  const latest = inBatch ?? runs[0];
+  if (ofThisCommand && (hasFilter || !ofThisCommand.record.narrowed)) return ofThisCommand;
+  const latest = ofThisCommand ?? runs[0];
   return latest && reachedItsCases(latest.record) && hasWorkLeft(latest.record) ? latest : undefined;
 }
 

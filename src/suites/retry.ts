@@ -5,7 +5,7 @@ import { changedEvaluators } from "../engine/baseline/pairing.ts";
 import {
   type CaseFilter,
   CaseSelection,
-  changedOwnJudges,
+  changedRowJudges,
   type Evaluation,
   type PlanOptions,
 } from "../engine/index.ts";
@@ -21,21 +21,21 @@ export function retryOptions(
   retried: RetriedRuns,
   evaluation: Evaluation,
   candidates?: string[],
-): Pick<PlanOptions, "needsRetry" | "wasScoredOtherwise"> {
+): Pick<PlanOptions, "needsRetry" | "hasChangedSinceScored"> {
   return {
     needsRetry: needsRetry(retried, evaluation, candidates),
-    wasScoredOtherwise: scoredOtherwiseIn("history" in retried ? retried.history : [retried.named]),
+    hasChangedSinceScored: changedSinceScoredIn("history" in retried ? retried.history : [retried.named]),
   };
 }
 
 function needsRetry(retried: RetriedRuns, evaluation: Evaluation, candidates?: string[]): CaseFilter {
   if ("history" in retried) return notPassedIn(retried.history, evaluation, candidates);
   // `--failed RUN` keeps to the cases that this run was meant to cover, whether it reached them or not.
-  const { named, itsRetried } = retried;
+  const { named, retriedByNamed } = retried;
   const { narrowed } = named.record;
   const covered = new CaseSelection({
     narrowed,
-    needsRetry: itsRetried && needsRetry(itsRetried, evaluation, narrowed?.candidates),
+    needsRetry: retriedByNamed && needsRetry(retriedByNamed, evaluation, narrowed?.candidates),
   });
   const notPassed = notPassedIn([named], evaluation, narrowed?.candidates);
   return (testCase) => covered.includes(testCase) && notPassed(testCase);
@@ -83,7 +83,7 @@ function passesByCandidate(run: RunFolder, recorded: boolean): Map<string, Passe
 }
 
 /** Whether a case's row or checks have been edited since its latest results in these runs. */
-function scoredOtherwiseIn(runs: RunFolder[]): PlanOptions["wasScoredOtherwise"] {
+function changedSinceScoredIn(runs: RunFolder[]): PlanOptions["hasChangedSinceScored"] {
   const latest = new Map<string, { run: RunFolder; rowHashes: string[] }>();
   for (const run of runs) {
     for (const { candidate, id, rowHash } of readResults(run, parseUnmaskedResult)) {
@@ -100,7 +100,7 @@ function scoredOtherwiseIn(runs: RunFolder[]): PlanOptions["wasScoredOtherwise"]
       const changed = changedEvaluators(run.record.provenance, checks);
       return Object.keys(checks.evaluatorHashes ?? {}).some((name) => changed.has(name));
     };
-    const isSameRow = rowHashes.some((before) => before === rowHash || changedOwnJudges(before, rowHash)?.length === 0);
+    const isSameRow = rowHashes.some((before) => before === rowHash || changedRowJudges(before, rowHash)?.length === 0);
     return !isSameRow || getOrCreate(hasNewChecks, run, findNewChecks);
   };
 }

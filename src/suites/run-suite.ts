@@ -8,13 +8,13 @@ import { abortAfter } from "../core/util/abortable.ts";
 import {
   type Evaluation,
   failedRun,
-  openRun,
   overridesOf,
   type Plan,
   type PlanOptions,
   planRun,
   runPlan,
-  VERSIONS,
+  SOFTWARE_VERSIONS,
+  unfinishedRecord,
 } from "../engine/index.ts";
 import type { Gateway } from "../gateway/gateway.ts";
 import { CaseFile } from "../storage/folder/case-file.ts";
@@ -71,7 +71,7 @@ export async function runSuite(
   const timedOut = (): Error => new ProofmarkError("gate_timeout", "The gate ran out of time");
   using stop = abortAfter((options.deadline ?? Infinity) - Date.now(), timedOut, context.signal);
   const { signal } = stop;
-  enterBatch(options.batch);
+  enterCommand(options.batch);
   let started: RunFolder | undefined;
   try {
     const evaluation = await source.load();
@@ -83,13 +83,13 @@ export async function runSuite(
     const { plan, extent } = planned;
 
     const { resumed } = earlier;
-    const opened = await openRun(plan);
-    Object.assign(opened.provenance, runProvenance(plan, earlier, { ...options, out }), { extent });
-    if (resumed) requireUnchanged(resumed.record, opened, evaluation);
+    const initialRecord = await unfinishedRecord(plan);
+    Object.assign(initialRecord.provenance, runProvenance(plan, earlier, { ...options, out }), { extent });
+    if (resumed) requireUnchanged(resumed.record, initialRecord, evaluation);
     await context.onPlan?.(plan);
 
-    const { id, startedAt, durationMs } = resumed?.record ?? opened;
-    const record = { ...opened, id, startedAt, durationMs };
+    const { id, startedAt, durationMs } = resumed?.record ?? initialRecord;
+    const record = { ...initialRecord, id, startedAt, durationMs };
     started = { record, folder: resumed?.folder ?? createRunFolder(out, record) };
     using _lock = lockFolder(started.folder);
     if (resumed) writeRecord(resumed.folder, record);
@@ -112,12 +112,12 @@ export async function runSuite(
   }
 }
 
-let currentBatch: string | undefined;
+let currentCommandId: string | undefined;
 
 /** The suites of one command share what was read from disk. A script's next `runEval` must read it again. */
-function enterBatch(batch: string | undefined): void {
-  if (batch !== undefined && batch === currentBatch) return;
-  currentBatch = batch;
+function enterCommand(commandId: string | undefined): void {
+  if (commandId !== undefined && commandId === currentCommandId) return;
+  currentCommandId = commandId;
   forgetWorkspaces();
   forgetRunListings();
 }
@@ -127,8 +127,9 @@ function nothingToRetry(): ProofmarkError {
 }
 
 /**
- * Plans the run. For a narrowed one, it also measures the whole suite. Returns `undefined` if the suite is to be
- * skipped, because a bare `--failed` finds nothing wrong with it.
+ * Plans the run. For a narrowed one, it also counts the whole suite's results (its `extent`), so that shards can be
+ * checked for gaps. Returns `undefined` if the suite is to be skipped, because a bare `--failed` finds nothing wrong
+ * with it.
  */
 async function planSuite(
   evaluation: Evaluation,
@@ -165,7 +166,7 @@ export function storeFailedRun({ name, file }: SuiteName, error: ProofmarkError,
   const record = failedRun(name, error, {
     file,
     narrowed: Object.values(filters).some(Boolean) ? filters : undefined,
-    provenance: { ...VERSIONS, overrides: overridesOf(options), batch: options.batch },
+    provenance: { ...SOFTWARE_VERSIONS, overrides: overridesOf(options), batch: options.batch },
   });
   try {
     return { record, folder: createRunFolder(resolve(options.out ?? DEFAULT_OUT), record) };

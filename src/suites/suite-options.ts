@@ -29,10 +29,10 @@ export interface SuiteOptions extends Overrides {
   deadline?: number;
   /** For a run that is to become the baseline, and so is compared with none. */
   withoutBaseline?: boolean;
-  /** An id that all the runs of one command share. */
+  /** The id of the command, which all of its runs share. It is named after the stored key, and is no batch of cases. */
   batch?: string;
   /** The report files that the command writes. A resume does not count them as changes to the project. */
   reports?: string[];
-  /** The files that the runs of a resumed batch wrote, as in `Workspace.outputs`. They do not count either. */
+  /** The files that the runs of a resumed command wrote, as in `Workspace.outputs`. They do not count either. */
   earlierOutputs?: string[];
 }

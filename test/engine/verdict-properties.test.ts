@@ -3,7 +3,7 @@ import * as fc from "fast-check";
 import { toEvaluation } from "../../src/authoring/definition.ts";
 import { memoryJournal } from "../../src/engine/execute/journal.ts";
 import { planRun } from "../../src/engine/plan/plan-run.ts";
-import { openRun, runPlan } from "../../src/engine/run.ts";
+import { runPlan, unfinishedRecord } from "../../src/engine/run.ts";
 import { scopeAt } from "../support/grade.ts";
 
 const SETTINGS = { seed: 20270102, numRuns: 150 };
@@ -37,7 +37,7 @@ const gates = fc.record({
 async function decide(spec, given, journal = memoryJournal()) {
   const whole = { ...spec, subject: { kind: "system" }, dataset: { kind: "fixed", rows: given } };
   const plan = await planRun(toEvaluation({ kind: "evaluation", metadata: { name: "p" }, spec: whole }, scopeAt()));
-  const { classification, reasons, candidates } = await runPlan(plan, await openRun(plan), { journal });
+  const { classification, reasons, candidates } = await runPlan(plan, await unfinishedRecord(plan), { journal });
   return { classification, reasons, candidates };
 }
 

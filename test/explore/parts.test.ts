@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { parse } from "yaml";
 import { TOOLS } from "../../examples/refund-assistant/shop.ts";
-import { parseEntry } from "../../src/evaluators/entry.ts";
+import { parseCheckSpec } from "../../src/evaluators/entry.ts";
 import { checksFor } from "../../src/explore/generate/checks.ts";
 import { quantitiesIn, withValue } from "../../src/explore/generate/quantities.ts";
 import { toRow } from "../../src/explore/generate/rows.ts";
@@ -24,7 +24,7 @@ test("whatever a rule or a tool's name says, each check offered is a valid pure 
   fc.assert(
     fc.property(rule, fc.array(extra, { maxLength: 3 }), (text, tools) => {
       for (const { entry, says } of checksFor(text, [...TOOLS, ...tools, ...tools])) {
-        expect(parseEntry(entry).kind).toMatch(PURE);
+        expect(parseCheckSpec(entry).kind).toMatch(PURE);
         expect(says).not.toMatch(/["\\\n]/);
       }
     }),

@@ -37,7 +37,7 @@ export function bench(files = {}, handler = undefined) {
     },
     async run(spec, row = {}, candidate = {}, scope = {}) {
       const subject = await self.create(spec, candidate, scope);
-      subject.check(caseOf(row));
+      subject.validateCase(caseOf(row));
       return subject.run(caseOf(row), attempt());
     },
     [Symbol.dispose]() {

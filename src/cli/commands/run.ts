@@ -34,15 +34,15 @@ export const register: Register = (command, exit) => {
 async function run(paths: string[], flags: Flags): Promise<number> {
   const named = namedRun(paths, flags);
   const deadline = flags.timeout === undefined ? undefined : Date.now() + flags.timeout;
-  const resumed = flags.resume === true ? (await import("../../suites/resume.ts")).latestBatch(flags.out) : undefined;
-  const batch = resumed?.batch ?? crypto.randomUUID();
+  const resumed = flags.resume === true ? (await import("../../suites/resume.ts")).latestCommand(flags.out) : undefined;
+  const commandId = resumed?.commandId ?? crypto.randomUUID();
   if (flags.failed === true && listRunFolders(flags.out).length === 0) {
     throw new ProofmarkError("run_not_found", `${flags.out} holds no run`, { hint: "Run without --failed." });
   }
   const reports = [flags.junit, flags.markdown, flags.html].filter((path) => path !== undefined);
   const task: Task = {
     kind: "run",
-    options: { ...flags, deadline, batch, reports, earlierOutputs: resumed?.earlierOutputs },
+    options: { ...flags, deadline, batch: commandId, reports, earlierOutputs: resumed?.earlierOutputs },
     suite: named?.suite,
   };
   const runs: StoredRun[] = [];

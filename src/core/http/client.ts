@@ -4,8 +4,6 @@ import { systemCodeOf } from "../util/system-error.ts";
 import { readLimited } from "./read-limited.ts";
 import type { HttpRequest, RawResponse, ResponseHeaders } from "./types.ts";
 
-export type { HttpRequest, ResponseHeaders };
-
 const DEFAULT_HEADERS = { accept: "*/*", "accept-encoding": "gzip, br", "user-agent": "proofmark" };
 
 /**

@@ -52,10 +52,11 @@ export interface Case {
   files?: Attachment[];
   /** The row's `tool_results` as written; the tool loop validates them. */
   toolResults?: unknown;
-  /** The row's recorded `output`, with the candidate and repeat that it belongs to. */
+  /** The row's recorded `output`, with the candidate and trial that it belongs to. */
   output?: Transcript;
   model?: string;
   trial?: number;
+  /** The file and line of the row, for errors. */
   at?: Location;
 }
 

@@ -10,13 +10,13 @@ import { type DropDecision, decideDrops } from "../../stats/regression.ts";
 import { hasUnknownPart } from "../plan/row-hash.ts";
 import { narrowsCases } from "../plan/selection.ts";
 import type { RegressionGate } from "../verdict/gates.ts";
-import { JudgeModels, movedJudges } from "../verdict/judge-models.ts";
+import { JudgeModels, judgesWithNewModel } from "../verdict/judge-models.ts";
 import { type FailureReason, reasonFromError } from "../verdict/reasons.ts";
 import type { VerdictRules } from "../verdict/rules.ts";
 import { comparisonsOf, winnerOf } from "./compare.ts";
 import { dropScore } from "./drop-score.ts";
-import { matchingCandidate, type Pairing, pairCases, withMovedJudges } from "./pairing.ts";
-import type { CoverageLoss } from "./reference.ts";
+import { checksWithNewJudgeModel, matchingCandidate, type Pairing, pairCases } from "./pairing.ts";
+import type { CoverageLoss } from "./regression-baseline.ts";
 import { ScoreSheet } from "./score-sheet.ts";
 
 /** A stored run keeps this many ids of each list of cases. A comparison of two runs gives them all. */
@@ -49,21 +49,21 @@ export class BaselineComparison {
   /** The cases with a function of their own whose first-release hash cannot be computed. */
   private readonly casesWithUnknownHash = new Set<string>();
 
-  constructor(private readonly plan: VerdictRules) {
-    const accepted = plan.reference.accepted !== undefined;
-    const compares = accepted || plan.evaluation.baseline !== undefined;
-    this.sheets = new Map(compares ? plan.candidates.map(({ name }) => [name, new ScoreSheet(name, accepted)]) : []);
-    for (const { tag } of plan.gates.regressions) if (tag !== undefined) this.tagged.set(tag, new Set());
+  constructor(private readonly rules: VerdictRules) {
+    const accepted = rules.regressionBaseline.accepted !== undefined;
+    const compares = accepted || rules.evaluation.baseline !== undefined;
+    this.sheets = new Map(compares ? rules.candidates.map(({ name }) => [name, new ScoreSheet(name, accepted)]) : []);
+    for (const { tag } of rules.gates.regressions) if (tag !== undefined) this.tagged.set(tag, new Set());
   }
 
   add(result: CaseResult): void {
     const { id, candidate, tags, error } = result;
     this.sheets.get(candidate)?.add(result);
     this.judges.add(result);
-    if (this.plan.reference.accepted?.changes.spansFirstRelease && hasUnknownPart(result.rowHash))
+    if (this.rules.regressionBaseline.accepted?.changes.spansFirstRelease && hasUnknownPart(result.rowHash))
       this.casesWithUnknownHash.add(id);
     if (tags) for (const tag of tags) this.tagged.get(tag)?.add(id);
-    if (error && candidate === this.plan.evaluation.baseline) this.baselineErrors.set(error.code, error);
+    if (error && candidate === this.rules.evaluation.baseline) this.baselineErrors.set(error.code, error);
   }
 
   /**
@@ -71,7 +71,7 @@ export class BaselineComparison {
    * today.
    */
   winner(): string | undefined {
-    return this.plan.evaluation.baseline === undefined ? undefined : winnerOf([...this.sheets.values()]);
+    return this.rules.evaluation.baseline === undefined ? undefined : winnerOf([...this.sheets.values()]);
   }
 
   /**
@@ -79,7 +79,7 @@ export class BaselineComparison {
    * sample.
    */
   decide(stoppedEarly: boolean): Map<string, BaselineOutcome> {
-    const { gated, gates, evaluation } = this.plan;
+    const { gated, gates, evaluation } = this.rules;
     const outcomes = new Map<string, BaselineOutcome>();
     const pairings = new Map<BaselineOutcome, Pairing>();
     const tests: GateTest[] = [];
@@ -105,8 +105,8 @@ export class BaselineComparison {
     }
     const comparisons = comparisonsOf([...pairings.values()], MAX_STORED_IDS);
     for (const [index, outcome] of [...pairings.keys()].entries()) outcome.comparison = comparisons[index];
-    const doubts = this.decideGates(tests);
-    const losses = [...(this.plan.reference.accepted?.losses ?? []), ...judgeLosses, ...doubts];
+    const unverifiedCodeLosses = this.decideGates(tests);
+    const losses = [...(this.rules.regressionBaseline.accepted?.losses ?? []), ...judgeLosses, ...unverifiedCodeLosses];
     for (const [name, outcome] of outcomes) addLosses(outcome, losses, name);
     return outcomes;
   }
@@ -125,7 +125,7 @@ export class BaselineComparison {
     const decisionsWithoutGains = decideDrops(dropsOnly);
     return tests.flatMap(({ gate, name, outcome, pairing }, index) => {
       const decision = decisions[index] as DropDecision;
-      const score = dropScore(gate, decision, pairing, this.plan.trials);
+      const score = dropScore(gate, decision, pairing, this.rules.trials);
       if (caveat) score.comment += ` ${caveat}`;
       outcome.scores.push(score);
       outcome.gates.push({ name: gate.name, outcome: score.passed ? "met" : "missed" });
@@ -149,22 +149,22 @@ export class BaselineComparison {
   /** Names the functions that are assumed to be those of a first-release baseline, if there are any. */
   private describeUnverifiedCode(): string | undefined {
     const cases = [...this.casesWithUnknownHash].sort().map((id) => `case ${id}`);
-    const names = [...(this.plan.reference.accepted?.changes.unverified ?? []), ...cases];
+    const names = [...(this.rules.regressionBaseline.accepted?.changes.unverified ?? []), ...cases];
     if (names.length === 0) return undefined;
     return `The baseline is from an earlier release, and until it is renewed only Bun can tell whether these have changed: ${listSome(names)}.`;
   }
 
   /** A judge's name may now stand for another model, which changes its evaluators. Only the results can show that. */
   private judgeLosses(): CoverageLoss[] {
-    const before = this.plan.reference.accepted?.judgedBy;
-    return movedJudges(before, this.judges.judgedBy).map(([judge, { models }]) => ({
+    const before = this.rules.regressionBaseline.accepted?.judgedBy;
+    return judgesWithNewModel(before, this.judges.judgedBy).map(([judge, { models }]) => ({
       message: `The judge "${judge}" answers as ${listSome(models)}, and was ${listSome(before?.[judge]?.models ?? [])} for the baseline.`,
     }));
   }
 
   private pair(candidate: string, only?: ReadonlySet<string>): Pairing | undefined {
-    const { evaluation, reference, options } = this.plan;
-    const { accepted } = reference;
+    const { evaluation, regressionBaseline, options } = this.rules;
+    const { accepted } = regressionBaseline;
     const before = accepted
       ? matchingCandidate(candidate, accepted.baseline.candidates)
       : this.sheets.get(evaluation.baseline ?? "");
@@ -173,8 +173,10 @@ export class BaselineComparison {
     const after: CandidateScores = only
       ? { ...sheet, cases: new Map([...sheet.cases].filter(([id]) => only.has(id))) }
       : sheet;
-    const moved = new Set(withMovedJudges(accepted?.baseline.provenance ?? {}, { judgedBy: this.judges.judgedBy }));
-    const changes = accepted && { ...accepted.changes, evaluators: moved.union(accepted.changes.evaluators) };
+    const withNewJudge = new Set(
+      checksWithNewJudgeModel(accepted?.baseline.provenance ?? {}, { judgedBy: this.judges.judgedBy }),
+    );
+    const changes = accepted && { ...accepted.changes, evaluators: withNewJudge.union(accepted.changes.evaluators) };
     return pairCases(before, after, { changes, partial: narrowsCases(options.narrowed) });
   }
 
@@ -184,7 +186,7 @@ export class BaselineComparison {
     ];
     if (!pairing) return refuse("baseline_missing", "This run was made to become the baseline", "Accept it.");
     if (pairing.errored.length === 0) {
-      const code = this.plan.reference.accepted ? "baseline_outdated" : "nothing_to_compare";
+      const code = this.rules.regressionBaseline.accepted ? "baseline_outdated" : "nothing_to_compare";
       return refuse(code, `${name} has no case to pair with the baseline`);
     }
     // The candidate's own errors are reported elsewhere, so only the baseline candidate's are added here.
@@ -199,7 +201,10 @@ export class BaselineComparison {
   }
 }
 
-/** With losses, a gate that was met has seen too little and is set aside. A proven drop is still a regression. */
+/**
+ * If cases or checks were lost since the baseline, a drop could hide in them, so a gate that was met is set aside. A
+ * drop that was proven is still a regression.
+ */
 function addLosses({ scores, gates, reasons }: BaselineOutcome, losses: CoverageLoss[], name: string): void {
   const messages = new Set(losses.flatMap(({ candidate = name, message }) => (candidate === name ? [message] : [])));
   if (messages.size === 0) return;

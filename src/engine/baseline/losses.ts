@@ -8,7 +8,7 @@ import { checkHashesOf } from "../plan/check-hash.ts";
 import type { Plan } from "../plan/plan.ts";
 import { rowHash } from "../plan/row-hash.ts";
 import { checkChanges, checksLeftOut, matchingCandidate } from "./pairing.ts";
-import type { CoverageLoss } from "./reference.ts";
+import type { CoverageLoss } from "./regression-baseline.ts";
 import { ownValue } from "./score-sheet.ts";
 
 /** One case in this many may be removed or edited without a new baseline. */
@@ -40,7 +40,8 @@ export async function findLosses(
 }
 
 /**
- * It reads even the rows that a narrowed run leaves out, because otherwise no shard would notice that a case is gone.
+ * Finds what a baseline has and the evaluation lacks. It reads even the rows that a narrowed run leaves out, because
+ * otherwise no shard would notice that a case is gone.
  */
 async function findMissingParts(plan: Plan, { provenance, candidates: sides }: Baseline): Promise<MissingParts> {
   const { evaluation, gated, gates, recorded } = plan;
@@ -69,9 +70,9 @@ async function findMissingParts(plan: Plan, { provenance, candidates: sides }: B
 
 /** `undefined` if the row's checks cannot be set up. That is no loss: any run that includes the row fails on it. */
 function hashOfRow({ checklist, recorded }: Plan, testCase: Case): string | Promise<string | undefined> {
-  const steps = checklist.checksFor(testCase);
-  if (!(steps instanceof Promise)) return rowHash(testCase, steps, recorded);
-  return steps.then(
+  const checks = checklist.checksFor(testCase);
+  if (!(checks instanceof Promise)) return rowHash(testCase, checks, recorded);
+  return checks.then(
     (prepared) => rowHash(testCase, prepared, recorded),
     () => undefined,
   );
@@ -81,7 +82,7 @@ function hashOfRow({ checklist, recorded }: Plan, testCase: Case): string | Prom
 class CaseCoverage {
   private readonly unchanged = new Set<CaseScores>();
   /** The cases that were `must_pass` and no longer are. */
-  private readonly unmarked = new Set<CaseScores>();
+  private readonly noLongerMustPass = new Set<CaseScores>();
   /** For each case that had several trials, how many are recorded today. */
   private readonly trials = new Map<CaseScores, number>();
   /** For each tag that a regression gate names, the cases that have it today. */
@@ -101,7 +102,7 @@ class CaseCoverage {
     if (!before) return;
     if (this.recorded && before.trials) this.trials.set(before, (this.trials.get(before) ?? 0) + 1);
     for (const tag of tags) this.tagged.get(tag)?.add(before);
-    if (before.mustPass && !mustPass) this.unmarked.add(before);
+    if (before.mustPass && !mustPass) this.noLongerMustPass.add(before);
     if (row === undefined || keepsItsChecks(before, row, this.spansFirstRelease)) this.unchanged.add(before);
   }
 
@@ -116,7 +117,7 @@ class CaseCoverage {
   /** Whether the baseline has this as a `must_pass` case, and it is lost or no longer has to pass. */
   hasLostMustPass(id: string): boolean {
     const before = this.cases.get(id);
-    return before?.mustPass === true && (this.isLost(id) || this.unmarked.has(before));
+    return before?.mustPass === true && (this.isLost(id) || this.noLongerMustPass.has(before));
   }
 
   /** The baseline's cases that a gate with this tag counted. */
@@ -136,7 +137,8 @@ function keepsItsChecks(before: CaseScores, row: string, spansFirstRelease: bool
 }
 
 /**
- * Describes what is missing from both baselines' point of view. What only the older one misses was accepted as gone.
+ * Describes the parts that both baselines have and the evaluation lacks. A part that only the older baseline has is no
+ * loss, because accepting the newer one accepted that it is gone.
  */
 function lossesIn(missing: MissingParts, newer: MissingParts = missing): CoverageLoss[] {
   const losses: CoverageLoss[] = [];

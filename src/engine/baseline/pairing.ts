@@ -2,9 +2,9 @@ import type { CandidateScores, CaseScores } from "../../core/model/baseline.ts";
 import { deepEqual } from "../../core/util/collections.ts";
 import type { Paired } from "../../stats/paired.ts";
 import { type CheckHashes, UNKNOWN_HASH } from "../plan/check-hash.ts";
-import { changedOwnJudges } from "../plan/row-hash.ts";
-import { movedJudges } from "../verdict/judge-models.ts";
-import type { CheckChanges } from "./reference.ts";
+import { changedRowJudges } from "../plan/row-hash.ts";
+import { judgesWithNewModel } from "../verdict/judge-models.ts";
+import type { CheckChanges } from "./regression-baseline.ts";
 import { ownValue } from "./score-sheet.ts";
 
 /** Scores are compared, and stored in a baseline, to nine decimals, so that a rounding error is never a change. */
@@ -22,6 +22,7 @@ export interface Pairs extends Paired {
   differences: number[];
 }
 
+/** The pairs of two candidates, with the ids of the cases that could not be paired, by the reason why. */
 export interface Pairing extends Pairs {
   /** The candidate that gave the `before` scores. */
   baseline: string;
@@ -52,18 +53,18 @@ export function checkChanges(before: CheckHashes, after: CheckHashes): CheckChan
     spansFirstRelease &&
     [before, after].every(({ evaluatorHashes = {} }) => Object.hasOwn(evaluatorHashes, name)) &&
     [before, after].some(({ formerHashes }) => formerHashes?.[name] === UNKNOWN_HASH);
-  const different = withDifferentHashes(before, after);
+  const different = checksWithDifferentHashes(before, after);
   const changed = different.filter((name) => !isUnverified(name));
-  const evaluators = new Set([...changed, ...withMovedJudges(before, after)]);
+  const evaluators = new Set([...changed, ...checksWithNewJudgeModel(before, after)]);
   return { evaluators, spansFirstRelease, unverified: different.filter((name) => !evaluators.has(name)) };
 }
 
 /** The evaluators that are not known to be the same in two runs. */
 export function changedEvaluators(before: CheckHashes, after: CheckHashes): Set<string> {
-  return new Set([...withDifferentHashes(before, after), ...withMovedJudges(before, after)]);
+  return new Set([...checksWithDifferentHashes(before, after), ...checksWithNewJudgeModel(before, after)]);
 }
 
-function withDifferentHashes(before: CheckHashes, after: CheckHashes): string[] {
+function checksWithDifferentHashes(before: CheckHashes, after: CheckHashes): string[] {
   const [earlier = {}, later = {}] = [before.evaluatorHashes, after.evaluatorHashes];
   // If the first release wrote one side, its hashes are those that the other side lists as former.
   const isSame = (name: string): boolean =>
@@ -76,8 +77,8 @@ function withDifferentHashes(before: CheckHashes, after: CheckHashes): string[] 
 }
 
 /** The evaluators whose judge has the same name in both runs, but answered as another model. */
-export function withMovedJudges(before: CheckHashes, after: CheckHashes): string[] {
-  return movedJudges(before.judgedBy, after.judgedBy).flatMap(([, { checks }]) => checks);
+export function checksWithNewJudgeModel(before: CheckHashes, after: CheckHashes): string[] {
+  return judgesWithNewModel(before.judgedBy, after.judgedBy).flatMap(([, { checks }]) => checks);
 }
 
 /**
@@ -91,7 +92,7 @@ export function checksLeftOut(
 ): ReadonlySet<string> | undefined {
   let leftOut = evaluators;
   if (before.row !== row) {
-    const judges = changedOwnJudges(before.row, row, spansFirstRelease);
+    const judges = changedRowJudges(before.row, row, spansFirstRelease);
     if (!judges) return undefined;
     leftOut = new Set(judges).union(evaluators);
   }

@@ -2,7 +2,7 @@ import type { CandidateScores, CaseScores } from "../../core/model/baseline.ts";
 import type { CaseResult } from "../../core/model/result.ts";
 import type { RunRecord } from "../../core/model/run.ts";
 import { compareText } from "../../core/util/text.ts";
-import { UNFINISHED } from "../execute/score-case.ts";
+import { UNFINISHED_SCORE } from "../execute/score-case.ts";
 
 /** A run and its results, or only those of one candidate. */
 export interface RunResults {
@@ -57,7 +57,7 @@ function scoresOf({ scores, rowHash, tags, mustPass }: CaseResult, score: number
   if (tags) line.tags = tags;
   if (mustPass) line.mustPass = true;
   for (const { name: label, evaluator: name = label, value, weight = 1, failHard, passed } of scores) {
-    if (name === UNFINISHED) continue;
+    if (name === UNFINISHED_SCORE) continue;
     // One evaluator may give several scores, as a case's assertions do. They count as one check with the sum of their
     // weights.
     const earlier = ownValue(line.checks, name);

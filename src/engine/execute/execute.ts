@@ -48,7 +48,7 @@ export async function execute(plan: Plan, options: ExecuteOptions): Promise<void
   using stagger = lateErrors && !plan.recorded ? new (await import("./stagger.ts")).Stagger(plan) : undefined;
   const running = new RunningTasks(abort);
 
-  const record = async (run: CaseRun, pending: Promise<CaseResult>): Promise<void> => {
+  const recordResult = async (run: CaseRun, pending: Promise<CaseResult>): Promise<void> => {
     const result = await pending;
     stagger?.noteEnd();
     if (result.error && !context.stopped && kindOfError(result.error.code).stopsRun) {
@@ -76,7 +76,7 @@ export async function execute(plan: Plan, options: ExecuteOptions): Promise<void
       );
     };
     stagger?.noteStart();
-    const recording = record(run, lateErrors ? lateErrors.follow(work, onLateError) : work());
+    const recording = recordResult(run, lateErrors ? lateErrors.follow(work, onLateError) : work());
     void running.add(recording);
   };
 

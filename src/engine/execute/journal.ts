@@ -3,7 +3,10 @@ import type { FindResult } from "../plan/options.ts";
 
 /** Where a run's results go: a folder, the database or memory. A later result replaces an earlier one. */
 export interface Journal {
-  /** A `costly` result took a paid call. It must be stored, safe from a kill of the process, before the next call. */
+  /**
+   * `costly` says that the result took a paid call. Such a result must be stored before the next call starts, so that
+   * it is not paid for again if the process is killed.
+   */
   append(result: CaseResult, costly: boolean): void | Promise<void>;
   /** The latest result of each case, candidate and trial. */
   results(): Iterable<CaseResult> | AsyncIterable<CaseResult>;

@@ -15,7 +15,7 @@ import { questionHash, resultToRescore, unchangedFailures } from "../plan/rescor
 import { rowHash } from "../plan/row-hash.ts";
 import type { Budget } from "./budget.ts";
 import { callSubject, withCost } from "./call-subject.ts";
-import { type CaseGrade, erroredGrade, scoreCase } from "./score-case.ts";
+import { type CaseOutcome, erroredOutcome, scoreCase } from "./score-case.ts";
 
 /** What the cases of one run share. */
 export interface RunContext {
@@ -40,14 +40,14 @@ export async function runCase(
   const { testCase, candidate, trial } = run;
   // An answer that has failed a check gets no second try, even if a masked secret means that it cannot be scored again.
   if (earlier?.masked && earlier.scores.some(({ passed }) => passed === false)) {
-    return { ...earlier, ...erroredGrade(maskedError(earlier, "Start a new run."), earlier.scores) };
+    return { ...earlier, ...erroredOutcome(maskedError(earlier, "Start a new run."), earlier.scores) };
   }
   const calls = new CaseCalls(context, earlier?.spend);
   // If only a judge failed, the subject's answer is used again, so that it is not paid for twice.
   let transcript = earlier?.transcript && !earlier.masked && !isOutage(earlier.transcript) ? earlier.transcript : null;
   let hash = "";
   let knownFailures: Score[] = [];
-  let grade: CaseGrade;
+  let outcome: CaseOutcome;
   try {
     if (context.stopped) throw context.stopped;
     const pending = plan.checklist.checksFor(testCase);
@@ -66,21 +66,21 @@ export async function runCase(
     transcript = answer;
     requireScorable(plan, run, answer);
     const baseline = (): Promise<Transcript> => baselineTranscript(plan, run, answer, context.find);
-    grade = await scoreCase(checks, { testCase, transcript: answer, call: calls.as("judge"), baseline });
-    if (calls.spend && grade.status === "passed") context.budget.requireKnownCost();
+    outcome = await scoreCase(checks, { testCase, transcript: answer, call: calls.contextFor("judge"), baseline });
+    if (calls.spend && outcome.status === "passed") context.budget.requireKnownCost();
   } catch (error) {
-    grade = erroredGrade(toProofmarkError(error), knownFailures);
+    outcome = erroredOutcome(toProofmarkError(error), knownFailures);
   }
 
-  maskQuotes(grade, [transcript, testCase.input, testCase.expected]);
+  maskQuotes(outcome, [transcript, testCase.input, testCase.expected]);
   // An assertion's name can quote a secret. Masking it here keeps the name the same in memory, on disk and in a baseline.
-  for (const score of grade.scores) if (score.source === "ASSERTION") score.name = redact(score.name);
+  for (const score of outcome.scores) if (score.source === "ASSERTION") score.name = redact(score.name);
   return {
     id: testCase.id,
     candidate: candidate.name,
     trial,
-    status: grade.status,
-    score: grade.score,
+    status: outcome.status,
+    score: outcome.score,
     input: testCase.input,
     expected: testCase.expected ?? null,
     tags: testCase.tags.length > 0 ? testCase.tags : undefined,
@@ -88,10 +88,10 @@ export async function runCase(
     rowHash: hash,
     questionHash: plan.recorded ? undefined : questionHash(plan, testCase),
     transcript,
-    scores: grade.scores,
+    scores: outcome.scores,
     judges: calls.judges,
     spend: calls.spend,
-    error: grade.error,
+    error: outcome.error,
   };
 }
 
@@ -104,7 +104,8 @@ class CaseCalls {
     public spend: CaseResult["spend"],
   ) {}
 
-  as(role: keyof NonNullable<CaseResult["spend"]>): ModelCall {
+  /** The context for calls made in this role. It adds their cost to this case's spend and to the run's budget. */
+  contextFor(role: keyof NonNullable<CaseResult["spend"]>): ModelCall {
     const { signal, budget } = this.context;
     const noteModel = (judge: string, model: string): void => {
       this.judges = { ...this.judges, [judge]: model };
@@ -132,7 +133,7 @@ function getTranscript(
 ): Promise<Transcript> {
   if (stored) return withCost(normalizeTranscript(stored), model, gateway);
   if (subject) {
-    const attempt = { trial, call: calls.as("subject"), simulator: calls.as("simulator") };
+    const attempt = { trial, call: calls.contextFor("subject"), simulator: calls.contextFor("simulator") };
     return callSubject(subject, testCase, attempt, gateway);
   }
   if (!recorded) throw new ProofmarkError("internal_error", "This plan has no subject, and cannot be executed");

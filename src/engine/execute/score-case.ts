@@ -10,9 +10,9 @@ import { quote } from "../../core/util/text.ts";
 import { type CaseCheck, caseSeenBy } from "../plan/checklist.ts";
 
 /** The part of a result that its checks decide. */
-export type CaseGrade = Pick<CaseResult, "status" | "score" | "scores" | "error">;
+export type CaseOutcome = Pick<CaseResult, "status" | "score" | "scores" | "error">;
 
-export function erroredGrade(error: ProofmarkError, scores: Score[] = []): CaseGrade {
+export function erroredOutcome(error: ProofmarkError, scores: Score[] = []): CaseOutcome {
   return { status: "errored", score: null, scores, error: storeError(error) };
 }
 
@@ -29,7 +29,7 @@ export interface ScoringInput {
  * Runs a case's checks on its transcript. A hard check, which must always pass, ends the case when it fails. A check
  * that throws makes the case errored, because an error is never a score.
  */
-export async function scoreCase(checks: CaseCheck[], input: ScoringInput): Promise<CaseGrade> {
+export async function scoreCase(checks: CaseCheck[], input: ScoringInput): Promise<CaseOutcome> {
   const { testCase, transcript, call } = input;
   const unfinished = !transcript.completed || transcript.error !== null;
   const scores: Score[] = unfinished ? [unfinishedScore(transcript, testCase)] : [];
@@ -50,18 +50,18 @@ export async function scoreCase(checks: CaseCheck[], input: ScoringInput): Promi
       scores.push(...given);
       if (!isHard) continue;
       // Even in a must_pass row, a grade with no pass mark cannot fail the case. Only its threshold judges it.
-      for (const score of given) if (!check.unmarked || score.passed !== undefined) score.failHard = true;
+      for (const score of given) if (!check.hasNoPassMark || score.passed !== undefined) score.failHard = true;
       if (given.some((score) => score.passed === false)) return { status: "failed", score: 0, scores };
     } catch (thrown) {
       const checkError = toProofmarkError(thrown, "evaluator_failed");
-      if (call.signal.aborted || kindOfError(checkError.code).stopsRun) return erroredGrade(checkError, scores);
+      if (call.signal.aborted || kindOfError(checkError.code).stopsRun) return erroredOutcome(checkError, scores);
       // An unfinished answer fails anyway, so an error matters only in a hard check, which could fail the whole run.
       if (isHard || !unfinished) error ??= checkError.about(name);
     }
   }
-  if (error) return erroredGrade(error, scores);
+  if (error) return erroredOutcome(error, scores);
   if (scores.length === 0) {
-    return erroredGrade(new ProofmarkError("no_checks", `Case ${testCase.id} asserted nothing`), scores);
+    return erroredOutcome(new ProofmarkError("no_checks", `Case ${testCase.id} asserted nothing`), scores);
   }
   const status = scores.some((score) => score.passed === false) ? "failed" : "passed";
   return { status, score: unfinished ? 0 : weightedMean(scores), scores };
@@ -90,8 +90,8 @@ function transcriptSeenBy({ turn }: CaseCheck, transcript: Transcript, { id, tur
   return turnOf(transcript, turn);
 }
 
-/** The name of the Score that an incomplete transcript fails. */
-export const UNFINISHED = "unfinished";
+/** The name of the failing Score that a case gets when the subject did not finish its answer. */
+export const UNFINISHED_SCORE = "unfinished";
 
 function whyUnfinished({ error, stopReason, finalText, toolCalls, reasoning }: Transcript): string {
   if (error !== null) return `the subject failed: ${error}`;
@@ -102,7 +102,7 @@ function whyUnfinished({ error, stopReason, finalText, toolCalls, reasoning }: T
 
 function unfinishedScore(transcript: Transcript, { mustPass }: Case): Score {
   return {
-    name: UNFINISHED,
+    name: UNFINISHED_SCORE,
     value: 0,
     dataType: "BOOLEAN",
     source: "ASSERTION",

@@ -3,7 +3,7 @@
 import { ProofmarkError } from "../../core/errors.ts";
 import type { CaseResult, MaskRecord } from "../../core/model/result.ts";
 import { escapeForJson, MASK, redactedJson } from "../../core/util/redact.ts";
-import { erroredGrade } from "../execute/score-case.ts";
+import { erroredOutcome } from "../execute/score-case.ts";
 import type { Gates } from "../verdict/gates.ts";
 import { findSecret, fingerprintOf } from "./fingerprint.ts";
 import { maskInName } from "./names.ts";
@@ -89,7 +89,7 @@ export function maskedError({ id, masked }: CaseResult, hint?: string): Proofmar
  */
 export function erroredIfUnreadable(result: CaseResult, gates: Gates): CaseResult {
   if (!result.masked || result.status === "errored" || !hasGateOnText(gates)) return result;
-  return { ...result, ...erroredGrade(maskedError(result), result.scores) };
+  return { ...result, ...erroredOutcome(maskedError(result), result.scores) };
 }
 
 /** A user's own metric has no `stored` form. It may read anything, so it counts as reading the text. */

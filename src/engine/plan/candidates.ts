@@ -79,7 +79,7 @@ function requireUnpinnedCandidate(listed: Candidate[], subjectVersion: string): 
  * Gives a function that says which candidate a recorded row belongs to, or `undefined` if the row's model is not
  * among the `declared` ones. When no candidate is declared, each model in the rows is a candidate.
  */
-export function rowOwnerFinder(declared: PreparedCandidate[]): (row: Case) => PreparedCandidate | undefined {
+export function rowCandidateFinder(declared: PreparedCandidate[]): (row: Case) => PreparedCandidate | undefined {
   if (declared.length === 0) return ({ model }) => ({ name: model ?? "default", model });
   const byName = new Map(declared.map((each) => [each.name, each]));
   return ({ model, id, at }) => {

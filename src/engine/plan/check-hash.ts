@@ -14,7 +14,10 @@ const HASH_VERSION = 2;
 /** Takes the place of a first-release hash that cannot be computed, because that text cannot be reproduced here. */
 export const UNKNOWN_HASH = "unknown";
 
-/** What tells whether two runs had the same evaluators. `judgedBy` is known only once a run has finished. */
+/**
+ * What tells whether two runs had the same evaluators. `formerHashes` are those that the first release would have
+ * stored. `judgedBy` is known only once a run has finished.
+ */
 export type CheckHashes = Pick<Provenance, "hashVersion" | "evaluatorHashes" | "formerHashes" | "judgedBy">;
 
 interface SuiteChecks {
@@ -30,10 +33,16 @@ export function checkHashesOf({ checklist, checkUsage, judgeModel }: SuiteChecks
     if (check) return { name, ...hashOfCheck(check) };
     // This check takes parameters from each row, so only what is written about it can be hashed.
     const isJudge = checkUsage ? checkUsage.judges.has(name) : spec.declaration.traits?.(spec.params)?.cost === "judge";
-    const basis = [spec.kind, spec.not, spec.params, spec.columns, isJudge ? [judgeModel, RUBRIC_VERSION] : undefined];
-    return { name, ...hashOfCheck({ spec, basis, hash: () => hashOf(basis) }) };
+    const hashInputs = [
+      spec.kind,
+      spec.not,
+      spec.params,
+      spec.columns,
+      isJudge ? [judgeModel, RUBRIC_VERSION] : undefined,
+    ];
+    return { name, ...hashOfCheck({ spec, hashInputs, hash: () => hashOf(hashInputs) }) };
   });
-  const formerHashes = hashes.flatMap(({ name, former }) => (former ? [[name, former]] : []));
+  const formerHashes = hashes.flatMap(({ name, firstRelease }) => (firstRelease ? [[name, firstRelease]] : []));
   return {
     hashVersion: HASH_VERSION,
     evaluatorHashes: Object.fromEntries(hashes.map(({ name, hash }) => [name, hash])),
@@ -45,17 +54,17 @@ export interface CheckHash {
   /** It changes whenever the check's scores could. */
   hash: string;
   /** For a check with the user's code, the hash that the first release stored for it, or `UNKNOWN_HASH`. */
-  former?: string;
+  firstRelease?: string;
 }
 
 /**
  * The hash of a check, in which each of the user's functions counts by its source and by the code that it reaches.
  * `testCase` is given if the check is written in that case.
  */
-export function hashOfCheck(check: Pick<Check, "spec" | "basis" | "hash">, testCase?: Case): CheckHash {
-  const { spec, basis } = check;
+export function hashOfCheck(check: Pick<Check, "spec" | "hashInputs" | "hash">, testCase?: Case): CheckHash {
+  const { spec, hashInputs } = check;
   const declared = isBuiltIn(spec) ? undefined : spec.declaration.create;
-  if (!declared && !holdsCode(basis)) return { hash: check.hash() };
+  if (!declared && !holdsCode(hashInputs)) return { hash: check.hash() };
   // Only an eval file has functions of its own. A module that a Definition or a dataset names is a `CodeFile`.
   const evalFile = /\.[cm]?[jt]sx?$/.test(spec.at?.file ?? "") ? spec.at?.file : undefined;
   const texts = testCase && [testCase.id, testCase.input, ...(testCase.turns ?? []).map(({ input }) => input)];
@@ -69,9 +78,9 @@ export function hashOfCheck(check: Pick<Check, "spec" | "basis" | "hash">, testC
     isKnown &&= text !== undefined;
     return text;
   };
-  const hash = hashOf([withCollections(basis), declared], (code) => asSetUp(() => describe(code)));
-  const former = hashOf(basis, (code) => asSetUp(() => describeAsFirstRelease(code)));
-  return { hash, former: isKnown ? former : UNKNOWN_HASH };
+  const hash = hashOf([withCollections(hashInputs), declared], (code) => asSetUp(() => describe(code)));
+  const firstRelease = hashOf(hashInputs, (code) => asSetUp(() => describeAsFirstRelease(code)));
+  return { hash, firstRelease: isKnown ? firstRelease : UNKNOWN_HASH };
 }
 
 /** This is loaded only for a suite that has a function to hash. */

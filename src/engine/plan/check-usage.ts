@@ -73,7 +73,7 @@ export class CheckUsageCollector implements CheckUsage {
       const seen = caseSeenBy(caseCheck, testCase);
       check.accept(seen);
       if (check.tools) this.tools.addCheck(check.tools(seen), check.spec.at, this.recorded ? testCase : undefined);
-      if (check.unmarked) this.requireGradeCanFail(caseCheck, testCase, checks);
+      if (check.hasNoPassMark) this.requireGradeCanFail(caseCheck, testCase, checks);
       if (this.recorded && check.needs.includes("latency") && output?.latencyMs === undefined && !output?.error) {
         throw new ProofmarkError("gate_without_data", `${name} needs latency_ms, and case ${id} has none`);
       }
@@ -97,7 +97,7 @@ export class CheckUsageCollector implements CheckUsage {
   /** A grade with no pass mark fails no case, so some gate must look at it. */
   private requireGradeCanFail({ name, check }: CaseCheck, { tags, mustPass }: Case, all: CaseCheck[]): void {
     const { at, fail_hard } = check.spec;
-    if (fail_hard || (mustPass && all.every((each) => each.check.unmarked))) {
+    if (fail_hard || (mustPass && all.every((each) => each.check.hasNoPassMark))) {
       const hint = "Give it params.min.";
       throw new ProofmarkError("no_pass_mark", `${name} must pass, but has no pass mark`, { at, hint });
     }

@@ -8,7 +8,7 @@ import { toJson } from "../../core/util/long-integers.ts";
 import { uniqueName } from "../../core/util/unique-name.ts";
 import { type Check, prepareCheck } from "../../evaluators/check.ts";
 import type { EvaluatorSetup } from "../../evaluators/define.ts";
-import { type CheckSpec, dependsOnRow, parseEntry } from "../../evaluators/entry.ts";
+import { type CheckSpec, dependsOnRow, parseCheckSpec } from "../../evaluators/entry.ts";
 import { RowTemplates } from "../../evaluators/row-template.ts";
 import { paramsFromRow } from "./columns.ts";
 
@@ -19,7 +19,10 @@ export interface CaseCheck {
   name: string;
   /** The index of the one turn that it scores, against that turn's own input and expected value. */
   turn?: number;
-  /** Whatever the row decides about the check, such as its parameters. It is part of the row's hash. */
+  /**
+   * What the row decides about the check, which goes into the row's hash. For one of the suite's checks, it is the
+   * parameters that the row fills in. For a check that the row lists itself, it is that check's hash, a string.
+   */
   fromRow?: unknown;
 }
 
@@ -83,7 +86,7 @@ export class Checklist {
       else if (fromRow) checks.push({ check: await this.prepareWithRow(name, spec, fromRow, testCase), name, fromRow });
     }
     const taken = new Set(this.reserved);
-    for (const { entries, turn } of ownEntries(testCase)) {
+    for (const { entries, turn } of rowEvaluatorEntries(testCase)) {
       for (const [index, entry] of entries.entries()) {
         const row = caseSeenBy({ turn }, testCase);
         const check = await this.prepareRowCheck(entry, locate(entries, index) ?? testCase.at, row);
@@ -105,7 +108,7 @@ export class Checklist {
     const key = holdsCode(entry) ? entry : toJson(entry) + spellingsIn(entry);
     const known = this.prepared.get(key);
     if (known) return known;
-    const spec = await withFileTemplates(parseEntry(entry, at), this.setup);
+    const spec = await withFileTemplates(parseCheckSpec(entry, at), this.setup);
     if (!dependsOnRow(spec)) return this.cached(key, () => prepareCheck(spec, this.setup));
     const fromRow = await paramsFromRow(spec, testCase, this.templates);
     return fromRow && prepareCheck(spec, this.setup, fromRow);
@@ -120,7 +123,7 @@ export class Checklist {
 }
 
 /** The `evaluators` that a row lists, as written: first its own, and then those of each turn. */
-export function ownEntries({ evaluators = [], turns = [] }: Case): { entries: unknown[]; turn?: number }[] {
+export function rowEvaluatorEntries({ evaluators = [], turns = [] }: Case): { entries: unknown[]; turn?: number }[] {
   return [{ entries: evaluators }, ...turns.map(({ evaluators: entries = [] }, turn) => ({ entries, turn }))];
 }
 

@@ -9,6 +9,7 @@ import { HashCounter } from "../../datasets/hash-counter.ts";
  * hashes.
  */
 export class IdRegister {
+  /** The ids of the recorded rows, by candidate and then by trial. */
   private readonly recordings = new Map<string | undefined, Map<number, HashCounter>>();
   private readonly rows = new HashCounter();
   private readonly unrecorded = new Set<bigint>();

@@ -7,8 +7,6 @@ import type { Gateway } from "../../gateway/gateway.ts";
 import type { Evaluation } from "../evaluation.ts";
 import type { CheckHashes } from "./check-hash.ts";
 
-export type { Overrides };
-
 export type CaseFilter = (testCase: Case) => boolean;
 
 export type FindResult = (key: ResultKey) => CaseResult | undefined | Promise<CaseResult | undefined>;
@@ -19,7 +17,7 @@ export interface PlanOptions extends Overrides {
   /** For a retry of failed cases: whether a case is not known to have passed. */
   needsRetry?: CaseFilter;
   /** For a retry of failed cases: whether a case's earlier result came from another row or other checks than these. */
-  wasScoredOtherwise?(key: Omit<ResultKey, "trial">, rowHash: string, checks: CheckHashes): boolean;
+  hasChangedSinceScored?(key: Omit<ResultKey, "trial">, rowHash: string, checks: CheckHashes): boolean;
   /** Is called once for each row while the run is planned. `selected` says whether the filters keep the row. */
   onRow?(testCase: Case, selected: boolean): void;
   /** An earlier run whose transcripts are scored again, instead of calling the subject. */

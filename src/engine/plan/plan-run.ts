@@ -6,15 +6,15 @@ import type { EvaluatorSetup } from "../../evaluators/define.ts";
 import type { Gateway } from "../../gateway/gateway.ts";
 import { createGateway } from "../../gateway/index.ts";
 import { isRecorded } from "../../subjects/index.ts";
-import { findReference } from "../baseline/find-reference.ts";
-import { NO_REFERENCE } from "../baseline/reference.ts";
+import { findRegressionBaseline } from "../baseline/find-baseline.ts";
+import { NO_BASELINE } from "../baseline/regression-baseline.ts";
 import type { Evaluation } from "../evaluation.ts";
 import {
   chooseCandidates,
   type PlannedCandidate,
   type PreparedCandidate,
   prepareCandidates,
-  rowOwnerFinder,
+  rowCandidateFinder,
 } from "./candidates.ts";
 import { Checklist } from "./checklist.ts";
 import { requireGateData } from "./gate-data.ts";
@@ -63,7 +63,7 @@ export async function planRun(evaluation: Evaluation, options: PlanOptions = {})
     checklist,
     checkUsage,
     gates: { ...checkUsage.gates, filteredOut },
-    reference: NO_REFERENCE,
+    regressionBaseline: NO_BASELINE,
     candidates,
     gated,
     recorded,
@@ -75,7 +75,9 @@ export async function planRun(evaluation: Evaluation, options: PlanOptions = {})
     cases: () => selectedCases(evaluation, selection, scan.hasRepeatedCases),
     caseRunsOf: recorded ? recordedRuns(declared, candidates, tools) : liveRuns(candidates, trials),
   };
-  return hasRegressionGate ? { ...plan, reference: await findReference(plan, scan.baselineCaseIds) } : plan;
+  return hasRegressionGate
+    ? { ...plan, regressionBaseline: await findRegressionBaseline(plan, scan.baselineCaseIds) }
+    : plan;
 }
 
 /** An evaluation's checks, ready to score. */
@@ -133,10 +135,10 @@ function recordedRuns(
   candidates: PlannedCandidate[],
   tools: KnownTools,
 ): (testCase: Case) => CaseRun[] {
-  const ownerOf = rowOwnerFinder(declared);
+  const candidateOf = rowCandidateFinder(declared);
   const byName = new Map(candidates.map((each) => [each.name, each]));
   return (row) => {
-    const owner = ownerOf(row);
+    const owner = candidateOf(row);
     const candidate = owner && byName.get(owner.name);
     return candidate ? [{ testCase: tools.withKnownCalls(row), candidate, trial: row.trial ?? 1 }] : [];
   };

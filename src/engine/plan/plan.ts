@@ -1,6 +1,6 @@
 import type { Case } from "../../core/model/case.ts";
 import type { Gateway } from "../../gateway/gateway.ts";
-import type { Reference } from "../baseline/reference.ts";
+import type { RegressionBaseline } from "../baseline/regression-baseline.ts";
 import type { Evaluation } from "../evaluation.ts";
 import type { Gates } from "../verdict/gates.ts";
 import type { PlannedCandidate } from "./candidates.ts";
@@ -21,14 +21,16 @@ export interface Plan {
   evaluation: Evaluation;
   options: PlanOptions;
   gateway: Gateway;
+  /** Gives the checks of each case. */
   checklist: Checklist;
+  /** What the checks of all the cases need, taken together. */
   checkUsage: CheckUsage;
   gates: Gates;
   /** What the regression gates compare with. */
-  reference: Reference;
+  regressionBaseline: RegressionBaseline;
   /** Every candidate that runs: the gated ones, and the baseline candidate if they are compared with it. */
   candidates: PlannedCandidate[];
-  /** The candidates that the verdict is about. */
+  /** The candidates that must meet the gates. That is all of them, unless the run was narrowed to some. */
   gated: PlannedCandidate[];
   /** True if the answers are read from the dataset's rows, and no subject is called. */
   recorded: boolean;

@@ -1,16 +1,15 @@
-import type { Provenance } from "../../core/model/run.ts";
+import type { Overrides, Provenance } from "../../core/model/run.ts";
 import { VERSION } from "../../core/package.ts";
 import { hashOf } from "../../core/util/hash.ts";
 import { RUBRIC_VERSION } from "../../evaluators/judges/version.ts";
 import { storeGates } from "../verdict/gates.ts";
 import { checkHashesOf } from "./check-hash.ts";
-import type { Overrides } from "./options.ts";
 import type { Plan } from "./plan.ts";
 
 const { bun, node } = process.versions;
 
 /** Bun also reports a version of Node.js, the one that it imitates. */
-export const VERSIONS = { proofmark: VERSION, ...(bun ? { bun } : { node }) };
+export const SOFTWARE_VERSIONS = { proofmark: VERSION, ...(bun ? { bun } : { node }) };
 
 /** Two runs with the same `definitionHash` and `datasetHash` ask the same questions and score the answers alike. */
 export async function provenanceOf(plan: Plan): Promise<Provenance> {
@@ -21,7 +20,7 @@ export async function provenanceOf(plan: Plan): Promise<Provenance> {
   const overrides = overridesOf(options);
   const judged = checkUsage.judges.size > 0;
   return {
-    ...VERSIONS,
+    ...SOFTWARE_VERSIONS,
     evaluationHash: evaluation.hash,
     definitionHash: hashOf([evaluation.hash, evaluatorHashes, rowChecks, subjects, plan.trials, plan.recorded]),
     datasetHash: await evaluation.dataset.hash(),
@@ -35,7 +34,7 @@ export async function provenanceOf(plan: Plan): Promise<Provenance> {
     trials: plan.trials,
     overrides,
     gates: options.narrowed && storeGates(plan.gates),
-    baselineRun: plan.reference.accepted?.baseline.run,
+    baselineRun: plan.regressionBaseline.accepted?.baseline.run,
     withoutBaseline: options.withoutBaseline || undefined,
     rescored: options.rescore?.record.id,
   };

@@ -25,8 +25,8 @@ export class Recordings {
     this.checksums.set(candidate, ((this.checksums.get(candidate) ?? 0) + Math.imul(checksum, checksum | 1)) >>> 0);
   }
 
-  /** Call it after every row was added. `ownerOf` names the candidate of a row that runs. */
-  async requireComplete(ownerOf: (testCase: Case) => string | undefined): Promise<void> {
+  /** Call it after every row was added. `candidateOf` names the candidate of a row that runs. */
+  async requireComplete(candidateOf: (testCase: Case) => string | undefined): Promise<void> {
     const { baseline, dataset, subject } = this.evaluation;
     const [first, ...others] = this.checksums.values();
     if (others.every((checksum) => checksum === first)) return;
@@ -37,7 +37,7 @@ export class Recordings {
     const eachRow = async (visit: (candidate: string, testCase: Case) => void): Promise<void> => {
       for await (const batch of dataset.cases()) {
         for (const testCase of batch) {
-          const candidate = ownerOf(testCase);
+          const candidate = candidateOf(testCase);
           if (candidate !== undefined && counts.has(candidate)) visit(candidate, testCase);
         }
       }

@@ -8,7 +8,7 @@ import { hashOfCheck } from "./check-hash.ts";
 import type { CaseCheck } from "./checklist.ts";
 import type { FindResult } from "./options.ts";
 import type { CaseRun, Plan } from "./plan.ts";
-import { changedOwnJudges } from "./row-hash.ts";
+import { changedRowJudges } from "./row-hash.ts";
 
 /** Hashes everything that a case sends to a live subject. A plain model has no template, so it never sees `vars`. */
 export function questionHash({ evaluation }: Plan, testCase: Case): string {
@@ -29,7 +29,7 @@ export async function resultToRescore(plan: Plan, run: CaseRun, rowHash: string)
   // An earlier release stored only the hash of the whole row.
   const isSame = earlier.questionHash
     ? earlier.questionHash === questionHash(plan, testCase)
-    : changedOwnJudges(earlier.rowHash, rowHash) !== undefined;
+    : changedRowJudges(earlier.rowHash, rowHash) !== undefined;
   if (!isSame) throw refuse("asked something else in that run");
   return earlier;
 }
@@ -41,7 +41,7 @@ export function unchangedFailures(
   rowHash: string,
   checks: CaseCheck[],
 ): Score[] {
-  if (changedOwnJudges(earlier.rowHash, rowHash)?.length !== 0) return [];
+  if (changedRowJudges(earlier.rowHash, rowHash)?.length !== 0) return [];
   const before = options.rescore?.record.provenance.evaluatorHashes ?? {};
   const unchanged = checks.filter(
     ({ name, check, fromRow }) => fromRow !== undefined || Object.values(hashOfCheck(check)).includes(before[name]),

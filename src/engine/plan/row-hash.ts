@@ -18,18 +18,19 @@ interface RowChecks {
   judges: [string, string][];
 }
 
-export function rowHash(testCase: Case, steps: CaseCheck[], recorded: boolean): string {
+export function rowHash(testCase: Case, checks: CaseCheck[], recorded: boolean): string {
   const current: RowChecks = { pure: [], judges: [] };
   let former: RowChecks | undefined;
-  for (const { name, check, fromRow } of steps) {
+  for (const { name, check, fromRow } of checks) {
     if (fromRow === undefined) continue;
-    // One of the suite's checks has a hash of its own, and takes only parameters from the row.
+    // A check that the row lists is hashed whole. A check of the suite is hashed elsewhere, so unless it calls a model,
+    // only the parameters that it takes from the row count here.
     const isOwn = typeof fromRow === "string";
     const hashes = isOwn || check.cost !== "pure" ? hashOfCheck(check, testCase) : undefined;
-    if (hashes?.former) former ??= { pure: [...current.pure], judges: [...current.judges] };
+    if (hashes?.firstRelease) former ??= { pure: [...current.pure], judges: [...current.judges] };
     const list = check.cost === "pure" ? "pure" : "judges";
     current[list].push([name, hashes?.hash ?? (fromRow as string)]);
-    former?.[list].push([name, hashes?.former ?? hashes?.hash ?? (fromRow as string)]);
+    former?.[list].push([name, hashes?.firstRelease ?? hashes?.hash ?? (fromRow as string)]);
   }
   const hash = formatHash(current, testCase, recorded);
   return former ? `${hash}#${formatHash(former, testCase, recorded)}` : hash;
@@ -60,7 +61,7 @@ export function portableRowHash(hash: string): string {
  * Compares two hashes of a row, from any release. It returns `undefined` if the case was edited, and otherwise the
  * names of its own judges that are new, gone or changed. With `acceptUnknown`, an `UNKNOWN_HASH` matches any hash.
  */
-export function changedOwnJudges(before: string, now: string, acceptUnknown = false): string[] | undefined {
+export function changedRowJudges(before: string, now: string, acceptUnknown = false): string[] | undefined {
   const [[earlier, earlierFormer = earlier], [later, laterFormer = later]] = [parseHash(before), parseHash(now)];
   const match = (a?: string | null, b?: string | null): boolean =>
     a === b || (acceptUnknown && a !== null && b !== null && (a === UNKNOWN_HASH || b === UNKNOWN_HASH));

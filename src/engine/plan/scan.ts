@@ -2,7 +2,7 @@ import { ProofmarkError, toProofmarkError } from "../../core/errors.ts";
 import { type Case, noInputError } from "../../core/model/case.ts";
 import { getOrCreate } from "../../core/util/collections.ts";
 import type { Evaluation } from "../evaluation.ts";
-import { type PlannedCandidate, type PreparedCandidate, rowOwnerFinder } from "./candidates.ts";
+import { type PlannedCandidate, type PreparedCandidate, rowCandidateFinder } from "./candidates.ts";
 import { type CheckUsage, CheckUsageCollector } from "./check-usage.ts";
 import type { Checklist } from "./checklist.ts";
 import { RequiredColumns } from "./columns.ts";
@@ -45,7 +45,7 @@ export interface DatasetScan {
 /** Reads every row before any call is paid for. It throws for the first row that cannot run, or would check nothing. */
 export async function scanDataset(input: ScanInput): Promise<DatasetScan> {
   const { evaluation, options, declared, checklist, selection, tools, recorded, trials } = input;
-  const ownerOf = rowOwnerFinder(declared);
+  const candidateOf = rowCandidateFinder(declared);
   const byName = new Map(declared.map((each) => [each.name, { ...each, total: 0 }]));
   const live = recorded ? [] : [...byName.values()];
   for (const { subject } of live) tools.addOffered(subject?.describe?.().tools);
@@ -62,7 +62,7 @@ export async function scanDataset(input: ScanInput): Promise<DatasetScan> {
   for await (const batch of evaluation.dataset.cases()) {
     options.signal?.throwIfAborted();
     for (const row of batch) {
-      const named = recorded ? ownerOf(row) : undefined;
+      const named = recorded ? candidateOf(row) : undefined;
       const owner = named && getOrCreate(byName, named.name, () => ({ ...named, total: 0 }));
       const isRepeated = ids.add(row, owner?.name ?? row.model);
       const isOfOtherModel = recorded && !owner;
@@ -79,7 +79,7 @@ export async function scanDataset(input: ScanInput): Promise<DatasetScan> {
       if (!isSelected || isRepeated || isOfOtherModel) continue;
       try {
         if (recorded && !row.output) throw noOutputError(row);
-        for (const { subject } of live) subject?.check(row);
+        for (const { subject } of live) subject?.validateCase(row);
         const checks = checklist.checksFor(row);
         usage.add(row, checks instanceof Promise ? await checks : checks);
       } catch (thrown) {
@@ -98,7 +98,7 @@ export async function scanDataset(input: ScanInput): Promise<DatasetScan> {
   }
 
   if (counts.rows === 0) throw noRowsError(evaluation);
-  await recordings.requireComplete((row) => (selection.includes(row) ? ownerOf(row)?.name : undefined));
+  await recordings.requireComplete((row) => (selection.includes(row) ? candidateOf(row)?.name : undefined));
   columns.requireFound();
   selection.requireMatches();
   tools.requireCheckable();

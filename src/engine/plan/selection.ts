@@ -3,7 +3,7 @@ import type { Case } from "../../core/model/case.ts";
 import type { Narrowing } from "../../core/model/run.ts";
 import { suggest } from "../../core/util/suggest.ts";
 import { listSome } from "../../core/util/text.ts";
-import { type PreparedCandidate, rowOwnerFinder } from "./candidates.ts";
+import { type PreparedCandidate, rowCandidateFinder } from "./candidates.ts";
 import { checkHashesOf } from "./check-hash.ts";
 import type { CaseCheck } from "./checklist.ts";
 import type { PlanOptions } from "./options.ts";
@@ -63,8 +63,8 @@ interface EditSearch extends Pick<Plan, "evaluation" | "options" | "checklist" |
 /** For a retry of failed cases: the ids of those whose row or checks have changed, so that a pass no longer counts. */
 export async function findEditedCases(search: EditSearch): Promise<Set<string> | undefined> {
   const { evaluation, options, declared, checklist, recorded, judgeModel } = search;
-  const { wasScoredOtherwise } = options;
-  if (!wasScoredOtherwise) return undefined;
+  const { hasChangedSinceScored } = options;
+  if (!hasChangedSinceScored) return undefined;
   // A row whose checks cannot be set up counts as edited. The scan reports its error if the run includes it.
   const tryChecksFor = async (row: Case): Promise<CaseCheck[] | undefined> => {
     try {
@@ -73,7 +73,7 @@ export async function findEditedCases(search: EditSearch): Promise<Set<string> |
       return undefined;
     }
   };
-  const ownerOf = rowOwnerFinder(declared);
+  const candidateOf = rowCandidateFinder(declared);
   const judges = new Set<string>();
   const rows: { id: string; candidate: string; hash: string }[] = [];
   for await (const batch of evaluation.dataset.cases()) {
@@ -81,11 +81,11 @@ export async function findEditedCases(search: EditSearch): Promise<Set<string> |
       const checks = await tryChecksFor(row);
       for (const { name, check } of checks ?? []) if (check.cost === "judge") judges.add(name);
       const hash = checks ? rowHash(row, checks, recorded) : "";
-      for (const owner of recorded ? [ownerOf(row)] : declared) {
+      for (const owner of recorded ? [candidateOf(row)] : declared) {
         if (owner) rows.push({ id: row.id, candidate: owner.name, hash });
       }
     }
   }
   const hashes = checkHashesOf({ checklist, checkUsage: { judges }, judgeModel });
-  return new Set(rows.filter((row) => wasScoredOtherwise(row, row.hash, hashes)).map(({ id }) => id));
+  return new Set(rows.filter((row) => hasChangedSinceScored(row, row.hash, hashes)).map(({ id }) => id));
 }

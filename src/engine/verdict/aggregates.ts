@@ -5,7 +5,7 @@ import { compareText } from "../../core/util/text.ts";
 import { CaseMean } from "../../metrics/case-mean.ts";
 import type { Accumulator, Measure, MetricSetup } from "../../metrics/define.ts";
 import type { MetricSpec } from "../../metrics/entry.ts";
-import { UNFINISHED } from "../execute/score-case.ts";
+import { UNFINISHED_SCORE } from "../execute/score-case.ts";
 import type { Gates } from "./gates.ts";
 
 /** A figure over a candidate's whole run, with the bounds on it. */
@@ -45,7 +45,7 @@ export class Aggregates {
     for (const { name, source, value } of result.scores) {
       let entry = this.means.get(name);
       if (!entry) {
-        if (name === UNFINISHED || this.means.size >= MAX_MEANS) continue;
+        if (name === UNFINISHED_SCORE || this.means.size >= MAX_MEANS) continue;
         entry = { source, mean: new CaseMean(this.setup.repeats) };
         this.means.set(name, entry);
       }

@@ -22,7 +22,7 @@ export class CaseFailures {
   /** Failures that no threshold or regression gate allows for. */
   readonly uncoveredFailures = new Map<string, CaseGroup>();
   /** Grades that have no pass mark, and that no gate looks at. */
-  readonly unmarkedGrades = new Map<string, CaseGroup>();
+  readonly gradesWithoutPassMark = new Map<string, CaseGroup>();
   readonly errors = new Map<string, CaseGroup>();
 
   constructor(private readonly rules: VerdictRules) {}
@@ -33,7 +33,7 @@ export class CaseFailures {
     for (const score of result.scores) {
       if (score.passed || isCovered(this.rules, this.rules.gates, score, result)) continue;
       const failures = score.failHard ? this.hardFailures : this.uncoveredFailures;
-      addToGroup(score.passed === undefined ? this.unmarkedGrades : failures, score.name, result.id);
+      addToGroup(score.passed === undefined ? this.gradesWithoutPassMark : failures, score.name, result.id);
     }
   }
 
@@ -61,10 +61,10 @@ export function isAllowedByGates(rules: VerdictRules, { candidates }: RunRecord,
 }
 
 /** Whether some gate decides about this score, so that it does not fail the run by itself. */
-function isCovered({ reference }: VerdictRules, gates: Gates, score: Score, result: CaseResult): boolean {
+function isCovered({ regressionBaseline }: VerdictRules, gates: Gates, score: Score, result: CaseResult): boolean {
   if (score.failHard) return false;
   if ((score.passed === undefined ? coversGrade : coversFailure)(gates, score, result.tags)) return true;
-  return hasRegressionGateFor(gates, result.tags) && reference.pairs(result, score.evaluator ?? score.name);
+  return hasRegressionGateFor(gates, result.tags) && regressionBaseline.isPaired(result, score.evaluator ?? score.name);
 }
 
 /** Keeps the first ids in sorted order, so that the reasons don't depend on which case finished first. */

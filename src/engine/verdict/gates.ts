@@ -40,7 +40,7 @@ export interface StoredGates {
   knownTools?: string[];
 }
 
-/** `undefined` when some gate needs more than the results: a baseline, or the user's code. */
+/** Returns `undefined` if the gates cannot be stored, because one of them needs a baseline or the user's code. */
 export function storeGates({ metrics, thresholds, regressions, knownTools }: Gates): StoredGates | undefined {
   const entries = metrics.flatMap(({ name, stored }) => (stored ? [{ name, ...stored }] : []));
   if (regressions.length > 0 || entries.length < metrics.length) return undefined;
@@ -55,14 +55,14 @@ export function gatesFromStored(shards: StoredGates[]): Gates {
   return { ...gates, knownTools: new Set(shards.flatMap(({ knownTools = [] }) => knownTools)) };
 }
 
-/** Whether a regression gate metricCovers a case with these tags, if the baseline has the case too. */
+/** Whether a regression gate covers a case with these tags, if the baseline has the case too. */
 export function hasRegressionGateFor({ regressions }: Gates, tags: string[] = []): boolean {
   return regressions.some(({ tag }) => tag === undefined || tags.includes(tag));
 }
 
 export type CheckIdentity = Pick<Score, "name" | "source">;
 
-/** Whether a threshold limits how often this check may fail in cases with these tags. If none does, it must always pass. */
+/** Whether a gate limits how often this check may fail in cases with these tags. If none does, it must always pass. */
 export function coversFailure(gates: Gates, check: CheckIdentity, tags: string[] = []): boolean {
   return gates.thresholds.has(check.name) || gates.metrics.some((metric) => metricCovers(metric, check, tags));
 }

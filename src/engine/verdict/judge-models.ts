@@ -34,7 +34,10 @@ export class JudgeModels {
 }
 
 /** The judges whose name now leads to a model that it did not lead to before. A judge must be known on both sides. */
-export function movedJudges(before: JudgedBy = {}, now: JudgedBy = {}): [judge: string, now: JudgedBy[string]][] {
+export function judgesWithNewModel(
+  before: JudgedBy = {},
+  now: JudgedBy = {},
+): [judge: string, now: JudgedBy[string]][] {
   return Object.entries(now).filter(([judge, { models }]) =>
     models.some((model) => before[judge]?.models.includes(model) === false),
   );

@@ -30,7 +30,7 @@ export function gateWithoutData({ name, measure }: Aggregate): FailureReason {
 }
 
 export function reasonsFromCases(
-  { hardFailures, uncoveredFailures, unmarkedGrades, errors }: CaseFailures,
+  { hardFailures, uncoveredFailures, gradesWithoutPassMark, errors }: CaseFailures,
   total: number,
 ): FailureReason[] {
   const where = ({ count, ids }: CaseGroup): string =>
@@ -54,7 +54,7 @@ export function reasonsFromCases(
       classification: "regression",
       message: `${name} failed in ${where(group)}, and no threshold allows for that`,
     })),
-    ...each(unmarkedGrades, (name) =>
+    ...each(gradesWithoutPassMark, (name) =>
       reasonFromError(
         new ProofmarkError("no_pass_mark", `${name} gave a grade, and nothing says which grade is too low`),
       ),

@@ -3,6 +3,9 @@ import type { CaseResult } from "../../core/model/result.ts";
 import type { Journal } from "../execute/journal.ts";
 import type { Plan } from "../plan/plan.ts";
 
+// A verdict here is a judge's answer on one case, and not the verdict of the run. It is stale if it came from a model
+// that no longer answers under the judge's name.
+//
 // A run can learn that its judge has changed after it has used verdicts from the cache, or from before a resume.
 // Those cases are then marked as errored, so that executing the run again judges them afresh and keeps the answers.
 
@@ -20,18 +23,20 @@ export function erroredIfStale(
   distrustsCache = true,
 ): CaseResult | undefined {
   const judge = result.spend?.judge;
-  const hasMoved = Object.entries(result.judges ?? {}).some(([name, model]) => (judgesNow?.[name] ?? model) !== model);
-  if (!judge || !(hasMoved || (distrustsCache && judge.cachedCalls > 0))) return undefined;
+  const hasNewJudgeModel = Object.entries(result.judges ?? {}).some(
+    ([name, model]) => (judgesNow?.[name] ?? model) !== model,
+  );
+  if (!judge || !(hasNewJudgeModel || (distrustsCache && judge.cachedCalls > 0))) return undefined;
   const error = storeError(new ProofmarkError("judge_changed", "The case's verdict came from an earlier model"));
   const spend = { ...result.spend, judge: { ...judge, cachedCalls: 0 } };
   const scores = result.scores.filter(({ source }) => source !== "JUDGE");
   return { ...result, status: "errored", score: null, scores, judges: undefined, spend, error };
 }
 
-/** A plan is executed twice at most, although its second pass may again use cached verdicts of another judge. */
+/** The plans whose stale verdicts were discarded. That happens once for each, so that no plan runs more than twice. */
 const discarded = new WeakSet<Plan>();
 
-/** True when some results were replaced, and the plan must be executed again. */
+/** Marks each result with a stale verdict as errored. Returns true if there were any, and the plan must run again. */
 export async function discardStaleVerdicts(
   plan: Plan,
   journal: Journal,

@@ -16,10 +16,14 @@ type Figures = Pick<CandidateRecord, "cases" | "summary" | "spend" | "tags">;
 /** A dataset with more tags than this uses them as ids. The rest get no row in the report. */
 const MAX_TAGS = 200;
 
-/** The figures that every run reports for a candidate, whether or not they are gated. They come from the same metrics that a gate would use. */
+/**
+ * The figures that every run reports for a candidate, whether or not they are gated. They come from the same metrics
+ * that a gate would use.
+ */
 export class CandidateSummary {
   private readonly cases = { total: 0, passed: 0, failed: 0, errored: 0 };
   private readonly spend = { subject: noSpend(), judge: noSpend(), simulator: noSpend() };
+  /** The columns of the table that compares candidates. */
   private readonly table: [judge: Accumulator, latency: Accumulator, cost: Accumulator];
   private readonly tags = new Map<string, { cases: number; score: Accumulator; passes: Accumulator }>();
 

@@ -3,11 +3,10 @@ import type { CaseResult } from "../../core/model/result.ts";
 import { type CandidateRecord, type GateRecord, type Reason, type RunRecord, worstOf } from "../../core/model/run.ts";
 import { atLeast, atMost, type Interval, type Score, stripRoundingError } from "../../core/model/score.ts";
 import { BaselineComparison, type BaselineOutcome, MAX_STORED_IDS } from "../baseline/baseline-comparison.ts";
-import type { SettledThresholds } from "../baseline/early-stop.ts";
-import { TrialOutcomes } from "../baseline/stability.ts";
 import type { PlannedCandidate } from "../plan/candidates.ts";
 import { type Aggregate, Aggregates } from "./aggregates.ts";
 import { CaseFailures } from "./case-failures.ts";
+import type { SettledThresholds } from "./early-stop.ts";
 import { type Gates, isComputedFrom } from "./gates.ts";
 import { PositionBias } from "./position-bias.ts";
 import {
@@ -18,8 +17,10 @@ import {
   thresholdMissedEarly,
 } from "./reasons.ts";
 import type { VerdictRules } from "./rules.ts";
+import { TrialOutcomes } from "./stability.ts";
 import { CandidateSummary } from "./summary.ts";
 
+/** The part of a run's record that its results decide. */
 export type Decision = Pick<RunRecord, "verdict" | "classification" | "reasons" | "candidates" | "winner">;
 
 /** The running sums over one candidate's results. */
@@ -36,7 +37,7 @@ interface CandidateTally {
  * The verdict as a pure function of the case results: add each once, in any order, then decide.
  * It keeps sums and case scores, never transcripts.
  */
-export class Verdict {
+export class VerdictBuilder {
   private readonly tallies = new Map<string, CandidateTally>();
   private readonly comparisons: BaselineComparison;
 

@@ -1,8 +1,8 @@
 import { isRecord } from "../../core/config/validate.ts";
 import type { ErrorCode } from "../../core/error-codes/index.ts";
 import { ProofmarkError } from "../../core/errors.ts";
-import type { ResponseHeaders } from "../../core/http/client.ts";
 import { requestedWait } from "../../core/http/retry-after.ts";
+import type { ResponseHeaders } from "../../core/http/types.ts";
 import { parseDuration } from "../../core/util/duration.ts";
 import { redact } from "../../core/util/redact.ts";
 import { clip } from "../../core/util/text.ts";

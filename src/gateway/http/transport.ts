@@ -1,4 +1,5 @@
-import { ConnectionError, type ConnectionFailure, type ResponseHeaders, sendRequest } from "../../core/http/client.ts";
+import { ConnectionError, type ConnectionFailure, sendRequest } from "../../core/http/client.ts";
+import type { ResponseHeaders } from "../../core/http/types.ts";
 import { readJson } from "../../core/util/json.ts";
 import { toJson } from "../../core/util/long-integers.ts";
 import type { Route } from "../routes.ts";

@@ -1,7 +1,7 @@
 import type { StoredError } from "../../core/errors.ts";
 import type { Score } from "../../core/model/score.ts";
 import { clip } from "../../core/util/text.ts";
-import { UNFINISHED } from "../../engine/index.ts";
+import { UNFINISHED_SCORE } from "../../engine/index.ts";
 import type { TrafficSample } from "../ingest/sample.ts";
 import type { SeriesStatus } from "../status.ts";
 import type { SkippedCheck } from "./skip-reasons.ts";
@@ -64,7 +64,7 @@ export function observationOf(
     for (const { name } of output.toolCalls) values[TOOL_PREFIX + clip(name, MAX_NAME_LENGTH)] = 1;
   }
   for (const { name, value, passed, failHard, comment } of scores) {
-    if (name === UNFINISHED) continue;
+    if (name === UNFINISHED_SCORE) continue;
     if (!failed) values[seriesOfCheck(name)] = Number(value);
     if (passed === false || Number(value) < 1) {
       observation.comments = { ...observation.comments, [seriesOfCheck(name)]: clip(comment, MAX_COMMENT_LENGTH) };

@@ -57,7 +57,7 @@ async function catchUp(service: Service, name: string, leaseHolder: string): Pro
   }
 }
 
-/** False when there is no more for this process to do. */
+/** Scores the next samples and saves the outcome. Returns false when there is no more for this process to do. */
 async function scoreBatch(service: Service, monitored: MonitoredEvaluation): Promise<boolean> {
   const { db, stopping } = service;
   const { name } = monitored;

@@ -13,7 +13,7 @@ import type { StoredDefinition } from "../../storage/sql/tables/definitions.ts";
 import { inChunks, samplesAt } from "../../storage/sql/tables/samples.ts";
 import type { DefinitionLoader } from "../evaluations/load.ts";
 import { LIMITS, requireAtMost } from "../limits.ts";
-import type { Run } from "../runs/request.ts";
+import type { ServiceRun } from "../runs/request.ts";
 import type { ThreadContext } from "../threads/context.ts";
 
 const DEFAULT_WINDOW = "24h";
@@ -24,7 +24,7 @@ export async function trafficDataset(
   { db, main }: Pick<ThreadContext, "db" | "main">,
   definitions: DefinitionLoader,
   definition: StoredDefinition,
-  run: Run,
+  run: ServiceRun,
 ): Promise<Dataset | undefined> {
   const { name, outline } = definition;
   const { window } = run.request;
@@ -57,7 +57,7 @@ export async function trafficDataset(
  * A window that ends now has no upper bound, since an app's clock may run ahead of ours. A sample that was
  * received before the window began is left out, whatever time it claims.
  */
-function periodOf({ request: { window = DEFAULT_WINDOW }, created_at }: Run): Period & { receivedFrom: number } {
+function periodOf({ request: { window = DEFAULT_WINDOW }, created_at }: ServiceRun): Period & { receivedFrom: number } {
   if (typeof window !== "string" && window.to !== undefined) {
     return { from: Date.parse(window.from), to: Date.parse(window.to), receivedFrom: 0 };
   }

@@ -10,7 +10,7 @@ import { getDefinition, type StoredDefinition } from "../../storage/sql/tables/d
 import { countUnfinished, findRun, insertRun } from "../../storage/sql/tables/runs.ts";
 import type { Service } from "../service.ts";
 import { laneTopic } from "../topics.ts";
-import { isRunOf, type Run, type RunRequest, unfinishedError, uploadIdOf } from "./request.ts";
+import { isRunOf, type RunRequest, type ServiceRun, unfinishedError, uploadIdOf } from "./request.ts";
 
 export interface RunSubmission {
   evaluation: string;
@@ -25,7 +25,7 @@ export interface RunSubmission {
 
 const laneOf = ({ trigger }: { trigger: string }): Lane => (trigger === "gate" ? "gate" : "background");
 
-export function batchJob(run: Run, batch: number): QueueJob {
+export function batchJob(run: ServiceRun, batch: number): QueueJob {
   return { lane: laneOf(run), kind: "run", key: run.id, data: batch };
 }
 
@@ -35,12 +35,12 @@ export function storedIdempotencyKey(by: string, idempotencyKey: string): string
 }
 
 /** Stores a run and its first job together, so that a run which was accepted gets a verdict. */
-export async function acceptRun(service: Service, submission: RunSubmission): Promise<Run> {
+export async function acceptRun(service: Service, submission: RunSubmission): Promise<ServiceRun> {
   const { evaluation, request, trigger, by } = submission;
   const key = submission.idempotencyKey === undefined ? null : storedIdempotencyKey(by, submission.idempotencyKey);
   const accepted = await service.db.transaction().execute(async (tx) => {
     if (key) await service.lock(tx, key);
-    const earlier = key && (await findRun<Run["request"]>(tx, "idempotency_key", key));
+    const earlier = key && (await findRun<ServiceRun["request"]>(tx, "idempotency_key", key));
     const definition = await getDefinition(tx, evaluation, request.version);
     const baseline = (await findBaseline(tx, evaluation))?.hash;
     if (earlier) return requireSameRun(earlier, submission, definition, baseline);
@@ -52,7 +52,7 @@ export async function acceptRun(service: Service, submission: RunSubmission): Pr
     const timeout = request.timeout_ms ?? (trigger === "gate" ? GATE_TIMEOUT_MS : undefined);
     // The random part is longer than for a local run, because many servers can begin runs in one millisecond.
     const id = `${newRunId(evaluation, new Date(now))}${crypto.randomUUID().slice(0, 8)}`;
-    const run: Run = {
+    const run: ServiceRun = {
       id,
       evaluation,
       version: definition.version,
@@ -79,11 +79,11 @@ export async function acceptRun(service: Service, submission: RunSubmission): Pr
 
 /** An earlier run answers a repeated submission only if a new run would be the same one. */
 function requireSameRun(
-  run: Run,
+  run: ServiceRun,
   submission: RunSubmission,
   definition: StoredDefinition,
   baseline: string | undefined,
-): Run {
+): ServiceRun {
   const refuse = (why: string): never => {
     throw new ProofmarkError("idempotency_key_reused", `This Idempotency-Key belongs to run ${run.id}, ${why}`);
   };

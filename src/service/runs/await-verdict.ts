@@ -8,7 +8,7 @@ import { toApiError } from "../http/problem.ts";
 import type { Service } from "../service.ts";
 import { runTopic } from "../topics.ts";
 import { failRun, timeoutError } from "./end.ts";
-import type { Run } from "./request.ts";
+import type { ServiceRun } from "./request.ts";
 
 const POLL_MS = 500;
 /** After the deadline, workers have this long to record the cases that they did not run. */
@@ -17,7 +17,11 @@ const GRACE_MS = 1500;
 const OUTAGE_MS = 10_000;
 
 /** Only a stored verdict can be a pass. Whatever else ends the wait gives a failing record. */
-export async function awaitVerdict(service: Service, accepted: Run, disconnected: AbortSignal): Promise<RunRecord> {
+export async function awaitVerdict(
+  service: Service,
+  accepted: ServiceRun,
+  disconnected: AbortSignal,
+): Promise<RunRecord> {
   const remainingMs = Math.max(0, Number(accepted.deadline) - Date.now());
   using deadline = abortAfter(remainingMs + GRACE_MS, timeoutError);
   const signal = AbortSignal.any([deadline.signal, service.stopping, disconnected]);
@@ -26,7 +30,7 @@ export async function awaitVerdict(service: Service, accepted: Run, disconnected
   try {
     for (let lastReadAt = Date.now(); ; await subscription.next(POLL_MS, signal)) {
       try {
-        run = await abortable(getRun<Run["request"]>(service.db, run.id), signal);
+        run = await abortable(getRun<ServiceRun["request"]>(service.db, run.id), signal);
         lastReadAt = Date.now();
       } catch (error) {
         if (!isDatabaseOutage(error) || Date.now() - lastReadAt > OUTAGE_MS) throw error;

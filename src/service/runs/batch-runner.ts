@@ -12,7 +12,7 @@ import type { DefinitionLoader } from "../evaluations/load.ts";
 import type { ThreadContext } from "../threads/context.ts";
 import type { Batch } from "./batches.ts";
 import { type PlannedRun, planStoredRun } from "./plan.ts";
-import type { Run } from "./request.ts";
+import type { ServiceRun } from "./request.ts";
 
 const KEEP_PLAN_MS = 5000;
 
@@ -27,7 +27,10 @@ export class BatchRunner {
   ) {}
 
   /** Returns the run's final record, unless other batches are unfinished or somebody else has ended the run. */
-  async runBatch({ run, batch }: { run: Run; batch: number }, signal: AbortSignal): Promise<RunRecord | undefined> {
+  async runBatch(
+    { run, batch }: { run: ServiceRun; batch: number },
+    signal: AbortSignal,
+  ): Promise<RunRecord | undefined> {
     const { db, main } = this.context;
     let planned: PlannedRun;
     try {
@@ -55,18 +58,18 @@ export class BatchRunner {
     return this.decide(run, plan, provenances);
   }
 
-  private async plan(run: Run): Promise<PlannedRun> {
+  private async plan(run: ServiceRun): Promise<PlannedRun> {
     const kept = this.plans.get(run.id);
     this.plans.delete(run.id);
     const planned = kept ?? (await planStoredRun(this.context, this.definitions, run));
     if (run.status === "queued") return planned;
-    const [before, now] = [run.record.provenance, planned.layout.opened.provenance];
+    const [before, now] = [run.record.provenance, planned.layout.initialRecord.provenance];
     if (before.definitionHash === now.definitionHash && before.datasetHash === now.datasetHash) return planned;
     const hint = "Give every process the same release and proofmark.yaml, and start a new run.";
     throw new ProofmarkError("run_changed", "The subject, a check or the cases changed during the run", { hint });
   }
 
-  private async execute(run: Run, plan: Plan, { first, cases }: Batch, signal: AbortSignal): Promise<void> {
+  private async execute(run: ServiceRun, plan: Plan, { first, cases }: Batch, signal: AbortSignal): Promise<void> {
     const { db, main } = this.context;
     const keys = cases
       .flatMap(plan.caseRunsOf)
@@ -99,7 +102,7 @@ export class BatchRunner {
   }
 
   /** Decides from what is stored, so it makes no difference who ran which case, or how often the run was resumed. */
-  private async decide(run: Run, plan: Plan, provenances: object[]): Promise<RunRecord> {
+  private async decide(run: ServiceRun, plan: Plan, provenances: object[]): Promise<RunRecord> {
     const tally = new RunTally(plan);
     for await (const result of restoredResultsOf(this.context.db, run.id)) tally.add(result);
     const record = tally.close(run.record, Date.now() - Date.parse(run.record.startedAt));

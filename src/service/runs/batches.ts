@@ -9,7 +9,10 @@ export interface Batch {
   cases: Case[];
 }
 
-/** In results. For a run that no other process can share, or whose checks call nothing and take microseconds. */
+/**
+ * The number of results in a batch when spreading the work gains nothing: no other process can share the run, or its
+ * checks call nothing and take microseconds.
+ */
 const LARGE_BATCH = 5000;
 const TARGET_BATCHES = 32;
 const MAX_BATCHES = 1000;

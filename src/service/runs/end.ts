@@ -4,12 +4,16 @@ import { failedRun } from "../../engine/index.ts";
 import { findRun, markFinished, markStopped } from "../../storage/sql/tables/runs.ts";
 import type { Service } from "../service.ts";
 import { runTopic } from "../topics.ts";
-import type { Run } from "./request.ts";
+import type { ServiceRun } from "./request.ts";
 
 const POLL_MS = 1000;
 
 /** Stores a run's verdict, unless it has one already. */
-export async function finishRun(service: Service, { trigger, evaluation }: Run, record: RunRecord): Promise<void> {
+export async function finishRun(
+  service: Service,
+  { trigger, evaluation }: ServiceRun,
+  record: RunRecord,
+): Promise<void> {
   if (!(await markFinished(service.db, record))) return;
   const { id, classification, durationMs } = record;
   service.signals.publish(runTopic(id));
@@ -18,7 +22,7 @@ export async function finishRun(service: Service, { trigger, evaluation }: Run, 
 }
 
 /** Ends a run that can reach no verdict of its own. */
-export function failRun(service: Service, run: Run, error: ProofmarkError): Promise<void> {
+export function failRun(service: Service, run: ServiceRun, error: ProofmarkError): Promise<void> {
   return finishRun(service, run, failedRun(run.evaluation, error, run.record));
 }
 
@@ -33,17 +37,20 @@ export function timeoutError(): ProofmarkError {
 }
 
 /** Why the run must end now, if it must. */
-export function stopReasonOf({ stop, deadline }: Run): ProofmarkError | undefined {
+export function stopReasonOf({ stop, deadline }: ServiceRun): ProofmarkError | undefined {
   if (stop) return ProofmarkError.restore(stop);
   return deadline !== null && Date.now() >= deadline ? timeoutError() : undefined;
 }
 
 /** The signal fires when the run is stopped or ended by any process, when it runs out of time, and on a shutdown. */
-export function watchForStop({ db, signals, stopping }: Service, run: Run): Disposable & { signal: AbortSignal } {
+export function watchForStop(
+  { db, signals, stopping }: Service,
+  run: ServiceRun,
+): Disposable & { signal: AbortSignal } {
   const stop = new AbortController();
   const poll = async (): Promise<void> => {
     using subscription = signals.watch(runTopic(run.id));
-    for (let latest: Run | undefined = run; !stop.signal.aborted; ) {
+    for (let latest: ServiceRun | undefined = run; !stop.signal.aborted; ) {
       if (stopping.aborted) return stop.abort(stopping.reason);
       if (!latest || latest.status === "finished") {
         return stop.abort(new ProofmarkError("interrupted", "The run has ended"));
@@ -51,7 +58,7 @@ export function watchForStop({ db, signals, stopping }: Service, run: Run): Disp
       const reason = stopReasonOf(latest);
       if (reason) return stop.abort(reason);
       await subscription.next(POLL_MS, stop.signal);
-      if (!stop.signal.aborted) latest = await findRun<Run["request"]>(db, "id", run.id).catch(() => latest);
+      if (!stop.signal.aborted) latest = await findRun<ServiceRun["request"]>(db, "id", run.id).catch(() => latest);
     }
   };
   void poll();

@@ -5,12 +5,12 @@ import type { RunLayout } from "../threads/main-thread.ts";
 import { laneTopic } from "../topics.ts";
 import { batchJob } from "./accept.ts";
 import { failRun, finishRun, stopReasonOf, watchForStop } from "./end.ts";
-import type { Run } from "./request.ts";
+import type { ServiceRun } from "./request.ts";
 
 /** One batch of a run. A thread runs it, and the verdict that comes back is stored here. */
 export const runJob: JobHandler = {
   async run(service, job) {
-    const run = await findRun<Run["request"]>(service.db, "id", job.key);
+    const run = await findRun<ServiceRun["request"]>(service.db, "id", job.key);
     if (!run || run.status === "finished") return;
     const stopReason = stopReasonOf(run);
     if (run.status === "queued" && stopReason) return failRun(service, run, stopReason);
@@ -20,17 +20,17 @@ export const runJob: JobHandler = {
     if (record) await finishRun(service, run, record);
   },
   async giveUp(service, job, error) {
-    const run = await findRun<Run["request"]>(service.db, "id", job.key);
+    const run = await findRun<ServiceRun["request"]>(service.db, "id", job.key);
     if (run) await failRun(service, run, error);
   },
 };
 
 /** Marks a planned run as running, and queues every batch but the first, which is under way. */
-export async function startRun(service: Service, run: Run, layout: RunLayout): Promise<Run> {
-  const { opened, total, batchSize, batchCount } = layout;
+export async function startRun(service: Service, run: ServiceRun, layout: RunLayout): Promise<ServiceRun> {
+  const { initialRecord, total, batchSize, batchCount } = layout;
   const others = Array.from({ length: batchCount }, (_, batch) => batchJob(run, batch)).slice(1);
   await service.db.transaction().execute(async (tx) => {
-    if (!(await markRunning(tx, opened, { total, batch_size: batchSize })) || others.length === 0) return;
+    if (!(await markRunning(tx, initialRecord, { total, batch_size: batchSize })) || others.length === 0) return;
     await insertBatches(tx, run.id, batchCount);
     await service.queue.add(tx, others);
   });

@@ -1,6 +1,6 @@
 import { ProofmarkError } from "../../core/errors.ts";
 import { hashOf } from "../../core/util/hash.ts";
-import { type Evaluation, failedRun, openRun, type Plan, planRun } from "../../engine/index.ts";
+import { type Evaluation, failedRun, type Plan, planRun, unfinishedRecord } from "../../engine/index.ts";
 import { parseMetric } from "../../metrics/entry.ts";
 import { noRegression } from "../../metrics/regression.ts";
 import { getDefinition, type StoredDefinition } from "../../storage/sql/tables/definitions.ts";
@@ -12,7 +12,7 @@ import type { ThreadContext } from "../threads/context.ts";
 import type { RunLayout } from "../threads/main-thread.ts";
 import { type Batch, batchSizeFor, countPlannedResults, cutIntoBatches } from "./batches.ts";
 import { withDraft } from "./draft.ts";
-import { isRunOf, type Run, SCHEDULE_TRIGGER, unfinishedError } from "./request.ts";
+import { isRunOf, SCHEDULE_TRIGGER, type ServiceRun, unfinishedError } from "./request.ts";
 
 export interface PlannedRun {
   plan: Plan;
@@ -24,7 +24,7 @@ export interface PlannedRun {
 export async function planStoredRun(
   context: Omit<ThreadContext, "cacheDir"> & { cacheDir?: string },
   definitions: DefinitionLoader,
-  run: Run,
+  run: ServiceRun,
 ): Promise<PlannedRun> {
   const { db, shared, cacheDir } = context;
   const definition = await getDefinition(db, run.evaluation, run.version);
@@ -47,17 +47,21 @@ export async function planStoredRun(
   );
   const total = countPlannedResults(plan);
   const batchSize = run.batch_size || batchSizeFor(plan, shared);
-  const record = await openRun(plan);
+  const record = await unfinishedRecord(plan);
   const requested = { definitionVersion: run.version, subjectVersion: version, draftHash: draft && hashOf(draft) };
   const provenance = { ...record.provenance, ...requested };
   const notes = draft ? [...record.notes, "The draft was run in place of the subject."] : record.notes;
-  const opened = failedRun(run.evaluation, unfinishedError(), { ...record, id: run.id, provenance, notes });
+  const initialRecord = failedRun(run.evaluation, unfinishedError(), { ...record, id: run.id, provenance, notes });
   const batches = await cutIntoBatches(plan, batchSize);
-  return { plan, batches, layout: { opened, total, batchSize, batchCount: batches.length } };
+  return { plan, batches, layout: { initialRecord, total, batchSize, batchCount: batches.length } };
 }
 
 /** A scheduled run is compared with the baseline, if there is one, even if the Definition has no regression gate. */
-function withScheduledRegressionGate(evaluation: Evaluation, definition: StoredDefinition, run: Run): Evaluation {
+function withScheduledRegressionGate(
+  evaluation: Evaluation,
+  definition: StoredDefinition,
+  run: ServiceRun,
+): Evaluation {
   const hasBaseline = run.request.baseline !== undefined || hasBaselineFile(definition);
   // Traffic has other cases in every window, so there is nothing to pair them with.
   const canCompare = run.trigger === SCHEDULE_TRIGGER && hasBaseline && evaluation.subject.kind !== "traffic";

@@ -60,7 +60,8 @@ interface AcceptedWith {
   upload?: string;
 }
 
-export type Run = RunRow<RunRequest & AcceptedWith>;
+/** A run's row in the service's database. Its `record` is what a local run keeps in run.json. */
+export type ServiceRun = RunRow<RunRequest & AcceptedWith>;
 
 /** The reason in a run's record until the run is decided, so that an undecided run reads as a failure. */
 export function unfinishedError(): ProofmarkError {
@@ -68,7 +69,7 @@ export function unfinishedError(): ProofmarkError {
 }
 
 /** A version's number starts again at 1 when its evaluation is deleted, so the number alone does not identify it. */
-export function isRunOf({ version, request, created_at }: Run, definition: StoredDefinition): boolean {
+export function isRunOf({ version, request, created_at }: ServiceRun, definition: StoredDefinition): boolean {
   if (version !== definition.version) return false;
   // Runs that an earlier release stored do not name their upload.
   return request.upload === undefined ? definition.created_at <= created_at : request.upload === uploadIdOf(definition);

@@ -12,7 +12,7 @@ import { acceptRun } from "./accept.ts";
 import { awaitVerdict, gateStatus } from "./await-verdict.ts";
 import { describeRecord, describeRun, runSchema } from "./describe.ts";
 import { failRun, stopRun } from "./end.ts";
-import { type Run, type RunRequest, runRequestSchema } from "./request.ts";
+import { type RunRequest, runRequestSchema, type ServiceRun } from "./request.ts";
 
 const headers = z.object({
   "Idempotency-Key": z.string().optional().describe("Repeating a request with its key gives the same run."),
@@ -30,7 +30,7 @@ const bodySchema = z.preprocess((sent: z.input<typeof runRequestSchema>) => {
 
 const request = { headers, body: json(bodySchema, "Optional") };
 
-async function accept(c: Context<ApiEnv>, evaluation: string, body: RunRequest, trigger: string): Promise<Run> {
+async function accept(c: Context<ApiEnv>, evaluation: string, body: RunRequest, trigger: string): Promise<ServiceRun> {
   const { service, caller } = c.var;
   // If `?subject_version=v2` were ignored, the default version would be gated and v2 would seem to pass.
   if (Object.keys(c.req.query()).length > 0) {
@@ -95,7 +95,7 @@ export const runStartRoutes = createRouter()
     }),
     async (c) => {
       const { service, caller } = c.var;
-      const run = await getRun<Run["request"]>(service.db, c.req.param("id"));
+      const run = await getRun<ServiceRun["request"]>(service.db, c.req.param("id"));
       if (run.status === "finished") throw new ProofmarkError("conflict", "The run has finished", { hint: "" });
       const reason = new ProofmarkError("interrupted", `The run was cancelled by ${caller.name}`, { hint: "" });
       await (run.status === "queued" ? failRun(service, run, reason) : stopRun(service, run.id, reason));

@@ -1,12 +1,12 @@
 import type { StoredError } from "../../core/errors.ts";
 import type { RunRecord } from "../../core/model/run.ts";
 import type { positionsIn, SampleSource } from "../../storage/sql/tables/samples.ts";
-import type { Run } from "../runs/request.ts";
+import type { ServiceRun } from "../runs/request.ts";
 import type { RunStatement } from "./database.ts";
 
 /** How a planned run is divided, and the record that it has until it is decided. */
 export interface RunLayout {
-  opened: RunRecord;
+  initialRecord: RunRecord;
   total: number;
   batchSize: number;
   batchCount: number;
@@ -16,7 +16,7 @@ export interface RunLayout {
 export interface MainThread {
   runStatement: RunStatement;
   /** Marks a queued run as running and queues its other batches. Returns the run as it is stored then. */
-  startRun(run: Run, layout: RunLayout): Promise<Run>;
+  startRun(run: ServiceRun, layout: RunLayout): Promise<ServiceRun>;
   stopRun(id: string, reason: StoredError): Promise<void>;
   /** The positions of the samples in a window of traffic, including those that are being written just now. */
   findSamples(feed: SampleSource, window: Parameters<typeof positionsIn>[2]): Promise<number[]>;

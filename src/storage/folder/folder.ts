@@ -64,7 +64,7 @@ export function listRunFolders(out: string): string[] {
   return names.map((name) => join(out, name)).filter(isRunFolder);
 }
 
-/** By id, by folder, or by the path of its run.json. */
+/** Finds a run's folder from the run's id, the folder's path, or the path of its run.json. */
 export function locateRun(out: string, reference: string): string | undefined {
   const named = basename(reference) === RECORD_FILE ? dirname(reference) : reference;
   return [join(out, reference), named].find(isRunFolder);

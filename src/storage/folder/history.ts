@@ -51,7 +51,7 @@ export function suiteKey({ suite, file, provenance }: RunRecord): string {
   return hashOf([suite, file, subjectKey(provenance.overrides)]);
 }
 
-/** Whether a run got as far as its cases. */
+/** Whether a run got as far as its cases. Only a run that was planned without an error has a `definitionHash`. */
 export function reachedItsCases({ provenance }: RunRecord): boolean {
   return provenance.definitionHash !== undefined;
 }
@@ -103,8 +103,8 @@ export function withoutReplaced(runs: RunFolder[]): RunFolder[] {
  */
 function currentFileOf({ file, startedAt }: RunRecord, ofSuite: RunRecord[]): string | undefined {
   if (file === undefined || existsSync(file)) return file;
-  const batches = new Set(ofSuite.flatMap((run) => (run.file === file ? (run.provenance.batch ?? []) : [])));
-  const isLater = (run: RunRecord): boolean => run.startedAt > startedAt && !batches.has(run.provenance.batch ?? "");
+  const commandIds = new Set(ofSuite.flatMap((run) => (run.file === file ? (run.provenance.batch ?? []) : [])));
+  const isLater = (run: RunRecord): boolean => run.startedAt > startedAt && !commandIds.has(run.provenance.batch ?? "");
   const isNew = (other: string): boolean =>
     existsSync(other) && ofSuite.every((run) => run.file !== other || isLater(run));
   return [...new Set(ofSuite.flatMap((run) => run.file ?? []))].find(isNew) ?? file;

@@ -4,7 +4,7 @@ import { ProofmarkError } from "../../core/errors.ts";
 import { tryLock } from "../../core/sqlite/file-lock.ts";
 import { guardWrite } from "./write.ts";
 
-/** Time for a process that has just been killed to end. */
+/** How long to wait for the lock. A process that has just been killed may hold it for a moment longer. */
 const WAIT_MS = 500;
 
 /** Two runs in one folder would pay for the same calls, and write over each other's results. */

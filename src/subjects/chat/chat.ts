@@ -4,7 +4,7 @@ import type { ToolDefinition } from "../../core/model/transcript.ts";
 import { toJson } from "../../core/util/long-integers.ts";
 import type { ChatMessage } from "../../gateway/gateway.ts";
 import { contentWithFiles, rowVariables } from "../content.ts";
-import type { Resolved } from "../resolve/resolve.ts";
+import type { ResolvedSubject } from "../resolve/resolve.ts";
 import type { ConversationMessage, Responder } from "../subject.ts";
 import { runToolLoop } from "./tool-loop.ts";
 import { type ToolOutcome, toolScript, unwrapTool } from "./tool-script.ts";
@@ -30,7 +30,10 @@ interface ChatOptions {
 }
 
 /** What a model, a prompt and a skill have in common: a chat through the gateway, with scripted tools. */
-export function chatResponder(resolved: Resolved<"model" | "prompt" | "skill">, options: ChatOptions): Responder {
+export function chatResponder(
+  resolved: ResolvedSubject<"model" | "prompt" | "skill">,
+  options: ChatOptions,
+): Responder {
   const { spec, setup, at } = resolved;
   const { model, params, max_steps: maxSteps = DEFAULT_MAX_STEPS } = spec;
   const scripted = spec.tools?.map(unwrapTool) ?? [];
@@ -102,7 +105,7 @@ function attachFiles(messages: TextMessage[], files?: Attachment[]): Promise<Cha
   );
 }
 
-export function modelResponder(resolved: Resolved<"model">): Responder {
+export function modelResponder(resolved: ResolvedSubject<"model">): Responder {
   const { system } = resolved.spec;
   return chatResponder(resolved, {
     instructions: system,

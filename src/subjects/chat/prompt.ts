@@ -2,11 +2,11 @@ import { locate } from "../../core/config/yaml.ts";
 import { ProofmarkError } from "../../core/errors.ts";
 import { compileTemplate, renderGuard } from "../../core/sandbox/template.ts";
 import { rowVariables } from "../content.ts";
-import type { Resolved } from "../resolve/resolve.ts";
+import type { ResolvedSubject } from "../resolve/resolve.ts";
 import type { Responder } from "../subject.ts";
 import { chatResponder, plainMessages, type TextMessage } from "./chat.ts";
 
-export async function promptResponder(resolved: Resolved<"prompt">): Promise<Responder> {
+export async function promptResponder(resolved: ResolvedSubject<"prompt">): Promise<Responder> {
   const { spec, setup, at, alias } = resolved;
   if (alias) return chatResponder(resolved, { compose: (testCase, input) => plainMessages("", testCase, input) });
   if ((spec.messages === undefined) === (spec.template === undefined)) {

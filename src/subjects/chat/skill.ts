@@ -3,7 +3,7 @@ import { uploadedFiles } from "../../core/config/files.ts";
 import { ProofmarkError } from "../../core/errors.ts";
 import { asText } from "../../core/model/case.ts";
 import { compareText, listSome } from "../../core/util/text.ts";
-import type { Resolved } from "../resolve/resolve.ts";
+import type { ResolvedSubject } from "../resolve/resolve.ts";
 import type { Responder } from "../subject.ts";
 import { type BuiltInTool, chatResponder, plainMessages } from "./chat.ts";
 import { loadSkill, type Skill } from "./skill-folder.ts";
@@ -13,7 +13,7 @@ import type { ToolOutcome } from "./tool-script.ts";
 const READ_SKILL_FILE = "read_skill_file";
 
 /** Loads a skill as agents do: its description first, its body when the model picks it, its files on demand. */
-export async function skillResponder(resolved: Resolved<"skill">): Promise<Responder> {
+export async function skillResponder(resolved: ResolvedSubject<"skill">): Promise<Responder> {
   const { spec, rivalSetup, at } = resolved;
   const { skill: mode = true, ...params } = spec.params ?? {};
   if (typeof mode !== "boolean" && mode !== "loaded") {
@@ -56,7 +56,7 @@ export async function skillResponder(resolved: Resolved<"skill">): Promise<Respo
   };
 }
 
-function skillOf({ spec, setup, folder, at }: Resolved<"skill">): Promise<Skill> {
+function skillOf({ spec, setup, folder, at }: ResolvedSubject<"skill">): Promise<Skill> {
   if (folder !== undefined) return loadSkill(setup, folder, spec.version, at);
   if (spec.files) {
     const blobs = Object.entries(spec.files).map(([path, text]) => [path, new Blob([text])] as const);

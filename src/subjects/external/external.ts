@@ -7,7 +7,7 @@ import { abortAfter } from "../../core/util/abortable.ts";
 import { MAX_TIMER_MS, parseDuration } from "../../core/util/duration.ts";
 import type { AgentContext } from "../adapters.ts";
 import { fileParts } from "../content.ts";
-import type { Resolved } from "../resolve/resolve.ts";
+import type { ResolvedSubject } from "../resolve/resolve.ts";
 import type { ConversationMessage, Responder } from "../subject.ts";
 
 /** A much deeper reply would overflow the stack when its result is stored, and that would stop the whole run. */
@@ -40,7 +40,7 @@ export interface AgentTransport extends Pick<Responder, "allowsRowsWithoutInput"
 /**
  * A responder for a bot or agent. It makes its own model calls, so we know only what it replies and how long it takes.
  */
-export function externalResponder({ spec }: Resolved<"bot" | "agent">, transport: AgentTransport): Responder {
+export function externalResponder({ spec }: ResolvedSubject<"bot" | "agent">, transport: AgentTransport): Responder {
   const { kind, model, params, timeout = DEFAULT_TIMEOUT[kind] } = spec;
   const timeoutMs = Math.min((typeof timeout === "string" ? parseDuration(timeout) : timeout) ?? 0, MAX_TIMER_MS);
   const timedOut = (): Error =>

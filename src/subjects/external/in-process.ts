@@ -14,10 +14,10 @@ import { lostInJson } from "../../core/util/json-value.ts";
 import { redact } from "../../core/util/redact.ts";
 import { clip } from "../../core/util/text.ts";
 import type { AgentFunction } from "../adapters.ts";
-import type { Resolved } from "../resolve/resolve.ts";
+import type { ResolvedSubject } from "../resolve/resolve.ts";
 import { type AgentTransport, readReply } from "./external.ts";
 
-export async function inProcessTransport(resolved: Resolved<"agent">): Promise<AgentTransport> {
+export async function inProcessTransport(resolved: ResolvedSubject<"agent">): Promise<AgentTransport> {
   // `defineEval` has checked that the function takes the type of its cases' inputs.
   const run = (resolved.spec.run ?? (await importAgent(resolved))) as AgentFunction<unknown>;
   let limited: TimeLimit | undefined;
@@ -84,7 +84,7 @@ function rethrow(error: unknown): never {
   throw new ProofmarkError("subject_failed", `The agent threw: ${clip(redact(messageOf(error)), 1000)}`);
 }
 
-async function importAgent({ spec, setup: { files }, at }: Resolved<"agent">): Promise<AgentFunction> {
+async function importAgent({ spec, setup: { files }, at }: ResolvedSubject<"agent">): Promise<AgentFunction> {
   const { module: path = "", export: name = "default" } = spec;
   openFile(files, path, at);
   const exports = await importUserModule(resolve(files.directory ?? ".", path)).catch((error: unknown) => {

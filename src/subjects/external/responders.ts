@@ -1,7 +1,7 @@
 import { requireTrust } from "../../core/config/scope.ts";
 import { ProofmarkError } from "../../core/errors.ts";
 import { readEnvironment } from "../../gateway/environment.ts";
-import type { Resolved } from "../resolve/resolve.ts";
+import type { ResolvedSubject } from "../resolve/resolve.ts";
 import { maskSecrets } from "../resolve/secrets.ts";
 import type { Responder } from "../subject.ts";
 import { type AgentTransport, externalResponder } from "./external.ts";
@@ -15,7 +15,7 @@ const TRANSPORTS = {
 } as const;
 type TransportKey = keyof typeof TRANSPORTS;
 
-export async function agentResponder(resolved: Resolved<"agent">): Promise<Responder> {
+export async function agentResponder(resolved: ResolvedSubject<"agent">): Promise<Responder> {
   const { spec, setup, at } = resolved;
   const keys = Object.keys(TRANSPORTS) as TransportKey[];
   const [chosen, another] = keys.filter((each) => spec[each] !== undefined);
@@ -36,7 +36,7 @@ export async function agentResponder(resolved: Resolved<"agent">): Promise<Respo
   return externalResponder(resolved, await transportOf(chosen, resolved));
 }
 
-async function transportOf(chosen: TransportKey, resolved: Resolved<"agent">): Promise<AgentTransport> {
+async function transportOf(chosen: TransportKey, resolved: ResolvedSubject<"agent">): Promise<AgentTransport> {
   if (chosen === "url") return httpTransportOf(resolved);
   // A command or a function inherits our environment, and may print the keys in it when it crashes.
   maskSecrets(Object.entries(readEnvironment()));
@@ -44,7 +44,7 @@ async function transportOf(chosen: TransportKey, resolved: Resolved<"agent">): P
   return (await import("./in-process.ts")).inProcessTransport(resolved);
 }
 
-export async function botResponder(resolved: Resolved<"bot">): Promise<Responder> {
+export async function botResponder(resolved: ResolvedSubject<"bot">): Promise<Responder> {
   const { spec, setup, at } = resolved;
   if (spec.url === undefined) {
     throw new ProofmarkError("invalid_value", "The bot has no url", { at, hint: "Give it a url, or a ref." });
@@ -53,6 +53,6 @@ export async function botResponder(resolved: Resolved<"bot">): Promise<Responder
   return externalResponder(resolved, await httpTransportOf(resolved));
 }
 
-async function httpTransportOf(resolved: Resolved<"bot" | "agent">): Promise<AgentTransport> {
+async function httpTransportOf(resolved: ResolvedSubject<"bot" | "agent">): Promise<AgentTransport> {
   return (await import("../http/transport.ts")).httpTransport(resolved);
 }

@@ -5,11 +5,11 @@ import { readJson } from "../../core/util/json.ts";
 import { toJson } from "../../core/util/long-integers.ts";
 import { runCommand } from "../../core/util/run-command.ts";
 import { excerpt } from "../../core/util/text.ts";
-import type { Resolved } from "../resolve/resolve.ts";
+import type { ResolvedSubject } from "../resolve/resolve.ts";
 import { fillFromEnvironment, maskSecrets } from "../resolve/secrets.ts";
 import { type AgentTransport, isConversation, readReply, wireRequest } from "./external.ts";
 
-export function subprocessTransport({ spec, setup, at }: Resolved<"agent">): AgentTransport {
+export function subprocessTransport({ spec, setup, at }: ResolvedSubject<"agent">): AgentTransport {
   const { cmd = [], input: mode = "stdin", model_env: modelEnv = "AGENT_MODEL" } = spec;
   const cwd = resolve(setup.files.directory ?? ".", spec.cwd ?? ".");
   const env = Object.entries(spec.env ?? {}).map(([name, value]): [string, string] => [

@@ -5,7 +5,7 @@ import { requestedWait } from "../../core/http/retry-after.ts";
 import type { Variables } from "../../core/sandbox/template.ts";
 import { rowVariables } from "../content.ts";
 import { type AgentTransport, type AgentTurn, wireRequest } from "../external/external.ts";
-import type { Resolved } from "../resolve/resolve.ts";
+import type { ResolvedSubject } from "../resolve/resolve.ts";
 import { readBody } from "./body.ts";
 import { compileReply } from "./reply.ts";
 import { type BotEndpoint, compileRequest, type RenderedRequest } from "./request.ts";
@@ -18,7 +18,7 @@ export async function httpTransport({
   candidate,
   setup,
   at,
-}: Resolved<"bot" | "agent">): Promise<AgentTransport> {
+}: ResolvedSubject<"bot" | "agent">): Promise<AgentTransport> {
   const endpoint: BotEndpoint = spec;
   const { method = "POST", response: paths = {} } = endpoint;
   const template = await compileRequest(endpoint, at);

@@ -9,7 +9,7 @@ import { suggest } from "../../core/util/suggest.ts";
 import { quote } from "../../core/util/text.ts";
 import { splitFrontMatter } from "../chat/front-matter.ts";
 import { type LiveSpec, parseSubject } from "../spec.ts";
-import type { Version } from "./version.ts";
+import type { SubjectVersion } from "./version.ts";
 
 /** What a ref stands for. */
 export interface RefTarget {
@@ -25,7 +25,7 @@ export interface RefTarget {
 export interface RefLookup {
   kind: LiveSpec["kind"];
   scope: Scope;
-  version: Version;
+  version: SubjectVersion;
   at?: Location;
   /** The entries and files that were already followed. They are not looked up again, so refs cannot loop. */
   visited: Set<string>;

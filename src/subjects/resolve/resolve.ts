@@ -5,10 +5,10 @@ import { quote } from "../../core/util/text.ts";
 import type { LiveSpec, SpecOf } from "../spec.ts";
 import type { Candidate, SubjectSetup } from "../subject.ts";
 import { lookUpRef, type RefTarget } from "./ref.ts";
-import { hasVersionPlaceholder, Version } from "./version.ts";
+import { hasVersionPlaceholder, SubjectVersion } from "./version.ts";
 
 /** A subject as one candidate runs it: refs followed, overrides applied, the version filled in. */
-export type Resolved<Kind extends LiveSpec["kind"] = LiveSpec["kind"]> = Resolution<SubjectSetup> & {
+export type ResolvedSubject<Kind extends LiveSpec["kind"] = LiveSpec["kind"]> = Resolution<SubjectSetup> & {
   spec: SpecOf<Kind>;
 };
 
@@ -69,7 +69,7 @@ interface FollowedRefs {
   target: RefTarget;
   /** The settings of every place on the way. Those nearer to the candidate win. */
   settings: LiveSpec;
-  version: Version;
+  version: SubjectVersion;
   rivalScope: Scope;
 }
 
@@ -81,7 +81,7 @@ async function followRefs(
   { useDefaultVersion = true } = {},
 ): Promise<FollowedRefs> {
   const at = locate(written);
-  const version = new Version(candidate.version, at);
+  const version = new SubjectVersion(candidate.version, at);
   const visited = new Set<string>();
   let target: RefTarget = { spec: forCandidate(written, candidate), scope, at };
   let settings: Partial<LiveSpec> = { model: candidate.model, params: candidate.params };
@@ -135,7 +135,7 @@ function versionedFields(spec: LiveSpec): [key: string, value: string | string[]
   return VERSIONED_KEYS.flatMap((key) => (fields[key] ? [[key, fields[key] as string | string[]]] : []));
 }
 
-function withVersion(spec: LiveSpec, version: Version): LiveSpec {
+function withVersion(spec: LiveSpec, version: SubjectVersion): LiveSpec {
   const filled = versionedFields(spec).map(([key, value]) => [
     key,
     Array.isArray(value) ? value.map((part) => version.fill(part)) : version.fill(value),

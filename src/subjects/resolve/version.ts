@@ -10,7 +10,7 @@ export function hasVersionPlaceholder(text: string): boolean {
 }
 
 /** Fills in `{version}`, and remembers whether there was any to fill. */
-export class Version {
+export class SubjectVersion {
   private used = false;
 
   constructor(

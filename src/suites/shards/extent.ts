@@ -1,6 +1,6 @@
 import type { Case } from "../../core/model/case.ts";
 import type { Extent } from "../../core/model/run.ts";
-import { type Evaluation, type Plan, rowOwnerFinder } from "../../engine/index.ts";
+import { type Evaluation, type Plan, rowCandidateFinder } from "../../engine/index.ts";
 
 /**
  * How many ids of left-out cases a run stores, for `report` to name. Beyond that, it stores a few more for each
@@ -15,7 +15,7 @@ const MAX_TAG_COMBINATIONS = 200;
  * this run leaves out. From that, `report` can tell whether a set of shards covers the suite.
  */
 export class ExtentCounter {
-  private readonly findOwner;
+  private readonly candidateOf;
   /** For recorded outputs: the number of rows of each candidate. */
   private readonly rowCounts: Map<string, number>;
   private readonly leftOut = new Set<string>();
@@ -28,13 +28,13 @@ export class ExtentCounter {
     private readonly evaluation: Evaluation,
     private readonly recorded: boolean,
   ) {
-    this.findOwner = rowOwnerFinder(evaluation.candidates.map(({ name, model }) => ({ name, model })));
+    this.candidateOf = rowCandidateFinder(evaluation.candidates.map(({ name, model }) => ({ name, model })));
     this.rowCounts = new Map(evaluation.candidates.map(({ name }) => [name, 0]));
   }
 
   add(testCase: Case, selected: boolean): void {
     if (this.recorded) {
-      const owner = this.findOwner(testCase);
+      const owner = this.candidateOf(testCase);
       if (!owner) return;
       this.rowCounts.set(owner.name, (this.rowCounts.get(owner.name) ?? 0) + 1);
     } else if (testCase.output) this.recordedIds.add(testCase.id);

@@ -1,6 +1,6 @@
 import type { Narrowing, RunRecord, Sovereignty } from "../../core/model/run.ts";
 import { plural } from "../../core/util/text.ts";
-import { NO_REFERENCE } from "../../engine/baseline/reference.ts";
+import { NO_BASELINE } from "../../engine/baseline/regression-baseline.ts";
 import { gatesFromStored, RunTally, type StoredGates, type VerdictRules } from "../../engine/index.ts";
 import { restoreNames } from "../../engine/masking/names.ts";
 import { parseUnmaskedResult } from "../../storage/records.ts";
@@ -44,7 +44,7 @@ export function storedRules(results: ShardResults, isWhole: boolean): Omit<Verdi
     candidates: gated,
     gated,
     gates,
-    reference: NO_REFERENCE,
+    regressionBaseline: NO_BASELINE,
     repeats: results.trials.size > 1,
     trials: results.trials.size,
     evaluation: { baseline: records[0]?.baseline },

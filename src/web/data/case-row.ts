@@ -1,5 +1,5 @@
-import { failedChecks } from "../../core/model/case-filter.ts";
 import type { CaseResult } from "../../core/model/result.ts";
+import { failedChecks } from "../../core/model/result-filter.ts";
 import type { RunRecord } from "../../core/model/run.ts";
 import type { RemedyWording } from "../../core/remedy.ts";
 import { explainFailure } from "../../reports/failures.ts";

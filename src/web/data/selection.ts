@@ -1,5 +1,5 @@
-import { resultMatcher } from "../../core/model/case-filter.ts";
 import type { ResultSummary } from "../../core/model/result.ts";
+import { resultMatcher } from "../../core/model/result-filter.ts";
 import type { AnyIterable, OpenRun } from "./source.ts";
 
 export const FILTER_KEYS = ["search", "status", "candidate", "check", "tag"] as const;

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "bun:test";
 import { prepareCheck } from "../../../src/evaluators/check.ts";
-import { parseEntry } from "../../../src/evaluators/entry.ts";
+import { parseCheckSpec } from "../../../src/evaluators/entry.ts";
 import { custom } from "../../../src/evaluators/index.ts";
 import { grade, grader, scopeAt } from "../../support/grade.ts";
 import { definition, project } from "../../support/project.ts";
@@ -127,7 +127,7 @@ describe("a module", () => {
   test("keeps the hash of the code that was loaded, while a command's follows the file", async () => {
     using dir = project(files);
     const hash = async (params) =>
-      (await prepareCheck(parseEntry({ kind: "custom", params }), scopeAt(dir.path) as any)).hash();
+      (await prepareCheck(parseCheckSpec({ kind: "custom", params }), scopeAt(dir.path) as any)).hash();
     const [module, command] = [{ module: "short.ts", export: "short" }, { cmd: ["bun", "short.ts"] }];
     const before = [await hash(module), await hash(command)];
     dir.write("short.ts", "export const short = () => true;");

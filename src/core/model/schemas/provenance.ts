@@ -73,7 +73,7 @@ export const provenanceSchema = z.looseObject({
   rescored: z.string().optional(),
   /** When the subject gave the transcripts that were scored again. */
   answeredAt: z.string().optional(),
-  /** An id that the runs of one command share. */
+  /** The id of the command, which all of its runs share. */
   batch: z.string().optional(),
 });
 

@@ -1,8 +1,8 @@
 import { hash as cryptoHash } from "node:crypto";
 import { setImmediate as pause } from "node:timers/promises";
 import { sql } from "kysely";
-import { type ResultFilter, resultMatcher } from "../../../core/model/case-filter.ts";
 import type { CaseResult, ResultSummary } from "../../../core/model/result.ts";
+import { type ResultFilter, resultMatcher } from "../../../core/model/result-filter.ts";
 import { resultJson } from "../../../engine/masking/results.ts";
 import { PEEK_LENGTH, parseMaskedResult, parseUnmaskedResult, peekSummary } from "../../records.ts";
 import type { Db, Tables } from "../schema.ts";

@@ -9,17 +9,20 @@ import { rowHash } from "../plan/row-hash.ts";
 import { baselineFileName, parseBaseline } from "./baseline.ts";
 import { findLosses } from "./losses.ts";
 import { checkChanges, checksLeftOut, matchingCandidate } from "./pairing.ts";
-import { NO_REFERENCE, type Reference } from "./reference.ts";
+import { NO_BASELINE, type RegressionBaseline } from "./regression-baseline.ts";
 
 /**
  * Finds the baseline, and makes sure before any call that there is something to compare with it.
  * `baselineIds` are the cases that a baseline candidate has recordings of.
  */
-export async function findReference(plan: Plan, baselineIds: ReadonlySet<string>): Promise<Reference> {
+export async function findRegressionBaseline(
+  plan: Plan,
+  baselineIds: ReadonlySet<string>,
+): Promise<RegressionBaseline> {
   const { evaluation, options, gated, recorded } = plan;
   if (evaluation.baseline !== undefined) {
     if (gated.some(({ name }) => name !== evaluation.baseline)) {
-      return { pairs: ({ id }) => !recorded || baselineIds.has(id) };
+      return { isPaired: ({ id }) => !recorded || baselineIds.has(id) };
     }
     throw new ProofmarkError(
       "nothing_to_compare",
@@ -29,23 +32,23 @@ export async function findReference(plan: Plan, baselineIds: ReadonlySet<string>
       },
     );
   }
-  if (options.withoutBaseline) return NO_REFERENCE;
+  if (options.withoutBaseline) return NO_BASELINE;
   const baseline = await (options.readBaseline ?? readBesideDefinition)(evaluation);
   const changes = checkChanges(baseline.provenance, checkHashesOf(plan));
   const sides = new Map(
     gated.map(({ name }) => [name, matchingCandidate(name, baseline.candidates) ?? refuseCandidate(name, baseline)]),
   );
-  const pairs: Reference["pairs"] = ({ id, candidate, rowHash: row }, check) => {
+  const isPaired: RegressionBaseline["isPaired"] = ({ id, candidate, rowHash: row }, check) => {
     const before = sides.get(candidate)?.cases.get(id);
     return before !== undefined && checksLeftOut(before, row, changes)?.has(check) === false;
   };
-  await requirePairs(plan, pairs, changes.evaluators);
+  await requirePairs(plan, isPaired, changes.evaluators);
   // A baseline that is missing or damaged in the working tree has accepted nothing.
   const readNewer = async (): Promise<Baseline | undefined> =>
     options.readBaseline && readBesideDefinition(evaluation).catch(() => undefined);
   const losses = await findLosses(plan, baseline, readNewer);
   const judgedBy = baseline.provenance.judgedBy && (await readNewer())?.provenance.judgedBy;
-  return { accepted: { baseline, changes, losses, judgedBy: judgedBy ?? baseline.provenance.judgedBy }, pairs };
+  return { accepted: { baseline, changes, losses, judgedBy: judgedBy ?? baseline.provenance.judgedBy }, isPaired };
 }
 
 async function readBesideDefinition({ name, scope: { files } }: Evaluation): Promise<Baseline> {
@@ -62,14 +65,18 @@ function refuseCandidate(name: string, { candidates }: Baseline): never {
 }
 
 /** Reads cases until every candidate has one that pairs, which is usually the first. */
-async function requirePairs(plan: Plan, pairs: Reference["pairs"], changed: ReadonlySet<string>): Promise<void> {
+async function requirePairs(
+  plan: Plan,
+  isPaired: RegressionBaseline["isPaired"],
+  changed: ReadonlySet<string>,
+): Promise<void> {
   const unpaired = new Set(plan.gated);
   for await (const batch of plan.cases()) {
     for (const { testCase, candidate } of batch.flatMap(plan.caseRunsOf)) {
       if (!unpaired.has(candidate)) continue;
-      const steps = await plan.checklist.checksFor(testCase);
-      const key = { id: testCase.id, candidate: candidate.name, rowHash: rowHash(testCase, steps, plan.recorded) };
-      if (steps.some(({ name }) => pairs(key, name))) unpaired.delete(candidate);
+      const checks = await plan.checklist.checksFor(testCase);
+      const key = { id: testCase.id, candidate: candidate.name, rowHash: rowHash(testCase, checks, plan.recorded) };
+      if (checks.some(({ name }) => isPaired(key, name))) unpaired.delete(candidate);
       if (unpaired.size === 0) return;
     }
   }

@@ -3,15 +3,17 @@ import type { CaseResult } from "../../core/model/result.ts";
 import type { JudgedBy } from "../../core/model/run.ts";
 
 /** What a run's regression gates compare with. */
-export interface Reference {
+export interface RegressionBaseline {
   /** Absent if the baseline is a candidate of the same run. */
   accepted?: AcceptedBaseline;
   /** Whether this check, in this case, is paired with the baseline. */
-  pairs(result: Pick<CaseResult, "id" | "candidate" | "rowHash">, check: string): boolean;
+  isPaired(result: Pick<CaseResult, "id" | "candidate" | "rowHash">, check: string): boolean;
 }
 
-export const NO_REFERENCE: Reference = { pairs: () => true };
+/** For a run that has no regression gate, or that is made to become the baseline. */
+export const NO_BASELINE: RegressionBaseline = { isPaired: () => true };
 
+/** An earlier run that was accepted as the baseline, and how the evaluation has changed since. */
 export interface AcceptedBaseline {
   baseline: Baseline;
   changes: CheckChanges;

@@ -4,8 +4,8 @@ import type { CaseResult } from "../../core/model/result.ts";
 import { seededRandom, shuffle } from "../../stats/random.ts";
 import { SequentialMean } from "../../stats/sequential.ts";
 import type { Plan } from "../plan/plan.ts";
-import { Aggregates } from "../verdict/aggregates.ts";
-import { coversFailure, type Gates } from "../verdict/gates.ts";
+import { Aggregates } from "./aggregates.ts";
+import { coversFailure, type Gates } from "./gates.ts";
 
 /** The chance that stopping changes the verdict, shared among all thresholds and candidates. */
 export const EARLY_STOP_RISK = 0.01;
