@@ -20,7 +20,7 @@ export interface Check extends Traits, Pick<Grader, "preview" | "tools"> {
   /** Changes whenever its scores could. */
   hash(): string;
   /** Throws for a row that the check cannot use. */
-  accept(testCase: Case): void;
+  validateCase(testCase: Case): void;
   /**
    * Scores one transcript. A check that calls no model usually answers synchronously, which saves a promise per case.
    */
@@ -84,7 +84,7 @@ async function buildCheck(spec: CheckSpec, written: Record<string, unknown>, set
       hash ??= hashOf(hashInputs);
       return hash;
     },
-    accept(testCase) {
+    validateCase(testCase) {
       if (needs.includes("expected") && testCase.expected === undefined) {
         throw new ProofmarkError("expected_missing", `${spec.kind} needs "expected", and case ${testCase.id} has none`);
       }

@@ -17,7 +17,7 @@ export async function grader(entry, setup = {}) {
   return async (output, row = {}) => {
     const testCase = { id: "case", input: "", vars: {}, tags: [], ...row };
     const transcript = typeof output === "string" ? textTranscript(output) : { ...textTranscript(""), ...output };
-    check.accept(testCase);
+    check.validateCase(testCase);
     const [score] = await check.score({ transcript, testCase, baseline: row.baseline, call: freeCall() }, entry.kind);
     return score;
   };

@@ -36,7 +36,7 @@ export async function runCheck<Output = string, Expected = unknown, Input = stri
   const scores: Score[] = [];
   for (const testCase of (await Array.fromAsync(evaluation.dataset.cases())).flat()) {
     for (const { check, name } of await checklist.checksFor(testCase)) {
-      check.accept(testCase);
+      check.validateCase(testCase);
       scores.push(...(await check.score({ testCase, transcript, call }, name)));
     }
   }

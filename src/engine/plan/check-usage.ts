@@ -71,7 +71,7 @@ export class CheckUsageCollector implements CheckUsage {
     for (const caseCheck of checks) {
       const { check, name } = caseCheck;
       const seen = caseSeenBy(caseCheck, testCase);
-      check.accept(seen);
+      check.validateCase(seen);
       if (check.tools) this.tools.addCheck(check.tools(seen), check.spec.at, this.recorded ? testCase : undefined);
       if (check.hasNoPassMark) this.requireGradeCanFail(caseCheck, testCase, checks);
       if (this.recorded && check.needs.includes("latency") && output?.latencyMs === undefined && !output?.error) {

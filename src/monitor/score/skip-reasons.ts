@@ -32,7 +32,7 @@ export function skipReasonOf(
   sample: TrafficSample,
   transcript: Transcript,
 ): SkipReason | undefined {
-  const { needs, spec, accept, tools } = caseCheck.check;
+  const { needs, spec, validateCase, tools } = caseCheck.check;
   if (needs.includes("baseline")) return "baseline";
   if (needs.includes("expected") && sample.expected === undefined) return "expected";
   if (needs.includes("cost") && transcript.costEur === undefined) return "cost";
@@ -40,7 +40,7 @@ export function skipReasonOf(
   if (sample.textless && (spec.declaration.readsText || callsModel(caseCheck))) return "text";
   if (transcript.toolCallsUnknown && (tools || spec.params.target === "tool_results")) return "calls";
   try {
-    accept(sample);
+    validateCase(sample);
     if (tools) visibleCalls(transcript, tools(sample));
   } catch (error) {
     return error instanceof ProofmarkError && error.code === "unknown_tool" ? "tool" : "expected";
