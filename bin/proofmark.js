@@ -7,8 +7,13 @@ const isSupported = major > 22 || (major === 22 && minor >= 15);
 const startedByBun = (process.env.npm_config_user_agent || "").startsWith("bun/");
 const builtCommand = new URL("../dist/cli.js", import.meta.url).href;
 
-if (process.versions.bun || (isSupported && !startedByBun)) import(builtCommand).catch(reportMissingBuild);
-else import("./on-bun.js");
+if (process.versions.bun || (isSupported && !startedByBun)) {
+  // The compile cache speeds up every run but the first, which it slows. In CI, each run is the first.
+  if (!process.env.CI) process.getBuiltinModule("node:module").enableCompileCache();
+  import(builtCommand).catch(reportMissingBuild);
+} else {
+  import("./on-bun.js");
+}
 
 /** @param {Error} error */
 function reportMissingBuild(error) {

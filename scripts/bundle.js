@@ -73,8 +73,9 @@ const separatePublicZod = {
   load: { filter: { id: /\?public$/ }, handler: (id) => readFileSync(id.replace("?public", ""), "utf8") },
 };
 
-/** What every run loads goes into one file, together with all that it imports. */
+/** What every run loads goes into one file, together with all that it imports, and the command line's part into another. */
 const RUN_PATH = /src\/(authoring\/(definition|run-with-failures)|suites\/run-suite)\.ts$/;
+const RUN_COMMAND = /src\/cli\/(program|commands\/run)\.ts$/;
 
 rmSync(join(dist, "chunks"), { recursive: true, force: true });
 const { output } = await build({
@@ -94,7 +95,12 @@ const { output } = await build({
     dir: dist,
     chunkFileNames: "chunks/[name]-[hash].js",
     comments: false,
-    codeSplitting: { groups: [{ name: "run", test: RUN_PATH }] },
+    codeSplitting: {
+      groups: [
+        { name: "run", test: RUN_PATH, priority: 1 },
+        { name: "run-command", test: RUN_COMMAND },
+      ],
+    },
   },
 });
 const bundled = output.flatMap((chunk) => (chunk.type === "chunk" ? chunk.moduleIds : []));

@@ -1,5 +1,4 @@
-import { statSync } from "node:fs";
-import { open, readFile } from "node:fs/promises";
+import { readFileSync, statSync } from "node:fs";
 import { join, posix, relative, resolve } from "node:path";
 import { type Location, ProofmarkError } from "../errors.ts";
 import { readLimited } from "../http/read-limited.ts";
@@ -56,10 +55,12 @@ export function diskFiles(folder: string): Files {
 function diskContent(file: string, size: number): FileContent {
   return {
     size,
-    bytes: () => readFile(file),
-    text: async () => new TextDecoder().decode(await readFile(file)),
+    bytes: async () => readFileSync(file),
+    text: async () => new TextDecoder().decode(readFileSync(file)),
     async *stream() {
-      const handle = await open(file);
+      // Reading a small file takes less time than handing the work to another thread.
+      if (size <= CHUNK_BYTES) return yield readFileSync(file);
+      const handle = await process.getBuiltinModule("node:fs/promises").open(file);
       try {
         for (;;) {
           const { buffer, bytesRead } = await handle.read(Buffer.allocUnsafe(CHUNK_BYTES), 0, CHUNK_BYTES);

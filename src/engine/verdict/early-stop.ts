@@ -1,4 +1,3 @@
-import { crc32 } from "node:zlib";
 import type { Case } from "../../core/model/case.ts";
 import type { CaseResult } from "../../core/model/result.ts";
 import { seededRandom, shuffle } from "../../stats/random.ts";
@@ -169,6 +168,7 @@ type Cases = () => AsyncIterable<Case[]>;
 async function shuffledIds(cases: Cases, seed: string): Promise<string[]> {
   const ids = new Set<string>();
   for await (const batch of cases()) for (const { id } of batch) ids.add(id);
+  const { crc32 } = process.getBuiltinModule("node:zlib");
   return shuffle([...ids].sort(), seededRandom(crc32(seed)));
 }
 
