@@ -5,15 +5,17 @@ import { dirname, join } from "node:path";
 import { nameOfFile } from "../authoring/suite-name.ts";
 import { ProofmarkError } from "../core/errors.ts";
 import { entryPath } from "../core/package.ts";
-import { LOADED_FILES } from "../core/source/local-files.ts";
 import { type ChildProgram, performInChild } from "./child/perform-in-child.ts";
 import type { ChildExit } from "./child/supervise.ts";
+import { findImport } from "./eval-file/imports.ts";
 import { failTask } from "./tasks/perform.ts";
 import type { Emit, Task } from "./tasks/task.ts";
 
 const REPORT_CHARACTERS = 1500;
-const IMPORTS_VITEST_ENTRY = /\b(?:from|import)\s*\(?\s*["']proofmark\/vitest["']/;
-const IMPORTS_BUN = /\b(?:from|import|require)\s*\(?\s*["']bun(?::\w+)?["']/;
+const VITEST_ENTRY = /^proofmark\/vitest$/;
+const BUN_MODULE = /^bun(:\w+)?$/;
+/** These take hooks and tests in any process. Others, such as Jest and Mocha, throw unless they started it. */
+const UNSUPPORTED_RUNNER = /^(node:test|ava|brittle|qunit|tap|tape|uvu|zora|@japa\/runner)$/;
 
 type Command = Pick<ChildProgram, "command" | "args" | "env" | "isTestRunner">;
 
@@ -23,6 +25,13 @@ export async function performInEvalFile(task: Task, file: string, emit: Emit): P
   if (!existsSync(file)) {
     const error = new ProofmarkError("file_not_found", `There is no file ${file}`, { hint: "Check the path." });
     return failTask(task, suite, error, emit);
+  }
+  // The `mock` of node:test works without its runner.
+  const runner = findImport(file, UNSUPPORTED_RUNNER, ({ names }) => !names?.every((name) => name === "mock"));
+  if (runner) {
+    const reason = `${file} uses ${runner.specifier}, whose hooks and tests would be skipped`;
+    const hint = 'Use the hooks of Vitest, with "proofmark/vitest", or of bun:test. Or set up with a top-level await.';
+    return failTask(task, suite, new ProofmarkError("eval_file_failed_to_load", reason, { hint }), emit);
   }
   const program = commandFor(realpathSync(file));
   if (program.command && spawnSync(program.command, ["--version"]).error) {
@@ -39,13 +48,13 @@ export async function performInEvalFile(task: Task, file: string, emit: Emit): P
 /** A file that is written for a test runner is run by that runner, so that none of its hooks or mocks is skipped. */
 function commandFor(path: string): Command {
   const onBun = process.versions.bun !== undefined;
-  const code = LOADED_FILES.withImports(path).map((each) => LOADED_FILES.text(each));
-  if (code.some((text) => IMPORTS_VITEST_ENTRY.test(text))) {
+  if (findImport(path, VITEST_ENTRY)) {
     return { command: onBun ? "node" : undefined, args: [entryPath("vitest-host"), path] };
   }
   if (onBun) return bunTestCommand(path);
-  if (code.some((text) => IMPORTS_BUN.test(text)) || hasBunPreload())
-    return { ...bunTestCommand(path), command: "bun" };
+  // Code that is written for both runtimes imports Bun's modules only once it has found that it is on Bun.
+  const needsBun = findImport(path, BUN_MODULE, ({ isOptional }) => !isOptional) || hasBunPreload();
+  if (needsBun) return { ...bunTestCommand(path), command: "bun" };
   return { args: [...process.execArgv, projectEntryPath("eval-file", path), path] };
 }
 

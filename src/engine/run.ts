@@ -2,6 +2,7 @@ import { kindOfError, ProofmarkError, storeError } from "../core/errors.ts";
 import type { CaseResult } from "../core/model/result.ts";
 import type { RunRecord } from "../core/model/run.ts";
 import { newRunId } from "../core/model/run-id.ts";
+import { realNow } from "../core/util/real-time.ts";
 import { plural } from "../core/util/text.ts";
 import { type ExecuteOptions, execute } from "./execute/execute.ts";
 import { erroredIfUnreadable } from "./masking/results.ts";
@@ -28,7 +29,7 @@ export function failedRun(suite: string, error: ProofmarkError, known: Partial<R
     ...outcome,
     candidates: [],
     notes: [],
-    startedAt: new Date().toISOString(),
+    startedAt: new Date(realNow()).toISOString(),
     durationMs: 0,
     provenance: SOFTWARE_VERSIONS,
   };

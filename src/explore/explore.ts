@@ -1,6 +1,7 @@
 import { ProofmarkError, storeError, toProofmarkError } from "../core/errors.ts";
 import { newRunId } from "../core/model/run-id.ts";
 import { noSpend } from "../core/model/spend.ts";
+import { realNow } from "../core/util/real-time.ts";
 import { quote } from "../core/util/text.ts";
 import { formatDuration } from "../reports/format.ts";
 import type { Caps, Exploration, ExploreRequest } from "./exploration.ts";
@@ -43,7 +44,7 @@ export function newExploration(brief: ExploreRequest, caps: Caps, name = slugOf(
     name,
     brief,
     caps,
-    startedAt: new Date().toISOString(),
+    startedAt: new Date(realNow()).toISOString(),
     durationMs: 0,
     status: "running",
     behaviours: [],

@@ -5,6 +5,7 @@ import type { CaseResult } from "../core/model/result.ts";
 import type { Extent } from "../core/model/run.ts";
 import type { RemedyWording } from "../core/remedy.ts";
 import { abortAfter } from "../core/util/abortable.ts";
+import { realNow } from "../core/util/real-time.ts";
 import {
   type Evaluation,
   failedRun,
@@ -69,7 +70,7 @@ export async function runSuite(
   // An agent may change the working folder while it runs.
   const out = resolve(options.out ?? DEFAULT_OUT);
   const timedOut = (): Error => new ProofmarkError("gate_timeout", "The gate ran out of time");
-  using stop = abortAfter((options.deadline ?? Infinity) - Date.now(), timedOut, context.signal);
+  using stop = abortAfter((options.deadline ?? Infinity) - realNow(), timedOut, context.signal);
   const { signal } = stop;
   enterCommand(options.batch);
   let started: RunFolder | undefined;

@@ -211,6 +211,8 @@ function isAssertionError(error: unknown): boolean {
   if (!isRecord(error)) return false;
   // node:assert, chai and Vitest name their errors. Those of Jest and Playwright carry the matcher's result.
   if (/AssertionError$|^UnreachableError$/.test(String(error.name)) || "matcherResult" in error) return true;
+  // Vitest's snapshot matchers throw a plain error that carries what is needed to show the difference.
+  if ("actual" in error && "expected" in error && "diffOptions" in error) return true;
   // A matcher that was added with Vitest's `expect.extend` throws an error that only its class tells apart.
   return error instanceof Error && (error.constructor.name === "JestExtendError" || isFromBunMatcher(error));
 }

@@ -1,5 +1,6 @@
 import type { DefineEval, EvalConfig, Suite } from "./config.ts";
 import { currentHost } from "./host.ts";
+import { failNodeTestUnlessRun } from "./node-test-guard.ts";
 import { createSuite } from "./suite.ts";
 import { failVitestUnlessRun } from "./vitest-guard.ts";
 
@@ -19,5 +20,5 @@ import { failVitestUnlessRun } from "./vitest-guard.ts";
 export const defineEval = function defineEval(config: EvalConfig): Suite {
   const host = currentHost();
   if (host?.define) return host.define(config);
-  return failVitestUnlessRun(createSuite(config));
+  return failNodeTestUnlessRun(failVitestUnlessRun(createSuite(config)));
 } as DefineEval;

@@ -5,6 +5,7 @@ import type { CaseResult } from "../../core/model/result.ts";
 import type { RunRecord } from "../../core/model/run.ts";
 import { parseDuration } from "../../core/util/duration.ts";
 import { parseExactly } from "../../core/util/long-integers.ts";
+import { realNow } from "../../core/util/real-time.ts";
 import { recordJson } from "../../engine/masking/names.ts";
 import { DEFAULT_OUT, findRun, readResults, type StoredRun } from "../../storage/folder/folder.ts";
 import { runSuite } from "../../suites/run-suite.ts";
@@ -136,7 +137,7 @@ export async function readCaseResults(run: RunRecord | string): Promise<CaseResu
 function toSuiteOptions(options: RunOptions): SuiteOptions {
   const valid = validate(optionsSchema, { ...options }, { label: "the options of runEval" });
   const { signal: _, gateway: __, onResult: ___, candidates, cases, tags, timeout, ...rest } = valid;
-  const deadline = timeout === undefined ? undefined : Date.now() + timeout;
+  const deadline = timeout === undefined ? undefined : realNow() + timeout;
   return { ...rest, candidate: candidates, case: cases, tag: tags, deadline, batch: crypto.randomUUID() };
 }
 

@@ -1,5 +1,7 @@
+import { realNow } from "../util/real-time.ts";
+
 /** A new id, which sorts by time and is safe as a folder name and in a URL. */
-export function newRunId(suite: string, now = new Date()): string {
+export function newRunId(suite: string, now = new Date(realNow())): string {
   const time = now
     .toISOString()
     .replace(/[-:.Z]/g, "")

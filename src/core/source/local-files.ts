@@ -8,7 +8,7 @@ import { hashOf } from "../util/hash.ts";
 const EXTENSIONS = [".tsx", ".ts", ".mts", ".cts", ".jsx", ".js", ".mjs", ".cjs"];
 
 /** This also matches in comments and strings, which at worst adds a file that is not imported. */
-const IMPORT = /\b(?:from|import|require)\s*\(?\s*["'`]([^"'`\n]+)["'`]/g;
+export const IMPORT = /\b(?:from|import|require)\s*\(?\s*["'`]([^"'`\n]+)["'`]/g;
 
 export function isScript(path: string): boolean {
   return EXTENSIONS.includes(extname(path));

@@ -1,21 +1,33 @@
 // Makes Node.js load a user's TypeScript and JavaScript as Bun does. The hooks act only on the files that are reached
 // from `importFile`, so a program that calls Proofmark as a library loads its other modules as it did before.
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import module, { type LoadHookSync, type ResolveHookSync } from "node:module";
 import { dirname, extname, sep } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { entryPath } from "../../package.ts";
+import { getOrCreate } from "../../util/collections.ts";
 import { findImportedFile, isInPackage } from "../resolve.ts";
-import { HELPERS_PACKAGE, jsonAsModule, transpile, withOrdinaryRequire } from "./transpile.ts";
+import {
+  HELPERS_PACKAGE,
+  jsonAsModule,
+  mayBeCompiledModule,
+  transpile,
+  withCompiledDefault,
+  withOrdinaryRequire,
+} from "./transpile.ts";
 
 const OWN_FOLDER = dirname(entryPath("index")) + sep;
 
 /** In these versions, any hook gives every imported CommonJS module the lesser `require`, even one that it leaves alone. */
 const HOOKS_BREAK_REQUIRE = isNodeBefore("22.22.3", "24.11.1", "25.1.0");
 
+/** Ends the URL of the module that stands between a user's `import` and a compiled CommonJS file. */
+const COMPILED_MARK = "?proofmark-compiled";
+
 /** The URLs of the user's modules, and of all that they import. */
 const reached = new Set<string>();
 const commonJsFiles = new Set<string>();
+const compiledFiles = new Map<string, boolean>();
 
 export async function importFile(path: string): Promise<Record<string, unknown>> {
   if (reached.size === 0) {
@@ -43,10 +55,20 @@ const resolve: ResolveHookSync = (specifier, context, nextResolve) => {
     return nextResolve(own, context);
   }
   const resolved = resolveForUser(specifier, context, nextResolve);
-  if (resolved.url.startsWith("file:") && !fileURLToPath(resolved.url).startsWith(OWN_FOLDER))
-    reached.add(resolved.url);
-  return resolved;
+  if (!resolved.url.startsWith("file:") || fileURLToPath(resolved.url).startsWith(OWN_FOLDER)) return resolved;
+  reached.add(resolved.url);
+  // A package that imports CommonJS expects what Node.js gives it.
+  const isUsersImport = !isRequire(context) && !context.importAttributes?.type && !isInPackage(parentURL);
+  const needsDefault = isUsersImport && resolved.format !== "module" && isCompiled(resolved.url);
+  return needsDefault ? { url: resolved.url + COMPILED_MARK, format: "module", shortCircuit: true } : resolved;
 };
+
+function isCompiled(url: string): boolean {
+  return getOrCreate(compiledFiles, url, () => {
+    const path = fileURLToPath(url);
+    return /\.c?[jt]s$/.test(url) && existsSync(path) && mayBeCompiledModule(readFileSync(path, "utf8"), path);
+  });
+}
 
 const resolveForUser: ResolveHookSync = (specifier, context, nextResolve) => {
   const importer = fileURLToPath(context.parentURL ?? "");
@@ -67,6 +89,9 @@ const resolveForUser: ResolveHookSync = (specifier, context, nextResolve) => {
 };
 
 const load: LoadHookSync = (url, context, nextLoad) => {
+  if (url.endsWith(COMPILED_MARK)) {
+    return { format: "module", source: withCompiledDefault(url.slice(0, -COMPILED_MARK.length)), shortCircuit: true };
+  }
   if (!reached.has(url)) return loadAsUsual(url, context, nextLoad);
   const path = fileURLToPath(url);
   const extension = extname(path);

@@ -1,8 +1,9 @@
 import { createRequire } from "node:module";
 import { pathToFileURL } from "node:url";
+import { compileFunction } from "node:vm";
 import type { OxcError, SourceMap, TransformOptions } from "oxc-transform";
 import { messageOf } from "../../errors.ts";
-import { projectOf } from "../resolve.ts";
+import { isInPackage, projectOf } from "../resolve.ts";
 
 /** Transpiled code imports its helpers for `using` and decorators from here. */
 export const HELPERS_PACKAGE = "@oxc-project/runtime/";
@@ -13,7 +14,7 @@ const COMMONJS_EXPORT = /(?<![\w$.])(module\.exports\b|exports\s*[.[,])/;
 /** Turns TypeScript, JSX and syntax that this Node.js lacks into JavaScript that it runs, with a source map. */
 export function transpile(text: string, path: string): { format: "module" | "commonjs"; source: string } {
   // As in Bun, the file's syntax decides its format, and not the "type" in package.json.
-  const asModule = transform(text, path, { sourceType: "module", inject: commonJsVariables(path) });
+  const asModule = transform(text, path, { sourceType: "module", inject: commonJsVariables(text, path) });
   const isCommonJs = path.endsWith(".cjs") || (COMMONJS_EXPORT.test(asModule.code) && !hasModuleSyntax(text, path));
   const { code, map, errors } = isCommonJs ? transform(text, path, { sourceType: "commonjs" }) : asModule;
   const error = errors.find(({ severity }) => String(severity) === "Error");
@@ -31,6 +32,25 @@ export function withOrdinaryRequire(code: string, separator = ""): string {
   const isStrict = /^(#!.*|\s|\/\/.*\n|\/\*([^*]|\*(?!\/))*\*\/)*["']use strict["']/.test(code);
   const statement = 'require = require("node:module").createRequire(__filename);';
   return `${isStrict ? '"use strict";' : ""}${statement}${separator}${code.replace(/^#!/, "//")}`;
+}
+
+/** Whether this is CommonJS that was compiled from an ES module, or that may pass on the exports of such a file. */
+export function mayBeCompiledModule(text: string, path: string): boolean {
+  if (!/__esModule|module\.exports\s*=\s*require\(/.test(text)) return false;
+  if (!isInPackage(path) || /\.[cm]?tsx?$/.test(path)) return transpile(text, path).format === "commonjs";
+  // Node.js decides a package's format in the same way: it is CommonJS if it compiles as that.
+  try {
+    compileFunction(text);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** An ES module with the exports of a CommonJS one. Its default export is the one that was written before compiling. */
+export function withCompiledDefault(url: string): string {
+  const from = JSON.stringify(url);
+  return `import all from ${from}; export * from ${from}; export default all?.__esModule && "default" in all ? all.default : all;`;
 }
 
 /** An ES module that exports a JSON document, and each of its keys by name. */
@@ -83,11 +103,14 @@ function hasModuleSyntax(text: string, path: string): boolean {
 }
 
 /** TypeScript that is usually compiled to CommonJS uses these beside `import`. Each is added only where it is used. */
-function commonJsVariables(path: string): TransformOptions["inject"] {
+function commonJsVariables(text: string, path: string): TransformOptions["inject"] {
   const source = `import { createRequire } from "node:module"; import { dirname } from "node:path";
-    export const __filename = ${JSON.stringify(path)}, __dirname = dirname(__filename), require = createRequire(__filename);`;
+    export const __filename = ${JSON.stringify(path)}, __dirname = dirname(__filename), require = createRequire(__filename);
+    export const module = Object.freeze({ filename: __filename });`;
   const url = `data:text/javascript;base64,${Buffer.from(source).toString("base64")}`;
-  return { __filename: [url, "__filename"], __dirname: [url, "__dirname"], require: [url, "require"] };
+  // `module` is there only for `require.main === module`. Other code tests for it to learn whether it is CommonJS.
+  const names = ["__filename", "__dirname", "require", ...(/\brequire\??\.main\b/.test(text) ? ["module"] : [])];
+  return Object.fromEntries(names.map((name) => [name, [url, name]]));
 }
 
 function syntaxError({ message, labels }: OxcError, text: string, path: string): SyntaxError {
