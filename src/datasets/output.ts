@@ -3,6 +3,7 @@ import { locate } from "../core/config/yaml.ts";
 import { messageOf, ProofmarkError } from "../core/errors.ts";
 import { asText, type Case } from "../core/model/case.ts";
 import type { Transcript } from "../core/model/transcript.ts";
+import { readWithOutput } from "../core/replies/output-value.ts";
 import { earlyEndOf, isStopKey } from "../core/replies/stop-reason.ts";
 import { suggestsToolCalls } from "../core/replies/unread-calls.ts";
 import { parseTranscript } from "../core/replies/wire.ts";
@@ -47,7 +48,7 @@ export function toOutput(written: unknown, vars: Case["vars"]): Transcript {
 function parseOutput(written: unknown): Transcript {
   try {
     if (typeof written !== "object") return parseTranscript(asText(written));
-    return parseTranscript(isRecord(written) && locate(written) ? withSpelledText(written) : written);
+    return readWithOutput(isRecord(written) && locate(written) ? withSpelledText(written) : written, parseTranscript);
   } catch (error) {
     throw new ProofmarkError("invalid_row", `In output: ${messageOf(error)}`, { hint: "" });
   }

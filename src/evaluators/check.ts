@@ -5,7 +5,9 @@ import { atLeast, type Score } from "../core/model/score.ts";
 import { hashOf } from "../core/util/hash.ts";
 import type { EvaluatorSetup, Grade, Grader, Outcome, Sample, Traits } from "./define.ts";
 import { type CheckSpec, paramsOf } from "./entry.ts";
-import { targetReader } from "./target.ts";
+import { EVALUATORS } from "./registry.ts";
+import { stringsInside, targetReader } from "./target.ts";
+import { requireJsonValue } from "./text/reference.ts";
 import { visibleCalls } from "./trajectory/visible-calls.ts";
 
 /** An evaluator with all of its parameters filled in, ready to score. */
@@ -39,7 +41,7 @@ export async function prepareCheck(spec: CheckSpec, setup: EvaluatorSetup, fromR
 async function buildCheck(spec: CheckSpec, written: Record<string, unknown>, setup: EvaluatorSetup): Promise<Check> {
   const { declaration } = spec;
   const params = validateInPlace(paramsOf(declaration), written, { label: `${spec.kind} params` });
-  const { cost = "pure", needs = [], seeks, asserts } = declaration.traits?.(params) ?? {};
+  const { cost = "pure", needs = [], seeks, whole, asserts } = declaration.traits?.(params) ?? {};
   const created = await declaration.create(params, setup);
   const grader: Grader = typeof created === "function" ? { grade: created } : created;
   const target = declaration.readsText && (params.target as string | undefined);
@@ -69,6 +71,22 @@ async function buildCheck(spec: CheckSpec, written: Record<string, unknown>, set
   const toScores = (outcomes: Outcome | Outcome[], name: string): Score[] =>
     Array.isArray(outcomes) ? outcomes.map((outcome) => toScore(outcome, name)) : [toScore(outcomes, name)];
 
+  // JSON escapes quotes and line breaks, so a search of its text alone can miss what one of its strings holds.
+  const searchesInside = forbidden && cost === "pure" && !whole;
+  const gradeInside = async (sample: Sample, strings: string[]): Promise<Outcome | Outcome[]> => {
+    const ofWhole = await grader.grade(sample);
+    const fails = (graded: Outcome | Outcome[]): boolean =>
+      toScores(graded, spec.kind).some(({ passed }) => passed === false);
+    if (fails(ofWhole)) return ofWhole;
+    for (const text of strings) {
+      const graded = await grader.grade({ ...sample, text });
+      if (fails(graded) && ![graded].flat().some(({ inapplicable }) => inapplicable)) return graded;
+    }
+    return ofWhole;
+  };
+  // An evaluator that the user declared is given `expected` as it was written, and may read more than JSON.
+  const comparesJson = needs.includes("expected") && EVALUATORS.keys().includes(spec.kind);
+
   const hashInputs = [spec.kind, spec.not ?? false, params, grader.identity];
   let hash: string | undefined;
   return {
@@ -88,13 +106,18 @@ async function buildCheck(spec: CheckSpec, written: Record<string, unknown>, set
       if (needs.includes("expected") && testCase.expected === undefined) {
         throw new ProofmarkError("expected_missing", `${spec.kind} needs "expected", and case ${testCase.id} has none`);
       }
+      if (comparesJson) requireJsonValue(testCase.expected);
       grader.check?.(testCase);
     },
     score({ transcript, testCase, baseline, call }, name) {
       if (grader.tools) visibleCalls(transcript, grader.tools(testCase), setup.knownTools);
       const texts = read(transcript, testCase);
       if (texts.length === 0) return toScores({ value: false, inapplicable: true, comment: nothingAt(target) }, name);
-      const grade = (text: string): ReturnType<Grade> => grader.grade({ text, transcript, testCase, baseline, call });
+      const grade = (text: string): ReturnType<Grade> => {
+        const sample = { text, transcript, testCase, baseline, call };
+        const strings = searchesInside ? stringsInside(text, transcript) : [];
+        return strings.length > 0 ? gradeInside(sample, strings) : grader.grade(sample);
+      };
       // Each text is searched by itself, because a pattern such as `^Sorry` would miss a later text if they were joined.
       // A check that calls a model gets them joined, so that it makes only one call.
       if (forbidden && cost === "pure" && texts.length > 1) {

@@ -72,6 +72,8 @@ export interface Traits {
   needs: ("expected" | "baseline" | "cost" | "latency")[];
   /** For a check that searches the text. A search for something forbidden reads every reply, not only the last. */
   seeks?: "forbidden" | "wanted";
+  /** It judges a JSON answer as a whole, so even when negated it is not run on each string inside. */
+  whole?: true;
   /** Its Scores are assertions, which name themselves when they run. */
   asserts?: true;
 }

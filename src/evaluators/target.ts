@@ -3,7 +3,8 @@ import { ProofmarkError } from "../core/errors.ts";
 import { asText, type Case } from "../core/model/case.ts";
 import { repliesOf, type Transcript, turnCount } from "../core/model/transcript.ts";
 import { compileJsonPath } from "../core/sandbox/json-path.ts";
-import { findJson } from "../core/util/json.ts";
+import { findJson, readJson } from "../core/util/json.ts";
+import { stringsIn } from "../core/util/json-value.ts";
 import { visibleCalls } from "./trajectory/visible-calls.ts";
 
 export const targetSchema = z
@@ -42,6 +43,16 @@ export async function targetReader(
     const last = valuesIn(transcript.finalText);
     return forbidden && last.length > 0 ? everyReply(transcript, testCase).flatMap(valuesIn) : last;
   };
+}
+
+/**
+ * The strings in a JSON text that a search for something forbidden also reads by themselves: all of a structured
+ * output's, and of any other text those in which JSON may have escaped a character.
+ */
+export function stringsInside(text: string, { structuredOutput }: Transcript): string[] {
+  if (structuredOutput !== true && !text.includes("\\")) return [];
+  const strings = stringsIn(readJson(text)?.value);
+  return strings.filter((each) => /\S/.test(each) && (structuredOutput === true || /["\\\p{Cc}\P{ASCII}]/u.test(each)));
 }
 
 function everyReply(transcript: Transcript, { id, turns }: Case): string[] {

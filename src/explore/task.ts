@@ -1,5 +1,6 @@
-import { type ProofmarkError, storeError } from "../core/errors.ts";
+import { ProofmarkError, storeError } from "../core/errors.ts";
 import { plural } from "../core/util/text.ts";
+import type { Evaluation } from "../engine/index.ts";
 import { formatEur } from "../reports/format.ts";
 import type { SuiteSource } from "../suites/run-suite.ts";
 import type { Exploration } from "./exploration.ts";
@@ -43,9 +44,23 @@ export async function exploreSuite(
   const { exploration } = readFolder(settings.folder);
   // This is called for each suite of an eval file, and only the first one is explored.
   if (exploration.status !== "running") return;
-  const resolveSubject = async (): Promise<ExploredSubject> =>
-    subjectOfEvaluation(await source.load(), exploration.brief);
+  const resolveSubject = async (): Promise<ExploredSubject> => {
+    const evaluation = await source.load();
+    await requireTextInputs(evaluation);
+    return subjectOfEvaluation(evaluation, exploration.brief);
+  };
   await explore(exploration, resolveSubject, folderHost(settings, exploration, signal, showProgress));
+}
+
+/** An exploration writes messages, which an agent function that takes objects would misread. */
+async function requireTextInputs({ subject, dataset }: Evaluation): Promise<void> {
+  if (subject.kind !== "agent" || !subject.run || dataset.files?.length) return;
+  const cases = (await Array.fromAsync(dataset.cases())).flat();
+  if (cases.length === 0 || cases.some(({ inputValue }) => inputValue === undefined)) return;
+  const hint = "Explore a suite whose agent takes text, and makes its input from that.";
+  throw new ProofmarkError("invalid_value", "An exploration sends only text, and no case gives this agent text", {
+    hint,
+  });
 }
 
 /** Records why an exploration ended, when the process that ran it could not do so itself. */

@@ -57,10 +57,19 @@ is<pm.CaseResult[]>()(await pm.readCaseResults(run));
 is<pm.Score>()(await pm.runCheck(pm.contains(), "a", { expected: "a" }));
 await pm.runCheck(({ output }) => output.length > 0, "a");
 await pm.runCheck((sample: pm.CustomSample<{ n: number }>) => sample.output.n > 0, { output: { n: 1 } });
+defineEval({ name, agent: (_, { vars }) => ({ output: is<number | undefined>()(vars.n) }), cases: [{ input: "a", expected: 1, vars: { n: 1 } }, { input: "b" }], evaluators: [({ expected, vars }) => is<number | undefined>()(expected) && is<number | undefined>()(vars.n)] });
+defineEval({ name, agent: (i) => i, cases: [{ input: "a", expected: 1, vars: { n: 1 } }, { input: "b", expectedOutput: 2, assert: (run) => run.toComplete() }], evaluators: [({ expected, vars }) => is<number>()(expected) && is<number | undefined>()(vars.n)] });
+defineEval({ name, agent: (i) => i, cases: [{ input: "a", expected: 1, vars: { n: 1, m: 1 } }, { input: "b", vars: { n: 2 } }], evaluators: [({ expected, vars }) => is<number | undefined>()(expected) && is<number>()(vars.n) && is<number | undefined>()(vars.m)] });
+defineEval({ name, agent: (i) => ({ output: { i, at: new URL(i) } }), cases: [{ input: "a", output: { output: { i: "a", at: "b" } } }], evaluators: [({ output }) => is<string>()(output.at)] });
+await pm.runCheck(({ output }) => is<number>()(output.n), { output: { n: 1 } });
 export type Exported = [pm.Gateway, pm.ProofmarkError, pm.EvaluatorEntry, pm.MetricEntry, pm.AgentEntry, pm.Suite];
 `;
 
 const WRONG = [
+  'defineEval({ name, agent, cases: [{ input: "a", expected: 1 }, { input: "b" }], evaluators: [({ expected }: { expected: number }) => expected > 0] });',
+  'defineEval({ name, agent: (i) => ({ output: { i } }), cases: [{ input: "a", output: "{}" }] });',
+  'defineEval({ name, agent: () => ({ output: 1 }), cases: [{ input: "a", output: { value: 1 } }] });',
+  'pm.runCheck(({ output }: { output: { n: number } }) => output.n > 0, "{}");',
   "defineEval({ name, agent: (i) => ({ finalText: i, toolCals: [] }), cases });",
   'defineEval({ name, agent: async () => ({ finalText: "", toolCals: [] }), cases });',
   'defineEval({ name, agent: (i) => i ? "a" : ({ finalText: i, toolCals: [] }), cases });',

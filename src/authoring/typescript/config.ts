@@ -11,7 +11,7 @@ import type { CustomFunction } from "../../evaluators/structure/custom-sample.ts
 import type { DeclaredMetric, GateOptions } from "../../metrics/define.ts";
 import type * as builtInMetrics from "../../metrics/index.ts";
 import type { AgentEntry, AgentOptions, CheckedAgent, InProcessEntry } from "../../subjects/adapters.ts";
-import type { AgentReply, OutputOf } from "../../subjects/reply-types.ts";
+import type { AgentReply, OutputOf, WireTranscript } from "../../subjects/reply-types.ts";
 import type { subjectSchema } from "../../subjects/spec.ts";
 import type { Assert } from "./assertions.ts";
 
@@ -57,6 +57,13 @@ export interface CaseChecks<Output = string, Expected = unknown, Input = string,
   judge?: { criteria: string; minScore?: number } | { rubricRef: string; minScore?: number };
 }
 
+/** A recording in any other form than `{ output }` is text, which must not reach a check that is typed for a value. */
+type Recording<Output> = [Output] extends [string]
+  ? string | object
+  : string extends Output
+    ? string | object
+    : WireTranscript & ({ output: Output } | { error: string | object });
+
 /** One case of a suite. */
 export interface EvalCase<Input = string, Expected = unknown, Vars = AnyVars, Output = string>
   extends CaseChecks<Output, Expected, Input, Vars> {
@@ -73,15 +80,15 @@ export interface EvalCase<Input = string, Expected = unknown, Vars = AnyVars, Ou
   /** One failed check here fails the run, whatever the thresholds. */
   mustPass?: boolean;
   /** A scripted conversation. */
-  turns?: readonly (string | (CaseChecks<Output, Expected, string, Vars> & { input: string }))[];
+  turns?: readonly (string | (CaseChecks<Output, Expected | undefined, string, Vars> & { input: string }))[];
   /** A simulated user. */
   user?: CamelKeys<z.input<typeof userSchema>>;
   /** Images and PDFs, relative to the eval file. */
   files?: readonly string[];
   /** Scripted results of the subject's tools. */
   toolResults?: unknown;
-  /** A recorded answer. */
-  output?: string | object;
+  /** A recorded answer. For an agent that returns `{ output }`, it has that form too. */
+  output?: Recording<Output>;
   /** The candidate that gave the recorded answer. */
   model?: string;
   /** The repeat that gave the recorded answer. */
@@ -167,24 +174,25 @@ type AgentOrSubject<Input, Vars, Reply, Candidate> =
 
 type DatasetFile = string | (Omit<z.input<typeof fileSchema>, "kind"> & { kind?: "file" });
 
-type CasesOrDataset<Input, Expected, Vars, Output> =
-  | { cases: readonly EvalCase<Input, Expected, Vars, Output>[]; dataset?: never }
+type CasesOrDataset<Input, Expected, Vars, Output, Every> =
+  | { cases: readonly (EvalCase<Input, Expected, Vars, Output> & Every)[]; dataset?: never }
   | {
       /** A file or glob, relative to the eval file. Its inputs are text. */
       dataset: NoInfer<string extends Input ? DatasetFile : never>;
       cases?: never;
     };
 
-/** What `defineEval` takes. */
+/** What `defineEval` takes. `Every` is what each of its cases must have. */
 export type EvalConfig<
   Input = string,
   Expected = unknown,
   Vars = AnyVars,
   Reply = AgentReply | Promise<AgentReply>,
   Candidate = EvalCandidate,
+  Every = unknown,
 > = Settings<Candidate> &
   AgentOrSubject<Input, Vars, Reply, Candidate> &
-  CasesOrDataset<Input, Expected, Vars, NoInfer<OutputOf<Awaited<Reply>>>> & {
+  CasesOrDataset<Input, Expected, Vars, NoInfer<OutputOf<Awaited<Reply>>>, Every> & {
     /** Checks for every case. */
     evaluators?: readonly EvalCheck<NoInfer<OutputOf<Awaited<Reply>>>, Expected, Input, Vars>[];
   };
@@ -196,30 +204,55 @@ export interface Suite {
   readonly file: string;
 }
 
+/** What every case must have for its checks to be sure of `expected`, or of `vars`. */
+type HasExpected = { expected: NonNullable<unknown> | null } | { expectedOutput: NonNullable<unknown> | null };
+type HasVars = { vars: object };
+
+/** The `vars` of a case that has none. */
+type NoVars<Vars> = { [Key in keyof Vars]?: undefined };
+
+/** A form of `defineEval` whose cases all fit `Every`. What they need not have may be `undefined` in a function. */
+type TypedForm<Every> = <
+  Input = string,
+  Expected = unknown,
+  Vars extends object = AnyVars,
+  Reply = string,
+  const Candidate extends EvalCandidate = never,
+>(
+  config: EvalConfig<
+    Input,
+    Expected | ([Every] extends [HasExpected] ? never : undefined),
+    Vars | ([Every] extends [HasVars] ? never : NoInfer<NoVars<Vars>>),
+    Reply,
+    Candidate,
+    Every
+  >,
+) => Suite;
+
+/** The form for cases whose `expected` or `vars` have no type in common. */
+type UntypedForm = <Input = string, Reply = string, const Candidate extends EvalCandidate = never>(
+  config: EvalConfig<Input, unknown, AnyVars, Reply, Candidate>,
+) => Suite;
+
 /**
- * The type of `defineEval`. The second form takes cases whose `expected` or `vars` have no type in common. The third
- * repeats the first, because TypeScript explains a mistake by the last form that it tried.
+ * A form that never fits. TypeScript explains a mistake by the last form that it tried, and the others would add
+ * complaints about `undefined` that hide the real one.
  */
-export interface DefineEval {
-  <
-    Input = string,
-    Expected = unknown,
-    Vars extends object = AnyVars,
-    Reply = string,
-    const Candidate extends EvalCandidate = never,
-  >(
-    config: EvalConfig<Input, Expected, Vars, Reply, Candidate>,
-  ): Suite;
-  <Input = string, Reply = string, const Candidate extends EvalCandidate = never>(
-    config: EvalConfig<Input, unknown, AnyVars, Reply, Candidate>,
-  ): Suite;
-  <
-    Input = string,
-    Expected = unknown,
-    Vars extends object = AnyVars,
-    Reply = string,
-    const Candidate extends EvalCandidate = never,
-  >(
-    config: EvalConfig<Input, Expected, Vars, Reply, Candidate>,
-  ): Suite;
-}
+type ExplainingForm = <
+  Input = string,
+  Expected = unknown,
+  Vars extends object = AnyVars,
+  Reply = string,
+  const Candidate extends EvalCandidate = never,
+>(
+  config: EvalConfig<Input, Expected, Vars, Reply, Candidate>,
+  ...mistake: [] & { "some case lacks the expected or vars that a function needs": true }
+) => Suite;
+
+/** The type of `defineEval`. The first form that fits is used. */
+export type DefineEval = TypedForm<HasExpected & HasVars> &
+  TypedForm<HasExpected> &
+  TypedForm<HasVars> &
+  TypedForm<unknown> &
+  UntypedForm &
+  ExplainingForm;

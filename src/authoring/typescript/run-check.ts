@@ -2,7 +2,8 @@ import { ProofmarkError } from "../../core/errors.ts";
 import type { Score } from "../../core/model/score.ts";
 import { prepareChecks } from "../../engine/index.ts";
 import { readFunctionReply } from "../../subjects/external/in-process.ts";
-import type { AgentReply } from "../../subjects/reply-types.ts";
+import type { AgentReply, OutputOf } from "../../subjects/reply-types.ts";
+import { asPossibleValue } from "./case-values.ts";
 import type { EvalCase, EvalCheck, EvalConfig, GatewayOptions } from "./config.ts";
 import { createSuite, sourceOf } from "./suite.ts";
 
@@ -22,16 +23,21 @@ export interface RunCheckOptions extends Pick<EvalCase<unknown>, "input" | "expe
  * const score = await runCheck(contains(), "It is in Paris.", { expected: "Paris" });
  * expect(score.passed).toBe(true);
  */
-export async function runCheck<Output = string, Expected = unknown, Input = string, Vars = Record<string, unknown>>(
-  check: EvalCheck<Output, Expected, Input, Vars>,
-  reply: AgentReply,
+export async function runCheck<
+  Reply extends AgentReply = string,
+  Expected = unknown,
+  Input = string,
+  Vars = Record<string, unknown>,
+>(
+  check: EvalCheck<NoInfer<OutputOf<Reply>>, Expected, Input, Vars>,
+  reply: Reply,
   options: RunCheckOptions = {},
 ): Promise<Score> {
   const { gateway, judgeModel, input = "(no input)", ...fields } = options;
   const config = { name: "runCheck", subject: { kind: "system" }, evaluators: [check], cases: [{ ...fields, input }] };
   const evaluation = await sourceOf(createSuite({ ...config, gateway, judgeModel } as EvalConfig)).load();
   const { checklist } = await prepareChecks(evaluation, {});
-  const transcript = readFunctionReply(reply);
+  const transcript = asPossibleValue(readFunctionReply(reply));
   const call = { signal: new AbortController().signal, admit() {}, record() {} };
   const scores: Score[] = [];
   for (const testCase of (await Array.fromAsync(evaluation.dataset.cases())).flat()) {

@@ -10,10 +10,10 @@ import { callStackOf, noteCallStack } from "../../core/source/call-stack.ts";
 import { isFile, isLocal, LOADED_FILES } from "../../core/source/local-files.ts";
 import { noteUserCode } from "../../core/user-code/case-context.ts";
 import { hashOf } from "../../core/util/hash.ts";
-import type { Dataset } from "../../datasets/dataset.ts";
 import type { Evaluation } from "../../engine/index.ts";
 import type { SuiteSource } from "../../suites/run-suite.ts";
 import { toEvaluation } from "../definition.ts";
+import { withWrittenValues } from "./case-values.ts";
 import type { EvalConfig, GatewayOptions, Suite } from "./config.ts";
 import { toDefinition } from "./to-definition.ts";
 
@@ -45,7 +45,7 @@ export function createSuite(config: EvalConfig, path?: string, workingFolder = "
     const evaluation = toEvaluation(toDefinition(config, at), scope, { at });
     // The document's hash leaves out its functions: the agent, the checks and the metrics.
     const code = isFile(file) ? LOADED_FILES.withImports(file).map((each) => LOADED_FILES.text(each)) : [];
-    const dataset = withInputValues(evaluation.dataset, config.cases?.map(({ input }) => input) ?? []);
+    const dataset = withWrittenValues(evaluation.dataset, config);
     return { ...evaluation, dataset, hash: hashOf([evaluation.hash, code]) };
   });
   return suite;
@@ -80,17 +80,4 @@ function withGateway(scope: Scope, gateway: GatewayOptions | undefined, at?: Loc
   const { retries, ...gatewayOverride } = validate(gatewaySchema, gateway, { label: "gateway", at });
   const calls = { ...scope.config.calls, retries: retries ?? scope.config.calls.retries };
   return { ...scope, config: { ...scope.config, calls, gatewayOverride } };
-}
-
-/** A dataset turns each input into text. This gives each case its input as it was written, too. */
-function withInputValues(dataset: Dataset, inputs: unknown[]): Dataset {
-  const values = inputs.map((input) => (typeof input === "string" ? undefined : (input ?? undefined)));
-  if (values.every((value) => value === undefined)) return dataset;
-  return {
-    hash: () => dataset.hash(),
-    async *cases() {
-      let index = 0;
-      for await (const batch of dataset.cases()) yield batch.map((each) => ({ ...each, inputValue: values[index++] }));
-    },
-  };
 }

@@ -85,7 +85,7 @@ function toSubject(agent: unknown): unknown {
 }
 
 /** Whether this is a function with its options, as in `{ run, timeout }`. */
-function hasRun(value: unknown): value is Record<string, unknown> {
+export function hasRun(value: unknown): value is Record<string, unknown> {
   return isRecord(value) && "run" in value && !("kind" in value);
 }
 

@@ -7,6 +7,8 @@ import type { Passage, Transcript } from "./transcript.ts";
 export interface Turn {
   input: string;
   expected?: unknown;
+  /** As in a {@link Case}. */
+  expectedValue?: unknown;
   /** Evaluator entries as written; the engine validates them. */
   evaluators?: unknown[];
 }
@@ -41,6 +43,8 @@ export interface Case {
   noInput?: true;
   /** Text, or a JSON value for checks on structure. */
   expected?: unknown;
+  /** `expected` as an eval file wrote it, even if that is `null` or blank. It is never hashed. */
+  expectedValue?: unknown;
   context?: Passage[];
   vars: Record<string, unknown>;
   tags: string[];

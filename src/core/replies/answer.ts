@@ -25,7 +25,7 @@ export function normalizeTranscript(transcript: Transcript): Transcript {
   const messages = transcript.messages?.map((message) =>
     message.role === "assistant" ? { ...message, content: answerIn(message.content) } : message,
   );
-  const finalText = answerIn(transcript.finalText);
+  const finalText = transcript.structuredOutput === true ? transcript.finalText : answerIn(transcript.finalText);
   const completed = transcript.completed && !hasBlankReply({ ...transcript, finalText, messages });
   const reasoning = joinReasoning([...thoughts]);
   const hasUnparsedCall =

@@ -168,7 +168,9 @@ function withExpectedTurns(
 /** The case as a check sees it. A check of one turn sees only that turn's input and expected value. */
 export function caseSeenBy({ turn }: Pick<CaseCheck, "turn">, testCase: Case): Case {
   const scripted = turn === undefined ? undefined : testCase.turns?.[turn];
-  return scripted ? { ...testCase, input: scripted.input, expected: scripted.expected, turns: undefined } : testCase;
+  if (!scripted) return testCase;
+  const { input, expected, expectedValue } = scripted;
+  return { ...testCase, input, expected, expectedValue, turns: undefined };
 }
 
 function cheapestFirst(checks: CaseCheck[]): CaseCheck[] {

@@ -1,6 +1,7 @@
 import { asText, type Case } from "../../core/model/case.ts";
 import type { Message, Passage, ToolCall, Transcript } from "../../core/model/transcript.ts";
 import { hashOf } from "../../core/util/hash.ts";
+import { requireJsonValue } from "../text/reference.ts";
 
 /** One block of a judge's prompt. We choose the label. The text may come from a user or a model. */
 export type PromptBlock = [label: string, text: string];
@@ -23,6 +24,7 @@ export function passageBlocks(passages: Passage[]): PromptBlock[] {
 }
 
 export function referenceBlocks({ expected }: Case): PromptBlock[] {
+  requireJsonValue(expected);
   return expected === undefined ? [] : [["reference", asText(expected)]];
 }
 

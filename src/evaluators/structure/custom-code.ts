@@ -14,6 +14,7 @@ import { toJson } from "../../core/util/long-integers.ts";
 import { runCommand } from "../../core/util/run-command.ts";
 import { suggest } from "../../core/util/suggest.ts";
 import type { EvaluatorDeclaration, EvaluatorSetup, Grade, Grader } from "../define.ts";
+import { requireJsonValue } from "../text/reference.ts";
 import { guardToolCalls } from "../trajectory/visible-calls.ts";
 import { filesOfCommand } from "./custom-files.ts";
 import { readReply } from "./custom-reply.ts";
@@ -37,6 +38,7 @@ export async function commandGrader(
 ): Promise<Grader> {
   return {
     identity: await filesOfCommand(cmd, files),
+    check: ({ expected }) => requireJsonValue(expected),
     async grade(sample) {
       // Tool calls that could not be seen are left out, since an empty list would pass "never calls".
       const transcript = guardToolCalls({ ...sample.transcript }, sample.transcript);

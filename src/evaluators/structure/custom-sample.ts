@@ -1,3 +1,4 @@
+import { ProofmarkError } from "../../core/errors.ts";
 import { type Passage, repliesOf, type Transcript } from "../../core/model/transcript.ts";
 import { deepCopy } from "../../core/util/deep-copy.ts";
 import { readJson } from "../../core/util/json.ts";
@@ -50,8 +51,22 @@ export function textSample({ text, transcript, testCase }: Sample, options: Cust
 export function functionSample(sample: Sample, options: CustomOptions = {}, hasTarget = false): UntypedSample {
   const { text, transcript, testCase } = sample;
   const json = transcript.structuredOutput && !hasTarget ? readJson(text, true) : undefined;
-  const values = { input: testCase.inputValue ?? testCase.input, output: json ? json.value : text };
+  const { inputValue = testCase.input, expectedValue = testCase.expected } = testCase;
+  const values = { input: inputValue, expected: expectedValue, output: json ? json.value : text };
   const copy = deepCopy({ ...textSample(sample, options), ...values });
   guardToolCalls(copy.transcript, transcript);
+  if (json && transcript.structuredOutput === "unknown")
+    Object.defineProperty(copy, "output", { get: refuseUnclearOutput });
   return copy;
+}
+
+/** Types are gone at run time, and a check that is given the wrong one of the two may pass without a sign. */
+function refuseUnclearOutput(): never {
+  const hint =
+    'Write the answer as { output: ... }, around the value or the text. Or give the check target: "output", which is always text.';
+  throw new ProofmarkError(
+    "invalid_row",
+    "The answer is JSON text, and a check could expect either that text or its value",
+    { hint },
+  );
 }

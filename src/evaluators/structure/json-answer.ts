@@ -4,6 +4,7 @@ import { findJson, whyNotJson } from "../../core/util/json.ts";
 import { isRounded } from "../../core/util/long-integers.ts";
 import { clip } from "../../core/util/text.ts";
 import type { Outcome } from "../define.ts";
+import { requireJsonValue } from "../text/reference.ts";
 
 export const strictParam = z.boolean().default(false).describe("Accept only bare JSON, not JSON in a code fence.");
 
@@ -13,15 +14,21 @@ export function gradeJson(text: string, strict: boolean, grade: (answer: unknown
   return json ? grade(json.value) : { value: false, inapplicable: true, comment: whyNotJson(text, strict) };
 }
 
-/** Refuses a long integer written as a number in code, which JavaScript has rounded to one of its neighbours. */
+/** Refuses a value written in code that would not be compared as its author meant it. */
 export function requireExact<Value>(expected: Value): Value {
+  requireJsonValue(expected);
+  requireUnrounded(expected);
+  return expected;
+}
+
+/** JavaScript has rounded a long integer that was written as a number to one of its neighbours. */
+function requireUnrounded(expected: unknown): void {
   if (typeof expected === "object") {
-    for (const key in expected) requireExact(expected[key]);
+    for (const part of Object.values(expected ?? {})) requireUnrounded(part);
   } else if (isRounded(expected) && Number(expected.toPrecision(15)) !== expected) {
     const hint = "Write it as a bigint, such as 9007199254740993n, or write the expected JSON as text.";
     throw new ProofmarkError("expected_unusable", `${expected} is too large to have been read exactly`, { hint });
   }
-  return expected;
 }
 
 /** A JSON value for a comment. Only its first levels are written out, however deep it goes. */

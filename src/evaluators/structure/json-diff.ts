@@ -26,7 +26,9 @@ export function diffJson(expected: unknown, actual: unknown, allowExtra = false)
     compare(want, got);
     path.pop();
   };
-  const compare = (want: unknown, got: unknown): void => {
+  const compare = (written: unknown, got: unknown): void => {
+    // A date written in code is compared as the text that JSON makes of it.
+    const want = isRecord(written) && typeof written.toJSON === "function" ? written.toJSON() : written;
     if (Array.isArray(want) && want.length > 0) {
       const items = Array.isArray(got) ? got : [];
       for (let i = 0; i < Math.max(want.length, items.length); i++) descend(i, want[i], items[i]);

@@ -30,7 +30,7 @@ export const jsonPath = defineEvaluator({
     .refine(({ value, exists }) => !exists || value === undefined, "Give value or exists, not both."),
   positional: ["path"],
   readsText: true,
-  traits: (params) => ({ ...(!params.exists && needsExpected(params)), seeks: "wanted" }),
+  traits: (params) => ({ ...(!params.exists && needsExpected(params)), seeks: "wanted", whole: true }),
   async create({ path, value, exists, match, strict }, { trusted }) {
     const select = await compileJsonPath(path, trusted);
     const expectedOf = valueOrExpected(value, possibleValues);

@@ -24,7 +24,7 @@ export const exactMatch = defineEvaluator({
   }),
   positional: ["value"],
   readsText: true,
-  traits: (params) => ({ ...needsExpected(params), seeks: "wanted" }),
+  traits: (params) => ({ ...needsExpected(params), seeks: "wanted", whole: true }),
   create({ value, case_sensitive, trim }) {
     const canonical = (text: string): string => {
       const plain = (trim ? text.trim() : text).replaceAll("\r\n", "\n");

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { ProofmarkError } from "../../core/errors.ts";
 import { asText, type Case } from "../../core/model/case.ts";
+import { lostInJson } from "../../core/util/json-value.ts";
 import type { Grader, Outcome, Traits } from "../define.ts";
 
 const phrase = z.string().regex(/\S/, "A blank would check nothing.");
@@ -13,6 +14,14 @@ export const referenceParam = phrases
 /** The traits of a check whose `value` defaults to the row's `expected`. */
 export function needsExpected({ value }: { value?: unknown }): Partial<Traits> {
   return { needs: value === undefined ? ["expected"] : [] };
+}
+
+/** Refuses an expected value that JSON cannot hold, such as a Set, which would be compared as `{}`. */
+export function requireJsonValue(expected: unknown): void {
+  const lost = typeof expected === "number" ? undefined : lostInJson(expected);
+  if (!lost) return;
+  const hint = "Write plain data, such as a list for a Set. Only a function of your own can read anything else.";
+  throw new ProofmarkError("expected_unusable", `The expected value holds ${lost}, which is not JSON`, { hint });
 }
 
 /** `value`, else the row's `expected`, in the form that `prepare` gives it. A `value` is prepared only once. */

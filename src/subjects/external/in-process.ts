@@ -2,15 +2,13 @@ import { resolve } from "node:path";
 import { openFile } from "../../core/config/files.ts";
 import { isRecord } from "../../core/config/validate.ts";
 import { messageOf, ProofmarkError } from "../../core/errors.ts";
-import { asText } from "../../core/model/case.ts";
 import type { Transcript } from "../../core/model/transcript.ts";
-import { readProviderReply } from "../../core/replies/providers.ts";
+import { readWithOutput } from "../../core/replies/output-value.ts";
 import { createTimeLimit, type TimeLimit } from "../../core/sandbox/time-limit.ts";
 import { importUserModule } from "../../core/user-code/modules.ts";
 import { watchThread } from "../../core/user-code/thread-watchdog.ts";
 import { abortable } from "../../core/util/abortable.ts";
 import { deepCopy } from "../../core/util/deep-copy.ts";
-import { lostInJson } from "../../core/util/json-value.ts";
 import { redact } from "../../core/util/redact.ts";
 import { clip } from "../../core/util/text.ts";
 import type { AgentFunction } from "../adapters.ts";
@@ -59,25 +57,11 @@ export function readFunctionReply(reply: unknown): Transcript {
     const { responseMessages, response, totalUsage, usage, finishReason } = reply;
     return readReply({ messages: responseMessages ?? response.messages, usage: totalUsage ?? usage, finishReason });
   }
-  if (!hasOutput(reply)) return readReply(reply);
-  const { output, finalText: _, ...rest } = reply;
-  const lost = lostInJson(output);
-  if (lost) {
-    const hint = "Return plain data.";
-    throw new ProofmarkError("subject_bad_reply", `The agent's output holds ${lost}, which is not JSON`, { hint });
-  }
-  const transcript = readReply({ ...rest, final_text: asText(output) });
-  return typeof output === "string" ? transcript : { ...transcript, structuredOutput: true };
+  return readWithOutput(reply, readReply);
 }
 
 function isAiSdkResult(reply: unknown): reply is AiSdkResult {
   return isRecord(reply) && Array.isArray(reply.steps) && isRecord(reply.response) && "finishReason" in reply;
-}
-
-/** Some providers' replies have an `output` too, which is not the answer itself. */
-function hasOutput(reply: unknown): reply is Record<string, unknown> {
-  if (!isRecord(reply) || !Object.hasOwn(reply, "output") || reply.output === undefined) return false;
-  return (reply.finalText ?? reply.final_text ?? reply.value) == null && !readProviderReply(reply);
 }
 
 function rethrow(error: unknown): never {

@@ -46,8 +46,11 @@ const usageSchema = object({
 export const transcriptSchema = object({
   /** The subject's answer. In a conversation, this is its last one. */
   finalText: z.string(),
-  /** `finalText` is the JSON of the value that the agent returned as its output. */
-  structuredOutput: z.literal(true).optional(),
+  /**
+   * Whether `finalText` is the JSON of a value that was given as `output`. It is `"unknown"` for a recording that does
+   * not say, in a suite whose checks could expect either.
+   */
+  structuredOutput: z.literal([true, false, "unknown"]).optional(),
   /** What the model thought before it answered. No check reads it unless its `target` says so. */
   reasoning: z.string().optional(),
   toolCalls: z.array(toolCallSchema).default([]),

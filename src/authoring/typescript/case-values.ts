@@ -1,0 +1,66 @@
+// A dataset reads a case as it reads a row of a file: the input becomes text, and a blank `expected` is dropped. The
+// functions of an eval file are typed by what was written, so this gives them those values back.
+import { isRecord } from "../../core/config/validate.ts";
+import type { Case } from "../../core/model/case.ts";
+import type { Transcript } from "../../core/model/transcript.ts";
+import type { Dataset } from "../../datasets/dataset.ts";
+import { isBlank } from "../../datasets/values.ts";
+import type { CaseChecks, EvalCase, EvalConfig } from "./config.ts";
+import { hasRun } from "./to-definition.ts";
+
+export function withWrittenValues(dataset: Dataset, config: EvalConfig): Dataset {
+  const mayBeValues = mayExpectValues(config);
+  if (!config.cases && !mayBeValues) return dataset;
+  const restore = (read: Case, written?: EvalCase): Case => ({
+    ...read,
+    ...(written && valuesOf(written, read)),
+    output: mayBeValues && read.output ? asPossibleValue(read.output) : read.output,
+  });
+  return {
+    ...dataset,
+    async *cases() {
+      let index = 0;
+      for await (const batch of dataset.cases()) yield batch.map((read) => restore(read, config.cases?.[index++]));
+    },
+  };
+}
+
+/** Marks an answer that was not given as `output`, and so does not say whether it is text or a value's JSON. */
+export function asPossibleValue(transcript: Transcript): Transcript {
+  return { ...transcript, structuredOutput: transcript.structuredOutput ?? "unknown" };
+}
+
+function valuesOf(written: EvalCase, read: Case): Partial<Case> {
+  const writtenTurns = written.turns?.filter((turn) => !isBlank(turn)) ?? [];
+  return {
+    inputValue: typeof written.input === "string" ? undefined : (written.input ?? undefined),
+    expectedValue: expectedOf(written),
+    // Counted from the end, because the case's own input may have been put before the turns.
+    turns: read.turns?.map((turn, index, { length }) => ({
+      ...turn,
+      expectedValue: expectedOf(writtenTurns[index - length + writtenTurns.length]),
+    })),
+  };
+}
+
+function expectedOf(written: CaseChecks | string | undefined): unknown {
+  if (typeof written !== "object") return undefined;
+  return written.expected === undefined ? written.expectedOutput : written.expected;
+}
+
+/**
+ * Whether the suite's checks may be typed for an output that is not text. That takes an agent function. A suite that
+ * wraps its agent in `inProcess` and each function in `custom` has always been given its recordings as text.
+ */
+function mayExpectValues({ agent, evaluators = [], cases = [] }: EvalConfig): boolean {
+  const isBare = (entry: unknown): boolean =>
+    hasRun(entry) || (typeof entry === "function" && !("declaration" in entry));
+  if (isBare(agent)) return true;
+  if (!isRecord(agent) || !("run" in agent)) return false;
+  const parts = cases.flatMap((each): CaseChecks[] => [
+    each,
+    ...(each.turns ?? []).filter((turn) => typeof turn === "object"),
+  ]);
+  const checks = [evaluators, ...parts.map((part) => part.evaluators)].flat();
+  return checks.some(isBare) || parts.some(({ assert }) => assert && assert.length > 1);
+}
