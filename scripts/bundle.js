@@ -83,9 +83,10 @@ const { output } = await build({
   input: entryPoints(),
   platform: "node",
   external: isExternal,
-  // It is not found by itself when the checkout is inside node_modules.
-  tsconfig: join(root, "tsconfig.json"),
+  // The bundler ignores tsconfig.json when the checkout is inside node_modules, so the build never depends on it.
+  tsconfig: false,
   transform: {
+    jsx: { runtime: "automatic", importSource: "hono/jsx" },
     target: "node22.15",
     // Node.js 22 has no Symbol.dispose in a vm context, where Vitest's vm pools run us. `using` has the same fallback.
     define: { "Symbol.dispose": '(Symbol["dispose"] ?? Symbol.for("Symbol.dispose"))' },

@@ -26,7 +26,7 @@ function start(cwd, PATH, cmd) {
     ([name]) =>
       !/^(npm_(config_user_agent|execpath|node_execpath|config_local_prefix)|NODE|NODE_ENV|.*_API_KEY)$/.test(name),
   );
-  const env = { ...Object.fromEntries(inherited), PATH, KONTINENT_BASE_URL: "http://127.0.0.1:9" };
+  const env = { ...Object.fromEntries(inherited), PATH, NO_COLOR: "1", KONTINENT_BASE_URL: "http://127.0.0.1:9" };
   return Bun.spawn(cmd, { cwd, env, stdin: "ignore", stdout: "pipe", stderr: "pipe" });
 }
 
