@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import { cpSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
+import { NODE, noNode } from "../support/node.ts";
 import { CLI, ON_NODE, project, ROOT } from "../support/project.ts";
 import { evalFile, vitestProject } from "./support.ts";
 
@@ -53,13 +54,14 @@ test("a file for bun:test gets its hooks on either runtime, or a refusal where B
   expect([exitCode, stdout.includes("needs bun, which is not installed")]).toEqual(ON_NODE ? [2, true] : [0, false]);
 });
 
-test.if(ON_NODE).each(["beforeAll(() => {});", 'vi.mock("./a.ts");'])(
-  "without proofmark/vitest, %s is not skipped in silence",
+test.skipIf(noNode).each(["beforeAll(() => {});", 'vi.mock("./a.ts");'])(
+  "on Node.js without proofmark/vitest, %s is not skipped in silence",
   async (code) => {
     const file = `import { beforeAll, vi } from "vitest";\n${code}\n${evalFile("")}`;
     using dir = vitestProject({ "x.eval.ts": file });
-    const { exitCode, run } = await dir.run("x.eval.ts");
-    expect([exitCode, run.reasons[0].message]).toEqual([2, expect.stringContaining('"proofmark/vitest"')]);
+    const { exitCode, stdout } = await dir.bun([CLI, "run", "--json", "x.eval.ts"], {}, NODE);
+    const [reason] = JSON.parse(stdout).reasons;
+    expect([exitCode, reason.message]).toEqual([2, expect.stringContaining('"proofmark/vitest"')]);
   },
 );
 

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { scriptedGateway } from "../support/gateway.ts";
-import { ON_NODE, project } from "../support/project.ts";
+import { project } from "../support/project.ts";
 
 const PRELUDE = `import * as pm from "proofmark";
 import { scriptedGateway } from "proofmark/testing";
@@ -241,7 +241,7 @@ test("an agent can return what the AI SDK's generateText does", async () => {
   });
 });
 
-test.skipIf(ON_NODE)("under bun test, a test can define a suite and run it, but not forget to", async () => {
+test("under bun test, a test can define a suite and run it, but not forget to", async () => {
   const file = (body) => `import { expect, test } from "bun:test"; ${PRELUDE} test("t", async () => { ${body} });`;
   const runs = file('expect((await runEval(suiteWith({ cases: [{ input: "bad" }] }))).verdict).toBe("fail");');
   const files = {
