@@ -1,4 +1,4 @@
-// Runs the command on Bun, for a machine whose Node.js is too old.
+// Runs the command on Bun, when Node.js is too old or Bun's package runner started it.
 import { spawn } from "node:child_process";
 import { fileURLToPath } from "node:url";
 

@@ -1,5 +1,5 @@
 // Bundles src/ into dist/. This is JavaScript, because it also runs on Node.js 20 when the package is installed from git.
-import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { build } from "rolldown";
 
@@ -16,8 +16,7 @@ function entryPoints() {
     .flatMap(({ bun, default: node }) => [bun, node])
     .map((built) => built.slice("./dist/".length, -".js".length))
     .map((name) => [name, `${name}.ts`]);
-  const all = [...named, ...perRuntime].map(([name, file]) => [name, join(root, "src", file)]);
-  return Object.fromEntries(all.filter(([, file]) => existsSync(file)));
+  return Object.fromEntries([...named, ...perRuntime].map(([name, file]) => [name, join(root, "src", file)]));
 }
 
 /** These are dependencies for other reasons: zod for its types, and the helpers for users' code that we transform. */

@@ -1,5 +1,5 @@
 import { dirname, resolve } from "node:path";
-import { isFile } from "./local-files.ts";
+import { isFile } from "../user-code/resolve.ts";
 import type { Modules } from "./modules.ts";
 import { ancestorOf, descendantsOf, isFunction, keyOf, memoized, type Node, textOf } from "./syntax.ts";
 

@@ -4,11 +4,12 @@
  * The hash is the same on every runtime. Baselines store it, so it must not change.
  */
 import { fileURLToPath } from "node:url";
+import { isFile } from "../user-code/resolve.ts";
 import { hashOf } from "../util/hash.ts";
 import { textUnderBun } from "./bun-text/print.ts";
 import { callStackOf, type Frame } from "./call-stack.ts";
 import { type CaseTexts, checksOfCase, EntryIndex, isInOtherCase } from "./case-match.ts";
-import { isFile, isLocal, LOADED_FILES } from "./local-files.ts";
+import { isLocal, LOADED_FILES } from "./local-files.ts";
 import { FunctionFinder } from "./locate.ts";
 import { Modules } from "./modules.ts";
 import { descendantsOf, hashOfNode, isCall, isFunction, memoized, type Node } from "./syntax.ts";

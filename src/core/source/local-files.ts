@@ -1,4 +1,4 @@
-import { readFileSync, realpathSync, statSync } from "node:fs";
+import { readFileSync, realpathSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, extname, isAbsolute, join, sep } from "node:path";
 import { packageRoot } from "../package.ts";
@@ -22,14 +22,6 @@ export function isLocal(path: string): boolean {
   ownFolders ??= ["src", "dist"].map((name) => join(packageRoot(), name, sep));
   const isOwn = ownFolders.some((folder) => path.startsWith(folder));
   return isAbsolute(path) && !path.split(sep).includes("node_modules") && !isOwn;
-}
-
-export function isFile(path: string): boolean {
-  try {
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
 }
 
 /** A user's source files and the imports between them, each read once. It needs no parser. */

@@ -51,7 +51,7 @@ function indexFiles(folder: string): string[] {
   return EXTENSIONS.map((extension) => join(folder, `index${extension}`));
 }
 
-function isFile(path: string): boolean {
+export function isFile(path: string): boolean {
   try {
     return statSync(path).isFile();
   } catch {

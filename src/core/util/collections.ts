@@ -38,7 +38,7 @@ export function deepEqual(a: unknown, b: unknown): boolean {
   if (Array.isArray(a) || Array.isArray(b)) {
     return Array.isArray(a) && Array.isArray(b) && a.length === b.length && a.every((item, i) => deepEqual(item, b[i]));
   }
-  if (!isRecord(a) || !isRecord(b)) return isDeepStrictEqual(a, b);
+  if (!hasObjectTag(a) || !hasObjectTag(b)) return isDeepStrictEqual(a, b);
   const own = (record: Record<string, unknown>, key: string): unknown =>
     Object.hasOwn(record, key) ? record[key] : undefined;
   return (
@@ -47,6 +47,6 @@ export function deepEqual(a: unknown, b: unknown): boolean {
   );
 }
 
-function isRecord(value: object): value is Record<string, unknown> {
+function hasObjectTag(value: object): value is Record<string, unknown> {
   return Object.prototype.toString.call(value) === "[object Object]";
 }

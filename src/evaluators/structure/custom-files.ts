@@ -2,7 +2,8 @@ import { hash as cryptoHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import type { Files } from "../../core/config/files.ts";
-import { isFile, isScript } from "../../core/source/local-files.ts";
+import { isScript } from "../../core/source/local-files.ts";
+import { isFile } from "../../core/user-code/resolve.ts";
 import { CodeFile, hashOf } from "../../core/util/hash.ts";
 
 const PYTHON_IMPORT = /^[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+(\([^)]*\)|.*)/gm;
