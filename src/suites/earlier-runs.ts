@@ -40,7 +40,7 @@ export function findEarlierRuns(evaluation: Evaluation, out: string, options: Su
 
   const hasFilter = [options.candidate, options.case, options.tag, options.failed].some(Boolean);
   const resumed = findIfNamed(
-    options.resume === true ? runToResume(out, evaluation, options.batch, hasFilter)?.folder : options.resume,
+    options.resume === true ? runToResume(out, evaluation, options.commandId, hasFilter)?.folder : options.resume,
   );
   const rescored = findIfNamed(options.rescore ?? resumed?.record.provenance.rescored);
   const continued = (resumed ?? rescored)?.record;

@@ -42,7 +42,7 @@ export function runProvenance(
         ? undefined
         : hashSubjectSettings(evaluation),
     answeredAt: rescored && (rescored.provenance.answeredAt ?? rescored.startedAt),
-    batch: resumed?.record.provenance.batch ?? options.batch,
+    batch: resumed?.record.provenance.batch ?? options.commandId,
     baselineRef,
     failedIn: retried && "history" in retried ? retried.history.map(({ record }) => record.id) : undefined,
   };

@@ -72,7 +72,7 @@ export async function runSuite(
   const timedOut = (): Error => new ProofmarkError("gate_timeout", "The gate ran out of time");
   using stop = abortAfter((options.deadline ?? Infinity) - realNow(), timedOut, context.signal);
   const { signal } = stop;
-  enterCommand(options.batch);
+  enterCommand(options.commandId);
   let started: RunFolder | undefined;
   try {
     const evaluation = await source.load();
@@ -167,7 +167,7 @@ export function storeFailedRun({ name, file }: SuiteName, error: ProofmarkError,
   const record = failedRun(name, error, {
     file,
     narrowed: Object.values(filters).some(Boolean) ? filters : undefined,
-    provenance: { ...SOFTWARE_VERSIONS, overrides: overridesOf(options), batch: options.batch },
+    provenance: { ...SOFTWARE_VERSIONS, overrides: overridesOf(options), batch: options.commandId },
   });
   try {
     return { record, folder: createRunFolder(resolve(options.out ?? DEFAULT_OUT), record) };

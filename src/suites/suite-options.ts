@@ -29,8 +29,8 @@ export interface SuiteOptions extends Overrides {
   deadline?: number;
   /** For a run that is to become the baseline, and so is compared with none. */
   withoutBaseline?: boolean;
-  /** The id of the command, which all of its runs share. It is named after the stored key, and is no batch of cases. */
-  batch?: string;
+  /** The id of the command, which all of its runs share. It is stored as `provenance.batch`. */
+  commandId?: string;
   /** The report files that the command writes. A resume does not count them as changes to the project. */
   reports?: string[];
   /** The files that the runs of a resumed command wrote, as in `Workspace.outputs`. They do not count either. */

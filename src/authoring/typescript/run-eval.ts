@@ -138,7 +138,7 @@ function toSuiteOptions(options: RunOptions): SuiteOptions {
   const valid = validate(optionsSchema, { ...options }, { label: "the options of runEval" });
   const { signal: _, gateway: __, onResult: ___, candidates, cases, tags, timeout, ...rest } = valid;
   const deadline = timeout === undefined ? undefined : realNow() + timeout;
-  return { ...rest, candidate: candidates, case: cases, tag: tags, deadline, batch: crypto.randomUUID() };
+  return { ...rest, candidate: candidates, case: cases, tag: tags, deadline, commandId: crypto.randomUUID() };
 }
 
 /** The caller's signal may have any reason, and the engine needs one with a code. */

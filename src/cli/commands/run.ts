@@ -42,7 +42,7 @@ async function run(paths: string[], flags: Flags): Promise<number> {
   const reports = [flags.junit, flags.markdown, flags.html].filter((path) => path !== undefined);
   const task: Task = {
     kind: "run",
-    options: { ...flags, deadline, batch: commandId, reports, earlierOutputs: resumed?.earlierOutputs },
+    options: { ...flags, deadline, commandId, reports, earlierOutputs: resumed?.earlierOutputs },
     suite: named?.suite,
   };
   const runs: StoredRun[] = [];

@@ -1,5 +1,5 @@
 import { dirname, resolve } from "node:path";
-import { isFile } from "../user-code/resolve.ts";
+import { isFile } from "../util/is-file.ts";
 import type { Modules } from "./modules.ts";
 import { ancestorOf, descendantsOf, isFunction, keyOf, memoized, type Node, textOf } from "./syntax.ts";
 

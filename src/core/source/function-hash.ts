@@ -4,8 +4,8 @@
  * The hash is the same on every runtime. Baselines store it, so it must not change.
  */
 import { fileURLToPath } from "node:url";
-import { isFile } from "../user-code/resolve.ts";
 import { hashOf } from "../util/hash.ts";
+import { isFile } from "../util/is-file.ts";
 import { textUnderBun } from "./bun-text/print.ts";
 import { callStackOf, type Frame } from "./call-stack.ts";
 import { type CaseTexts, checksOfCase, EntryIndex, isInOtherCase } from "./case-match.ts";

@@ -1,8 +1,8 @@
 // Finds the file that an import means by TypeScript's and Bun's rules, which accept more than those of Node.js.
-import { statSync } from "node:fs";
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import { createPathsMatcher, getTsconfig, type PathsMatcher, type TsConfigJson } from "get-tsconfig";
 import { getOrCreate } from "../util/collections.ts";
+import { isFile } from "../util/is-file.ts";
 
 /** In the order in which Bun tries them. */
 const EXTENSIONS = [".tsx", ".jsx", ".mts", ".ts", ".mjs", ".js", ".cts", ".cjs", ".json"];
@@ -49,12 +49,4 @@ function possibleFiles(path: string): string[] {
 
 function indexFiles(folder: string): string[] {
   return EXTENSIONS.map((extension) => join(folder, `index${extension}`));
-}
-
-export function isFile(path: string): boolean {
-  try {
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
 }

@@ -3,8 +3,8 @@ import { readFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import type { Files } from "../../core/config/files.ts";
 import { isScript } from "../../core/source/local-files.ts";
-import { isFile } from "../../core/user-code/resolve.ts";
 import { CodeFile, hashOf } from "../../core/util/hash.ts";
+import { isFile } from "../../core/util/is-file.ts";
 
 const PYTHON_IMPORT = /^[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+(\([^)]*\)|.*)/gm;
 
