@@ -1,7 +1,9 @@
 import type { z } from "zod";
+import type { Scope } from "../core/config/scope.ts";
 import type { Sovereignty } from "../core/model/run.ts";
 import type { CallContext } from "../core/model/spend.ts";
 import type { ToolDefinition, Usage } from "../core/model/transcript.ts";
+import type { LocalModels, LocalTask } from "./local/model.ts";
 
 export type ContentPart =
   | { type: "text"; text: string }
@@ -64,6 +66,8 @@ export interface Gateway {
   ask<Answer>(question: Question<Answer>, call: CallContext): Promise<Answer>;
   /** Gives one vector for each text. Concurrent calls for one model are batched into few requests. */
   embed(model: string, texts: string[], call: CallContext): Promise<number[][]>;
+  /** Loads a model that runs in this process, and downloads it if need be. Throws unless it was trained for the task. */
+  localModel<Task extends LocalTask>(model: string, task: Task, scope: Scope): Promise<LocalModels[Task]>;
   /** Throws if no gateway is set up for the model. It sends no request. */
   requireRoute(model: string): void;
   /** What this usage costs, by proofmark.yaml or the price list, or `undefined` if the price is unknown. */

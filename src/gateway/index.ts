@@ -49,6 +49,7 @@ export function createGateway(options: GatewayOptions): Gateway {
     ask: async (question, call) => (loaded ?? (await load())).ask(question, call),
     embed: async (model, texts, call) => (loaded ?? (await load())).embed(model, texts, call),
     costEur: async (model, usage) => (loaded ?? (await load())).costEur(model, usage),
+    localModel: (model) => Promise.reject(new Error(`${model} cannot be loaded`)),
     requireRoute: (model) => void usableRoute(model, routeOf(model)),
     sovereignty(model) {
       const declared = config.models[model]?.sovereignty;

@@ -33,10 +33,15 @@ export function registerKeys(gateways: Config["gateways"], env: Environment): vo
   for (const variable of variables) if (variable) registerSecret(env[variable] ?? "");
 }
 
-export function findRoute(model: string, gateways: Config["gateways"], env: Environment): Route | undefined {
-  const prefix = Object.keys(gateways)
+/** The longest name in `gateways` that is a prefix of the model's. */
+export function gatewayPrefixOf(model: string, gateways: Config["gateways"]): string | undefined {
+  return Object.keys(gateways)
     .filter((name) => name !== "default" && hasPrefix(model, name))
     .sort((a, b) => b.length - a.length)[0];
+}
+
+export function findRoute(model: string, gateways: Config["gateways"], env: Environment): Route | undefined {
+  const prefix = gatewayPrefixOf(model, gateways);
   const entry = gateways[prefix ?? "default"];
   const keyIn = (variable?: string): string | undefined => (variable && env[variable]?.trim()) || undefined;
   if (entry) {
