@@ -1,5 +1,6 @@
 // Bundles src/ into dist/. This is JavaScript, because it also runs on Node.js 20 when the package is installed from git.
 import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { isBuiltin } from "node:module";
 import { basename, dirname, join } from "node:path";
 import { build } from "rolldown";
 
@@ -72,6 +73,21 @@ const separatePublicZod = {
   load: { filter: { id: /\?public$/ }, handler: (id) => readFileSync(id.replace("?public", ""), "utf8") },
 };
 
+/**
+ * Importing a built-in module reads all of its exports, and many of them load further modules when they are read. This
+ * takes only the names that a chunk uses, which spares Node.js a third of the built-in code that it would compile.
+ * @type {import("rolldown").Plugin}
+ */
+const usedBuiltinsOnly = {
+  name: "used-builtins-only",
+  renderChunk: (code) =>
+    code.replace(/^import (?:([\w$]+)(?:, )?)?(\{.*\})? from "([\w:/]+)";$/gm, (line, whole, names, id) => {
+      if (!isBuiltin(id)) return line;
+      const targets = [whole, names?.replaceAll(" as ", ": ")].filter(Boolean);
+      return targets.map((target) => `var ${target} = globalThis.process.getBuiltinModule("${id}");`).join("\n");
+    }),
+};
+
 /** What every run loads goes into one file, together with all that it imports, and the command line's part into another. */
 const RUN_PATH = /src\/(authoring\/(definition|run-with-failures)|suites\/run-suite)\.ts$/;
 const RUN_COMMAND = /src\/cli\/(program|commands\/run)\.ts$/;
@@ -90,11 +106,14 @@ const { output } = await build({
     // Node.js 22 has no Symbol.dispose in a vm context, where Vitest's vm pools run us. `using` has the same fallback.
     define: { "Symbol.dispose": '(Symbol["dispose"] ?? Symbol.for("Symbol.dispose"))' },
   },
-  plugins: [assetsAsText, separatePublicZod],
+  plugins: [assetsAsText, separatePublicZod, usedBuiltinsOnly],
   output: {
     dir: dist,
     chunkFileNames: "chunks/[name]-[hash].js",
     comments: false,
+    // Less text loads faster. Functions keep their names, so that the stack trace of a crash can be read.
+    minify: { compress: true, mangle: { toplevel: false } },
+    charset: "ascii",
     codeSplitting: {
       groups: [
         { name: "run", test: RUN_PATH, priority: 1 },

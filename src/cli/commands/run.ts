@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { ProofmarkError } from "../../core/errors.ts";
 import { EXIT_CODES, type RunRecord, worstOf } from "../../core/model/run.ts";
@@ -35,7 +36,7 @@ async function run(paths: string[], flags: Flags): Promise<number> {
   const named = namedRun(paths, flags);
   const deadline = flags.timeout === undefined ? undefined : Date.now() + flags.timeout;
   const resumed = flags.resume === true ? (await import("../../suites/resume.ts")).latestCommand(flags.out) : undefined;
-  const commandId = resumed?.commandId ?? crypto.randomUUID();
+  const commandId = resumed?.commandId ?? randomUUID();
   if (flags.failed === true && listRunFolders(flags.out).length === 0) {
     throw new ProofmarkError("run_not_found", `${flags.out} holds no run`, { hint: "Run without --failed." });
   }

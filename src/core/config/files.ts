@@ -1,5 +1,6 @@
-import { readFileSync, statSync } from "node:fs";
+import { closeSync, openSync, readFileSync, readSync, statSync } from "node:fs";
 import { join, posix, relative, resolve } from "node:path";
+import { setImmediate } from "node:timers/promises";
 import { type Location, ProofmarkError } from "../errors.ts";
 import { readLimited } from "../http/read-limited.ts";
 
@@ -58,17 +59,20 @@ function diskContent(file: string, size: number): FileContent {
     bytes: async () => readFileSync(file),
     text: async () => new TextDecoder().decode(readFileSync(file)),
     async *stream() {
-      // Reading a small file takes less time than handing the work to another thread.
       if (size <= CHUNK_BYTES) return yield readFileSync(file);
-      const handle = await process.getBuiltinModule("node:fs/promises").open(file);
+      const descriptor = openSync(file, "r");
       try {
         for (;;) {
-          const { buffer, bytesRead } = await handle.read(Buffer.allocUnsafe(CHUNK_BYTES), 0, CHUNK_BYTES);
+          // Reading a chunk takes less time than handing the work to another thread.
+          const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
+          const bytesRead = readSync(descriptor, buffer);
           if (bytesRead === 0) return;
           yield buffer.subarray(0, bytesRead);
+          // Timers and signals are handled between chunks.
+          await setImmediate();
         }
       } finally {
-        await handle.close();
+        closeSync(descriptor);
       }
     },
   };

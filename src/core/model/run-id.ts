@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { realNow } from "../util/real-time.ts";
 
 /** A new id, which sorts by time and is safe as a folder name and in a URL. */
@@ -6,7 +7,7 @@ export function newRunId(suite: string, now = new Date(realNow())): string {
     .toISOString()
     .replace(/[-:.Z]/g, "")
     .replace("T", "-");
-  return `${time}-${slugOf(suite)}-${crypto.randomUUID().slice(0, 4)}`;
+  return `${time}-${slugOf(suite)}-${randomUUID().slice(0, 4)}`;
 }
 
 /** The part of a run's id that names its suite. Several suites can share one. */

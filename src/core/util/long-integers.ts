@@ -16,8 +16,11 @@ export function exactInteger(value: unknown, digits = ""): unknown {
   return isRounded(value) && /^[-+]?\d+(?:\.0+)?$/.test(digits) ? BigInt(digits.replace(/\..*/, "")) : value;
 }
 
+/** Written out, this is found five times faster on Node.js than with a count. */
+const SIXTEEN_DIGITS = new RegExp("\\d".repeat(16));
+
 function mayHoldLongInteger(json: string): boolean {
-  return /(?:^|[:,[])\s*-?\d{16}/.test(json);
+  return SIXTEEN_DIGITS.test(json) && /(?:^|[:,[])\s*-?\d{16}/.test(json);
 }
 
 /** `JSON.parse`, without rounding integers. */

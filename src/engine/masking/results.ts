@@ -1,5 +1,6 @@
 // Results are stored with their secrets masked, but verdicts rest on what the subject said. So a stored result
 // records what each mask stands for, and whoever decides on it puts the text back first.
+import { randomUUID } from "node:crypto";
 import { ProofmarkError } from "../../core/errors.ts";
 import type { CaseResult, MaskRecord } from "../../core/model/result.ts";
 import { escapeForJson, MASK, redactedJson } from "../../core/util/redact.ts";
@@ -17,10 +18,10 @@ const NAME_PATH =
   /^\.(id|candidate|rowHash|tags\.\d+|error\.code|scores\.\d+\.(name|evaluator|source|dataType)|transcript\.toolCalls\.\d+\.name)$/;
 
 const UNKNOWN_SECRET = "unknown";
-const SALT = crypto.randomUUID().slice(-12);
+const SALT = randomUUID().slice(-12);
 
 /** Replaces a secret until the JSON is written and the order of its masks is known. It is random, so no text has it. */
-const MARKER = `${MASK_START} ${crypto.randomUUID()} `;
+const MARKER = `${MASK_START} ${randomUUID()} `;
 const MARKER_OR_MASK = new RegExp(`\\${MARKER}(\\d+)\\]|${ANY_MASK.source}`, "g");
 const MARKED_NUMBER = new RegExp(`"\\${MARKER}([^\\]]+)\\]"`, "g");
 

@@ -48,8 +48,14 @@ const originals = new WeakMap<object, object>();
 
 /** Ajv takes no bigint for a number, so it gets a rounded copy, and our keywords look the original up. */
 export function validateExactly(validate: ValidateFunction, value: unknown): boolean {
-  const holder = rounded([value]) as unknown[];
+  const holder = hasBigint(value) ? (rounded([value]) as unknown[]) : [value];
   return validate(holder[0], { parentData: holder, parentDataProperty: 0 } as never);
+}
+
+function hasBigint(value: unknown): boolean {
+  if (typeof value !== "object" || value === null) return typeof value === "bigint";
+  for (const key in value) if (hasBigint((value as Record<string, unknown>)[key])) return true;
+  return false;
 }
 
 function rounded(value: unknown): unknown {
