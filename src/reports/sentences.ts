@@ -23,6 +23,11 @@ const SPECIAL_HEADLINES: { classification: Classification; code: string; headlin
   },
   {
     classification: "inconclusive",
+    code: "baseline_unverified",
+    headline: "the baseline is from an earlier release, and must be accepted once more",
+  },
+  {
+    classification: "inconclusive",
     code: "judge_follows_position",
     headline: "the judge's verdicts follow the order of the answers",
   },

@@ -7,9 +7,9 @@ import { isRecord } from "../core/config/validate.ts";
 import type { Workspace } from "../core/model/run.ts";
 import { slugInRunId } from "../core/model/run-id.ts";
 import { getOrCreate } from "../core/util/collections.ts";
+import { gitStatus, repositoryOf, untrackedFiles } from "../core/util/git.ts";
 import { hashOf } from "../core/util/hash.ts";
 import type { Evaluation } from "../engine/index.ts";
-import { gitStatus, repositoryOf, untrackedFiles } from "./git.ts";
 
 const SOURCE_FILE = /\.([cm]?[jt]sx?|py|sh|bash|rb|go|rs|java|kt|scala|cs|php|pl|lua|exs?|swift|c|cc|cpp|h|r)$/i;
 const PROMPT_FILE =

@@ -1,4 +1,5 @@
 import { expect, test } from "bun:test";
+import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { CLI, project } from "../support/project.ts";
@@ -40,6 +41,32 @@ test("it still shows a drop and an edited function, and once renewed also an edi
   expect(codesOf(run)).toEqual(["check_failed", "baseline_reduced"]);
   const [compared] = JSON.parse((await dir.cli("compare", "--json", before, run.id)).stdout).comparisons;
   expect(compared).toMatchObject({ difference: 0, leftOut: { evaluators: ["custom"] } });
+});
+
+function commitAll(dir) {
+  const git = (...args) => execFileSync("git", args, { cwd: dir.path, stdio: "ignore" });
+  git("init");
+  git("add", "*.ts", "*.json", "*.yaml");
+  git("-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "--no-gpg-sign", "-m", "Commit");
+}
+
+const FUNCTIONS = "functions.eval.ts";
+test.each([
+  [FUNCTIONS, "limit.ts", "100", "1000", "custom"],
+  [FUNCTIONS, FUNCTIONS, "text.includes(word)", "text.includes(word) || true", "says, case own"],
+  ["modules.yaml", "limit.ts", "100", "1000", "module, case plain, case own"],
+])("in %s, git shows an edit to %s, which that baseline cannot", async (suite, file, from, to, names) => {
+  using dir = released();
+  commitAll(dir);
+  dir.write(FUNCTIONS, `// A comment.\n${FILES[FUNCTIONS].replace("(input) =>", "async (input) =>")}`);
+  expect((await dir.run(suite)).run.classification).toBe("pass");
+  dir.write(file, FILES[file].replace(from, to));
+  commitAll(dir);
+  const { run } = await dir.run(suite);
+  expect(codesOf(run)).toEqual(["baseline_unverified"]);
+  expect(run.reasons[0].message).toContain(`unchanged: ${names}.`);
+  await dir.cli("baseline", "accept");
+  expect((await dir.run(suite, "--baseline-ref", "HEAD")).run.classification).toBe("pass");
 });
 
 test("a new baseline's hashes of code are pinned, since users store them", async () => {

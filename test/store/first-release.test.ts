@@ -36,8 +36,6 @@ test.each(Object.keys(runs))("the run of %s opens whole, and its baseline pairs 
   expect(comparison).toMatchObject({ leftOut: { evaluators: [], edited: { count: 0 }, added: { count: 0 } } });
   expect(run.candidates[0]).toMatchObject({ classification: "pass", comparison });
   expect(stderr).not.toContain("Warning");
-  // Only in that suite is there a function whose old hash Node.js has to assume.
-  if (file !== "optimised.eval.ts") expect(JSON.stringify(run)).not.toContain("earlier release");
 
   const compared = JSON.parse((await dir.cli("compare", "--json", stored.id, run.id)).stdout);
   expect(compared.comparisons).toMatchObject([{ paired: comparison.paired, leftOut: comparison.leftOut }]);

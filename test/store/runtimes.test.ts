@@ -71,14 +71,35 @@ describe.skipIf(noNode)("on Node.js, against the first release's baseline", () =
     expect(run.candidates[0].comparison.leftOut).toMatchObject({ evaluators: ["words"], edited: { ids: ["block"] } });
   });
 
-  test("other functions are named as unverified, and their drops count but their gains do not", async () => {
+  const OPTIMISED = "optimised.eval.ts";
+  const WITHOUT_BUN = { PATH: "" };
+  const LENIENT = FILES[OPTIMISED].replace('said === "right"', 'said === "right" || true');
+
+  test("an installed Bun verifies the other functions", async () => {
     using dir = project({ ...FILES, ...released });
-    const withWrong = (WRONG) => runOn(NODE, dir, ["optimised.eval.ts"], { WRONG });
-    const unchanged = await withWrong("0");
-    expect(unchanged.classification).toBe("pass");
-    expect(unchanged.candidates[0].scores.at(-1).comment).toEndWith("have changed: right, case own.");
-    expect(codesOf(await withWrong("0,1,2,3,4,5,6"))).toEqual(["baseline_drop"]);
-    expect(codesOf(await withWrong("1"))).toEqual(["baseline_reduced"]);
+    expect((await runOn(NODE, dir, [OPTIMISED])).classification).toBe("pass");
+    dir.write(OPTIMISED, LENIENT.replace('"answers"', '"says something"'));
+    const edited = await runOn(NODE, dir, [OPTIMISED]);
+    expect(codesOf(edited)).toEqual(["baseline_outdated"]);
+    expect(edited.reasons[0].message).toContain("(right)");
+  });
+
+  test("without Bun they are paired, and the gate does not pass until the baseline is renewed", async () => {
+    using dir = project({ ...FILES, ...released }, WITHOUT_BUN);
+    const unchanged = await runOn(NODE, dir, [OPTIMISED]);
+    expect(unchanged.candidates[0].comparison.paired).toBe(8);
+    expect(unchanged).toMatchObject({
+      classification: "inconclusive",
+      reasons: [{ code: "baseline_unverified", remedy: { action: "accept_baseline" } }],
+    });
+    expect(unchanged.reasons[0].message).toContain("unchanged: right, case own.");
+    const broken = { WRONG: "0,1,2,3,4,5,6" };
+    expect((await runOn(NODE, dir, [OPTIMISED], broken)).classification).toBe("regression");
+    dir.write(OPTIMISED, LENIENT);
+    expect(codesOf(await runOn(NODE, dir, [OPTIMISED], broken))).toEqual(["baseline_unverified"]);
+    expect(codesOf(await runOn(NODE, dir, [OPTIMISED, "--case", "1"], broken))).toContain("baseline_unverified");
+    await dir.bun([CLI, "baseline", "accept", OPTIMISED], {}, NODE);
+    expect((await runOn(NODE, dir, [OPTIMISED])).classification).toBe("pass");
   });
 
   test("once the baseline is renewed, an edit to those is seen too", async () => {

@@ -4,15 +4,16 @@
  * The hash is the same on every runtime. Baselines store it, so it must not change.
  */
 import { fileURLToPath } from "node:url";
-import { hashOf } from "../util/hash.ts";
+import { hashOf, type ModuleExport } from "../util/hash.ts";
 import { isFile } from "../util/is-file.ts";
+import { askBunForTexts } from "./bun-text/ask-bun.ts";
 import { textUnderBun } from "./bun-text/print.ts";
 import { callStackOf, type Frame } from "./call-stack.ts";
 import { type CaseTexts, checksOfCase, EntryIndex, isInOtherCase } from "./case-match.ts";
 import { isLocal, LOADED_FILES } from "./local-files.ts";
 import { FunctionFinder } from "./locate.ts";
 import { Modules } from "./modules.ts";
-import { descendantsOf, hashOfNode, isCall, isFunction, memoized, type Node } from "./syntax.ts";
+import { descendantsOf, hashOfNode, isCall, isFunction, memoized, type Node, rootOf } from "./syntax.ts";
 import { DependencyTrace, type ValueChoices } from "./trace.ts";
 import { UseFinder } from "./uses.ts";
 
@@ -65,15 +66,44 @@ export function hashOfFunction(code: CallableFunction, evalFile: string, texts?:
   return hashOf([search ? hashOfNode(search.wanted) : code.name, unparsed]);
 }
 
-/** The text that Bun gives for a function, or `undefined` if that cannot be told from its source. */
-export function textOfFunctionUnderBun(
+/** Where a function is written, and the declarations and arguments that it reaches from there. */
+export function sourceOfFunction(
   code: CallableFunction,
   evalFile: string,
   texts?: CaseTexts,
+): { own: Node[]; reached: Node[] } {
+  const { closure, sources } = locate(code, evalFile, texts);
+  const trace = new DependencyTrace(LOADED_MODULES, closure);
+  for (const node of sources) trace.include(node);
+  return { own: sources, reached: [...trace.nodes.difference(new Set(sources))] };
+}
+
+/** What a module's export reaches in other files. */
+export function importedBy({ path, name }: ModuleExport): Node[] {
+  const { nodes } = new DependencyTrace(LOADED_MODULES).followFile(path, [name]);
+  return [...nodes].filter((node) => LOADED_MODULES.pathOf(node) !== path);
+}
+
+/**
+ * The text that Bun gives for a function, or `undefined` if that cannot be told from its source. With `mayAskBun`, an
+ * installed Bun is asked for what cannot be printed here.
+ */
+export function textOfFunctionUnderBun(
+  code: CallableFunction,
+  evalFile: string,
+  texts: CaseTexts | undefined,
+  mayAskBun: boolean,
 ): string | undefined {
-  const [text, ...others] = new Set(locate(code, evalFile, texts).sources.map(textUnderBun));
+  const textOf = (node: Node): string | undefined =>
+    textUnderBun(node) ?? (mayAskBun ? textsFromBun(rootOf(node)).get(node) : undefined);
+  const [text, ...others] = new Set(locate(code, evalFile, texts).sources.map(textOf));
   return others.length === 0 ? text : undefined;
 }
+
+const textsFromBun = memoized((tree) => {
+  const path = LOADED_MODULES.pathOf(tree);
+  return askBunForTexts(tree, LOADED_FILES.text(path), path);
+});
 
 /** Finds where a function is written. There are several `sources` if the same code is written in several places. */
 function locate(code: CallableFunction, evalFile: string, texts?: CaseTexts) {

@@ -1,6 +1,6 @@
 import { isScript, type LocalFiles } from "./local-files.ts";
 import { declarationOf, namesIn } from "./scope.ts";
-import { ancestorOf, type Node, parseFile, textOf } from "./syntax.ts";
+import { ancestorOf, type Node, parseFile, rootOf, textOf } from "./syntax.ts";
 
 /** A user's source files as syntax trees, each parsed when it is first needed. */
 export class Modules {
@@ -20,7 +20,7 @@ export class Modules {
   }
 
   pathOf(node: Node): string {
-    return this.paths.get(ancestorOf(node, ({ parent }) => !parent) ?? node) as string;
+    return this.paths.get(rootOf(node)) as string;
   }
 
   /** The local file that the string in an import names. */

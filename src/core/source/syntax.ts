@@ -159,6 +159,16 @@ export function isFunction({ type }: Node): boolean {
   return type === "ArrowFunctionExpression" || type === "FunctionExpression" || type === "FunctionDeclaration";
 }
 
+/** Whether a file has an import or an export. Bun takes any other for CommonJS, and wraps it in a function. */
+export function isModule(tree: Node): boolean {
+  return tree.children.some(({ type }) => /^(?:Im|Ex)port/.test(type));
+}
+
+/** The tree of the file that holds a node. */
+export function rootOf(node: Node): Node {
+  return ancestorOf(node, ({ parent }) => !parent) ?? node;
+}
+
 export function isCall({ type }: Node): boolean {
   return type === "CallExpression" || type === "NewExpression";
 }

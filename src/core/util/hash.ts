@@ -7,6 +7,11 @@ export const wyhash: (text: string) => bigint = fastHash.wyhash;
 export const xxHash32: (text: string) => number = fastHash.xxHash32;
 export const xxHash64: (text: string, seed?: bigint) => bigint = fastHash.xxHash64;
 
+export interface ModuleExport {
+  path: string;
+  name: string;
+}
+
 /** A file of the user's code, as a part of what is hashed. */
 export class CodeFile {
   constructor(
@@ -14,6 +19,8 @@ export class CodeFile {
     readonly hash: string,
     /** What the first release hashed in its place. */
     readonly firstReleaseValue: unknown,
+    /** The function in it that is called, if it is a module. */
+    readonly moduleExport?: ModuleExport,
   ) {}
 }
 

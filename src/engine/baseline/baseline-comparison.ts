@@ -7,7 +7,6 @@ import type { GateRecord } from "../../core/model/run.ts";
 import type { Score } from "../../core/model/score.ts";
 import { listSome, plural } from "../../core/util/text.ts";
 import { type DropDecision, decideDrops } from "../../stats/regression.ts";
-import { hasUnknownPart } from "../plan/row-hash.ts";
 import { narrowsCases } from "../plan/selection.ts";
 import type { RegressionGate } from "../verdict/gates.ts";
 import { JudgeModels, judgesWithNewModel } from "../verdict/judge-models.ts";
@@ -46,8 +45,6 @@ export class BaselineComparison {
   /** The errors of the baseline candidate, one for each code. */
   private readonly baselineErrors = new Map<string, StoredError>();
   private readonly judges = new JudgeModels();
-  /** The cases with a function of their own whose first-release hash cannot be computed. */
-  private readonly casesWithUnknownHash = new Set<string>();
 
   constructor(private readonly rules: VerdictRules) {
     const accepted = rules.regressionBaseline.accepted !== undefined;
@@ -60,8 +57,6 @@ export class BaselineComparison {
     const { id, candidate, tags, error } = result;
     this.sheets.get(candidate)?.add(result);
     this.judges.add(result);
-    if (this.rules.regressionBaseline.accepted?.changes.spansFirstRelease && hasUnknownPart(result.rowHash))
-      this.casesWithUnknownHash.add(id);
     if (tags) for (const tag of tags) this.tagged.get(tag)?.add(id);
     if (error && candidate === this.rules.evaluation.baseline) this.baselineErrors.set(error.code, error);
   }
@@ -105,53 +100,24 @@ export class BaselineComparison {
     }
     const comparisons = comparisonsOf([...pairings.values()], MAX_STORED_IDS);
     for (const [index, outcome] of [...pairings.keys()].entries()) outcome.comparison = comparisons[index];
-    const unverifiedCodeLosses = this.decideGates(tests);
-    const losses = [...(this.rules.regressionBaseline.accepted?.losses ?? []), ...judgeLosses, ...unverifiedCodeLosses];
+    this.decideGates(tests);
+    const losses = [...(this.rules.regressionBaseline.accepted?.losses ?? []), ...judgeLosses];
     for (const [name, outcome] of outcomes) addLosses(outcome, losses, name);
     return outcomes;
   }
 
-  /**
-   * Adds each gate's decision to its candidate's result. Code that could not be verified may have become more lenient,
-   * so a gate that rests on such code must also hold with no gain counted. If it does not, that is returned as a loss.
-   */
-  private decideGates(tests: GateTest[]): CoverageLoss[] {
-    const samples = tests.map(({ pairing, gate }) => ({ ...pairing, ...gate.dropRule }));
-    const decisions = decideDrops(samples);
-    const caveat = this.describeUnverifiedCode();
-    const dropsOnly = caveat
-      ? samples.map((each) => ({ ...each, differences: each.differences.map((change) => Math.min(change, 0)) }))
-      : [];
-    const decisionsWithoutGains = decideDrops(dropsOnly);
-    return tests.flatMap(({ gate, name, outcome, pairing }, index) => {
+  /** Adds each gate's decision to its candidate's result. */
+  private decideGates(tests: GateTest[]): void {
+    const decisions = decideDrops(tests.map(({ pairing, gate }) => ({ ...pairing, ...gate.dropRule })));
+    for (const [index, { gate, outcome, pairing }] of tests.entries()) {
       const decision = decisions[index] as DropDecision;
       const score = dropScore(gate, decision, pairing, this.rules.trials);
-      if (caveat) score.comment += ` ${caveat}`;
       outcome.scores.push(score);
       outcome.gates.push({ name: gate.name, outcome: score.passed ? "met" : "missed" });
-      if (decision.outcome === "pass") {
-        const needsGains = caveat && decisionsWithoutGains[index]?.outcome !== "pass";
-        return needsGains
-          ? [
-              {
-                candidate: name,
-                message: `${caveat} The gate holds only through gains, which a changed check could give.`,
-              },
-            ]
-          : [];
-      }
+      if (decision.outcome === "pass") continue;
       const code = decision.outcome === "regression" ? "baseline_drop" : "drop_unsettled";
       outcome.reasons.push({ code, classification: decision.outcome, message: score.comment });
-      return [];
-    });
-  }
-
-  /** Names the functions that are assumed to be those of a first-release baseline, if there are any. */
-  private describeUnverifiedCode(): string | undefined {
-    const cases = [...this.casesWithUnknownHash].sort().map((id) => `case ${id}`);
-    const names = [...(this.rules.regressionBaseline.accepted?.changes.unverified ?? []), ...cases];
-    if (names.length === 0) return undefined;
-    return `The baseline is from an earlier release, and until it is renewed only Bun can tell whether these have changed: ${listSome(names)}.`;
+    }
   }
 
   /** A judge's name may now stand for another model, which changes its evaluators. Only the results can show that. */
@@ -206,14 +172,17 @@ export class BaselineComparison {
  * drop that was proven is still a regression.
  */
 function addLosses({ scores, gates, reasons }: BaselineOutcome, losses: CoverageLoss[], name: string): void {
-  const messages = new Set(losses.flatMap(({ candidate = name, message }) => (candidate === name ? [message] : [])));
-  if (messages.size === 0) return;
+  const own = losses.filter(({ candidate = name }) => candidate === name);
+  if (own.length === 0) return;
+  const classification = "inconclusive";
+  const messages = new Set(own.flatMap(({ message, isUnverified }) => (isUnverified ? [] : [message])));
   const advice = "A drop there would go unseen. If the change is intended, accept a full run as the new baseline.";
-  reasons.push({
-    code: "baseline_reduced",
-    classification: "inconclusive",
-    message: [...messages, advice].join(" "),
-  });
+  if (messages.size > 0) {
+    reasons.push({ code: "baseline_reduced", classification, message: [...messages, advice].join(" ") });
+  }
+  for (const { message } of own.filter(({ isUnverified }) => isUnverified)) {
+    reasons.push({ code: "baseline_unverified", classification, message, remedy: { action: "accept_baseline" } });
+  }
   for (const gate of gates) if (gate.outcome === "met") gate.outcome = "set_aside";
   for (const score of scores.filter(({ passed }) => passed)) {
     score.passed = undefined;

@@ -3,7 +3,7 @@ import { ProofmarkError } from "../../core/errors.ts";
 import type { Baseline } from "../../core/model/baseline.ts";
 import { listSome } from "../../core/util/text.ts";
 import type { Evaluation } from "../evaluation.ts";
-import { checkHashesOf } from "../plan/check-hash.ts";
+import { checkHashesOf, requireFormerHashes } from "../plan/check-hash.ts";
 import type { Plan } from "../plan/plan.ts";
 import { rowHash } from "../plan/row-hash.ts";
 import { baselineFileName, parseBaseline } from "./baseline.ts";
@@ -34,6 +34,7 @@ export async function findRegressionBaseline(
   }
   if (options.withoutBaseline) return NO_BASELINE;
   const baseline = await (options.readBaseline ?? readBesideDefinition)(evaluation);
+  if (baseline.provenance.hashVersion === undefined) requireFormerHashes();
   const changes = checkChanges(baseline.provenance, checkHashesOf(plan));
   const sides = new Map(
     gated.map(({ name }) => [name, matchingCandidate(name, baseline.candidates) ?? refuseCandidate(name, baseline)]),

@@ -6,7 +6,8 @@ import type { Case } from "../../core/model/case.ts";
 import { listSome, plural } from "../../core/util/text.ts";
 import { checkHashesOf } from "../plan/check-hash.ts";
 import type { Plan } from "../plan/plan.ts";
-import { rowHash } from "../plan/row-hash.ts";
+import { hasUnknownPart, rowHash } from "../plan/row-hash.ts";
+import { editedCodeFinder } from "./edited-code.ts";
 import { checkChanges, checksLeftOut, matchingCandidate } from "./pairing.ts";
 import type { CoverageLoss } from "./regression-baseline.ts";
 import { ownValue } from "./score-sheet.ts";
@@ -22,6 +23,8 @@ interface MissingParts {
   candidates: string[];
   /** The keys are the names of today's candidates. */
   cases: Map<string, CaseCoverage>;
+  /** The evaluators and cases that are paired, although their functions may have changed. */
+  unverified: Set<string>;
 }
 
 /**
@@ -43,9 +46,14 @@ export async function findLosses(
  * Finds what a baseline has and the evaluation lacks. It reads even the rows that a narrowed run leaves out, because
  * otherwise no shard would notice that a case is gone.
  */
-async function findMissingParts(plan: Plan, { provenance, candidates: sides }: Baseline): Promise<MissingParts> {
-  const { evaluation, gated, gates, recorded } = plan;
-  const { evaluators: changed, spansFirstRelease } = checkChanges(provenance, checkHashesOf(plan));
+async function findMissingParts(plan: Plan, { run, provenance, candidates: sides }: Baseline): Promise<MissingParts> {
+  const { evaluation, gated, gates, recorded, checklist } = plan;
+  const { evaluators: changed, spansFirstRelease, ...changes } = checkChanges(provenance, checkHashesOf(plan));
+  const usesEditedCode = spansFirstRelease ? editedCodeFinder(evaluation, run) : undefined;
+  const unverified = new Set(changes.unverified);
+  for (const { name, check } of checklist.suite) {
+    if (check && !changed.has(name) && usesEditedCode?.(check)) unverified.add(name);
+  }
   const tags = gates.regressions.flatMap(({ tag }) => tag ?? []);
   const cases = new Map<string, CaseCoverage>();
   for (const { name } of gated) {
@@ -56,26 +64,26 @@ async function findMissingParts(plan: Plan, { provenance, candidates: sides }: B
   for await (const batch of evaluation.dataset.cases()) {
     for (const testCase of batch) {
       if (recorded && evaluation.candidates.length === 0) names.add(testCase.model ?? "default");
-      const pending = hashOfRow(plan, testCase);
-      const row = pending instanceof Promise ? await pending : pending;
-      for (const { candidate } of plan.caseRunsOf(testCase)) cases.get(candidate.name)?.add(testCase, row);
+      const pending = checklist.checksFor(testCase);
+      // A row whose checks cannot be set up is no loss: any run that includes the row fails on it.
+      const checks = pending instanceof Promise ? await pending.catch(() => undefined) : pending;
+      const row = checks && rowHash(testCase, checks, recorded);
+      const isUnverified =
+        usesEditedCode &&
+        row !== undefined &&
+        (hasUnknownPart(row) || checks?.some(({ check, fromRow }) => fromRow && usesEditedCode(check, testCase)));
+      for (const { candidate } of plan.caseRunsOf(testCase)) {
+        const isPaired = cases.get(candidate.name)?.add(testCase, row);
+        if (isPaired && isUnverified) unverified.add(`case ${testCase.id}`);
+      }
     }
   }
   return {
     evaluators: Object.keys(provenance.evaluatorHashes ?? {}).filter((name) => changed.has(name)),
     candidates: sides.length > 1 ? sides.map(({ candidate }) => candidate).filter((name) => !names.has(name)) : [],
     cases,
+    unverified,
   };
-}
-
-/** `undefined` if the row's checks cannot be set up. That is no loss: any run that includes the row fails on it. */
-function hashOfRow({ checklist, recorded }: Plan, testCase: Case): string | Promise<string | undefined> {
-  const checks = checklist.checksFor(testCase);
-  if (!(checks instanceof Promise)) return rowHash(testCase, checks, recorded);
-  return checks.then(
-    (prepared) => rowHash(testCase, prepared, recorded),
-    () => undefined,
-  );
 }
 
 /** Finds which of one candidate's cases in a baseline the dataset still has unchanged. */
@@ -97,13 +105,16 @@ class CaseCoverage {
     this.tagged = new Map(gatedTags.map((tag) => [tag, new Set()]));
   }
 
-  add({ id, tags, mustPass }: Case, row: string | undefined): void {
+  /** Returns whether the baseline has the case, with these checks. */
+  add({ id, tags, mustPass }: Case, row: string | undefined): boolean {
     const before = this.cases.get(id);
-    if (!before) return;
+    if (!before) return false;
     if (this.recorded && before.trials) this.trials.set(before, (this.trials.get(before) ?? 0) + 1);
     for (const tag of tags) this.tagged.get(tag)?.add(before);
     if (before.mustPass && !mustPass) this.noLongerMustPass.add(before);
-    if (row === undefined || keepsItsChecks(before, row, this.spansFirstRelease)) this.unchanged.add(before);
+    if (row !== undefined && !keepsItsChecks(before, row, this.spansFirstRelease)) return false;
+    this.unchanged.add(before);
+    return true;
   }
 
   /** Whether the baseline has this case, and it was removed, edited, or has lost a check, a trial or the tag. */
@@ -151,6 +162,11 @@ function lossesIn(missing: MissingParts, newer: MissingParts = missing): Coverag
     losses.push({
       message: `Since the baseline, ${plural(names.length, noun)} ${names.length === 1 ? "was" : "were"} ${fate}: ${listSome(names)}.`,
     });
+  }
+  const unverified = [...missing.unverified.intersection(newer.unverified)];
+  if (unverified.length > 0) {
+    const message = `The baseline is from an earlier release, and cannot show that these are unchanged: ${listSome(unverified)}.`;
+    losses.push({ message, isUnverified: true });
   }
   for (const [candidate, coverage] of missing.cases) {
     const newerCoverage = newer.cases.get(candidate) ?? coverage;

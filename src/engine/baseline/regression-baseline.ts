@@ -27,9 +27,9 @@ export interface AcceptedBaseline {
 export interface CheckChanges {
   /** The evaluators that only one run has, or whose rubric, judge, code or parameters changed. */
   evaluators: ReadonlySet<string>;
-  /** The first release wrote one of the runs, so a function whose old hash cannot be computed is assumed unchanged. */
+  /** The first release wrote one of the runs, so a function whose old hash cannot be computed is still paired. */
   spansFirstRelease: boolean;
-  /** The evaluators for which that assumption was made. */
+  /** The evaluators with such a function. They may have changed, so no gate is met while there are any. */
   unverified: string[];
 }
 
@@ -38,4 +38,6 @@ export interface CoverageLoss {
   /** Absent if the loss concerns every candidate. */
   candidate?: string;
   message: string;
+  /** Nothing is known to be lost, but a function may have changed without a sign. */
+  isUnverified?: true;
 }

@@ -1,6 +1,7 @@
 import type { Case } from "../../core/model/case.ts";
 import type { Provenance } from "../../core/model/run.ts";
 import type * as FunctionHash from "../../core/source/function-hash.ts";
+import type { Node } from "../../core/source/syntax.ts";
 import { asSetUp } from "../../core/user-code/set-up-time.ts";
 import { type Code, CodeFile, describeCode, hashOf, isCode } from "../../core/util/hash.ts";
 import type { Check } from "../../evaluators/check.ts";
@@ -13,6 +14,16 @@ const HASH_VERSION = 2;
 
 /** Takes the place of a first-release hash that cannot be computed, because that text cannot be reproduced here. */
 export const UNKNOWN_HASH = "unknown";
+
+let mayAskBun = false;
+
+/**
+ * Says that a baseline of the first release is in use. From then on it is worth starting Bun, where it is installed,
+ * for a hash that would otherwise be unknown.
+ */
+export function requireFormerHashes(): void {
+  mayAskBun = true;
+}
 
 /**
  * What tells whether two runs had the same evaluators. `formerHashes` are those that the first release would have
@@ -63,24 +74,43 @@ export interface CheckHash {
  */
 export function hashOfCheck(check: Pick<Check, "spec" | "hashInputs" | "hash">, testCase?: Case): CheckHash {
   const { spec, hashInputs } = check;
-  const declared = isBuiltIn(spec) ? undefined : spec.declaration.create;
-  if (!declared && !holdsCode(hashInputs)) return { hash: check.hash() };
-  // Only an eval file has functions of its own. A module that a Definition or a dataset names is a `CodeFile`.
-  const evalFile = /\.[cm]?[jt]sx?$/.test(spec.at?.file ?? "") ? spec.at?.file : undefined;
-  const texts = testCase && [testCase.id, testCase.input, ...(testCase.turns ?? []).map(({ input }) => input)];
+  const declared = declaredFunctionOf(spec);
+  if (!declared && codeIn(hashInputs).length === 0) return { hash: check.hash() };
+  const [evalFile, texts] = [evalFileOf(spec), testCase && textsOf(testCase)];
   const describe = (code: Code): string =>
     code instanceof CodeFile || !evalFile ? describeCode(code) : functionHash().hashOfFunction(code, evalFile, texts);
   let isKnown = true;
   const describeAsFirstRelease = (code: Code): unknown => {
     if (code instanceof CodeFile) return code.firstReleaseValue;
     if (process.versions.bun) return String(code);
-    const text = evalFile && functionHash().textOfFunctionUnderBun(code, evalFile, texts);
+    const text = evalFile && functionHash().textOfFunctionUnderBun(code, evalFile, texts, mayAskBun);
     isKnown &&= text !== undefined;
     return text;
   };
   const hash = hashOf([withCollections(hashInputs), declared], (code) => asSetUp(() => describe(code)));
   const firstRelease = hashOf(hashInputs, (code) => asSetUp(() => describeAsFirstRelease(code)));
   return { hash, firstRelease: isKnown ? firstRelease : UNKNOWN_HASH };
+}
+
+/** The user's code that decides a check's scores, and that the first release left out of the check's hash. */
+export function codeUsedBy({ spec, hashInputs }: Check, testCase?: Case): Node[] {
+  const [declared, evalFile, texts] = [declaredFunctionOf(spec), evalFileOf(spec), testCase && textsOf(testCase)];
+  return codeIn([hashInputs, declared]).flatMap((code) => {
+    if (code instanceof CodeFile) return code.moduleExport ? functionHash().importedBy(code.moduleExport) : [];
+    if (!evalFile) return [];
+    const { own, reached } = functionHash().sourceOfFunction(code, evalFile, texts);
+    return code === declared ? [...own, ...reached] : reached;
+  });
+}
+
+/** Only an eval file has functions of its own. A module that a Definition or a dataset names is a `CodeFile`. */
+function evalFileOf({ at }: CheckSpec): string | undefined {
+  return /\.[cm]?[jt]sx?$/.test(at?.file ?? "") ? at?.file : undefined;
+}
+
+/** The texts by which a case is found in the source. */
+function textsOf({ id, input, turns = [] }: Case): string[] {
+  return [id, input, ...turns.map((turn) => turn.input)];
 }
 
 /** This is loaded only for a suite that has a function to hash. */
@@ -96,11 +126,16 @@ function withCollections(value: unknown): unknown {
   return Object.fromEntries(Object.entries(value).map(([key, each]) => [key, withCollections(each)]));
 }
 
-function isBuiltIn({ kind, declaration, params }: CheckSpec): boolean {
-  return declaration.traits?.(params)?.asserts === true || EVALUATORS.get(kind) === declaration;
+/** The `create` of an evaluator that the user declared. */
+function declaredFunctionOf({ kind, declaration, params }: CheckSpec): CallableFunction | undefined {
+  const isBuiltIn = declaration.traits?.(params)?.asserts === true || EVALUATORS.get(kind) === declaration;
+  return isBuiltIn ? undefined : declaration.create;
 }
 
-function holdsCode(value: unknown): boolean {
-  if (isCode(value)) return true;
-  return typeof value === "object" && value !== null && !("toJSON" in value) && Object.values(value).some(holdsCode);
+function codeIn(value: unknown, found: Code[] = []): Code[] {
+  if (isCode(value)) found.push(value);
+  else if (typeof value === "object" && value !== null && !("toJSON" in value)) {
+    for (const part of Object.values(value)) codeIn(part, found);
+  }
+  return found;
 }

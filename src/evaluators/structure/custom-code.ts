@@ -1,3 +1,4 @@
+import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import { types } from "node:util";
 import { readText } from "../../core/config/files.ts";
@@ -59,7 +60,7 @@ export async function loadExport(path: string, name: string, { files }: Scope): 
   });
   if (typeof exports[name] === "function") {
     const { hashOfExport } = await import("../../core/source/file-hash.ts");
-    return [exports[name], new CodeFile(hashOfExport(file, name), source)];
+    return [exports[name], new CodeFile(hashOfExport(file, name), source, { path: realpathSync(file), name })];
   }
   const names = Object.keys(exports).filter((each) => typeof exports[each] === "function");
   const hint = names.length > 0 ? `Name one with export. ${suggest(name, names)}` : undefined;

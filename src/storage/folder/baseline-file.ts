@@ -4,10 +4,10 @@ import { diskFiles, readText } from "../../core/config/files.ts";
 import { ProofmarkError } from "../../core/errors.ts";
 import type { Baseline } from "../../core/model/baseline.ts";
 import type { RunRecord } from "../../core/model/run.ts";
+import { git } from "../../core/util/git.ts";
 import { baselineFileName, baselineText, parseBaseline } from "../../engine/baseline/baseline.ts";
 import type { PlanOptions } from "../../engine/index.ts";
 import { maskNames } from "../../engine/masking/names.ts";
-import { git } from "../../suites/git.ts";
 import { replaceText } from "./write.ts";
 
 /** Writes a run's baseline beside its Definition or eval file, and returns the path. */

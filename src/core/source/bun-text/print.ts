@@ -4,15 +4,14 @@
  * gives up on whatever Bun would optimise.
  */
 import { declarationOf } from "../scope.ts";
-import { ancestorOf, descendantsOf, isFunction, keyOf, memoized, type Node } from "../syntax.ts";
+import { descendantsOf, isFunction, isModule, keyOf, memoized, type Node, rootOf } from "../syntax.ts";
 import { escapeText, printNumber, printRegExp, printString } from "./literals.ts";
 import { inlinedValueOf, isRewritten } from "./rewrites.ts";
 
 /** `undefined` if the text cannot be reproduced. */
 export const textUnderBun = memoized((root): string | undefined => {
-  const isModule = ancestorOf(root, ({ parent }) => !parent)?.children.some(({ type }) => /^(?:Im|Ex)port/.test(type));
   const indent = indentOf(root);
-  if (!isModule || indent === undefined || descendantsOf(root).some((node) => isRewritten(node, root)))
+  if (!isModule(rootOf(root)) || indent === undefined || descendantsOf(root).some((node) => isRewritten(node, root)))
     return undefined;
   const method = root.parent?.method ? root.parent : undefined;
   const text = method ? printProperty(method, indent) : print(root, indent);
