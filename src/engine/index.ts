@@ -12,8 +12,8 @@ export { type CaseCheck, type Checklist, caseSeenBy, rowEvaluatorEntries } from 
 export { columnValue, paramsFromRow } from "./plan/columns.ts";
 export type { EstimateLine } from "./plan/estimate.ts";
 export type { CaseFilter, PlanOptions } from "./plan/options.ts";
-export type { Plan } from "./plan/plan.ts";
-export { planRun, prepareChecks } from "./plan/plan-run.ts";
+export type { Plan, VerdictPlan } from "./plan/plan.ts";
+export { planRun, planVerdict, prepareChecks } from "./plan/plan-run.ts";
 export { overridesOf, provenanceOf, SOFTWARE_VERSIONS } from "./plan/provenance.ts";
 export { rescoreFinder } from "./plan/rescore.ts";
 export { changedRowJudges } from "./plan/row-hash.ts";

@@ -11,7 +11,7 @@ import { requireJsonValue } from "./text/reference.ts";
 import { visibleCalls } from "./trajectory/visible-calls.ts";
 
 /** An evaluator with all of its parameters filled in, ready to score. */
-export interface Check extends Traits, Pick<Grader, "preview" | "tools"> {
+export interface Check extends Traits, Pick<Grader, "preview" | "tools" | "models"> {
   spec: CheckSpec;
   /** The `source` of the Scores that it gives. */
   source: Score["source"];
@@ -63,6 +63,7 @@ async function buildCheck(spec: CheckSpec, written: Record<string, unknown>, set
       dataType: isBoolean ? "BOOLEAN" : "NUMERIC",
       source,
       comment: invert ? `negated: ${outcome.comment}` : outcome.comment,
+      hasDiff: outcome.hasDiff,
       passed: invert && passed !== undefined ? !passed : passed,
       weight: spec.weight === 1 ? undefined : spec.weight,
       details: outcome.details,
@@ -97,6 +98,7 @@ async function buildCheck(spec: CheckSpec, written: Record<string, unknown>, set
     hasNoPassMark: declaration.graded === true && passMark === undefined,
     preview: grader.preview,
     tools: grader.tools,
+    models: grader.models,
     hashInputs,
     hash() {
       hash ??= hashOf(hashInputs);

@@ -33,6 +33,8 @@ export interface Outcome {
   passed?: boolean;
   /** States what was found, so that it also reads right under `not: true`. */
   comment: string;
+  /** The comment ends with a diff, whose lines start with "-", "+" or a space. */
+  hasDiff?: true;
   details?: Record<string, unknown>;
   /** The check could not even apply, as when the answer is not JSON: it fails, negated or not. */
   inapplicable?: true;
@@ -52,6 +54,10 @@ export interface Grader {
   identity?: unknown;
   /** The model calls that a case takes, and the text that they send besides the answer, for estimates. */
   preview?(testCase: Case): { model: string; calls: number; text: string };
+  /** The models that it calls through the gateway. A run makes sure that it can reach them before it starts. */
+  models?: string[];
+  /** Its model runs in this process, so it costs nothing and no budget holds it back. */
+  free?: true;
   /** Makes it a check on tool calls, which is refused where they cannot be seen. Gives the tools that it names. */
   tools?(testCase: Case): string[];
 }
@@ -60,6 +66,8 @@ export interface Grader {
 export interface EvaluatorSetup extends Scope {
   gateway: Gateway;
   judgeModel?: string;
+  /** Whether the check is inverted by `not: true`. */
+  negated?: boolean;
   /** The tools of every candidate and recorded row, complete once the run is planned. */
   knownTools?: ReadonlySet<string>;
 }
@@ -89,7 +97,7 @@ export interface EvaluatorDeclaration<Params extends z.ZodObject = z.ZodObject, 
   /** For a check that searches the text: each thing that it seeks, and a marker to leave where masking removes that. */
   maskMarkers?(
     params: Record<string, unknown>,
-    scope: Pick<Scope, "trusted">,
+    setup: Pick<EvaluatorSetup, "trusted" | "negated">,
   ): Promise<{ isIn(text: string): boolean; marker: string }[]>;
   /** May read any part of the transcript, and not only the text. */
   readsTranscript?: true;

@@ -36,7 +36,7 @@ export async function scoreCase(checks: CaseCheck[], input: ScoringInput): Promi
   let error: ProofmarkError | undefined;
 
   for (const caseCheck of checks) {
-    const { check, name } = caseCheck;
+    const { check, name, turn } = caseCheck;
     const isHard = testCase.mustPass === true || check.spec.fail_hard === true;
     try {
       const own = transcriptSeenBy(caseCheck, transcript, testCase);
@@ -46,7 +46,10 @@ export async function scoreCase(checks: CaseCheck[], input: ScoringInput): Promi
       const sample = { testCase: caseSeenBy(caseCheck, testCase), transcript: own, baseline, call };
       const pending = check.score(sample, name);
       const given = pending instanceof Promise ? await abortable(pending, call.signal) : pending;
-      for (const score of given) if (score.name !== name) score.evaluator = name;
+      for (const score of given) {
+        if (score.name !== name) score.evaluator = name;
+        if (turn !== undefined) score.turn = turn;
+      }
       scores.push(...given);
       if (!isHard) continue;
       // Even in a must_pass row, a grade with no pass mark cannot fail the case. Only its threshold judges it.

@@ -28,7 +28,7 @@ export function totalResults(planned: PlannedCandidate[]): number {
 /** The candidates that are known before the dataset is read. There are none if recorded rows name their own. */
 export async function prepareCandidates(
   evaluation: Evaluation,
-  { subjectVersion, rescore, verdictOnly, skipUnversioned }: PlanOptions,
+  { subjectVersion, rescore, skipUnversioned }: PlanOptions,
   setup: SubjectSetup,
   recorded: boolean,
 ): Promise<PreparedCandidate[]> {
@@ -37,8 +37,7 @@ export async function prepareCandidates(
     requireNoVariants(evaluation, subjectVersion);
     return listed.map(({ name, model }) => ({ name, model }));
   }
-  const alreadyRun = verdictOnly ?? rescore?.record;
-  if (alreadyRun) return alreadyRun.candidates.map(({ name, model }) => ({ name, model: model ?? undefined }));
+  if (rescore) return asAlreadyRun(rescore.record.candidates);
   if (subjectVersion !== undefined) requireUnpinnedCandidate(listed, subjectVersion);
 
   const prepared: PreparedCandidate[] = [];
@@ -50,6 +49,17 @@ export async function prepareCandidates(
     prepared.push({ name, model: subject?.model, subject });
   }
   return prepared;
+}
+
+/** A candidate as a run's record names it. */
+export interface StoredCandidate {
+  name: string;
+  model?: string | null;
+}
+
+/** Candidates whose answers exist already, and which therefore need no subject. */
+export function asAlreadyRun(candidates: StoredCandidate[]): PreparedCandidate[] {
+  return candidates.map(({ name, model }) => ({ name, model: model ?? undefined }));
 }
 
 async function awaitsVersion({ subject, scope }: Evaluation, variant: Candidate): Promise<boolean> {

@@ -3,10 +3,9 @@ import { isRecord } from "../../core/config/validate.ts";
 import { locate, spellingsIn } from "../../core/config/yaml.ts";
 import { ProofmarkError, toProofmarkError } from "../../core/errors.ts";
 import type { Case } from "../../core/model/case.ts";
-import { turnScoreName } from "../../core/model/score-markers.ts";
 import { toJson } from "../../core/util/long-integers.ts";
 import { uniqueName } from "../../core/util/unique-name.ts";
-import { type Check, prepareCheck } from "../../evaluators/check.ts";
+import type { Check, prepareCheck } from "../../evaluators/check.ts";
 import type { EvaluatorSetup } from "../../evaluators/define.ts";
 import { type CheckSpec, dependsOnRow, parseCheckSpec } from "../../evaluators/entry.ts";
 import { RowTemplates } from "../../evaluators/row-template.ts";
@@ -34,6 +33,8 @@ interface SuiteCheck {
   check?: Check;
 }
 
+export type PrepareCheck = typeof prepareCheck;
+
 const COST_ORDER = { pure: 0, classifier: 1, judge: 2 };
 
 /** Rows tend to repeat a few checks, so prepared ones are cached. The limit keeps memory flat when rows don't. */
@@ -49,6 +50,7 @@ export class Checklist {
   private constructor(
     readonly suite: SuiteCheck[],
     private readonly setup: EvaluatorSetup,
+    private readonly prepare: PrepareCheck,
     private readonly reserved: string[],
   ) {
     this.templates = new RowTemplates(setup.trusted);
@@ -57,7 +59,12 @@ export class Checklist {
   }
 
   /** `reserved` holds the names of the metrics, which no check may take. */
-  static async create(specs: CheckSpec[], setup: EvaluatorSetup, reserved: string[]): Promise<Checklist> {
+  static async create(
+    specs: CheckSpec[],
+    setup: EvaluatorSetup,
+    reserved: string[],
+    prepare: PrepareCheck,
+  ): Promise<Checklist> {
     const taken = new Set(reserved);
     for (const { name, at } of specs) {
       if (name === undefined) continue;
@@ -67,10 +74,10 @@ export class Checklist {
     const suite: SuiteCheck[] = [];
     for (const written of specs) {
       const spec = await withFileTemplates(written, setup);
-      const check = dependsOnRow(spec) ? undefined : await prepareCheck(spec, setup);
+      const check = dependsOnRow(spec) ? undefined : await prepare(spec, setup);
       suite.push({ spec, check, name: spec.name ?? uniqueName(spec.kind, taken) });
     }
-    return new Checklist(suite, setup, [...taken]);
+    return new Checklist(suite, setup, prepare, [...taken]);
   }
 
   /** The checks of one case, cheapest first. For speed, it is synchronous if the row adds nothing to the suite's checks. */
@@ -91,7 +98,7 @@ export class Checklist {
         const row = caseSeenBy({ turn }, testCase);
         const check = await this.prepareRowCheck(entry, locate(entries, index) ?? testCase.at, row);
         if (!check) continue;
-        const { kind, name = turn === undefined ? kind : turnScoreName(kind, turn + 1) } = check.spec;
+        const { kind, name = turn === undefined ? kind : nameInTurn(kind, turn) } = check.spec;
         checks.push({ check, name: uniqueName(name, taken), turn, fromRow: check.hash() });
       }
     }
@@ -99,7 +106,7 @@ export class Checklist {
   }
 
   private prepareWithRow(name: string, spec: CheckSpec, fromRow: object, { at }: Case): Promise<Check> {
-    const prepare = (): Promise<Check> => prepareCheck({ ...spec, at: at ?? spec.at }, this.setup, fromRow);
+    const prepare = (): Promise<Check> => this.prepare({ ...spec, at: at ?? spec.at }, this.setup, fromRow);
     return this.cached(`${name}\0${toJson(fromRow)}${Object.values(fromRow).map(spellingsIn)}`, prepare);
   }
 
@@ -109,9 +116,9 @@ export class Checklist {
     const known = this.prepared.get(key);
     if (known) return known;
     const spec = await withFileTemplates(parseCheckSpec(entry, at), this.setup);
-    if (!dependsOnRow(spec)) return this.cached(key, () => prepareCheck(spec, this.setup));
+    if (!dependsOnRow(spec)) return this.cached(key, () => this.prepare(spec, this.setup));
     const fromRow = await paramsFromRow(spec, testCase, this.templates);
-    return fromRow && prepareCheck(spec, this.setup, fromRow);
+    return fromRow && this.prepare(spec, this.setup, fromRow);
   }
 
   private cached(key: unknown, prepare: () => Promise<Check>): Promise<Check> {
@@ -160,9 +167,14 @@ function withExpectedTurns(
     throw new ProofmarkError("no_checks", `A turn of case ${id} has an "expected" that no check reads`, { at, hint });
   }
   const ofTurns = uncheckedTurns.flatMap((turn) =>
-    readers.map((each) => ({ ...each, turn, name: uniqueName(turnScoreName(each.name, turn + 1), taken) })),
+    readers.map((each) => ({ ...each, turn, name: uniqueName(nameInTurn(each.name, turn), taken) })),
   );
   return [...checks.filter((each) => expected !== undefined || !readers.includes(each)), ...ofTurns];
+}
+
+/** People count turns from 1. */
+function nameInTurn(name: string, turn: number): string {
+  return `${name}[turn ${turn + 1}]`;
 }
 
 /** The case as a check sees it. A check of one turn sees only that turn's input and expected value. */

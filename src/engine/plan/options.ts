@@ -28,11 +28,6 @@ export interface PlanOptions extends Overrides {
   withoutBaseline?: boolean;
   /** Leaves out each subject that still needs a version. Such a plan validates an evaluation, and cannot be executed. */
   skipUnversioned?: boolean;
-  /**
-   * Plans only the verdict on results that exist already, for these candidates. No subject is set up, and no model
-   * needs a gateway or a key. Such a plan cannot be executed.
-   */
-  verdictOnly?: { candidates: { name: string; model?: string | null }[] };
   /** The caller's words for remedies, to complete the run's notes. */
   wording?: RemedyWording;
   /** Takes the cases in a random order, and stops once they settle the verdict. */

@@ -1,33 +1,64 @@
-import { ProofmarkError } from "../../core/errors.ts";
+import { ProofmarkError, toProofmarkError } from "../../core/errors.ts";
 import type { Case } from "../../core/model/case.ts";
 import { explain } from "../../core/remedy.ts";
 import { plural } from "../../core/util/text.ts";
+import { prepareCheck } from "../../evaluators/check.ts";
 import type { EvaluatorSetup } from "../../evaluators/define.ts";
 import type { Gateway } from "../../gateway/gateway.ts";
 import { createGateway } from "../../gateway/index.ts";
 import { isRecorded } from "../../subjects/index.ts";
+import type { SubjectSetup } from "../../subjects/subject.ts";
 import { findRegressionBaseline } from "../baseline/find-baseline.ts";
 import { NO_BASELINE } from "../baseline/regression-baseline.ts";
 import type { Evaluation } from "../evaluation.ts";
 import {
+  asAlreadyRun,
   chooseCandidates,
   type PlannedCandidate,
   type PreparedCandidate,
   prepareCandidates,
   rowCandidateFinder,
+  type StoredCandidate,
 } from "./candidates.ts";
-import { Checklist } from "./checklist.ts";
+import { Checklist, type PrepareCheck } from "./checklist.ts";
 import { requireGateData } from "./gate-data.ts";
 import { KnownTools } from "./known-tools.ts";
 import type { PlanOptions } from "./options.ts";
-import type { CaseRun, Plan } from "./plan.ts";
+import type { CaseRun, Plan, VerdictPlan } from "./plan.ts";
 import { type DatasetScan, scanDataset } from "./scan.ts";
 import { CaseSelection, findEditedCases, narrowsCases } from "./selection.ts";
 
 const DEFAULT_CONCURRENCY = 16;
 
 /** Sets up an evaluation's subjects and checks, and finds every config error that it can without calling a model. */
-export async function planRun(evaluation: Evaluation, options: PlanOptions = {}): Promise<Plan> {
+export function planRun(evaluation: Evaluation, options: PlanOptions = {}): Promise<Plan> {
+  const setUp: SetUp = {
+    candidates: (setup, recorded) => prepareCandidates(evaluation, options, setup, recorded),
+    check: prepareReachableCheck,
+  };
+  return buildPlan(evaluation, options, setUp);
+}
+
+/** Plans only the verdict on results that these candidates gave earlier. That needs no subject, gateway or key. */
+export function planVerdict(
+  evaluation: Evaluation,
+  alreadyRun: StoredCandidate[],
+  options: PlanOptions,
+): Promise<VerdictPlan> {
+  const setUp: SetUp = {
+    candidates: async (_setup, recorded) => asAlreadyRun(recorded ? evaluation.candidates : alreadyRun),
+    check: prepareCheck,
+  };
+  return buildPlan(evaluation, options, setUp);
+}
+
+/** The steps in which a plan that will call models differs from one that will not. */
+interface SetUp {
+  candidates(setup: SubjectSetup, recorded: boolean): Promise<PreparedCandidate[]>;
+  check: PrepareCheck;
+}
+
+async function buildPlan(evaluation: Evaluation, options: PlanOptions, setUp: SetUp): Promise<Plan> {
   const recorded = isRecorded(evaluation.subject) || options.recorded === true;
   const trials = options.trials ?? evaluation.trials;
   const { gateway, judgeModel, concurrency } = callSettings(evaluation, options);
@@ -35,8 +66,8 @@ export async function planRun(evaluation: Evaluation, options: PlanOptions = {})
   const answerFiles = [evaluation.file, ...(evaluation.dataset.files ?? [])];
   const setup = { ...evaluation.scope, gateway, judgeModel, answerFiles, knownTools: tools.names };
 
-  const declared = await prepareCandidates(evaluation, options, setup, recorded);
-  const checklist = await createChecklist(evaluation, setup);
+  const declared = await setUp.candidates(setup, recorded);
+  const checklist = await createChecklist(evaluation, setup, setUp.check);
   const prepared = { evaluation, options, declared, checklist, recorded, trials, judgeModel };
   const selection = new CaseSelection(options, await findEditedCases(prepared));
   const scan = await scanDataset({ ...prepared, selection, tools });
@@ -86,7 +117,11 @@ export type PreparedChecks = Pick<Plan, "checklist" | "gateway" | "judgeModel">;
 /** Sets up only the checks, for a caller that brings its own transcripts to `scoreCase`. The dataset is not read. */
 export async function prepareChecks(evaluation: Evaluation, options: PlanOptions = {}): Promise<PreparedChecks> {
   const { gateway, judgeModel } = callSettings(evaluation, options);
-  const checklist = await createChecklist(evaluation, { ...evaluation.scope, gateway, judgeModel });
+  const checklist = await createChecklist(
+    evaluation,
+    { ...evaluation.scope, gateway, judgeModel },
+    prepareReachableCheck,
+  );
   return { checklist, gateway, judgeModel };
 }
 
@@ -97,19 +132,32 @@ function callSettings(
 ): Pick<Plan, "gateway" | "judgeModel" | "concurrency"> {
   const { config } = evaluation.scope;
   const { cacheDir, bypassCache, concurrency = evaluation.concurrency ?? DEFAULT_CONCURRENCY } = options;
-  const gateway = options.gateway ?? createGateway({ config, concurrency, cacheDir, bypassCache });
   return {
-    // A check makes sure that its model can be reached when it is set up. That does not matter if it will never score.
-    gateway: options.verdictOnly ? { ...gateway, requireRoute() {} } : gateway,
+    gateway: options.gateway ?? createGateway({ config, concurrency, cacheDir, bypassCache }),
     judgeModel: options.judgeModel ?? evaluation.judgeModel ?? config.judge_model,
     concurrency,
   };
 }
 
-function createChecklist({ evaluators, metrics }: Evaluation, setup: EvaluatorSetup): Promise<Checklist> {
+function createChecklist(
+  { evaluators, metrics }: Evaluation,
+  setup: EvaluatorSetup,
+  prepare: PrepareCheck,
+): Promise<Checklist> {
   const metricNames = metrics.map(({ name }) => name);
-  return Checklist.create(evaluators, setup, metricNames);
+  return Checklist.create(evaluators, setup, metricNames, prepare);
 }
+
+/** Sets up a check that is going to score, and makes sure that the gateway can reach its models. */
+const prepareReachableCheck: PrepareCheck = async (spec, setup, fromRow) => {
+  const check = await prepareCheck(spec, setup, fromRow);
+  try {
+    for (const model of check.models ?? []) setup.gateway.requireRoute(model);
+  } catch (error) {
+    throw toProofmarkError(error).locatedAt(spec.at);
+  }
+  return check;
+};
 
 /** A live subject answers a case once for each trial, however many rows hold recordings of that case. */
 async function* selectedCases(

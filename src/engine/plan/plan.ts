@@ -16,6 +16,9 @@ export interface CaseRun {
   trial: number;
 }
 
+/** What decides the verdict on an Evaluation's results. It has no gateway, so it cannot be executed. */
+export type VerdictPlan = Omit<Plan, "gateway">;
+
 /** An Evaluation that is ready to run: its subjects and checks are set up, and every row has been validated. */
 export interface Plan {
   evaluation: Evaluation;

@@ -4,7 +4,7 @@ import { hashOf } from "../../core/util/hash.ts";
 import { RUBRIC_VERSION } from "../../evaluators/judges/version.ts";
 import { storeGates } from "../verdict/gates.ts";
 import { checkHashesOf } from "./check-hash.ts";
-import type { Plan } from "./plan.ts";
+import type { VerdictPlan } from "./plan.ts";
 
 const { bun, node } = process.versions;
 
@@ -12,7 +12,7 @@ const { bun, node } = process.versions;
 export const SOFTWARE_VERSIONS = { proofmark: VERSION, ...(bun ? { bun } : { node }) };
 
 /** Two runs with the same `definitionHash` and `datasetHash` ask the same questions and score the answers alike. */
-export async function provenanceOf(plan: Plan): Promise<Provenance> {
+export async function provenanceOf(plan: VerdictPlan): Promise<Provenance> {
   const { evaluation, options, checkUsage, judgeModel } = plan;
   const { hashVersion, evaluatorHashes, formerHashes } = checkHashesOf(plan);
   const subjects = plan.candidates.map(({ name, model, subject }) => [name, model, subject?.hash]);

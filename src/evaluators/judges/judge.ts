@@ -18,14 +18,13 @@ export interface JudgeTask<Reply> {
 /** A judge with a fixed model. */
 export interface Judge {
   ask<Reply>(task: JudgeTask<Reply>, blocks: PromptBlock[], sample: Sample): Promise<Reply>;
-  /** Gives a Grader's identity and cost preview, from the instructions of each call that one case takes. */
-  describe(...instructions: string[]): Pick<Grader, "identity" | "preview">;
+  /** Gives a Grader's identity, model and cost preview, from the instructions of each call that one case takes. */
+  describe(...instructions: string[]): Pick<Grader, "identity" | "models" | "preview">;
 }
 
 export function pinJudge(chosen: string | undefined, { gateway, judgeModel }: EvaluatorSetup): Judge {
   const model = chosen ?? judgeModel;
   if (model === undefined) throw new ProofmarkError("judge_model_missing", "This judge has no model");
-  gateway.requireRoute(model);
   return {
     async ask({ name, instructions, schema }, blocks, { testCase, call }) {
       const messages = [
@@ -36,6 +35,7 @@ export function pinJudge(chosen: string | undefined, { gateway, judgeModel }: Ev
     },
     describe: (...instructions) => ({
       identity: { model, instructions, version: RUBRIC_VERSION },
+      models: [model],
       preview: (testCase) => ({
         model,
         calls: instructions.length,

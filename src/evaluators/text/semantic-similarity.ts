@@ -20,9 +20,9 @@ export const semanticSimilarity = defineEvaluator({
   graded: true,
   traits: (params) => ({ ...needsExpected(params), cost: "classifier" }),
   create({ model, value }, { gateway }) {
-    gateway.requireRoute(model);
     const referencesOf = valueOrExpected(value, textsOf);
     return {
+      models: [model],
       check: referencesOf,
       preview: (testCase) => ({ model, calls: 1, text: referencesOf(testCase).join("\n") }),
       async grade({ text, testCase, call }) {

@@ -1,4 +1,3 @@
-import { DIFF_MARKER } from "../../core/model/score-markers.ts";
 import { toJson } from "../../core/util/long-integers.ts";
 import { clip, listSome, plural } from "../../core/util/text.ts";
 import { diffJson } from "../structure/json-diff.ts";
@@ -30,7 +29,7 @@ export function diffCalls(aligned: AlignedCall[], args: ArgsMode = "exact"): str
     return `${MARKS[state]} ${formatCall(call)}${near ? `\n    ${near}` : ""}`;
   });
   const hidden = aligned.length - shown.length;
-  return [DIFF_MARKER, ...lines, ...(hidden ? [`  and ${plural(hidden, "more call")}`] : [])].join("\n");
+  return ["(- expected, + actual)", ...lines, ...(hidden ? [`  and ${plural(hidden, "more call")}`] : [])].join("\n");
 }
 
 /** Shortens a long diff. Matched calls are left out first, and missing calls last. */

@@ -38,7 +38,7 @@ export const toolCalled = defineEvaluator({
       if (made >= min) return { value: true, comment: found };
       const expected = Array.from({ length: made + 1 }, () => wanted);
       const diff = diffCalls(alignInOrder(expected, toolCalls, matches), args);
-      return { value: false, comment: `${found}, fewer than ${min} ${diff}` };
+      return { value: false, comment: `${found}, fewer than ${min} ${diff}`, hasDiff: true };
     };
     return { tools: () => [wanted.name], grade };
   },

@@ -62,6 +62,7 @@ export const toolTrajectory = defineEvaluator({
           value: passed ? 1 : matched / needed,
           passed,
           comment: passed ? found : `${found} ${diffCalls(aligned, args)}`,
+          hasDiff: passed ? undefined : true,
         };
       },
     };

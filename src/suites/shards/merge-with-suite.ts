@@ -3,7 +3,7 @@
 import { ProofmarkError, type StoredError, storeError, toProofmarkError } from "../../core/errors.ts";
 import type { RunRecord } from "../../core/model/run.ts";
 import { hashOf } from "../../core/util/hash.ts";
-import { type Evaluation, type Plan, planRun, provenanceOf } from "../../engine/index.ts";
+import { type Evaluation, planVerdict, provenanceOf, type VerdictPlan } from "../../engine/index.ts";
 import { recordJson } from "../../engine/masking/names.ts";
 import { baselineAt } from "../../storage/folder/baseline-file.ts";
 import { readRun } from "../../storage/folder/folder.ts";
@@ -34,15 +34,14 @@ export async function mergeWithSuite(
 }
 
 /** Plans the whole suite, only for its gates and totals. That needs no key, and sets up no subject. */
-async function planWhole(evaluation: Evaluation, { shards }: ShardResults, signal?: AbortSignal): Promise<Plan> {
+async function planWhole(evaluation: Evaluation, { shards }: ShardResults, signal?: AbortSignal): Promise<VerdictPlan> {
   const records = shards.map(({ record }) => record);
   const [first] = records as [RunRecord];
   const { overrides, baselineRef, withoutBaseline } = first.provenance;
   const candidates = [...evaluation.candidates, ...records.flatMap((record) => record.candidates)];
-  const plan = await planRun(evaluation, {
+  const plan = await planVerdict(evaluation, candidates, {
     ...overrides,
     signal,
-    verdictOnly: { candidates },
     readBaseline: baselineRef === undefined ? undefined : baselineAt(baselineRef),
     withoutBaseline: withoutBaseline === true,
   });
@@ -50,7 +49,7 @@ async function planWhole(evaluation: Evaluation, { shards }: ShardResults, signa
   return plan;
 }
 
-async function requireSameSuite(plan: Plan, { provenance: stored }: RunRecord): Promise<void> {
+async function requireSameSuite(plan: VerdictPlan, { provenance: stored }: RunRecord): Promise<void> {
   const now = await provenanceOf(plan);
   const { commit = stored.gitCommit } = readWorkspace(plan.evaluation, []);
   const facts: [what: string, stored: unknown, now: unknown][] = [
@@ -63,7 +62,7 @@ async function requireSameSuite(plan: Plan, { provenance: stored }: RunRecord): 
   if (changed) throw new ProofmarkError("run_changed", `The ${changed[0]} is not the one that they ran`, { hint: "" });
 }
 
-async function caseIds(plan: Plan): Promise<string[]> {
+async function caseIds(plan: VerdictPlan): Promise<string[]> {
   const ids = new Set<string>();
   for await (const batch of plan.cases()) for (const { id } of batch) ids.add(id);
   return [...ids];

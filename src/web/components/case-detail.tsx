@@ -2,7 +2,6 @@ import type { Child, PropsWithChildren } from "hono/jsx";
 import type { CaseResult } from "../../core/model/result.ts";
 import type { RunRecord } from "../../core/model/run.ts";
 import type { Score } from "../../core/model/score.ts";
-import { hasDiff } from "../../core/model/score-markers.ts";
 import type { Transcript } from "../../core/model/transcript.ts";
 import { explain, type RemedyWording } from "../../core/remedy.ts";
 import { deepEqual } from "../../core/util/collections.ts";
@@ -171,7 +170,7 @@ function ScoreItem({ score, actions }: { score: Score; actions: Child }) {
         {failHard && <Tag name="must pass" />}
         {weight !== undefined && <Tag name={`weight ${weight}`} />}
       </div>
-      {comment !== "" && (hasDiff(score) ? <DiffLines lines={comment.split("\n")} /> : <Prose text={comment} />)}
+      {comment !== "" && (score.hasDiff ? <DiffLines lines={comment.split("\n")} /> : <Prose text={comment} />)}
       {details && (
         <Collapsible summary="Details">
           <JsonBlock value={details} />

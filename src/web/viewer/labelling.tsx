@@ -3,7 +3,6 @@ import { messageOf } from "../../core/errors.ts";
 import { type CaseResult, keyOf } from "../../core/model/result.ts";
 import type { RunRecord } from "../../core/model/run.ts";
 import type { Score } from "../../core/model/score.ts";
-import { isTurnScore } from "../../core/model/score-markers.ts";
 import { hashOf } from "../../core/util/hash.ts";
 import type { ScoreActions } from "../components/case-detail.tsx";
 import type { RunSource } from "../data/source.ts";
@@ -102,7 +101,7 @@ export function labelRoutes(runs: RunSource, directory: string): Hono {
 /** The verdict of a judge or classifier can be labelled, unless it is on one turn: `calibrate` reads only whole outputs. */
 function canLabel(score: Score): boolean {
   const isJudged = score.source === "JUDGE" || score.details?.label !== undefined;
-  return isJudged && score.passed !== undefined && !isTurnScore(score);
+  return isJudged && score.passed !== undefined && score.turn === undefined;
 }
 
 function verdictAnchor({ id }: RunRecord, result: CaseResult, { name }: Score): string {

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { messageOf, ProofmarkError } from "../../errors.ts";
 import { parseExactly } from "../../util/long-integers.ts";
+import { withFormerScoresRead } from "./former-scores.ts";
 import { type CaseResult, caseResultSchema } from "./result.ts";
 import { type RunRecord, runRecordSchema } from "./run.ts";
 
@@ -13,7 +14,8 @@ export function parseRecord(json: string, file?: string): RunRecord {
 
 export function parseResult(json: string, file?: string): CaseResult {
   compiledResultSchema ??= z.compile(caseResultSchema);
-  return parse(compiledResultSchema, file === undefined ? "A result" : "A line", json, file);
+  const result = parse(compiledResultSchema, file === undefined ? "A result" : "A line", json, file);
+  return withFormerScoresRead(result, json);
 }
 
 function parse<Value>(schema: z.ZodType<Value>, what: string, json: string, file?: string): Value {

@@ -13,6 +13,10 @@ export const scoreSchema = object({
   source: openEnum(["ASSERTION", "EVALUATOR", "JUDGE", "METRIC"]).default("EVALUATOR"),
   /** Why it got this value. */
   comment: z.string().default(""),
+  /** The comment ends with a diff, whose lines start with "-", "+" or a space. */
+  hasDiff: z.literal(true).optional(),
+  /** The one turn of a conversation that it scores, counted from 0. Absent if it scores the whole case. */
+  turn: z.number().optional(),
   /** Absent for a graded check with no pass mark, and for a metric that is only reported. */
   passed: z.boolean().optional(),
   /** The 95% confidence interval, which treats each case as one observation. */
