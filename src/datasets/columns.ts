@@ -5,7 +5,7 @@ import { type Location, ProofmarkError } from "../core/errors.ts";
 import { suggest } from "../core/util/suggest.ts";
 import type { MappedCase } from "./dataset.ts";
 import { ROW_FIELDS, type RowField } from "./schema.ts";
-import { asSpelled, invalidValueError, parseJsonCell } from "./values.ts";
+import { asSpelled, invalidValueError, parseCell } from "./values.ts";
 
 export type RowFields = Partial<Record<RowField, unknown>>;
 type Values = Record<string, unknown>;
@@ -78,7 +78,7 @@ export class ColumnMapper {
         throw new ProofmarkError("unknown_key", `Unknown key "${key}" in a row`, { at: locate(row, key), hint });
       } else if (key !== "__proto__") vars[key] = value;
     }
-    if (fields.vars != null && fields.vars !== "") addVars(vars, parseJsonCell(fields.vars));
+    if (fields.vars != null && fields.vars !== "") addVars(vars, parseCell(fields.vars));
     return { fields, vars };
   }
 
@@ -115,14 +115,14 @@ function isNear(name: string, field: string): boolean {
  * a misspelling that would drop checks or weaken a gate.
  */
 function isMisspelling(row: Values, key: string, field: RowField, fromYaml: boolean): boolean {
-  if (field === "must_pass" || (field === "evaluators" && typeof parseJsonCell(row[key]) === "object")) return true;
+  if (field === "must_pass" || (field === "evaluators" && typeof parseCell(row[key]) === "object")) return true;
   return fromYaml && !(field in row);
 }
 
 function rejectForeignChecks(row: Values, key: string): void {
   const isEntry = (item: unknown): boolean =>
     isRecord(item) && ("kind" in item || ("type" in item && (key !== "checks" || "value" in item)));
-  if (!FOREIGN_CHECKS.test(key) && ![parseJsonCell(row[key])].flat().some(isEntry)) return;
+  if (!FOREIGN_CHECKS.test(key) && ![parseCell(row[key])].flat().some(isEntry)) return;
   throw new ProofmarkError("foreign_checks", `The row has checks under "${key}", where they would not be run`, {
     at: locate(row, key),
   });

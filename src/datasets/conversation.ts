@@ -4,13 +4,13 @@ import { asText, type Case, type SimulatedUser, type Turn } from "../core/model/
 import { snakeKeys } from "../core/replies/wire.ts";
 import { normalizeColumnName } from "./columns.ts";
 import { turnSchema, userSchema } from "./schema.ts";
-import { asSpelled, invalidValueError, isBlank, parseJsonCell, toCount, toList } from "./values.ts";
+import { asSpelled, invalidValueError, isBlank, parseCell, toCount, toList } from "./values.ts";
 
 /**
  * The turns of a scripted conversation. The row's `input` comes first, unless the first turn already has the same text.
  */
 export function toTurns(written: unknown, input: string | undefined): Turn[] {
-  const items = toList(parseJsonCell(written));
+  const items = toList(parseCell(written));
   if (items.length === 0 || typeof written === "number") {
     throw invalidValueError("turns", written, "Write a list of the user's messages.");
   }

@@ -1,5 +1,5 @@
 import { isRecord } from "../core/config/validate.ts";
-import type { Case } from "../core/model/case.ts";
+import { askedText, type Case } from "../core/model/case.ts";
 import { xxHash64 } from "../core/util/hash.ts";
 import { HashCounter } from "./hash-counter.ts";
 
@@ -11,9 +11,9 @@ export function idAssigner(): (testCase: Case) => void {
   const seen = new HashCounter();
   return (testCase) => {
     if (testCase.id !== "") return;
-    const { input, context, vars, turns, user, files, model, trial } = testCase;
+    const { context, vars, turns, user, files, model, trial } = testCase;
     const asked = [
-      input,
+      askedText(testCase),
       context,
       sorted(vars),
       turns?.map((turn) => turn.input),

@@ -6,7 +6,7 @@ export const MAX_ROW_SIZE = 64 * MB;
 export const MAX_ATTACHMENT_SIZE = 32 * MB;
 /** YAML has a lower limit because it is the only format that is parsed in one piece. */
 export const MAX_YAML_SIZE = 4 * MB;
-const MAX_DEPTH = 100;
+export const MAX_DEPTH = 100;
 
 export function checkSize(what: string, size: number, limit: number, at: Location | undefined, hint?: string): void {
   if (size > limit) throw new ProofmarkError("dataset_too_large", `${what} is over ${limit / MB} MB`, { at, hint });

@@ -8,7 +8,7 @@ import { earlyEndOf, isStopKey } from "../core/replies/stop-reason.ts";
 import { suggestsToolCalls } from "../core/replies/unread-calls.ts";
 import { parseTranscript } from "../core/replies/wire.ts";
 import { normalizeColumnName } from "./columns.ts";
-import { asSpelled, parseJsonCell, toList } from "./values.ts";
+import { asSpelled, parseCell, toList } from "./values.ts";
 
 const CALLS_MADE = ["toolscalled", "toolsused"];
 const NO_CALLS = /^(?:none|n\/a|-)$/i;
@@ -35,7 +35,7 @@ export function toOutput(written: unknown, vars: Case["vars"]): Transcript {
       else if (
         /call/i.test(column) &&
         suggestsToolCalls(column) &&
-        toList(parseJsonCell(cell)).length > 0 &&
+        toList(parseCell(cell)).length > 0 &&
         !listsCalls(written)
       ) {
         transcript.toolCallsUnknown = "unread";
@@ -63,7 +63,7 @@ function listsCalls(output: unknown): boolean {
  * Python prints.
  */
 function withCallsFrom(cell: unknown, transcript: Transcript): Transcript {
-  const written = parseJsonCell(cell);
+  const written = parseCell(cell);
   const listed = toList(typeof written === "string" ? written.replace(/[[\]']/g, "") : written, /[\r\n,;]/)
     .map((call) => (typeof call === "string" ? call.trim() : call))
     .filter((call) => !NO_CALLS.test(String(call)));

@@ -7,9 +7,22 @@ import type { Attachments } from "./attachments.ts";
 import type { ColumnMapper, RowFields } from "./columns.ts";
 import { toTurns, toUser, userFromColumns } from "./conversation.ts";
 import type { DatasetRow, MappedCase } from "./dataset.ts";
+import { takeGivenChat } from "./given-chat.ts";
 import { checkDepth } from "./limits.ts";
 import { toOutput } from "./output.ts";
-import { asSpelled, invalidValueError, isBlank, parseJsonCell, toBoolean, toCount, toList, toName } from "./values.ts";
+import {
+  asSpelled,
+  invalidValueError,
+  isBlank,
+  isCitation,
+  parseCell,
+  toBoolean,
+  toCount,
+  toList,
+  toName,
+} from "./values.ts";
+
+const PASSAGE_KEYS = ["text", "content", "page_content", "pageContent"];
 
 export interface RowSetup {
   columns: ColumnMapper;
@@ -28,7 +41,7 @@ export function toCase({ value, at }: DatasetRow, setup: RowSetup): Case | Promi
     for (const key in value) if (typeof value[key] === "object" && key !== "evaluators") checkDepth(value[key]);
     const testCase = buildCase(fields, vars, setup, at);
     if (isBlank(fields.files)) return testCase;
-    const paths = toList(fields.files).map((path) => toName("A file", path));
+    const paths = toList(parseCell(fields.files)).map((path) => toName("A file", path));
     return setup.attachments.open(paths, at).then((files) => (files.length > 0 ? { ...testCase, files } : testCase));
   } catch (error) {
     throw error instanceof ProofmarkError ? error.locatedAt(at) : error;
@@ -41,21 +54,27 @@ function buildCase(
   { columns, cells }: RowSetup,
   at: Location | undefined,
 ): Case {
-  const input = fields.input == null || (cells && isBlank(fields.input)) ? undefined : asText(fields.input);
+  const chat = takeGivenChat(fields, vars, cells);
+  const hasInput = fields.input != null && !(cells && isBlank(fields.input));
+  const input = chat?.input ?? (hasInput ? asText(fields.input) : undefined);
   const testCase: MappedCase = {
     id: isBlank(fields.id) ? "" : toName("id", fields.id),
     input: input ?? "",
-    expected: isBlank(fields.expected) ? undefined : fields.expected,
+    expected: isBlank(fields.expected) ? chat?.expected : fields.expected,
     vars,
     tags: isBlank(fields.tags) ? [] : toTags(fields.tags),
     output: fields.output == null ? undefined : toOutput(fields.output, vars),
     at,
   };
   if (columns.mapped) testCase.mapped = columns.mapped;
-  if (!isBlank(fields.context)) testCase.context = toContext(fields.context);
+  if (chat) testCase.messages = chat.messages;
+  if (chat?.tools) testCase.tools = chat.tools;
+  const expectedList = cells ? listIn(fields.expected) : undefined;
+  if (expectedList) testCase.expectedList = expectedList;
+  if (!isBlank(fields.context)) testCase.context = toContext((cells && passagesIn(fields.context)) || fields.context);
   if (!isBlank(fields.evaluators)) testCase.evaluators = toEvaluators(fields.evaluators);
   if (!isBlank(fields.must_pass)) testCase.mustPass = toBoolean("must_pass", fields.must_pass);
-  if (!isBlank(fields.tool_results)) testCase.toolResults = parseJsonCell(fields.tool_results);
+  if (!isBlank(fields.tool_results)) testCase.toolResults = parseCell(fields.tool_results);
   if (!isBlank(fields.turns)) {
     testCase.turns = toTurns(fields.turns, input);
     testCase.input = testCase.turns[0]?.input ?? "";
@@ -63,7 +82,7 @@ function buildCase(
 
   // `user`, `model` and `trial` are also ordinary column names, such as a log's user or a car's model. Where they
   // cannot be meant as fields, they become variables.
-  const user = parseJsonCell(fields.user);
+  const user = parseCell(fields.user);
   if (isRecord(user) && ("goal" in user || locate(user) || input === undefined)) testCase.user = toUser(user);
   else if (user !== undefined) vars.user = fields.user;
   else if (!testCase.output && !testCase.turns) testCase.user = userFromColumns(vars, input !== undefined);
@@ -86,7 +105,25 @@ function buildCase(
 
 /** Text is also split at commas. As one tag, "refunds, urgent" would silently match neither `refunds` nor `urgent`. */
 function toTags(written: unknown): string[] {
-  return [...new Set(toList(parseJsonCell(written), /[\r\n,;]/).map((tag) => toName("A tag", tag)))];
+  const listed = parseCell(written);
+  // People and DuckDB write a list without quotes: [refunds, urgent].
+  const tags = typeof listed === "string" ? listed.replace(/^\s*\[([^[\]]*)\]\s*$/, "$1") : listed;
+  return [...new Set(toList(tags, /[\r\n,;]/).map((tag) => toName("A tag", tag)))];
+}
+
+/** The list that an `expected` cell spells. An empty list is left as text, since it could expect nothing. */
+function listIn(cell: unknown): unknown[] | undefined {
+  if (typeof cell !== "string") return undefined;
+  const parsed = parseCell(cell);
+  return Array.isArray(parsed) && parsed.length > 0 && !isCitation(cell) ? parsed : undefined;
+}
+
+/** The passages that a `context` cell lists. A list of anything else, such as a table's records, is one passage. */
+function passagesIn(cell: unknown): unknown[] | undefined {
+  const parsed = parseCell(cell);
+  const isPassage = (item: unknown): boolean =>
+    isRecord(item) ? PASSAGE_KEYS.some((key) => key in item) : item === null || typeof item === "string";
+  return Array.isArray(parsed) && parsed.every(isPassage) ? parsed : undefined;
 }
 
 function toContext(written: unknown): Case["context"] {
@@ -99,6 +136,6 @@ function toContext(written: unknown): Case["context"] {
 }
 
 function toEvaluators(written: unknown): unknown[] {
-  const entries = parseJsonCell(written);
+  const entries = parseCell(written);
   return typeof entries === "string" ? toList(entries).map((kind) => toName("evaluators", kind)) : toList(entries);
 }

@@ -22,7 +22,7 @@ export const userSchema = z.strictObject({
 const rowSchema = z
   .looseObject({
     id: scalar.describe("Defaults to a hash of input, context and vars."),
-    input: z.unknown().describe("The user's message."),
+    input: z.unknown().describe("The user's message, or a list of chat messages."),
     expected: z.unknown().describe("The right answer, for the checks that use one."),
     context: z.unknown().describe("A passage or a list of them, each as text or `{ id, text }`."),
     vars: mapping.describe("Values for templates and column parameters. Unknown keys of the row join them."),

@@ -4,6 +4,7 @@ import { asText } from "../core/model/case.ts";
 import { readJson } from "../core/util/json.ts";
 import { toJson } from "../core/util/long-integers.ts";
 import { clip } from "../core/util/text.ts";
+import { readPythonLiteral } from "./python-literal.ts";
 
 const TRUE = /^(true|yes|y|1|x|wahr|vrai|verdadero)$/i;
 const FALSE = /^(false|no|n|0|falsch|faux|falso)$/i;
@@ -56,10 +57,24 @@ export function toCount(field: string, value: unknown): number {
   return Number(value);
 }
 
+/** How a list or a mapping starts. Round brackets count only before a quote, since prose has "(1)" and "(2, 3)". */
+const STRUCTURE_START = /^\s*(?:[[{]|\(['"][^\n]*,|array\()/;
+
 /**
- * Parses text that is a JSON object or list, which is how a spreadsheet cell holds one. Any other value is returned as
- * it is.
+ * Parses text that is a list or a mapping, as JSON or as Python prints it, which is how a table's cell holds one. Any
+ * other value is returned as it is.
  */
-export function parseJsonCell(value: unknown): unknown {
-  return typeof value === "string" && /^\s*[[{]/.test(value) ? (readJson(value, true)?.value ?? value) : value;
+export function parseCell(value: unknown): unknown {
+  if (typeof value !== "string" || !STRUCTURE_START.test(value)) return value;
+  const json = readJson(value, true);
+  if (json) return json.value;
+  const printed = readPythonLiteral(value);
+  // Python prints a set of numbers as mathematics writes one, and a template's placeholder looks the same.
+  const isSetOfOthers = Array.isArray(printed) && /^\s*\{\s*[^\s'"]/.test(value);
+  return typeof printed === "object" && printed !== null && !isSetOfOthers ? printed : value;
+}
+
+/** Whether text that could be read as a list is more likely a citation, such as `[1]`. */
+export function isCitation(text: string): boolean {
+  return /^\s*\[\d{1,2}\]\s*$/.test(text);
 }

@@ -11,7 +11,7 @@ import { isBlank } from "../datasets/values.ts";
 const TEMPLATE = /\{\{-?\s*(?:\d*[\p{L}_]|[["'])[^}]{0,500}\}|\{%-?\s*[a-z][^%]{0,500}%\}/u;
 
 /** These parameters are regular expressions, so a row's text is escaped when it is filled into them. */
-const PATTERN_PARAMS = ["pattern", "patterns"];
+export const PATTERN_PARAMS = ["pattern", "patterns"];
 
 /** Rows tend to repeat a few templates. The limit bounds memory when they do not. */
 const MAX_CACHED_TEMPLATES = 2000;

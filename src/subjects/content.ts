@@ -14,15 +14,19 @@ export function fileParts(files: Attachment[]): Promise<ContentPart[]> {
   );
 }
 
-/** A message's content: plain text, unless it has files. */
-export async function contentWithFiles(text: string, files: Attachment[] = []): Promise<string | ContentPart[]> {
-  if (files.length === 0) return text;
-  const parts = await fileParts(files);
+/** A message's content: plain text, unless it has files, or `media` that are content parts already. */
+export async function contentWithFiles(
+  text: string,
+  files: Attachment[] = [],
+  media: ContentPart[] = [],
+): Promise<string | ContentPart[]> {
+  if (files.length === 0 && media.length === 0) return text;
+  const parts = [...media, ...(await fileParts(files))];
   return text === "" ? parts : [{ type: "text", text }, ...parts];
 }
 
 /** The variables that a row gives a template. `vars.city` is also available as `city`. */
-export function rowVariables({ vars, context }: Case, input: string): Variables {
+export function rowVariables({ vars, context, messages }: Case, input: string): Variables {
   const passages = context?.map(({ id, text }) => (id === undefined ? text : `[${id}] ${text}`));
-  return { ...vars, vars, input, context: passages };
+  return { ...(messages && { messages }), ...vars, vars, input, context: passages };
 }

@@ -1,6 +1,7 @@
-import type { Case } from "../core/model/case.ts";
+import { type Case, type GivenMessage, textOf } from "../core/model/case.ts";
 import type { Message, Transcript } from "../core/model/transcript.ts";
 import { joinReasoning } from "../core/replies/reasoning.ts";
+import { withoutGivenMessages } from "./given-messages.ts";
 import { nextUserMessage } from "./simulated-user.ts";
 import type { Attempt, ConversationMessage, SubjectSession, SubjectSetup } from "./subject.ts";
 
@@ -11,16 +12,21 @@ export async function runConversation(
   attempt: Attempt,
   setup: SubjectSetup,
 ): Promise<Transcript> {
-  const { input, turns: script, user } = testCase;
-  if (!script && !user) return session([{ role: "user", content: input }]);
-  const written = script?.map((turn) => turn.input) ?? (input === "" ? [] : [input]);
-  const history: ConversationMessage[] = [];
+  const { input, messages: given, turns: script, user } = testCase;
+  const answer: SubjectSession = given
+    ? async (messages) => withoutGivenMessages(await session(messages), given)
+    : session;
+  if (!script && !user) return answer(given ?? [{ role: "user", content: input }]);
+  const written = script?.map((turn) => turn.input) ?? (input === "" && !given ? [] : [input]);
+  const history: GivenMessage[] = [];
   const turns: Transcript[] = [];
   while (turns.length < Math.max(written.length, user?.maxTurns ?? 0)) {
-    const content = written[turns.length] ?? (await nextUserMessage(testCase, history, attempt.simulator, setup));
+    const content =
+      written[turns.length] ?? (await nextUserMessage(testCase, asUserSees(history), attempt.simulator, setup));
     if (content === undefined) break;
-    history.push({ role: "user", content });
-    const reply = await session([...history]);
+    if (given && turns.length === 0) history.push(...given);
+    else history.push({ role: "user", content });
+    const reply = await answer([...history]);
     turns.push(asTurn(reply, content, turns));
     if (!reply.completed || reply.error !== null) break;
     history.push({ role: "assistant", content: reply.finalText });
@@ -41,6 +47,13 @@ export async function runConversation(
     tools: turns.some((turn) => turn.tools) ? distinct(tools, ({ name }) => name) : undefined,
     context: turns.some(({ context }) => context) ? distinct(passages, ({ id, text }) => `${id} ${text}`) : undefined,
   };
+}
+
+function asUserSees(messages: GivenMessage[]): ConversationMessage[] {
+  return messages.flatMap((message) => {
+    const [{ role }, content] = [message, textOf(message)];
+    return role === "user" || (role === "assistant" && !message.tool_calls) ? [{ role, content }] : [];
+  });
 }
 
 function distinct<Item>(items: Item[], keyOf: (item: Item) => string): Item[] {

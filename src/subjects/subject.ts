@@ -1,5 +1,5 @@
 import type { Scope } from "../core/config/scope.ts";
-import type { Case } from "../core/model/case.ts";
+import type { Case, GivenMessage } from "../core/model/case.ts";
 import type { CallContext } from "../core/model/spend.ts";
 import type { ToolDefinition, Transcript } from "../core/model/transcript.ts";
 import type { Gateway } from "../gateway/gateway.ts";
@@ -61,9 +61,9 @@ export interface ConversationMessage {
 }
 
 /**
- * One conversation with a subject. Each call answers the last of `messages`, and its transcript covers that turn alone.
+ * One conversation with a subject. Each call answers the end of `messages`, and its transcript covers that turn alone.
  */
-export type SubjectSession = (messages: ConversationMessage[]) => Promise<Transcript>;
+export type SubjectSession = (messages: GivenMessage[]) => Promise<Transcript>;
 
 /** What each kind of subject implements: answering one turn at a time. `liveSubject` makes a `Subject` of it. */
 export interface Responder extends Pick<Subject, "model" | "metered" | "describe"> {

@@ -2,7 +2,7 @@ import type { FileContent } from "../config/files.ts";
 import { type Location, ProofmarkError } from "../errors.ts";
 import { toJson } from "../util/long-integers.ts";
 import { listSome } from "../util/text.ts";
-import type { Passage, Transcript } from "./transcript.ts";
+import type { Passage, ToolDefinition, Transcript } from "./transcript.ts";
 
 export interface Turn {
   input: string;
@@ -30,11 +30,24 @@ export interface Attachment {
   hash: string;
 }
 
+/** A message of a conversation that a row gives, in the form of chat completions. */
+export interface GivenMessage {
+  role: "system" | "user" | "assistant" | "tool";
+  /** Text, or content parts if the message has images or files. */
+  content: string | Record<string, unknown>[];
+  tool_calls?: { id: string; type: "function"; function: { name: string; arguments: string } }[];
+  tool_call_id?: string;
+}
+
 /** One dataset row, in the form that the engine runs. */
 export interface Case {
   id: string;
-  /** The user's message; in a scripted conversation, the first. */
+  /** The user's message; in a scripted conversation, the first; in a conversation so far, the last. */
   input: string;
+  /** The conversation so far. Its last message from the user is `input`, which only tool calls and results follow. */
+  messages?: GivenMessage[];
+  /** The tools that the row offers beside its `messages`. */
+  tools?: ToolDefinition[];
   /** The input as an eval file wrote it, if that is not text. `input` then holds its JSON. It is never hashed. */
   inputValue?: unknown;
   /**
@@ -45,6 +58,8 @@ export interface Case {
   expected?: unknown;
   /** `expected` as an eval file wrote it, even if that is `null` or blank. It is never hashed. */
   expectedValue?: unknown;
+  /** The list that `expected` spells, if it is the text of a table's cell. It is never hashed. */
+  expectedList?: unknown[];
   context?: Passage[];
   vars: Record<string, unknown>;
   tags: string[];
@@ -74,6 +89,20 @@ export function noInputError({ vars, output, at }: Case, columns = Object.keys(v
     at,
     hint,
   });
+}
+
+/** A message's text, without its images and files. */
+export function textOf({ content }: GivenMessage): string {
+  return typeof content === "string" ? content : content.flatMap(({ text }) => text ?? []).join("\n");
+}
+
+/**
+ * All that a case says to the subject at first, as text to hash. Stored ids depend on it: a list of plain messages
+ * must give its own JSON, and `messages` that are also a variable are hashed with the variables.
+ */
+export function askedText({ input, messages, tools, vars }: Case): string {
+  if (!messages || Object.keys(vars).some((name) => name.toLowerCase() === "messages")) return input;
+  return toJson(tools ? { messages, tools } : messages);
 }
 
 export function asText(value: unknown): string {

@@ -182,7 +182,7 @@ export function caseSeenBy({ turn }: Pick<CaseCheck, "turn">, testCase: Case): C
   const scripted = turn === undefined ? undefined : testCase.turns?.[turn];
   if (!scripted) return testCase;
   const { input, expected, expectedValue } = scripted;
-  return { ...testCase, input, expected, expectedValue, turns: undefined };
+  return { ...testCase, input, expected, expectedValue, expectedList: undefined, turns: undefined };
 }
 
 function cheapestFirst(checks: CaseCheck[]): CaseCheck[] {

@@ -1,12 +1,14 @@
-import type { z } from "zod";
+import { isRecord } from "../../core/config/validate.ts";
 import { ProofmarkError, toProofmarkError } from "../../core/errors.ts";
 import type { Case } from "../../core/model/case.ts";
-import { readJson } from "../../core/util/json.ts";
+import { isColumnRef } from "../../core/model/declaration.ts";
 import { suggest } from "../../core/util/suggest.ts";
 import { normalizeColumnName } from "../../datasets/columns.ts";
 import type { MappedCase } from "../../datasets/dataset.ts";
+import { isBlank } from "../../datasets/values.ts";
 import { type CheckSpec, paramsOf } from "../../evaluators/entry.ts";
 import { hasTemplate, type RowTemplates } from "../../evaluators/row-template.ts";
+import { readFilled, readParam } from "./cell-param.ts";
 
 const CASE_FIELDS = new Map<string, (testCase: Case) => unknown>([
   ...(["id", "input", "expected", "tags", "model", "trial"] as const).map(
@@ -28,27 +30,51 @@ export function columnValue(testCase: MappedCase, column: string): unknown {
 /** Enough names to suggest the right one for a misspelt column. */
 const MAX_SUGGESTED_COLUMNS = 100;
 
-/** Finds a column that a check's parameter names and that no row has. */
+/** Finds a column that a check's parameter names and that no row has, or that is blank in every row. */
 export class RequiredColumns {
-  private readonly missing: Map<string, Case["at"]>;
+  /** The columns that no row has filled in so far, each with the place of a check that names it. */
+  private readonly unfilled: Map<string, Case["at"]>;
+  private readonly present = new Set<string>();
   private readonly seen = new Set<string>();
 
   constructor(specs: CheckSpec[]) {
-    this.missing = new Map(specs.flatMap(({ columns, at }) => columns.map(([, column]) => [column, at])));
+    this.unfilled = new Map(specs.flatMap(({ columns, at }) => columns.map(([, column]) => [column, at])));
   }
 
   add(row: Case): void {
-    if (this.missing.size === 0) return;
-    for (const column of this.missing.keys()) if (columnValue(row, column) !== undefined) this.missing.delete(column);
+    for (const column of row.evaluators?.flatMap(columnsNamedBy) ?? []) {
+      if (!this.present.has(column)) this.unfilled.set(column, row.at);
+    }
+    if (this.unfilled.size === 0) return;
+    for (const column of this.unfilled.keys()) {
+      const value = columnValue(row, column);
+      if (value !== undefined) this.present.add(column);
+      if (!isBlank(value)) this.unfilled.delete(column);
+    }
     if (this.seen.size < MAX_SUGGESTED_COLUMNS) for (const name of Object.keys(row.vars)) this.seen.add(name);
   }
 
   requireFound(): void {
-    for (const [column, at] of this.missing) {
+    for (const [column, at] of this.unfilled) {
+      if (this.present.has(column)) continue;
       const hint = suggest(column, ["input", "expected", ...this.seen]);
       throw new ProofmarkError("unknown_column", `No row has the column "${column}"`, { at, hint });
     }
   }
+
+  /** Call it once every row has been added. */
+  requireFilled(): void {
+    this.requireFound();
+    for (const [column, at] of this.unfilled) {
+      const reason = `The column "${column}" is blank in every row, so its check would never run`;
+      throw new ProofmarkError("unknown_column", reason, { at, hint: "Fill it in, or remove the check." });
+    }
+  }
+}
+
+function columnsNamedBy(entry: unknown): string[] {
+  const params = isRecord(entry) && isRecord(entry.params) ? Object.values(entry.params) : [];
+  return params.filter(isColumnRef).map(({ column }) => column);
 }
 
 /** The parameters that a check takes from this row, or `undefined` when a blank cell skips the check. */
@@ -60,31 +86,15 @@ export async function paramsFromRow(
   const params: Record<string, unknown> = {};
   const { shape } = paramsOf(spec.declaration);
   for (const [param, column] of spec.columns) {
-    const cell = columnValue(testCase, column) ?? "";
-    if (typeof cell === "string" && cell.trim() === "") return undefined;
-    params[param] = typeof cell === "string" ? parseCell(cell, shape[param]) : cell;
+    params[param] = readParam(columnValue(testCase, column), { kind: spec.kind, param, schema: shape[param] });
+    if (params[param] === undefined) return undefined;
   }
   for (const [param, written] of Object.entries(spec.params)) {
     if (!hasTemplate(written)) continue;
     const filled = await templates.fill(param, written, testCase, spec.at).catch((error: unknown) => {
       throw toProofmarkError(error).about(`Case ${testCase.id}`);
     });
-    // A filled template is text. It is converted only if the parameter takes no text, such as a number or a boolean.
-    const needsConversion = typeof filled === "string" && !shape[param].safeParse(filled).success;
-    params[param] = needsConversion ? parseCell(filled, shape[param]) : filled;
+    params[param] = readFilled(filled, written, { kind: spec.kind, param, schema: shape[param] });
   }
   return params;
-}
-
-/** Reads a cell's text as JSON, a list of lines, plain text, a boolean or a number: the first that the schema accepts. */
-function parseCell(cell: string, schema: z.ZodType): unknown {
-  const lines = cell
-    .split("\n")
-    .map((line) => line.trim())
-    .filter(Boolean);
-  const accepts = (reading: unknown): boolean => reading !== undefined && schema.safeParse(reading).success;
-  const structure = /^\s*[[{]/.test(cell) ? readJson(cell, true)?.value : undefined;
-  // A parameter that takes any JSON gets the whole cell. One that takes a list gets each line as an item.
-  const likely = [structure, lines.length > 1 && !accepts({}) ? lines : undefined, cell].find(accepts);
-  return likely ?? [readJson(cell.toLowerCase(), true)?.value, Number(cell), lines].find(accepts) ?? cell;
 }

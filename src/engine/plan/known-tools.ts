@@ -24,6 +24,10 @@ export class KnownTools {
     if (tools) for (const { name } of tools) this.names.add(name);
   }
 
+  addOfferedByRow({ tools = [] }: Case): void {
+    for (const { name } of tools) this.names.add(name);
+  }
+
   addRecording({ output, model }: Case): void {
     if (!output) return;
     this.addOffered(output.tools);

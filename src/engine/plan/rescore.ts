@@ -12,10 +12,18 @@ import { changedRowJudges } from "./row-hash.ts";
 
 /** Hashes everything that a case sends to a live subject. A plain model has no template, so it never sees `vars`. */
 export function questionHash({ evaluation }: Plan, testCase: Case): string {
-  const { input, context, turns, user, files, toolResults, vars } = testCase;
+  const { input, messages, tools, context, turns, user, files, toolResults, vars } = testCase;
   const script = turns?.map((turn) => turn.input);
   const seenVars = evaluation.subject.kind === "model" ? undefined : vars;
-  return hashOf([input, context, script, user, files?.map((file) => file.hash), toolResults, seenVars]);
+  return hashOf([
+    messages ? [messages, tools] : input,
+    context,
+    script,
+    user,
+    files?.map((file) => file.hash),
+    toolResults,
+    seenVars,
+  ]);
 }
 
 /** The earlier run's result for this case. Throws if there is none, or if the case has since changed its question. */

@@ -7,7 +7,7 @@
  * that a new judge model changes only that check. FORMER is there if the row has the user's code, and is what the first
  * release would have stored for the other two parts.
  */
-import type { Case } from "../../core/model/case.ts";
+import { askedText, type Case } from "../../core/model/case.ts";
 import { hashOf, wyhash } from "../../core/util/hash.ts";
 import { hashOfCheck, UNKNOWN_HASH } from "./check-hash.ts";
 import type { CaseCheck } from "./checklist.ts";
@@ -42,7 +42,8 @@ function formatHash({ pure, judges }: RowChecks, testCase: Case, recorded: boole
 }
 
 function hashOfCase(testCase: Case, checks: RowChecks["pure"], recorded: boolean): string {
-  const { input, expected, context, turns, user, files, toolResults, vars } = testCase;
+  const { expected, context, turns, user, files, toolResults, vars } = testCase;
+  const input = askedText(testCase);
   const script = turns?.map((turn) => [turn.input, turn.expected]);
   // The `vars` of a recorded row describe its output as often as its question, so they count only if a check reads
   // them.

@@ -68,6 +68,7 @@ export async function scanDataset(input: ScanInput): Promise<DatasetScan> {
       const isOfOtherModel = recorded && !owner;
       for (const tag of row.tags) allTags.add(tag);
       if (recorded) tools.addRecording(row);
+      tools.addOfferedByRow(row);
       columns.add(row);
       counts.rows++;
       if (row.output) counts.withOutput++;
@@ -99,7 +100,7 @@ export async function scanDataset(input: ScanInput): Promise<DatasetScan> {
 
   if (counts.rows === 0) throw noRowsError(evaluation);
   await recordings.requireComplete((row) => (selection.includes(row) ? candidateOf(row)?.name : undefined));
-  columns.requireFound();
+  columns.requireFilled();
   selection.requireMatches();
   tools.requireCheckable();
   return {

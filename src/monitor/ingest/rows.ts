@@ -12,7 +12,7 @@ import { Attachments } from "../../datasets/attachments.ts";
 import { ColumnMapper, normalizeColumnName } from "../../datasets/columns.ts";
 import type { DatasetRow } from "../../datasets/dataset.ts";
 import { toCase } from "../../datasets/row.ts";
-import { invalidValueError, isBlank, parseJsonCell, toName } from "../../datasets/values.ts";
+import { invalidValueError, isBlank, parseCell, toName } from "../../datasets/values.ts";
 import { duplicateKeyOf, type IncomingSample, type TrafficSample } from "./sample.ts";
 
 /** These columns are ignored, because permission to send traffic must not include choosing the checks. */
@@ -87,7 +87,7 @@ function toSample(testCase: Case, traffic: Record<string, unknown>, defaults: Ro
     time: traffic.time === undefined ? defaults.time : toTime(traffic.time),
     version: traffic.version === undefined ? undefined : toName("version", traffic.version),
     session: traffic.session === undefined ? undefined : toName("session", traffic.session),
-    scores: traffic.scores === undefined ? undefined : toScores(parseJsonCell(traffic.scores)),
+    scores: traffic.scores === undefined ? undefined : toScores(parseCell(traffic.scores)),
   };
 }
 

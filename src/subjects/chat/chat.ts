@@ -1,11 +1,14 @@
+import { requireTrust } from "../../core/config/scope.ts";
 import { ProofmarkError } from "../../core/errors.ts";
-import type { Attachment, Case } from "../../core/model/case.ts";
+import { type Case, type GivenMessage, textOf } from "../../core/model/case.ts";
 import type { ToolDefinition } from "../../core/model/transcript.ts";
 import { toJson } from "../../core/util/long-integers.ts";
 import type { ChatMessage } from "../../gateway/gateway.ts";
-import { contentWithFiles, rowVariables } from "../content.ts";
+import { rowVariables } from "../content.ts";
+import { mediaIn } from "../given-messages.ts";
 import type { ResolvedSubject } from "../resolve/resolve.ts";
-import type { ConversationMessage, Responder } from "../subject.ts";
+import type { Responder, SubjectSetup } from "../subject.ts";
+import { joinMessages, toChatMessages } from "./opening.ts";
 import { runToolLoop } from "./tool-loop.ts";
 import { type ToolOutcome, toolScript, unwrapTool } from "./tool-script.ts";
 
@@ -26,6 +29,8 @@ interface ChatOptions {
   instructions?: string;
   /** The messages that open a conversation whose user first says `input`. */
   compose(testCase: Case, input: string): TextMessage[];
+  /** True if `compose` writes out the row's conversation so far, which is then not sent as messages too. */
+  composesMessages?: boolean;
   builtInTools?: BuiltInTool[];
 }
 
@@ -54,30 +59,43 @@ export function chatResponder(
   const { tools: passedThrough } = { ...setup.config.models[model]?.params, ...params };
   const mayHaveOthers = passedThrough !== undefined || (spec.kind === "prompt" && resolved.alias);
   const knownTools = tools ?? (mayHaveOthers ? undefined : []);
+  const openingOf = (testCase: Case, input: string): GivenMessage[] => {
+    const composed = compose(testCase, input);
+    return testCase.messages && !options.composesMessages ? joinMessages(composed, testCase.messages) : composed;
+  };
+  /** The tools that only the row offers. */
+  const addedTools = ({ tools = [] }: Case): ToolDefinition[] =>
+    tools.filter(({ name }) => !offered.some((tool) => tool.name === name));
 
   return {
     model,
     metered: true,
     describe: () => ({ instructions, tools }),
     firstTurnText(testCase) {
-      toolScript(scripted, testCase);
-      const texts = compose(testCase, testCase.input).map((message) => message.content);
-      return (tools ? [...texts, toJson(tools)] : texts).join("\n");
+      const added = addedTools(testCase);
+      toolScript([...scripted, ...added], testCase);
+      if (testCase.messages) refuseLinkedMedia(testCase, setup);
+      const texts = openingOf(testCase, testCase.input).map(textOf);
+      return (tools || added.length > 0 ? [...texts, toJson([...offered, ...added])] : texts).join("\n");
     },
     open(testCase, { call }) {
-      const script = toolScript(scripted, testCase);
+      const added = addedTools(testCase);
+      const allTools = added.length > 0 ? [...offered, ...added] : tools;
+      const script = toolScript([...scripted, ...added], testCase);
       const history: ChatMessage[] = [];
       return async (messages) => {
-        const { content } = messages.at(-1) as ConversationMessage;
-        const newMessages: TextMessage[] =
-          history.length > 0 ? [{ role: "user", content }] : compose(testCase, content);
-        history.push(...(await attachFiles(newMessages, history.length > 0 ? [] : testCase.files)));
+        const content = textOf(messages.findLast(({ role }) => role === "user") as GivenMessage);
+        const isFirst = history.length === 0;
+        const newMessages: GivenMessage[] = isFirst ? openingOf(testCase, content) : [{ role: "user", content }];
+        history.push(...(await toChatMessages(newMessages, isFirst ? testCase.files : undefined)));
         return runToolLoop({
-          question: testCase.noInput ? (newMessages.at(-1) as TextMessage).content : content,
+          question: testCase.noInput ? textOf(newMessages.at(-1) as GivenMessage) : content,
           // A row without an input keeps its messages, since nothing else tells a judge or a reader what was asked.
-          keepsMessages: tools !== undefined || testCase.noInput === true,
-          knownTools,
-          request: { model, messages: history, tools, params },
+          keepsMessages: allTools !== undefined || testCase.noInput === true,
+          knownTools: allTools ?? knownTools,
+          // With no result to give, a call of the row's own tool is the answer, as it is in a fine-tuning file.
+          finalTools: testCase.toolResults === undefined && !testCase.turns && !testCase.user ? added : [],
+          request: { model, messages: history, tools: allTools, params },
           maxSteps,
           chat: (request) => setup.gateway.chat(request, call),
           execute: (name, args) => builtInTools.find((tool) => tool.name === name)?.execute(args) ?? script(name, args),
@@ -95,14 +113,9 @@ export function plainMessages(system: string | undefined, testCase: Case, input:
   return content === "" ? [question] : [{ role: "system", content }, question];
 }
 
-function attachFiles(messages: TextMessage[], files?: Attachment[]): Promise<ChatMessage[]> {
-  const question = messages.findLast(({ role }) => role === "user");
-  return Promise.all(
-    messages.map(
-      async (message): Promise<ChatMessage> =>
-        message === question ? { role: "user", content: await contentWithFiles(message.content, files) } : message,
-    ),
-  );
+/** The model's server would fetch such a URL, and an uploaded Definition may choose none. */
+function refuseLinkedMedia({ messages, at }: Case, setup: SubjectSetup): void {
+  if (/"(?!data:)[a-z][\w+.-]*:\//i.test(toJson(mediaIn(messages)))) requireTrust(setup, "choose a URL", at);
 }
 
 export function modelResponder(resolved: ResolvedSubject<"model">): Responder {

@@ -23,11 +23,13 @@ export async function promptResponder(resolved: ResolvedSubject<"prompt">): Prom
   );
   const last = parts.at(-1);
   const usesInput = parts.some(({ template }) => template.uses.includes("input"));
+  const usesMessages = parts.some(({ template }) => template.uses.includes("messages"));
   const endsWithVars = last?.template.uses.some((name) => name !== "context") ?? false;
   // If the prompt does not include the row's question, the question follows it as a user message.
   const includesQuestion = usesInput || (last?.role === "user" && endsWithVars);
   const responder = chatResponder(resolved, {
     instructions: written.map((message) => message.content).join("\n\n"),
+    composesMessages: usesMessages,
     compose(testCase, input) {
       const variables = rowVariables(testCase, input);
       const appendsQuestion = !includesQuestion && input !== "";

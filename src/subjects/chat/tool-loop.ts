@@ -15,7 +15,9 @@ export interface ToolLoop {
   keepsMessages: boolean;
   /** All the tools that the model has; absent when the gateway may add some of its own. */
   knownTools?: ToolDefinition[];
-  /** Its messages end with the user's. The loop appends the replies and tool results to them, for the next turn. */
+  /** The tools whose call ends the turn as its answer, and gets no result. */
+  finalTools: ToolDefinition[];
+  /** Its messages end with the user's, or with a tool's result. The loop appends the replies and tool results to them, for the next turn. */
   request: ChatRequest;
   chat(request: ChatRequest): Promise<ChatReply>;
   execute(name: string, args: Record<string, unknown>): ToolOutcome;
@@ -38,14 +40,20 @@ export async function runToolLoop(loop: ToolLoop): Promise<Transcript> {
       ...(calling && { toolCalls: reply.toolCalls.map(withValidArguments) }),
     });
     messages.push({ role: "assistant", content: reply.text, turn: 0, ...(calling && { step }) });
+    const isFinal = ({ name }: ChatToolCall): boolean => loop.finalTools.some((tool) => tool.name === name);
+    const awaitsResults = calling && !reply.toolCalls.some(isFinal);
     for (const request of reply.toolCalls) {
+      if (isFinal(request)) {
+        toolCalls.push({ name: request.name, arguments: argumentsOf(request), turn: 0, step });
+        continue;
+      }
       const call = runToolCall(request, loop);
       const content = call.error === undefined ? asText(call.result) : `Error: ${call.error}`;
       toolCalls.push({ ...call, turn: 0, step });
       history.push({ role: "tool", toolCallId: request.id, content });
       messages.push({ role: "tool", name: call.name, content, turn: 0 });
     }
-    if (calling && tools && !reply.truncated && replies.length < loop.maxSteps) continue;
+    if (awaitsResults && tools && !reply.truncated && replies.length < loop.maxSteps) continue;
     return normalizeTranscript({
       finalText: reply.text,
       reasoning: joinReasoning(replies.map(({ reasoning }) => reasoning)),
@@ -54,7 +62,7 @@ export async function runToolLoop(loop: ToolLoop): Promise<Transcript> {
       tools: loop.knownTools,
       ...totalsOf(replies),
       steps: replies.length,
-      completed: !calling && !reply.truncated && !reply.withheld,
+      completed: !awaitsResults && !reply.truncated && !reply.withheld,
       stopReason: reply.stopReason,
       error: null,
     });
@@ -62,12 +70,16 @@ export async function runToolLoop(loop: ToolLoop): Promise<Transcript> {
 }
 
 /** Runs a tool call. One that a real agent would reject gets an error, which the model can recover from. */
-function runToolCall({ name, arguments: written }: ChatToolCall, loop: ToolLoop): ToolCall {
-  const args = written.trim() === "" ? {} : (readJson(written, true)?.value ?? written);
+function runToolCall(request: ChatToolCall, loop: ToolLoop): ToolCall {
+  const [{ name }, args] = [request, argumentsOf(request)];
   const call = { name, arguments: args };
   if (!loop.request.tools?.some((tool) => tool.name === name)) return { ...call, error: `There is no tool ${name}.` };
   if (!isRecord(args)) return { ...call, error: "The arguments are not a JSON object." };
   return { ...call, ...loop.execute(name, args) };
+}
+
+function argumentsOf({ arguments: written }: ChatToolCall): unknown {
+  return written.trim() === "" ? {} : (readJson(written, true)?.value ?? written);
 }
 
 /**

@@ -1,5 +1,5 @@
 import { messageOf, ProofmarkError } from "../../core/errors.ts";
-import type { Case } from "../../core/model/case.ts";
+import { type Case, type GivenMessage, textOf } from "../../core/model/case.ts";
 import type { Transcript } from "../../core/model/transcript.ts";
 import { parseTranscript } from "../../core/replies/wire.ts";
 import { currentCaseContext, withCaseContext } from "../../core/user-code/case-context.ts";
@@ -8,7 +8,7 @@ import { MAX_TIMER_MS, parseDuration } from "../../core/util/duration.ts";
 import type { AgentContext } from "../adapters.ts";
 import { fileParts } from "../content.ts";
 import type { ResolvedSubject } from "../resolve/resolve.ts";
-import type { ConversationMessage, Responder } from "../subject.ts";
+import type { Responder } from "../subject.ts";
 
 /** A much deeper reply would overflow the stack when its result is stored, and that would stop the whole run. */
 const MAX_REPLY_DEPTH = 500;
@@ -17,6 +17,8 @@ const DEFAULT_TIMEOUT = { bot: "2m", agent: "5m" };
 /** All that a bot or agent is given for one turn. */
 export interface AgentTurn extends Omit<AgentContext, "signal"> {
   input: string;
+  /** The tools that the row offers, in the form of chat completions. */
+  tools?: object[];
   testCase: Case;
 }
 
@@ -45,12 +47,13 @@ export function externalResponder({ spec }: ResolvedSubject<"bot" | "agent">, tr
   const timeoutMs = Math.min((typeof timeout === "string" ? parseDuration(timeout) : timeout) ?? 0, MAX_TIMER_MS);
   const timedOut = (): Error =>
     new ProofmarkError("subject_timeout", `The ${kind} timed out: it gave no whole reply within ${timeoutMs / 1000} s`);
-  const turnOf = (testCase: Case, messages: ConversationMessage[], session: string): AgentTurn => ({
-    input: messages.at(-1)?.content ?? "",
+  const turnOf = (testCase: Case, messages: GivenMessage[], session: string): AgentTurn => ({
+    input: textOf(messages.findLast(({ role }) => role === "user") as GivenMessage),
     model: model ?? "",
     vars: testCase.vars,
     context: testCase.context,
-    messages,
+    messages: messages as AgentContext["messages"],
+    ...(testCase.tools && { tools: testCase.tools.map((tool) => ({ type: "function", function: tool })) }),
     session,
     params,
     testCase,
@@ -60,8 +63,9 @@ export function externalResponder({ spec }: ResolvedSubject<"bot" | "agent">, tr
     metered: false,
     allowsRowsWithoutInput: transport.allowsRowsWithoutInput,
     firstTurnText(testCase) {
-      transport.check?.(turnOf(testCase, [{ role: "user", content: testCase.input }], "session"));
-      return testCase.input;
+      const { input, messages = [{ role: "user", content: input }] } = testCase;
+      transport.check?.(turnOf(testCase, messages, "session"));
+      return messages.map(textOf).join("\n");
     },
     open(testCase, { call }) {
       const send = transport.connect();
@@ -82,8 +86,8 @@ export function externalResponder({ spec }: ResolvedSubject<"bot" | "agent">, tr
   };
 }
 
-export function isConversation({ turns, user }: Case): boolean {
-  return turns !== undefined || user !== undefined;
+export function isConversation({ messages, turns, user }: Case): boolean {
+  return messages !== undefined || turns !== undefined || user !== undefined;
 }
 
 /** The JSON that an agent in another process receives: `{ input, model, vars }`, and what else the case has. */

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf, ProofmarkError } from "../../core/errors.ts";
 import { type HttpResponse, sendRequest } from "../../core/http/client.ts";
 import { requestedWait } from "../../core/http/retry-after.ts";
+import type { Case } from "../../core/model/case.ts";
 import type { Variables } from "../../core/sandbox/template.ts";
 import { rowVariables } from "../content.ts";
 import { type AgentTransport, type AgentTurn, wireRequest } from "../external/external.ts";
@@ -41,12 +42,16 @@ export async function httpTransport({
     throw new ProofmarkError("invalid_template", "The bot's request is the same for every row", { at, hint });
   }
 
-  const variablesOf = ({ testCase, input, model, messages, files = [], params }: AgentTurn): Variables => ({
+  const variablesOf = ({ testCase, input, model, messages, files = [], tools, params }: AgentTurn): Variables => ({
     ...rowVariables(testCase, input),
     ...(model !== "" && { model }),
     ...(spec.version !== undefined && { version: spec.version }),
     messages,
-    history: messages.slice(0, -1),
+    history: messages.slice(
+      0,
+      messages.findLastIndex(({ role }) => role === "user"),
+    ),
+    ...(tools && { tools }),
     files,
     params: params ?? {},
   });
@@ -55,13 +60,15 @@ export async function httpTransport({
     allowsRowsWithoutInput: !sendsWireRequest && !template.uses.has("input") && !template.uses.has("messages"),
     check(turn) {
       requireInTemplate("files", turn.testCase.files);
+      if (!sendsWireRequest) requireSentWhole(turn.testCase, template.uses);
       template.render({ ...variablesOf(turn), session: turn.session });
     },
     connect() {
       const cookies = new Map<string, string>();
       let issuedSession: unknown = null;
+      let sent = 0;
       return async (turn, { signal }) => {
-        if (paths.session && issuedSession === null && turn.messages.length > 1) {
+        if (sent++ > 0 && paths.session && issuedSession === null) {
           throw new ProofmarkError("subject_bad_reply", `${label} gave no session id at ${paths.session}`);
         }
         const variables = { ...variablesOf(turn), session: paths.session ? issuedSession : turn.session };
@@ -84,6 +91,19 @@ export async function httpTransport({
       };
     },
   };
+}
+
+/** A bot that got only the last message of a conversation so far would be scored on another question. */
+function requireSentWhole({ messages = [], vars, at }: Case, uses: Set<string>): void {
+  if (uses.has("messages") || ("messages" in vars && uses.has("vars"))) return;
+  const endsWithText = messages.at(-1)?.role === "user" && typeof messages.at(-1)?.content === "string";
+  if (messages.length === 0 || (endsWithText && (messages.length === 1 || uses.has("history")))) return;
+  const hint =
+    "Put {{ messages }} in its request. For a bot that keeps the conversation itself, write the row as turns.";
+  throw new ProofmarkError("invalid_value", "The row has a conversation, which the bot's request never sends", {
+    at,
+    hint,
+  });
 }
 
 /** Retries only after a 429. A request that failed in any other way may already have changed the conversation. */
