@@ -7,7 +7,7 @@ import { ProofmarkError } from "../../core/errors.ts";
 import { readJson } from "../../core/util/json.ts";
 import { defineEvaluator } from "../define.ts";
 import { gradeJson, strictParam } from "./json-answer.ts";
-import { compileSchema } from "./schema/compile.ts";
+import type { Validator } from "./schema/compile.ts";
 import { usesKeywords } from "./schema/lint.ts";
 
 const NO_KEYWORD = "It has no JSON Schema keyword, such as type or properties, and so would accept everything.";
@@ -67,7 +67,7 @@ interface SchemaSource {
 async function loadSchema(
   { schema, draft, refs, formats }: SchemaSource,
   { files, trusted }: Scope,
-): Promise<{ documents: unknown[]; findProblem: Awaited<ReturnType<typeof compileSchema>> }> {
+): Promise<{ documents: unknown[]; findProblem: Validator }> {
   const path = typeof schema === "string" && !/^\s*\{/.test(schema) ? schema : undefined;
   const documents: unknown[] = [];
   const read = async (file: string): Promise<unknown> => {
@@ -76,6 +76,7 @@ async function loadSchema(
   };
   const root = path ? await read(path) : typeof schema === "string" ? parse(schema, "schema") : schema;
   if (!usesKeywords(Object(root))) throw new ProofmarkError("invalid_schema", `This is no schema. ${NO_KEYWORD}`);
+  const { compileSchema } = await import("./schema/compile.ts");
   const findProblem = await compileSchema(root, {
     draft: draft === "2020-12" ? draft : "7",
     formats,

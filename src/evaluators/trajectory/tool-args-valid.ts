@@ -10,12 +10,10 @@ import { toJson } from "../../core/util/long-integers.ts";
 import { listSome, plural } from "../../core/util/text.ts";
 import { toolSchema, unwrapTool } from "../../subjects/chat/tool-script.ts";
 import { defineEvaluator } from "../define.ts";
-import { compileSchema } from "../structure/schema/compile.ts";
+import type { Validator } from "../structure/schema/compile.ts";
 import { formatCall } from "./format.ts";
 
 const toolList = z.array(toolSchema).min(1);
-
-type Validator = Awaited<ReturnType<typeof compileSchema>>;
 
 /** Transcripts tend to repeat a few schemas. The limit bounds memory when they do not. */
 const MAX_CACHED_SCHEMAS = 500;
@@ -88,7 +86,10 @@ function schemaCache(trusted: boolean): (tool: ToolDefinition) => Promise<Valida
       throw new ProofmarkError("invalid_schema", `The schema of the tool ${name} refers to ${uri}`, { hint });
     };
     const validator =
-      compiled.get(key) ?? compileSchema(parameters, { draft: "2020-12", formats: false, trusted, load });
+      compiled.get(key) ??
+      import("../structure/schema/compile.ts").then(({ compileSchema }) =>
+        compileSchema(parameters, { draft: "2020-12", formats: false, trusted, load }),
+      );
     compiled.set(key, validator);
     return validator;
   };

@@ -25,7 +25,7 @@ interface SchemaOptions {
 }
 
 /** Returns what is wrong with a value, or `undefined` when it is valid. */
-type Validator = (value: unknown) => string | undefined;
+export type Validator = (value: unknown) => string | undefined;
 
 export async function compileSchema(schema: unknown, options: SchemaOptions): Promise<Validator> {
   const limited = await limitUntrusted("A JSON Schema", options.trusted);
