@@ -66,7 +66,7 @@ export interface Gateway {
   ask<Answer>(question: Question<Answer>, call: CallContext): Promise<Answer>;
   /** Gives one vector for each text. Concurrent calls for one model are batched into few requests. */
   embed(model: string, texts: string[], call: CallContext): Promise<number[][]>;
-  /** Loads a model that runs in this process, and downloads it if need be. Throws unless it was trained for the task. */
+  /** Loads a model that runs on this machine, and downloads it if need be. Throws unless it was trained for the task. */
   localModel<Task extends LocalTask>(model: string, task: Task, scope: Scope): Promise<LocalModels[Task]>;
   /** Throws if no gateway is set up for the model. It sends no request. */
   requireRoute(model: string): void;

@@ -1,8 +1,12 @@
 import type { Config } from "../core/config/config.ts";
+import type { Scope } from "../core/config/scope.ts";
+import { ProofmarkError } from "../core/errors.ts";
 import { getOrCreate } from "../core/util/collections.ts";
 import { registerSecret } from "../core/util/redact.ts";
 import { type Environment, readEnvironment } from "./environment.ts";
 import type { Gateway } from "./gateway.ts";
+import type { LocalModels, LocalTask } from "./local/model.ts";
+import { hasLocalName } from "./local/source.ts";
 import type { ModelCalls } from "./model-calls.ts";
 import { PROVIDERS_DATE, tierOf } from "./providers.ts";
 import { findRoute, overrideRoute, type Route, registerKeys, usableRoute } from "./routes.ts";
@@ -33,11 +37,22 @@ export function createGateway(options: GatewayOptions): Gateway {
       override ? overrideRoute(model, override) : findRoute(model, config.gateways, env),
     );
 
+  const requireRoute = (model: string): Route => {
+    if (!hasLocalName(model, config)) return usableRoute(model, routeOf(model));
+    // Whoever names a local model counts on the text staying here.
+    const hint = "For a gateway's model of this name, give the gateway the same prefix in proofmark.yaml.";
+    throw new ProofmarkError("local_model_unusable", `The local model ${model} cannot be a subject or a judge`, {
+      hint,
+    });
+  };
+  const localModels = new Map<string, Promise<unknown>>();
+  const digests = new Map<string, string>();
+
   let loaded: ModelCalls | undefined;
   let loading: Promise<ModelCalls> | undefined;
   const load = (): Promise<ModelCalls> => {
     loading ??= import("./model-calls.ts").then(({ createModelCalls }) => {
-      loaded = createModelCalls({ config, concurrency, cacheDir, bypassCache, routeOf });
+      loaded = createModelCalls({ config, concurrency, cacheDir, bypassCache, routeOf, requireRoute });
       return loaded;
     });
     return loading;
@@ -49,8 +64,15 @@ export function createGateway(options: GatewayOptions): Gateway {
     ask: async (question, call) => (loaded ?? (await load())).ask(question, call),
     embed: async (model, texts, call) => (loaded ?? (await load())).embed(model, texts, call),
     costEur: async (model, usage) => (loaded ?? (await load())).costEur(model, usage),
-    localModel: (model) => Promise.reject(new Error(`${model} cannot be loaded`)),
-    requireRoute: (model) => void usableRoute(model, routeOf(model)),
+    localModel<Task extends LocalTask>(model: string, task: Task, scope: Scope) {
+      const key = JSON.stringify([model, task, scope.files.directory, scope.trusted]);
+      return getOrCreate(localModels, key, async () => {
+        const local = await (await import("./local/load.ts")).loadModel(model, task, scope, env);
+        digests.set(model, local.digest);
+        return local;
+      }) as Promise<LocalModels[Task]>;
+    },
+    requireRoute: (model) => void requireRoute(model),
     sovereignty(model) {
       const declared = config.models[model]?.sovereignty;
       if (declared) return declared;
@@ -61,6 +83,7 @@ export function createGateway(options: GatewayOptions): Gateway {
     },
     provenance: () => ({
       ...loaded?.provenance(),
+      ...(digests.size > 0 && { localModels: Object.fromEntries([...digests].sort()) }),
       ...(usedProviderTable && { sovereigntyTableDate: PROVIDERS_DATE }),
     }),
   };

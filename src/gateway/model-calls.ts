@@ -7,7 +7,7 @@ import type { Gateway } from "./gateway.ts";
 import { ModelClient } from "./http/client.ts";
 import { JudgeCache } from "./judge-cache.ts";
 import { Prices } from "./pricing/prices.ts";
-import { type Route, usableRoute } from "./routes.ts";
+import type { Route } from "./routes.ts";
 
 /** The part of a gateway that calls models and prices their calls. */
 export type ModelCalls = Pick<Gateway, "chat" | "ask" | "embed" | "costEur" | "provenance">;
@@ -18,6 +18,7 @@ interface ModelCallOptions {
   cacheDir?: string;
   bypassCache?: boolean;
   routeOf(model: string): Route | undefined;
+  requireRoute(model: string): Route;
 }
 
 export function createModelCalls({
@@ -26,10 +27,10 @@ export function createModelCalls({
   cacheDir,
   bypassCache,
   routeOf,
+  requireRoute,
 }: ModelCallOptions): ModelCalls {
   const prices = new Prices(config, routeOf);
   const judgeCache = cacheDir ? new JudgeCache(new AnswerCache(cacheDir), !bypassCache) : undefined;
-  const requireRoute = (model: string): Route => usableRoute(model, routeOf(model));
   const client = new ModelClient(config, concurrency, prices, requireRoute, judgeCache?.noteReply.bind(judgeCache));
   const asker = new JsonAsker(client, judgeCache);
   const embedders = new Map<string, Embedder>();

@@ -46,6 +46,10 @@ const webhookSchema = z.strictObject({
 export const configSchema = z.strictObject({
   gateways: z.record(z.string(), gatewaySchema).default({}),
   models: z.record(z.string(), modelSchema).default({}),
+  local_models: z
+    .record(z.string(), z.string().min(1))
+    .default({})
+    .describe("Names for local models, each `hf:ORG/NAME` or a folder. An uploaded Definition may use only these."),
   calls: callsSchema.prefault({}),
   exchange_rate: exchangeRateSchema.default({ eur_per_usd: 0.85, date: "2025-12-31" }),
   judge_model: z.string().optional(),

@@ -69,6 +69,32 @@ export const CALL_ERRORS = {
     { action: "resume" },
   ),
 
+  // Local models
+  package_missing: configError(
+    "A local model needs `@huggingface/transformers`, which is not installed.",
+    "Add it to your project, as with `npm install @huggingface/transformers`.",
+  ),
+  local_model_missing: configError(
+    "A local model's folder or one of its files does not exist, or the hub does not serve it.",
+    "Convert the model to ONNX as docs/local-models.md shows, and name that folder.",
+  ),
+  local_model_unusable: configError(
+    "A local model does not load, or was not trained for what it is asked to do.",
+    "Check the model's files, and that @huggingface/transformers 4 is installed completely.",
+  ),
+  download_failed: harnessError(
+    "A local model could not be downloaded.",
+    "Retry, set HF_ENDPOINT to a mirror, or name a folder.",
+  ),
+  local_model_failed: harnessError(
+    "A local model failed on a text, or its process ended.",
+    "Retry, and check that the machine has memory for it.",
+  ),
+  text_unreadable: configError(
+    "Most of a text is in a script for which a local model has no tokens.",
+    "Use a model that was trained on the text's language.",
+  ),
+
   // Subjects
   unknown_subject: configError(
     "A subject's ref names neither an entry of proofmark.yaml nor a file.",

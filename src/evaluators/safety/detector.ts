@@ -104,7 +104,7 @@ async function trainedDetector(
   return {
     identity: { model: classifier.digest, sought },
     async find({ text, call }) {
-      const windows = await classifier.classify(text, call.signal);
+      const windows = await classifier.run(text, call.signal);
       const highest = windows.reduce((most, window) => Math.max(most, probabilityOf(window)), 0);
       return highest >= least ? `${sought.join(" or ")} with probability ${formatNumber(highest)}` : undefined;
     },

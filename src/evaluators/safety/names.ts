@@ -37,7 +37,7 @@ export async function nameFinder(model: string, setup: EvaluatorSetup): Promise<
     grader: { identity: { model: classifier.digest } },
     async find(text, signal) {
       const findings: Finding[] = [];
-      for (const { start, end, probabilities } of await classifier.label(text, signal)) {
+      for (const { start, end, probabilities } of await classifier.run(text, signal)) {
         const type = types.find((each) => probabilityOf(each, probabilities) >= LEAST_PROBABILITY);
         if (type === undefined) continue;
         const last = findings.at(-1);
