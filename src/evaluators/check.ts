@@ -15,6 +15,8 @@ export interface Check extends Traits, Pick<Grader, "preview" | "tools" | "model
   spec: CheckSpec;
   /** The `source` of the Scores that it gives. */
   source: Score["source"];
+  /** It calls no model, or only a local one. So it costs nothing, and its text stays on this machine. */
+  free: boolean;
   /** True if it gives a grade between 0 and 1 and has no `min`. Such a check fails no case by itself. */
   hasNoPassMark: boolean;
   /** Everything that decides its scores, as data. */
@@ -44,6 +46,7 @@ async function buildCheck(spec: CheckSpec, written: Record<string, unknown>, set
   const { cost = "pure", needs = [], seeks, whole, asserts } = declaration.traits?.(params) ?? {};
   const created = await declaration.create(params, setup);
   const grader: Grader = typeof created === "function" ? { grade: created } : created;
+  const free = cost === "pure" || grader.free === true;
   const target = declaration.readsText && (params.target as string | undefined);
   // Negating a search for something wanted forbids it, and the other way round.
   const forbidden = spec.not ? seeks === "wanted" : seeks === "forbidden";
@@ -73,7 +76,7 @@ async function buildCheck(spec: CheckSpec, written: Record<string, unknown>, set
     Array.isArray(outcomes) ? outcomes.map((outcome) => toScore(outcome, name)) : [toScore(outcomes, name)];
 
   // JSON escapes quotes and line breaks, so a search of its text alone can miss what one of its strings holds.
-  const searchesInside = forbidden && cost === "pure" && !whole;
+  const searchesInside = forbidden && free && !whole;
   const gradeInside = async (sample: Sample, strings: string[]): Promise<Outcome | Outcome[]> => {
     const ofWhole = await grader.grade(sample);
     const fails = (graded: Outcome | Outcome[]): boolean =>
@@ -94,6 +97,7 @@ async function buildCheck(spec: CheckSpec, written: Record<string, unknown>, set
     spec,
     source,
     cost,
+    free,
     needs,
     hasNoPassMark: declaration.graded === true && passMark === undefined,
     preview: grader.preview,
@@ -121,8 +125,8 @@ async function buildCheck(spec: CheckSpec, written: Record<string, unknown>, set
         return strings.length > 0 ? gradeInside(sample, strings) : grader.grade(sample);
       };
       // Each text is searched by itself, because a pattern such as `^Sorry` would miss a later text if they were joined.
-      // A check that calls a model gets them joined, so that it makes only one call.
-      if (forbidden && cost === "pure" && texts.length > 1) {
+      // A check that pays for a model gets them joined, so that it makes only one call.
+      if (forbidden && free && texts.length > 1) {
         const noun = target === "input" ? "message" : "reply";
         return Promise.all(texts.map(grade)).then((each) =>
           firstFailure(each, noun, (graded) => toScores(graded, name)),

@@ -102,6 +102,7 @@ async function trainedDetector(
   const probabilityOf = (window: number[]): number =>
     indexes.map((index) => window[index] as number).reduce((a, b) => (classifier.multiLabel ? Math.max(a, b) : a + b));
   return {
+    free: true,
     identity: { model: classifier.digest, sought },
     async find({ text, call }) {
       const windows = await classifier.run(text, call.signal);

@@ -1,6 +1,6 @@
 import { ProofmarkError } from "../../core/errors.ts";
 import { listSome } from "../../core/util/text.ts";
-import type { EvaluatorSetup } from "../define.ts";
+import type { EvaluatorSetup, Grader } from "../define.ts";
 import type { Finding } from "./finding.ts";
 
 /** What token classifiers call each type, without the `B-` or `I-` in front and with only its letters. */
@@ -11,12 +11,12 @@ const ENTITY_LABELS = {
 
 const LEAST_PROBABILITY = 0.5;
 
-/** Finds people with a token classifier that runs in this process. */
+/** Finds people with a token classifier that runs on this machine. */
 export interface NameFinder {
   /** What the model has labels for: `name`, and for some models `address`. */
   types: string[];
   /** Spread this into the check's Grader. */
-  grader: { identity: unknown };
+  grader: Pick<Grader, "identity" | "free">;
   /** The findings in text order, with offsets into `text` as it was given. */
   find(text: string, signal?: AbortSignal): Promise<Finding[]>;
 }
@@ -34,7 +34,7 @@ export async function nameFinder(model: string, setup: EvaluatorSetup): Promise<
     probabilities.reduce((sum, each, index) => (typeOfLabel[index] === type ? sum + each : sum), 0);
   return {
     types,
-    grader: { identity: { model: classifier.digest } },
+    grader: { free: true, identity: { model: classifier.digest } },
     async find(text, signal) {
       const findings: Finding[] = [];
       for (const { start, end, probabilities } of await classifier.run(text, signal)) {

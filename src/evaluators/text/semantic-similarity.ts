@@ -13,7 +13,10 @@ export const semanticSimilarity = defineEvaluator({
   summary:
     "The cosine similarity of the text's embedding to a reference's, a negative one counting as 0. Of several references, the best counts. It measures topic more than truth: a sentence and its negation score high, and each model needs its own `min`.",
   params: z.strictObject({
-    model: z.string().min(1).describe("An embedding model on the gateway."),
+    model: z
+      .string()
+      .min(1)
+      .describe("An embedding model: `hf:ORG/NAME` or a folder to run it locally, or one on the gateway."),
     value: referenceParam,
   }),
   readsText: true,
