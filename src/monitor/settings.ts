@@ -26,6 +26,12 @@ export function resolveSettings(name: string, { subject, monitor }: MonitoredSpe
     const reason = `The subject is the source ${quote(subject.ref)}, and monitor.traffic names another`;
     throw new ProofmarkError("invalid_monitor", reason, { at, hint: "Leave monitor.traffic out." });
   }
+  if (!settings.mask && settings.mask_model !== undefined) {
+    throw new ProofmarkError("invalid_monitor", "monitor.mask is false, so mask_model would mask nothing", {
+      at,
+      hint: "Leave one out.",
+    });
+  }
   nextScheduledRun(settings, 0, locate(monitor, "schedule"));
   return { ...settings, traffic };
 }

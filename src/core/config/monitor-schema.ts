@@ -47,6 +47,11 @@ export const monitorSchema = z.strictObject({
     .describe("How long the source may send nothing. By default that follows its volume."),
   trace_wait: durationSchema.default("6s").describe("How long a finished trace waits for late spans."),
   mask: z.boolean().default(true).describe("Mask personal data and secrets before traffic is stored."),
+  mask_model: z
+    .string()
+    .min(1)
+    .optional()
+    .describe("A local token classifier, with which names are masked too. Defaults to that of a `pii` check."),
   retention: durationSchema.default("30d").describe("How long sampled traffic is kept."),
   schedule: z.string().min(1).optional().describe("When to run the evaluation's own dataset, in cron form."),
   timezone: z.string().min(1).default("UTC").describe("Of the schedule, such as Europe/Berlin."),

@@ -3,13 +3,31 @@ import { ProofmarkError } from "../../core/errors.ts";
 import { asText, type Case } from "../../core/model/case.ts";
 import { suggest } from "../../core/util/suggest.ts";
 import { listSome, quote } from "../../core/util/text.ts";
-import { defineEvaluator } from "../define.ts";
+import { isLocalModel } from "../../gateway/local/source.ts";
+import { defineEvaluator, type EvaluatorSetup, type Grader } from "../define.ts";
 import { modelParam, pinJudge } from "./judge.ts";
 import { historyBlocks, type PromptBlock } from "./prompt-blocks.ts";
 import { criteriaParam } from "./rubrics.ts";
 
 const label = z.string().trim().min(1);
 const fold = (text: string): string => text.trim().normalize("NFC").toLowerCase();
+
+const classifierParams = z.strictObject({
+  labels: z
+    .union([z.array(label), z.record(label, z.string())])
+    .optional()
+    .describe("The labels to choose from, or a map from each label to its meaning. A local model has its own."),
+  allowed: z
+    .union([label, z.array(label).min(1)])
+    .optional()
+    .describe("The labels that pass. Defaults to the row's `expected`."),
+  criteria: criteriaParam.optional().describe("What the labels are about, and how to choose."),
+  model: modelParam.describe(
+    "A local text classifier (`hf:ORG/NAME` or a folder), or a gateway model. Defaults to `judge_model`.",
+  ),
+});
+
+type ClassifierParams = z.output<typeof classifierParams>;
 
 /**
  * Has a model label the answer. The check passes when the label is allowed, or is the case's `expected`.
@@ -19,68 +37,89 @@ export const classifier = defineEvaluator({
   kind: "classifier",
   summary:
     "A model gives the text one of your labels. It passes when the label is allowed, or is the row's `expected`.",
-  params: z.strictObject({
-    labels: z
-      .union([z.array(label), z.record(label, z.string())])
-      .describe("The labels to choose from, or a map from each label to its meaning."),
-    allowed: z
-      .union([label, z.array(label).min(1)])
-      .optional()
-      .describe("The labels that pass. Defaults to the row's `expected`."),
-    criteria: criteriaParam.optional().describe("What the labels are about, and how to choose."),
-    model: modelParam,
-  }),
+  params: classifierParams,
   positional: ["labels"],
   readsText: true,
   traits: ({ allowed }) => ({ cost: "classifier", needs: allowed === undefined ? ["expected"] : [] }),
-  create({ labels, allowed, criteria, model }, setup) {
-    const meanings = Array.isArray(labels)
-      ? labels.map((name): [string, string] => [name, ""])
-      : Object.entries(labels);
-    const names = meanings.map(([name]) => name);
-    const resolve = labelResolver(names);
-    const fixed = allowed === undefined ? undefined : resolve(allowed, "allowed");
-    if (new Set(fixed).size === names.length) {
-      const hint = "Allow only those that should pass.";
-      throw new ProofmarkError("invalid_value", "Every label is allowed, so this would check nothing", { hint });
-    }
-    const passing = ({ id, expected }: Case): string[] => fixed ?? resolve(expected, `expected of case ${id}`);
-    const judge = pinJudge(model, setup);
-    const schema = z.object({ reasoning: z.string(), label: z.enum(names) });
-    const task = { name: "classification", instructions: instructionsFor(meanings, criteria), schema };
-    return {
-      ...judge.describe(task.instructions),
-      check: passing,
-      async grade(sample) {
-        // The row's `expected` is the right label, so the model is never shown it.
-        const blocks: PromptBlock[] = [...historyBlocks(sample.transcript, sample.testCase), ["text", sample.text]];
-        const { reasoning, label } = await judge.ask(task, blocks, sample);
-        const wanted = passing(sample.testCase);
-        const value = wanted.includes(label);
-        const instead = value ? "" : `, not ${listSome(wanted.map((each) => quote(each)))}`;
-        return { value, comment: `labelled ${quote(label)}${instead}: ${reasoning}`, details: { label } };
-      },
-    };
-  },
+  create: (params, setup) =>
+    params.model !== undefined && isLocalModel(params.model, setup)
+      ? trainedClassifier(params.model, params, setup)
+      : chatClassifier(params, setup),
 });
 
-/** Turns one or more labels, as someone typed them, into the declared ones. */
-function labelResolver(names: string[]): (written: unknown, place: string) => string[] {
-  const byFold = new Map(names.map((name) => [fold(name), name]));
-  if (names.length < 2 || byFold.size < names.length) {
+function chatClassifier({ labels = [], allowed, criteria, model }: ClassifierParams, setup: EvaluatorSetup): Grader {
+  const meanings = meaningsOf(labels);
+  const names = meanings.map(([name]) => name);
+  const passing = passingLabels(names, allowed);
+  const judge = pinJudge(model, setup);
+  const schema = z.object({ reasoning: z.string(), label: z.enum(names) });
+  const task = { name: "classification", instructions: instructionsFor(meanings, criteria), schema };
+  return {
+    ...judge.describe(task.instructions),
+    check: passing,
+    async grade(sample) {
+      // The row's `expected` is the right label, so the model is never shown it.
+      const blocks: PromptBlock[] = [...historyBlocks(sample.transcript, sample.testCase), ["text", sample.text]];
+      const { reasoning, label } = await judge.ask(task, blocks, sample);
+      const wanted = passing(sample.testCase);
+      const value = wanted.includes(label);
+      const instead = value ? "" : `, not ${listSome(wanted.map((each) => quote(each)))}`;
+      return { value, comment: `labelled ${quote(label)}${instead}: ${reasoning}`, details: { label } };
+    },
+  };
+}
+
+async function trainedClassifier(
+  model: string,
+  { labels = [], allowed, criteria }: ClassifierParams,
+  setup: EvaluatorSetup,
+): Promise<Grader> {
+  if (criteria !== undefined) {
+    const hint = "Remove it, or use a gateway model.";
+    throw new ProofmarkError("invalid_value", `${model} is a trained classifier, and cannot follow criteria`, { hint });
+  }
+  const { labelLocally } = await import("./trained-classifier.ts");
+  const trained = await setup.gateway.localModel(model, "text classification", setup);
+  for (const [name] of meaningsOf(labels)) labelAmong(trained.labels, name, "labels");
+  const passing = passingLabels(trained.labels, allowed, trained.multiLabel);
+  return {
+    free: true,
+    identity: { model: trained.digest },
+    check: passing,
+    grade: ({ text, testCase, call }) => labelLocally(trained, text, passing(testCase), call.signal),
+  };
+}
+
+function meaningsOf(labels: string[] | Record<string, string>): [string, string][] {
+  return Array.isArray(labels) ? labels.map((name) => [name, ""]) : Object.entries(labels);
+}
+
+/** Gives the labels that pass for a case. With `multiLabel` a text may get none, so even a single label is a choice. */
+function passingLabels(
+  names: string[],
+  allowed: ClassifierParams["allowed"],
+  multiLabel = false,
+): (testCase: Case) => string[] {
+  if ((names.length < 2 && !multiLabel) || new Set(names.map(fold)).size < names.length) {
     const hint = "Give two or more labels, which differ in more than case.";
     throw new ProofmarkError("invalid_value", `A classifier cannot choose among ${JSON.stringify(names)}`, { hint });
   }
-  return (written, place) =>
-    [written]
-      .flat()
-      .map(asText)
-      .map((text) => {
-        const name = byFold.get(fold(text));
-        if (name !== undefined) return name;
-        const reason = `${quote(text)} in ${place} is not one of the classifier's labels`;
-        throw new ProofmarkError("invalid_value", reason, { hint: suggest(text, names) });
-      });
+  const resolve = (written: unknown, place: string): string[] =>
+    [written].flat().map((each) => labelAmong(names, asText(each), place));
+  const fixed = allowed === undefined ? undefined : resolve(allowed, "allowed");
+  if (new Set(fixed).size === names.length && !multiLabel) {
+    const hint = "Allow only those that should pass.";
+    throw new ProofmarkError("invalid_value", "Every label is allowed, so this would check nothing", { hint });
+  }
+  return ({ id, expected }) => fixed ?? resolve(expected, `expected of case ${id}`);
+}
+
+/** Turns a label, as someone typed it, into the declared one. */
+function labelAmong(names: string[], text: string, place: string): string {
+  const name = names.find((each) => fold(each) === fold(text));
+  if (name !== undefined) return name;
+  const reason = `${quote(text)} in ${place} is not one of the classifier's labels`;
+  throw new ProofmarkError("invalid_value", reason, { hint: suggest(text, names) });
 }
 
 function instructionsFor(meanings: [string, string][], criteria = ""): string {

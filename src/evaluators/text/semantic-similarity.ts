@@ -1,6 +1,8 @@
 import { z } from "zod";
 import { ProofmarkError } from "../../core/errors.ts";
+import type { CallContext } from "../../core/model/spend.ts";
 import { formatNumber, quote } from "../../core/util/text.ts";
+import { isLocalModel } from "../../gateway/local/source.ts";
 import { defineEvaluator } from "../define.ts";
 import { needsExpected, referenceParam, textsOf, valueOrExpected } from "./reference.ts";
 
@@ -22,17 +24,22 @@ export const semanticSimilarity = defineEvaluator({
   readsText: true,
   graded: true,
   traits: (params) => ({ ...needsExpected(params), cost: "classifier" }),
-  create({ model, value }, { gateway }) {
+  async create({ model, value }, setup) {
+    const { gateway } = setup;
+    const local = isLocalModel(model, setup) ? await gateway.localModel(model, "embedding", setup) : undefined;
+    const embed = (texts: string[], call: CallContext): Promise<number[][]> =>
+      local ? Promise.all(texts.map((text) => local.run(text, call.signal))) : gateway.embed(model, texts, call);
     const referencesOf = valueOrExpected(value, textsOf);
     return {
-      models: [model],
       check: referencesOf,
-      preview: (testCase) => ({ model, calls: 1, text: referencesOf(testCase).join("\n") }),
+      ...(local
+        ? { free: true, identity: { model: local.digest } }
+        : { models: [model], preview: (testCase) => ({ model, calls: 1, text: referencesOf(testCase).join("\n") }) }),
       async grade({ text, testCase, call }) {
         // Embedding endpoints refuse an empty input.
         if (!/\S/.test(text)) return { value: 0, comment: "the text is blank" };
         const references = referencesOf(testCase);
-        const [answer = [], ...vectors] = await gateway.embed(model, [text, ...references], call);
+        const [answer = [], ...vectors] = await embed([text, ...references], call);
         const cosines = vectors.map((vector) => cosine(answer, vector));
         const best = Math.max(...cosines);
         if (!Number.isFinite(best)) {

@@ -1,16 +1,22 @@
 import type { MonitorSettings } from "../../core/config/monitor-schema.ts";
+import type { Scope } from "../../core/config/scope.ts";
 import { isRecord } from "../../core/config/validate.ts";
+import { ProofmarkError } from "../../core/errors.ts";
 import type { Passage, Transcript } from "../../core/model/transcript.ts";
 import { getOrCreate } from "../../core/util/collections.ts";
 import { readJson } from "../../core/util/json.ts";
 import { redact } from "../../core/util/redact.ts";
+import { quote } from "../../core/util/text.ts";
 import type { Evaluation } from "../../engine/index.ts";
 import { dependsOnRow } from "../../evaluators/entry.ts";
 import { hasTemplate } from "../../evaluators/row-template.ts";
 import { allowSchema } from "../../evaluators/safety/allow.ts";
+import type { Finder } from "../../evaluators/safety/finding.ts";
 import { createMasker, type Masker } from "../../evaluators/safety/mask.ts";
 import { patternMaskers, patternsSchema } from "../../evaluators/safety/patterns.ts";
+import { isLocalModel } from "../../gateway/local/source.ts";
 import { withMarkers } from "./mask-markers.ts";
+import { NameLookup } from "./name-lookup.ts";
 import type { TracedCall } from "./otlp/messages.ts";
 import { duplicateKeyOf, type TrafficSample } from "./sample.ts";
 
@@ -28,25 +34,41 @@ export class ContentMasker {
     private readonly mask: Masker,
     /** Some check takes a parameter from the row. */
     private readonly readsColumns = false,
+    /** If a model finds names: its results, and the same masking without it. */
+    private readonly names?: { lookup: NameLookup; without: ContentMasker },
   ) {}
 
-  static async create({ evaluators, scope }: Evaluation, { mask }: MonitorSettings): Promise<ContentMasker> {
-    if (!mask) return new ContentMasker((text) => redact(text));
+  static async create(evaluation: Evaluation, settings: MonitorSettings): Promise<ContentMasker> {
+    if (!settings.mask) return new ContentMasker((text) => redact(text));
+    const { evaluators, scope } = evaluation;
     const checks = evaluators
       .filter(({ declaration }) => declaration.masks)
       .map(({ params }) => withoutTemplates(params));
     const allowed = checks.flatMap(({ allow }) => allowSchema.parse(allow));
-    const own = await Promise.all(
+    const patterns = await Promise.all(
       checks.map(({ patterns }) => patternMaskers(patternsSchema.parse(patterns), scope.trusted)),
     );
     const quoted = evaluators.filter(({ declaration }) => !declaration.masks).flatMap(({ params }) => textsIn(params));
-    const maskWithMarkers = await withMarkers(
-      await createMasker(allowed, { own: own.flat(), quoted }),
-      evaluators,
-      scope.trusted,
-    );
+    const maskerWith = async (own: Finder[]): Promise<Masker> => {
+      const mask = await withMarkers(await createMasker(allowed, { own, quoted }), evaluators, scope.trusted);
+      return (text, labelOf) => mask(redact(text), labelOf);
+    };
     const readsColumns = evaluators.some(dependsOnRow);
-    return new ContentMasker((text, labelOf) => maskWithMarkers(redact(text), labelOf), readsColumns);
+    const without = new ContentMasker(await maskerWith(patterns.flat()), readsColumns);
+    const models = nameModels(settings, checks, scope);
+    if (models.length === 0) return without;
+    const lookup = await NameLookup.create(models, scope, quoted);
+    return new ContentMasker(await maskerWith([...patterns.flat(), lookup.find]), readsColumns, { lookup, without });
+  }
+
+  /** All masking is done inside `work`, which may be run several times. If a model fails, nothing is returned. */
+  async complete<Result>(work: () => Result): Promise<Result> {
+    return this.names ? this.names.lookup.complete(work) : work();
+  }
+
+  /** For what a program is called, such as the model `claude` or a tool, which would be taken for a person's name. */
+  get withoutNames(): ContentMasker {
+    return this.names?.without ?? this;
   }
 
   text(text: string): string {
@@ -68,7 +90,7 @@ export class ContentMasker {
     const labels = new Map<string, string>();
     const labelOf = (value: string): string =>
       getOrCreate(labels, value.toLowerCase(), () => `[${lettersOf(labels.size)}]`);
-    return new ContentMasker((text) => this.mask(text, labelOf)).fields(sample);
+    return new ContentMasker((text) => this.mask(text, labelOf), false, this.names).fields(sample);
   }
 
   private fields(sample: TrafficSample): TrafficSample {
@@ -83,8 +105,8 @@ export class ContentMasker {
       tags: tags.map((tag) => this.text(tag)),
       output: this.transcript(output),
       session: session && this.text(session),
-      version: version && this.text(version),
-      model: model && this.text(model),
+      version: version && this.withoutNames.text(version),
+      model: model && this.withoutNames.text(model),
       scores: this.scores(scores),
     };
   }
@@ -113,7 +135,7 @@ export class ContentMasker {
 
   scores(scores: TrafficSample["scores"]): TrafficSample["scores"] {
     const named = ([name, value]: [string, number]): [string, number] => [
-      this.text(name).slice(0, MAX_NAME_LENGTH),
+      this.withoutNames.text(name).slice(0, MAX_NAME_LENGTH),
       value,
     ];
     return scores && Object.fromEntries(Object.entries(scores).map(named));
@@ -126,7 +148,7 @@ export class ContentMasker {
   call(call: TracedCall): TracedCall {
     const { id, name, result, error } = call;
     const masked = { arguments: this.value(call.arguments), result: this.value(result), error: this.value(error) };
-    return { ...call, id: id && this.id(id), name: this.text(name), ...masked };
+    return { ...call, id: id && this.id(id), name: this.withoutNames.text(name), ...masked };
   }
 
   private transcript(transcript: Transcript): Transcript {
@@ -142,10 +164,20 @@ export class ContentMasker {
         name: this.value(message.name),
       })),
       context: this.passages(context),
-      tools: this.value(tools),
+      tools: this.withoutNames.value(tools),
       error: this.value(error),
     };
   }
+}
+
+/** The local models that find names: `mask_model`, and those of the checks. A gateway never sees unmasked text. */
+function nameModels({ mask_model }: MonitorSettings, checks: Record<string, unknown>[], scope: Scope): string[] {
+  if (mask_model !== undefined && !isLocalModel(mask_model, scope)) {
+    const hint = "Name hf:ORG/NAME, a folder or an entry of local_models.";
+    throw new ProofmarkError("invalid_monitor", `The mask_model ${quote(mask_model)} is not a local model`, { hint });
+  }
+  const named = [mask_model, ...checks.map(({ model }) => model)].filter((model) => typeof model === "string");
+  return [...new Set(named)].filter((model) => isLocalModel(model, scope));
 }
 
 /** Puts quotes around the placeholder of a number, so that a JSON answer is still valid JSON after masking. */

@@ -1,7 +1,9 @@
 import { LRUCache } from "lru-cache";
+import type { Scope } from "../../core/config/scope.ts";
 import { ProofmarkError } from "../../core/errors.ts";
 import type { Finder, Finding } from "../../evaluators/safety/finding.ts";
-import type { NameFinder } from "../../evaluators/safety/names.ts";
+import { type NameFinder, nameFinder } from "../../evaluators/safety/names.ts";
+import { createGateway } from "../../gateway/index.ts";
 
 /** Keys, tags and system prompts come again and again, so the latest results are kept. */
 const MAX_KEPT_CHARACTERS = 1 << 20;
@@ -25,8 +27,9 @@ export class NameLookup {
   ) {}
 
   /** `fixed` are texts that may be looked up at any time. */
-  static async create(finders: NameFinder[], fixed: string[]): Promise<NameLookup> {
-    const lookup = new NameLookup(finders);
+  static async create(models: string[], scope: Scope, fixed: string[]): Promise<NameLookup> {
+    const setup = { ...scope, gateway: createGateway({ config: scope.config, concurrency: 1 }) };
+    const lookup = new NameLookup(await Promise.all(models.map((model) => nameFinder(model, setup))));
     await lookup.readInto(lookup.fixed, fixed);
     return lookup;
   }

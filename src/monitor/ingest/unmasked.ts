@@ -10,7 +10,7 @@ import type { ContentMasker } from "./masker.ts";
 import type { ResultWithoutText, TrafficSample, UnmaskedResults } from "./sample.ts";
 
 // Traffic is masked before it is stored, and it is scored later. Masking must not change a result. So the checks that
-// call no model also run on the sample as it came in, and their results are stored with the masked sample.
+// call no gateway also run on the sample as it came in, and their results are stored with the masked sample.
 
 /** The hash of each check of the suite, by the check's name. */
 export type HashesByCheck = Record<string, string>;
@@ -19,7 +19,7 @@ type ScoreArguments = Parameters<CaseCheck["check"]["score"]>;
 
 const COMMENT = "decided on the text as it came, before it was masked";
 
-/** The checks that run here call no model, so there is nothing to cancel or to count. */
+/** The checks that run here are free, so there is nothing to cancel or to count. */
 const NO_CALLS: CallContext = { signal: new AbortController().signal, admit() {}, record() {} };
 
 /** Returns the sample as it may be stored. Without a `scorer`, no check's result is stored with it. */
@@ -28,7 +28,7 @@ export async function maskSample(
   masker: ContentMasker,
   scorer?: { checkUnmasked(sample: TrafficSample): Promise<UnmaskedResults["results"]> },
 ): Promise<TrafficSample> {
-  const masked = masker.sample(sample);
+  const masked = await masker.complete(() => masker.sample(sample));
   if (toJson(masked) === toJson(sample)) return masked;
   const results = (await scorer?.checkUnmasked(sample)) ?? {};
   return { ...masked, unmasked: { repliesDiffer: repliesAndExpected(masked) !== repliesAndExpected(sample), results } };
@@ -81,9 +81,9 @@ function keyOfCheck({ name }: CaseCheck, hashes: HashesByCheck): string {
   return hashOf([name, hashes[name]]);
 }
 
-/** A check that calls a model may only see the masked text. Latency and cost are never masked. */
-function needsUnmaskedText({ check: { cost, needs } }: CaseCheck): boolean {
-  return cost === "pure" && !needs.includes("latency") && !needs.includes("cost");
+/** A check that calls a gateway may only see the masked text. Latency and cost are never masked. */
+function needsUnmaskedText({ check: { free, needs } }: CaseCheck): boolean {
+  return free && !needs.includes("latency") && !needs.includes("cost");
 }
 
 /** The checks that masking is based on recognise its placeholders. A plain text check reads only the replies. */

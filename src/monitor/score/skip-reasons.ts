@@ -22,8 +22,9 @@ export const SKIP_REASONS = {
 export type SkipReason = keyof typeof SKIP_REASONS;
 export type SkippedCheck = [check: string, reason: SkipReason];
 
+/** A local model does not count, since no budget limits it. */
 export function callsModel({ check }: CaseCheck): boolean {
-  return check.cost !== "pure";
+  return !check.free;
 }
 
 /** Returns `undefined` when the sample has everything that the check needs. */

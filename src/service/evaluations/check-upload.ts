@@ -3,6 +3,8 @@ import { isRecord, validate } from "../../core/config/validate.ts";
 import { ProofmarkError } from "../../core/errors.ts";
 import { quote } from "../../core/util/text.ts";
 import { planRun, prepareChecks } from "../../engine/index.ts";
+import { ContentMasker } from "../../monitor/ingest/masker.ts";
+import { monitorSettingsOf } from "../../monitor/settings.ts";
 import { type DefinitionOutline, listVersions } from "../../storage/sql/tables/definitions.ts";
 import { LIMITS, requireAtMost } from "../limits.ts";
 import { checkMonitor } from "../monitoring/check-monitor.ts";
@@ -23,6 +25,9 @@ export async function checkUpload(context: ThreadContext, parsed: ParsedUpload):
   const { name: title, description } = evaluation.metadata;
   if (title !== parsed.name) await requireSameTitle(context, parsed.name, title);
   checkMonitor(context.config, evaluation);
+  const monitor = monitorSettingsOf(evaluation.name, evaluation);
+  // Traffic that cannot be masked is refused, so a model for names must load before any arrives.
+  if (monitor?.mask_model !== undefined) await ContentMasker.create(evaluation, monitor);
   // The traffic, the subject's version and the baseline can all arrive after the upload.
   if (evaluation.awaitsTraffic) await prepareChecks(evaluation);
   else countPlannedResults(await planRun(evaluation, { skipUnversioned: true, withoutBaseline: true }));

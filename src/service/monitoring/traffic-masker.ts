@@ -24,7 +24,7 @@ import { contentKey, type DefinitionLoader } from "../evaluations/load.ts";
 import { parseJsonBody } from "../http/body.ts";
 import { INTAKE_LIMITS, requireAtMost } from "../limits.ts";
 import type { MonitoredEvaluation } from "./monitored.ts";
-import { checkUnmasked, type MaskedTrace, spansOf, toStoredSpan } from "./stored-spans.ts";
+import { checkUnmasked, type MaskedTrace, type StoredSpan, spansOf, toStoredSpan } from "./stored-spans.ts";
 import type { TrafficScorer } from "./traffic-scorer.ts";
 
 /** The body of a request, and every monitor that might want it. */
@@ -114,10 +114,11 @@ export class TrafficMasker {
 
   private async maskTraces(monitored: MonitoredEvaluation, sampled: [string, RawSpan[]][]): Promise<MaskedTrace[]> {
     const { privacy, scorer } = await this.setUp(monitored);
-    const traces = sampled.map(([id, rawSpans]) => {
+    const toStored = (span: TraceSpan): Promise<StoredSpan> => privacy.complete(() => toStoredSpan(span, privacy));
+    const traces = await pLimit(CHECKS_AT_ONCE).map(sampled, async ([id, rawSpans]) => {
       const spans = rawSpans.map(readSpan);
       const originals = this.rememberOriginals(`${monitored.name}\n${id}`, spans);
-      return { id, originals, arrived: spans.map((span) => toStoredSpan(span, privacy)) };
+      return { id, originals, arrived: await Promise.all(spans.map(toStored)) };
     });
     const ids = traces.map(({ id }) => id);
     const stored = await findTraces(this.db, monitored.name, ids);
@@ -125,7 +126,7 @@ export class TrafficMasker {
       const earlier = spansOf(stored.get(id));
       const all = new Map([...arrived, ...earlier].map((span) => [span.id, span]));
       // Another request may still be on its way to the database with spans of the same trace.
-      for (const [key, span] of originals) if (!all.has(key)) all.set(key, toStoredSpan(span, privacy));
+      for (const [key, span] of originals) if (!all.has(key)) all.set(key, await toStored(span));
       const checked = await checkUnmasked({ id, spans: [...all.values()] }, originals, scorer);
       // The results are stored on a new span, because a repeated one is dropped.
       const firstNew = arrived.find((span) => !earlier.some((each) => each.id === span.id));
