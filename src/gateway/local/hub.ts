@@ -112,12 +112,13 @@ async function request(
 /** The body, with a line on standard error every few seconds and at its end. */
 async function* withProgress(response: HttpResponse, name: string, onChunk: () => void): AsyncIterable<Uint8Array> {
   const total = Number(response.headers.get("content-length"));
-  const megabytes = (bytes: number): string => (bytes / 1e6).toFixed(1);
+  const size = (bytes: number): string =>
+    bytes < 1e6 ? `${Math.ceil(bytes / 1e3)} kB` : `${Math.round(bytes / 1e6)} MB`;
   let received = 0;
   let shownAt = performance.now();
   const show = (verb: string): void => {
-    const ofTotal = total > received ? ` of ${megabytes(total)}` : "";
-    process.stderr.write(`${verb} ${name}: ${megabytes(received)}${ofTotal} MB\n`);
+    const ofTotal = total > received ? ` of ${size(total)}` : "";
+    process.stderr.write(`${verb} ${name}: ${size(received)}${ofTotal}\n`);
     shownAt = performance.now();
   };
   if (total >= 1e6) show("Downloading");

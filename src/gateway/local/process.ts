@@ -82,7 +82,8 @@ export class ModelProcess {
   /** The child keeps this process alive only while something waits for it. */
   private followWork(): void {
     const isIdle = this.waiting.size === 0;
-    for (const handle of [this.child, this.child?.channel]) handle?.[isIdle ? "unref" : "ref"]();
+    // On Bun the channel follows the child, and has no such methods.
+    for (const handle of [this.child, this.child?.channel]) handle?.[isIdle ? "unref" : "ref"]?.();
     clearTimeout(this.idleTimer);
     if (isIdle) this.idleTimer = setTimeout(() => this.stop(), IDLE_MS).unref();
   }
