@@ -6,8 +6,6 @@ import { blameCurrentCase } from "../core/user-code/case-context.ts";
  * verdicts, so every other way of ending gives 3: a crash, or a user's module that calls `process.exit(0)`.
  */
 export async function runMain(main: () => Promise<number>): Promise<never> {
-  // Node.js keeps compiled code between runs only if it is asked to, which a child process does not inherit.
-  if (!process.versions.bun) process.getBuiltinModule("node:module").enableCompileCache();
   let exitCode: number = EXIT_CODES.harness_error;
   process.on("exit", () => {
     process.exitCode = exitCode;

@@ -23,13 +23,14 @@ export function requestedTask(): ChildTask | undefined {
 function takeTask(): ChildTask | undefined {
   const json = process.env[TASK_VARIABLE];
   if (!json || !process.send) return undefined;
+  const task: ChildTask = JSON.parse(json);
   // A command that the user's code starts must not take itself for our child.
-  delete process.env[TASK_VARIABLE];
+  for (const name of [TASK_VARIABLE, ...task.startVariables]) delete process.env[name];
   writeOutputAtOnce();
   // The parent has gone, so nobody would read the results.
   process.on("disconnect", () => process.exit(1));
   setInterval(flush, HEARTBEAT_MS).unref();
-  return JSON.parse(json);
+  return task;
 }
 
 /** Node.js queues what a full pipe cannot take, and would lose that when a user's code exits or spins. */

@@ -7,6 +7,8 @@ export const TASK_VARIABLE = "PROOFMARK_TASK";
 export type ChildTask = Task & {
   /** The command's working folder. A user's module may change the child's. */
   startedIn: string;
+  /** Variables that were set only to start the child. It removes them, so that the user's code does not see them. */
+  startVariables: string[];
 };
 
 /** A message from the child to the command line. Even an empty one shows that the child's thread is not blocked. */

@@ -1,6 +1,7 @@
 // The command line's end of the channel to a child process. The other end is in channel.ts.
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
+import { getCompileCacheDir } from "node:module";
 import { dirname, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
@@ -59,9 +60,11 @@ export interface ChildExit extends ChildState {
 export async function supervise(task: Task, files: string[], emit: Emit, program: ChildCommand): Promise<ChildExit> {
   const { command = process.execPath, args, env, isTestRunner } = program;
   const signal = interruptSignal();
+  const cache = compileCacheVariables();
+  const childTask = JSON.stringify(toChildTask(task, Object.keys(cache)));
   const group = new ProcessGroup((mark) =>
     spawn(command, args, {
-      env: { ...process.env, ...env, ...mark, [TASK_VARIABLE]: JSON.stringify(toChildTask(task)) },
+      env: { ...process.env, ...env, ...cache, ...mark, [TASK_VARIABLE]: childTask },
       stdio: ["ignore", "pipe", "pipe", "ipc"],
       detached: true,
     }),
@@ -136,10 +139,16 @@ function endWhenStopped(task: Task, group: ProcessGroup<ChildProcess>, signal: A
 }
 
 /** A user's module may change the working folder while it loads, so the child is told where the runs go. */
-function toChildTask(task: Task): ChildTask {
-  const startedIn = process.cwd();
-  if (!("options" in task)) return { ...task, startedIn };
-  return { ...task, startedIn, options: { ...task.options, out: resolve(task.options.out ?? DEFAULT_OUT) } };
+/** A child loads the same code as this process, and uses the compile cache only if its environment says so. */
+function compileCacheVariables(): Record<string, string> {
+  const folder = getCompileCacheDir();
+  return folder && !process.env.NODE_COMPILE_CACHE ? { NODE_COMPILE_CACHE: dirname(folder) } : {};
+}
+
+function toChildTask(task: Task, startVariables: string[]): ChildTask {
+  const started = { startedIn: process.cwd(), startVariables };
+  if (!("options" in task)) return { ...task, ...started };
+  return { ...task, ...started, options: { ...task.options, out: resolve(task.options.out ?? DEFAULT_OUT) } };
 }
 
 /** This process prints the child's logs, so it must know the keys to mask, although it makes no gateway itself. */
