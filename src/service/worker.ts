@@ -73,7 +73,7 @@ async function attemptJob(service: Service, job: ClaimedJob): Promise<void> {
   } finally {
     clearInterval(heartbeat);
   }
-  // On SQLite this write blocks until it is on disk, so the gate that waits for the job is answered first.
+  // The gate that waits for the job is answered first.
   await nextTurn();
   await queue.complete(job);
 }

@@ -32,21 +32,25 @@ export function parseUnmaskedResult(json: string, file?: string): CaseResult {
 /** How much of the start of a result's JSON is worth giving to `peekSummary`. */
 export const PEEK_LENGTH = 200;
 
-/** The opening brace, and the complete members after it for as long as their values are strings or numbers. */
-const LEADING_MEMBERS = /^\{(?:"\w+":(?:"[^"\\]*(?:\\.[^"\\]*)*"|[\d.]+),)+/;
+/** How every result that we write begins. */
+const RESULT_START = /^\{"id":("(?:[^"\\]|\\.)*"),"candidate":("(?:[^"\\]|\\.)*"),"trial":(\d+),"status":"(\w+)",/;
+const STATUSES = ["passed", "failed", "errored"] as const;
 
 /**
- * Reads a result's key and status from the start of its JSON, in whatever order they come, which saves parsing the
- * transcript. If they are not all there, it returns `undefined`, and the caller parses the whole result.
+ * Reads a result's key and status from the start of its JSON, which saves parsing the transcript. If they are written
+ * in any other way, it returns `undefined`, and the caller parses the whole result.
  */
 export function peekSummary(start: string): ResultSummary | undefined {
-  const [members] = LEADING_MEMBERS.exec(start) ?? [];
-  if (members === undefined) return undefined;
+  const match = RESULT_START.exec(start);
+  const status = STATUSES.find((each) => each === match?.[4]);
+  if (!match || !status) return undefined;
   try {
-    const { id, candidate, trial, status } = JSON.parse(`${members.slice(0, -1)}}`);
-    const hasKey = typeof id === "string" && typeof candidate === "string" && typeof trial === "number";
-    const hasStatus = status === "passed" || status === "failed" || status === "errored";
-    return hasKey && hasStatus ? { id, candidate, trial, status } : undefined;
+    return {
+      id: JSON.parse(match[1] as string),
+      candidate: JSON.parse(match[2] as string),
+      trial: Number(match[3]),
+      status,
+    };
   } catch {
     return undefined;
   }

@@ -22,7 +22,9 @@ export function storeSource(db: Db): RunSource {
         record: stored.record,
         summaries: () => readResultSummaries(db, id),
         results: () => resultsOf(db, id),
-        resultsOf: (caseId) => resultsOf(db, id, { id: caseId }),
+        async *resultsOf(caseIds) {
+          for (const caseId of caseIds) yield* resultsOf(db, id, { id: caseId });
+        },
       };
       if (stored.status !== "finished") return run;
       if (!finishedRuns.has(id)) finishedRuns.set(id, run);

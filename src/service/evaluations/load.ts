@@ -14,8 +14,8 @@ export interface ParsedUpload extends Upload {
   /** The evaluation's name on the service, which the URL of the upload gave it. */
   name: string;
   document: unknown;
-  /** The Definition's own cases, once a run has asked for them. Simultaneous runs share this one copy. */
-  dataset?: Dataset;
+  /** The Evaluation with its own cases, once a run has asked for it. All its runs share this one copy. */
+  evaluation?: Evaluation;
 }
 
 /** JSON up to this size is parsed as YAML, which is much slower but gives errors their lines. */
@@ -42,7 +42,9 @@ export class DefinitionLoader {
   /** `dataset` replaces the Definition's own cases. */
   async load(definition: StoredDefinition, dataset?: Dataset): Promise<Evaluation> {
     const parsed = await this.cache.forceFetch(contentKey(definition), { context: definition });
-    return toUntrustedEvaluation(this.context, parsed, dataset);
+    if (dataset) return toUntrustedEvaluation(this.context, parsed, dataset);
+    parsed.evaluation ??= toUntrustedEvaluation(this.context, parsed);
+    return parsed.evaluation;
   }
 }
 
@@ -70,9 +72,7 @@ export function toUntrustedEvaluation(
 ): Evaluation {
   const scope = { files: uploadedFiles(parsed.files), config, trusted: false };
   const evaluation = toEvaluation(parsed.document, scope, { at: { file: parsed.label }, dataset });
-  if (dataset) return { ...evaluation, name: parsed.name, dataset: inMemory(dataset) };
-  parsed.dataset ??= inMemory(evaluation.dataset);
-  return { ...evaluation, name: parsed.name, dataset: parsed.dataset };
+  return { ...evaluation, name: parsed.name, dataset: inMemory(evaluation.dataset) };
 }
 
 /** Reads a dataset once, on first use, and refuses one that is past the service's limits. */

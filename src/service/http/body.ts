@@ -12,7 +12,10 @@ import { requireAtMost } from "../limits.ts";
  */
 export async function readBytes(request: Request, limit: number): Promise<Uint8Array<ArrayBuffer>> {
   const what = "the bytes of this request's body";
-  requireAtMost(what, Number(request.headers.get("content-length")), limit);
+  const declared = request.headers.get("content-length");
+  requireAtMost(what, Number(declared), limit);
+  // The server reads no more than the declared length, and this spares it the making of a stream.
+  if (declared !== null) return new Uint8Array(await request.arrayBuffer());
   if (!request.body) return new Uint8Array();
   // Cancelling the body would close the connection before the client has read the refusal.
   const { bytes, complete } = await readLimited(request.body.values({ preventCancel: true }), limit);

@@ -28,15 +28,16 @@ export async function awaitVerdict(
   using subscription = service.signals.watch(runTopic(accepted.id));
   let run = accepted;
   try {
-    for (let lastReadAt = Date.now(); ; await subscription.next(POLL_MS, signal)) {
+    for (let lastReadAt = Date.now(); run.status !== "finished"; ) {
+      await subscription.next(POLL_MS, signal);
       try {
         run = await abortable(getRun<ServiceRun["request"]>(service.db, run.id), signal);
         lastReadAt = Date.now();
       } catch (error) {
         if (!isDatabaseOutage(error) || Date.now() - lastReadAt > OUTAGE_MS) throw error;
       }
-      if (run.status === "finished") return run.record;
     }
+    return run.record;
   } catch (error) {
     // The caller is told that it timed out, so no later verdict may say otherwise.
     if (deadline.signal.aborted) {

@@ -11,10 +11,17 @@ import { discardStaleResults } from "../../storage/sql/tables/stale-results.ts";
 import type { DefinitionLoader } from "../evaluations/load.ts";
 import type { ThreadContext } from "../threads/context.ts";
 import type { Batch } from "./batches.ts";
-import { type PlannedRun, planStoredRun } from "./plan.ts";
+import { type PlannedRun, planStoredRun, type RunToPlan } from "./plan.ts";
 import type { ServiceRun } from "./request.ts";
 
 const KEEP_PLAN_MS = 5000;
+
+interface BatchOptions {
+  signal: AbortSignal;
+  /** The run has only just started, so it has no stored results to go on from. */
+  isNew?: boolean;
+  tally?: RunTally;
+}
 
 /** Runs batches, in a thread. The first batch of a run also queues the others, and whichever ends last decides the run. */
 export class BatchRunner {
@@ -28,22 +35,29 @@ export class BatchRunner {
 
   /** Returns the run's final record, unless other batches are unfinished or somebody else has ended the run. */
   async runBatch(
-    { run, batch }: { run: ServiceRun; batch: number },
+    { run, definition, batch }: RunToPlan & { batch: number },
     signal: AbortSignal,
   ): Promise<RunRecord | undefined> {
     const { db, main } = this.context;
     let planned: PlannedRun;
     try {
-      planned = await this.plan(run);
+      planned = await this.plan({ run, definition });
     } catch (error) {
       if (error instanceof ProofmarkError) return failedRun(run.evaluation, error, run.record);
       throw error;
     }
     const { plan, batches, layout } = planned;
-    if (run.status === "queued") run = await main.startRun(run, layout);
+    const isNew = run.status === "queued";
+    if (isNew) run = await main.startRun(run, layout);
     if (run.status === "finished") return undefined;
 
-    await this.execute(run, plan, batches[batch] as Batch, signal);
+    // The only writer of a run's results need not read them back to decide it.
+    const isOnlyWriter = !this.context.shared && batches.length === 1;
+    let tally = await this.execute(run, plan, batches[batch] as Batch, {
+      signal,
+      isNew,
+      tally: isOnlyWriter ? new RunTally(plan) : undefined,
+    });
     const own = plan.gateway.provenance();
     const provenances = batches.length === 1 ? [own] : await completeBatch(db, run.id, batch, own);
     if (!provenances) {
@@ -52,16 +66,22 @@ export class BatchRunner {
     }
     if (provenances.some(hasChangedJudge) && (await discardStaleResults(db, run.id))) {
       // Another worker may have noticed the change, and then this one's cache still holds the old judge's verdicts.
-      const uncached = await planStoredRun({ ...this.context, cacheDir: undefined }, this.definitions, run);
-      for (const each of batches) await this.execute(run, uncached.plan, each, signal);
+      const uncached = await planStoredRun({ ...this.context, cacheDir: undefined }, this.definitions, {
+        run,
+        definition,
+      });
+      for (const each of batches) await this.execute(run, uncached.plan, each, { signal });
+      tally = undefined;
     }
-    return this.decide(run, plan, provenances);
+    tally ??= await this.countStoredResults(run, plan);
+    const record = tally.close(run.record, Date.now() - Date.parse(run.record.startedAt));
+    return { ...record, provenance: provenances.reduce(merge, record.provenance) as RunRecord["provenance"] };
   }
 
-  private async plan(run: ServiceRun): Promise<PlannedRun> {
+  private async plan({ run, definition }: RunToPlan): Promise<PlannedRun> {
     const kept = this.plans.get(run.id);
     this.plans.delete(run.id);
-    const planned = kept ?? (await planStoredRun(this.context, this.definitions, run));
+    const planned = kept ?? (await planStoredRun(this.context, this.definitions, { run, definition }));
     if (run.status === "queued") return planned;
     const [before, now] = [run.record.provenance, planned.layout.initialRecord.provenance];
     if (before.definitionHash === now.definitionHash && before.datasetHash === now.datasetHash) return planned;
@@ -69,14 +89,20 @@ export class BatchRunner {
     throw new ProofmarkError("run_changed", "The subject, a check or the cases changed during the run", { hint });
   }
 
-  private async execute(run: ServiceRun, plan: Plan, { first, cases }: Batch, signal: AbortSignal): Promise<void> {
+  /** Returns the `tally` with the batch's results added, unless one that it had counted was then replaced. */
+  private async execute(
+    run: ServiceRun,
+    plan: Plan,
+    { first, cases }: Batch,
+    { signal, isNew, tally }: BatchOptions,
+  ): Promise<RunTally | undefined> {
     const { db, main } = this.context;
     const keys = cases
       .flatMap(plan.caseRunsOf)
       .map(({ testCase, candidate, trial }) => ({ id: testCase.id, candidate: candidate.name, trial }));
     const stored = new DatabaseJournal(db, run.id, first, keys);
     const journal: Journal = {
-      results: () => stored.results(),
+      results: () => (isNew ? [] : stored.results()),
       find: (key) => stored.find(key),
       append(result, costly) {
         // A shutdown is not the run's failure, so the cases that it cuts short are left for the next worker.
@@ -90,7 +116,12 @@ export class BatchRunner {
         journal,
         signal,
         cases: () => oneByOne(cases),
-        onResult({ error }) {
+        onRevised() {
+          tally = undefined;
+        },
+        onResult(result) {
+          tally?.add(result);
+          const { error } = result;
           if (!error || !kindOfError(error.code).stopsRun) return;
           // If this fails, the other batches meet the same error by themselves.
           stoppingOthers ??= main.stopRun(run.id, error).catch(() => {});
@@ -99,14 +130,14 @@ export class BatchRunner {
     } finally {
       await Promise.all([stored.flush(), stoppingOthers]);
     }
+    return tally;
   }
 
-  /** Decides from what is stored, so it makes no difference who ran which case, or how often the run was resumed. */
-  private async decide(run: ServiceRun, plan: Plan, provenances: object[]): Promise<RunRecord> {
+  /** It makes no difference here who ran which case, or how often the run was resumed. */
+  private async countStoredResults(run: ServiceRun, plan: Plan): Promise<RunTally> {
     const tally = new RunTally(plan);
     for await (const result of restoredResultsOf(this.context.db, run.id)) tally.add(result);
-    const record = tally.close(run.record, Date.now() - Date.parse(run.record.startedAt));
-    return { ...record, provenance: provenances.reduce(merge, record.provenance) as RunRecord["provenance"] };
+    return tally;
   }
 }
 

@@ -1,4 +1,6 @@
+import { ProofmarkError } from "../../core/errors.ts";
 import { insertBatches } from "../../storage/sql/tables/batches.ts";
+import { getDefinition } from "../../storage/sql/tables/definitions.ts";
 import { findRun, getRun, markRunning } from "../../storage/sql/tables/runs.ts";
 import type { JobHandler, Service } from "../service.ts";
 import type { RunLayout } from "../threads/main-thread.ts";
@@ -14,8 +16,13 @@ export const runJob: JobHandler = {
     if (!run || run.status === "finished") return;
     const stopReason = stopReasonOf(run);
     if (run.status === "queued" && stopReason) return failRun(service, run, stopReason);
+    const definition = await getDefinition(service.db, run.evaluation, run.version).catch((error) => {
+      if (error instanceof ProofmarkError) return failRun(service, run, error);
+      throw error;
+    });
+    if (!definition) return;
     using stop = watchForStop(service, run);
-    const input = { run, batch: Number(job.data) };
+    const input = { run, definition, batch: Number(job.data) };
     const record = await service.threads.forJob(job, (thread) => thread.run("runBatch", input, stop.signal));
     if (record) await finishRun(service, run, record);
   },
@@ -29,11 +36,15 @@ export const runJob: JobHandler = {
 export async function startRun(service: Service, run: ServiceRun, layout: RunLayout): Promise<ServiceRun> {
   const { initialRecord, total, batchSize, batchCount } = layout;
   const others = Array.from({ length: batchCount }, (_, batch) => batchJob(run, batch)).slice(1);
-  await service.db.transaction().execute(async (tx) => {
-    if (!(await markRunning(tx, initialRecord, { total, batch_size: batchSize })) || others.length === 0) return;
-    await insertBatches(tx, run.id, batchCount);
-    await service.queue.add(tx, others);
+  const size = { total, batch_size: batchSize };
+  const wasQueued = await service.db.transaction().execute(async (tx) => {
+    if (!(await markRunning(tx, initialRecord, size))) return false;
+    if (others.length > 0) {
+      await insertBatches(tx, run.id, batchCount);
+      await service.queue.add(tx, others);
+    }
+    return true;
   });
   if (others[0]) service.signals.publish(laneTopic(others[0].lane));
-  return getRun(service.db, run.id);
+  return wasQueued ? { ...run, ...size, status: "running", record: initialRecord } : getRun(service.db, run.id);
 }

@@ -3,7 +3,7 @@ import { hashOf } from "../../core/util/hash.ts";
 import { type Evaluation, failedRun, type Plan, planRun, unfinishedRecord } from "../../engine/index.ts";
 import { parseMetric } from "../../metrics/entry.ts";
 import { noRegression } from "../../metrics/regression.ts";
-import { getDefinition, type StoredDefinition } from "../../storage/sql/tables/definitions.ts";
+import type { StoredDefinition } from "../../storage/sql/tables/definitions.ts";
 import { baselineReader, hasBaselineFile } from "../baselines/read.ts";
 import type { DefinitionLoader } from "../evaluations/load.ts";
 import { BACKGROUND_CONCURRENCY } from "../limits.ts";
@@ -13,6 +13,12 @@ import type { RunLayout } from "../threads/main-thread.ts";
 import { type Batch, batchSizeFor, countPlannedResults, cutIntoBatches } from "./batches.ts";
 import { withDraft } from "./draft.ts";
 import { isRunOf, SCHEDULE_TRIGGER, type ServiceRun, unfinishedError } from "./request.ts";
+
+/** A run, and the Definition that is now stored under its evaluation and version. */
+export interface RunToPlan {
+  run: ServiceRun;
+  definition: StoredDefinition;
+}
 
 export interface PlannedRun {
   plan: Plan;
@@ -24,10 +30,9 @@ export interface PlannedRun {
 export async function planStoredRun(
   context: Omit<ThreadContext, "cacheDir"> & { cacheDir?: string },
   definitions: DefinitionLoader,
-  run: ServiceRun,
+  { run, definition }: RunToPlan,
 ): Promise<PlannedRun> {
   const { db, shared, cacheDir } = context;
-  const definition = await getDefinition(db, run.evaluation, run.version);
   if (!isRunOf(run, definition)) {
     const reason = "The evaluation was deleted and uploaded again after the run was accepted";
     throw new ProofmarkError("run_changed", reason, { hint: "Start a new run." });

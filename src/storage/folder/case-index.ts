@@ -29,7 +29,6 @@ export class CaseIndex {
   private readonly indexed: IndexEntry[] = [];
   /** Each key's place in `indexed`. Only an unfinished run needs it. */
   private readonly places = new Map<string, number>();
-  private byCase: Map<string, IndexEntry[]> | undefined;
 
   /** In an `unfinished` run, a later line replaces an earlier one with the same key. */
   constructor(
@@ -59,7 +58,6 @@ export class CaseIndex {
     }
     this.size += length + 1;
     this.lineCount++;
-    this.byCase = undefined;
   }
 
   /** The JSON of one result of an unfinished run, read through an open descriptor of the file. */
@@ -74,13 +72,13 @@ export class CaseIndex {
     for (const { offset, bytes } of readLines(this.path)) if (!offsets || offsets.has(offset)) yield bytes.toString();
   }
 
-  /** Every candidate's and trial's result for one case, with secrets masked. */
-  *resultsOf(caseId: string): Generator<CaseResult> {
-    this.byCase ??= Map.groupBy(this.indexed, ({ id }) => id);
+  /** Every candidate's and trial's result for these cases, with secrets masked. */
+  *resultsOf(caseIds: string[]): Generator<CaseResult> {
+    const wanted = new Set(caseIds);
+    const entries = this.indexed.filter(({ id }) => wanted.has(id));
     const descriptor = openSync(this.path, "r");
     try {
-      for (const entry of this.byCase.get(caseId) ?? [])
-        yield parseMaskedResult(readEntry(descriptor, entry), this.path);
+      for (const entry of entries) yield parseMaskedResult(readEntry(descriptor, entry), this.path);
     } finally {
       closeSync(descriptor);
     }

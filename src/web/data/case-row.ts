@@ -50,9 +50,9 @@ function emptyCell(): CaseCell {
 }
 
 export async function readRows(run: OpenRun, ids: string[], wording: RemedyWording): Promise<CaseRow[]> {
-  const rows = ids.map((id) => new CaseRow(id));
-  for (const row of rows) for await (const result of run.resultsOf(row.id)) row.add(result, wording);
-  return rows;
+  const rows = new Map(ids.map((id) => [id, new CaseRow(id)]));
+  for await (const result of run.resultsOf(ids)) rows.get(result.id)?.add(result, wording);
+  return [...rows.values()];
 }
 
 /** The candidates in the record's order, which gives each its letter, followed by any that only the results name. */

@@ -45,16 +45,18 @@ export async function selectCases(run: OpenRun, filter: ListFilter): Promise<Ord
 
 /** Puts cases in order, keeping those that match the filter's candidate and status, and that are among `onlyIds`. */
 export async function orderCases(
-  results: AnyIterable<ResultSummary>,
+  batches: AnyIterable<Iterable<ResultSummary>>,
   filter: Pick<ListFilter, "candidate" | "status"> = {},
   onlyIds?: Set<string>,
 ): Promise<OrderedCases> {
   const statusBits = new Map<string, number>();
   const candidates = new Set<string>();
-  for await (const { id, candidate, status } of results) {
-    candidates.add(candidate);
-    if ((filter.candidate ?? candidate) !== candidate || onlyIds?.has(id) === false) continue;
-    statusBits.set(id, (statusBits.get(id) ?? 0) | STATUS_BITS[status]);
+  for await (const batch of batches) {
+    for (const { id, candidate, status } of batch) {
+      candidates.add(candidate);
+      if ((filter.candidate ?? candidate) !== candidate || onlyIds?.has(id) === false) continue;
+      statusBits.set(id, (statusBits.get(id) ?? 0) | STATUS_BITS[status]);
+    }
   }
   const statusFilter = STATUS_FILTERS.get(filter.status ?? "");
   const [failed, errored, passed]: [string[], string[], string[]] = [[], [], []];

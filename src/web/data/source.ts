@@ -9,11 +9,11 @@ export type AnyIterable<Item> = Iterable<Item> | AsyncIterable<Item>;
 /** A source returns the same object for as long as the run is unchanged, so that pages can cache what they derive from it. */
 export interface OpenRun {
   record: RunRecord;
-  /** The id, candidate and status of every result. This is much cheaper than reading the results. */
-  summaries(): AnyIterable<ResultSummary>;
+  /** The id, candidate and status of every result, in batches. This is much cheaper than reading the results. */
+  summaries(): AnyIterable<Iterable<ResultSummary>>;
   results(): AnyIterable<CaseResult>;
-  /** The results of every candidate and trial of one case. */
-  resultsOf(caseId: string): AnyIterable<CaseResult>;
+  /** The results of every candidate and trial of these cases. */
+  resultsOf(caseIds: string[]): AnyIterable<CaseResult>;
 }
 
 export interface RunSource {

@@ -74,7 +74,7 @@ export async function casePage(c: Context, site: Site, runId: string): Promise<R
 }
 
 async function readColumns(site: Site, run: OpenRun, caseId: string, candidate?: string): Promise<AnswerColumn[]> {
-  const all = await Array.fromAsync(run.resultsOf(caseId));
+  const all = await Array.fromAsync(run.resultsOf([caseId]));
   const results = all.filter((result) => candidate === undefined || result.candidate === candidate);
   return answerColumns(run.record, results, site.scoreActions?.(run.record));
 }

@@ -41,7 +41,7 @@ export async function pickCases(given: ReportableRun[], capacity: number): Promi
   const runs: CountedRun[] = [];
   const ranked: (PickedCase & { rank: number })[] = [];
   for (const each of given) {
-    const { ids, notPassed, candidates } = await orderCases(each.results());
+    const { ids, notPassed, candidates } = await orderCases([each.results()]);
     const run = {
       ...each,
       caseCount: ids.length,

@@ -102,8 +102,8 @@ function openRun(folder: string, record: RunRecord): OpenRun {
   const index = (): CaseIndex => (built ??= new CaseIndex(path, isUnfinished(record)));
   return {
     record,
-    summaries: () => index().entries,
+    summaries: () => [index().entries],
     results: () => readResults({ record, folder }),
-    resultsOf: (id) => index().resultsOf(id),
+    resultsOf: (ids) => index().resultsOf(ids),
   };
 }

@@ -87,7 +87,7 @@ export function labelRoutes(runs: RunSource, directory: string): Hono {
     const run = await runs.open(c.req.param("run"));
     if (!run) return c.notFound();
     const { record } = run;
-    for await (const result of run.resultsOf(c.req.query("id") ?? "")) {
+    for await (const result of run.resultsOf([c.req.query("id") ?? ""])) {
       const score = result.scores.find((each) => canLabel(each) && verdictAnchor(record, result, each) === anchor);
       if (!score) continue;
       new LabelFile(directory, record.suite).save(result, score.name, label || undefined);

@@ -2,10 +2,15 @@ import { v7 as uuidv7 } from "uuid";
 import type { Db } from "../schema.ts";
 import { type Queue, RETRY_SECONDS } from "./queue.ts";
 
+/** Runs `write` so that it survives the end of the process at once, and a power cut from the next ordinary write on. */
+export type WithoutSync = <Result>(write: (db: Db) => Promise<Result>) => Promise<Result>;
+
 /**
  * Only one process uses the file, so any job that it is not working on can be claimed at once. No heartbeat is needed.
+ *
+ * Claiming and completing a job do not wait for the disk. If a power cut undoes either, the job is only delivered again.
  */
-export function sqliteQueue(db: Db): Queue {
+export function sqliteQueue(db: Db, withoutSync: WithoutSync): Queue {
   return {
     async add(tx, jobs) {
       for (const { data, ...job } of jobs) {
@@ -22,19 +27,21 @@ export function sqliteQueue(db: Db): Queue {
         .where("key", "not in", busy)
         .orderBy("id")
         .limit(1);
-      const row = await db
-        .updateTable("jobs")
-        .set((job) => ({ attempts: job("attempts", "+", 1) }))
-        .where("id", "=", oldest)
-        .returningAll()
-        .executeTakeFirst();
+      const row = await withoutSync((db) =>
+        db
+          .updateTable("jobs")
+          .set((job) => ({ attempts: job("attempts", "+", 1) }))
+          .where("id", "=", oldest)
+          .returningAll()
+          .executeTakeFirst(),
+      );
       return (
         row && { id: row.id, lane, kind: row.kind, key: row.key, data: JSON.parse(row.data), attempt: row.attempts }
       );
     },
     touch: async () => {},
     async complete({ id }) {
-      await db.deleteFrom("jobs").where("id", "=", id).execute();
+      await withoutSync((db) => db.deleteFrom("jobs").where("id", "=", id).execute());
     },
     async retry({ id }) {
       const due_at = Date.now() + RETRY_SECONDS * 1000;

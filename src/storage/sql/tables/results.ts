@@ -102,22 +102,24 @@ export async function* restoredResultsOf(db: Db, runId: string, filter?: ResultQ
 }
 
 /**
- * The key and status of each of a run's results, in order. It reads only the start of each, and lets other work in
+ * The key and status of each of a run's results, in order and in batches. It reads only the start of each, and lets other work in
  * between reads.
  */
-export async function* readResultSummaries(db: Db, runId: string): AsyncGenerator<ResultSummary> {
+export async function* readResultSummaries(db: Db, runId: string): AsyncGenerator<ResultSummary[]> {
   const query = db
     .selectFrom("results")
     .select(["position", sql<string>`substr(body, 1, ${sql.lit(PEEK_LENGTH)})`.as("start")])
     .where("run_id", "=", runId);
   for (let after = -1; ; await pause()) {
     const rows = await query.where("position", ">", after).orderBy("position").limit(SUMMARIES_PER_READ).execute();
+    const batch: ResultSummary[] = [];
     for (const { position, start } of rows) {
       const summary = peekSummary(start);
-      if (summary) yield summary;
-      else yield* resultsOf(db, runId, { after, before: position + 1 });
+      if (summary) batch.push(summary);
+      else batch.push(...(await Array.fromAsync(resultsOf(db, runId, { after, before: position + 1 }))));
       after = position;
     }
+    yield batch;
     if (rows.length < SUMMARIES_PER_READ) return;
   }
 }
