@@ -105,8 +105,9 @@ function estimateSteps(source: string): (length: number) => number {
 function* matchesWithin(
   limit: TimeLimit,
   findNext: (previous?: TextSpan) => TextSpan | undefined,
+  isFirstQuick = false,
 ): Generator<TextSpan> {
-  const first = limit(() => findNext());
+  const first = isFirstQuick ? findNext() : limit(() => findNext());
   if (!first) return;
   yield first;
   yield* limit(() => {
@@ -115,6 +116,9 @@ function* matchesWithin(
     return rest;
   });
 }
+
+/** RE2 takes milliseconds for this many steps, which are its instructions times the text's characters. */
+const MAX_UNLIMITED_RE2_STEPS = 1e5;
 
 /** RE2's time for a match grows with the pattern's length times the text's, so it needs a time limit too. */
 async function linearCompiler(): Promise<Compile> {
@@ -125,7 +129,9 @@ async function linearCompiler(): Promise<Compile> {
     const regex = limit(() => RE2JS.compile(RE2JS.translateRegExp(pattern), mask));
     return (text) => {
       const matcher = regex.matcher(text);
-      return matchesWithin(limit, () => (matcher.find() ? { start: matcher.start(), end: matcher.end() } : undefined));
+      const findNext = (): TextSpan | undefined =>
+        matcher.find() ? { start: matcher.start(), end: matcher.end() } : undefined;
+      return matchesWithin(limit, findNext, regex.programSize() * text.length <= MAX_UNLIMITED_RE2_STEPS);
     };
   };
 }

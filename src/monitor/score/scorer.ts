@@ -109,7 +109,7 @@ export class Scorer implements CheckSummary {
    * Scores samples in order, and adds the cost of model calls to `spend`. After a second it returns those that it has
    * scored, which are at least one, so that the caller can save them and a crash loses little.
    */
-  async score(samples: NumberedSample[], spend: JudgeSpend, signal: AbortSignal): Promise<ScoredSample[]> {
+  async score(samples: Iterable<NumberedSample>, spend: JudgeSpend, signal: AbortSignal): Promise<ScoredSample[]> {
     const pool = new JudgePool(new Budget(this.limits, spend), signal);
     const deadline = Date.now() + SAVE_EVERY_MS;
     let pauseAt = Date.now() + PAUSE_EVERY_MS;

@@ -1,4 +1,4 @@
-import { Webhook } from "standardwebhooks";
+import type { Webhook } from "standardwebhooks";
 import type { Config } from "../../core/config/config.ts";
 import { locate } from "../../core/config/yaml.ts";
 import { ProofmarkError } from "../../core/errors.ts";
@@ -56,6 +56,7 @@ export function endpointOf(
   if (bytes < MIN_SECRET_BYTES) {
     refuse(`has a secret of ${plural(bytes, "byte")}, and needs at least ${MIN_SECRET_BYTES}`, hint);
   }
+  const { Webhook }: typeof import("standardwebhooks") = require("standardwebhooks");
   try {
     return { url, format: declared.format, signer: new Webhook(secret) };
   } catch {

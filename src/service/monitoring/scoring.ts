@@ -1,5 +1,4 @@
 import { toProofmarkError } from "../../core/errors.ts";
-import type { TrafficSample } from "../../monitor/ingest/sample.ts";
 import { judgeSpendOn } from "../../monitor/state.ts";
 import { findMonitor, releaseLease, takeLease } from "../../storage/sql/tables/monitors.ts";
 import { addObservations } from "../../storage/sql/tables/observations.ts";
@@ -64,7 +63,7 @@ async function scoreBatch(service: Service, monitored: MonitoredEvaluation): Pro
   const { received, scored: from } = await getIntake(db, name);
   if (received <= from) return false;
   await requireChecks(service, monitored);
-  const samples = await samplesAfter<TrafficSample>(db, name, from, SAMPLES_PER_BATCH);
+  const samples = await samplesAfter(db, name, from, SAMPLES_PER_BATCH);
   const before = judgeSpendOn(parseMonitorState(name, await findMonitor(db, name)), Date.now());
   const input = { monitored, samples, spend: before };
   const { batch, spend } = await service.threads.background.run("scoreSamples", input, stopping);

@@ -1,11 +1,11 @@
 import { LRUCache } from "lru-cache";
-import { toJson } from "../../core/util/long-integers.ts";
+import { parseExactly, toJson } from "../../core/util/long-integers.ts";
 import { NO_ROWS } from "../../datasets/dataset.ts";
-import { duplicateKeyOf, type NumberedSample } from "../../monitor/ingest/sample.ts";
+import { duplicateKeyOf, type NumberedSample, type TrafficSample } from "../../monitor/ingest/sample.ts";
 import type { ScoredSample } from "../../monitor/score/observation.ts";
 import { type CheckSummary, Scorer } from "../../monitor/score/scorer.ts";
 import type { JudgeSpend } from "../../monitor/state.ts";
-import type { NewSample } from "../../storage/sql/tables/samples.ts";
+import type { NewSample, StoredSample } from "../../storage/sql/tables/samples.ts";
 import type { TraceRow } from "../../storage/sql/tables/traces.ts";
 import { contentKey, type DefinitionLoader } from "../evaluations/load.ts";
 import type { MonitoredEvaluation } from "./monitored.ts";
@@ -46,10 +46,15 @@ export class TrafficScorer {
 
   /** Scores the samples in order, or only the first ones if checks are slow. Returns `spend` with their cost added. */
   async scoreSamples(
-    { monitored, samples, spend }: { monitored: MonitoredEvaluation; samples: NumberedSample[]; spend: JudgeSpend },
+    { monitored, samples, spend }: { monitored: MonitoredEvaluation; samples: StoredSample[]; spend: JudgeSpend },
     signal: AbortSignal,
   ): Promise<{ batch: ScoredSample[]; spend: JudgeSpend }> {
     const scorer = await this.scorerOf(monitored);
-    return { batch: await scorer.score(samples, spend, signal), spend };
+    return { batch: await scorer.score(parseEach(samples), spend, signal), spend };
   }
+}
+
+/** A sample is parsed only when its turn comes, so that a whole batch of them is never in memory. */
+function* parseEach(samples: StoredSample[]): Generator<NumberedSample> {
+  for (const { position, body } of samples) yield [position, parseExactly(body) as TrafficSample];
 }

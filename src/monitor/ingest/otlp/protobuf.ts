@@ -1,4 +1,4 @@
-import protobuf from "protobufjs";
+import type protobuf from "protobufjs";
 
 /** The part of opentelemetry.proto.collector.trace.v1 that is read here, and the error body. */
 const SCHEMA = `syntax = "proto3";
@@ -28,8 +28,9 @@ message Status { int32 code = 1; string message = 2; }`;
 
 let root: protobuf.Root | undefined;
 
+/** Every thread of the service imports this file, and few of them need the library. */
 function typeOf(name: string): protobuf.Type {
-  root ??= protobuf.parse(SCHEMA).root;
+  root ??= (require("protobufjs") as typeof protobuf).parse(SCHEMA).root;
   return root.lookupType(name);
 }
 

@@ -14,6 +14,12 @@ export interface NewSample {
   body: string;
 }
 
+export interface StoredSample {
+  position: number;
+  /** The sample as JSON. */
+  body: string;
+}
+
 /** How many samples a monitor has received and scored, and when it last had traffic. */
 export interface IntakeCounts {
   received: number;
@@ -112,20 +118,14 @@ export async function replaceSample(tx: Db, evaluation: string, position: number
     .execute();
 }
 
-export async function samplesAfter<Sample>(
-  db: Db,
-  evaluation: string,
-  after: number,
-  limit: number,
-): Promise<[number, Sample][]> {
+export async function samplesAfter(db: Db, evaluation: string, after: number, limit: number): Promise<StoredSample[]> {
   const query = db
     .selectFrom("samples")
     .where("evaluation", "=", evaluation)
     .where("position", ">", after)
     .orderBy("position");
   const sizes = await query.select(sizeOf("body")).limit(limit).execute();
-  const rows = await query.select(["position", "body"]).limit(howManyFit(sizes)).execute();
-  return rows.map(({ position, body }) => [position, parseExactly(body) as Sample]);
+  return query.select(["position", "body"]).limit(howManyFit(sizes)).execute();
 }
 
 /** The samples at these positions, in order. Those that have expired are missing. */
