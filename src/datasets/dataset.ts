@@ -28,6 +28,6 @@ export interface DatasetTable {
   rows(): AsyncIterable<DatasetRow[]> | Iterable<DatasetRow[]>;
   hash(): Promise<string> | string;
   file?: string;
-  /** True for CSV and TSV, where every value is text and a blank cell means that the value is missing. */
+  /** True for a table of cells, as in CSV. A blank cell is a missing value, and a cell's text may spell a list. */
   cells?: boolean;
 }

@@ -4,8 +4,11 @@ const MB = 1024 * 1024;
 
 export const MAX_ROW_SIZE = 64 * MB;
 export const MAX_ATTACHMENT_SIZE = 32 * MB;
-/** YAML has a lower limit because it is the only format that is parsed in one piece. */
+/** These bound what is held in memory at once. YAML's is low because parsing it is slow. */
 export const MAX_YAML_SIZE = 4 * MB;
+export const MAX_JSON_OBJECT_SIZE = 256 * MB;
+export const MAX_WORKBOOK_SIZE = 256 * MB;
+export const MAX_ROW_GROUP_SIZE = 1024 * MB;
 export const MAX_DEPTH = 100;
 
 export function checkSize(what: string, size: number, limit: number, at: Location | undefined, hint?: string): void {

@@ -36,7 +36,7 @@ export interface RowSetup {
  */
 export function toCase({ value, at }: DatasetRow, setup: RowSetup): Case | Promise<Case> {
   try {
-    if (!isRecord(value)) throw invalidValueError("A row", value, 'Write a mapping, such as { "input": "Hello" }.');
+    if (!isRecord(value)) throw notARowError(value);
     const { fields, vars } = setup.columns.split(value);
     for (const key in value) if (typeof value[key] === "object" && key !== "evaluators") checkDepth(value[key]);
     const testCase = buildCase(fields, vars, setup, at);
@@ -46,6 +46,11 @@ export function toCase({ value, at }: DatasetRow, setup: RowSetup): Case | Promi
   } catch (error) {
     throw error instanceof ProofmarkError ? error.locatedAt(at) : error;
   }
+}
+
+function notARowError(value: unknown): ProofmarkError {
+  const unnamed = Array.isArray(value) ? " A list names no columns; a conversation goes under messages." : "";
+  return invalidValueError("A row", value, `Write a mapping, such as { "input": "Hello" }.${unnamed}`);
 }
 
 function buildCase(

@@ -57,7 +57,7 @@ const shared = {
 
 export const fixedSchema = z.strictObject({ kind: z.literal("fixed"), rows: z.array(rowSchema), ...shared });
 
-const FORMATS = ["csv", "tsv", "json", "jsonl", "yaml"] as const;
+const FORMATS = ["csv", "tsv", "json", "jsonl", "yaml", "xlsx", "parquet"] as const;
 export type DatasetFormat = (typeof FORMATS)[number];
 
 export const fileSchema = z.strictObject({
@@ -66,6 +66,10 @@ export const fileSchema = z.strictObject({
     .union([z.string().min(1), z.array(z.string().min(1)).min(1)])
     .describe("A file or glob, or a list of them, relative to the Definition."),
   format: z.enum(FORMATS).optional().describe("Defaults to the one that the file's ending names."),
+  sheet: z
+    .union([z.string().min(1), z.array(z.string().min(1)).min(1)])
+    .optional()
+    .describe("A workbook's sheet, or a list of them. Defaults to the only one that holds cases."),
   ...shared,
 });
 

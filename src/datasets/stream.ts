@@ -22,6 +22,16 @@ export async function* streamText(content: FileContent, file: string): AsyncIter
   }
 }
 
+/** The error for a file that a library could not read as `format`. One of our own only gains the file's name. */
+export function unreadableFile(error: unknown, file: string, format: string): ProofmarkError {
+  if (error instanceof ProofmarkError) return error.locatedAt({ file });
+  const hint = "Save it again. If it is in Git LFS, check that it was fetched.";
+  return new ProofmarkError("invalid_dataset", `The file cannot be read as ${format}: ${messageOf(error)}`, {
+    at: { file },
+    hint,
+  });
+}
+
 export async function hashContent(content: FileContent): Promise<string> {
   const hasher = createHash("sha256");
   for await (const chunk of content.stream()) hasher.update(chunk);

@@ -78,7 +78,7 @@ describe("every format", () => {
     ["a.csv", 'input,expected\na,b\n"c,d\ne,f', "a.csv:3: A quoted cell is never closed"],
     ["a.csv", 'input,expected\n"Hi" she said,b\n"c",d', "a.csv:2: A quoted cell goes on after a quote"],
     ["a.csv", 'input, expected\na,b\nc, "d"', "a.csv:3: A space stands before a quoted cell"],
-    ["a.csv", "Our cases,\ninput,expected\na,b", "no title above it"],
+    ["a.csv", "Our cases,,\nq,a,\nb,c,d", "A title is passed over only"],
     ["a.csv", "input,expected,output\n,b,", "a.csv:2: The row has no input and no output"],
     ["a.csv", Buffer.from("input\na", "utf16le"), "not UTF-8"],
     ["a.jsonl", '{"input":"a"}\n{"input":', "invalid_dataset a.jsonl:2"],
@@ -87,7 +87,12 @@ describe("every format", () => {
     ["a.json", '[{"input":"a"}]\n[{"input":"b"}]', "a.json:2: There is more text"],
     ["a.json", '[{"input":"a"} {"input":"b"}]', "invalid_dataset a.json:1"],
     ["a.yaml", "input: a", "not a list of rows"],
-    ["a.xlsx", "", "The format of a.xlsx is not known"],
+    ["a.txt", "", "The format of a.txt is not known"],
+    ["a.xls", "", "since it is a .xls file. In the spreadsheet, save it as .xlsx"],
+    ["a.ods", "", "save it as .xlsx"],
+    ["a.xlsx", "input\na", "a.xlsx: The file cannot be read as an .xlsx workbook"],
+    ["a.xlsx", Buffer.from("d0cf11e0a1b11ae1", "hex"), "The workbook has a password"],
+    ["a.parquet", "version https://git-lfs.github.com/spec/v1", "If it is in Git LFS"],
   ])("refuses %s %#", async (path, content, message) => {
     expect(await refusal(readFile(path, content))).toContain(message);
   });

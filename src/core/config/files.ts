@@ -13,6 +13,8 @@ export interface FileContent {
   text(): Promise<string>;
   /** Reads from the start, in chunks. */
   stream(): AsyncIterable<Uint8Array>;
+  /** The bytes from `start` up to `end`. */
+  slice(start: number, end: number): { arrayBuffer(): Promise<ArrayBuffer> };
 }
 
 /** The files that a Definition can refer to: a folder on disk, or those uploaded with it. */
@@ -58,6 +60,18 @@ function diskContent(file: string, size: number): FileContent {
     size,
     bytes: async () => readFileSync(file),
     text: async () => new TextDecoder().decode(readFileSync(file)),
+    slice: (start, end) => ({
+      async arrayBuffer() {
+        const bytes = new Uint8Array(end - start);
+        const descriptor = openSync(file, "r");
+        try {
+          readSync(descriptor, bytes, { position: start });
+          return bytes.buffer;
+        } finally {
+          closeSync(descriptor);
+        }
+      },
+    }),
     async *stream() {
       if (size <= CHUNK_BYTES) return yield readFileSync(file);
       const descriptor = openSync(file, "r");
