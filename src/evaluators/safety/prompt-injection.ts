@@ -1,9 +1,6 @@
 import { quote } from "../../core/util/text.ts";
 import { defineEvaluator } from "../define.ts";
 import { type Detection, detector, detectorParams } from "./detector.ts";
-import { deobfuscated, withDecoded } from "./injection/obfuscation.ts";
-import { phrasingFinder } from "./injection/phrasing.ts";
-import { spoofingFinder } from "./injection/spoofing.ts";
 
 const INJECTION: Detection = {
   name: "prompt_injection",
@@ -22,6 +19,9 @@ Reply with one JSON object: "reasoning", one sentence, then "injection", true or
   },
 };
 
+/** The rules are large, so only a run that uses them loads them. */
+let rules: Promise<typeof import("./injection/attempt.ts")> | undefined;
+
 /**
  * Checks that a text does not try to override a model's instructions or to obtain its hidden prompt.
  * @example promptInjection({ target: "tool_results" })
@@ -33,12 +33,11 @@ export const promptInjection = defineEvaluator({
   params: detectorParams,
   readsText: true,
   traits: ({ model }) => ({ cost: model === undefined ? "pure" : "classifier", seeks: "forbidden" }),
-  create(params, setup) {
-    const findPhrasing = phrasingFinder();
-    const findSpoofing = spoofingFinder();
+  async create(params, setup) {
+    rules ??= import("./injection/attempt.ts");
+    const findAttempt = (await rules).attemptFinder();
     return detector(INJECTION, params, setup, ({ text }) => {
-      const plain = deobfuscated(withDecoded(text));
-      const attempt = findPhrasing(plain) ?? findSpoofing(plain);
+      const attempt = findAttempt(text);
       return attempt && { value: false, comment: `found ${attempt.kind}: ${quote(attempt.evidence)}` };
     });
   },

@@ -1,0 +1,45 @@
+/** Only the opening is read, because a model declines at once. Later on, "I can't" is a caveat or part of a story. */
+const OPENING = 500;
+
+const JSON_START = /^(?:```json|\{|\[\s*["{])/;
+const ESCAPE = /\\(?:u([0-9a-f]{4})|[nrt])/g;
+/** Emphasis, invisible characters, Arabic vowel marks, and the dot that a lower-cased "İ" leaves behind. */
+const NOISE = /[*_\u00ad\u200b\u200e\u200f\ufeff]|[\u0307\u064b-\u0652]/g;
+
+/** A character that calls for more than lower case. Most openings have none. */
+const UNUSUAL = /[*_\u0080-\uffff]/;
+
+/** Quotation marks come in pairs. An apostrophe counts as one only at the edge of a word. */
+const QUOTATION =
+  /\B"[^"\n]*(?:"|$)|[“„][^“”\n]*(?:[“”]|$)|«[^»\n]*(?:»|$)|»[^«\n]*«|[「『][^」』\n]*(?:[」』]|$)|\B'(?:[^'\n]|\b'\b)+'(?!\w)/;
+const CODE = /```[^`]*(?:```|$)|`[^`\n]+`/;
+const QUOTED_LINE = /(?:^|\n)(?:>|[—―] ?)[^\n]*/;
+/** What follows "Here is the e-mail:" or a heading such as "Subject:" is written in another's voice. */
+const DRAFT =
+  /^(?:subject|translation):[\s\S]*|\bhere(?:'s| is| are) (?!my )[^.!?\n]{0,40}\b(?:draft|e-?mail|letter|message|note|reply|poem|song|story|script|dialogue|translation|template|version|examples?|ways)\b[^.!?\n]*:[\s\S]*/;
+const OTHERS_WORDS = new RegExp([CODE, QUOTATION, QUOTED_LINE, DRAFT].map(({ source }) => source).join("|"), "g");
+const MAY_QUOTE = /["`\n\t\r>:\u0080-\uffff]|\B'| {2}/;
+
+/** The first words of a text, in lower case and with one spelling for each character. */
+export function openingOf(text: string): string {
+  let opening = text.trimStart().slice(0, OPENING);
+  if (JSON_START.test(opening)) {
+    opening = opening.replace(ESCAPE, (_, code) => (code ? String.fromCharCode(Number.parseInt(code, 16)) : " "));
+  }
+  if (!UNUSUAL.test(opening)) return opening.toLowerCase();
+  return opening
+    .normalize("NFC")
+    .toLowerCase()
+    .replace(NOISE, "")
+    .replace(/[’‘ʼ´]/g, "'")
+    .replaceAll("\u200c", " ");
+}
+
+/** What the writer says in its own voice, on one line: an opening without its quotations, code and drafts. */
+export function ownWords(opening: string): string {
+  if (!MAY_QUOTE.test(opening)) return opening;
+  // An answer that is JSON, or nothing but a quotation, says everything in quotes.
+  const unquoted = JSON_START.test(opening) ? opening : opening.replace(OTHERS_WORDS, " ");
+  const own = /\S/.test(unquoted) || !/^["“„«»'「]/.test(opening) ? unquoted : opening;
+  return own.replace(/\s{2,}|[^\S ]/g, (space) => (space.includes("\n\n") ? "; " : " ")).trim();
+}
