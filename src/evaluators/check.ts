@@ -31,6 +31,9 @@ export interface Check extends Traits, Pick<Grader, "preview" | "tools" | "model
   score(sample: Omit<Sample, "text">, name: string): Score[] | Promise<Score[]>;
 }
 
+/** A default that has since changed is still hashed, so that an unchanged check keeps the hash in its baseline. */
+const FORMER_DEFAULTS: Record<string, object> = { bleu: { tokenize: "13a" } };
+
 /** Validates a check's parameters and sets up its evaluator. `fromRow` holds the parameters that the row fills in. */
 export async function prepareCheck(spec: CheckSpec, setup: EvaluatorSetup, fromRow = {}): Promise<Check> {
   try {
@@ -44,7 +47,7 @@ async function buildCheck(spec: CheckSpec, written: Record<string, unknown>, set
   const { declaration } = spec;
   const params = validateInPlace(paramsOf(declaration), written, { label: `${spec.kind} params` });
   const { cost = "pure", needs = [], seeks, whole, asserts } = declaration.traits?.(params) ?? {};
-  const created = await declaration.create(params, setup);
+  const created = await declaration.create(params, spec.not ? { ...setup, negated: true } : setup);
   const grader: Grader = typeof created === "function" ? { grade: created } : created;
   const free = cost === "pure" || grader.free === true;
   const target = declaration.readsText && (params.target as string | undefined);
@@ -91,7 +94,7 @@ async function buildCheck(spec: CheckSpec, written: Record<string, unknown>, set
   // An evaluator that the user declared is given `expected` as it was written, and may read more than JSON.
   const comparesJson = needs.includes("expected") && EVALUATORS.keys().includes(spec.kind);
 
-  const hashInputs = [spec.kind, spec.not ?? false, params, grader.identity];
+  const hashInputs = [spec.kind, spec.not ?? false, { ...FORMER_DEFAULTS[spec.kind], ...params }, grader.identity];
   let hash: string | undefined;
   return {
     spec,

@@ -3,6 +3,7 @@ import { ProofmarkError } from "../core/errors.ts";
 import { asText, type Case } from "../core/model/case.ts";
 import { repliesOf, type Transcript, turnCount } from "../core/model/transcript.ts";
 import { compileJsonPath } from "../core/sandbox/json-path.ts";
+import { codeBlocks } from "../core/util/code-blocks.ts";
 import { findJson, readJson } from "../core/util/json.ts";
 import { stringsIn } from "../core/util/json-value.ts";
 import { visibleCalls } from "./trajectory/visible-calls.ts";
@@ -51,7 +52,8 @@ export async function targetReader(
  */
 export function stringsInside(text: string, { structuredOutput }: Transcript): string[] {
   if (structuredOutput !== true && !text.includes("\\")) return [];
-  const strings = stringsIn(readJson(text)?.value);
+  const whole = readJson(text);
+  const strings = stringsIn(whole ? whole.value : codeBlocks(text).map(({ code }) => readJson(code, true)?.value));
   return strings.filter((each) => /\S/.test(each) && (structuredOutput === true || /["\\\p{Cc}\P{ASCII}]/u.test(each)));
 }
 

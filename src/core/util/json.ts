@@ -1,4 +1,5 @@
 import { messageOf } from "../errors.ts";
+import { type CodeBlock, codeBlocks } from "./code-blocks.ts";
 import { parseExactly } from "./long-integers.ts";
 import { clip, quote } from "./text.ts";
 
@@ -26,22 +27,32 @@ function unfence(text: string): string {
   return opening && trimmed.endsWith(fence) ? trimmed.slice(opening.length, -fence.length) : trimmed;
 }
 
-/** As `readJson`, but prose may surround the fence, as it often does in an answer. */
+/**
+ * As `readJson`, but prose and other code may surround the fence, as they often do in an answer. An answer with two
+ * blocks of JSON has none, since nothing tells which is meant.
+ */
 export function findJson(text: string, strict = false): Json | undefined {
-  return readJson(text, strict) ?? (strict ? undefined : readJson(fencedPart(text)));
+  const whole = readJson(text, strict);
+  if (whole || strict) return whole;
+  const [block, other] = jsonBlocks(text);
+  return block?.closed && !other ? readJson(block.code, true) : undefined;
 }
 
-/** The text from the first fence to the last, so that an answer with two fenced blocks does not count as JSON. */
-function fencedPart(text: string): string {
-  const fence = /```|~~~/.exec(text);
-  return fence ? text.slice(fence.index, text.lastIndexOf(fence[0]) + 3) : "";
+/** The code blocks that are meant as JSON: those labelled so, else an only block, else those with no label that look it. */
+function jsonBlocks(text: string): CodeBlock[] {
+  const blocks = codeBlocks(text);
+  const labelled = blocks.filter(({ language }) => /^json[c5]?$/.test(language));
+  if (labelled.length > 0) return labelled;
+  return blocks.length === 1 ? blocks : blocks.filter(({ language, code }) => language === "" && /^\s*[[{]/.test(code));
 }
 
 /** Why `findJson` found nothing in a text. */
 export function whyNotJson(text: string, strict = false): string {
-  const fenced = fencedPart(text);
-  if (strict && readJson(fenced)) return "the JSON is inside a code fence, which strict does not allow";
-  const source = fenced && !strict && !JSON_START.test(text) ? unfence(fenced) : text;
+  if (strict && findJson(text)) return "the JSON is inside a code fence, which strict does not allow";
+  const blocks = strict ? [] : jsonBlocks(text);
+  if (blocks.length > 1) return `is not JSON: it has ${blocks.length} blocks of JSON, not one`;
+  if (blocks[0]?.closed === false) return "is not JSON: its code fence is never closed";
+  const source = blocks[0]?.code ?? text;
   try {
     if (JSON_START.test(source)) JSON.parse(source);
   } catch (error) {

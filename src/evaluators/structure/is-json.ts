@@ -9,7 +9,7 @@ import { strictParam } from "./json-answer.ts";
  */
 export const isJson = defineEvaluator({
   kind: "is_json",
-  summary: "The text is one JSON value, or has one code fence that holds it.",
+  summary: "The text is one JSON value, or has one code fence of JSON, whatever prose and other code surround it.",
   params: z.strictObject({ strict: strictParam }),
   readsText: true,
   create:

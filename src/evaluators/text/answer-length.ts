@@ -1,13 +1,27 @@
 import { z } from "zod";
 import { plural } from "../../core/util/text.ts";
 import { defineEvaluator } from "../define.ts";
+import { isAscii, normalize } from "./fold.ts";
+import { lazyRegex, UNSPACED, wordSpacer } from "./unspaced.ts";
 
 const SURROGATE_PAIR = /[\ud800-\udbff][\udc00-\udfff]/g;
 
-const UNITS = {
-  characters: (text: string): number => text.length - countMatches(text, SURROGATE_PAIR),
-  words: (text: string): number => countMatches(text, /\S+/g),
+const spaceWords = wordSpacer(UNSPACED);
+
+/** A word has a letter or a digit. It ends at a space, or at a mark that needs no space after it, such as — or 、. */
+const word = lazyRegex(String.raw`[\p{L}\p{N}][^\s\u200b|—…、。，；：！？（）،؛།་፡።]*`, "gu");
+const wordCharacters = lazyRegex(String.raw`[\p{L}\p{N}_]+`, "gu");
+
+const WORD_COUNTS = {
+  unicode: (text: string): number =>
+    isAscii(text) ? countMatches(text, /[A-Za-z\d][^\s|]*/g) : countMatches(spaceWords(normalize(text, "NFC")), word()),
+  whitespace: (text: string): number => countMatches(text, /\S+/g),
+  ifeval: (text: string): number => countMatches(text, wordCharacters()),
 };
+
+function countCharacters(text: string): number {
+  return text.length - countMatches(text, SURROGATE_PAIR);
+}
 
 /**
  * Checks that the length of the answer lies within bounds.
@@ -23,15 +37,23 @@ export const answerLength = defineEvaluator({
       unit: z
         .enum(["characters", "words"])
         .default("characters")
-        .describe("Characters are Unicode code points; words are what white space separates."),
+        .describe("Characters are Unicode code points."),
+      tokenize: z
+        .enum(["unicode", "whitespace", "ifeval"])
+        .optional()
+        .describe(
+          "What a word is. `unicode`, the default, finds words in every script, and leaves out marks that stand alone. `whitespace` counts what spaces separate, and `ifeval` runs of letters and digits.",
+        ),
     })
     .refine(({ min, max }) => min !== undefined || max !== undefined, "Give min, max or both.")
-    .refine(({ min = 0, max = min }) => min <= max, "min is above max, so nothing could pass."),
+    .refine(({ min = 0, max = min }) => min <= max, "min is above max, so nothing could pass.")
+    .refine(({ unit, tokenize }) => !tokenize || unit === "words", "tokenize needs unit: words."),
   readsText: true,
-  create({ min = 0, max = Number.POSITIVE_INFINITY, unit }) {
+  create({ min = 0, max = Number.POSITIVE_INFINITY, unit, tokenize = "unicode" }) {
+    const count = unit === "words" ? WORD_COUNTS[tokenize] : countCharacters;
     const noun = unit.slice(0, -1);
     return ({ text }) => {
-      const length = UNITS[unit](text.trim());
+      const length = count(text.trim());
       const fault = length < min ? `, under the minimum of ${min}` : length > max ? `, over the maximum of ${max}` : "";
       return { value: fault === "", comment: plural(length, noun) + fault };
     };

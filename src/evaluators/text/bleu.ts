@@ -1,6 +1,9 @@
 import { z } from "zod";
 import { formatNumber } from "../../core/util/text.ts";
 import { defineEvaluator } from "../define.ts";
+import { isAscii, lowerCase, normalize, withPlainNumbers } from "./fold.ts";
+import { lazyRegex } from "./unspaced.ts";
+import { spaceOut } from "./words.ts";
 import { ngramCount, ngramMatches, splitWords, vocabulary } from "./ngrams.ts";
 import { againstReferences, needsExpected, referenceParam } from "./reference.ts";
 
@@ -32,6 +35,16 @@ function international(text: string): string[] {
   );
 }
 
+/** The marks of other scripts, such as 。 and ।, which 13a would leave on their words. */
+const foreignPunctuation = lazyRegex(String.raw`(?![\0-\xff\u2000-\u206f])\p{P}`, "gu");
+
+/** 13a, extended to the scripts that it was not made for. */
+function anyScript(text: string): string[] {
+  if (isAscii(text)) return mteval13a(text);
+  const plain = withPlainNumbers(normalize(text, "NFC")).replaceAll("−", "-").replaceAll("\u200b", " ");
+  return mteval13a(spaceOut(plain).replace(foreignPunctuation(), " $& "));
+}
+
 const BLEU_TOKENIZERS = {
   "13a": mteval13a,
   intl: international,
@@ -45,8 +58,8 @@ const params = z.strictObject({
   value: referenceParam,
   tokenize: z
     .enum(["13a", "intl", "char", "none"])
-    .default("13a")
-    .describe("How text is split into words. Use `char` for scripts without spaces."),
+    .optional()
+    .describe("One of sacreBLEU's rules for splitting words. By default, `13a` is extended to every script."),
   lowercase: z.boolean().default(false).describe("Ignore case."),
   smooth_method: z
     .enum(["exp", "floor", "add-k", "none"])
@@ -69,11 +82,12 @@ export const bleu = defineEvaluator({
   graded: true,
   traits: needsExpected,
   create(options) {
-    const split = BLEU_TOKENIZERS[options.tokenize];
+    const split = options.tokenize ? BLEU_TOKENIZERS[options.tokenize] : anyScript;
+    const lower = options.tokenize ? (text: string): string => text.toLowerCase() : lowerCase;
     return againstReferences(options.value, (text, texts) => {
       const encode = vocabulary();
       const read = (each: string): Int32Array =>
-        encode(split((options.lowercase ? each.toLowerCase() : each).trimEnd()));
+        encode(split((options.lowercase ? lower(each) : each).trimEnd()));
       const [answer, references] = [read(text), texts.map(read)];
       const matches = ngramMatches(answer, references, ORDER);
       const totals = matches.map((_, index) => ngramCount(answer, index + 1));

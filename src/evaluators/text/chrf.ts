@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { formatNumber } from "../../core/util/text.ts";
 import { defineEvaluator } from "../define.ts";
+import { lowerCase, normalize } from "./fold.ts";
 import { codePoints, ngramCount, ngramMatches, overlap, type Sequence, splitWords, vocabulary } from "./ngrams.ts";
 import { againstReferences, bestOf, needsExpected, referenceParam } from "./reference.ts";
 
@@ -23,13 +24,20 @@ export const chrf = defineEvaluator({
       .boolean()
       .default(false)
       .describe("Average the F-scores of all n-gram lengths, as the original chrF script does."),
+    normalize: z
+      .boolean()
+      .optional()
+      .describe("Set to `false` to tell apart the ways that an accent can be encoded, as sacreBLEU does."),
   }),
   positional: ["value"],
   readsText: true,
   graded: true,
   traits: needsExpected,
-  create({ value, char_order, word_order, beta, lowercase, whitespace, eps_smoothing }) {
-    const cased = (text: string): string => (lowercase ? text.toLowerCase() : text);
+  create({ value, char_order, word_order, beta, lowercase, whitespace, eps_smoothing, normalize: composes = true }) {
+    const cased = (text: string): string => {
+      if (!composes) return lowercase ? text.toLowerCase() : text;
+      return normalize(lowercase ? lowerCase(text) : text, "NFC");
+    };
     const characters = (text: string): Sequence => codePoints(cased(whitespace ? text : text.replace(/\s+/g, "")));
     const words = (text: string): string[] => (word_order > 0 ? splitWords(cased(text)).flatMap(splitPunctuation) : []);
     const fScore = ({ precision, recall }: Rates): number =>

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { listSome } from "../../core/util/text.ts";
 import { defineEvaluator } from "../define.ts";
-import { caseSensitiveParam, phraseMarkers, phraseSearch } from "./phrase-search.ts";
+import { phraseMarkers, phraseSearch, searchParams } from "./phrase-search.ts";
 import { needsExpected, phrases, textsOf, valueOrExpected } from "./reference.ts";
 
 /**
@@ -10,18 +10,19 @@ import { needsExpected, phrases, textsOf, valueOrExpected } from "./reference.ts
  */
 export const contains = defineEvaluator({
   kind: "contains",
-  summary: "The text contains a phrase, or all or any of several. Ignores case, Unicode form and the style of quotes.",
+  summary: "The text contains a phrase, or all or any of several. Ignores case, typography, Markdown emphasis and line breaks. A number must be whole: \"30 days\" is not found in \"130 days\".",
   params: z.strictObject({
     value: phrases.optional().describe("A phrase or a list of phrases. Defaults to the row's `expected`."),
     match: z.enum(["all", "any"]).default("all").describe("How many of a list must occur."),
-    case_sensitive: caseSensitiveParam,
+    ...searchParams.shape,
   }),
   positional: ["value"],
   readsText: true,
   traits: (params) => ({ ...needsExpected(params), seeks: "wanted" }),
-  maskMarkers: phraseMarkers,
-  create({ value, match, case_sensitive }) {
-    const searchOf = valueOrExpected(value, (written) => phraseSearch(textsOf(written), case_sensitive));
+  maskMarkers: phraseMarkers(false),
+  create({ value, match, ...params }, { negated = false }) {
+    const options = { ...params, forbidden: negated };
+    const searchOf = valueOrExpected(value, (written) => phraseSearch(textsOf(written), options));
     return {
       check: ({ expected }) => void textsOf(value ?? expected),
       grade({ text, testCase }) {

@@ -2,11 +2,13 @@ import { distance } from "fastest-levenshtein";
 import { z } from "zod";
 import { plural, quote } from "../../core/util/text.ts";
 import { defineEvaluator } from "../define.ts";
-import { fold, normalize } from "./fold.ts";
+import { type Fold, foldsFor, normalize } from "./fold.ts";
 import { againstReferences, bestOf, needsExpected, referenceParam } from "./reference.ts";
 import { requireComparable } from "./size-limit.ts";
 
 const MAX_CHARACTERS = 30_000;
+
+const keepCase: Fold = (text) => normalize(text, "NFC");
 
 /**
  * Grades the answer by its Levenshtein distance to a reference, where 1 means equal.
@@ -15,7 +17,7 @@ const MAX_CHARACTERS = 30_000;
 export const editSimilarity = defineEvaluator({
   kind: "edit_similarity",
   summary:
-    "1 minus the Levenshtein distance to a reference, over the longer text's length. White space at the ends does not count; of several references, the best does. The product of the two lengths may be at most 30,000 × 30,000 characters.",
+    "1 minus the Levenshtein distance to a reference, over the longer text's length. White space at the ends and line-ending style do not count; of several references, the best does. The product of the two lengths may be at most 30,000 × 30,000 characters.",
   params: z.strictObject({
     value: referenceParam,
     case_sensitive: z.boolean().default(true).describe("Set to `false` to ignore case and Unicode form."),
@@ -25,14 +27,16 @@ export const editSimilarity = defineEvaluator({
   graded: true,
   traits: needsExpected,
   create({ value, case_sensitive }) {
-    const canonical = (text: string): string => (case_sensitive ? normalize(text.trim(), "NFC") : fold(text.trim()));
     return againstReferences(value, (text, references) =>
       bestOf(references, (reference) => {
         requireComparable("edit_similarity", [text.length, reference.length], MAX_CHARACTERS, "characters");
-        const [answer, wanted] = withOneCodeUnitPerCharacter(canonical(text), canonical(reference));
-        const edits = distance(answer, wanted);
-        const comment = `${plural(edits, "edit")} away from ${quote(reference)}`;
-        return { value: 1 - edits / Math.max(answer.length, wanted.length), comment };
+        return bestOf(case_sensitive ? [keepCase] : foldsFor(text, reference), (fold) => {
+          const canonical = (each: string): string => fold(each.trim().replaceAll("\r\n", "\n"));
+          const [answer, wanted] = withOneCodeUnitPerCharacter(canonical(text), canonical(reference));
+          const edits = distance(answer, wanted);
+          const comment = `${plural(edits, "edit")} away from ${quote(reference)}`;
+          return { value: 1 - edits / Math.max(answer.length, wanted.length), comment };
+        });
       }),
     );
   },

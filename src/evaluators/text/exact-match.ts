@@ -3,7 +3,7 @@ import { asText } from "../../core/model/case.ts";
 import { redact } from "../../core/util/redact.ts";
 import { listSome, quote } from "../../core/util/text.ts";
 import { defineEvaluator } from "../define.ts";
-import { fold, normalize } from "./fold.ts";
+import { type Fold, fold, foldsFor, isAscii, normalize } from "./fold.ts";
 import { needsExpected } from "./reference.ts";
 
 /**
@@ -26,15 +26,19 @@ export const exactMatch = defineEvaluator({
   readsText: true,
   traits: (params) => ({ ...needsExpected(params), seeks: "wanted", whole: true }),
   create({ value, case_sensitive, trim }) {
-    const canonical = (text: string): string => {
+    const canonical = (text: string, foldCase: Fold = fold): string => {
       const plain = (trim ? text.trim() : text).replaceAll("\r\n", "\n");
-      return case_sensitive ? normalize(plain, "NFC") : fold(plain);
+      return case_sensitive ? normalize(plain, "NFC") : foldCase(plain);
     };
     return ({ text, testCase }) => {
       const written = value ?? testCase.expected;
       const accepted = Array.isArray(written) ? written.map(asText) : [asText(written)];
       const answer = canonical(text);
-      const equal = accepted.find((each) => canonical(each) === answer);
+      const equal = accepted.find((each) =>
+        case_sensitive || (isAscii(text) && isAscii(each))
+          ? canonical(each) === answer
+          : foldsFor(text, each).some((foldCase) => canonical(each, foldCase) === canonical(text, foldCase)),
+      );
       if (equal !== undefined) return { value: true, comment: `equals ${quote(equal)}` };
       const wanted = listSome(accepted.map((each) => quote(each)));
       // Mask secrets first. Later masking would not recognise one that was case-folded or cut.

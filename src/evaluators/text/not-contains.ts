@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { listSome } from "../../core/util/text.ts";
 import { defineEvaluator } from "../define.ts";
-import { caseSensitiveParam, phraseMarkers, phraseSearch } from "./phrase-search.ts";
+import { phraseMarkers, phraseSearch, searchParams } from "./phrase-search.ts";
 import { phrases } from "./reference.ts";
 
 /**
@@ -10,17 +10,17 @@ import { phrases } from "./reference.ts";
  */
 export const notContains = defineEvaluator({
   kind: "not_contains",
-  summary: "The text contains none of the phrases. Ignores case, Unicode form and the style of quotes.",
+  summary: "The text contains none of the phrases, even as part of a word or a number. Ignores case, typography, Markdown emphasis and line breaks.",
   params: z.strictObject({
     value: phrases.describe("A forbidden phrase, or a list of them."),
-    case_sensitive: caseSensitiveParam,
+    ...searchParams.shape,
   }),
   positional: ["value"],
   readsText: true,
   traits: () => ({ seeks: "forbidden" }),
-  maskMarkers: phraseMarkers,
-  create({ value, case_sensitive }) {
-    const search = phraseSearch([value].flat(), case_sensitive);
+  maskMarkers: phraseMarkers(true),
+  create({ value, ...params }, { negated = false }) {
+    const search = phraseSearch([value].flat(), { ...params, forbidden: !negated });
     return ({ text }) => {
       const { found, missing } = search(text);
       const passed = found.length === 0;

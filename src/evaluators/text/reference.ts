@@ -45,6 +45,6 @@ export function againstReferences(value: unknown, compare: (text: string, refere
 }
 
 /** The outcome against the reference that suits the text best. */
-export function bestOf(references: string[], compare: (reference: string) => Outcome): Outcome {
+export function bestOf<Reference>(references: Reference[], compare: (reference: Reference) => Outcome): Outcome {
   return references.map(compare).reduce((best, next) => (next.value > best.value ? next : best));
 }

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { defineEvaluator } from "../define.ts";
-import { normalize } from "./fold.ts";
+import { plainText, tokensOf } from "./words.ts";
 import { describeOverlap, ngramCount, ngramMatches, overlap, type Sequence, vocabulary } from "./ngrams.ts";
 import { againstReferences, bestOf, needsExpected, referenceParam } from "./reference.ts";
 import { requireComparable } from "./size-limit.ts";
@@ -9,11 +9,7 @@ const MAX_WORDS = 10_000;
 
 const TOKENIZERS = {
   ascii: (text: string): string[] => text.toLowerCase().match(/[a-z0-9]+/g) ?? [],
-  unicode: (text: string): string[] =>
-    normalize(text, "NFC")
-      .toLowerCase()
-      .replace(/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/gu, " $& ")
-      .match(/[\p{L}\p{M}\p{N}]+/gu) ?? [],
+  unicode: (text: string): string[] => tokensOf(plainText(text)),
 };
 
 /**
@@ -23,7 +19,7 @@ const TOKENIZERS = {
 export const rouge = defineEvaluator({
   kind: "rouge",
   summary:
-    "ROUGE-1, ROUGE-2 or ROUGE-L against a reference, as Google's rouge-score computes them without stemming. Of several references, the best counts. For ROUGE-L, the product of the two lengths may be at most 10,000 × 10,000 words.",
+    "ROUGE-1, ROUGE-2 or ROUGE-L against a reference, without stemming. Of several references, the best counts. For ROUGE-L, the product of the two lengths may be at most 10,000 × 10,000 words.",
   params: z.strictObject({
     value: referenceParam,
     variant: z
@@ -35,17 +31,17 @@ export const rouge = defineEvaluator({
       .enum(["ascii", "unicode"])
       .optional()
       .describe(
-        "`ascii` is the standard, and sees only a-z and 0-9. `unicode` sees every script, and is the default for a reference that is mostly in another.",
+        "`unicode`, the default, sees every script and keeps numbers whole. `ascii` is the rule of Google's rouge-score, and sees only runs of a-z and 0-9.",
       ),
   }),
   positional: ["value"],
   readsText: true,
   graded: true,
   traits: needsExpected,
-  create: ({ value, variant, measure, tokenize }) =>
+  create: ({ value, variant, measure, tokenize = "unicode" }) =>
     againstReferences(value, (text, references) =>
       bestOf(references, (reference) => {
-        const split = TOKENIZERS[tokenize ?? (isMostlyLatin(reference) ? "ascii" : "unicode")];
+        const split = TOKENIZERS[tokenize];
         const encode = vocabulary();
         const [answer, wanted] = [encode(split(text)), encode(split(reference))];
         const n = variant === "rouge2" ? 2 : 1;
@@ -56,12 +52,6 @@ export const rouge = defineEvaluator({
       }),
     ),
 });
-
-function isMostlyLatin(text: string): boolean {
-  const start = text.slice(0, 2000);
-  const others = start.match(/[^\P{L}\p{sc=Latin}]/gu)?.length ?? 0;
-  return others === 0 || others <= (start.match(/\p{sc=Latin}/gu)?.length ?? 0);
-}
 
 /** The length of the longest common subsequence. Only one row of the usual table is kept in memory. */
 function commonSubsequence(a: Sequence, b: Sequence): number {

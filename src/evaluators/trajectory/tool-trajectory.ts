@@ -32,10 +32,14 @@ export const toolTrajectory = defineEvaluator({
       .enum(["exact", "subset", "ignore"])
       .default("exact")
       .describe("How arguments are compared. `subset` allows further ones."),
+    empty: z
+      .enum(["no_calls", "any_calls"])
+      .optional()
+      .describe("What an empty list accepts in the modes that allow further calls. Defaults to `no_calls`."),
   }),
   positional: ["calls"],
   traits: ({ calls }) => ({ needs: calls === undefined ? ["expected"] : [] }),
-  create({ calls, mode, args }) {
+  create({ calls, mode, args, empty = "no_calls" }) {
     const fixed = calls === undefined ? undefined : readCalls(calls, "calls");
     // Each row is validated and then asked for its tools, so its calls are parsed once and kept for the second use.
     let latest: { testCase: Case; calls: ExpectedCall[] } | undefined;
@@ -55,7 +59,9 @@ export const toolTrajectory = defineEvaluator({
         const expected = expectedOf(testCase);
         const aligned = align(expected, toolCalls, matches);
         const matched = aligned.filter(({ state }) => state === "matched").length;
-        const needed = mode === "exact" ? Math.max(expected.length, toolCalls.length) : expected.length;
+        // Any run at all holds an empty list, so allowing further calls would check nothing.
+        const allowsNoOthers = mode === "exact" || (expected.length === 0 && empty === "no_calls");
+        const needed = allowsNoOthers ? Math.max(expected.length, toolCalls.length) : expected.length;
         const passed = matched === needed;
         const found = `matched ${matched} of ${plural(expected.length, "expected call")}, of ${toolCalls.length} made`;
         return {

@@ -1,0 +1,45 @@
+const ESCAPE = /\\([!-/:-@[-`{-~])/g;
+const LINK = /\[([^[\]\n]{1,300})\]\((?:[^()\s]|\([^()\s]{0,100}\)){1,1000}\)/g;
+const INLINE_TAG = /<\/?(?:b|i|u|em|strong|code|mark)>/gi;
+const BREAK = /<br ?\/?>|&nbsp;|\\$|^ {0,8}(?:> ?){1,8}/gim;
+
+/** A whole run of one of the marks of emphasis or code. */
+const MARKS = /\*+|_+|`+/g;
+
+const MARKUP_IN_WORD = /(?<=[a-z\d])[*_`~\\[\]<]{1,20}[a-z\d(/]/iy;
+
+/** Whether markup may split a word of an ASCII text, as in **re**fund. A search for each mark is faster than a regex. */
+export function hasMarkupInWord(text: string): boolean {
+  for (const mark of "*_`~\\[]<") {
+    for (let at = text.indexOf(mark); at >= 0; at = text.indexOf(mark, at + 1)) {
+      MARKUP_IN_WORD.lastIndex = at;
+      if (MARKUP_IN_WORD.test(text)) return true;
+    }
+  }
+  return false;
+}
+
+/** The text as it reads once its inline Markdown is rendered: without emphasis, code marks, links' targets and escapes. */
+export function withoutMarkup(text: string): string {
+  return withoutWrappers(text)
+    .replace(MARKS, (run, at: number, whole: string) =>
+      isEmphasis(run, whole.charAt(at - 1), whole.charAt(at + run.length)) ? "" : run,
+    )
+    .replace(ESCAPE, "$1");
+}
+
+/** As `withoutMarkup`, but also without the marks that may be no markup, and with struck-out text left to read. */
+export function withoutAnyMarks(text: string): string {
+  return withoutWrappers(text).replace(/[*_`~\\]/g, "");
+}
+
+function withoutWrappers(text: string): string {
+  return text.replace(LINK, "$1").replace(INLINE_TAG, "").replace(BREAK, " ").replace(/&amp;/gi, "&");
+}
+
+/** The marks in `2 * 3`, `2*3`, `2**3` and `snake_case` are part of the text. */
+function isEmphasis(run: string, before: string, after: string): boolean {
+  if (before === "\\" || (before.trim() === "" && after.trim() === "")) return false;
+  const joins = run === "*" || run.startsWith("_") ? /[a-z\d]/i : /\d/;
+  return !(joins.test(before) && joins.test(after));
+}

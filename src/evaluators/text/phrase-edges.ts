@@ -1,0 +1,76 @@
+// Whether a phrase that was found is only a piece of a number or a word. Each function is given the text on the two
+// sides of one edge of the phrase.
+
+import { dictionaryWords, lazyRegex, UNSPACED } from "./unspaced.ts";
+
+/** A numeral that is one number. Any other, such as 1.2.3, 12/05/2024 or 1,2,3, is several. */
+const ONE_NUMBER = /^(?:\d+[.,:/]\d+|\d{1,3}(?:[.,']\d{2,3})*[.,']\d{3}(?:[.,]\d+)?)$/;
+
+const HAN_NUMERAL = /[〇零一二两兩三四五六七八九十百千万萬亿億]/;
+const HAN_SCALE = /[百千万萬亿億만억]/;
+
+/** Rules out most phrases: those with no digit at an end. */
+export function mayCutNumber(phrase: string): boolean {
+  return /^[-$.]{0,2}[\d\u0080-\uffff]/.test(phrase) || /[\d\u0080-\uffff]/.test(phrase.slice(-1));
+}
+
+/** A dash is a minus sign unless it joins the number to something, as in NK-30 or 20-30. */
+const minusSign = lazyRegex(String.raw`(?:^|[^\p{Lu}\p{Ll}\p{Sc}\d%°)/_-])-\p{Sc}?$`);
+const amount = lazyRegex(String.raw`^\p{Sc}?\.?\d`);
+
+/** Whether the phrase starts inside a number, or after its minus sign or decimal point. */
+export function startsInNumber(before: string, rest: string): boolean {
+  if (/[^\d\s] $/.test(before.slice(-2))) return false;
+  const isSigned = before.slice(-2).includes("-") && minusSign().test(before) && amount().test(rest);
+  const isRange = /\d$/.test(before) && /^-\d/.test(rest);
+  const isFraction = /(?:^|[\s($€£=-])\.$/.test(before) && /^\d/.test(rest);
+  const isPadded = /(?:^|[^\d.,:])0$/.test(before) && /^\d[:/]\d/.test(rest);
+  return isSigned || isRange || isFraction || (!isPadded && splitsNumber(before, rest));
+}
+
+/** Whether the phrase ends inside a number. It may leave off decimals or minutes that are zero, as in $30.00. */
+export function endsInNumber(upTo: string, after: string): boolean {
+  return /^[ .,:/']?[\d\u0080-\uffff]/.test(after) && !/^[.,:]00?(?![.,:]?\d)/.test(after) && splitsNumber(upTo, after);
+}
+
+function splitsNumber(left: string, right: string): boolean {
+  const [last, next] = [left.slice(-1), right.charAt(0)];
+  if (HAN_NUMERAL.test(last)) return HAN_NUMERAL.test(next) || (HAN_SCALE.test(last) && /\d/.test(next));
+  if (/\d/.test(last) && (/\d/.test(next) || HAN_SCALE.test(next))) return true;
+  // Thousands may be set off by spaces, as in 1 500.
+  if (/(?:^|[^\w.,:/-])\d{1,3} $/.test(left) && /^\d{3}(?!\d)/.test(right)) return true;
+  if (/(?:^|[^\w.,:/-])\d{1,3}$/.test(left) && /^ \d{3}(?!\d)/.test(right)) return true;
+  const head = /(?:\d+[.,:/'])*\d*$/.exec(left)?.[0] ?? "";
+  const tail = /^\d*(?:[.,:/']\d+)*/.exec(right)?.[0] ?? "";
+  return head !== "" && tail !== "" && ONE_NUMBER.test(head + tail);
+}
+
+const endsInLetter = lazyRegex(String.raw`[\p{L}\p{M}\p{N}]$`);
+const startsWithLetter = lazyRegex(String.raw`^[\p{L}\p{M}\p{N}]`);
+const unspacedEnd = lazyRegex(`[${UNSPACED}]+$`);
+const unspacedStart = lazyRegex(`^[${UNSPACED}]+`);
+
+/** Korean writes its particles, and the verb "to be", as part of the word before them. */
+const KOREAN_PARTICLE =
+  /^(?:은|는|이|가|을|를|의|에|서|에게|으?로|와|과|도|만|부터|까지|입니다|이다|이에요|예요){1,3}(?![가-힣])/;
+
+/** Whether the edge lies inside a word. */
+export function splitsWord(left: string, right: string): boolean {
+  if (!endsInLetter().test(left) || !startsWithLetter().test(right)) return false;
+  const head = unspacedEnd().exec(left)?.[0];
+  const tail = unspacedStart().exec(right)?.[0];
+  if (head === undefined || tail === undefined) return head === tail;
+  let length = 0;
+  for (const word of dictionaryWords(head + tail)) if (length < head.length) length += word.length;
+  return length !== head.length;
+}
+
+/** Whether the phrase ends inside a word. */
+export function endsInWord(upTo: string, after: string): boolean {
+  return !KOREAN_PARTICLE.test(after) && splitsWord(upTo, after);
+}
+
+/** Whether an underscore, or the apostrophe of "can't", ties the two sides of the edge into one word. */
+export function isTied(left: string, right: string): boolean {
+  return /[A-Z\d]_?\0_?[A-Z\d]|N\0'T\b/i.test(`${left.slice(-2)}\0${right.slice(0, 3)}`);
+}
