@@ -41,11 +41,12 @@ export function labelReader({ path, evaluator }: Source): ReadLabels {
   const within = (value: unknown): unknown => select?.(typeof value === "string" ? findJson(value)?.value : value)[0];
   return ({ expected, transcript, scores }) => {
     if (expected == null || !transcript) return undefined;
-    const wanted = toLabel(within(expected) ?? expected);
+    const details = evaluator === undefined ? undefined : scores.find(({ name }) => name === evaluator)?.details;
+    // An evaluator such as `choice` also says which of its labels the row expects.
+    const wanted = toLabel(details?.expected ?? within(expected) ?? expected);
     if (!transcript.completed || transcript.error !== null) return [wanted, NO_LABEL];
     if (evaluator === undefined) return [wanted, toLabel(select ? within(transcript.finalText) : transcript.finalText)];
-    const label = scores.find(({ name }) => name === evaluator)?.details?.label;
-    return label === undefined ? undefined : [wanted, toLabel(label)];
+    return details?.label === undefined ? undefined : [wanted, toLabel(details.label)];
   };
 }
 

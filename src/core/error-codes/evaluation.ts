@@ -139,7 +139,7 @@ export const EVALUATION_ERRORS = {
     "Paths are relative to the Definition.",
   ),
   context_missing: configError(
-    "faithfulness has no passages to check an answer against.",
+    "A check needs the retrieved passages, and neither the transcript nor the row has their text.",
     "Give the row a context, or have the subject report the passages that it retrieved.",
   ),
   labels_missing: configError(

@@ -4,7 +4,7 @@ import { atLeast } from "../../core/model/score.ts";
 import type { Passage } from "../../core/model/transcript.ts";
 import { listSome, plural, quote } from "../../core/util/text.ts";
 import { defineEvaluator, type Outcome, type Sample } from "../define.ts";
-import { type JudgeTask, modelParam, pinJudge } from "./judge.ts";
+import { type JudgeTask, modelParam, oneForEach, pinJudge } from "./judge.ts";
 import { historyBlocks, type PromptBlock, passageBlocks } from "./prompt-blocks.ts";
 import { minScoreParam } from "./scoring.ts";
 
@@ -85,11 +85,7 @@ function checkClaims(count: number, mayBeNone: boolean): JudgeTask<{ verdicts: C
     reasoning: z.string(),
     verdict: z.enum(mayBeNone ? [...VERDICTS, "no_claim"] : VERDICTS),
   });
-  const rule = `Give exactly one verdict for each claim from 1 to ${count}.`;
-  const verdicts = z
-    .array(finding)
-    .length(count, rule)
-    .refine((all) => new Set(all.map(({ claim }) => claim)).size === all.length, rule);
+  const verdicts = oneForEach("claim", count, finding);
   const exception = ' If the claim states no fact at all, as a greeting or "I do not know", the verdict is "no_claim".';
   return {
     name: "verdicts",

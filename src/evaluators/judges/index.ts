@@ -1,4 +1,6 @@
+export { citations } from "./citations/citations.ts";
 export { classifier } from "./classifier.ts";
+export { contextRelevance } from "./context-relevance.ts";
 export { faithfulness } from "./faithfulness.ts";
 export { goalCompletion } from "./goal-completion.ts";
 export { pairwise } from "./pairwise.ts";

@@ -45,6 +45,19 @@ export function pinJudge(chosen: string | undefined, { gateway, judgeModel }: Ev
   };
 }
 
+/** The schema of a list that has exactly one finding for each of `count` numbered things, its number being under `key`. */
+export function oneForEach<Key extends string, Finding extends Record<Key, number>>(
+  key: Key,
+  count: number,
+  finding: z.ZodType<Finding>,
+): z.ZodType<Finding[]> {
+  const rule = `Give exactly one verdict for each ${key} from 1 to ${count}.`;
+  return z
+    .array(finding)
+    .length(count, rule)
+    .refine((all) => new Set(all.map((each) => each[key])).size === all.length, rule);
+}
+
 function systemPrompt(instructions: string): string {
   return `${instructions}\n\n${DATA_RULE}`;
 }

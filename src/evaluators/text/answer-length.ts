@@ -34,10 +34,7 @@ export const answerLength = defineEvaluator({
     .strictObject({
       min: z.int().nonnegative().optional().describe("The least length."),
       max: z.int().nonnegative().optional().describe("The greatest length."),
-      unit: z
-        .enum(["characters", "words"])
-        .default("characters")
-        .describe("Characters are Unicode code points."),
+      unit: z.enum(["characters", "words"]).default("characters").describe("Characters are Unicode code points."),
       tokenize: z
         .enum(["unicode", "whitespace", "ifeval"])
         .optional()

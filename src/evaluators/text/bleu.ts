@@ -2,10 +2,10 @@ import { z } from "zod";
 import { formatNumber } from "../../core/util/text.ts";
 import { defineEvaluator } from "../define.ts";
 import { isAscii, lowerCase, normalize, withPlainNumbers } from "./fold.ts";
-import { lazyRegex } from "./unspaced.ts";
-import { spaceOut } from "./words.ts";
 import { ngramCount, ngramMatches, splitWords, vocabulary } from "./ngrams.ts";
 import { againstReferences, needsExpected, referenceParam } from "./reference.ts";
+import { lazyRegex } from "./unspaced.ts";
+import { spaceOut } from "./words.ts";
 
 /** The rules of the WMT script mteval-v13a, whose order and overlaps published scores depend on. */
 function mteval13a(text: string): string[] {
@@ -86,8 +86,7 @@ export const bleu = defineEvaluator({
     const lower = options.tokenize ? (text: string): string => text.toLowerCase() : lowerCase;
     return againstReferences(options.value, (text, texts) => {
       const encode = vocabulary();
-      const read = (each: string): Int32Array =>
-        encode(split((options.lowercase ? lower(each) : each).trimEnd()));
+      const read = (each: string): Int32Array => encode(split((options.lowercase ? lower(each) : each).trimEnd()));
       const [answer, references] = [read(text), texts.map(read)];
       const matches = ngramMatches(answer, references, ORDER);
       const totals = matches.map((_, index) => ngramCount(answer, index + 1));

@@ -10,7 +10,8 @@ import { needsExpected, phrases, textsOf, valueOrExpected } from "./reference.ts
  */
 export const contains = defineEvaluator({
   kind: "contains",
-  summary: "The text contains a phrase, or all or any of several. Ignores case, typography, Markdown emphasis and line breaks. A number must be whole: \"30 days\" is not found in \"130 days\".",
+  summary:
+    'The text contains a phrase, or all or any of several. Ignores case, typography, Markdown emphasis and line breaks. A number must be whole: "30 days" is not found in "130 days".',
   params: z.strictObject({
     value: phrases.optional().describe("A phrase or a list of phrases. Defaults to the row's `expected`."),
     match: z.enum(["all", "any"]).default("all").describe("How many of a list must occur."),

@@ -10,7 +10,8 @@ import { phrases } from "./reference.ts";
  */
 export const notContains = defineEvaluator({
   kind: "not_contains",
-  summary: "The text contains none of the phrases, even as part of a word or a number. Ignores case, typography, Markdown emphasis and line breaks.",
+  summary:
+    "The text contains none of the phrases, even as part of a word or a number. Ignores case, typography, Markdown emphasis and line breaks.",
   params: z.strictObject({
     value: phrases.describe("A forbidden phrase, or a list of them."),
     ...searchParams.shape,

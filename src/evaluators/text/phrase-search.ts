@@ -1,7 +1,15 @@
 import { z } from "zod";
 import { quote } from "../../core/util/text.ts";
 import type { EvaluatorDeclaration } from "../define.ts";
-import { type Fold, fold, foldsFor, isAscii, withoutGreekAccents, withoutTypography, withPlainNumbers } from "./fold.ts";
+import {
+  type Fold,
+  fold,
+  foldsFor,
+  isAscii,
+  withoutGreekAccents,
+  withoutTypography,
+  withPlainNumbers,
+} from "./fold.ts";
 import { hasMarkupInWord, withoutAnyMarks, withoutMarkup } from "./markdown.ts";
 import { endsInNumber, endsInWord, isTied, mayCutNumber, splitsWord, startsInNumber } from "./phrase-edges.ts";
 import { lazyRegex, UNSPACED } from "./unspaced.ts";

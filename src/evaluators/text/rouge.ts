@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { defineEvaluator } from "../define.ts";
-import { plainText, tokensOf } from "./words.ts";
 import { describeOverlap, ngramCount, ngramMatches, overlap, type Sequence, vocabulary } from "./ngrams.ts";
 import { againstReferences, bestOf, needsExpected, referenceParam } from "./reference.ts";
 import { requireComparable } from "./size-limit.ts";
+import { plainText, tokensOf } from "./words.ts";
 
 const MAX_WORDS = 10_000;
 

@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { defineEvaluator } from "../define.ts";
-import { plainText, tokensOf } from "./words.ts";
-import { lazyRegex } from "./unspaced.ts";
 import { describeOverlap, ngramMatches, overlap, splitWords, vocabulary } from "./ngrams.ts";
 import { againstReferences, bestOf, needsExpected, referenceParam } from "./reference.ts";
+import { lazyRegex } from "./unspaced.ts";
+import { plainText, tokensOf } from "./words.ts";
 
 const ARTICLES = new Set(["a", "an", "the"]);
 
@@ -20,7 +20,9 @@ export const tokenF1 = defineEvaluator({
     tokenize: z
       .enum(["unicode", "squad"])
       .optional()
-      .describe("`unicode`, the default, sees every script and keeps numbers whole. `squad` is SQuAD's rule, which deletes ASCII punctuation and splits at spaces."),
+      .describe(
+        "`unicode`, the default, sees every script and keeps numbers whole. `squad` is SQuAD's rule, which deletes ASCII punctuation and splits at spaces.",
+      ),
   }),
   positional: ["value"],
   readsText: true,

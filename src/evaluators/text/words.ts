@@ -21,10 +21,7 @@ function tokenPattern(letter: string, symbol: string, currency: string): string 
 }
 
 const ASCII_TOKEN = new RegExp(tokenPattern("a-z0-9", "$", "\\$"), "g");
-const anyToken = lazyRegex(
-  tokenPattern(String.raw`\p{L}\p{M}\p{N}`, String.raw`\p{Sc}\p{So}≤≥≠±√∞‰`, "\\p{Sc}"),
-  "gu",
-);
+const anyToken = lazyRegex(tokenPattern(String.raw`\p{L}\p{M}\p{N}`, String.raw`\p{Sc}\p{So}≤≥≠±√∞‰`, "\\p{Sc}"), "gu");
 
 const GROUPED_NUMBER = /(?<![\d.,])[1-9]\d{0,2}(?:,\d{2,3}){0,8},\d{3}(?!,?\d)/g;
 

@@ -1,0 +1,98 @@
+import type { Passage } from "../../../core/model/transcript.ts";
+import { getOrCreate } from "../../../core/util/collections.ts";
+import { fold, withPlainNumbers } from "../../text/fold.ts";
+
+/** The words by which models call a passage, in the larger languages. */
+export const SOURCE_WORD = `(?:sources?|src|doc(?:ument(?:o|e)?)?s?|passages?|ref(?:erence)?s?|citations?|cite|chunks?|\
+context|snippet|excerpt|quellen?|dokument|fuentes?|font[ei]s?|références?|referencias?|bron(?:nen)?|źródł[oa]|\
+kaynak(?:lar)?|источники?|документ|المصادر|المصدر|स्रोत|来源|來源|资料|文档|参考(?:资料|文献)?|出典|引用|출처|문서)`;
+
+const LABEL = new RegExp(
+  `^(?:(?:see|cf\\.|vgl\\.)(?: also)? )?(?:${SOURCE_WORD}(?:[ _]?id)?|id|see)(?: ?[:=#] ?| |(?<=[^ -~]))`,
+  "i",
+);
+const PLACE = new RegExp(`^(${SOURCE_WORD})?([ _-])?#?(\\d+)$`, "i");
+
+/** A place within a source, such as `p. 3`. */
+export const LOCATOR =
+  /(?:pp?\.|pages?|S\.|Seite|§|sec(?:tion|\.)|para(?:graph|\.)?|ch(?:apter|\.)|lines?) ?\d[\d. –-]{0,12}/;
+const TRAILING_LOCATOR = new RegExp(`(?:[ ,:]{1,2}${LOCATOR.source}|#[^#]{1,60})$`, "i");
+
+const URL = /^https?:\/\//i;
+const FILE = /\.(?:pdf|mdx?|txt|html?|docx?|pptx?|xlsx?|csv|json|rst)$/i;
+
+/** The retrieved passages, as an answer may name them. */
+export class Sources {
+  private readonly byKey = new Map<string, Passage[]>();
+  private readonly shapes: Set<string>;
+  private readonly ids: string[];
+
+  constructor(private readonly passages: Passage[]) {
+    this.ids = passages.flatMap(({ id }) => id ?? []);
+    for (const passage of passages) {
+      if (passage.id !== undefined) getOrCreate(this.byKey, keyOf(passage.id), () => []).push(passage);
+    }
+    this.shapes = new Set(this.ids.map(shapeOf));
+  }
+
+  /** The passages with this id, which may stand after a word such as "Source:", or before a page. */
+  withId(written: string): Passage[] | undefined {
+    const bare = written.replace(TRAILING_LOCATOR, "");
+    for (const form of [written, unlabelled(written), bare, unlabelled(bare)]) {
+      const found = this.byKey.get(keyOf(form));
+      if (found) return found;
+    }
+    return undefined;
+  }
+
+  /** The passages that a citation names: by their id, else by their place in the list. */
+  find(written: string): Passage[] | undefined {
+    const found = this.withId(written);
+    if (found) return found;
+    const name = written
+      .replace(TRAILING_LOCATOR, "")
+      .replace(/^[^:]{1,20}: ?/, (label) => (LABEL.test(label) ? "" : label));
+    const [, word, gap, number] = PLACE.exec(name) ?? [];
+    // A name that looks like an id is meant as one: among doc3 and doc7, [doc1] is not the first passage.
+    const isId = this.shapes.has("#") || this.shapes.has(shapeOf(name));
+    const isLikeAnId = word !== undefined && /^\w+$/.test(word) && gap !== " " && this.ids.length > 0;
+    const passage = isId || isLikeAnId ? undefined : this.passages[Number(number) - 1];
+    return passage && [passage];
+  }
+
+  /** Whether a word of the prose is written like the ids: kb-9 among kb-1 and kb-2, or a file among files. */
+  looksLikeId(word: string): boolean {
+    if (URL.test(word)) return this.hasUrls();
+    if (FILE.test(word)) return this.ids.some((id) => FILE.test(id));
+    return /\d/.test(word) && /[a-z]/i.test(word) && this.shapes.has(shapeOf(word));
+  }
+
+  hasUrls(): boolean {
+    return this.ids.some((id) => URL.test(id));
+  }
+
+  /** Whether a passage has this in its text, so that an answer may repeat it without citing it. */
+  quote(text: string): boolean {
+    return this.passages.some((passage) => passage.text.includes(text));
+  }
+}
+
+/** Whether this names a particular source, and is not just a title. */
+export function isAddress(word: string): boolean {
+  return URL.test(word) || FILE.test(word);
+}
+
+function unlabelled(written: string): string {
+  return written.replace(LABEL, "").replace(/^[#@]/, "");
+}
+
+/** "Doc 1", "doc_1" and "doc-1" are one id. So are a URL and the same with a slash at its end. */
+function keyOf(id: string): string {
+  return withPlainNumbers(fold(id.trim()))
+    .replace(/^["'`*]{1,3}|["'`*/]{1,3}$/g, "")
+    .replace(/(?<=[A-Z])[ _-](?=\d)/g, "");
+}
+
+function shapeOf(id: string): string {
+  return keyOf(id).replace(/\d+/g, "#");
+}

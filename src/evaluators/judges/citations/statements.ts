@@ -1,0 +1,138 @@
+// What an answer cites, and for which of its sentences.
+
+import { type Citation, findMarks, listed, type Mark } from "./marks.ts";
+import { isAddress, SOURCE_WORD, type Sources } from "./sources.ts";
+
+/** A sentence with the sources that it cites. A list of sources at the end is cited for the whole answer. */
+export interface Statement {
+  text: string;
+  cited: Citation[];
+}
+
+const CODE = /^[ \t]{0,20}(```|~~~)[^]*?(?:\1|$(?![^]))|`[^`\n]{1,300}`/gm;
+const HEADING = new RegExp(`^[#*_ ]{0,10}${SOURCE_WORD}(?: used| cited)?[*_ ]{0,4}(?:[:：][*_ ]{0,4}(.*))?$`, "i");
+const BULLET = /^\s{0,8}(?:[-*+•] )?/;
+const NOTE = /^(?:\[\^?([^[\]]{1,80})\](?!\()(:)?|(\d{1,3})[.)] |([⁰¹²³⁴-⁹]{1,3}))\s*(.*)$/;
+
+/** A full stop after an initial or a short title, or before a small letter or a digit, ends no sentence. */
+const SENTENCE_END =
+  /\n|[。！？।؟]|[.!?](?<!(?:^|[\s.(])(?:\p{L}|\p{Lu}\p{Ll}{1,2}|Prof|vs|ca|bzw)\.)["”')*]{0,3}(?=\0*\s[\s\0]{0,400}[^\s\0\p{Ll}\d])/gu;
+
+/** The statements of an answer that cite something, in the usual styles. */
+export function citedStatements(answer: string, sources: Sources): Statement[] {
+  const { body, notes, others } = splitOffSources(hideCode(answer, sources), sources);
+  const unused = new Map(notes);
+  const marks = findMarks(body, sources).map((mark) => {
+    const cited = mark.cited.flatMap((citation) => {
+      unused.delete(citation.name);
+      return notes.get(citation.name) ?? citation;
+    });
+    return { ...mark, cited };
+  });
+  const statements = statementsOf(body, marks);
+  const inline = new Set(statements.flatMap(({ cited }) => cited.flatMap(({ passages = [] }) => passages)));
+  const rest = [...others, ...[...unused.values()].flat()].filter(
+    ({ passages }) => !passages?.some((each) => inline.has(each)),
+  );
+  return rest.length > 0 ? [...statements, { text: body.trim(), cited: rest }] : statements;
+}
+
+/** `list[0]` in code is no citation, but an id may be written as code. Brackets are swapped for ones that cite nothing. */
+function hideCode(answer: string, sources: Sources): string {
+  return answer.replace(CODE, (code) => {
+    const inside = code.replace(/^`\[?|\]?`$/g, "");
+    return sources.withId(inside) || sources.looksLikeId(inside)
+      ? code
+      : code.replaceAll("[", "⟦").replaceAll("]", "⟧");
+  });
+}
+
+/** Takes footnotes and the lists under "Sources" out of an answer. `notes` has what each footnote's label stands for. */
+function splitOffSources(
+  answer: string,
+  sources: Sources,
+): { body: string; notes: Map<string, Citation[]>; others: Citation[] } {
+  const body: string[] = [];
+  const notes = new Map<string, Citation[]>();
+  const others: Citation[] = [];
+  let list: "none" | "opened" | "filled" = "none";
+  for (const line of answer.split(/\r?\n/)) {
+    const heading = HEADING.exec(line.trim());
+    const entry = (heading ? (heading[1] ?? "") : line.replace(BULLET, "")).trim();
+    if (heading) list = "opened";
+    const [, bracketed, colon, number, raised, text = ""] = NOTE.exec(entry) ?? [];
+    const label = bracketed ?? number ?? raised?.normalize("NFKC");
+    const isItem = list === "opened" || (list === "filled" && (label !== undefined || /^\s*[-*+•] /.test(line)));
+    const isNote =
+      label !== undefined && (isItem || colon !== undefined || (number === undefined && isBareSource(text, sources)));
+    if (isNote && !/^[\s,;]*(?:and )?\[|^$/.test(text)) {
+      notes.set(label, citedByNote(label, text, sources));
+    } else if (isItem || isNote) others.push(...citedByEntry(entry, sources));
+    else body.push(line);
+    if (entry !== "") list = isItem ? "filled" : "none";
+  }
+  return { body: body.join("\n"), notes, others };
+}
+
+function isBareSource(text: string, sources: Sources): boolean {
+  return sources.withId(text) !== undefined || sources.looksLikeId(text) || (isAddress(text) && !text.includes(" "));
+}
+
+/** A note means the source that it names. One that gives only a title leaves it to its label. */
+function citedByNote(label: string, text: string, sources: Sources): Citation[] {
+  const named = namedIn(text, sources);
+  // Where the label is itself an id, the note's URL or file only describes the source, unless ids are written so too.
+  const meant = sources.withId(label)
+    ? named.filter(({ name, passages }) => passages || sources.looksLikeId(name))
+    : named;
+  return meant.length > 0 ? meant : listed(label, sources);
+}
+
+function citedByEntry(entry: string, sources: Sources): Citation[] {
+  const items = listed(entry.replace(/\.$/, ""), sources);
+  const named = namedIn(entry, sources);
+  const isPlainList = !/[[(【]/.test(entry) && items.every(({ name, passages }) => passages || !name.includes(" "));
+  return isPlainList || named.length === 0 ? items : named;
+}
+
+/** The sources that an entry names. Here any file or URL is one, whatever the ids look like. */
+function namedIn(text: string, sources: Sources): Citation[] {
+  const passages = sources.withId(text) ?? sources.withId(text.split(/ [-–—] |: /, 1)[0] ?? "");
+  if (passages) return [{ name: text, passages }];
+  const marked = findMarks(text, sources).flatMap(({ cited }) => cited);
+  if (marked.length > 0) return marked;
+  return text
+    .split(/[\s,()<>"*`]+/)
+    .filter((word) => isAddress(word) && !sources.quote(word))
+    .map((name) => ({ name }));
+}
+
+/** Gives each mark to the sentence that it stands in, or that it follows. */
+export function statementsOf(text: string, marks: Mark[]): Statement[] {
+  // The marks are blanked out, so that the dots in them end no sentence and a sentence's end is seen before them.
+  let blanked = "";
+  for (const { start, end, isProse } of marks)
+    blanked += text.slice(blanked.length, start) + (isProse ? "X" : "\0").repeat(end - start);
+  blanked += text.slice(blanked.length);
+  const statements: Statement[] = [];
+  let [from, next] = [0, 0];
+  for (const to of sentenceEnds(blanked)) {
+    const cited: Citation[] = [];
+    for (; (marks[next]?.start ?? to) < to; next++) cited.push(...(marks[next] as Mark).cited);
+    if (cited.length > 0) statements.push({ text: text.slice(from, to).trim(), cited });
+    from = to;
+  }
+  return statements;
+}
+
+/** Marks after a full stop, or on a line of their own, are still part of the sentence before. */
+function* sentenceEnds(blanked: string): Generator<number> {
+  const trailing = /\s{0,9}\0[ \0.,;]*(?=\n|$)|(?<!\n)(?:[ ,;]{0,2}\0+)+\.?/y;
+  const end = new RegExp(SENTENCE_END);
+  while (end.test(blanked)) {
+    trailing.lastIndex = end.lastIndex;
+    if (trailing.test(blanked)) end.lastIndex = trailing.lastIndex;
+    yield end.lastIndex;
+  }
+  yield blanked.length;
+}
