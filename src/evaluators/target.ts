@@ -6,6 +6,7 @@ import { compileJsonPath } from "../core/sandbox/json-path.ts";
 import { codeBlocks } from "../core/util/code-blocks.ts";
 import { findJson, readJson } from "../core/util/json.ts";
 import { stringsIn } from "../core/util/json-value.ts";
+import { withGivenMessages } from "../subjects/given-messages.ts";
 import { visibleCalls } from "./trajectory/visible-calls.ts";
 
 export const targetSchema = z
@@ -70,7 +71,9 @@ function everyReply(transcript: Transcript, { id, turns }: Case): string[] {
  * All that the user said. Both sources are needed: a transcript may omit the row's messages, or add a simulated
  * user's.
  */
-function userMessages({ messages = [] }: Transcript, { input, turns = [] }: Case): string[] {
+function userMessages(transcript: Transcript, testCase: Case): string[] {
+  const { messages = [] } = withGivenMessages(transcript, testCase);
+  const { input, turns = [] } = testCase;
   const sent = messages.filter(({ role }) => role === "user").map(({ content }) => content);
   const unsent = [input, ...turns.slice(1).map((turn) => turn.input)].filter((text) => !sent.includes(text));
   return [...unsent, ...sent];

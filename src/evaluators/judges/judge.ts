@@ -1,9 +1,18 @@
 import { z } from "zod";
 import { ProofmarkError } from "../../core/errors.ts";
 import type { Case } from "../../core/model/case.ts";
+import { textTranscript } from "../../core/model/transcript.ts";
 import { contentWithFiles } from "../../subjects/content.ts";
+import { mediaIn } from "../../subjects/given-messages.ts";
 import type { EvaluatorSetup, Grader, Sample } from "../define.ts";
-import { contextBlocks, DATA_RULE, delimit, type PromptBlock, referenceBlocks } from "./prompt-blocks.ts";
+import {
+  contextBlocks,
+  DATA_RULE,
+  delimit,
+  historyBlocks,
+  type PromptBlock,
+  referenceBlocks,
+} from "./prompt-blocks.ts";
 import { RUBRIC_VERSION } from "./version.ts";
 
 export const modelParam = z.string().min(1).optional().describe("The judge. Defaults to `judge_model`.");
@@ -29,7 +38,10 @@ export function pinJudge(chosen: string | undefined, { gateway, judgeModel }: Ev
     async ask({ name, instructions, schema }, blocks, { testCase, call }) {
       const messages = [
         { role: "system" as const, content: systemPrompt(instructions) },
-        { role: "user" as const, content: await contentWithFiles(delimit(blocks), testCase.files) },
+        {
+          role: "user" as const,
+          content: await contentWithFiles(delimit(blocks), testCase.files, mediaIn(testCase.messages)),
+        },
       ];
       return gateway.ask({ model, name, schema, messages }, call);
     },
@@ -63,5 +75,9 @@ function systemPrompt(instructions: string): string {
 }
 
 function rowText(testCase: Case): string {
-  return delimit([...contextBlocks(testCase), ["user", testCase.input], ...referenceBlocks(testCase)]);
+  return delimit([
+    ...contextBlocks(testCase),
+    ...historyBlocks(textTranscript(""), testCase),
+    ...referenceBlocks(testCase),
+  ]);
 }

@@ -1,6 +1,7 @@
 import { asText, type Case } from "../../core/model/case.ts";
 import type { Message, Passage, ToolCall, Transcript } from "../../core/model/transcript.ts";
 import { hashOf } from "../../core/util/hash.ts";
+import { withGivenMessages } from "../../subjects/given-messages.ts";
 import { requireJsonValue } from "../text/reference.ts";
 
 /** One block of a judge's prompt. We choose the label. The text may come from a user or a model. */
@@ -34,11 +35,12 @@ export function contextBlocks(testCase: Case, ...transcripts: Transcript[]): Pro
 }
 
 /** The conversation and the tool calls in the order they happened, without the message that is the final answer. */
-export function historyBlocks(transcript: Transcript, { input }: Case): PromptBlock[] {
+export function historyBlocks(own: Transcript, testCase: Case): PromptBlock[] {
+  const transcript = withGivenMessages(own, testCase);
   const logged = transcript.messages ?? [];
   const opening: Message[] = logged.some(({ role }) => role === "user")
     ? []
-    : [{ role: "user", content: input, turn: 0 }];
+    : [{ role: "user", content: testCase.input, turn: 0 }];
   const messages = [...opening, ...logged];
   const last = messages.findLast(({ role }) => role === "assistant" || role === "user");
   const answer = last?.role === "assistant" && last.content === transcript.finalText ? last : undefined;

@@ -3,6 +3,7 @@ import { ProofmarkError } from "../../core/errors.ts";
 import { atLeast } from "../../core/model/score.ts";
 import { readJson } from "../../core/util/json.ts";
 import { listSome, plural, quote } from "../../core/util/text.ts";
+import { parseCell } from "../../datasets/values.ts";
 import { defineEvaluator } from "../define.ts";
 import { needsExpected, valueOrExpected } from "../text/reference.ts";
 import { gradeJson, requireExact, strictParam } from "./json-answer.ts";
@@ -44,5 +45,7 @@ function requireJson(written: unknown): unknown {
   if (typeof written !== "string") return requireExact(written);
   const json = readJson(written);
   if (json) return json.value;
+  const printed = parseCell(written);
+  if (printed !== written) return printed;
   throw new ProofmarkError("expected_unusable", `json_match needs JSON, not ${quote(written)}`);
 }

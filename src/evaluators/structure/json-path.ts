@@ -2,6 +2,7 @@ import { z } from "zod";
 import { compileJsonPath } from "../../core/sandbox/json-path.ts";
 import { readJson } from "../../core/util/json.ts";
 import { listSome } from "../../core/util/text.ts";
+import { parseCell } from "../../datasets/values.ts";
 import { defineEvaluator, type Grader } from "../define.ts";
 import { needsExpected, valueOrExpected } from "../text/reference.ts";
 import { gradeJson, requireExact, showJson, strictParam } from "./json-answer.ts";
@@ -53,5 +54,5 @@ export const jsonPath = defineEvaluator({
 function possibleValues(written: unknown): unknown[] {
   if (typeof written !== "string") return [requireExact(written)];
   const parsed = readJson(written, true);
-  return parsed ? [written, parsed.value] : [written];
+  return [written, parsed ? parsed.value : parseCell(written)];
 }

@@ -25,7 +25,7 @@ export const contains = defineEvaluator({
     const options = { ...params, forbidden: negated };
     const searchOf = valueOrExpected(value, (written) => phraseSearch(textsOf(written), options));
     return {
-      check: ({ expected }) => void textsOf(value ?? expected),
+      check: ({ expected, expectedList }) => void textsOf(value ?? expectedList ?? expected),
       grade({ text, testCase }) {
         const { found, missing } = searchOf(testCase)(text);
         const passed = match === "any" ? found.length > 0 : missing.length === 0;

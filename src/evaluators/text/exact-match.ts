@@ -33,6 +33,9 @@ export const exactMatch = defineEvaluator({
     return ({ text, testCase }) => {
       const written = value ?? testCase.expected;
       const accepted = Array.isArray(written) ? written.map(asText) : [asText(written)];
+      // A cell that spells a list of texts may be the answer itself, or list the answers.
+      const listed = value === undefined ? testCase.expectedList : undefined;
+      if (listed?.every((each) => typeof each === "string")) accepted.push(...listed);
       const answer = canonical(text);
       const equal = accepted.find((each) =>
         case_sensitive || (isAscii(text) && isAscii(each))

@@ -142,7 +142,7 @@ function occurs(text: string, key: string, { forbidden, literal, whole_words }: 
 }
 
 function plain(text: string): string {
-  return isAscii(text) ? text : withPlainNumbers(withoutTypography(text));
+  return isAscii(text) ? text : withPlainNumbers(withoutTypography(text).replace(/[‒–]/g, "-"));
 }
 
 const LONG_PHRASE = 256;

@@ -26,7 +26,7 @@ export function requireJsonValue(expected: unknown): void {
 
 /** `value`, else the row's `expected`, in the form that `prepare` gives it. A `value` is prepared only once. */
 export function valueOrExpected<T>(value: unknown, prepare: (written: unknown) => T): (testCase: Case) => T {
-  if (value === undefined) return ({ expected }) => prepare(expected);
+  if (value === undefined) return ({ expected, expectedList }) => prepare(expectedList ?? expected);
   const prepared = prepare(value);
   return () => prepared;
 }

@@ -4,6 +4,7 @@ import { ProofmarkError } from "../../core/errors.ts";
 import type { Case } from "../../core/model/case.ts";
 import { readJson } from "../../core/util/json.ts";
 import { plural } from "../../core/util/text.ts";
+import { parseCell } from "../../datasets/values.ts";
 import { defineEvaluator } from "../define.ts";
 import { requireExact } from "../structure/json-answer.ts";
 import { diffCalls } from "./format.ts";
@@ -82,13 +83,15 @@ function readCalls(written: unknown, label: string): ExpectedCall[] {
       hint: "For no call, write [].",
     });
   }
-  const value = typeof written === "string" ? (readJson(written)?.value ?? readLines(written)) : written;
+  const value = typeof written === "string" ? readCell(written) : written;
   return requireExact(validate(callList, [value].flat(), { label })).map((call) =>
     typeof call === "string" ? { name: call } : call,
   );
 }
 
-function readLines(text: string): unknown[] {
+function readCell(text: string): unknown {
+  const whole = readJson(text)?.value ?? parseCell(text);
+  if (whole !== text) return whole;
   const lines = text.split("\n").filter((line) => line.trim() !== "");
-  return lines.map((line) => readJson(line)?.value ?? line);
+  return lines.map((line) => readJson(line)?.value ?? parseCell(line));
 }

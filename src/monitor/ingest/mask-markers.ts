@@ -9,7 +9,9 @@ const PLACEHOLDER = /\[proofmark:\w+\]/;
  */
 export async function withMarkers(mask: Masker, checks: CheckSpec[], trusted: boolean): Promise<Masker> {
   const ofEachCheck = await Promise.all(
-    checks.filter(leavesMarkers).map(({ declaration, params }) => declaration.maskMarkers?.(params, { trusted }) ?? []),
+    checks
+      .filter(leavesMarkers)
+      .map(({ declaration, params, not }) => declaration.maskMarkers?.(params, { trusted, negated: not }) ?? []),
   );
   const sought = ofEachCheck.flat();
   return (text, labelOf) => {

@@ -16,6 +16,12 @@ describe("is_json", () => {
     "``` json\n{}\n```",
     "So:\n````json\n{}\n````",
     "~~~json\n{}\n~~~",
+    `\`\`\`sh\nls\n\`\`\`\n${fenced("{}")}`,
+    `${fenced('{"a":"```sh"}')}\nRun:\n\`\`\`sh\necho "it\n\`\`\``,
+    `${fenced("{}")}\nIt prints:\n\`\`\`\n[1]\n\`\`\``,
+    "```python\n[1]\n```\n```\nls\n```\n```\n{}\n```",
+    "1. Run ```ls```\n2. Send:\n   ```JSON\n   {}\n   ```",
+    '~~~sh\nls\n~~~\nThen: ```json {"a":1}``` Done.',
   ])("reads %j unless strict", async (answer) => {
     expect(await passes(isJson(), answer)).toBe(true);
     expect((await grade(isJson({ strict: true }), answer)).comment).toContain("code fence");
@@ -28,12 +34,25 @@ describe("is_json", () => {
     '{"a":1} and more',
     `${fenced("{}")}\nor\n${fenced("[]")}`,
     '```json\n{"a":1}',
+    `${fenced("{}")}\n${fenced("{oops")}`,
+    `${fenced("{oops")}\n\`\`\`\n{}\n\`\`\``,
+    `${fenced("{}")}\nBetter:\n\`\`\`json\n{"a":`,
+    "```sh\nls\n```\n```python\n[1]\n```",
+    "```sh\nwc -l\n```\n```\n42\n```",
   ])("fails %j", async (answer) => {
     expect(await grade(isJson(), answer)).toMatchObject({
       passed: false,
       comment: expect.stringContaining("not JSON"),
     });
   });
+});
+
+test("every check on JSON finds its fence among others", async () => {
+  const answer = `\`\`\`sh\ncurl "x"\n\`\`\`\n${fenced('{"city":"K\\u00f6ln"}')}`;
+  expect(await passes(jsonMatch({ value: { city: "Köln" } }), answer)).toBe(true);
+  expect(await passes(jsonPath("$.city", { value: "Köln" }), answer)).toBe(true);
+  expect(await passes({ kind: "exact_match", params: { value: "Köln", target: "$.city" } }, answer)).toBe(true);
+  expect(await passes({ kind: "not_contains", params: { value: "Köln" } }, answer)).toBe(false);
 });
 
 describe("json_match", () => {

@@ -1,4 +1,4 @@
-import { expect, test } from "bun:test";
+import { describe, expect, test } from "bun:test";
 import { costUnder, latencyUnder, retrieval } from "../../../src/evaluators/index.ts";
 import { grade } from "../../support/grade.ts";
 
@@ -36,5 +36,32 @@ test("the row's own context is not what the subject retrieved", async () => {
   expect(await grade(retrieval(), retrieved(), row)).toMatchObject({
     value: 0,
     comment: expect.stringContaining("no passages"),
+  });
+});
+
+describe("nDCG", () => {
+  const ndcg = async (ids, expected, params = {}) =>
+    (await grade(retrieval({ measure: "ndcg", ...params }), retrieved(...ids), { expected })).value;
+
+  test("discounts each grade by its rank, against the best order of all that is relevant", async () => {
+    const grades = { a: 3, b: 2, c: 3, d: 0, e: 1, f: 2, g: 3, h: 2 };
+    expect(await ndcg("abcdef", grades, { k: 6 })).toBeCloseTo(0.785, 3);
+    expect(await ndcg("xa", ["a"])).toBeCloseTo(1 / Math.log2(3), 12);
+    expect(await ndcg("a", ["a", "b"])).toBeCloseTo(1 / (1 + 1 / Math.log2(3)), 12);
+    expect(await ndcg("a", ["a", "b"], { k: 1 })).toBe(1);
+    expect(await ndcg("b", { a: 3, b: 2 }, { k: 1, gain: "exponential" })).toBe(3 / 7);
+    expect(await ndcg("", ["a"])).toBe(0);
+  });
+
+  test("a passage that is retrieved twice earns once", async () => {
+    expect(await ndcg("aa", ["a", "b"])).toBe(await ndcg("ax", ["a", "b"]));
+  });
+
+  test.each(['{"a": 1, "b": 2}', "{'a': 1, 'b': 2}", { a: "1", b: "2", c: null }])("reads %j", async (expected) => {
+    expect(await ndcg("a", expected, { k: 1 })).toBe(0.5);
+  });
+
+  test.each([[{ a: 0 }], [{ a: "high" }], [{}], [[{ id: "a" }]]])("refuses %j", async (expected) => {
+    await expect(ndcg("a", expected)).rejects.toMatchObject({ code: "expected_unusable" });
   });
 });

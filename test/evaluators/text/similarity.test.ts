@@ -10,11 +10,11 @@ describe.skipIf(noShared)("the reference implementations' values", () => {
   test("for 126 real answers", async () => {
     for (const row of sharedRows("data/text-metrics/pairs.jsonl")) {
       const score = (entry) => measured(entry, row.hypothesis, row.reference);
-      expect(await score(bleu())).toBeCloseTo(row.bleu / 100, 10);
-      expect(await score(chrf())).toBeCloseTo(row.chrf / 100, 10);
+      expect(await score(bleu({ tokenize: "13a" }))).toBeCloseTo(row.bleu / 100, 10);
+      expect(await score(chrf({ normalize: false }))).toBeCloseTo(row.chrf / 100, 10);
       for (const variant of ["rouge1", "rouge2", "rougeL"] as const) {
         for (const measure of ["precision", "recall", "f"] as const) {
-          expect(await score(rouge({ variant, measure }))).toBeCloseTo(row[variant][measure], 10);
+          expect(await score(rouge({ variant, measure, tokenize: "ascii" }))).toBeCloseTo(row[variant][measure], 10);
         }
       }
     }
@@ -25,7 +25,7 @@ describe.skipIf(noShared)("the reference implementations' values", () => {
     expect(rows.length).toBeGreaterThan(50);
     for (const { metric, hypotheses, references, options, expected, tolerance } of rows) {
       const isRouge = metric.startsWith("rouge");
-      const entry = isRouge ? rouge({ variant: metric }) : { kind: metric, params: options };
+      const entry = isRouge ? rouge({ variant: metric, tokenize: "ascii" }) : { kind: metric, params: options };
       const value = await measured(entry, hypotheses[0], references[0]);
       expect(Math.abs(isRouge ? value - expected.f : value * 100 - expected)).toBeLessThanOrEqual(tolerance);
     }

@@ -18,7 +18,7 @@ test.skipIf(noShared)("gives the right answer on the 200 tau-bench trials, in ev
       ["exact", mode],
       ["ignore", `names_${mode}`],
     ]) {
-      const check = await grader(toolTrajectory({ mode, args }));
+      const check = await grader(toolTrajectory({ mode, args, empty: "any_calls" }));
       const found = [];
       for (const { messages, expected_actions } of trials) {
         const expected = expected_actions.map(({ name, kwargs }) => call(name, kwargs));
@@ -32,6 +32,12 @@ test.skipIf(noShared)("gives the right answer on the 200 tau-bench trials, in ev
 test.each(MODES)("%s: a call expected twice and made once earns half, and fails", async (mode) => {
   const roll = call("roll", { sides: 6 });
   expect(await grade(toolTrajectory([roll, roll], { mode }), made(roll))).toMatchObject({ value: 0.5, passed: false });
+});
+
+test.each(MODES)("%s: an empty list expects no call", async (mode) => {
+  const entry = toolTrajectory({ mode });
+  expect(await grade(entry, made(call("wipe")), { expected: [] })).toMatchObject({ value: 0, passed: false });
+  expect((await grade(entry, made(), { expected: "[]" })).passed).toBe(true);
 });
 
 test("parallel calls pass any_order in either order", async () => {

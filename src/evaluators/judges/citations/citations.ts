@@ -1,13 +1,13 @@
 import { z } from "zod";
 import { ProofmarkError } from "../../../core/errors.ts";
+import type { Passage } from "../../../core/model/transcript.ts";
 import { compileRegex } from "../../../core/sandbox/regex.ts";
 import { clip, listSome, plural, quote } from "../../../core/util/text.ts";
 import { defineEvaluator, type Outcome, type Sample } from "../../define.ts";
 import { type Judge, modelParam, pinJudge } from "../judge.ts";
 import type { PromptBlock } from "../prompt-blocks.ts";
-import { type Citation, listed } from "./marks.ts";
-import { Sources } from "./sources.ts";
-import { citedStatements, type Statement, statementsOf } from "./statements.ts";
+import type { Citation } from "./marks.ts";
+import type { Statement } from "./statements.ts";
 
 const INSTRUCTIONS = `The "sentence" block is a part of the "answer" block, and cites the numbered sources. Check that \
 sentence against these sources alone, and not against what you know. The answer only tells what the sentence refers to.
@@ -47,7 +47,7 @@ export const citations = defineEvaluator({
   traits: (params) => ({ cost: hasJudge(params) ? "judge" : "pure" }),
   async create(params, setup) {
     const judge = hasJudge(params) ? pinJudge(params.model, setup) : undefined;
-    const read = params.pattern === undefined ? citedStatements : await readerOf(params.pattern, setup.trusted);
+    const read = await readerOf(params.pattern, setup.trusted);
     return {
       ...judge?.describe(INSTRUCTIONS),
       grade(sample) {
@@ -55,7 +55,7 @@ export const citations = defineEvaluator({
         const passages = transcript.context ?? testCase.context;
         if (!passages)
           throw new ProofmarkError("context_missing", `Case ${testCase.id} does not show what was retrieved`);
-        const statements = read(text, new Sources(passages)).map(withoutRepeats);
+        const statements = read(text, passages).map(withoutRepeats);
         if (statements.length === 0) return { value: 0, inapplicable: true, comment: "cites nothing" };
         if (!judge) return summarise(statements.flatMap(checkRetrieved), "retrieved");
         const judged = statements.map((statement) => checkSupport(statement, judge, sample));
@@ -69,16 +69,15 @@ function hasJudge({ judge, model }: { judge?: boolean; model?: string }): boolea
   return judge ?? model !== undefined;
 }
 
-async function readerOf(pattern: string, trusted: boolean): Promise<typeof citedStatements> {
+/** The code that reads the styles is large, so it is loaded only for this check. */
+async function readerOf(
+  pattern: string | undefined,
+  trusted: boolean,
+): Promise<(text: string, passages: Passage[]) => Statement[]> {
+  const { citedStatements, statementsByPattern } = await import("./statements.ts");
+  if (pattern === undefined) return citedStatements;
   const matches = await compileRegex(pattern, "", trusted);
-  return (text, sources) => {
-    const marks = Array.from(matches(text), ({ start, end }) => {
-      const written = text.slice(start, end);
-      const id = sources.withId(written) ? written : written.replace(/^[^\p{L}\p{N}]{1,5}|[^\p{L}\p{N}]{1,5}$/gu, "");
-      return { start, end, cited: listed(id, sources), isProse: false };
-    });
-    return statementsOf(text, marks);
-  };
+  return (text, passages) => statementsByPattern(text, matches(text), passages);
 }
 
 function withoutRepeats({ text, cited }: Statement): Statement {

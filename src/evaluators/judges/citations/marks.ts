@@ -2,7 +2,7 @@
 
 import type { Passage } from "../../../core/model/transcript.ts";
 import { withoutTypography, withPlainNumbers } from "../../text/fold.ts";
-import { isAddress, LOCATOR, SOURCE_WORD, type Sources } from "./sources.ts";
+import { isAddress, LOCATOR, SOURCE_WORD, SOURCES_WORD, type Sources } from "./sources.ts";
 
 /** A source as the answer names it. It has no passages if it was not retrieved. */
 export interface Citation {
@@ -20,14 +20,14 @@ export interface Mark {
 }
 
 const STYLES = {
-  link: String.raw`!?\[(?<text>(?:[^[\]\n]|\[[^[\]\n]{1,40}\]){1,300})\]\((?<link>(?:[^()\s]|\([^()\s]{0,100}\)){1,1000})(?: "[^"\n]{0,200}")?\)`,
-  bracket: String.raw`\\?[[【［〔]{1,2}\^?(?<bracket>[^[\]【】［］〔〕\n]{1,300})[\]】］〕]{1,2}`,
+  link: String.raw`(?<image>!)?\[(?<text>(?:[^[\]\n]|\[[^[\]\n]{1,40}\]){1,300})\]\((?<link>(?:[^()\s]|\([^()\s]{0,100}\)){1,1000})(?: "[^"\n]{0,200}")?\)`,
+  bracket: String.raw`\\?[[【［〔]{1,2}\^?(?<bracket>[^[\]【】［］〔〕\n]{1,300}?)\^?[\]】］〕]{1,2}`,
   attribute: String.raw`<(?:cite|citation|source|ref)\b[^<>\n]{0,100}?\b(?:id|ids|source|src|index|ref)=["']?(?<attribute>[^"'<>\n]{1,200})["']?[^<>\n]{0,100}>`,
   tag: String.raw`<(?:cite|citation|source|ref|sup)>\[?(?<tag>[^<>\n[\]]{1,300})\]?</\w+>|\\cite[pt]?\{(?<latex>[^{}\n]{1,300})\}`,
   // A raised digit after a unit, a variable or a number is a power.
   raised: String.raw`(?<=\p{L}{3}[.,;:!?)"”]{0,2}|[.,;:!?。，\p{sc=Han}])(?<raised>[⁰¹²³⁴-⁹]{1,3}(?:[,˒ ][⁰¹²³⁴-⁹]{1,3}){0,20})`,
   parentheses: String.raw`[(（](?<parentheses>[^()（）\n]{1,300})[)）]`,
-  labelled: String.raw`(?<!\p{Ll})${SOURCE_WORD}\*{0,2} ?[:：]\*{0,2} ?(?![[【\s])(?<labelled>[^\n()[\]]{1,300}?)(?=\.?(?:$|\n|[()[\]])|\. |。)`,
+  labelled: String.raw`(?<![a-z] ?)${SOURCES_WORD}\*{0,2} ?[:：]\*{0,2} ?(?![[【\s])(?<labelled>[^\n()[\]]{1,300}?)(?=\.?(?:$|\n|[()[\]])|\. |。)`,
   numbered: String.raw`(?<![\p{Ll}\d_/-])(?<numbered>${SOURCE_WORD} #?\d{1,4})(?![\w-]|[.,]\d)`,
   word: String.raw`(?<word>https?://[^\s<>()[\]"]{0,1000}[\w/]|[a-z\d](?:[\w./#:-]{0,200}[a-z\d])?)`,
 };
@@ -37,7 +37,7 @@ const ANY_STYLE = Object.values(STYLES).join("|");
 /** Square brackets that cite nothing: check boxes, an editor's notes and the placeholders of masking. */
 const NO_CITATION = /^(?:x|\.{3}|sic|citation needed|emphasis added|redacted|!\w+|proofmark:\w+|[^\p{L}\p{N}]*)$/iu;
 const AUTHOR_AND_YEAR = /^\p{Lu}\p{Ll}+(?: et al\.,?| (?:and|&) \p{Lu}\p{Ll}+,?|,) (?:19|20)\d\d[a-z]?$/u;
-const LABELLED = new RegExp(`^(?:see )?${SOURCE_WORD}(?:[ _]?id)?(?: ?:| #?\\d|(?<=[^ -~])\\d)`, "i");
+const LABELLED = new RegExp(`^[*_]{0,2}(?:see )?${SOURCE_WORD}(?:[ _]?id)?(?: ?:| #?\\d|(?<=[^ -~])\\d)`, "i");
 const ONLY_LOCATOR = new RegExp(`^${LOCATOR.source}$`, "i");
 
 /** The citations in a text, in order. */
@@ -56,35 +56,35 @@ export function findMarks(text: string, sources: Sources): Mark[] {
 }
 
 function citedBy(groups: Record<string, string | undefined>, sources: Sources): Citation[] {
-  const { text = "", link, parentheses, labelled, word, raised, numbered } = groups;
+  const { text = "", link, parentheses, word, raised, image } = groups;
+  if (image !== undefined && !/^\[?\d/.test(text)) return [];
   if (word !== undefined) return isMention(word, sources) ? [{ name: word, passages: sources.withId(word) }] : [];
   if (link !== undefined) return citedByLink(text, link, sources);
-  if (numbered !== undefined)
-    return !sources.withId(numbered) && sources.quote(numbered) ? [] : listed(numbered, sources);
   if (raised !== undefined) return listed(raised.replace(/[˒ ]/g, ","), sources);
-  if (labelled !== undefined)
-    return !sources.withId(labelled) && sources.quote(labelled) && !isAddress(labelled)
-      ? []
-      : listed(labelled, sources);
-  if (parentheses !== undefined) {
-    const cited = listed(parentheses, sources);
-    const isSure = ({ name }: Citation): boolean =>
-      LABELLED.test(name) || AUTHOR_AND_YEAR.test(name) || (/\p{L}/u.test(name) && sources.withId(name) !== undefined);
-    const isCitation =
-      isSure({ name: parentheses }) ||
-      (cited.some(isSure) && cited.every(({ name }) => isSure({ name }) || !name.includes(" ")));
-    return isCitation && !/[[【]/.test(parentheses) ? cited : [];
-  }
+  if (parentheses !== undefined) return citedInParentheses(parentheses, sources);
+  const prose = groups.numbered ?? groups.labelled;
+  if (prose !== undefined) return sources.contain(prose) && !sources.withId(prose) ? [] : listed(prose, sources);
   const inside = groups.bracket ?? groups.attribute ?? groups.tag ?? groups.latex ?? "";
-  return listed(inside, sources).filter(
-    ({ name, passages }) => passages || !(NO_CITATION.test(name) || (sources.quote(`[${inside}]`) && !/\d/.test(name))),
-  );
+  // A template's [name] may be copied from a passage. A passage's own [12] is no source that was retrieved.
+  const isCopied = !/\d/.test(inside) && sources.contain(`[${inside}]`);
+  return listed(inside, sources).filter(({ name, passages }) => passages || !(isCopied || NO_CITATION.test(name)));
+}
+
+/** Most parentheses are asides, so they cite only if they say so or hold an id. */
+function citedInParentheses(inside: string, sources: Sources): Citation[] {
+  if (/[[【]/.test(inside)) return [];
+  const isSure = (name: string): boolean =>
+    LABELLED.test(name) || AUTHOR_AND_YEAR.test(name) || (/\p{L}/u.test(name) && sources.withId(name) !== undefined);
+  const cited = listed(inside, sources);
+  const names = cited.map(({ name }) => name);
+  const isListOfIds = names.some(isSure) && names.every((name) => isSure(name) || !name.includes(" "));
+  return isSure(inside) || isListOfIds ? cited : [];
 }
 
 /** An id in the prose counts, unless it is an ordinary word or number, or the answer only repeats it from a passage. */
 function isMention(word: string, sources: Sources): boolean {
   if (!/[\d_./]/.test(word) || !/[a-z]/i.test(word)) return false;
-  return sources.withId(word) !== undefined || (sources.looksLikeId(word) && !sources.quote(word));
+  return sources.withId(word) !== undefined || (sources.looksLikeId(word) && !sources.contain(word));
 }
 
 function citedByLink(text: string, link: string, sources: Sources): Citation[] {
@@ -93,17 +93,20 @@ function citedByLink(text: string, link: string, sources: Sources): Citation[] {
   const byText = listed(text.replace(/^\[|\]$/g, "").replace(/^\^/, ""), sources);
   const namesSource = byText.some(({ name, passages }) => passages || /^\d+$/.test(name) || sources.looksLikeId(name));
   if (namesSource && !(sources.hasUrls() && isAddress(link))) return byText;
-  return /^(?:#|mailto:|tel:)/.test(link) || sources.quote(link) ? [] : [{ name: link }];
+  return /^(?:#|mailto:|tel:)/.test(link) || sources.contain(link) ? [] : [{ name: link }];
 }
 
 /** The citations in a list such as `1, 3-5` or `faq.md, p. 2; terms.md`. */
 export function listed(written: string, sources: Sources): Citation[] {
-  const list = withPlainNumbers(withoutTypography(written)).replaceAll("\\", "").trim();
+  const list = withPlainNumbers(withoutTypography(written))
+    .replace(/[\\*]/g, "")
+    .trim()
+    .replace(/^_(.+)_$/, "$1");
   const whole = sources.withId(list);
   if (whole || AUTHOR_AND_YEAR.test(list)) return [{ name: list, passages: whole }];
   if (list.includes("†")) return [citedByDagger(list, sources)];
   const separator = list.includes(";") ? /;/ : /[,、|]| (?:and|und|et|y|&) /;
-  const items = list.split(separator).map((item) => item.trim().replace(/^\^|^and /, ""));
+  const items = list.split(separator).map((item) => item.trim().replace(/^[#^]|^and /, ""));
   if (items.length > 1)
     return items.filter((item) => !ONLY_LOCATOR.test(item)).flatMap((item) => listed(item, sources));
   const name = items[0] ?? "";

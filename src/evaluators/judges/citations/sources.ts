@@ -2,10 +2,13 @@ import type { Passage } from "../../../core/model/transcript.ts";
 import { getOrCreate } from "../../../core/util/collections.ts";
 import { fold, withPlainNumbers } from "../../text/fold.ts";
 
-/** The words by which models call a passage, in the larger languages. */
-export const SOURCE_WORD = `(?:sources?|src|doc(?:ument(?:o|e)?)?s?|passages?|ref(?:erence)?s?|citations?|cite|chunks?|\
-context|snippet|excerpt|quellen?|dokument|fuentes?|font[ei]s?|références?|referencias?|bron(?:nen)?|źródł[oa]|\
-kaynak(?:lar)?|источники?|документ|المصادر|المصدر|स्रोत|来源|來源|资料|文档|参考(?:资料|文献)?|出典|引用|출처|문서)`;
+/** The words that introduce a source or a list of them, in the larger languages. */
+export const SOURCES_WORD = `(?:sources?|references|citations?|quellen?|fuentes?|font[ei]s?|références|referencias|\
+bron(?:nen)?|źródł[oa]|kaynak(?:lar)?|источники?|المصادر|المصدر|स्रोत|来源|來源|参考(?:资料|文献)|出典|출처)`;
+
+/** These, and the words that mean a source only in brackets or before a number. */
+export const SOURCE_WORD = `(?:${SOURCES_WORD}|doc(?:ument[oe]?)?s?|dokument|passages?|ref(?:erence)?|src|cite|chunks?|\
+context|snippet|excerpt|документ|资料|文档|参考|引用|문서)`;
 
 const LABEL = new RegExp(
   `^(?:(?:see|cf\\.|vgl\\.)(?: also)? )?(?:${SOURCE_WORD}(?:[ _]?id)?|id|see)(?: ?[:=#] ?| |(?<=[^ -~]))`,
@@ -72,7 +75,7 @@ export class Sources {
   }
 
   /** Whether a passage has this in its text, so that an answer may repeat it without citing it. */
-  quote(text: string): boolean {
+  contain(text: string): boolean {
     return this.passages.some((passage) => passage.text.includes(text));
   }
 }

@@ -1,7 +1,9 @@
 // What an answer cites, and for which of its sentences.
 
+import type { Passage } from "../../../core/model/transcript.ts";
+import { asProse } from "./json-answer.ts";
 import { type Citation, findMarks, listed, type Mark } from "./marks.ts";
-import { isAddress, SOURCE_WORD, type Sources } from "./sources.ts";
+import { isAddress, SOURCES_WORD, Sources } from "./sources.ts";
 
 /** A sentence with the sources that it cites. A list of sources at the end is cited for the whole answer. */
 export interface Statement {
@@ -9,32 +11,50 @@ export interface Statement {
   cited: Citation[];
 }
 
-const CODE = /^[ \t]{0,20}(```|~~~)[^]*?(?:\1|$(?![^]))|`[^`\n]{1,300}`/gm;
-const HEADING = new RegExp(`^[#*_ ]{0,10}${SOURCE_WORD}(?: used| cited)?[*_ ]{0,4}(?:[:：][*_ ]{0,4}(.*))?$`, "i");
+const CODE = /(```|~~~).*?(?:\1|$)|`[^`\n]{1,300}`/gs;
+const HEADING = new RegExp(`^[#*_ ]{0,10}${SOURCES_WORD}(?: used| cited)?[*_ ]{0,4}(?:[:：][*_ ]{0,4}(.*))?$`, "i");
 const BULLET = /^\s{0,8}(?:[-*+•] )?/;
-const NOTE = /^(?:\[\^?([^[\]]{1,80})\](?!\()(:)?|(\d{1,3})[.)] |([⁰¹²³⁴-⁹]{1,3}))\s*(.*)$/;
+const NOTE = /^(?:\[\^?([^[\]]{1,80})\](?!\():?|(\d{1,3})[.)] |([⁰¹²³⁴-⁹]{1,3}))\s*(.*)$/;
 
 /** A full stop after an initial or a short title, or before a small letter or a digit, ends no sentence. */
 const SENTENCE_END =
   /\n|[。！？।؟]|[.!?](?<!(?:^|[\s.(])(?:\p{L}|\p{Lu}\p{Ll}{1,2}|Prof|vs|ca|bzw)\.)["”')*]{0,3}(?=\0*\s[\s\0]{0,400}[^\s\0\p{Ll}\d])/gu;
 
 /** The statements of an answer that cite something, in the usual styles. */
-export function citedStatements(answer: string, sources: Sources): Statement[] {
-  const { body, notes, others } = splitOffSources(hideCode(answer, sources), sources);
-  const unused = new Map(notes);
-  const marks = findMarks(body, sources).map((mark) => {
-    const cited = mark.cited.flatMap((citation) => {
-      unused.delete(citation.name);
-      return notes.get(citation.name) ?? citation;
-    });
-    return { ...mark, cited };
-  });
+export function citedStatements(answer: string, retrieved: Passage[]): Statement[] {
+  const sources = new Sources(retrieved);
+  const { body, notes, entries } = splitOffSources(hideCode(asProse(answer), sources), sources);
+  const meanings = new Map([...notes].map(([label, { text }]) => [label, citedByNote(label, text, sources)]));
+  const marks = findMarks(body, sources);
+  const labels = new Set(marks.flatMap(({ cited }) => cited.map(({ name }) => name)));
+  for (const mark of marks) mark.cited = mark.cited.flatMap((citation) => meanings.get(citation.name) ?? citation);
+
+  const onlyListed = [
+    ...entries.flatMap((entry) => citedByEntry(entry, sources)),
+    ...[...notes].flatMap(([label, { text, isCitation }]) => {
+      if (labels.has(label)) return [];
+      return isCitation ? citedByNote(label, text, sources) : citedByEntry(text, sources);
+    }),
+  ];
+  const inline = new Set(marks.flatMap(({ cited }) => cited.flatMap(({ passages = [] }) => passages)));
+  const rest = onlyListed.filter(({ passages }) => !passages?.some((each) => inline.has(each)));
   const statements = statementsOf(body, marks);
-  const inline = new Set(statements.flatMap(({ cited }) => cited.flatMap(({ passages = [] }) => passages)));
-  const rest = [...others, ...[...unused.values()].flat()].filter(
-    ({ passages }) => !passages?.some((each) => inline.has(each)),
-  );
   return rest.length > 0 ? [...statements, { text: body.trim(), cited: rest }] : statements;
+}
+
+/** Cites by a pattern of the user's. A match is one id, with or without brackets around it. */
+export function statementsByPattern(
+  answer: string,
+  spans: Iterable<Pick<Mark, "start" | "end">>,
+  retrieved: Passage[],
+): Statement[] {
+  const sources = new Sources(retrieved);
+  const marks = Array.from(spans, ({ start, end }) => {
+    const written = answer.slice(start, end);
+    const id = sources.withId(written) ? written : written.replace(/^[^\p{L}\p{N}]{1,5}|[^\p{L}\p{N}]{1,5}$/gu, "");
+    return { start, end, cited: listed(id, sources), isProse: false };
+  });
+  return statementsOf(answer, marks);
 }
 
 /** `list[0]` in code is no citation, but an id may be written as code. Brackets are swapped for ones that cite nothing. */
@@ -47,31 +67,43 @@ function hideCode(answer: string, sources: Sources): string {
   });
 }
 
-/** Takes footnotes and the lists under "Sources" out of an answer. `notes` has what each footnote's label stands for. */
-function splitOffSources(
-  answer: string,
-  sources: Sources,
-): { body: string; notes: Map<string, Citation[]>; others: Citation[] } {
+/** An answer, with its footnotes and its lists of sources taken out. */
+interface Parts {
+  body: string;
+  /** The text of each footnote or numbered source, by its label. */
+  notes: Map<string, Note>;
+  /** The sources that are listed with no label. */
+  entries: string[];
+}
+
+interface Note {
+  text: string;
+  /** It is written as [1] or the like, and not as an item of an ordinary list. */
+  isCitation: boolean;
+}
+
+function splitOffSources(answer: string, sources: Sources): Parts {
   const body: string[] = [];
-  const notes = new Map<string, Citation[]>();
-  const others: Citation[] = [];
+  const notes: Parts["notes"] = new Map();
+  const entries: string[] = [];
   let list: "none" | "opened" | "filled" = "none";
   for (const line of answer.split(/\r?\n/)) {
     const heading = HEADING.exec(line.trim());
     const entry = (heading ? (heading[1] ?? "") : line.replace(BULLET, "")).trim();
     if (heading) list = "opened";
-    const [, bracketed, colon, number, raised, text = ""] = NOTE.exec(entry) ?? [];
+    const [, bracketed, number, raised, text = ""] = NOTE.exec(entry) ?? [];
     const label = bracketed ?? number ?? raised?.normalize("NFKC");
-    const isItem = list === "opened" || (list === "filled" && (label !== undefined || /^\s*[-*+•] /.test(line)));
-    const isNote =
-      label !== undefined && (isItem || colon !== undefined || (number === undefined && isBareSource(text, sources)));
-    if (isNote && !/^[\s,;]*(?:and )?\[|^$/.test(text)) {
-      notes.set(label, citedByNote(label, text, sources));
-    } else if (isItem || isNote) others.push(...citedByEntry(entry, sources));
-    else body.push(line);
+    const isItem: boolean =
+      list === "opened" || (list === "filled" && (label !== undefined || /^\s*[-*+•] /.test(line)));
+    const isFootnote = label !== undefined && !number && (/^\[\^.+?\]:/.test(entry) || isBareSource(text, sources));
+    const hasOwnLabel =
+      label !== undefined && !notes.has(label) && !/^[\s,;]*(?:and )?\[[^\]]*\](?!\()|^\.?$/.test(text);
+    if (!isItem && !isFootnote) body.push(line);
+    else if (hasOwnLabel) notes.set(label, { text, isCitation: !number });
+    else entries.push(entry);
     if (entry !== "") list = isItem ? "filled" : "none";
   }
-  return { body: body.join("\n"), notes, others };
+  return { body: body.join("\n"), notes, entries };
 }
 
 function isBareSource(text: string, sources: Sources): boolean {
@@ -91,7 +123,8 @@ function citedByNote(label: string, text: string, sources: Sources): Citation[] 
 function citedByEntry(entry: string, sources: Sources): Citation[] {
   const items = listed(entry.replace(/\.$/, ""), sources);
   const named = namedIn(entry, sources);
-  const isPlainList = !/[[(【]/.test(entry) && items.every(({ name, passages }) => passages || !name.includes(" "));
+  const areIds = items.some(({ passages }) => passages) || items.every(({ name }) => !name.includes(" "));
+  const isPlainList = areIds && !/[[(【]/.test(entry);
   return isPlainList || named.length === 0 ? items : named;
 }
 
@@ -103,12 +136,12 @@ function namedIn(text: string, sources: Sources): Citation[] {
   if (marked.length > 0) return marked;
   return text
     .split(/[\s,()<>"*`]+/)
-    .filter((word) => isAddress(word) && !sources.quote(word))
+    .filter((word) => isAddress(word) && !sources.contain(word))
     .map((name) => ({ name }));
 }
 
 /** Gives each mark to the sentence that it stands in, or that it follows. */
-export function statementsOf(text: string, marks: Mark[]): Statement[] {
+function statementsOf(text: string, marks: Mark[]): Statement[] {
   // The marks are blanked out, so that the dots in them end no sentence and a sentence's end is seen before them.
   let blanked = "";
   for (const { start, end, isProse } of marks)
@@ -127,7 +160,7 @@ export function statementsOf(text: string, marks: Mark[]): Statement[] {
 
 /** Marks after a full stop, or on a line of their own, are still part of the sentence before. */
 function* sentenceEnds(blanked: string): Generator<number> {
-  const trailing = /\s{0,9}\0[ \0.,;]*(?=\n|$)|(?<!\n)(?:[ ,;]{0,2}\0+)+\.?/y;
+  const trailing = /\s{0,9}\0[ \0.,;]*(?=\n|$)|(?<!\n)(?:[ ,;]{0,2}\0){1,2000}\.?/y;
   const end = new RegExp(SENTENCE_END);
   while (end.test(blanked)) {
     trailing.lastIndex = end.lastIndex;
