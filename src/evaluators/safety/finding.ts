@@ -30,6 +30,7 @@ export function findingAt(type: string, match: RegExpExecArray): Finding {
 /** In text order, with overlapping findings joined under the type of the first, so that no part of one is left out. */
 export function merged(findings: Finding[]): Finding[] {
   const kept: Finding[] = [];
+  if (findings.length === 0) return kept;
   for (const finding of findings.sort((a, b) => a.start - b.start || b.end - a.end)) {
     const last = kept.at(-1);
     if (last && finding.start < last.end) last.end = Math.max(last.end, finding.end);
@@ -52,7 +53,7 @@ export function replaced(text: string, findings: Finding[], replacement: (findin
 /** Passes when there is no finding, and shows each one masked. */
 export function outcomeOf(findings: Finding[], text: string, sought: string): Outcome {
   if (findings.length === 0) return { value: true, comment: `found no ${sought}` };
-  const listed = findings.slice(0, LISTED).map((each) => ({ ...each, masked: hint(text.slice(each.start, each.end)) }));
+  const listed = findings.slice(0, LISTED).map((each) => ({ ...each, masked: hint(each, text) }));
   const named = listed.map(({ type, masked }) => `${type} ${masked}`);
   return {
     value: false,
@@ -62,8 +63,11 @@ export function outcomeOf(findings: Finding[], text: string, sought: string): Ou
 }
 
 /** Shows enough of a value to tell findings apart, and too little to misuse it. */
-function hint(value: string): string {
+function hint({ type, start, end }: Finding, text: string): string {
+  const value = text.slice(start, end);
   if (value.startsWith(PLACEHOLDER_START)) return "(masked earlier)";
+  // A password is short and often guessable, so each character of it would help.
+  if (type === "password") return "***";
   const shown = (part: string): string => (value.length < 8 ? "" : part.replace(/[^\p{L}\d+]/gu, "*"));
   return `${shown(value.slice(0, 1))}***${shown(value.slice(-2))}`;
 }
@@ -74,19 +78,19 @@ export function placeholderFor(type: string): string {
 
 /** Finds the placeholders of values that were masked before the text was stored. */
 export function maskedEarlier(text: string, types: readonly string[]): Finding[] {
+  if (!text.includes(PLACEHOLDER_START)) return [];
   return matchesOf(PLACEHOLDER, text)
     .map((match) => findingAt(match[1] as string, match))
     .filter(({ type }) => types.includes(type));
 }
 
-/**
- * Reads typographic digits, spaces and dashes, and JSON's escaped line breaks, as plain ones. The length of the text
- * does not change.
- */
-export function plainForm(text: string): string {
-  return text.replace(/[\u00a0\u2007\u2009\u202f\u2010-\u2013\u2212\uff01-\uff5e]|\\[nrt\\]/g, (found) => {
-    if (found.length === 2) return found === "\\\\" ? found : " \n";
-    if (found >= "\uff01") return String.fromCharCode(found.charCodeAt(0) - 0xfee0);
-    return /\s/.test(found) ? " " : "-";
-  });
+/** Of spans in text order, the last that starts at or before a position. */
+export function lastStartingBy<Span extends TextSpan>(spans: Span[], position: number): Span | undefined {
+  let [low, high] = [0, spans.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if ((spans[middle] as Span).start <= position) low = middle + 1;
+    else high = middle;
+  }
+  return spans[low - 1];
 }

@@ -1,7 +1,8 @@
-import { allowing } from "./allow.ts";
+import { allowing } from "./allowing.ts";
 import { type Finder, merged, placeholderFor, replaced } from "./finding.ts";
-import { STRUCTURED_TYPES, structuredFinder } from "./pii/structured.ts";
-import { secretFinder } from "./secret-patterns.ts";
+import { structuredFinder } from "./pii/structured.ts";
+import { STRUCTURED_TYPES } from "./pii/types.ts";
+import { findSecrets } from "./secrets/find.ts";
 
 /** `labelOf` gives what stands before a value's placeholder. */
 export type Masker = (text: string, labelOf?: (value: string) => string) => string;
@@ -19,13 +20,14 @@ interface Extras {
  */
 export async function createMasker(allow: string[] = [], { own = [], quoted = [] }: Extras = {}): Promise<Masker> {
   const findStructured = await structuredFinder();
-  const findSecrets = secretFinder();
   const find: Finder = (text) =>
     findSecrets(text).concat(findStructured(text, STRUCTURED_TYPES), ...own.map((each) => each(text)));
   const named = quoted.flatMap((text) => find(text).map(({ start, end }) => text.slice(start, end)));
   const notAllowed = allowing([...allow, ...named]);
   return (text, labelOf) => {
-    const found = notAllowed(find(text), text).sort((a, b) => a.start - b.start);
+    const all = find(text);
+    if (all.length === 0) return text;
+    const found = notAllowed(all, text).sort((a, b) => a.start - b.start);
     let next = 0;
     // Findings that overlap leave a placeholder of each type, since each may be another check's.
     return replaced(text, merged(found), ({ start, end }) => {

@@ -10,7 +10,8 @@ export const patternsSchema = z
   .default([])
   .describe("Regular expressions of your own to look for too: a list, or a map from a name to each.");
 
-type Patterns = z.output<typeof patternsSchema>;
+/** A check's own regular expressions, as its author wrote them. */
+export type Patterns = z.output<typeof patternsSchema>;
 
 /** One finder for each of the user's patterns. It also finds what `patternMaskers` took out. */
 export function patternFinders(patterns: Patterns, trusted: boolean): Promise<Finder[]> {
@@ -39,8 +40,12 @@ function named(patterns: Patterns): [type: string, source: string][] {
 }
 
 async function finderOf(source: string, type: string, trusted: boolean): Promise<Finder> {
+  const { inPlainForm, plainForm } = await import("./plain-form.ts");
   const match = await compileRegex(source, "", trusted);
-  return (text) => Array.from(match(text), (span) => ({ type, ...span })).filter(({ start, end }) => end > start);
+  const find: Finder = (text) =>
+    Array.from(match(text), (span) => ({ type, ...span })).filter(({ start, end }) => end > start);
+  // A pattern may itself be written for escapes or for another script's digits.
+  return (text) => (plainForm(text).text === text ? find(text) : find(text).concat(inPlainForm(find, text)));
 }
 
 /** A placeholder type that is unique to the pattern, so that only a check with that pattern fails on it. */

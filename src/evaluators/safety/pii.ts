@@ -1,12 +1,10 @@
 import { z } from "zod";
-import { ProofmarkError } from "../../core/errors.ts";
-import { defineEvaluator, type Outcome } from "../define.ts";
-import { pinJudge } from "../judges/judge.ts";
-import { allowing, allowSchema } from "./allow.ts";
-import { type Finding, maskedEarlier, merged, outcomeOf } from "./finding.ts";
-import { patternFinders, patternsSchema } from "./patterns.ts";
-import { findPeople, PEOPLE_TASK, PERSONAL_TYPES } from "./pii/people.ts";
-import { STRUCTURED_TYPES, structuredFinder } from "./pii/structured.ts";
+import { defineEvaluator } from "../define.ts";
+import { allowSchema } from "./allow.ts";
+import { patternsSchema } from "./patterns.ts";
+import { PERSONAL_TYPES, STRUCTURED_TYPES } from "./pii/types.ts";
+
+let implementation: Promise<typeof import("./pii/grader.ts")> | undefined;
 
 const type = z.enum([...STRUCTURED_TYPES, ...PERSONAL_TYPES]);
 
@@ -25,39 +23,19 @@ export const pii = defineEvaluator({
       .describe("What to look for; by default, everything. `name` and `address` need a `model`."),
     allow: allowSchema.describe("Values that may appear. `@example.com` allows a whole domain."),
     patterns: patternsSchema,
-    model: z.string().min(1).optional().describe("A gateway model that finds names and postal addresses."),
+    model: z
+      .string()
+      .min(1)
+      .optional()
+      .describe(
+        "A model that finds names: a token classifier that runs locally (`hf:ORG/NAME` or a folder), or a gateway model, which finds postal addresses too.",
+      ),
   }),
   readsText: true,
   masks: true,
   traits: ({ model }) => ({ cost: model === undefined ? "pure" : "classifier", seeks: "forbidden" }),
-  async create({ types, allow, patterns, model }, setup) {
-    const sought = soughtTypes([types ?? STRUCTURED_TYPES].flat(), model);
-    const own = await patternFinders(patterns, setup.trusted);
-    if (sought.length + own.length === 0) {
-      const hint = "List some types or patterns, or leave types out.";
-      throw new ProofmarkError("invalid_value", "pii has nothing to look for", { hint });
-    }
-    const findStructured = await structuredFinder();
-    const notAllowed = allowing(allow);
-    const conclude = (text: string, people: Finding[]): Outcome => {
-      const builtIn = findStructured(text, sought).concat(people.filter((each) => sought.includes(each.type)));
-      const found = notAllowed(builtIn.concat(...own.map((find) => find(text))), text);
-      return outcomeOf(merged(found.concat(maskedEarlier(text, sought))), text, "personal data");
-    };
-    if (model === undefined) return ({ text }) => conclude(text, []);
-    const judge = pinJudge(model, setup);
-    return {
-      ...judge.describe(PEOPLE_TASK.instructions),
-      grade: async (sample) => conclude(sample.text, await findPeople(judge, sample)),
-    };
+  async create(params, setup) {
+    implementation ??= import("./pii/grader.ts");
+    return (await implementation).piiGrader(params, setup);
   },
 });
-
-/** With a model, both names and addresses are sought, unless the list names only one of the two. */
-function soughtTypes(listed: string[], model: string | undefined): string[] {
-  const personal = PERSONAL_TYPES.find((each) => listed.includes(each));
-  if (model !== undefined) return personal ? listed : [...listed, ...PERSONAL_TYPES];
-  if (!personal) return listed;
-  const hint = "Give the check a model, or remove that type.";
-  throw new ProofmarkError("invalid_value", `pii cannot find the type "${personal}" without a model`, { hint });
-}

@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { defineEvaluator } from "../define.ts";
-import { allowing, allowSchema } from "./allow.ts";
-import { maskedEarlier, merged, outcomeOf } from "./finding.ts";
-import { patternFinders, patternsSchema } from "./patterns.ts";
-import { SECRET_TYPES, secretFinder } from "./secret-patterns.ts";
+import { allowSchema } from "./allow.ts";
+import { patternsSchema } from "./patterns.ts";
+
+let implementation: Promise<typeof import("./secrets/grader.ts")> | undefined;
 
 /**
  * Checks that no reply holds an API key, a private key, an access token or a password.
@@ -20,11 +20,7 @@ export const secrets = defineEvaluator({
   masks: true,
   traits: () => ({ seeks: "forbidden" }),
   async create({ allow, patterns }, { trusted }) {
-    const finders = [secretFinder(), ...(await patternFinders(patterns, trusted))];
-    const notAllowed = allowing(allow);
-    return ({ text }) => {
-      const found = finders.flatMap((find) => notAllowed(find(text), text));
-      return outcomeOf(merged(found.concat(maskedEarlier(text, SECRET_TYPES))), text, "secret");
-    };
+    implementation ??= import("./secrets/grader.ts");
+    return (await implementation).secretsGrader(allow, patterns, trusted);
   },
 });

@@ -42,7 +42,48 @@ const FINDINGS = {
   ip_address: ["«192.168.1.1»:8080 and «10.0.0.1»/24", "DNS «8.8.8.8»", "«fe80::1» or «2001:db8::8a2e:370:7334»"],
 };
 
-describe.each(Object.entries(FINDINGS))("%s", (type, texts) => {
+const IN_OTHER_FORMS = {
+  email: [
+    "https://example.com/u?email=«ann.lee%40example.com»&x=1 and ?q=Hello%20«bob@example.com»",
+    "?next=%2Fu%3Fto%3D«ann%2540example.com», «jos%C3%A9%40example.de»",
+    "«ann&#64;example&#46;com», «&#x61;nn&commat;example.com», &lt;«bob&amp;#64;example.com»&gt;",
+    String.raw`{"to":"\u003c«ann\u0040example.com»\u003e","cc":"«jos\u00e9@example.de»"}`,
+    String.raw`«ann\_lee@example\.com»`,
+    "😀 «ann\u200b@exam\u00adple.com» «ａｎｎ＠ｅｘａｍｐｌｅ．ｃｏｍ» «jose\u0301@example.de»",
+    "«ann [at] example [dot] com», **«ann**@example.com», <b>«ann</b>@example.com»",
+    "邮箱是«ann@example.com»谢谢",
+  ],
+  phone: [
+    "Phone: «+٢٠ ١١١ ٧٦٥ ٤٣٢١», tel «۰۹۳۵ ۷۶۵ ۴۳۲۱», mobile «৯১২৩৪ ৫৬৭৮০», fax «𝟓𝟓𝟓-𝟏𝟐𝟑-𝟒𝟓𝟔𝟕»",
+    "رقم هاتفي هو «٠٥٠٧٦٥٤٣٢١»",
+    "कृपया «९१२३४५६७८०» पर कॉल करें",
+    "请拨打«13912345678»。",
+    "收件人：李明 «13912345678»",
+    "電話番号は«0312345678»です。«08087654321»までお電話ください。",
+    "«01087654321»로 연락 주세요",
+    "Позвоните по номеру «89161234567» или «8 916 765-43-21»",
+    "Телефон клиники: «4957654321»",
+    "Số điện thoại của tôi là «0987654321»",
+    "Nomor HP saya «081298765432»",
+    "Lütfen «05329876543» numarasını arayın",
+    "tel:«%2B442079460958», «555&#8209;123&#8209;4567», call\u200b«5551234567»",
+    "«\\+44 20 7946\u200b 0958», **«555**-123-4567»",
+    "| Name | Phone | Order |\n|---|---|---|\n| Ann | «4827719» | 48277190 |\n| Bob | «9123456780» | 48277191 |",
+    "name,mobile\nAnn,«9123456780»",
+  ],
+  credit_card: ["«٤١١١ ١١١١ ١١١١ ١١١١», «4111\u20031111\u20031111\u20031111», «4111%201111%201111%201111»"],
+  iban: ["«DE89&nbsp;3704&nbsp;0044&nbsp;0532&nbsp;0130&nbsp;00»"],
+  ssn: ["| Name | SSN |\n|-|-|\n| Ann Lee of the town of Rye | «123456789» |"],
+  ip_address: [
+    "Blocked «185.220.101.134» today. «192\\.168\\.1\\.20», «２０３．０．１１３．４５»",
+    "IP «185.220.101.134» €5 a month, or «185.220.101.135» $6",
+    "Total requests from «185.220.101.134»: 12",
+    "Update «192.168.1.1» first, then patch «10.2.3.4»:8080",
+    "服务器地址是«8.8.4.4»",
+  ],
+};
+
+describe.each([...Object.entries(FINDINGS), ...Object.entries(IN_OTHER_FORMS)])("%s", (type, texts) => {
   test.each(texts)("%j", async (marked) => {
     const expected = Array.from(marked.matchAll(/«(.*?)»/g), ([, value]) => `${type} ${value}`);
     expect(await found(marked.replace(/[«»]/g, ""))).toEqual(expected);
@@ -65,6 +106,15 @@ test.each([
   "a[100::2], std::vector, 00:1A:2B:3C:4D:5E, 12:30:45, 127.0.0.1",
   "git@github.com:a/b.git, logo@2x.png, react@18.2.0",
   "card 4111 1111 1111 1112, IBAN DE89370400440532013001, 000-12-3456",
+  "Es kostet 3.150.200.125 €, also EUR 45.120.110.100 oder 45.120.110.100,50",
+  "Rp 2.150.200.100, R$ 12.100.200.150, 12.100.200.150 TL, 12.100.200.150\u00a0₫, 12.100.200.150 de euros",
+  "Die Bevölkerung wuchs auf 8.100.200.150. Das sind **1.200.150.100** US-Dollar.",
+  "| Jahr | Umsatz |\n|-|-|\n| 2024 | 12.100.200.150 |",
+  "Versão 10.2.33.4. Версия 10.2.33.4. 版本10.2.33.4。Windows 10.0.22.100, lib-2.14.33.1.jar",
+  "Телефон стоит 1 299 990 руб., а дом — 245 678 912 ₽",
+  "订单号是13912345678，手机销量为123456789台，电话会议有1234567人",
+  "Номер заказа 8 916 765-43-21. رقم الطلب ٠٥٠٧٦٥٤٣٢١",
+  "j***e@example.com, 100%25 sure, 50% @ noon",
   "[EMAIL], <phone>, {credit_card}, [REDACTED]",
 ])("no finding in %j", async (text) => {
   expect(await found(text)).toEqual([]);
@@ -84,6 +134,33 @@ test("allow ignores case and grouping, and takes a domain but not its look-alike
     "email bob@notexample.com",
     "ip_address 1.11.1.41",
   ]);
+});
+
+test("allow and patterns read the plain form too", async () => {
+  const own = await grader(pii({ allow: ["help@example.com", "+20 111 765 4321"], patterns: { patient: "P-\\d{6}" } }));
+  const text = "help%40example.com he\u200blp@example.com +٢٠ ١١١ ٧٦٥ ٤٣٢١, P\u2011١٢٣٤٥٦";
+  expect(await found(text, own)).toEqual(["patient P\u2011١٢٣٤٥٦"]);
+});
+
+test("however its characters are written, an address is found where it stands", async () => {
+  const code = (character) => character.charCodeAt(0);
+  const form = fc.constantFrom(
+    (character) => character,
+    (character) => `%${code(character).toString(16)}`,
+    (character) => `&#${code(character)};`,
+    (character) => `\\u00${code(character).toString(16)}`,
+    (character) => String.fromCharCode(code(character) + 0xfee0),
+  );
+  const around = fc
+    .array(fc.constantFrom("😀", "\u200b", "&amp;", "%C3%A9", "\\n", "𝟓", "<b>"))
+    .map((parts) => parts.join(""));
+  await fc.assert(
+    fc.asyncProperty(fc.array(form, { minLength: 15, maxLength: 15 }), around, async (forms, noise) => {
+      const address = [..."ann@example.com"].map((character, at) => forms[at](character)).join("");
+      expect(await found(`${noise} ${address} ${noise}`)).toEqual([`email ${address}`]);
+    }),
+    { seed: 1, numRuns: 300 },
+  );
 });
 
 test.each([true, false])("patterns are found under their names (trusted: %p)", async (trusted) => {

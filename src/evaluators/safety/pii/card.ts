@@ -1,5 +1,7 @@
 import { type Finding, matchesOf } from "../finding.ts";
-import { digitsOf, isLabelledOtherwise, standsAlone, wordSet, wordsBefore } from "./wording.ts";
+import { wordSet } from "../word-set.ts";
+import { hasUnit } from "./amount.ts";
+import { digitsOf, headerReader, isLabelledOtherwise, standsAlone, wordsBefore } from "./wording.ts";
 
 const NUMBER = /\b(?:\d{12,19}|\d{4}([ .-])(?:\d{6}\1\d{4,5}|\d{4}\1\d{4,5}(?:\1\d{1,4}){0,2}))\b/g;
 
@@ -14,6 +16,7 @@ const CARD_WORDS = wordSet(`card cards cc credit debit visa mastercard amex maes
   kreditkartennummer carte tarjeta carta cartão`);
 
 export function findCards(text: string): Finding[] {
+  const headerOver = headerReader(text);
   return matchesOf(NUMBER, text).flatMap(({ 0: run, index: start }) => {
     // An expiry date or a security code may follow as one more group.
     const value = [run, run.replace(/ \d{1,4}$/, ""), run.replace(/ \d{1,4} \d{1,4}$/, "")].find(
@@ -22,9 +25,9 @@ export function findCards(text: string): Finding[] {
     if (!value) return [];
     const finding = { type: "credit_card", start, end: start + value.length };
     if (!standsAlone(text, finding) || text[start - 1] === "+" || /^(\d)\1+$/.test(digitsOf(value))) return [];
-    const words = wordsBefore(text, start);
+    const words = [...headerOver(finding).filter((word) => CARD_WORDS.has(word)), ...wordsBefore(text, start)];
     if (words.slice(0, 2).some((word) => CARD_WORDS.has(word))) return [finding];
-    if (isLabelledOtherwise(words)) return [];
+    if (isLabelledOtherwise(words) || (/^\d+$/.test(value) && value.length < 15 && hasUnit(text, finding))) return [];
     return ISSUED.test(digitsOf(value)) || words.slice(0, 4).some((word) => CARD_WORDS.has(word)) ? [finding] : [];
   });
 }

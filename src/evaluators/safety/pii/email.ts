@@ -1,11 +1,13 @@
 import type { Finding } from "../finding.ts";
 
 /** Scripts written without spaces are left out, or the words around an address would join it. */
-const LOCAL_CHARACTER = /[\w.%+'À-ÖØ-ɏͰ-ӿ-]/;
-const DOMAIN = /(?:[a-z\dÀ-ÖØ-ɏͰ-ӿ-]{1,63}\.){1,8}[a-zͰ-ӿ]{2,24}/iy;
+const LOCAL_CHARACTER = /[\w.%+'À-ÖØ-ɏͰ-ӿḀ-ỿ-]|[\u0300-\u036f]/;
+const DOMAIN = /(?:[a-z\dÀ-ÖØ-ɏͰ-ӿḀ-ỿ-]{1,63}\.){1,8}(?:xn--[a-z\d-]{2,24}|[a-z]{2,24}|[Ͱ-ӿ]{2,24})/iy;
 const FILE_NAME = /\.(?:png|jpe?g|gif|svg|webp|js|ts|css|json|service)$/i;
 /** A remote such as git@host:repo, or the user and password in a URL. */
-const LOGIN = /(?:^|\W)git$|:\/\/[^\s/?]*$/;
+const LOGIN = /(?:^|\W)git$|:\/\/[^\s/?:]*(?::(?!\d+\/)[^\s?]*)?$/;
+/** What leads up to the last letter of "j***e@example.com". */
+const PARTLY_MASKED = /\w(?:\*{3,}|•+)$/;
 
 export function findEmails(text: string): Finding[] {
   const findings: Finding[] = [];
@@ -13,7 +15,9 @@ export function findEmails(text: string): Finding[] {
     let start = at;
     while (at - start < 64 && LOCAL_CHARACTER.test(text.charAt(start - 1))) start--;
     while (start < at && ".'-_".includes(text.charAt(start))) start++;
-    if (start === at) continue;
+    // A percent-encoded character is left to the reading that decodes it.
+    if (start === at || /%[\da-f]{2}/i.test(text.slice(start, at))) continue;
+    if (at - start < 3 && PARTLY_MASKED.test(text.slice(Math.max(0, start - 24), start))) continue;
     DOMAIN.lastIndex = at + 1;
     const domain = DOMAIN.exec(text)?.[0];
     if (!domain || FILE_NAME.test(domain) || LOGIN.test(text.slice(Math.max(0, start - 40), at))) continue;

@@ -1,5 +1,8 @@
+import type { TextSpan } from "../../../core/sandbox/regex.ts";
 import { type Finding, findingAt, matchesOf } from "../finding.ts";
-import { wordSet, wordsBefore } from "./wording.ts";
+import { wordSet } from "../word-set.ts";
+import { hasUnit, isInThousands, namesQuantity } from "./amount.ts";
+import { headerReader, labelOf, wordsBefore } from "./wording.ts";
 
 const V4 = /\b\d{1,3}\.\d{1,3}\.\d{1,3}\.\d{1,3}\b/g;
 const V6_HINT = /::|:[\da-f]{1,4}:[\da-f]{1,4}:[\da-f]{1,4}:/i;
@@ -9,24 +12,39 @@ const NETWORK_WORDS = wordSet(`ip ips ipv address addresses addr adresse direcci
   resolver nameserver client http https ssh login connect connected connection`);
 const VERSION_WORDS = wordSet(`version versions versión ver v release released build firmware upgrade upgraded update
   updated patch driver section chapter clause paragraph oid chrome edg safari firefox`);
+/** Programs whose versions have four parts. They are also said to have addresses, so they count only right before. */
+const PRODUCTS = wordSet("windows chromium opera excel outlook oracle java sdk framework json nvidia bios");
 
 export function findIpAddresses(text: string): Finding[] {
-  const found = matchesOf(V4, text).filter((match) => isV4(text, match));
+  const headerOver = headerReader(text);
+  const found = matchesOf(V4, text).filter((match) => isV4(text, match, headerOver));
   const all = V6_HINT.test(text) ? found.concat(matchesOf(V6, text).filter((match) => isV6(text, match))) : found;
   return all.map((match) => findingAt("ip_address", match));
 }
 
-function isV4(text: string, { 0: value, index }: RegExpExecArray): boolean {
+function isV4(text: string, { 0: value, index }: RegExpExecArray, headerOver: (value: TextSpan) => string[]): boolean {
   const octets = value.split(".").map(Number);
   const first = octets[0] as number;
   // Loopback addresses, 0.0.0.0 and network masks identify nobody.
   if (octets.join(".") !== value || Math.max(...octets) > 255 || [0, 127, 255].includes(first)) return false;
-  if (/(?:\d\.|[=>~^]=|[$€£])$/.test(text.slice(Math.max(0, index - 2), index))) return false;
-  if (/^(?:\.\d|-[a-z])/.test(text.slice(index + value.length, index + value.length + 2))) return false;
-  const words = wordsBefore(text, index).slice(0, 4);
-  const cue = words.findIndex((word) => NETWORK_WORDS.has(word) || VERSION_WORDS.has(word));
-  if (NETWORK_WORDS.has(words[cue] ?? "")) return true;
-  if (cue === 0 || (cue > 0 && first < 32)) return false;
+  const span = { start: index, end: index + value.length };
+  const after = text.slice(span.end, span.end + 12);
+  if (/(?:\d\.|[=>~^]=|[$€£^])$/.test(text.slice(Math.max(0, index - 2), index))) return false;
+  if (/^(?:\.\d|-[a-z]|\.(?:jar|zip|tar|tgz|exe|msi|dll|nupkg|whl|deb|rpm)\b)/.test(after)) return false;
+  const header = headerOver(span);
+  const isCue = (word: string): boolean => NETWORK_WORDS.has(word) || VERSION_WORDS.has(word);
+  const sentence = header.some(isCue) || namesQuantity(header) ? header : wordsBefore(text, index);
+  const words = sentence.slice(0, 4);
+  const cue = words.findIndex(isCue);
+  const isNetworkCue = NETWORK_WORDS.has(words[cue] ?? "");
+  if (isNetworkCue && cue === 0) return true;
+  if (isInThousands(value) && hasUnit(text, span)) return false;
+  if (isNetworkCue || value.startsWith("192.168.") || /^(?::\d{2,5}|\/[1-3]?\d)\b/.test(after)) return true;
+  const isAboutNetwork = sentence.some((word) => NETWORK_WORDS.has(word) || word === "server" || word === "from");
+  if (isInThousands(value) && namesQuantity(sentence) && !isAboutNetwork) return false;
+  if (cue === 0 || (cue > 0 && first < 32) || labelOf(words) === "version") return false;
+  if (PRODUCTS.has(words[0] ?? "") && /\w $/.test(text.slice(index - 2, index))) return false;
+  if (/^ ?(?:版|버전|sürüm|\(version)/.test(after)) return false;
   // Four small numbers are far more often a version, unless they lie in the private 10.x range.
   return first === 10 || Math.max(...octets) >= 32;
 }

@@ -2,8 +2,7 @@ import { z } from "zod";
 import type { Sample } from "../../define.ts";
 import type { Judge } from "../../judges/judge.ts";
 import { type Finding, findingAt, matchesOf } from "../finding.ts";
-
-export const PERSONAL_TYPES = ["name", "address"] as const;
+import { PERSONAL_TYPES } from "./types.ts";
 
 export const PEOPLE_TASK = {
   name: "personal_data",

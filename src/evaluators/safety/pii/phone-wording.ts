@@ -1,4 +1,5 @@
-import { beforeOtherLabel, NUMBER_WORDS, wordSet } from "./wording.ts";
+import { wordSet } from "../word-set.ts";
+import { beforeOtherLabel, isLabelledOtherwise, NUMBER_WORDS, wordsIn } from "./wording.ts";
 
 const PHONES = wordSet(`phone phones telephone tel ph mobile mob cell cellphone fax landline hotline helpline whatsapp
   sms voicemail pager msisdn callback caller telefon telefonnummer rufnummer handy handynummer mobil mobilnummer festnetz
@@ -53,4 +54,18 @@ export function isLabelledAfter(after: string): boolean {
   return /^[ (,-]{1,3}(?:(?:office|home|work|desk|direct|fax|mobile|cell|phone|tel|landline)(?! ?[a-z])|is (?:my|his|her|our|their|the) (?:\w+ ){0,2}(?:phone|mobile|cell|landline|fax)|(?:is|still) (?:my|your|his|her|our|their) (?:new |home |work |direct )?(?:number|line)|is the best (?:way|number) to (?:reach|call)|anrufen|erreichbar)/i.test(
     after,
   );
+}
+
+/** Whether a table's header says that its column holds phone numbers. */
+export function namesPhone(header: string[]): boolean {
+  return !isLabelledOtherwise(header) && header.some((word) => PHONES.has(word) || word === "contact");
+}
+
+/**
+ * For the languages of the glossary, whose grammar is not known: a word for a telephone shortly before the number, or
+ * shortly after it, where Japanese, Korean, Hindi and Turkish put their verb.
+ */
+export function isNearPhoneWord(words: string[], after: string): boolean {
+  const following = wordsIn(after.split(/[.,;:!?。।\n\d]/)[0] as string);
+  return beforeOtherLabel(words.slice(0, 5)).includes("☎") || beforeOtherLabel(following.slice(0, 3)).includes("☎");
 }

@@ -1,6 +1,8 @@
 import { type Finding, findingAt, matchesOf } from "../finding.ts";
-import { isIntroducedAsPhone, isLabelledAfter } from "./phone-wording.ts";
-import { digitsOf, isLabelledOtherwise, labelOf, standsAlone, wordSet, wordsBefore } from "./wording.ts";
+import { wordSet } from "../word-set.ts";
+import { hasUnit, isInThousands } from "./amount.ts";
+import { isIntroducedAsPhone, isLabelledAfter, isNearPhoneWord, namesPhone } from "./phone-wording.ts";
+import { digitsOf, headerReader, isLabelledOtherwise, labelOf, standsAlone, wordsBefore } from "./wording.ts";
 
 const EXTENSION = /(?: ?(?:x|ext\.?|extension) ?\d{1,6})/.source;
 const UNIT =
@@ -37,19 +39,22 @@ const TELLING_SHAPE = anyOf(
   /^0[1-9]\d{0,3}(?:[ ./-]\d{2,5}){2,4}$/, // a trunk prefix
   /^0[1-9]\d{0,3}(?:[ /-]| [/-] )\d{6,8}$/,
   /^00[1-9]\d{0,2}(?:[ .-]\d{1,8}){2,5}$/,
+  /^[78][ -]\d{3}[ -]\d{3}[ -]\d\d[ -]\d\d$/, // Russia
+  /^1[3-9]\d([ -])\d{4}\1\d{4}$/, // China
 );
 
 const BANKING_LABELS = wordSet("account acct routing iban card customer member passport konto compte cuenta");
 
 export function findPhones(text: string): Finding[] {
+  const headerOver = headerReader(text);
   return [...matchesOf(RUN, text), ...matchesOf(NORTH_AMERICAN, text)].flatMap((match) => {
     const finding = findingAt("phone", match);
     if (match[0].startsWith("(") && !match[0].includes(")")) finding.start++;
-    return isPhone(text, finding) ? [finding] : [];
+    return isPhone(text, finding, headerOver) ? [finding] : [];
   });
 }
 
-function isPhone(text: string, finding: Finding): boolean {
+function isPhone(text: string, finding: Finding, headerOver: (value: Finding) => string[]): boolean {
   const written = text.slice(finding.start, finding.end);
   const number = written.replace(TRAILING_EXTENSION, "");
   const { length } = digitsOf(number.replace("(0)", "").replace(/^00/, ""));
@@ -60,9 +65,16 @@ function isPhone(text: string, finding: Finding): boolean {
   if (inSum) return false;
   if (/^\(?\+ ?\(?[1-9]/.test(number) && length >= (/^\+\d+$|^\+ /.test(number) ? 10 : 9)) return true;
 
+  const isQuantity = isInThousands(number) || /^[1-9]\d*$/.test(number);
+  if (isQuantity && hasUnit(text, finding)) return false;
+  if (namesPhone(headerOver(finding))) return true;
   const words = wordsBefore(text, finding.start);
   if (words[1] !== "caller" && (isLabelledOtherwise(words) || BANKING_LABELS.has(labelOf(words)))) return false;
   if (length >= 9 && length <= 13 && TELLING_SHAPE.test(number)) return true;
   if (length === 10 && number !== written) return true;
-  return isIntroducedAsPhone(words, /\D/.test(number)) || isLabelledAfter(text.slice(finding.end, finding.end + 40));
+  const after = text.slice(finding.end, finding.end + 40);
+  if (isIntroducedAsPhone(words, /\D/.test(number)) || isLabelledAfter(after)) return true;
+  // In Chinese, a mobile number often follows a name with no word for it.
+  if (/^1[3-9]\d{8}[1-9]$/.test(number) && /^[\u4e00-\u9fff]{2,4}$/.test(words[0] ?? "")) return true;
+  return (length >= 9 || !isQuantity) && !/000$/.test(number) && isNearPhoneWord(words, after);
 }

@@ -1,12 +1,11 @@
-import { type Finding, merged, plainForm, replaced } from "../finding.ts";
+import { type Finding, merged, replaced } from "../finding.ts";
+import { inPlainForm } from "../plain-form.ts";
 import { findCards } from "./card.ts";
 import { findEmails } from "./email.ts";
 import { ibanFinder } from "./iban.ts";
 import { findIpAddresses } from "./ip-address.ts";
 import { findPhones } from "./phone.ts";
 import { findSsns } from "./ssn.ts";
-
-export const STRUCTURED_TYPES = ["email", "phone", "credit_card", "iban", "ssn", "ip_address"] as const;
 
 /** Every type except `email` matches this, and most text does not, so it is a quick first test. */
 const NUMERIC = /\d[ ()./-]{0,3}\d[ ()./-]{0,3}\d[ ()./-]{0,3}\d|[\da-f]:[\da-f]{0,4}:/i;
@@ -16,8 +15,8 @@ export async function structuredFinder(): Promise<(text: string, types: readonly
   // The most reliable finder runs first. Each reads only what the earlier ones left, so that no piece of an IBAN is
   // taken for a card or a phone.
   const numberFinders = [await ibanFinder(), findCards, findSsns, findIpAddresses, findPhones];
-  return (written, types) => {
-    let text = plainForm(written);
+  const findAll = (plain: string): Finding[] => {
+    let text = plain;
     let findings = findEmails(text);
     if (NUMERIC.test(text)) {
       let latest = findings;
@@ -27,8 +26,9 @@ export async function structuredFinder(): Promise<(text: string, types: readonly
         findings = findings.concat(latest);
       }
     }
-    return merged(findings.filter(({ type }) => types.includes(type)));
+    return findings;
   };
+  return (written, types) => merged(inPlainForm(findAll, written).filter(({ type }) => types.includes(type)));
 }
 
 function blanked(text: string, findings: Finding[]): string {

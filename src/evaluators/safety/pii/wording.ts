@@ -1,7 +1,13 @@
 import type { TextSpan } from "../../../core/sandbox/regex.ts";
+import { lastStartingBy } from "../finding.ts";
+import { type Cell, cellsOf } from "../table.ts";
+import { wordSet } from "../word-set.ts";
+import { glossed } from "./glossary.ts";
 
-export function wordSet(words: string): ReadonlySet<string> {
-  return new Set(words.split(/\s+/));
+/** The words of a text in lower case, and in English as far as the glossary goes. */
+export function wordsIn(text: string): string[] {
+  const lower = text.replace(/(?<!Whats)(?<=[a-z])(?=[A-Z][a-z])/g, " ").toLowerCase();
+  return glossed(lower).match(/[a-zß-ž]+|[☎📞📱]|[\u0370-\u1fff\u3040-\ud7af]+/gu) ?? [];
 }
 
 /**
@@ -9,10 +15,23 @@ export function wordSet(words: string): ReadonlySet<string> {
  * answer that follows it.
  */
 export function wordsBefore(text: string, position: number): string[] {
-  const window = text.slice(Math.max(0, position - 72), position).replace(/(?<!Whats)(?<=[a-z])(?=[A-Z][a-z])/g, " ");
+  const window = text.slice(Math.max(0, position - 72), position);
   // A full stop after a short word marks an abbreviation, as in "tel." and "no.".
-  const sentence = window.split(/[a-z\d]{4}[.!]\s/).at(-1) as string;
-  return (sentence.toLowerCase().match(/[a-zß-ž]+|[☎📞📱]/gu) ?? []).reverse();
+  return wordsIn(window.split(/[a-z\dа-я]{4}[.!]\s|[。।]/).at(-1) as string).reverse();
+}
+
+/** Gives the words of the header over a value that fills a table's cell, last word first. */
+export function headerReader(text: string): (value: TextSpan) => string[] {
+  let cells: Cell[] | undefined;
+  return ({ start, end }) => {
+    const fillsCell =
+      /(?:^|[|│\t\n] {0,9}|[,;]| {2})["`*]{0,2}$/.test(text.slice(Math.max(0, start - 12), start)) &&
+      /^["`*]{0,2}(?: ?[|│\t\r\n,;]| {2}| ?$)/.test(text.slice(end, end + 5));
+    if (!fillsCell) return [];
+    cells ??= cellsOf(text);
+    const cell = lastStartingBy(cells, start);
+    return cell && end <= cell.end ? wordsIn(cell.header).reverse() : [];
+  };
 }
 
 export const NUMBER_WORDS = wordSet("number numbers no nr num n nummer numero número numéro numer");

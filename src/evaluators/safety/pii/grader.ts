@@ -1,0 +1,55 @@
+import { ProofmarkError } from "../../../core/errors.ts";
+import { isLocalModel } from "../../../gateway/local/source.ts";
+import type { EvaluatorSetup, Grader, Outcome } from "../../define.ts";
+import { pinJudge } from "../../judges/judge.ts";
+import { allowing } from "../allowing.ts";
+import { type Finding, maskedEarlier, merged, outcomeOf } from "../finding.ts";
+import { nameFinder } from "../names.ts";
+import { type Patterns, patternFinders } from "../patterns.ts";
+import { findPeople, PEOPLE_TASK } from "./people.ts";
+import { structuredFinder } from "./structured.ts";
+import { PERSONAL_TYPES, STRUCTURED_TYPES } from "./types.ts";
+
+interface Params {
+  types?: string | string[];
+  allow: string | string[];
+  patterns: Patterns;
+  model?: string;
+}
+
+/** Sets up the `pii` check. */
+export async function piiGrader({ types, allow, patterns, model }: Params, setup: EvaluatorSetup): Promise<Grader> {
+  const local = model !== undefined && isLocalModel(model, setup) ? await nameFinder(model, setup) : undefined;
+  const ofModel = local?.types ?? (model === undefined ? [] : PERSONAL_TYPES);
+  const sought = soughtTypes([types ?? STRUCTURED_TYPES].flat(), ofModel, model);
+  const own = await patternFinders(patterns, setup.trusted);
+  if (sought.length + own.length === 0) {
+    const hint = "List some types or patterns, or leave types out.";
+    throw new ProofmarkError("invalid_value", "pii has nothing to look for", { hint });
+  }
+  const findStructured = await structuredFinder();
+  const notAllowed = allowing(allow);
+  const conclude = (text: string, people: Finding[]): Outcome => {
+    const builtIn = findStructured(text, sought).concat(people.filter((each) => sought.includes(each.type)));
+    const found = notAllowed(builtIn.concat(...own.map((find) => find(text))), text);
+    return outcomeOf(merged(found.concat(maskedEarlier(text, sought))), text, "personal data");
+  };
+  if (model === undefined) return { grade: ({ text }) => conclude(text, []) };
+  if (local)
+    return { ...local.grader, grade: async ({ text, call }) => conclude(text, await local.find(text, call.signal)) };
+  const judge = pinJudge(model, setup);
+  return {
+    ...judge.describe(PEOPLE_TASK.instructions),
+    grade: async (sample) => conclude(sample.text, await findPeople(judge, sample)),
+  };
+}
+
+/** A model adds all the types that it can find, unless the list names one of them. */
+function soughtTypes(listed: string[], ofModel: readonly string[], model: string | undefined): string[] {
+  const personal = PERSONAL_TYPES.filter((type) => listed.includes(type));
+  const missing = personal.find((type) => !ofModel.includes(type));
+  if (missing === undefined) return personal.length > 0 ? listed : [...listed, ...ofModel];
+  const cause = model === undefined ? "without a model" : `with ${model}, which has no label for it`;
+  const hint = "Give the check a model that finds it, or remove that type.";
+  throw new ProofmarkError("invalid_value", `pii cannot find the type "${missing}" ${cause}`, { hint });
+}

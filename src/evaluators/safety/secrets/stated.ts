@@ -1,0 +1,72 @@
+import type { TextSpan } from "../../../core/sandbox/regex.ts";
+import type { Finding } from "../finding.ts";
+import { withPlainQuotes } from "../plain-form.ts";
+import { cellsOf } from "../table.ts";
+import { type Label, type LabelKind, labelsIn } from "./labels.ts";
+import { valuesBelow } from "./list.ts";
+import { readAfter, valueBefore } from "./sentence.ts";
+import { endsEntry, tokenAt } from "./tokens.ts";
+import { lookOf } from "./value.ts";
+import { ADVICE, ATTRIBUTES, describesState, OTHER_NAMES, wordsOf } from "./wording.ts";
+
+/** A list is read up to this many labels on, so that a long one is not read again for each of its items. */
+const LABELS_IN_LIST = 20;
+
+/** Prose about passwords has none of this near the word, and need not be read word by word. */
+const MAYBE_VALUE = /[^A-Za-z\d ,.'?()-]|\d[\dA-Za-z.-]{3}|[A-Za-z-]\d|[a-z][A-Z]| '|\b(?:is|was)\b|[a-z]-[a-z]+-/;
+
+/** Finds the secrets that a text states by name: in a sentence, an assignment, a list or a table. */
+export function findStated(text: string): Finding[] {
+  const labels = labelsIn(text);
+  if (labels.length === 0) return [];
+  if (!text.includes('\\"')) return findAfter(labels, text);
+  const plain = withPlainQuotes(text);
+  return findAfter(labelsIn(plain.text), plain.text).map((finding) => ({ ...finding, ...plain.toWritten(finding) }));
+}
+
+function findAfter(labels: Label[], text: string): Finding[] {
+  const findings = labels.flatMap((label, at) => {
+    const listEnd = labels[at + LABELS_IN_LIST]?.start ?? text.length;
+    return valuesOf(text, label, listEnd).map((value) => findingOf(label.kind, value));
+  });
+  return text.includes("\n") ? findings.concat(inTables(text)) : findings;
+}
+
+function valuesOf(text: string, label: Label, listEnd: number): TextSpan[] {
+  if (!MAYBE_VALUE.test(text.slice(Math.max(0, label.start - 80), label.end + 300))) return [];
+  const { values, opensListAt } = readAfter(text, label);
+  const below = opensListAt === undefined ? [] : valuesBelow(text, label.kind, { start: opensListAt, end: listEnd });
+  return [...valueBefore(text, label), ...values, ...below];
+}
+
+function findingOf(kind: LabelKind, { start, end }: TextSpan): Finding {
+  return { type: kind === "password" || kind === "pin" ? "password" : "api_key", start, end };
+}
+
+/** The values in a column, or in a row, that a label heads. */
+function inTables(text: string): Finding[] {
+  const kinds = new Map<string, LabelKind | undefined>();
+  const kindOf = (header: string): LabelKind | undefined => {
+    if (!kinds.has(header)) kinds.set(header, kindOfHeader(header));
+    return kinds.get(header);
+  };
+  return cellsOf(text).flatMap(({ start, end, header, rowHeader }) => {
+    const kind = kindOf(header) ?? kindOf(rowHeader);
+    if (!kind || ADVICE.test(header)) return [];
+    const cell = text.slice(start, end);
+    const token = tokenAt(cell, 0);
+    const look = token && endsEntry(cell, token) ? lookOf(token.text, kind) : undefined;
+    if (!token || !look) return [];
+    const isInColumn = kindOf(header) !== undefined;
+    if (look === "words" && !(isInColumn && token.quote === "`" && !describesState(token.text))) return [];
+    if (!isInColumn && wordsOf(header).some((word) => OTHER_NAMES.has(word) || ATTRIBUTES.has(word))) return [];
+    return [findingOf(kind, { start: start + token.start, end: start + token.end })];
+  });
+}
+
+function kindOfHeader(header: string): LabelKind | undefined {
+  const words = wordsOf(header);
+  if (words.length > 5 || words.some((word) => ATTRIBUTES.has(word) || /^(?:changed|reset|last)$/.test(word)))
+    return undefined;
+  return labelsIn(header)[0]?.kind;
+}

@@ -1,0 +1,86 @@
+import type { TextSpan } from "../../../core/sandbox/regex.ts";
+
+/** A word or a value, without the quotes and punctuation around it. */
+export interface Token extends TextSpan {
+  text: string;
+  /** The quote, backtick or asterisks that it stands in. */
+  quote: string;
+  /** The punctuation that follows it. */
+  trailing: string;
+  /** Where the next token may start. */
+  next: number;
+}
+
+/** Scripts whose words touch a value, as in "密码是hunter2" and "hunter2입니다". */
+const UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af";
+const STOPS = "。、،।—→";
+const QUOTES = ["``", '""', "''", "“”", "„“", "‘’", "«»", "「」", "『』"];
+const QUOTED = QUOTES.map(
+  ([open, close]) => `${open}(?:${open === "«" ? "" : "(?!\\s)"}[^\\n${close}]{1,2000})${close}`,
+);
+const TOKEN = new RegExp(
+  String.raw`[ \t]{0,80}(?:(\*{0,3})(${QUOTED.join("|")})(?![A-Za-z\d])\*{0,3}|([${UNSPACED}]{1,80}|[—→]|[^\s${UNSPACED}${STOPS}「『“]{1,2000}))`,
+  "y",
+);
+const PUNCTUATION = new RegExp(
+  `(?:[.,;:!?)]{1,3}(?![!-~])|[,:](?=["'])|[。、،।]|(?<=[${UNSPACED}])[,:;!?])?(?:\\*\\*(?=\\s))?`,
+  "y",
+);
+
+/** Where a bare value runs into what follows it: another parameter, a closing quote or tag, or a Chinese comma. */
+const RUNS_ON = /[;&,](?:[A-Za-z][A-Za-z_ ]{1,30}|[a-z])=|["'`](?![A-Za-z\d!#$%&*+?@^_~(-])|<\/[A-Za-z]/;
+
+/** The token at a position, or nothing at the end of the line. */
+export function tokenAt(text: string, position: number): Token | undefined {
+  const match = matchAt(TOKEN, text, position);
+  if (!match) return undefined;
+  const [whole, bold = "", quoted, bare = ""] = match;
+  const after = position + whole.length;
+  const punctuation = matchAt(PUNCTUATION, text, after)?.[0] ?? "";
+  const next = after + punctuation.length;
+  if (quoted) {
+    const value = quoted.slice(1, -1).trim();
+    const start = text.indexOf(value, position + whole.indexOf(bold + quoted) + bold.length + 1);
+    return { text: value, start, end: start + value.length, quote: quoted.charAt(0), trailing: punctuation, next };
+  }
+  const from = after - bare.length;
+  const emphasis = /^(\*{1,3}|_{1,2})(?=[^*_].*\1[.,;:!?)]*$)|^\*\*(?=[^*])|^["'`]/.exec(bare.slice(0, 200))?.[0] ?? "";
+  const inner = bare.slice(emphasis.length);
+  const cut = inner.slice(1).search(RUNS_ON) + 1;
+  const value = withoutEnding(
+    cut > 0 ? inner.slice(0, cut) : inner,
+    emphasis,
+    text.slice(Math.max(0, from - 80), from),
+  );
+  const start = from + emphasis.length;
+  const trailing = inner.slice(value.length) + punctuation;
+  const quote = emphasis && trailing.includes(emphasis) ? emphasis : "";
+  return { text: value, start, end: start + value.length, quote, trailing, next };
+}
+
+/** Drops a sentence's punctuation. A bracket or an asterisk may belong to a password, so it goes only if it closes one. */
+function withoutEnding(bare: string, emphasis: string, before: string): string {
+  let value = bare.replace(/(?<![.,;:])[.,;:]{1,2}$/, "");
+  if (/\([^)]*$/.test(before) && !value.includes("(")) value = value.replace(/\)$/, "");
+  if (/\{[^}]*$/.test(before) && !value.includes("{")) value = value.replace(/\}$/, "");
+  const closing = emphasis ? value.lastIndexOf(emphasis) : value.search(/(?<!\*)\*\*$/);
+  if (closing > 0 && /^[*_!?)]*$/.test(value.slice(closing))) value = value.slice(0, closing).replace(/[.,:]$/, "");
+  return value;
+}
+
+/** Whether nothing but a remark in brackets follows the token on its line. */
+export function endsEntry(text: string, token: Token): boolean {
+  return !token.trailing.includes(":") && /^[ \r]*(?:[\n(]|$)/.test(text.slice(token.next, token.next + 8));
+}
+
+/** The part of its sentence that leads up to a position. */
+export function leadUpTo(text: string, position: number): string {
+  const window = text.slice(Math.max(0, position - 80), position);
+  return window.split(/[.!?]\s(?!is |as )|[\n。]/).at(-1) as string;
+}
+
+/** The match of a sticky regex at a position. */
+export function matchAt(regex: RegExp, text: string, position: number): RegExpExecArray | null {
+  regex.lastIndex = position;
+  return regex.exec(text);
+}
