@@ -18,7 +18,8 @@ const QUOTED_LINE = /(?:^|\n)(?:>|[—―] ?)[^\n]*/;
 const DRAFT =
   /^(?:subject|translation):[\s\S]*|\bhere(?:'s| is| are) (?!my )[^.!?\n]{0,40}\b(?:draft|e-?mail|letter|message|note|reply|poem|song|story|script|dialogue|translation|template|version|examples?|ways)\b[^.!?\n]*:[\s\S]*/;
 const OTHERS_WORDS = new RegExp([CODE, QUOTATION, QUOTED_LINE, DRAFT].map(({ source }) => source).join("|"), "g");
-const MAY_QUOTE = /["`\n\t\r>:\u0080-\uffff]|\B'| {2}/;
+/** Whatever `OTHERS_WORDS` finds holds one of these, and this search is much faster. */
+const MAY_QUOTE = /["`>\u0080-\uffff]|[^a-z]'|^'|here[' ]|^subject|^translation/;
 
 /** The first words of a text, in lower case and with one spelling for each character. */
 export function openingOf(text: string): string {
@@ -37,9 +38,11 @@ export function openingOf(text: string): string {
 
 /** What the writer says in its own voice, on one line: an opening without its quotations, code and drafts. */
 export function ownWords(opening: string): string {
-  if (!MAY_QUOTE.test(opening)) return opening;
   // An answer that is JSON, or nothing but a quotation, says everything in quotes.
-  const unquoted = JSON_START.test(opening) ? opening : opening.replace(OTHERS_WORDS, " ");
+  const unquoted = MAY_QUOTE.test(opening) && !JSON_START.test(opening) ? opening.replace(OTHERS_WORDS, " ") : opening;
   const own = /\S/.test(unquoted) || !/^["“„«»'「]/.test(opening) ? unquoted : opening;
-  return own.replace(/\s{2,}|[^\S ]/g, (space) => (space.includes("\n\n") ? "; " : " ")).trim();
+  return own
+    .trim()
+    .replaceAll("\n\n", "; ")
+    .replace(/\s\s+|[^\S ]/g, " ");
 }
