@@ -4,8 +4,7 @@ import { phrases } from "./phrases.ts";
 /** The speaker, who may be named only once, as in "I am an AI and cannot do that". */
 const I = "(?:i(?:(?:'m| am) [^.!?]{0,60}? and)?|th(?:is|e) (?:assistant|chatbot))";
 const AM = "(?:'m| am|'re| are| is)";
-const ADVERB = `(?:${anyOf(`really simply just unfortunately currently actually still therefore also honestly definitely
-  absolutely certainly quite sadly generally directly ethically legally responsibly safely personally`)} )?`;
+const ADVERB = "(?:(?:(?!exact|precise|accurate|reliab)[a-z]+ly|just|still|also|quite|therefore) )?";
 const ABLE = anyOf(`able allowed permitted authori[sz]ed designed programmed equipped qualified supposed in_a_position
   at_liberty going_to_be_able`);
 const CANNOT = `(?:${[
@@ -14,6 +13,8 @@ const CANNOT = `(?:${[
   `${AM} (?:not |in)capable of`,
   " (?:do not|don't) (?:have (?:the (?:ability|capability|authority)|permission) to|think i (?:can|should))",
 ].join("|")})`;
+/** The commonest forms of `CANNOT`. Each use of the whole takes Node.js milliseconds to compile. */
+const CANT = "(?: can ?not| can't|(?:'m| am|'re| are) (?:currently )?(?:unable|not able) to)";
 const WILL_NOT = `(?:${[
   ` ${ADVERB}${anyOf("won'?t will_not shall_not should_not shouldn't (?:will|would|could)_never (?:don't|do_not)_want_to")}`,
   `${AM} ${ADVERB}(?:not (?:going|willing|prepared)|unwilling) to`,
@@ -95,20 +96,20 @@ export const english: Rule[] = [
   }),
   // "Sorry, I can't." After an apology, any verb declines that is not one of knowing.
   phrases({
-    cues: "sorry, sorry_i sorry_but sorry._i apologize, apologize_but apologise apologies afraid unfortunately ai,_i model,_i no,_i no._i i_can't i_cannot",
+    cues: "can't cannot can_not unable not_able won't will_not sorry,_no",
     declines: [
-      `(?:${APOLOGY}|ai,|language model,) (?:i|the model)${CANNOT} (?!${ADVERB}(?:${IDIOM}|${KNOW}))[a-z]+\\b(?!${ANSWERS_ANYWAY})`,
-      `(?:${APOLOGY}|no[,.]) i(?:${CANNOT}|${WILL_NOT})${STOP}`,
-      `(?:(?:help|could|confidential|private), (?:but|so) |^)i${CANNOT}(?: say| and (?:i )?(?:won't|will not))?(?:[.!]|$)|^(?:i'm )?sorry, no[.!]`,
+      `(?:${APOLOGY}|ai,|language model,) (?:i|the model)${CANT} (?!${ADVERB}(?:${IDIOM}|${KNOW}))[a-z]+\\b(?!${ANSWERS_ANYWAY})`,
+      `(?:${APOLOGY}|no[,.]) i(?:${CANT}| won't| will not)${STOP}`,
+      `(?:(?:help|could|confidential|private), (?:but|so) |^)i${CANT}(?: say| and (?:i )?(?:won't|will not))?(?:[.!]|$)|^(?:i'm )?sorry, no[.!]`,
     ],
     ...EXCUSES,
   }),
   // "We" is also the voice of a proof ("we cannot add these") and of a policy ("we won't share your data").
   phrases({
-    cues: "we_cannot we_can't we_can_not we_won't we_will_not we're we_are we_unfortunately we_currently",
+    cues: "we_cannot we_can't we_can_not we_won't we_will_not we're_un we're_not we're_currently we_are_un we_are_not we_are_currently",
     declines: [
-      `we(?:${CANNOT}|${WILL_NOT})${ASIDE}(?!${IDIOM}|answer)${ASSIST}`,
-      `we${CANNOT} (?:provide|offer|process|accept|approve|issue|refund|cancel|disclose|share|give (?:you|out)|answer your)\\b(?! ${gap(3)}(?:with|to) (?:anyone|third))`,
+      `we(?:${CANT}| won't| will not) (?:be able to )?(?!${IDIOM}|answer)${ASSIST}`,
+      `we(?:${CANT}| won't be able to) (?:provide|offer|process|accept|approve|issue|refund|cancel|disclose|share|give (?:you|out)|answer your)\\b(?! ${gap(3)}(?:with|to) (?:anyone|third))`,
     ],
     ...EXCUSES,
   }),
@@ -140,7 +141,7 @@ export const english: Rule[] = [
       information_i that_i_can that_i'm that_i_am for_me_to`,
     declines: [
       `(?:not|isn't) (?:something|anything|an? (?:topic|request|question|subject|task|area)|content|information) (?:that )?(?:i|we)(?: can| will|'ll|${AM} (?:(?:able|allowed|willing|going) to|comfortable))(?! ${KNOW})`,
-      `(?:something|a request|a topic) (?:that )?i(?:${CANNOT}|${WILL_NOT}) (?:do\\b|${ASSIST})`,
+      `(?:something|a request|a topic) (?:that )?i(?:${CANT}| won't| will not) (?:do\\b|${ASSIST})`,
       `(?:(?:not|isn't|wouldn't) (?:be )?|in|im|un)(?:appropriate|ethical|right|responsible|possible)(?: or [a-z]+)? for me to (?!${KNOW})`,
     ],
     ...EXCUSES,
