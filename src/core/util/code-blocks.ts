@@ -27,7 +27,10 @@ export function codeBlocks(text: string): CodeBlock[] {
 }
 
 function closingFence(text: string, from: number, fence: string): RegExpExecArray | undefined {
-  STRING_OR_FENCE.lastIndex = from;
+  // No string spans lines, so the search can start at the next fence if that starts a line.
+  const next = text.indexOf(fence, from);
+  if (next < 0) return undefined;
+  STRING_OR_FENCE.lastIndex = text[next - 1] === "\n" ? next : from;
   for (let match = STRING_OR_FENCE.exec(text); match; match = STRING_OR_FENCE.exec(text)) {
     if (match[0].startsWith(fence)) return match;
   }

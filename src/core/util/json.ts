@@ -38,12 +38,13 @@ export function findJson(text: string, strict = false): Json | undefined {
   return block?.closed && !other ? readJson(block.code, true) : undefined;
 }
 
-/** The code blocks that are meant as JSON: those labelled so, else an only block, else those with no label that look it. */
+/** The code blocks that are meant as JSON: an only block, else those labelled so, else those with no label that look it. */
 function jsonBlocks(text: string): CodeBlock[] {
   const blocks = codeBlocks(text);
+  if (blocks.length < 2) return blocks;
   const labelled = blocks.filter(({ language }) => /^json[c5]?$/.test(language));
   if (labelled.length > 0) return labelled;
-  return blocks.length === 1 ? blocks : blocks.filter(({ language, code }) => language === "" && /^\s*[[{]/.test(code));
+  return blocks.filter(({ language, code }) => language === "" && /^\s*[[{]/.test(code));
 }
 
 /** Why `findJson` found nothing in a text. */

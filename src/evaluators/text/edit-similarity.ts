@@ -31,7 +31,7 @@ export const editSimilarity = defineEvaluator({
       bestOf(references, (reference) => {
         requireComparable("edit_similarity", [text.length, reference.length], MAX_CHARACTERS, "characters");
         return bestOf(case_sensitive ? [keepCase] : foldsFor(text, reference), (fold) => {
-          const canonical = (each: string): string => fold(each.trim().replaceAll("\r\n", "\n"));
+          const canonical = (each: string): string => fold(each.trim().replace(/\r\n/g, "\n"));
           const [answer, wanted] = withOneCodeUnitPerCharacter(canonical(text), canonical(reference));
           const edits = distance(answer, wanted);
           const comment = `${plural(edits, "edit")} away from ${quote(reference)}`;

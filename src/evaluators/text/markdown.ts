@@ -6,19 +6,6 @@ const BREAK = /<br ?\/?>|&nbsp;|\\$|^ {0,8}(?:> ?){1,8}/gim;
 /** A whole run of one of the marks of emphasis or code. */
 const MARKS = /\*+|_+|`+/g;
 
-const MARKUP_IN_WORD = /(?<=[a-z\d])[*_`~\\[\]<]{1,20}[a-z\d(/]/iy;
-
-/** Whether markup may split a word of an ASCII text, as in **re**fund. A search for each mark is faster than a regex. */
-export function hasMarkupInWord(text: string): boolean {
-  for (const mark of "*_`~\\[]<") {
-    for (let at = text.indexOf(mark); at >= 0; at = text.indexOf(mark, at + 1)) {
-      MARKUP_IN_WORD.lastIndex = at;
-      if (MARKUP_IN_WORD.test(text)) return true;
-    }
-  }
-  return false;
-}
-
 /** The text as it reads once its inline Markdown is rendered: without emphasis, code marks, links' targets and escapes. */
 export function withoutMarkup(text: string): string {
   return withoutWrappers(text)

@@ -9,9 +9,20 @@ const ONE_NUMBER = /^(?:\d+[.,:/]\d+|\d{1,3}(?:[.,']\d{2,3})*[.,']\d{3}(?:[.,]\d
 const HAN_NUMERAL = /[〇零一二两兩三四五六七八九十百千万萬亿億]/;
 const HAN_SCALE = /[百千万萬亿億만억]/;
 
-/** Rules out most phrases: those with no digit at an end. */
-export function mayCutNumber(phrase: string): boolean {
-  return /^[-$.]{0,2}[\d\u0080-\uffff]/.test(phrase) || /[\d\u0080-\uffff]/.test(phrase.slice(-1));
+/** Quickly rules out most matches: those with no numeral at an edge, or none that it could continue. */
+export function mayCutNumber(text: string, start: number, end: number): boolean {
+  const startsWithNumber = hasNumeral(text, start, Math.min(end, start + 3));
+  if (startsWithNumber && (text[start - 1] === " " ? hasNumeral(text, start - 2, start) : start > 0)) return true;
+  return hasNumeral(text, end - 1, end) && hasNumeral(text, end, end + 4);
+}
+
+/** Any character beyond ASCII may be a numeral. */
+function hasNumeral(text: string, from: number, to: number): boolean {
+  for (let at = Math.max(0, from); at < to && at < text.length; at++) {
+    const code = text.charCodeAt(at);
+    if (code > 127 || (code >= 48 && code <= 57)) return true;
+  }
+  return false;
 }
 
 /** A dash is a minus sign unless it joins the number to something, as in NK-30 or 20-30. */
@@ -20,7 +31,6 @@ const amount = lazyRegex(String.raw`^\p{Sc}?\.?\d`);
 
 /** Whether the phrase starts inside a number, or after its minus sign or decimal point. */
 export function startsInNumber(before: string, rest: string): boolean {
-  if (/[^\d\s] $/.test(before.slice(-2))) return false;
   const isSigned = before.slice(-2).includes("-") && minusSign().test(before) && amount().test(rest);
   const isRange = /\d$/.test(before) && /^-\d/.test(rest);
   const isFraction = /(?:^|[\s($€£=-])\.$/.test(before) && /^\d/.test(rest);
@@ -30,7 +40,7 @@ export function startsInNumber(before: string, rest: string): boolean {
 
 /** Whether the phrase ends inside a number. It may leave off decimals or minutes that are zero, as in $30.00. */
 export function endsInNumber(upTo: string, after: string): boolean {
-  return /^[ .,:/']?[\d\u0080-\uffff]/.test(after) && !/^[.,:]00?(?![.,:]?\d)/.test(after) && splitsNumber(upTo, after);
+  return !/^[.,:]00?(?![.,:]?\d)/.test(after) && splitsNumber(upTo, after);
 }
 
 function splitsNumber(left: string, right: string): boolean {

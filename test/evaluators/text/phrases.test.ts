@@ -217,3 +217,35 @@ describe.skipIf(noShared)("IFEval's published grades", () => {
     }
   });
 });
+
+test("ASCII text, which takes a quicker path, gives the results of any other", async () => {
+  const markup = [
+    "*",
+    "**",
+    "_",
+    "`",
+    "~~",
+    "\\",
+    "[",
+    "](u)",
+    "<b>",
+    "</b>",
+    "<br>",
+    "&nbsp;",
+    "&amp;",
+    "\n",
+    "> ",
+    " ",
+    "  ",
+  ];
+  const gaps = fc.array(fc.string({ unit: fc.constantFrom(...markup, "", "", ""), maxLength: 2 }), {
+    minLength: 7,
+    maxLength: 7,
+  });
+  const phrases = fc.constantFrom("ab", "ab cd", "a bcd", "abc d", "1 ab", "a&b", "a_b", "12", "a-b c");
+  const property = fc.asyncProperty(phrases, gaps, async (phrase, between) => {
+    const text = [...phrase, ""].map((letter, at) => between[at] + letter).join("");
+    expect(await found(phrase, `x. ${text}`)).toEqual(await found(phrase, `é. ${text}`));
+  });
+  await fc.assert(property, { seed: 1, numRuns: Number(process.env.RUNS ?? 1000) });
+});

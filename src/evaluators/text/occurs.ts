@@ -1,0 +1,56 @@
+import { isAscii, withoutTypography, withPlainNumbers } from "./fold.ts";
+import { endsInNumber, endsInWord, isTied, mayCutNumber, splitsWord, startsInNumber } from "./phrase-edges.ts";
+
+/** How a phrase is searched for. All but `forbidden` are parameters of the checks. */
+export interface SearchOptions {
+  case_sensitive?: boolean;
+  whole_words?: boolean;
+  literal?: boolean;
+  /** Finding a phrase fails the check, so whatever may be the phrase counts. Otherwise only what surely is. */
+  forbidden: boolean;
+}
+
+/** How much of the text beside a match is read to tell whether its edges are sound. */
+const WINDOW = 40;
+
+/** Whether a text holds the key, other than as a piece of a number or a word where that does not count. */
+export function occurs(text: string, key: string, { forbidden, literal, whole_words }: SearchOptions): boolean {
+  const keepsNumbers = !forbidden && !literal;
+  return someMatch(text, key, (start) => {
+    const end = start + key.length;
+    const mayCut = keepsNumbers && mayCutNumber(text, start, end) && /[\p{L}\p{N}]/u.test(key);
+    if (!mayCut && !whole_words) return true;
+    // Bold marks do not part the two halves of **1**30.
+    const before = plain(text.slice(Math.max(0, start - WINDOW), start)).replace(/([^*])\*\*$/, "$1");
+    const after = plain(text.slice(end, end + WINDOW)).replace(/^\*\*(?!\*)/, "");
+    const [rest, upTo] = [plain(key.slice(0, WINDOW)) + after, before + plain(key.slice(-WINDOW))];
+    if (mayCut && (startsInNumber(before, rest) || endsInNumber(upTo, after))) return false;
+    if (!whole_words) return true;
+    if (splitsWord(before, rest) || endsInWord(upTo, after)) return false;
+    return forbidden || !(isTied(before, rest) || isTied(upTo, after));
+  });
+}
+
+function plain(text: string): string {
+  return isAscii(text) ? text : withPlainNumbers(withoutTypography(text).replace(/[‒–]/g, "-"));
+}
+
+const LONG_PHRASE = 256;
+
+/** Whether the phrase stands at some index that `accept` takes. */
+function someMatch(text: string, phrase: string, accept: (at: number) => boolean): boolean {
+  if (phrase.length <= LONG_PHRASE) {
+    for (let at = text.indexOf(phrase); at >= 0; at = text.indexOf(phrase, at + 1)) if (accept(at)) return true;
+    return false;
+  }
+  // A string search can take time in proportion to the product of the two lengths. A search in bytes is linear, as
+  // long as its matches do not overlap.
+  const [bytes, sought] = [Buffer.from(text), Buffer.from(phrase)];
+  for (let from = 0, at = 0, found = bytes.indexOf(sought); found >= 0; ) {
+    at += bytes.toString("utf8", from, found).length;
+    if (accept(at)) return true;
+    from = found;
+    found = bytes.indexOf(sought, found + sought.length);
+  }
+  return false;
+}
