@@ -37,7 +37,7 @@ export function evaluatorsPage(): string {
     "## What every evaluator takes",
     parameters(entrySchema.omit({ kind: true, params: true, declaration: true }), "key"),
     [
-      "- Any parameter can come from the row: `value: { column: must_say }`. In a cell a list is one item a line, and a blank cell skips the check. A part of one can be a [template](definitions.md#parameters-from-the-row): `{{ name }}`.",
+      "- Any parameter can come from the row: `value: { column: must_say }`. In a cell a list is one item a line, JSON, or as Python prints it, and a blank cell skips the check. A part of one can be a [template](definitions.md#parameters-from-the-row): `{{ name }}`.",
       "- A kind that **reads text** also takes the parameter `target`: `output` (the final text), `replies` (every answer in a conversation), `input`, `tool_results`, `reasoning`, or a JSONPath into a JSON answer. It defaults to `output`, or to `replies` in a check for something [forbidden](safety.md#which-text-they-read). An answer with nothing at that path fails, negated or not.",
       "- A **graded** kind gives a value in 0..1, and also takes the parameter `min`, the least value that passes a case. It needs that, a `threshold`, or a gate on `overall_score`.",
     ].join("\n"),

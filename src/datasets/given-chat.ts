@@ -1,101 +1,105 @@
+// Finds a row's conversation so far, in its `input` or its `messages`.
 import { isRecord } from "../core/config/validate.ts";
 import { asText, type Case, type GivenMessage, textOf } from "../core/model/case.ts";
 import { normalizeColumnName, type RowFields } from "./columns.ts";
-import { expectedFrom, isChat, splitOffReply, toMessages, toTools } from "./messages.ts";
+import { endsWithReply, expectedFrom, isChat, isMessage, splitOffReply, toMessages, toTools } from "./messages.ts";
 import { invalidValueError, isBlank, parseCell, toList } from "./values.ts";
+
+type Fields = Record<string, unknown>;
 
 /** The parts of a case that a conversation so far gives. */
 type GivenChat = Pick<Case, "input" | "expected" | "tools"> & { messages: GivenMessage[] };
 
-/**
- * Finds a conversation so far in a row's `input` or its `messages`. The columns that it reads are taken out of `vars`,
- * since the subject is sent those, and they hold the expected reply.
- */
-export function takeGivenChat(fields: RowFields, vars: Case["vars"], cells = false): GivenChat | undefined {
-  const chat = takeChat(fields, vars, cells);
-  if (!chat) return undefined;
-  const { written, next } = chat;
-  const { asked, reply } = next === undefined ? splitOffReply(written) : { asked: [...written, userSays(next)] };
-  const messages = toMessages(asked);
-  const question = messages.findLast(({ role }) => role === "user");
-  const column = columnNamed("tools", vars) ?? columnNamed("functions", vars);
-  const tools = column === undefined ? undefined : toTools(vars[column]);
-  if (column !== undefined && !columnNamed("messages", vars) && (tools || isBlank(vars[column]))) delete vars[column];
-  return {
-    input: question ? textOf(question) : "",
-    expected: reply && expectedFrom(reply),
-    messages,
-    tools: tools?.length ? tools : undefined,
-  };
-}
-
+/** A conversation as the row has it. */
 interface WrittenChat {
-  written: Record<string, unknown>[];
+  written: Fields[];
   /** The user's next message, where another key of the row holds it. */
   next?: string;
+  tools?: unknown;
+  /** The columns that stop being variables. A subject is sent its variables, and these may hold the expected reply. */
+  taken: string[];
 }
 
-function takeChat(fields: RowFields, vars: Case["vars"], cells: boolean): WrittenChat | undefined {
+/** Reads the row's conversation so far, if it has one, and takes the columns that held it out of `vars`. */
+export function takeGivenChat(fields: RowFields, vars: Case["vars"], cells = false): GivenChat | undefined {
+  try {
+    const chat = findChat(fields, vars, cells);
+    return chat && readChat(chat, fields, vars);
+  } catch (error) {
+    // A recorded answer can be scored without it, and logs come in more forms than we know.
+    if (isBlank(fields.output)) throw error;
+    return undefined;
+  }
+}
+
+function readChat({ written, next, tools: offered, taken }: WrittenChat, fields: RowFields, vars: Fields): GivenChat {
+  const { asked, reply } = next === undefined ? splitOffReply(written) : { asked: [...written, userSays(next)] };
+  const messages = toMessages(asked);
+  const toolsColumn = columnNamed("tools", vars) ?? columnNamed("functions", vars);
+  const tools = toTools(offered ?? (toolsColumn && vars[toolsColumn]));
+  const expected = expectedOf(fields.expected, reply);
+  for (const column of taken) delete vars[column];
+  if (toolsColumn && !columnNamed("messages", vars) && (tools || isBlank(vars[toolsColumn]))) delete vars[toolsColumn];
+  const input = textOf(messages.findLast(({ role }) => role === "user") as GivenMessage);
+  return { input, expected, messages, tools: tools?.length ? tools : undefined };
+}
+
+/** The row's own `expected` comes first. Beside a conversation, it may be written as the assistant's message. */
+function expectedOf(written: unknown, reply: Fields | undefined): unknown {
+  if (isBlank(written)) return reply && expectedFrom(reply);
+  const [message, another] = [parseCell(written)].flat();
+  return isRecord(message) && message.role === "assistant" && !another ? expectedFrom(message) : written;
+}
+
+function findChat(fields: RowFields, vars: Fields, cells: boolean): WrittenChat | undefined {
   // Where a format has lists of its own, text is what the user said, whatever it looks like.
   const input = cells ? parseCell(fields.input) : fields.input;
-  if (isChat(input)) return withFirstTurn(input, fields);
-  if (isRecord(input) && isChat(input.messages) && Array.isArray(vars.preferred_output))
-    return takePreference(input, vars);
+  if (isChat(input)) return { written: input, next: firstTurnAfter(input, fields), taken: [] };
+  if (isRecord(input) && isChat(input.messages) && Array.isArray(vars.preferred_output)) {
+    // This is a line of OpenAI's preference JSONL.
+    const written = [...input.messages, ...vars.preferred_output.filter(isRecord)];
+    return { written, tools: input.tools, taken: ["preferred_output", "non_preferred_output"] };
+  }
   const column = columnNamed("messages", vars);
-  const listed = column === undefined ? undefined : parseCell(vars[column]);
-  if (column === undefined || !Array.isArray(listed)) return undefined;
-  if (!isBlank(fields.input)) return besideInput(listed, fields, () => delete vars[column]);
+  const listed = column && parseCell(vars[column]);
+  if (!column || !Array.isArray(listed) || !listed.some(isMessage)) return undefined;
+  if (!isBlank(fields.input)) return listed.every(isMessage) ? besideInput(listed, column, fields) : undefined;
   if (!isChat(listed)) {
-    if (!isBlank(fields.output) || !listed.some((item) => isRecord(item) && "role" in item)) return undefined;
     throw invalidValueError(
       "messages",
       listed,
       'Give it a message from the user: { "role": "user", "content": "Hi" }.',
     );
   }
-  delete vars[column];
-  return withFirstTurn(listed, fields);
+  // Anthropic's form keeps the system message beside the others.
+  const system =
+    typeof vars.system === "string" && !isBlank(vars.system) ? [{ role: "system", content: vars.system }] : [];
+  return { written: [...system, ...listed], next: firstTurnAfter(listed, fields), taken: [column] };
 }
 
 /** A script of turns goes on from the end of a conversation, so a reply that ends it is not held back. */
-function withFirstTurn(written: Record<string, unknown>[], { turns }: RowFields): WrittenChat {
-  if (isBlank(turns) || splitOffReply(written).asked === written) return { written };
+function firstTurnAfter(written: Fields[], { turns }: RowFields): string | undefined {
+  if (isBlank(turns) || !endsWithReply(written)) return undefined;
   const [first] = toList(parseCell(turns));
-  return { written, next: asText(isRecord(first) ? first.input : first) };
+  return asText(isRecord(first) ? first.input : first);
 }
 
 /** `messages` beside an `input` are what came before it, or a log that includes it. They stay a variable too. */
-function besideInput(listed: unknown[], fields: RowFields, removeVariable: () => void): WrittenChat | undefined {
+function besideInput(written: Fields[], column: string, fields: RowFields): WrittenChat {
   const next = asText(fields.input);
-  const whole = [...listed, userSays(next)];
-  const isMessage = (item: unknown): boolean => isRecord(item) && ("role" in item || "from" in item);
-  if (listed.length === 0 || !listed.every(isMessage) || !isChat(whole)) return undefined;
-  const written = whole.slice(0, -1);
-  const isQuestion = (item: unknown): boolean => isChat([item]);
-  const last = written.findLastIndex(isQuestion);
-  const isLog =
-    last >= 0 && toMessages(written.slice(last, last + 1)).some((each) => textOf(each).trim() === next.trim());
-  if (!isLog) return { written, next };
+  const last = written.findLastIndex((message) => isChat([message]));
+  const isLog = last >= 0 && toMessages([written[last] as Fields]).some((each) => textOf(each).trim() === next.trim());
+  if (!isLog) return { written, next, taken: [] };
   // The rest of a recorded row's log is the answer that is being checked, so it is neither given nor expected.
-  if (fields.output != null) return { written: written.slice(0, last + 1) };
-  if (splitOffReply(written).asked !== written) removeVariable();
-  return { written };
+  if (fields.output != null) return { written: written.slice(0, last + 1), taken: [] };
+  return { written, taken: endsWithReply(written) ? [column] : [] };
 }
 
-/** Reads a line of OpenAI's preference JSONL, whose preferred output is the expected reply. */
-function takePreference(input: Record<string, unknown>, vars: Case["vars"]): WrittenChat {
-  const written = [input.messages, vars.preferred_output].flat() as Record<string, unknown>[];
-  delete vars.preferred_output;
-  delete vars.non_preferred_output;
-  if (input.tools) vars.tools = input.tools;
-  return { written };
-}
-
-function userSays(content: string): Record<string, unknown> {
+function userSays(content: string): Fields {
   return { role: "user", content };
 }
 
-function columnNamed(name: string, vars: Case["vars"]): string | undefined {
+function columnNamed(name: string, vars: Fields): string | undefined {
   // This runs for every row, so the lengths are compared first.
   for (const key in vars) if (key.length === name.length && normalizeColumnName(key) === name) return key;
   return undefined;

@@ -32,6 +32,20 @@ function roleOf(message: Fields): GivenMessage["role"] | undefined {
   return typeof name === "string" ? ROLES.get(name.toLowerCase()) : undefined;
 }
 
+/** Whether a value is a chat message, by its role. */
+export function isMessage(value: unknown): value is Fields {
+  return isRecord(value) && roleOf(value) !== undefined;
+}
+
+/** Whether the assistant has the last word in a conversation. */
+export function endsWithReply(chat: Fields[]): boolean {
+  return isReply(chat.at(-1) as Fields);
+}
+
+function isReply(message: Fields): boolean {
+  return roleOf(message) === "assistant";
+}
+
 /** Whether a value is a list of chat messages. Other objects have roles too, so it takes one that the user said. */
 export function isChat(value: unknown): value is Fields[] {
   const isQuestion = (item: Fields): boolean => roleOf(item) === "user" && CONTENT_KEYS.some((key) => key in item);
@@ -43,8 +57,7 @@ export function isChat(value: unknown): value is Fields[] {
  * `weight: 0` is marked as one not to learn from, so an earlier one is taken in its place, if there is any.
  */
 export function splitOffReply(chat: Fields[]): { asked: Fields[]; reply?: Fields } {
-  const isReply = (message: Fields): boolean => roleOf(message) === "assistant";
-  if (!isReply(chat.at(-1) as Fields)) return { asked: chat };
+  if (!endsWithReply(chat)) return { asked: chat };
   const firstQuestion = chat.findIndex((message) => roleOf(message) === "user");
   const found = chat.findLastIndex(
     (message, index) => index > firstQuestion && isReply(message) && message.weight !== 0,

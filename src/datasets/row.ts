@@ -65,7 +65,7 @@ function buildCase(
   const testCase: MappedCase = {
     id: isBlank(fields.id) ? "" : toName("id", fields.id),
     input: input ?? "",
-    expected: isBlank(fields.expected) ? chat?.expected : fields.expected,
+    expected: chat ? chat.expected : isBlank(fields.expected) ? undefined : fields.expected,
     vars,
     tags: isBlank(fields.tags) ? [] : toTags(fields.tags),
     output: fields.output == null ? undefined : toOutput(fields.output, vars),
@@ -74,7 +74,7 @@ function buildCase(
   if (columns.mapped) testCase.mapped = columns.mapped;
   if (chat) testCase.messages = chat.messages;
   if (chat?.tools) testCase.tools = chat.tools;
-  const expectedList = cells ? listIn(fields.expected) : undefined;
+  const expectedList = cells ? listIn(testCase.expected) : undefined;
   if (expectedList) testCase.expectedList = expectedList;
   if (!isBlank(fields.context)) testCase.context = toContext((cells && passagesIn(fields.context)) || fields.context);
   if (!isBlank(fields.evaluators)) testCase.evaluators = toEvaluators(fields.evaluators);

@@ -18,7 +18,9 @@ export function rowsOfObject(object: Fields, known: KnownColumns, isJsonLines: b
     const rows = fromSplit(object) ?? fromTable(object) ?? fromWrapper(object, known);
     if (rows) return rows;
   }
-  return fromLists(object, known, isJsonLines) ?? fromMappings(object, known, isJsonLines) ?? [object];
+  const rows = fromLists(object, known, isJsonLines) ?? fromMappings(object, known, isJsonLines);
+  if (!rows && !isJsonLines) refuseFlawedTable(object, known);
+  return rows ?? [object];
 }
 
 /** A row of a table whose index is text, as after `set_index("id")`, is named by it. Row numbers name nothing. */
@@ -89,22 +91,32 @@ function fromLists(object: Fields, known: KnownColumns, isJsonLines: boolean): F
 function fromMappings(object: Fields, known: KnownColumns, isJsonLines: boolean): Fields[] | undefined {
   const entries = Object.entries(object);
   if (!entries.every((entry): entry is [string, Fields] => isRecord(entry[1])) || !entries[0]) return undefined;
-  const [outer, inner] = [Object.keys(object), Object.keys(entries[0][1])];
-  const isByColumn = inner.every(isRowNumber) || (!isJsonLines && known.areHeader(outer));
-  const isGrid = entries.every(
-    ([, values]) => Object.keys(values).length === inner.length && inner.every((label) => label in values),
-  );
-  if (isByColumn && isGrid) {
+  const outer = Object.keys(object);
+  const inner = [...new Set(entries.flatMap(([, values]) => Object.keys(values)))];
+  const isGrid = entries.every(([, values]) => Object.keys(values).length === inner.length);
+  if ((inner.every(isRowNumber) && !outer.every(isRowNumber)) || (!isJsonLines && isGrid && known.areHeader(outer))) {
     const rowOf = (label: string): Fields => Object.fromEntries(entries.map(([name, values]) => [name, values[label]]));
     return inner.map((label) => withIndexLabel(rowOf(label), label));
   }
-  if (known.count(outer) === 0 && (outer.every(isRowNumber) || known.areHeader(inner))) {
+  if (known.count(outer) > 0) return undefined;
+  if (outer.every(isRowNumber) || known.areHeader(inner))
     return entries.map(([label, row]) => withIndexLabel(row, label));
-  }
-  if (!isJsonLines && (isGrid ? known.count(outer) === 0 : inner.length > 0 && inner.every(isRowNumber))) {
-    throw invalid("It is not clear which keys are the columns, and which the rows");
-  }
+  if (!isJsonLines && isGrid) throw invalid("It is not clear which keys are the columns, and which the rows");
   return undefined;
+}
+
+/** An object whose `input` lists texts or numbers them is a table with a flaw. As one row, it would ask a single question. */
+function refuseFlawedTable(object: Fields, known: KnownColumns): void {
+  const isColumn = (value: unknown): boolean =>
+    Array.isArray(value)
+      ? value.length > 1 && value.every((item) => typeof item === "string")
+      : isRecord(value) && "0" in value && Object.keys(value).every(isRowNumber);
+  const name = Object.keys(object).find(
+    (each) => known.areHeader([each]) && !/^turns$/i.test(each) && isColumn(object[each]),
+  );
+  if (name === undefined) return;
+  const hint = "Leave out the keys that are not columns. If the object is one row, put it in a list.";
+  throw invalid(`"${name}" holds several values, but not every key beside it does`, hint);
 }
 
 function invalid(reason: string, hint = 'Save it as a list of objects, as pandas does with orient="records".'): Error {
