@@ -68,10 +68,11 @@ function toLabel(cell: unknown, column: string, { at }: Case): boolean | number 
 export async function fillInFromDataset(dataset: Dataset, rows: LabelledRow[]): Promise<void> {
   const byId = Map.groupBy(rows, ({ testCase }) => testCase.id);
   for await (const batch of dataset.cases()) {
-    for (const { id, input, expected, context, files, user, vars, evaluators } of batch) {
+    for (const { id, input, messages, expected, context, files, user, vars, evaluators } of batch) {
       for (const { testCase } of byId.get(id) ?? []) {
         if (testCase.input !== "" && testCase.input !== input) continue;
         testCase.input = input;
+        testCase.messages ??= messages;
         testCase.expected ??= expected;
         testCase.context ??= context;
         testCase.files ??= files;

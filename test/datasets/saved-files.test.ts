@@ -3,6 +3,7 @@ import { describe, expect, test } from "bun:test";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
+import { strToU8, unzipSync, zipSync } from "fflate";
 import { ProofmarkError } from "../../src/core/errors.ts";
 import { definition, project } from "../support/project.ts";
 import { startService } from "../support/service.ts";
@@ -117,6 +118,15 @@ describe("a workbook", () => {
       "8 ",
     ]);
     expect(await readFixture("1904.xlsx")).toMatchObject([{ expected: "2025-03-01" }]);
+  });
+
+  test("may have prefixes, character references, phonetic guides and cells without an address", async () => {
+    const row = (runs) => `<x:row><x:c t="inlineStr"><x:is>${runs}</x:is></x:c></x:row>`;
+    const runs = ["&#128512;&#10;&amp;lt;", " ", "東京"].map((text) => `<x:r><x:t>${text}</x:t></x:r>`).join("");
+    const rows = row("<x:t>input</x:t>") + row(`${runs}<x:rPh><x:t>トウキョウ</x:t></x:rPh>`);
+    const sheet = strToU8(`<x:worksheet xmlns:x="main"><x:sheetData>${rows}</x:sheetData></x:worksheet>`);
+    const bytes = zipSync({ ...unzipSync(bytesOf("error.xlsx")), "xl/worksheets/sheet1.xml": sheet });
+    expect(await readFile("a.xlsx", bytes)).toMatchObject([{ input: "😀\n&lt; 東京" }]);
   });
 
   test("reads the sheets that are named, and hashes the choice", async () => {

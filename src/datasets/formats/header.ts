@@ -39,7 +39,8 @@ export class KnownColumns {
 /** The index of the header among a table's first rows, none of which is blank. Without a plain title above, it is 0. The rows of a grid are all equally wide, whichever cells are filled. */
 export function findHeader(records: TableRecord[], known: KnownColumns, isGrid: boolean): number {
   const counts = records.map(({ cells }) => (known.areHeader(cells) ? known.count(cells) : 0));
-  const named = counts.indexOf(Math.max(...counts));
+  const best = records.filter((_, index) => counts[index] === Math.max(...counts));
+  const named = records.indexOf(best.sort((a, b) => filled(b) - filled(a))[0] as TableRecord);
   const header = records[named];
   if (!header || counts[named] === 0) return underLoneTitles(records, isGrid);
   const above = records.slice(0, named);

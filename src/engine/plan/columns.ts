@@ -1,6 +1,6 @@
 import { isRecord } from "../../core/config/validate.ts";
 import { ProofmarkError, toProofmarkError } from "../../core/errors.ts";
-import type { Case } from "../../core/model/case.ts";
+import { asText, type Case } from "../../core/model/case.ts";
 import { isColumnRef } from "../../core/model/declaration.ts";
 import { suggest } from "../../core/util/suggest.ts";
 import { normalizeColumnName } from "../../datasets/columns.ts";
@@ -34,22 +34,32 @@ const MAX_SUGGESTED_COLUMNS = 100;
 export class RequiredColumns {
   /** The columns that no row has filled in so far, each with the place of a check that names it. */
   private readonly unfilled: Map<string, Case["at"]>;
+  /** The columns in which an empty list is a value, such as no tool calls, and does not skip the check. */
+  private readonly takingEmptyLists = new Set<string>();
   private readonly present = new Set<string>();
   private readonly seen = new Set<string>();
 
   constructor(specs: CheckSpec[]) {
     this.unfilled = new Map(specs.flatMap(({ columns, at }) => columns.map(([, column]) => [column, at])));
+    for (const { columns, kind, declaration } of specs) {
+      for (const [param, column] of columns) {
+        const schema = paramsOf(declaration).shape[param];
+        if (readParam("[]", { kind, param, schema }) !== undefined) this.takingEmptyLists.add(column);
+      }
+    }
   }
 
   add(row: Case): void {
     for (const column of row.evaluators?.flatMap(columnsNamedBy) ?? []) {
       if (!this.present.has(column)) this.unfilled.set(column, row.at);
+      this.takingEmptyLists.add(column);
     }
     if (this.unfilled.size === 0) return;
     for (const column of this.unfilled.keys()) {
       const value = columnValue(row, column);
       if (value !== undefined) this.present.add(column);
-      if (!isBlank(value)) this.unfilled.delete(column);
+      const isEmptyList = asText(value).trim() === "[]" && !this.takingEmptyLists.has(column);
+      if (!isBlank(value) && !isEmptyList) this.unfilled.delete(column);
     }
     if (this.seen.size < MAX_SUGGESTED_COLUMNS) for (const name of Object.keys(row.vars)) this.seen.add(name);
   }

@@ -2,7 +2,7 @@ import { uploadedFiles } from "../../core/config/files.ts";
 import { isRecord } from "../../core/config/validate.ts";
 import { ProofmarkError } from "../../core/errors.ts";
 import { iso } from "../../core/model/alert.ts";
-import { asText, type Case } from "../../core/model/case.ts";
+import { askedText, asText, type Case } from "../../core/model/case.ts";
 import { textTranscript } from "../../core/model/transcript.ts";
 import { errorText } from "../../core/replies/chat-log.ts";
 import { getOrCreate } from "../../core/util/collections.ts";
@@ -63,7 +63,9 @@ export function rowReader(cells = false): (row: DatasetRow, defaults: RowDefault
 }
 
 function toSample(testCase: Case, traffic: Record<string, unknown>, defaults: RowDefaults): TrafficSample {
-  const { id, input, expected, context, vars, tags, model, trial } = testCase;
+  const { id, messages = [], expected, context, vars, tags, model, trial } = testCase;
+  // A sample has one input, so a conversation goes into it whole, where checks and masking see all of it.
+  const input = messages.length > 1 ? askedText(testCase) : testCase.input;
   const error = errorText(traffic.error);
   const output =
     error === undefined ? testCase.output : { ...(testCase.output ?? textTranscript("")), completed: false, error };

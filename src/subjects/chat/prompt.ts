@@ -32,7 +32,9 @@ export async function promptResponder(resolved: ResolvedSubject<"prompt">): Prom
     composesMessages: usesMessages,
     compose(testCase, input) {
       const variables = rowVariables(testCase, input);
-      const appendsQuestion = !includesQuestion && input !== "";
+      // A row's own variable of that name holds only what came before the question.
+      const isInMessages = usesMessages && testCase.messages !== undefined && !("messages" in testCase.vars);
+      const appendsQuestion = !includesQuestion && !isInMessages && input !== "";
       const messages = guard(() =>
         parts.map(
           ({ role = appendsQuestion ? "system" : "user", template }): TextMessage => ({

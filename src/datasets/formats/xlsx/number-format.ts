@@ -27,8 +27,10 @@ export function numberFormat(codeOrId: string | number, countsFrom1904: boolean)
   if (isPercent) return (stored) => `${plainNumber(String(Number(stored) * 100))}%`;
   if (type === "fraction") return (stored) => format(code, Number(stored)).trim().replace(/\s+/g, " ");
   if (!PADDED_CODE.test(code) || type === "scientific") return plainNumber;
-  return (stored) =>
-    /^\d{1,15}$/.test(stored) ? format(code, Number(stored), { nbsp: false }).trim() : plainNumber(stored);
+  return (stored) => {
+    const plain = plainNumber(stored);
+    return /^\d{1,15}$/.test(plain) ? format(code, Number(plain), { nbsp: false }).trim() : plain;
+  };
 }
 
 function builtInCode(id: number): string | undefined {

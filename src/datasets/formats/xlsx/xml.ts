@@ -1,3 +1,5 @@
+// saxen's own decoder breaks a reference to a character such as an emoji.
+import { decodeXML as decode } from "entities/decode";
 import { Parser } from "saxen";
 
 /** An element's attributes, by their names without a namespace. */
@@ -16,7 +18,7 @@ const PIECE_BYTES = 256 * 1024;
 export function* parseInPieces(bytes: Uint8Array, { open, close, text }: XmlHandlers): Generator<void> {
   const parser = new Parser();
   const decoder = new TextDecoder("utf-8", { fatal: true });
-  parser.on("openTag", (name, attributes, decode) =>
+  parser.on("openTag", (name, attributes) =>
     open(localName(name), () => {
       const read: Attributes = {};
       const written = attributes();
@@ -25,7 +27,7 @@ export function* parseInPieces(bytes: Uint8Array, { open, close, text }: XmlHand
     }),
   );
   parser.on("closeTag", (name) => close?.(localName(name)));
-  parser.on("text", (written, decode) => text?.(decode(written.replaceAll("\r\n", "\n"))));
+  parser.on("text", (written) => text?.(decode(written.replaceAll("\r\n", "\n"))));
   parser.on("cdata", (written) => text?.(written));
   parser.on("error", (error) => {
     throw error;
