@@ -19,7 +19,7 @@ export interface ChatToolCall {
 
 export type ChatMessage =
   | { role: "system" | "user"; content: string | ContentPart[] }
-  | { role: "assistant"; content: string; toolCalls?: ChatToolCall[] }
+  | { role: "assistant"; content: string; toolCalls?: ChatToolCall[]; providerState?: unknown }
   | { role: "tool"; toolCallId: string; content: string };
 
 export interface ChatRequest {
@@ -35,6 +35,11 @@ export interface ChatReply {
   text: string;
   reasoning?: string;
   toolCalls: ChatToolCall[];
+  /**
+   * What the provider wants back with this message in the next request, such as signed thinking. Only the protocol
+   * that gave it reads it, and it is not stored.
+   */
+  providerState?: unknown;
   /** The reply hit the output cap. */
   truncated: boolean;
   /** A content filter stopped it, or it has no content at all. */

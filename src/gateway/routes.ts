@@ -14,6 +14,8 @@ export interface Route {
   /** The only variable whose key may go to this URL. */
   keyVariable?: string;
   key?: string;
+  /** Sent with every request, over our own. Names are in lower case. */
+  headers?: Record<string, string>;
 }
 
 const VARIABLE_PAIRS = [

@@ -1,16 +1,14 @@
 import type { Config } from "../../core/config/config.ts";
-import { isRecord } from "../../core/config/validate.ts";
 import { type CallContext, spendOfCall } from "../../core/model/spend.ts";
-import { getOrCreate, valueAt } from "../../core/util/collections.ts";
+import { getOrCreate } from "../../core/util/collections.ts";
 import type { ChatReply, ChatRequest } from "../gateway.ts";
-import { readChoice } from "../openai/chat-reply.ts";
-import { chatBody, withShortCallIds } from "../openai/chat-request.ts";
-import { readUsage, reportedUsd } from "../openai/usage.ts";
+import { openProtocol } from "../open-protocol.ts";
+import { withShortCallIds } from "../openai/chat-request.ts";
 import type { Prices } from "../pricing/prices.ts";
+import type { Exchange, Protocol } from "../protocol.ts";
 import type { Route } from "../routes.ts";
 import { Endpoint } from "./endpoint.ts";
 import { GatewayError } from "./faults.ts";
-import type { GatewayResponse } from "./transport.ts";
 
 type CallMetrics = Pick<ChatReply, "usage" | "costEur" | "latencyMs">;
 
@@ -24,6 +22,7 @@ export interface ModelCall extends CallContext {
 /** Sends each request to its model's gateway, and records what it cost. */
 export class ModelClient {
   private readonly endpoints = new Map<string, Endpoint>();
+  private readonly protocols = new Map<string, Promise<Protocol>>();
   private readonly needsShortCallIds = new Set<string>();
 
   constructor(
@@ -44,15 +43,15 @@ export class ModelClient {
     const shorten = this.needsShortCallIds.has(request.model);
     const messages = shorten ? request.messages.map(withShortCallIds) : request.messages;
     const params = { ...this.paramsOf(request.model), ...request.params };
-    const body = chatBody(route.remoteModel, { ...request, messages, params });
+    const sent = { ...request, messages, params };
     try {
-      return await this.post(route, "/chat/completions", body, call, (reply) => {
-        const model = valueAt(reply, "model");
-        if (typeof model === "string" && model !== "") {
-          this.onModel?.(route, model);
-          call.noteModel?.(request.model, model);
+      return await this.send(route, sent, call, async (protocol, signal) => {
+        const exchange = await protocol.chat(sent, signal);
+        if (exchange.model) {
+          this.onModel?.(route, exchange.model);
+          call.noteModel?.(request.model, exchange.model);
         }
-        return readChoice(reply);
+        return exchange;
       });
     } catch (error) {
       // Some models accept only short call ids. An alias hides which model it is, so we learn that from the refusal.
@@ -64,37 +63,29 @@ export class ModelClient {
 
   async embed(model: string, input: string[], call: CallContext): Promise<number[][]> {
     const route = this.route(model);
-    const body = { ...this.paramsOf(model), model: route.remoteModel, input };
-    return (await this.post(route, "/embeddings", body, call, (reply) => readVectors(reply, input.length))).vectors;
+    const params = this.paramsOf(model);
+    const { vectors } = await this.send(route, { input }, call, (protocol, signal) =>
+      protocol.embed(input, params, signal),
+    );
+    return vectors;
   }
 
-  private post<Content extends object>(
+  private async send<Content extends object>(
     route: Route,
-    path: string,
     body: object,
     call: CallContext,
-    readContent: (body: unknown) => Content | undefined,
+    attempt: (protocol: Protocol, signal: AbortSignal) => Promise<Exchange<Content>>,
   ): Promise<Content & CallMetrics> {
-    const read = async (response: GatewayResponse): Promise<(Content & CallMetrics) | undefined> => {
-      const [content, usage] = [readContent(response.body), readUsage(response)];
+    const read = async ({ response, content, usage, reportedUsd }: Exchange<Content>) => {
       if (!content && !usage) return undefined;
-      const costEur = await this.prices.costEur(route.model, usage, reportedUsd(response));
+      const costEur = await this.prices.costEur(route.model, usage, reportedUsd);
       call.record(spendOfCall(usage, costEur));
       return content && { ...content, usage, costEur, latencyMs: Math.round(response.latencyMs) };
     };
-    const open = (): Endpoint => new Endpoint(route, this.concurrency, this.config.calls);
+    const open = (): Endpoint => new Endpoint(this.concurrency, this.config.calls);
     const endpoint = getOrCreate(this.endpoints, `${route.baseUrl} ${route.keyVariable}`, open);
     this.prices.prepare(route.model);
-    return endpoint.send({ route, path, body, call, read });
+    const protocol = await getOrCreate(this.protocols, route.model, () => openProtocol(route));
+    return endpoint.send({ route, body, call, exchange: (signal) => attempt(protocol, signal), read });
   }
-}
-
-/** One vector for each input, in the inputs' order. */
-function readVectors(body: unknown, count: number): { vectors: number[][] } | undefined {
-  const items = isRecord(body) && Array.isArray(body.data) ? body.data.filter(isRecord) : [];
-  const byIndex = new Map(items.map((item, position) => [item.index ?? position, item.embedding]));
-  const vectors = Array.from({ length: count }, (_, index) => byIndex.get(index));
-  const isVector = (value: unknown): value is number[] =>
-    Array.isArray(value) && value.length > 0 && value.every(Number.isFinite);
-  return items.length === count && vectors.every(isVector) ? { vectors } : undefined;
 }

@@ -3,20 +3,23 @@ import type { Config } from "../../core/config/config.ts";
 import type { CallContext } from "../../core/model/spend.ts";
 import { getOrCreate } from "../../core/util/collections.ts";
 import { hashOf } from "../../core/util/hash.ts";
+import type { Exchange } from "../protocol.ts";
 import type { Route } from "../routes.ts";
 import { excerptOf } from "./error-body.ts";
 import { type Fault, faultOfNoResponse, faultOfResponse, GatewayError } from "./faults.ts";
 import { Health } from "./health.ts";
 import { Limiter, MAX_SOCKETS } from "./limiter.ts";
-import { createTransport, type GatewayResponse, type GatewayTransport } from "./transport.ts";
+import { attemptWithin, type GatewayResponse } from "./transport.ts";
 
-export interface EndpointRequest<Reply> {
+export interface EndpointRequest<Content, Reply> {
   route: Route;
-  path: string;
+  /** Tells this request from others. */
   body: object;
   call: CallContext;
+  /** Makes one attempt. */
+  exchange(signal: AbortSignal): Promise<Exchange<Content>>;
   /** Records the cost of a 2xx response, and returns the reply in it if there is one. */
-  read(response: GatewayResponse): Promise<Reply | undefined>;
+  read(exchange: Exchange<Content>): Promise<Reply | undefined>;
 }
 
 type AttemptResult<Reply> = { reply: Reply } | { fault: Fault; unreachable?: boolean };
@@ -36,7 +39,6 @@ const sockets = new Limiter(MAX_SOCKETS);
 
 /** One gateway within one run. It limits the requests in flight, retries them, and decides when the gateway is down. */
 export class Endpoint {
-  private readonly transport: GatewayTransport;
   private readonly limiter: Limiter;
   private readonly health = new Health();
   private readonly modelHealth = new Map<string, Health>();
@@ -44,15 +46,13 @@ export class Endpoint {
   private readonly inFlight = new Set<{ triedAt: number }>();
 
   constructor(
-    route: Route,
     concurrency: number,
     private readonly policy: Config["calls"],
   ) {
-    this.transport = createTransport(route, policy.timeout_ms);
     this.limiter = new Limiter(concurrency);
   }
 
-  async send<Reply>(request: EndpointRequest<Reply>): Promise<Reply> {
+  async send<Content, Reply>(request: EndpointRequest<Content, Reply>): Promise<Reply> {
     const { route, call } = request;
     const model = getOrCreate(this.modelHealth, route.model, () => new Health());
     const startedAt = performance.now();
@@ -104,20 +104,21 @@ export class Endpoint {
     return this.health.down && (!oldest || oldest.triedAt >= time);
   }
 
-  private async attempt<Reply>(
-    { path, body, call, read }: EndpointRequest<Reply>,
+  private async attempt<Content, Reply>(
+    { call, exchange, read }: EndpointRequest<Content, Reply>,
     triedAt: number,
   ): Promise<AttemptResult<Reply>> {
     const entry = { triedAt };
     this.inFlight.add(entry);
-    const response = await sockets
+    const outcome = await sockets
       .run(call.signal, () => {
         call.admit();
-        return this.transport(path, body, call.signal);
+        return attemptWithin(this.policy.timeout_ms, call.signal, exchange);
       })
       .finally(() => this.inFlight.delete(entry));
-    if ("failure" in response)
-      return { fault: faultOfNoResponse(response), unreachable: response.failure === "unreachable" };
+    if ("failure" in outcome)
+      return { fault: faultOfNoResponse(outcome), unreachable: outcome.failure === "unreachable" };
+    const { response } = outcome;
     const fault = faultOfResponse(response);
     if (fault?.retry === "throttled" && (fault.waitMs ?? 0) <= MAX_REQUESTED_WAIT_MS) {
       // A user who allows few retries does not want long pauses either.
@@ -125,7 +126,7 @@ export class Endpoint {
       const waitMs = fault.waitMs ?? backoff(FIRST_PAUSE_MS, doublings);
       this.limiter.throttled(Math.max(SHORTEST_PAUSE_MS, waitMs));
     }
-    const reply = response.status < 300 ? await read(response) : undefined;
+    const reply = response.status < 300 ? await read(outcome) : undefined;
     if (fault || reply === undefined) return { fault: fault ?? noReplyFault(response) };
     this.limiter.succeeded();
     this.health.recordSuccess();
