@@ -81,7 +81,8 @@ function bunTestCommand(path: string): Command {
   const env = { NODE_ENV, TZ, BUN_BE_BUN: "1", NO_COLOR: "1" };
   const added = ["NODE_ENV", "BUN_BE_BUN", "NO_COLOR", "VITEST_POOL_ID", "VITEST_WORKER_ID"];
   const cleanUp = added.flatMap((name) => (name in process.env ? [] : `delete process.env.${name};`)).join("");
-  // We hide the runner's report, which is on standard error. The user's logs should not be hidden with it.
+  // We hide the runner's report, which is on standard error. Bun writes it past `console` and has no silent reporter,
+  // so the only way to keep the user's logs is to move them to standard output.
   const preload = `data:text/javascript,${cleanUp}console.error=console.warn=console.log`;
   return { env, args: ["test", "--no-env-file", "--preload", preload, path], isTestRunner: true };
 }

@@ -11,6 +11,7 @@ export { checkHashesOf } from "./plan/check-hash.ts";
 export { type CaseCheck, type Checklist, caseSeenBy, rowEvaluatorEntries } from "./plan/checklist.ts";
 export { columnValue, paramsFromRow } from "./plan/columns.ts";
 export type { EstimateLine } from "./plan/estimate.ts";
+export { formerDatasetHash } from "./plan/former-dataset-hash.ts";
 export type { CaseFilter, PlanOptions } from "./plan/options.ts";
 export type { Plan, VerdictPlan } from "./plan/plan.ts";
 export { planRun, planVerdict, prepareChecks } from "./plan/plan-run.ts";

@@ -9,7 +9,10 @@ export interface AgentContext<Vars = Record<string, unknown>> {
   model: string;
   /** The case's `vars`. */
   vars: Vars;
-  /** The conversation so far, ending with the user's message. */
+  /**
+   * The conversation so far, ending with the user's message. If the row gives a conversation, this also holds its system
+   * and tool messages, in chat-completions form.
+   */
   messages: { role: "user" | "assistant"; content: string }[];
   /** An id that is the same in every turn of a conversation, and new for each case and trial. */
   session: string;
@@ -17,6 +20,8 @@ export interface AgentContext<Vars = Record<string, unknown>> {
   context?: Passage[];
   /** The case's images and PDFs, as chat-completions content parts. */
   files?: ContentPart[];
+  /** The tools that the row offers. */
+  tools?: object[];
   /** The candidate's or the agent's `params`. */
   params?: Record<string, unknown>;
   /** Aborted at the timeout, and when the run stops. */
@@ -29,7 +34,7 @@ export type AgentFunction<Input = string, Vars = Record<string, unknown>, Reply 
   context: AgentContext<Vars>,
 ) => Reply | Promise<Reply>;
 
-/** An agent function that does not compile if its reply has an unknown key. `Reply` may be a promise. */
+/** An agent function that does not compile if its reply has a misspelt key. `Reply` may be a promise. */
 export type CheckedAgent<Input, Vars, Reply> = (
   input: Input,
   context: AgentContext<Vars>,
@@ -72,8 +77,11 @@ export interface AgentEntry {
 
 /** What {@link inProcess} returns. */
 export interface InProcessEntry<Input, Vars, Reply> extends AgentEntry {
-  /** This cannot be called. It makes TypeScript infer the agent's types after those of the cases. */
-  (this: never, input: Input, context: AgentContext<Vars>): Reply;
+  /**
+   * This cannot be called. It makes TypeScript infer the agent's types after those of the cases. It is generic for the
+   * sake of `ReplyFirstForm`, in the types of `defineEval`.
+   */
+  <_Unused>(this: never, input: Input, context: AgentContext<Vars>): Reply;
 }
 
 /**

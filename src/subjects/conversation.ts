@@ -37,6 +37,7 @@ export async function runConversation(
   return {
     ...(turns.at(-1) as Transcript),
     ...totalsOf(turns),
+    ...extraFieldsOf(turns),
     firstTokenMs: turns[0]?.firstTokenMs,
     messages: turns.flatMap((turn) => turn.messages ?? []),
     reasoning: joinReasoning(turns.map(({ reasoning }) => reasoning)),
@@ -54,6 +55,14 @@ function asUserSees(messages: GivenMessage[]): ConversationMessage[] {
     const [{ role }, content] = [message, textOf(message)];
     return role === "user" || (role === "assistant" && !message.tool_calls) ? [{ role, content }] : [];
   });
+}
+
+function extraFieldsOf(turns: Transcript[]): Pick<Transcript, "extraByTurn" | "extraLost"> {
+  const lost = turns.flatMap(({ extraLost }) => (Array.isArray(extraLost) ? extraLost : []));
+  return {
+    extraByTurn: turns.some(({ extra }) => extra) ? turns.map(({ extra = {} }) => extra) : undefined,
+    extraLost: lost.length > 0 ? [...new Set(lost)] : undefined,
+  };
 }
 
 function distinct<Item>(items: Item[], keyOf: (item: Item) => string): Item[] {

@@ -1,5 +1,6 @@
 // The types of what an agent function may return. core/replies reads the same forms at run time.
 import type { CamelKeys } from "../core/model/declaration.ts";
+import type { OrdinaryName } from "../core/replies/extra.ts";
 import type { Jsonified } from "../core/util/json-value.ts";
 
 interface WireFields {
@@ -34,6 +35,8 @@ interface WireFields {
   /** Makes the case errored, unless `retryable` is `false`, which makes it fail. */
   error?: unknown;
   retryable?: boolean | null;
+  /** Fields of your own, whatever their names. They may also stand beside the known ones. */
+  extra?: unknown;
 }
 
 type OrUndefined<T> = { [K in keyof T]?: T[K] | undefined };
@@ -68,6 +71,29 @@ type OwnForm<Reply> = Reply extends string
 type KeysOf<Union> = Union extends unknown ? keyof Union : never;
 type UnknownKeys<Reply> = Exclude<KeysOf<OwnForm<Reply>>, keyof WireTranscript>;
 
+// These tell a misspelt key from an extra field by the same rule as core/replies/extra.ts.
+type Letters<Key> = Key extends `${infer Start}_${infer End}` ? Letters<`${Start}${End}`> : Lowercase<Key & string>;
+type WithOneLetterLess<Word, Start extends string = "", Found = Word> = Word extends `${infer Letter}${infer End}`
+  ? WithOneLetterLess<End, `${Start}${Letter}`, Found | `${Start}${End}`>
+  : Found;
+type NearKnownKey = WithOneLetterLess<Letters<Exclude<keyof WireFields, "extra">>>;
+type Misspelt<Key> = Key extends string
+  ? Letters<Key> extends OrdinaryName
+    ? never
+    : [WithOneLetterLess<Letters<Key>> & NearKnownKey] extends [never]
+      ? never
+      : Key
+  : never;
+
+type AnswerKey = "finalText" | "final_text" | "output" | "value" | "messages" | "error" | "completed";
+
+/** In a reply without an answer, any unknown key is likely to be meant for the answer. */
+type WrongKeys<Reply> = Reply extends unknown
+  ? [keyof Reply & AnswerKey] extends [never]
+    ? UnknownKeys<Reply>
+    : Misspelt<UnknownKeys<Reply>>
+  : never;
+
 /**
  * `unknown` for a valid reply, and otherwise a type that the reply does not fit. TypeScript does not look for excess
  * keys in what a callback returns, so a misspelt one has to be found this way.
@@ -76,11 +102,11 @@ export type CheckedReply<Reply> = [Reply] extends [string | object]
   ? CheckedKeys<Reply>
   : { "the reply must be text or an object, not": Reply };
 
-type CheckedKeys<Reply> = [UnknownKeys<Reply>] extends [never]
+type CheckedKeys<Reply> = [WrongKeys<Reply>] extends [never]
   ? [OwnForm<Reply>] extends [WireTranscript]
     ? unknown
     : { "a value in the reply has the wrong type for": WireTranscript }
-  : { "the reply has an unknown key": UnknownKeys<Reply> };
+  : { "the reply has an unknown key": WrongKeys<Reply> };
 
 /** The `output` that a check is given for such a reply. A reply that is only an error has no output to check. */
 export type OutputOf<Reply> = 0 extends 1 & Reply
@@ -96,3 +122,20 @@ export type OutputOf<Reply> = 0 extends 1 & Reply
             ? never
             : string
     : never;
+
+/** The extra fields of one form of a reply. A reply that is only an error has none to check. */
+type FieldsOf<Reply> = Reply extends { error: string | object; finalText?: undefined; final_text?: undefined }
+  ? never
+  : Reply extends unknown
+    ? Pick<Reply, UnknownKeys<Reply> & keyof Reply> &
+        (Reply extends { extra: infer Own extends object } ? Own : unknown)
+    : never;
+
+type ValueAt<Union, Key> = Union extends unknown ? (Key extends keyof Union ? Union[Key] : undefined) : never;
+
+/** The `extra` that a check is given for such a reply. A field that only some replies have may be `undefined`. */
+export type ExtraOf<Reply> = 0 extends 1 & Reply
+  ? Record<string, unknown>
+  : [KeysOf<FieldsOf<Reply>>] extends [never]
+    ? Record<string, unknown>
+    : { [Key in KeysOf<FieldsOf<Reply>>]: Jsonified<ValueAt<FieldsOf<Reply>, Key>> };

@@ -1,7 +1,7 @@
 import { ProofmarkError } from "../core/errors.ts";
 import { isUnfinished, type Provenance, type RunRecord, type Workspace } from "../core/model/run.ts";
 import { listSome } from "../core/util/text.ts";
-import type { Evaluation } from "../engine/index.ts";
+import { type Evaluation, formerDatasetHash, type Plan } from "../engine/index.ts";
 import { listRunFolders, type RunFolder, readRun } from "../storage/folder/folder.ts";
 import { reachedItsCases, runsOfSuite } from "../storage/folder/history.ts";
 import { differingSettings } from "./subject-settings.ts";
@@ -56,12 +56,13 @@ function hasWorkLeft(record: RunRecord): boolean {
 }
 
 /** Refuses to put the results of two different subjects, suites or set-ups into one verdict. */
-export function requireUnchanged(earlier: RunRecord, current: RunRecord, evaluation: Evaluation): void {
+export async function requireUnchanged(earlier: RunRecord, current: RunRecord, plan: Plan): Promise<void> {
   const refuse = (what: string): never => {
     throw new ProofmarkError("run_changed", `${what} has changed since run ${earlier.id}`);
   };
   const [before, now] = [earlier.provenance, current.provenance];
-  if (before.datasetHash !== now.datasetHash) refuse("The dataset");
+  const datasetHash = before.hashVersion === undefined ? await formerDatasetHash(plan) : now.datasetHash;
+  if (before.datasetHash !== now.datasetHash && before.datasetHash !== datasetHash) refuse("The dataset");
   if (before.definitionHash !== now.definitionHash) refuse("The Definition, a file that it uses or a flag");
   // Runs of the first release recorded only the commit, so the other facts may be absent.
   if (before.addressesHash && before.addressesHash !== now.addressesHash) refuse("The gateway or the subject's URL");
@@ -71,6 +72,6 @@ export function requireUnchanged(earlier: RunRecord, current: RunRecord, evaluat
   const workspaceIn = ({ workspace, gitCommit }: Provenance): Workspace =>
     workspace ?? { commit: gitCommit, modified: {}, untracked: {}, outputs: [] };
   if (workspaceIn(before).commit !== workspaceIn(now).commit) refuse("The commit");
-  const files = changedSince(workspaceIn(before), workspaceIn(now), evaluation);
+  const files = changedSince(workspaceIn(before), workspaceIn(now), plan.evaluation);
   if (files.length > 0) refuse(`The content of ${listSome(files)}`);
 }

@@ -86,7 +86,7 @@ export async function runSuite(
     const { resumed } = earlier;
     const initialRecord = await unfinishedRecord(plan);
     Object.assign(initialRecord.provenance, runProvenance(plan, earlier, { ...options, out }), { extent });
-    if (resumed) requireUnchanged(resumed.record, initialRecord, evaluation);
+    if (resumed) await requireUnchanged(resumed.record, initialRecord, plan);
     await context.onPlan?.(plan);
 
     const { id, startedAt, durationMs } = resumed?.record ?? initialRecord;

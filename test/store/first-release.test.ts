@@ -57,6 +57,29 @@ test("its unfinished run resumes", async () => {
   });
 });
 
+test("its run resumes where an inline row's check has a number for a text", async () => {
+  const check = "evaluators: [{ kind: contains, params: { value: 30 } }]";
+  const suite = (output) => `kind: evaluation
+metadata: { name: t }
+spec:
+  subject: { kind: system }
+  dataset:
+    kind: fixed
+    rows:
+      - { id: a, input: q, output: "${output}", ${check} }
+`;
+  using dir = project({ "t.yaml": suite("30 days") });
+  const { run } = await dir.run();
+  // These are the hashes that the first release stored for this file.
+  const provenance = { proofmark: "0.1.0", definitionHash: "ebabb2ba3e9de469", datasetHash: "33dff02c10f08422" };
+  const reasons = [{ code: "run_unfinished", message: "The run did not finish." }];
+  dir.write(`runs/${run.id}/run.json`, JSON.stringify({ ...run, provenance, reasons, candidates: [] }));
+  dir.write("t.yaml", suite("30 weeks"));
+  expect((await dir.run("--resume", run.id)).run.reasons[0].code).toBe("run_changed");
+  dir.write("t.yaml", suite("30 days"));
+  expect((await dir.run("--resume", run.id)).run).toMatchObject({ id: run.id, classification: "pass" });
+});
+
 test("its label shows in the viewer, and calibrates the judge", async () => {
   using gateway = scriptedGateway(answer);
   using dir = project({ ...FILES, ...files }, gateway.env);

@@ -62,10 +62,33 @@ defineEval({ name, agent: (i) => i, cases: [{ input: "a", expected: 1, vars: { n
 defineEval({ name, agent: (i) => i, cases: [{ input: "a", expected: 1, vars: { n: 1, m: 1 } }, { input: "b", vars: { n: 2 } }], evaluators: [({ expected, vars }) => is<number | undefined>()(expected) && is<number>()(vars.n) && is<number | undefined>()(vars.m)] });
 defineEval({ name, agent: (i) => ({ output: { i, at: new URL(i) } }), cases: [{ input: "a", output: { output: { i: "a", at: "b" } } }], evaluators: [({ output }) => is<string>()(output.at)] });
 await pm.runCheck(({ output }) => is<number>()(output.n), { output: { n: 1 } });
+defineEval({ name, agent: pm.inProcess(async ({ city }, { vars }) => ({ output: { temp: city.length + vars.n }, sure: city === "" }), { timeout: 5 }), candidates: ["a"], baseline: "a",
+  cases: [{ input: { city: "Bonn" }, expected: { temp: 1 }, vars: { n: 1 }, assert: (_, { output }) => is<number>()(output.temp), evaluators: [pm.custom(({ output }) => is<number>()(output.temp))] }],
+  evaluators: [pm.custom(({ output, expected, input, extra }) => is<number>()(output.temp) && is<number>()(expected.temp) && is<string>()(input.city) && is<boolean>()(extra.sure)), ({ output }) => is<number>()(output.temp)] });
+defineEval({ name, agent: pm.inProcess((input) => ({ output: [input] })), cases: [{ input: "a", expected: 1 }, { input: "b" }], evaluators: [pm.custom(({ output, expected }) => is<string[]>()(output) && is<number | undefined>()(expected), { weight: 2 })] });
+defineEval({ name, agent: pm.inProcess(() => ({ output: 1 })), dataset: "a.csv", evaluators: [({ output }) => is<number>()(output)] });
+const counter = pm.inProcess((input) => ({ output: input.length }));
+defineEval({ name, agent: counter, cases: [{ input: "a" }], evaluators: [pm.custom(({ output }) => is<number>()(output))] });
+defineEval({ name, agent: (input: string) => ({ output: input.length }), cases: [{ input: "a" }], evaluators: [pm.custom(({ output }) => is<number>()(output))] });
+declare const anything: any;
+defineEval({ name, agent: anything, cases: [{ input: "a", assert: (run) => run.toComplete() }] }).file;
+defineEval(anything).file;
+defineEval({ name, agent: () => { throw new Error("x"); }, cases: [{ input: "a" }] }).file;
+defineEval({ name, agent: (i) => ({ finalText: i, confidence: 0.5, message: [1], seenAt: new Date(), extra: { value: "v" } }), cases: [{ input: "a", assert: (_, { extra }) => is<number>()(extra.confidence) }], evaluators: [check, ({ extra }) => is<number>()(extra.confidence) && is<string>()(extra.seenAt) && is<string>()(extra.value)] });
+defineEval({ name, agent: (i) => (i ? { finalText: i, route: "a" } : i), cases: [{ input: "a" }], evaluators: [({ extra }) => is<string | undefined>()(extra.route)] });
+defineEval({ name, agent: (i) => ({ output: { i }, route: "a" }), cases: [{ input: "a", output: { output: { i: "a" }, route: "b" } }] });
+defineEval({ name, agent: pm.subprocess({ cmd: [] }), cases, evaluators: [({ extra }) => is<unknown>()(extra.route)] });
+await pm.runCheck(({ extra }) => is<number>()(extra.n), { finalText: "a", n: 1 });
 export type Exported = [pm.Gateway, pm.ProofmarkError, pm.EvaluatorEntry, pm.MetricEntry, pm.AgentEntry, pm.Suite];
 `;
 
 const WRONG = [
+  ...["compelted", "complete", "eror", "toolcalls", "toolCall", "contxt", "finish_reasn", "latencyMS"].map(
+    (key) => `defineEval({ name, agent: (i) => ({ finalText: i, ${key}: false }), cases });`,
+  ),
+  "defineEval({ name, agent: (i) => ({ answer: i, toolCalls: [] }), cases });",
+  'defineEval({ name, agent: (i) => ({ finalText: i, sure: true }), cases: [{ input: "a" }], evaluators: [({ extra }) => extra.shure] });',
+  'defineEval({ name, agent: pm.inProcess((i) => ({ output: { i } })), cases: [{ input: "a" }], evaluators: [pm.custom(({ output }) => output.j)] });',
   'defineEval({ name, agent, cases: [{ input: "a", expected: 1 }, { input: "b" }], evaluators: [({ expected }: { expected: number }) => expected > 0] });',
   'defineEval({ name, agent: (i) => ({ output: { i } }), cases: [{ input: "a", output: "{}" }] });',
   'defineEval({ name, agent: () => ({ output: 1 }), cases: [{ input: "a", output: { value: 1 } }] });',

@@ -136,7 +136,7 @@ test("-t does not keep a failing suite from failing", async () => {
   expect((await dir.bun(["test", "./x.eval.ts", "-t", "other"])).exitCode).toBe(1);
 });
 
-test.each(["exit(0)", 'process.getBuiltinModule("process").exit()', "early(0)", "process.reallyExit(0)"])(
+test.each(["exit(0)", 'process.getBuiltinModule("process").exit()', "early(0)"])(
   "an agent that calls %s is a harness error",
   async (call) => {
     const before = 'import { exit } from "node:process"; const early = process.exit;';
@@ -146,6 +146,11 @@ test.each(["exit(0)", 'process.getBuiltinModule("process").exit()', "early(0)", 
     ]);
   },
 );
+
+test("under proofmark run, so is one that exits without an exit event", async () => {
+  using dir = project({ "x.eval.ts": evalFile("agent: () => process.reallyExit(0)") });
+  expect((await dir.run()).exitCode).toBe(3);
+});
 
 test.each([
   ["an agent", "export default () => process.exit(0);", "export default () => true;"],

@@ -1,6 +1,7 @@
 // A check gets what its type says by every way in, or the run is refused.
 import { expect, test } from "bun:test";
-import { project } from "../support/project.ts";
+import { CLI, project } from "../support/project.ts";
+import { evalFile } from "./support.ts";
 
 const PRELUDE = `import * as pm from "proofmark";
 const { runEval, runCheck } = pm;
@@ -93,4 +94,60 @@ test("explore refuses an agent that takes objects", async () => {
   });
   const { stdout, stderr, exitCode } = await dir.cli("explore", "Find faults.", "--from", "x.eval.ts");
   expect([stdout + stderr, exitCode]).toEqual([expect.stringContaining("sends only text"), 2]);
+});
+
+test.each([
+  "({ output }) => output.refund !== true",
+  "({ output: { refund } }) => !refund",
+  "(sample) => !sample.output?.refund",
+  "async function check(sample) { const { output: answer } = sample; return !answer.refund && answer.length !== 0; }",
+])("%s, which expects a value, is not given a recorded or rescored text", async (check) => {
+  const agent = '() => (process.env.TEXT ? "Refunded." : { output: { refund: false } })';
+  const cases = '[{ input: "a", output: "Refunded." }]';
+  const evaluators = `process.env.TEXT ? [pm.contains("R")] : [${check}]`;
+  using dir = project({ "x.eval.ts": evalFile(`agent: ${agent}, cases: ${cases}, evaluators: ${evaluators}`) });
+  expect((await dir.run()).exitCode).toBe(0);
+  const { id } = JSON.parse((await dir.bun([CLI, "run", "--json"], { TEXT: "1" })).stdout);
+  for (const flags of [["--recorded"], ["--rescore", id]]) {
+    const { run } = await dir.run(...flags);
+    expect(run.classification).toBe("config_error");
+    expect(run.reasons[0].message).toContain('a check reads its field "refund"');
+  }
+});
+
+test("a check that reads text, or tests what it was given, gets the text", async () => {
+  const evaluators = `[
+    ({ output }) => output.includes("o") && output.length > 0 && output[0] === "g",
+    ({ output }) => (typeof output === "string" ? output : output.text) === "good",
+    ({ output, vars }) => [{ n: 1 }].every((output) => output.n) && output.trim() !== vars.output?.text,
+  ]`;
+  using dir = project({ "x.eval.ts": evalFile(`evaluators: ${evaluators}`) });
+  expect((await dir.run()).exitCode).toBe(0);
+});
+
+test("a bigint in vars reaches the agent and a check as one", async () => {
+  const agent = '(_, { vars }) => (vars.id === 5n && vars.ids[0] === 6n ? "good" : "bad")';
+  const cases =
+    '[{ input: "a", vars: { id: 5n, ids: [6n] }, expected: 7n, evaluators: [({ vars, expected }) => vars.id + expected === 12n] }]';
+  using dir = project({ "x.eval.ts": evalFile(`agent: ${agent}, cases: ${cases}`) });
+  expect((await dir.run()).exitCode).toBe(0);
+});
+
+test("an edit inside a Set or a Map is an edit to its case", async () => {
+  const file = (item) =>
+    evalFile(
+      `runEvaluators: [pm.noRegression()], cases: [
+        { id: "same", input: "good", vars: { loop, clients: new Set([new Client()]) } },
+        { id: "set", input: "good", expected: new Set(["${item}"]) },
+        { id: "map", input: "good", vars: { prices: { byName: new Map([["a", new Set(["${item}"])]]) } } },
+      ]`,
+      'const loop = new Map(); loop.set("self", loop); class Client { self = this; }',
+    );
+  using dir = project({ "x.eval.ts": file("a") });
+  await dir.cli("baseline", "accept", "x.eval.ts");
+  const first = await dir.run();
+  expect(first.run.candidates[0].comparison.paired).toBe(3);
+  dir.write("x.eval.ts", file("b"));
+  expect((await dir.run()).run.candidates[0].comparison.leftOut.edited.ids.toSorted()).toEqual(["map", "set"]);
+  expect((await dir.run("--rescore", first.run.id)).run.reasons[0].message).toContain("Case map asked something else");
 });

@@ -123,3 +123,24 @@ describe.skipIf(noNode)("proofmark run on a file for Vitest", () => {
     expect(run.candidates[0].cases).toMatchObject({ passed: 1, errored: 1 });
   });
 });
+
+test.skipIf(noNode).each([
+  ["is never run", "", 1],
+  ["is run by a test", 'test("runs", async () => { await runEval(suite); });', 0],
+  ["is run by a later hook", "afterAll(() => runEval(suite));", 0],
+])("a plain suite that is defined in beforeAll and %s", async (_how, use, exitCode) => {
+  const file = (around) => `import { contains, defineEval, runEval } from "proofmark";
+    import { afterAll, beforeAll, describe, test } from "vitest";
+    const body = () => {
+      let suite;
+      beforeAll(() => { suite = defineEval({ name: "s", agent: () => "a", cases: [{ input: "a" }], evaluators: [contains("a")] }); });
+      test("other", () => {});
+      ${use}
+    };
+    ${around}`;
+  using dir = vitestProject({ "a.test.ts": file("body();"), "b.test.ts": file('describe("d", body);') });
+  const result = await dir.vitest();
+  expect(result.exitCode).toBe(exitCode);
+  expect(result.stdout).toContain(exitCode ? "2 failed (2)" : "2 passed (2)");
+  if (exitCode) expect(result.stderr).toContain("The suite s was defined and never run");
+});

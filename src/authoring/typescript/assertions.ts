@@ -8,7 +8,7 @@ import { deepCopy } from "../../core/util/deep-copy.ts";
 import { plural } from "../../core/util/text.ts";
 import { uniqueName } from "../../core/util/unique-name.ts";
 import { defineEvaluator, type Outcome, type Sample } from "../../evaluators/define.ts";
-import { type CustomSample, functionSample } from "../../evaluators/structure/custom-sample.ts";
+import { type CustomSample, findValueField, functionSample } from "../../evaluators/structure/custom-sample.ts";
 import { listCalls } from "../../evaluators/trajectory/format.ts";
 import { guardToolCalls, visibleCalls } from "../../evaluators/trajectory/visible-calls.ts";
 
@@ -42,10 +42,13 @@ export interface Run {
 }
 
 /** A case's `assert` function. Its second argument is what a custom check gets. */
-export type Assert<Output = unknown, Expected = unknown, Input = unknown, Vars = Record<string, unknown>> = (
-  run: Run,
-  sample: CustomSample<Output, Expected, Input, Vars>,
-) => unknown;
+export type Assert<
+  Output = unknown,
+  Expected = unknown,
+  Input = unknown,
+  Vars = Record<string, unknown>,
+  Extra = Record<string, unknown>,
+> = (run: Run, sample: CustomSample<Output, Expected, Input, Vars, Extra>) => unknown;
 
 type RecordScore = (name: string, passed: boolean, comment: string) => void;
 /** Wraps an assertion, so that it cannot be lost by being made too late or by throwing. */
@@ -61,13 +64,13 @@ export const assertions = defineEvaluator({
   params: z.strictObject({ run: z.custom<Assert>((value) => typeof value === "function", "Expected a function.") }),
   positional: ["run"],
   traits: () => ({ asserts: true }),
-  create:
-    ({ run }) =>
-    (sample) =>
-      grade(run, sample),
+  async create({ run }) {
+    const valueField = await findValueField(run, 1);
+    return (sample) => grade(run, sample, valueField);
+  },
 });
 
-async function grade(assert: Assert, sample: Sample): Promise<Outcome[]> {
+async function grade(assert: Assert, sample: Sample, valueField: string | undefined): Promise<Outcome[]> {
   const outcomes: Outcome[] = [];
   const names = new Set(["overall_score", "pass_rate"]);
   const caseContext = currentCaseContext()?.forAssertions();
@@ -92,7 +95,11 @@ async function grade(assert: Assert, sample: Sample): Promise<Outcome[]> {
     };
 
   try {
-    const result = assert(runOf(sample.transcript, note, guard), functionSample(sample));
+    const given = functionSample(sample, { valueField });
+    const run = runOf(sample.transcript, note, guard);
+    // This form of the extra fields refuses to read one that was lost.
+    run.raw.extra = given.transcript.extra;
+    const result = assert(run, given);
     const value = isThenable(result) ? await result : result;
     // `items.map(async ...)` returns a list of promises.
     const verdict = verdictIn(Array.isArray(value) && value.some(isThenable) ? await Promise.all(value) : value);

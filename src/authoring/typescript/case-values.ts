@@ -33,7 +33,8 @@ export function asPossibleValue(transcript: Transcript): Transcript {
 function valuesOf(written: EvalCase, read: Case): Partial<Case> {
   const writtenTurns = written.turns?.filter((turn) => !isBlank(turn)) ?? [];
   return {
-    inputValue: typeof written.input === "string" ? undefined : (written.input ?? undefined),
+    inputValue: inputOf(written, read),
+    varsValue: written.vars && { ...read.vars, ...written.vars },
     expectedValue: expectedOf(written),
     // Counted from the end, because the case's own input may have been put before the turns.
     turns: read.turns?.map((turn, index, { length }) => ({
@@ -41,6 +42,14 @@ function valuesOf(written: EvalCase, read: Case): Partial<Case> {
       expectedValue: expectedOf(writtenTurns[index - length + writtenTurns.length]),
     })),
   };
+}
+
+function inputOf({ input }: { input?: unknown }, { messages }: Case): unknown {
+  if (typeof input === "string") return undefined;
+  // A conversation that ends with the assistant's message gives that as the expected answer, which the agent must not see.
+  return messages && Array.isArray(input) && input.at(-1)?.role === "assistant"
+    ? input.slice(0, -1)
+    : (input ?? undefined);
 }
 
 function expectedOf(written: CaseChecks | string | undefined): unknown {

@@ -10,12 +10,12 @@ import type { CustomEntry, FunctionOptions } from "../../evaluators/structure/cu
 import type { CustomFunction } from "../../evaluators/structure/custom-sample.ts";
 import type { DeclaredMetric, GateOptions } from "../../metrics/define.ts";
 import type * as builtInMetrics from "../../metrics/index.ts";
-import type { AgentEntry, AgentOptions, CheckedAgent, InProcessEntry } from "../../subjects/adapters.ts";
-import type { AgentReply, OutputOf, WireTranscript } from "../../subjects/reply-types.ts";
+import type { AgentContext, AgentEntry, AgentOptions, CheckedAgent } from "../../subjects/adapters.ts";
+import type { AgentReply, ExtraOf, OutputOf, WireTranscript } from "../../subjects/reply-types.ts";
 import type { subjectSchema } from "../../subjects/spec.ts";
 import type { Assert } from "./assertions.ts";
 
-type AnyVars = Record<string, unknown>;
+type AnyFields = Record<string, unknown>;
 
 type SnakeCase<Name> = Name extends `${infer First}${infer Rest}`
   ? `${First extends Lowercase<First> ? First : `_${Lowercase<First>}`}${SnakeCase<Rest>}`
@@ -34,25 +34,25 @@ type Written<Kind, Options> = Options & { kind: Kind; params?: Record<string, un
 type NotCallable<Entry> = Entry & { call?: never };
 
 /** One item of `evaluators`: a built-in check, or a function of your own, alone or as `run` beside its options. */
-export type EvalCheck<Output = string, Expected = unknown, Input = string, Vars = AnyVars> =
-  | CustomFunction<Output, Expected, Input, Vars>
-  | (FunctionOptions & { run: CustomFunction<Output, Expected, Input, Vars> })
-  | CustomEntry<Output, Expected, Input, Vars>
+export type EvalCheck<Output = string, Expected = unknown, Input = string, Vars = AnyFields, Extra = AnyFields> =
+  | CustomFunction<Output, Expected, Input, Vars, Extra>
+  | (FunctionOptions & { run: CustomFunction<Output, Expected, Input, Vars, Extra> })
+  | CustomEntry<Output, Expected, Input, Vars, Extra>
   | NotCallable<DeclaredEvaluator | Written<EvaluatorKind, CheckOptions>>;
 
 /** One item of `runEvaluators`. */
 export type EvalMetric = DeclaredMetric | Written<MetricKind, GateOptions>;
 
 /** The checks of a case, or of one turn of it. */
-export interface CaseChecks<Output = string, Expected = unknown, Input = string, Vars = AnyVars> {
+export interface CaseChecks<Output = string, Expected = unknown, Input = string, Vars = AnyFields, Extra = AnyFields> {
   /** Assertions on the transcript. */
-  assert?: Assert<NoInfer<Output>, NoInfer<Expected>, NoInfer<Input>, NoInfer<Vars>>;
+  assert?: Assert<NoInfer<Output>, NoInfer<Expected>, NoInfer<Input>, NoInfer<Vars>, NoInfer<Extra>>;
   /** The right answer, for the checks that use one. */
   expected?: Expected;
   /** Another name for `expected`. */
   expectedOutput?: Expected;
   /** Checks for this case alone. */
-  evaluators?: readonly EvalCheck<Output, Expected, Input, Vars>[];
+  evaluators?: readonly EvalCheck<Output, Expected, Input, Vars, Extra>[];
   /** A rubric for the judge model. `minScore` is out of 10, and 6 by default. */
   judge?: { criteria: string; minScore?: number } | { rubricRef: string; minScore?: number };
 }
@@ -62,11 +62,11 @@ type Recording<Output> = [Output] extends [string]
   ? string | object
   : string extends Output
     ? string | object
-    : WireTranscript & ({ output: Output } | { error: string | object });
+    : WireTranscript & AnyFields & ({ output: Output } | { error: string | object });
 
 /** One case of a suite. */
-export interface EvalCase<Input = string, Expected = unknown, Vars = AnyVars, Output = string>
-  extends CaseChecks<Output, Expected, Input, Vars> {
+export interface EvalCase<Input = string, Expected = unknown, Vars = AnyFields, Output = string, Extra = AnyFields>
+  extends CaseChecks<Output, Expected, Input, Vars, Extra> {
   /** Defaults to a hash of `input`, `context` and `vars`. */
   id?: string;
   /** The user's message, or any JSON value. A case has this, `turns` or `user`. */
@@ -80,7 +80,11 @@ export interface EvalCase<Input = string, Expected = unknown, Vars = AnyVars, Ou
   /** One failed check here fails the run, whatever the thresholds. */
   mustPass?: boolean;
   /** A scripted conversation. */
-  turns?: readonly (string | (CaseChecks<Output, Expected | undefined, string, Vars> & { input: string }))[];
+  turns?: readonly (string | (CaseChecks<Output, Expected | undefined, string, Vars, Extra> & { input: string }))[];
+  /** A conversation so far, as chat messages, in place of `input`. */
+  messages?: readonly object[];
+  /** The tools that the subject is offered in this case. */
+  tools?: readonly object[];
   /** A simulated user. */
   user?: CamelKeys<z.input<typeof userSchema>>;
   /** Images and PDFs, relative to the eval file. */
@@ -158,7 +162,7 @@ type AgentOrSubject<Input, Vars, Reply, Candidate> =
       agent:
         | CheckedAgent<Input, Vars, Reply>
         | (AgentOptions & { run: CheckedAgent<Input, Vars, Reply> })
-        | InProcessEntry<Input, Vars, Reply>
+        | (AgentEntry & ((this: never, input: Input, context: AgentContext<Vars>) => Reply))
         | NotCallable<AgentEntry>;
       /** The candidate in production now. */
       baseline?: NoInfer<[Candidate] extends [never] ? "default" : NameOf<Candidate>>;
@@ -174,28 +178,43 @@ type AgentOrSubject<Input, Vars, Reply, Candidate> =
 
 type DatasetFile = string | (Omit<z.input<typeof fileSchema>, "kind"> & { kind?: "file" });
 
-type CasesOrDataset<Input, Expected, Vars, Output, Every> =
-  | { cases: readonly (EvalCase<Input, Expected, Vars, Output> & Every)[]; dataset?: never }
+type CasesOrDataset<Input, Expected, Vars, Output, Extra, Every> =
+  | { cases: readonly (EvalCase<Input, Expected, Vars, Output, Extra> & Every)[]; dataset?: never }
   | {
       /** A file or glob, relative to the eval file. Its inputs are text. */
       dataset: NoInfer<string extends Input ? DatasetFile : never>;
       cases?: never;
     };
 
+type CasesAndChecks<Input, Expected, Vars, Reply, Every> = CasesOrDataset<
+  Input,
+  Expected,
+  Vars,
+  NoInfer<OutputOf<Awaited<Reply>>>,
+  NoInfer<ExtraOf<Awaited<Reply>>>,
+  Every
+> & {
+  /** Checks for every case. */
+  evaluators?: readonly EvalCheck<
+    NoInfer<OutputOf<Awaited<Reply>>>,
+    Expected,
+    Input,
+    Vars,
+    NoInfer<ExtraOf<Awaited<Reply>>>
+  >[];
+};
+
 /** What `defineEval` takes. `Every` is what each of its cases must have. */
 export type EvalConfig<
   Input = string,
   Expected = unknown,
-  Vars = AnyVars,
+  Vars = AnyFields,
   Reply = AgentReply | Promise<AgentReply>,
   Candidate = EvalCandidate,
   Every = unknown,
 > = Settings<Candidate> &
   AgentOrSubject<Input, Vars, Reply, Candidate> &
-  CasesOrDataset<Input, Expected, Vars, NoInfer<OutputOf<Awaited<Reply>>>, Every> & {
-    /** Checks for every case. */
-    evaluators?: readonly EvalCheck<NoInfer<OutputOf<Awaited<Reply>>>, Expected, Input, Vars>[];
-  };
+  CasesAndChecks<Input, Expected, Vars, Reply, Every>;
 
 /** What `defineEval` returns, and `runEval` runs. */
 export interface Suite {
@@ -211,27 +230,53 @@ type HasVars = { vars: object };
 /** The `vars` of a case that has none. */
 type NoVars<Vars> = { [Key in keyof Vars]?: undefined };
 
-/** A form of `defineEval` whose cases all fit `Every`. What they need not have may be `undefined` in a function. */
+// What the cases need not have may be `undefined` in a function.
+type ExpectedOf<Expected, Every> = Expected | ([Every] extends [HasExpected] ? never : undefined);
+type VarsOf<Vars, Every> = Vars | ([Every] extends [HasVars] ? never : NoInfer<NoVars<Vars>>);
+
+/** A form of `defineEval` whose cases all fit `Every`. */
 type TypedForm<Every> = <
   Input = string,
   Expected = unknown,
-  Vars extends object = AnyVars,
+  Vars extends object = AnyFields,
   Reply = string,
   const Candidate extends EvalCandidate = never,
 >(
-  config: EvalConfig<
-    Input,
-    Expected | ([Every] extends [HasExpected] ? never : undefined),
-    Vars | ([Every] extends [HasVars] ? never : NoInfer<NoVars<Vars>>),
-    Reply,
-    Candidate,
-    Every
-  >,
+  config: EvalConfig<Input, ExpectedOf<Expected, Every>, VarsOf<Vars, Every>, Reply, Candidate, Every>,
 ) => Suite;
+
+/**
+ * A form that never fits, and only gives the checks their types. TypeScript learns what `inProcess(...)` returns too
+ * late for the checks beside it, with one exception: a generic function that is passed to a function which returns a
+ * function. Once the checks have their types, the next form fits.
+ */
+type ReplyFirstForm<Every> = <
+  Config,
+  This,
+  Input = string,
+  Expected = unknown,
+  Vars extends object = AnyFields,
+  Reply = string,
+>(
+  config: Config &
+    AnyFields &
+    OnlyWhileAgentIsDeferred<This> & {
+      agent: (this: This, input: NoInfer<Input>, context: AgentContext<NoInfer<VarsOf<Vars, Every>>>) => Reply;
+    } & CasesAndChecks<Input, ExpectedOf<Expected, Every>, VarsOf<Vars, Every>, Reply, Every>,
+  ...notForAny: 0 extends 1 & Config ? [never] : []
+) => () => void;
+
+/**
+ * Until TypeScript has looked into a call such as `inProcess(...)`, the call's type is `never`. The condition always
+ * holds, and only keeps this from hiding the agent's own type during inference.
+ */
+type OnlyWhileAgentIsDeferred<Any> = [Any] extends [unknown] ? { agent: never } : unknown;
+
+type Forms<Every> = ReplyFirstForm<Every> & TypedForm<Every>;
 
 /** The form for cases whose `expected` or `vars` have no type in common. */
 type UntypedForm = <Input = string, Reply = string, const Candidate extends EvalCandidate = never>(
-  config: EvalConfig<Input, unknown, AnyVars, Reply, Candidate>,
+  config: EvalConfig<Input, unknown, AnyFields, Reply, Candidate>,
 ) => Suite;
 
 /**
@@ -241,7 +286,7 @@ type UntypedForm = <Input = string, Reply = string, const Candidate extends Eval
 type ExplainingForm = <
   Input = string,
   Expected = unknown,
-  Vars extends object = AnyVars,
+  Vars extends object = AnyFields,
   Reply = string,
   const Candidate extends EvalCandidate = never,
 >(
@@ -250,9 +295,9 @@ type ExplainingForm = <
 ) => Suite;
 
 /** The type of `defineEval`. The first form that fits is used. */
-export type DefineEval = TypedForm<HasExpected & HasVars> &
-  TypedForm<HasExpected> &
-  TypedForm<HasVars> &
-  TypedForm<unknown> &
+export type DefineEval = Forms<HasExpected & HasVars> &
+  Forms<HasExpected> &
+  Forms<HasVars> &
+  Forms<unknown> &
   UntypedForm &
   ExplainingForm;

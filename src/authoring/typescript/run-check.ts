@@ -2,7 +2,7 @@ import { ProofmarkError } from "../../core/errors.ts";
 import type { Score } from "../../core/model/score.ts";
 import { prepareChecks } from "../../engine/index.ts";
 import { readFunctionReply } from "../../subjects/external/in-process.ts";
-import type { AgentReply, OutputOf } from "../../subjects/reply-types.ts";
+import type { AgentReply, ExtraOf, OutputOf } from "../../subjects/reply-types.ts";
 import { asPossibleValue } from "./case-values.ts";
 import type { EvalCase, EvalCheck, EvalConfig, GatewayOptions } from "./config.ts";
 import { createSuite, sourceOf } from "./suite.ts";
@@ -29,7 +29,7 @@ export async function runCheck<
   Input = string,
   Vars = Record<string, unknown>,
 >(
-  check: EvalCheck<NoInfer<OutputOf<Reply>>, Expected, Input, Vars>,
+  check: EvalCheck<NoInfer<OutputOf<Reply>>, Expected, Input, Vars, NoInfer<ExtraOf<Reply>>>,
   reply: Reply,
   options: RunCheckOptions = {},
 ): Promise<Score> {

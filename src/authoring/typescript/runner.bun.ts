@@ -147,12 +147,9 @@ function isCollectingTests(): boolean {
 
 /**
  * The runner itself ends without an `exit` event, so one means that a user's code called exit, and the exit code must
- * not stay 0. `reallyExit` is the undocumented way to exit without that event.
+ * not stay 0.
  */
 function forbidExit(): void {
-  const internals = process as unknown as { reallyExit(code: number): never };
-  const { reallyExit } = internals;
-  internals.reallyExit = () => reallyExit(EXIT_CODES.harness_error);
   process.on("exit", () => {
     process.exitCode = EXIT_CODES.harness_error;
   });

@@ -25,6 +25,8 @@ const caseKeys = onlyKeys<EvalCase>(
   "tags",
   "mustPass",
   "turns",
+  "messages",
+  "tools",
   "user",
   "files",
   "toolResults",

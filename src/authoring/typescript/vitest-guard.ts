@@ -14,6 +14,7 @@ interface WorkerState {
 const globals = globalThis as { __vitest_index__?: typeof Vitest; __vitest_worker__?: WorkerState };
 
 const filesWithTest = new WeakSet<Vitest.RunnerTestFile>();
+const finalChecks = new WeakMap<Vitest.RunnerTaskResult, (() => Error | undefined)[]>();
 
 /** The file, group or test that Vitest is working on, if it is running. */
 export function currentVitestTask(): Vitest.RunnerTask | undefined {
@@ -33,18 +34,40 @@ export function fileBeingCollected(): string | undefined {
 export function failVitestUnlessRun(suite: Suite): Suite {
   const [vitest, task] = [globals.__vitest_index__, currentVitestTask()];
   if (!vitest || !task) return suite;
-  const requireRun = (): void => {
-    if (wasRunByHand(suite) || (task.type !== "test" && hasFilteredTest(task.file))) return;
+  const findError = (): ProofmarkError | undefined => {
+    if (wasRunByHand(suite) || (task.type !== "test" && hasFilteredTest(task.file))) return undefined;
     const hint = 'Import defineEval from "proofmark/vitest", or pass the suite to runEval.';
-    throw new ProofmarkError("suite_not_run", `The suite ${suite.name} was defined and never run`, { hint });
+    return new ProofmarkError("suite_not_run", `The suite ${suite.name} was defined and never run`, { hint });
   };
-  if (task.type === "test") task.context.onTestFinished(requireRun);
-  if (fileBeingCollected() === undefined) return suite;
-  vitest.afterAll(requireRun);
-  // Vitest calls no hook in a file without a test.
-  if (!filesWithTest.has(task.file) && isEvalFile(task.file.filepath)) vitest.test("loads", () => {});
-  filesWithTest.add(task.file);
+  const requireRun = (): void => {
+    const error = findError();
+    if (error) throw error;
+  };
+  if (task.type === "test") {
+    task.context.onTestFinished(requireRun);
+  } else if (task.file.result) {
+    checkBeforePassing(task.file.result, findError);
+  } else {
+    vitest.afterAll(requireRun);
+    // Vitest calls no hook in a file without a test.
+    if (!filesWithTest.has(task.file) && isEvalFile(task.file.filepath)) vitest.test("loads", () => {});
+    filesWithTest.add(task.file);
+  }
   return suite;
+}
+
+/** Inside a hook, Vitest takes no further hooks. The last thing that it does with a file is to set its state. */
+function checkBeforePassing(result: Vitest.RunnerTaskResult, findError: () => Error | undefined): void {
+  const earlier = finalChecks.get(result);
+  finalChecks.set(result, [...(earlier ?? []), findError]);
+  if (earlier) return;
+  let { state } = result;
+  const set = (next: typeof state): void => {
+    const errors = next === "pass" ? (finalChecks.get(result) ?? []).flatMap((check) => check() ?? []) : [];
+    if (errors.length > 0) result.errors = errors.map(({ name, message }) => ({ name, message }));
+    state = errors.length > 0 ? "fail" : next;
+  };
+  Object.defineProperty(result, "state", { enumerable: true, get: () => state, set });
 }
 
 /**

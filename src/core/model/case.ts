@@ -62,6 +62,8 @@ export interface Case {
   expectedList?: unknown[];
   context?: Passage[];
   vars: Record<string, unknown>;
+  /** `vars` as an eval file wrote them, where a bigint is still one. It is never hashed. */
+  varsValue?: Record<string, unknown>;
   tags: string[];
   /** The row's own evaluator entries as written; the engine validates them. */
   evaluators?: unknown[];

@@ -35,6 +35,7 @@ export function turnOf(transcript: Transcript, turn: number): Transcript {
     toolCalls: transcript.toolCalls.filter((call) => (call.turn ?? 0) === turn),
     messages,
     steps: undefined,
+    extra: transcript.extraByTurn ? transcript.extraByTurn[turn] : transcript.extra,
     completed: answer !== undefined,
   };
 }

@@ -8,6 +8,7 @@ import type { Passage, ToolCall, Transcript, Usage } from "../model/transcript.t
 import { clip, quote } from "../util/text.ts";
 import { normalizeTranscript } from "./answer.ts";
 import { type ChatLog, errorText, messageSchema, readChatLog, toolCallSchema, toToolCall } from "./chat-log.ts";
+import { ExtraFields } from "./extra.ts";
 import { readProviderReply, toWireFields } from "./providers.ts";
 import { joinReasoning } from "./reasoning.ts";
 import { earlyEndOf, findStopReason } from "./stop-reason.ts";
@@ -64,6 +65,8 @@ const wireSchema = z.object({
   retryable: z.boolean().nullish(),
 });
 
+const extraFields = new ExtraFields([...Object.keys(wireSchema.shape), "output", "finish_reason", "stop_reason"]);
+
 type Wire = z.output<typeof wireSchema>;
 type Fields = Record<string, unknown>;
 
@@ -74,9 +77,11 @@ export function parseTranscript(value: unknown): Transcript {
   if (typeof value.value === "string" && Object.keys(value).length === 1) return plainTranscript(value.value);
   if (value.value instanceof Promise || typeof value.value === "function")
     throw notATranscript("A promise or a function");
-  const written = wireFieldsOf(value);
+  const { written, isFromProvider } = wireFieldsOf(value);
   const unread = Object.fromEntries(Object.entries(written).filter(([key]) => !Object.hasOwn(wireSchema.shape, key)));
   rejectMisplacedCalls({ ...unread, tools: written.tools });
+  // The other fields of a provider's reply are the provider's, and would only make each result larger.
+  const extra = extraFields.of(isFromProvider ? { extra: value.extra } : value);
   const wire = asInvalidTranscript(() => validate(wireSchema, written, { label: "the transcript" }));
   const log = asInvalidTranscript(() => (wire.messages?.length ? readChatLog(wire.messages) : undefined));
   const listed = (wire.tool_calls?.length ? wire.tool_calls : wire.tools_called) ?? [];
@@ -113,6 +118,7 @@ export function parseTranscript(value: unknown): Transcript {
     stopReason: end && stopReason,
     error,
     retryable: isPermanent && error !== null ? false : undefined,
+    ...extra,
   });
 }
 
@@ -125,7 +131,7 @@ function plainTranscript(finalText: string): Transcript {
  * A reply's fields as a wire transcript in snake_case. A provider's reply keeps any of our keys that stand beside its
  * own, such as `latency_ms`.
  */
-function wireFieldsOf(value: Fields): Fields {
+function wireFieldsOf(value: Fields): { written: Fields; isFromProvider: boolean } {
   let written = snakeKeys(value);
   const reply = ["final_text", "value", "messages"].some((key) => key in written)
     ? undefined
@@ -135,10 +141,10 @@ function wireFieldsOf(value: Fields): Fields {
     written = { ...Object.fromEntries(ours.map((key) => [key, written[key]])), ...toWireFields(reply) };
   }
   if (isRecord(written.usage)) written.usage = snakeKeys(written.usage);
-  return written;
+  return { written, isFromProvider: reply !== undefined };
 }
 
-/** A key that we don't know is ignored, unless it is plainly meant for the calls. */
+/** A key that we don't know is an extra field, unless it is plainly meant for the calls. */
 function rejectMisplacedCalls(unread: Fields): void {
   for (const [key, value] of Object.entries(unread)) {
     const isMisspelt = typeof value === "object" && (distance(key, "tool_calls") <= 2 || /^function_calls?$/.test(key));

@@ -90,7 +90,7 @@ class FunctionSearch {
 }
 
 /** A method's text is not a valid expression, so it is parsed inside an object. */
-function parseFunction(text: string): Node | undefined {
+export function parseFunction(text: string): Node | undefined {
   const expression = parseValue(text);
   return expression && isFunction(expression) ? expression : parseValue(`{${text}}`)?.children[0]?.value;
 }

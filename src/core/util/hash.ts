@@ -1,5 +1,6 @@
 import { hash as cryptoHash } from "node:crypto";
 import * as fastHash from "#fast-hash";
+import { lostInJson } from "./json-value.ts";
 
 // Fast hashes of a text's UTF-8 bytes. Baselines and case ids hold their values, so those must never change.
 // Their types are written out, so that the package's declarations need none from a file that differs by runtime.
@@ -55,4 +56,25 @@ function canonical(value: unknown): unknown {
   if (value === null || typeof value !== "object" || Array.isArray(value)) return value;
   if (Object.getPrototypeOf(value) === Object.prototype && Object.keys(value).length < 2) return value;
   return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
+}
+
+/**
+ * Turns each Set and Map into an array, because in JSON they would all be `{}`. A value that holds none is returned
+ * itself.
+ */
+export function withCollections(value: unknown, parents: object[] = []): unknown {
+  if (typeof value !== "object" || value === null || "toJSON" in value) return value;
+  if (parents.includes(value)) return "circular";
+  const isCollection = value instanceof Set || value instanceof Map;
+  const isList = isCollection || Array.isArray(value);
+  // An instance inside a collection, such as a client, may refer to itself, and JSON would then fail on it.
+  if (!isList && Object.getPrototypeOf(value) !== Object.prototype)
+    return parents.some((parent) => parent instanceof Set || parent instanceof Map)
+      ? (lostInJson(value) ?? value)
+      : value;
+  const parts: unknown[] = isList ? [...value] : Object.values(value);
+  const path = [...parents, value];
+  const turned = parts.map((part) => withCollections(part, path));
+  if (!isCollection && turned.every((part, index) => Object.is(part, parts[index]))) return value;
+  return isList ? turned : Object.fromEntries(Object.keys(value).map((key, index) => [key, turned[index]]));
 }

@@ -105,7 +105,7 @@ type Hide = (secret: string, path: string, isNumber?: boolean) => string;
  * The paths in a result whose keys and numbers come from a subject or a row, and so may be secrets. Elsewhere they are
  * our own.
  */
-const USERS_DATA = /^\.(expected|scores\.\d+\.details\.[^.]+)|\.(arguments|result)(\.|$)/;
+const USERS_DATA = /^\.(expected|transcript\.extra(ByTurn)?|scores\.\d+\.details\.[^.]+)|\.(arguments|result)(\.|$)/;
 
 /**
  * Writes JSON with its secrets masked. Our own keys and numbers are never masked, even if a secret happens to look like

@@ -7,7 +7,6 @@ import { listSome, plural } from "../../core/util/text.ts";
 import { checkHashesOf } from "../plan/check-hash.ts";
 import type { Plan } from "../plan/plan.ts";
 import { hasUnknownPart, rowHash } from "../plan/row-hash.ts";
-import { editedCodeFinder } from "./edited-code.ts";
 import { checkChanges, checksLeftOut, matchingCandidate } from "./pairing.ts";
 import type { CoverageLoss } from "./regression-baseline.ts";
 import { ownValue } from "./score-sheet.ts";
@@ -49,7 +48,9 @@ export async function findLosses(
 async function findMissingParts(plan: Plan, { run, provenance, candidates: sides }: Baseline): Promise<MissingParts> {
   const { evaluation, gated, gates, recorded, checklist } = plan;
   const { evaluators: changed, spansFirstRelease, ...changes } = checkChanges(provenance, checkHashesOf(plan));
-  const usesEditedCode = spansFirstRelease ? editedCodeFinder(evaluation, run) : undefined;
+  const usesEditedCode = spansFirstRelease
+    ? await (await import("./edited-code.ts")).editedCodeFinder(evaluation, run)
+    : undefined;
   const unverified = new Set(changes.unverified);
   for (const { name, check } of checklist.suite) {
     if (check && !changed.has(name) && usesEditedCode?.(check)) unverified.add(name);

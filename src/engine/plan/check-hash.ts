@@ -3,7 +3,7 @@ import type { Provenance } from "../../core/model/run.ts";
 import type * as FunctionHash from "../../core/source/function-hash.ts";
 import type { Node } from "../../core/source/syntax.ts";
 import { asSetUp } from "../../core/user-code/set-up-time.ts";
-import { type Code, CodeFile, describeCode, hashOf, isCode } from "../../core/util/hash.ts";
+import { type Code, CodeFile, describeCode, hashOf, isCode, withCollections } from "../../core/util/hash.ts";
 import type { Check } from "../../evaluators/check.ts";
 import type { CheckSpec } from "../../evaluators/entry.ts";
 import { RUBRIC_VERSION } from "../../evaluators/judges/version.ts";
@@ -113,17 +113,16 @@ function textsOf({ id, input, turns = [] }: Case): string[] {
   return [id, input, ...turns.map((turn) => turn.input)];
 }
 
-/** This is loaded only for a suite that has a function to hash. */
-function functionHash(): typeof FunctionHash {
-  return require("../../core/source/function-hash.ts");
+let loadedFunctionHash: typeof FunctionHash | undefined;
+
+/** Hashing is synchronous, so what reads users' source is loaded ahead, and only for a suite that has code. */
+export async function loadSourceReader(): Promise<void> {
+  loadedFunctionHash ??= await import("../../core/source/function-hash.ts");
 }
 
-/** Turns each Set and Map into an array, because in JSON they would all be `{}`. */
-function withCollections(value: unknown): unknown {
-  if (value instanceof Set || value instanceof Map) return [...value].map(withCollections);
-  if (Array.isArray(value)) return value.map(withCollections);
-  if (!value || Object.getPrototypeOf(value) !== Object.prototype || Object.hasOwn(value, "toJSON")) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, each]) => [key, withCollections(each)]));
+function functionHash(): typeof FunctionHash {
+  if (loadedFunctionHash) return loadedFunctionHash;
+  throw new Error("A function was hashed before loadSourceReader was called");
 }
 
 /** The `create` of an evaluator that the user declared. */

@@ -3,12 +3,14 @@ import { isRecord } from "../../core/config/validate.ts";
 import { locate, spellingsIn } from "../../core/config/yaml.ts";
 import { ProofmarkError, toProofmarkError } from "../../core/errors.ts";
 import type { Case } from "../../core/model/case.ts";
+import { hasUserCode } from "../../core/user-code/case-context.ts";
 import { toJson } from "../../core/util/long-integers.ts";
 import { uniqueName } from "../../core/util/unique-name.ts";
 import type { Check, prepareCheck } from "../../evaluators/check.ts";
 import type { EvaluatorSetup } from "../../evaluators/define.ts";
 import { type CheckSpec, dependsOnRow, parseCheckSpec } from "../../evaluators/entry.ts";
 import { RowTemplates } from "../../evaluators/row-template.ts";
+import { loadSourceReader } from "./check-hash.ts";
 import { paramsFromRow } from "./columns.ts";
 
 /** A check as it applies to one case. */
@@ -77,6 +79,7 @@ export class Checklist {
       const check = dependsOnRow(spec) ? undefined : await prepare(spec, setup);
       suite.push({ spec, check, name: spec.name ?? uniqueName(spec.kind, taken) });
     }
+    if (hasUserCode()) await loadSourceReader();
     return new Checklist(suite, setup, prepare, [...taken]);
   }
 

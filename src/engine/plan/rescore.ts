@@ -8,11 +8,11 @@ import { hashOfCheck } from "./check-hash.ts";
 import type { CaseCheck } from "./checklist.ts";
 import type { FindResult } from "./options.ts";
 import type { CaseRun, Plan } from "./plan.ts";
-import { changedRowJudges } from "./row-hash.ts";
+import { changedRowJudges, withHashableValues } from "./row-hash.ts";
 
 /** Hashes everything that a case sends to a live subject. A plain model has no template, so it never sees `vars`. */
 export function questionHash({ evaluation }: Plan, testCase: Case): string {
-  const { input, messages, tools, context, turns, user, files, toolResults, vars } = testCase;
+  const { input, messages, tools, context, turns, user, files, toolResults, vars } = withHashableValues(testCase);
   const script = turns?.map((turn) => turn.input);
   const seenVars = evaluation.subject.kind === "model" ? undefined : vars;
   return hashOf([
@@ -61,7 +61,8 @@ export function unchangedFailures(
 
 /**
  * Finds the results of the run to rescore. The first release, which stored no `questionHash`, did not record whether
- * a subject's tool calls could be seen. They count as seen only where its tools are known, or it made some call.
+ * a subject's tool calls could be seen. They count as seen only where its tools are known, or it made some call. Nor
+ * did it keep a reply's extra fields.
  */
 export function rescoreFinder(
   journal: { find(key: ResultKey): CaseResult | undefined; results(): Iterable<CaseResult> },
@@ -70,14 +71,15 @@ export function rescoreFinder(
   let candidatesWithCalls: Set<string> | undefined;
   return (key) => {
     const result = journal.find(key);
-    if (!result?.transcript || result.questionHash || result.transcript.tools) return result;
+    if (!result?.transcript || result.questionHash) return result;
     if (subjectKind !== "agent" && subjectKind !== "bot") return result;
     candidatesWithCalls ??= new Set(
       Iterator.from(journal.results())
         .filter(({ transcript }) => transcript?.toolCalls.length)
         .map(({ candidate }) => candidate),
     );
-    if (candidatesWithCalls.has(result.candidate)) return result;
-    return { ...result, transcript: { ...result.transcript, toolCallsUnknown: "text_only" } };
+    const showsCalls = result.transcript.tools !== undefined || candidatesWithCalls.has(result.candidate);
+    const toolCallsUnknown = showsCalls ? undefined : "text_only";
+    return { ...result, transcript: { ...result.transcript, toolCallsUnknown, extraLost: true } };
   };
 }

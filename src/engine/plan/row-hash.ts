@@ -4,11 +4,11 @@
  *     ROW?name=JUDGE&name=JUDGE#FORMER
  *
  * ROW covers the case and those of its own checks that call no model. Each JUDGE covers one that may call a model, so
- * that a new judge model changes only that check. FORMER is there if the row has the user's code, and is what the first
- * release would have stored for the other two parts.
+ * that a new judge model changes only that check. FORMER is there if the row has the user's code, a Set or a Map, and is
+ * what the first release would have stored for the other two parts.
  */
 import { askedText, type Case } from "../../core/model/case.ts";
-import { hashOf, wyhash } from "../../core/util/hash.ts";
+import { hashOf, withCollections, wyhash } from "../../core/util/hash.ts";
 import { hashOfCheck, UNKNOWN_HASH } from "./check-hash.ts";
 import type { CaseCheck } from "./checklist.ts";
 
@@ -32,8 +32,19 @@ export function rowHash(testCase: Case, checks: CaseCheck[], recorded: boolean):
     current[list].push([name, hashes?.hash ?? (fromRow as string)]);
     former?.[list].push([name, hashes?.firstRelease ?? hashes?.hash ?? (fromRow as string)]);
   }
-  const hash = formatHash(current, testCase, recorded);
+  const hashable = withHashableValues(testCase);
+  if (hashable !== testCase) former ??= current;
+  const hash = formatHash(current, hashable, recorded);
   return former ? `${hash}#${formatHash(former, testCase, recorded)}` : hash;
+}
+
+/** The case with the content of each Set and Map that an eval file wrote in it, or itself if it has none. */
+export function withHashableValues(testCase: Case): Case {
+  const { expected, vars, toolResults, turns, expectedValue, varsValue } = testCase;
+  if (expectedValue === undefined && !varsValue && !toolResults && !turns) return testCase;
+  const values = { expected, vars, toolResults, turns };
+  const hashable = withCollections(values) as typeof values;
+  return hashable === values ? testCase : { ...testCase, ...hashable };
 }
 
 function formatHash({ pure, judges }: RowChecks, testCase: Case, recorded: boolean): string {

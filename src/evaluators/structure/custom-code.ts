@@ -5,7 +5,7 @@ import { readText } from "../../core/config/files.ts";
 import type { Scope } from "../../core/config/scope.ts";
 import { validateInPlace } from "../../core/config/validate.ts";
 import { messageOf, ProofmarkError } from "../../core/errors.ts";
-import { createTimeLimit } from "../../core/sandbox/time-limit.ts";
+import { createCallLimit } from "../../core/user-code/call-limit.ts";
 import { importUserModule } from "../../core/user-code/modules.ts";
 import { watchThread } from "../../core/user-code/thread-watchdog.ts";
 import { abortAfter, abortable } from "../../core/util/abortable.ts";
@@ -19,12 +19,23 @@ import { requireJsonValue } from "../text/reference.ts";
 import { guardToolCalls } from "../trajectory/visible-calls.ts";
 import { filesOfCommand } from "./custom-files.ts";
 import { readReply } from "./custom-reply.ts";
-import { type CustomOptions, functionSample, textSample, type UntypedFunction } from "./custom-sample.ts";
+import {
+  type CustomOptions,
+  findValueField,
+  functionSample,
+  textSample,
+  type UntypedFunction,
+} from "./custom-sample.ts";
 
-export function functionGrader(run: UntypedFunction, options: CustomOptions, hasTarget: boolean): Grader {
+export async function functionGrader(
+  run: UntypedFunction,
+  options: CustomOptions,
+  hasTarget: boolean,
+): Promise<Grader> {
+  const valueField = await findValueField(run, 0);
   return {
     grade(sample) {
-      const reply = run(functionSample(sample, options, hasTarget));
+      const reply = run(functionSample(sample, { options, hasTarget, valueField }));
       // In a vm context, as in some test runners, the promise of `fetch` is not an instance of our Promise.
       return types.isPromise(reply) ? Promise.resolve(reply).then((settled) => readReply(settled)) : readReply(reply);
     },
@@ -99,7 +110,7 @@ export async function declaredGrader(
 export function withTimeout(grade: Grade, timeoutMs: number): Grade {
   const tooSlow = (): Error =>
     new ProofmarkError("evaluator_failed", `The custom evaluator timed out after ${timeoutMs} ms`);
-  const limited = createTimeLimit(timeoutMs, tooSlow);
+  const limited = createCallLimit(timeoutMs, tooSlow);
   const inTime = async <T>(graded: Promise<T>, signal: AbortSignal): Promise<T> => {
     using deadline = abortAfter(timeoutMs, tooSlow, signal);
     using _watch = watchThread(timeoutMs);

@@ -2,7 +2,6 @@ import { hash as cryptoHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import type { Files } from "../../core/config/files.ts";
-import { isScript } from "../../core/source/local-files.ts";
 import { CodeFile, hashOf } from "../../core/util/hash.ts";
 import { isFile } from "../../core/util/is-file.ts";
 
@@ -21,7 +20,7 @@ export async function filesOfCommand(cmd: string[], files: Files): Promise<CodeF
 
 async function hashOfCode(path: string): Promise<string | undefined> {
   if (path.endsWith(".py")) return hashOfPython([path], dirname(path));
-  return isScript(path) ? (await import("../../core/source/file-hash.ts")).hashOfScript(path) : undefined;
+  return (await import("../../core/source/file-hash.ts")).hashOfScript(path);
 }
 
 /** `root` is the folder in which absolute imports are found. */

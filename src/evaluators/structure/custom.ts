@@ -95,24 +95,30 @@ const untypedCustom = defineEvaluator({
 });
 
 /** What {@link custom} returns for a function. */
-export interface CustomEntry<Output, Expected, Input, Vars> extends EvaluatorEntry {
+export interface CustomEntry<Output, Expected, Input, Vars, Extra> extends EvaluatorEntry {
   declaration: EvaluatorDeclaration;
   /** This cannot be called. It makes TypeScript infer the check's types after those of the cases. */
-  (this: never, sample: CustomSample<Output, Expected, Input, Vars>): never;
+  (this: never, sample: CustomSample<Output, Expected, Input, Vars, Extra>): never;
 }
 
 /** The options of a check that is a function. */
 export type FunctionOptions = CamelKeys<CheckOptions> & Pick<Code, "options" | "min" | "timeout">;
 
 interface TypedCustom {
-  <Output = string, Expected = unknown, Input = string, Vars = Record<string, unknown>>(
-    check: CustomFunction<Output, Expected, Input, Vars>,
+  <
+    Output = string,
+    Expected = unknown,
+    Input = string,
+    Vars = Record<string, unknown>,
+    Extra = Record<string, unknown>,
+  >(
+    check: CustomFunction<Output, Expected, Input, Vars, Extra>,
     options?: FunctionOptions,
-  ): CustomEntry<Output, Expected, Input, Vars>;
-  <Expected = unknown, Input = string, Vars = Record<string, unknown>>(
-    check: CustomFunction<string, Expected, Input, Vars>,
+  ): CustomEntry<Output, Expected, Input, Vars, Extra>;
+  <Expected = unknown, Input = string, Vars = Record<string, unknown>, Extra = Record<string, unknown>>(
+    check: CustomFunction<string, Expected, Input, Vars, Extra>,
     options: FunctionOptions & { target: string },
-  ): CustomEntry<unknown, Expected, Input, Vars>;
+  ): CustomEntry<unknown, Expected, Input, Vars, Extra>;
 }
 
 /**
@@ -152,6 +158,6 @@ async function load(code: Code, home: Scope, setup: EvaluatorSetup, hasTarget: b
   const { declaration } = exported as { declaration?: EvaluatorDeclaration };
   const grader = declaration
     ? await declaredGrader(declaration, options, setup)
-    : functionGrader(exported as UntypedFunction, options, hasTarget);
+    : await functionGrader(exported as UntypedFunction, options, hasTarget);
   return { ...grader, identity: [source, grader.identity], grade: withTimeout(grader.grade, timeoutMs) };
 }

@@ -166,6 +166,8 @@ export class ContentMasker {
       context: this.passages(context),
       tools: this.withoutNames.value(tools),
       error: this.value(error),
+      extra: this.value(transcript.extra),
+      extraLost: this.value(transcript.extraLost),
     };
   }
 }

@@ -4,7 +4,8 @@ import { isRecord } from "../../core/config/validate.ts";
 import { messageOf, ProofmarkError } from "../../core/errors.ts";
 import type { Transcript } from "../../core/model/transcript.ts";
 import { readWithOutput } from "../../core/replies/output-value.ts";
-import { createTimeLimit, type TimeLimit } from "../../core/sandbox/time-limit.ts";
+import type { TimeLimit } from "../../core/sandbox/time-limit.ts";
+import { createCallLimit } from "../../core/user-code/call-limit.ts";
 import { importUserModule } from "../../core/user-code/modules.ts";
 import { watchThread } from "../../core/user-code/thread-watchdog.ts";
 import { abortable } from "../../core/util/abortable.ts";
@@ -23,9 +24,9 @@ export async function inProcessTransport(resolved: ResolvedSubject<"agent">): Pr
     connect:
       () =>
       async ({ input, testCase, ...context }, { signal, timeoutMs, timedOut }) => {
-        limited ??= createTimeLimit(Math.ceil(timeoutMs), timedOut);
+        limited ??= createCallLimit(Math.ceil(timeoutMs), timedOut);
         // The agent gets copies, and its reply is copied at once, so it can change nothing that a check will read.
-        const own = { ...deepCopy(context), signal };
+        const own = { ...deepCopy({ ...context, vars: testCase.varsValue ?? context.vars }), signal };
         const ownInput = deepCopy(testCase.inputValue ?? input);
         const read = (reply: unknown): Transcript => deepCopy(readFunctionReply(reply));
         using _watch = watchThread(timeoutMs);
@@ -49,13 +50,16 @@ interface AiSdkResult {
   totalUsage?: object;
   usage?: object;
   finishReason: string;
+  /** Fields that the agent added. */
+  extra?: object;
 }
 
 /** Reads what an agent function returned. */
 export function readFunctionReply(reply: unknown): Transcript {
   if (isAiSdkResult(reply)) {
-    const { responseMessages, response, totalUsage, usage, finishReason } = reply;
-    return readReply({ messages: responseMessages ?? response.messages, usage: totalUsage ?? usage, finishReason });
+    const { responseMessages, response, totalUsage, usage, finishReason, extra } = reply;
+    const messages = responseMessages ?? response.messages;
+    return readReply({ messages, usage: totalUsage ?? usage, finishReason, ...(extra && { extra }) });
   }
   return readWithOutput(reply, readReply);
 }

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { computed, object, openEnum, userObject } from "./fields.ts";
+import { computed, object, openEnum, strings, userObject } from "./fields.ts";
 
 const toolCallSchema = object({
   name: z.string(),
@@ -80,6 +80,12 @@ export const transcriptSchema = object({
   error: z.string().nullable().default(null),
   /** `false` makes `error` the subject's own failure instead of an infrastructure fault. */
   retryable: z.literal(false).optional(),
+  /** The fields of the reply beside the known ones, by their own names. In a conversation, those of the last reply. */
+  extra: userObject.optional(),
+  /** In a live conversation, the `extra` of each turn's reply. */
+  extraByTurn: z.array(userObject).optional(),
+  /** The names of the extra fields that JSON cannot hold, or `true` if the run did not store any. */
+  extraLost: z.union([strings, z.literal(true)]).optional(),
 }).meta({ id: "Transcript" });
 
 /** A call of a tool by the subject, with its result if that is known. */
