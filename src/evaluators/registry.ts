@@ -5,6 +5,7 @@ import type { EvaluatorDeclaration } from "./define.ts";
 export const EVALUATORS = new Catalogue<EvaluatorDeclaration>({
   answer_length: () => require("./text/answer-length.ts").answerLength,
   bleu: () => require("./text/bleu.ts").bleu,
+  choice: () => require("./text/choice.ts").choice,
   chrf: () => require("./text/chrf.ts").chrf,
   citations: () => require("./judges/citations/citations.ts").citations,
   classifier: () => require("./judges/classifier.ts").classifier,

@@ -1,5 +1,6 @@
 export { answerLength } from "./answer-length.ts";
 export { bleu } from "./bleu.ts";
+export { choice } from "./choice.ts";
 export { chrf } from "./chrf.ts";
 export { contains } from "./contains.ts";
 export { editSimilarity } from "./edit-similarity.ts";

@@ -5,6 +5,7 @@ import { grade, grader } from "../../support/grade.ts";
 import { noShared, sharedRows } from "../../support/shared.ts";
 
 const match = await grader(numberMatch());
+const matchLast = await grader(numberMatch({ pick: "last" }));
 const passes = async (answer, expected) => (await match(answer, { expected })).passed;
 
 test.each([
@@ -15,10 +16,6 @@ test.each([
   ["a loss of $-1,200", "-1200"],
   ["x=-3", "-3"],
   ["negative 4", "-4"],
-  ["pages 10-12", "12"],
-  ["from $10–$12", "12"],
-  ["5%-7%", "7"],
-  ["order NK-1042", "1042"],
   ["Total:\n- 12", "12"],
   ["about 15%.", "15"],
   ["Das macht 1.450,50 €", "1450.5"],
@@ -29,7 +26,6 @@ test.each([
   ["₹12,34,567", "1234567"],
   ["3,5 Liter", "3.5"],
   ["0,125", "0.125"],
-  ["1,2,3", "3"],
   ["3, 500", "500"],
   ["in 2019 450 came", "450"],
   ["p = .05", "0.05"],
@@ -46,7 +42,6 @@ test.each([
   ["24 cm2", "24"],
   ["007", 7],
   ["It is minus 12", "-12"],
-  ["20 minus 12", "12"],
   ["1½ cups", "1.5"],
   ["-½", "-0.5"],
   ["$2.5M", "2500000"],
@@ -109,8 +104,25 @@ test("reads back whatever a locale prints, and never takes it for its neighbour"
   await fc.assert(property, { seed: 1, numRuns: 300 });
 });
 
-test.skipIf(noShared)("agrees with every published label of GSM8K", async () => {
+test.each([
+  ["pages 10-12", "12"],
+  ["from $10–$12", "12"],
+  ["5%-7%", "7"],
+  ["order NK-1042", "1042"],
+  ["1,2,3", "3"],
+  ["20 minus 12", "12"],
+  ["The total is \\boxed{72} for the 3 days.", "3"],
+  ["Answer: 5 or $1,450", "1450"],
+])("pick: last reads %j as %j", async (answer, expected) => {
+  expect((await matchLast(answer, { expected })).passed).toBe(true);
+  expect(await passes(answer, expected)).toBe(false);
+});
+
+test.skipIf(noShared).each([
+  ["the default", match],
+  ["pick: last", matchLast],
+])("%s agrees with every published label of GSM8K", async (_, check) => {
   const rows = sharedRows("data/gsm8k/outputs.jsonl");
-  const verdicts = await Promise.all(rows.map((row) => passes(row.output, row.expected)));
-  expect(verdicts).toEqual(rows.map((row) => row.is_correct));
+  const scores = await Promise.all(rows.map(({ output, expected }) => check(output, { expected })));
+  expect(rows.filter((row, index) => scores[index].passed !== row.is_correct)).toEqual([]);
 });

@@ -1,0 +1,21 @@
+/**
+ * A regex that is compiled on first use, since most answers need few of them. In the source, a line break and the
+ * indentation after it are layout.
+ */
+export function pattern(source: string, flags = "iu"): () => RegExp {
+  let compiled: RegExp | undefined;
+  return () => {
+    compiled ??= new RegExp(source.replace(/\n */g, ""), flags);
+    return compiled;
+  };
+}
+
+/** The letters of the scripts that put spaces between words. A number or an option may touch any other letter. */
+export const LETTER = "[a-zA-ZÀ-ÖØ-öø-ɏḀ-ỿΆ-ώЀ-ӿ]";
+
+/** Any of the words, as a whole word. A word in a script without spaces may also stand inside a run of text. */
+export function anyWord(words: string): string {
+  const spaced = new RegExp(LETTER);
+  const [apart, inside] = [true, false].map((wanted) => words.split(/\|\s*/).filter((w) => spaced.test(w) === wanted));
+  return `(?:${[`(?<!${LETTER})(?:${apart?.join("|")})(?!${LETTER})`, ...(inside ?? [])].join("|")})`;
+}

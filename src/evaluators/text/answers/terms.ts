@@ -1,0 +1,192 @@
+import { AND, MAYBE, OR } from "./marks.ts";
+import { anyWord, LETTER, pattern } from "./pattern.ts";
+import { isWithin, type Rational, shifted } from "./rational.ts";
+import { type Locale, numbersIn, spelledNumbersIn, type WrittenNumber } from "./written-number.ts";
+
+const { raw } = String;
+
+/** A number, or the whole formula, range or list of guesses that it is a part of. Those have no value. */
+export interface Term extends WrittenNumber {
+  /** It is a date, a time of day or a telephone number. */
+  isDate?: true;
+}
+
+const unreadable = (): undefined => undefined;
+
+/** Digits that state no quantity. They are blanked out. */
+const NO_QUANTITY = pattern(
+  [
+    raw`https?://\S+|www\.\S+|@[\w.-]+`,
+    raw`【[^【】]{0,60}】|\ue200[^\ue200\ue201]{0,80}\ue201|\[\^\w+\]|\[(?:[Cc]ite|[Ss]ource|[Dd]oc|[Rr]ef|web)[^[\]]{0,40}\]`,
+    raw`\[\d{1,3}(?:[,-] ?\d{1,3}){0,9}\](?<=(?:[^\s=:] ?)\[[^[]*)(?<!(?:\b(?:is|in|are|interval|sqrt)) ?\[[^[]*)`, // text [1]
+    raw`^[ \t>#]{0,12}(?:\d{1,2}[.)]|\(\d{1,2}\))(?= +[^\s\d=+×*/-])`, // the number of a list item
+    raw`\^-?\d+(?<=(?:${LETTER}{2}|(?:\d|\b)[ms]|[.,;"。])\^-?\d+)`, // the power of a unit, or a footnote
+    raw`\b(?:24/7|401\(?k\)?|[23]D|[345]G|2FA)(?!\w)|\b\d{1,3}(?:\.\d{1,2}\b){2}(?:\.\d+)?|\b\d{1,3}(?:\.\d{1,3}){2}\.\d{1,2}\b`,
+  ].join("|"),
+  "g",
+);
+
+/** What comes before the digits of a name, such as CO2, GPT-4 and x_1, and not of USD25 or 3x4. */
+const NAME_STEM = pattern(
+  raw`(?:${LETTER}_?|${LETTER}{2}-|[A-Z]-)$(?<!\b(?:USD|EUR|GBP|CHF|INR|JPY|R[spM]?)|\d ?[xh])`,
+  "",
+);
+const NAME_TAIL = /^(?:[\w-]*\w)?/;
+
+const MONTH = raw`(?:jan(?:uary?|vier)?|feb(?:ruary?|rero)?|mar(?:ch|s|zo|ço)?|märz|apr(?:il)?|ma[iy]o?|ju[nl](?:[eiy]|[ih]o)?|
+  aug(?:ust)?|sept?(?:i?emb(?:er|re))?|o[ck]t(?:ober|[ou]bre)?|nov(?:i?emb(?:er|re))?|d[eéi][cz](?:i?emb(?:er|re))?|
+  février|a[bv]ril|juin|juillet|août|enero|agosto)\b\.?`;
+const DAY = raw`[0-3]?\d(?:st|nd|rd|th|er)?`;
+const DATE = pattern(
+  raw`\b(?:\d{4}([-/.])\d\d?\1\d\d?(?:T[\d:.]+Z?)?|\d\d?([-/.])\d\d?\2(?:\d\d){1,2}\b|
+  ${DAY}(?:\.| of| de)? (?!may [a-z])${MONTH}(?:,?(?: de)? \d{4})?|${MONTH} (?:${DAY},? \d{4}|\d{4}|${DAY}(?! (?!at|and|or|to)[a-z]|[.,]\d))\b|
+  (?:\d{4}[年년] ?)?\d\d?[月월](?: ?\d\d?[日号일])?|
+  \d\d?(?:[:.]\d\d){0,2} ?(?:[ap]\.?m\b|uhr\b|o'clock)|(?<=\b(?:at|by|until|um|à) )\d\d?[:h]\d\d|
+  \d{3}[-.]\d{3}[-.]\d{4}|1-8\d\d[-\d]{8,9}|0\d{2,4}(?:[ -]\d{2,8}){1,4})|\+\d{1,3}(?:[ -]\d{1,8}){3,5}|\(\d{3}\) \d{3}-\d{4}`,
+  "gi",
+);
+
+const GROUP = raw`\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}`;
+const FORMULA = pattern(
+  raw`\\(?!(?:[Rr]ightarrow|implies|therefore|to|n)\b)[a-zA-Z]+(?:\[\w+\])?(?: ?${GROUP}){0,3}(?:\{.*)?|[\^_]${GROUP}|[π∞√∛]|
+  \b(?:sqrt|a?sin|a?cos|a?tan|ln|log|exp)(?=[ _]?[(\d])|\bpi\b|\b(?:square|cube) root of|
+  [([{]-?[\d./]+(?:(?:, |; ?|,(?!\d{3}\b))-?[\d./]+)+\\?[)\]}]|\b0x[\da-fA-F]+`,
+  "g",
+);
+
+/** The terms of one line of plain text, in order. With `spelled`, numbers in words count too. */
+export function termsIn(line: string, locale: Locale, spelled = false): Term[] {
+  let text = line.replace(NO_QUANTITY(), blank);
+  const terms: Term[] = [];
+  const take = (kind: RegExp, termOf: (written: string) => Partial<Term>): void => {
+    text = text.replace(kind, (written: string, ...rest: unknown[]) => {
+      const start = rest.find((each) => typeof each === "number") as number;
+      terms.push({ start, end: start + written.length, read: unreadable, ...termOf(written) });
+      return "\ufffc".repeat(written.length);
+    });
+  };
+  take(FORMULA(), () => ({}));
+  // A date answers "in which year?", and a full hour "at what time?".
+  take(DATE(), (date) => ({
+    isDate: true,
+    read: () =>
+      numbersIn(/\b[12]\d{3}\b|^\d+(?=(?::00)? ?(?:[ap]\.?m|uhr|o'))/i.exec(date)?.[0] ?? "", locale)[0]?.read(),
+  }));
+  let nameEnd = 0;
+  const inDigits = numbersIn(text, locale);
+  for (const number of inDigits) {
+    const { start } = number;
+    if (start < nameEnd) continue;
+    const isName =
+      text[start] !== "-" &&
+      /\d/.test(text.charAt(start)) &&
+      NAME_STEM().test(text.slice(Math.max(0, start - 5), start));
+    if (isName) nameEnd = start + (NAME_TAIL.exec(text.slice(start))?.[0].length ?? 0);
+    else terms.push(number);
+  }
+  if (spelled) {
+    const isApart = ({ start, end }: Term): boolean =>
+      inDigits.every((other) => end <= other.start || start >= other.end);
+    terms.push(...spelledNumbersIn(text, locale).filter(isApart));
+  }
+  return joined(
+    terms.sort((a, b) => a.start - b.start),
+    text,
+  ).map((term) => withAttachments(term, text));
+}
+
+function blank(text: string): string {
+  return " ".repeat(text.length);
+}
+
+const UNIT = raw`(?: ?[%°$£¥€₹]|[ \u3040-\u9fff]?[\u3040-\u9fff]| ?${LETTER}{1,12})`;
+const THEN = raw` ?(?:[A-Z]{0,2}[$£¥€₹] ?)?$`;
+const TO = anyWord("to|over|through|bis|à|a|até|tot|till|до|到|至|から");
+const OPERATOR = anyWord("plus|minus|times|divided by|multiplied by|to the power of|to the|mod|choose|分之");
+/** What may stand between two parts of one formula, range or list. */
+const JOINT = pattern(
+  raw`^(?:[.,:'_(]?|\)\(|[%°!]?[ )|]{0,3}[-+*/×÷·⋅^±~〜x][ (|]{0,3}${THEN}|${UNIT}?(?:-|[~〜])${THEN}|
+  ${UNIT}?%? ?${OPERATOR}${THEN}|(?: ?[%°$£¥€₹])?,? ?(?:${TO}|${AND}|、)${THEN})$`,
+  "i",
+);
+const GUESS = pattern(
+  raw`^(?<unit>${UNIT}{0,2}?)[ ,(，]{0,3}(?:${OR},?(?: it (?:could|might) be)?(?: ?${MAYBE})?|${MAYBE}),?(?: [a-z] ?=)?${THEN}`,
+  "i",
+);
+const UNIT_AFTER = pattern(`^${UNIT}`, "i");
+/** The larger unit of a quantity in two units, such as 2 hours 30 minutes, and the smaller one. */
+const LARGER_UNIT =
+  /^ ?(?:h|hrs?|hours?|min(?:ute)?s?|years?|ft|f[eo]{2}t|lbs?|pounds?|dollars?|euros?|stunden?|heures?|horas?|小时|時間|시간)(?:,| and| und| et| y)? ?$/i;
+const SMALLER_UNIT = /^ ?(?:m\b|min|sec|s\b|months?|in\b|inch|oz|ounces?|cents?|pence|分|분)/i;
+
+function joined(terms: Term[], text: string): Term[] {
+  const result: Term[] = [];
+  for (const term of terms) {
+    const last = result.at(-1);
+    const read = last && jointValue(last, term, text);
+    if (last && read)
+      result[result.length - 1] = { start: last.start, end: term.end, read, isDate: last.isDate && term.isDate };
+    else result.push(term);
+  }
+  return result;
+}
+
+/** How to read two terms that belong together. It is `undefined` if they do not. */
+function jointValue(first: Term, second: Term, text: string): Term["read"] | undefined {
+  const gap = text.slice(first.end, second.start);
+  if (gap.length > 40 || first.isDate !== second.isDate) return undefined;
+  const after = text.slice(second.end, second.end + 14);
+  const touchesFormula = text[first.end - 1] === "\ufffc" || text[second.start] === "\ufffc";
+  if (/^[ ()]*$/.test(gap) && (text[second.start] === "-" ? gap === " " : touchesFormula && !gap.startsWith(" (")))
+    return unreadable;
+  if (JOINT().test(gap) || (LARGER_UNIT.test(gap) && (gap === "h" || SMALLER_UNIT.test(after)))) return unreadable;
+  const before = text.slice(Math.max(0, first.start - 12), first.start);
+  if (/\b(?:between|zwischen|entre) \W?$/i.test(before) && /^ ?\S+ (?:and|und|et|y|e) \W?$/.test(gap))
+    return unreadable;
+  const guess = GUESS().exec(gap);
+  if (!guess) return undefined;
+  // "90 minutes, or 1.5 hours" and "3/4 or 75%" say one thing twice.
+  const [unit, otherUnit] = [
+    guess.groups?.unit?.trim() || /[$£€]$/.exec(before)?.[0],
+    UNIT_AFTER().exec(after)?.[0].trim(),
+  ];
+  const [a, b] = [first.read(), second.read()];
+  if (a && b && isWithin(a, b)) return first.read;
+  const isPercentage = a && b && (isPercentOf(a, b) || isPercentOf(b, a)) && (unit === "%" || otherUnit === "%");
+  const hasOtherUnit =
+    unit && otherUnit && !unit.startsWith(otherUnit.slice(0, 3)) && !gap.endsWith(unit) && isUnit(otherUnit);
+  return isPercentage || hasOtherUnit ? undefined : unreadable;
+}
+
+function isPercentOf(percent: Rational, share: Rational): boolean {
+  return isWithin(shifted(percent, -2), share);
+}
+
+function isUnit(word: string): boolean {
+  return (
+    !/^(?:depending|if|in|at|for|with|when|per|total|because|but|and|so|i|at|です|[个個])/i.test(word) ||
+    /^inch/.test(word)
+  );
+}
+
+const VARIABLE = raw`(?<!${LETTER}|')[a-zA-Zα-ω](?!${LETTER}|')`;
+/** What makes the number after it a part of a formula, or a mere bound. */
+const ATTACHED_BEFORE = pattern(
+  raw`(?:(?:${VARIABLE}|\)) ?[+*/×÷·^] ?\(?|(?:\b[a-z]|\))(?:-| - )|[\^±≠≤≥⌊⌈] ?\(?|(?<![-=<>])(?:<|(?<=\S ?)>)=? ?|!= ?|\b[a-z]\(|
+  (?<!\b(?:no|not) )\b(?:more|less|greater|fewer) than |\b(?:half|thirds?|quarters?) (?:of )?a? ?)[$£€]?$`,
+  "",
+);
+const ATTACHED_AFTER = pattern(
+  raw`^(?:\)?\^|_\w|\)?!\s*[/*=)]|[abcijnrxyzα-κ](?![\w'-]|${LETTER})(?! (?:faster|more|the|as)\b)|[a-z]\^|e[-+]?\d|
+  \)? ?[+*×÷·±] ?\(?${VARIABLE}|(?: - |-|/)[a-cnx-z]\b| ?[<≤≥] ?[a-z]\b|
+  [ -](?:and a half|halves|half\b(?!-)|thirds|quarters of|(?:four|fif|six|seven|eigh|nin|ten)ths|squared|cubed|factorial)\b|
+  -(?:first|third|quarters?|(?:four|fif|six|seven|eigh|nin|ten)th)\b| third of)`,
+  "",
+);
+
+function withAttachments(term: Term, text: string): Term {
+  const before = ATTACHED_BEFORE().exec(text.slice(Math.max(0, term.start - 24), term.start))?.[0] ?? "";
+  const after = ATTACHED_AFTER().exec(text.slice(term.end, term.end + 16))?.[0] ?? "";
+  if (term.isDate || (!before && !after)) return term;
+  return { start: term.start - before.length, end: term.end + after.length, read: unreadable };
+}
