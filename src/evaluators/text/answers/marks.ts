@@ -1,3 +1,4 @@
+import { isAscii } from "../fold.ts";
 import { anyWord, LETTER, pattern } from "./pattern.ts";
 
 const { raw } = String;
@@ -13,13 +14,16 @@ export interface Mark {
   end: number;
 }
 
+const ASCII_KEYWORDS = `boxed|fbox|####|begin_of_box|answer|antwort|antwoord|reponse|respuesta|resposta|risposta|jawaban|
+  cevap|vastaus|svar|endergebnis|final result`;
 /** Most texts hold none of these, so the rest of a mark is examined only where one is found. */
 const KEYWORD = pattern(
-  raw`boxed|fbox|####|begin_of_box|answer|antwoo?rt?d?|r[eé]ponse|respuesta|resposta|risposta|jawaban|cevap|vastaus|
-  svar|endergebnis|final result|odpow[ie]+d[zź]|odpověď|răspuns|válasz|yanıt|đáp án|đáp số|ответ|відповідь|απάντηση|
+  `${ASCII_KEYWORDS}|réponse|odpowiedź|odpověď|răspuns|válasz|yanıt|đáp án|đáp số|ответ|відповідь|απάντηση|
   答案|答え|正解|回答|答|정답|답|उत्तर|উত্তর|الجواب|الإجابة|پاسخ|جواب|תשובה|คำตอบ`,
   "gi",
 );
+/** Without the other scripts, the search is ten times faster on Bun. */
+const ASCII_KEYWORD = pattern(ASCII_KEYWORDS, "gi");
 
 const IS = anyWord(`is|are|would be|should be|must be|will be|has to be|seems to be|remains|ist|lautet|est|es|é|è|är|er|
   on|to|je|este|adalah|là|είναι|это|是|为|為|选|は|은|는|है|হল|هو|هي|היא|คือ`);
@@ -43,7 +47,7 @@ const DISOWNED = pattern(
 /** Every mark in a text, in order. */
 export function marksIn(text: string): Mark[] {
   const marks: Mark[] = [];
-  const keyword = KEYWORD();
+  const keyword = isAscii(text) ? ASCII_KEYWORD() : KEYWORD();
   keyword.lastIndex = 0;
   for (let found = keyword.exec(text); found; found = keyword.exec(text)) {
     const [start, end] = [found.index, keyword.lastIndex];

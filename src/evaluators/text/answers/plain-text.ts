@@ -1,4 +1,4 @@
-import { pattern } from "./pattern.ts";
+import { isAscii } from "../fold.ts";
 
 /** A text without its Markdown, LaTeX and typography. Formulas that are more than a number keep their commands. */
 export interface PlainText {
@@ -103,12 +103,10 @@ const MARKUP: Rewrite[] = [
   [/(?<![\w*)])([*_])(?![\s*_])([^*_\n]{1,200})(?<!\s)\1(?![\w*])/g, "$2"],
 ];
 
-const NOT_ASCII = pattern(String.raw`[^\0-\x7f]`, "");
-
 /** Reduces a text to what a reader sees in it, with ASCII digits and signs. */
 export function plainText(written: string): PlainText {
   let text = written;
-  if (NOT_ASCII().test(text)) text = rewrite(text, CHARACTERS);
+  if (!isAscii(text)) text = rewrite(text, CHARACTERS);
   if (/\\|\{,\}|\$[^$\n]*\$(?!\d)/.test(text)) text = rewrite(text, LATEX);
   if (/<[a-z/]|[`_^]|~~|\*\S|\* -?\d/.test(text)) text = rewrite(text, MARKUP);
   if (!text.includes("**")) return { text, bold: [] };

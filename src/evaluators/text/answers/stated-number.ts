@@ -2,7 +2,7 @@ import { afterRetraction, type Mark, marksIn } from "./marks.ts";
 import { anyWord, pattern } from "./pattern.ts";
 import { isBoldAt, type PlainText, plainText } from "./plain-text.ts";
 import type { Rational } from "./rational.ts";
-import { type Term, termsIn } from "./terms.ts";
+import { type Term, termsFromEnd, termsIn } from "./terms.ts";
 import { type Locale, numbersIn } from "./written-number.ts";
 
 const { raw } = String;
@@ -36,10 +36,11 @@ export function statedNumber(text: string, decimalComma: boolean): StatedNumber 
 
 /** The last number in digits, whatever it is a part of. Benchmarks such as GSM8K are published with this rule. */
 export function lastNumber(text: string, decimalComma: boolean): StatedNumber | undefined {
+  const locale = { text: "", decimalComma };
   for (const line of linesWithDigits(text)) {
     const plain = plainText(line).text.replace(/(?<=[a-z])\^[23]\b|(?<=(?:\b|\d)[cdkm]?m)[23]\b/g, "");
-    const last = numbersIn(plain, { text: "", decimalComma }).at(-1);
-    if (last) return stated(plain, last);
+    const last = numbersIn(plain, locale).at(-1);
+    if (last) return stated(plain, last, locale);
   }
   return undefined;
 }
@@ -56,10 +57,10 @@ export function onlyNumber(written: string): Rational | undefined {
   return isWhole ? term.read() : undefined;
 }
 
-function stated(text: string, term: Term, previous?: Term): StatedNumber {
-  const rounds = previous && /^ ?≈ ?$/.test(text.slice(previous.end, term.start));
-  const written = text.slice(term.start, term.end).trim();
-  return { written, value: term.read(), unrounded: rounds ? previous.read() : undefined };
+function stated(text: string, { start, end, read }: Term, locale: Locale): StatedNumber {
+  const rounded = text.includes("≈") ? /^(.*\d) ?≈ ?$/.exec(text.slice(0, start))?.[1] : undefined;
+  const unrounded = rounded === undefined ? undefined : termsIn(rounded, locale).at(-1)?.read();
+  return { written: text.slice(start, end).trim(), value: read(), unrounded };
 }
 
 /** All of a box is the answer, so it must hold one number, or an equation that ends in one. */
@@ -67,7 +68,8 @@ function boxedNumber(content: string, decimalComma: boolean): StatedNumber {
   const unread = { written: content, value: undefined };
   if (content.length > WINDOW) return unread;
   const text = plainText(content).text.replace(/\s+/g, " ").trim().replace(/^- /, "-");
-  const terms = termsIn(text, { text, decimalComma }, !/\d/.test(text));
+  const locale = { text, decimalComma };
+  const terms = termsIn(text, locale, !/\d/.test(text));
   const sides = terms.filter(({ start }, index) => index === 0 || !isInParentheses(text, start));
   const last = sides.at(-1);
   const gaps = sides.slice(1).map(({ start }, index) => text.slice(sides[index]?.end, start));
@@ -77,7 +79,7 @@ function boxedNumber(content: string, decimalComma: boolean): StatedNumber {
     text[last.end] === "!" ||
     /[\d}] ?[a-fi-knp-rt-z](?![a-zA-Z])(?![^{]*\})/.test(content.replace(/\de[-+]?\d|^.*=/, ""));
   const isRejected = REJECTED().test(text.slice(0, last.start));
-  return isFormula || isRejected || last.isDate ? unread : stated(text, last, sides.at(-2));
+  return isFormula || isRejected || last.isDate ? unread : stated(text, last, locale);
 }
 
 /** What may stand between a mark and a number that follows it directly. */
@@ -101,7 +103,7 @@ function numberAfter({ kind, content }: Mark, locale: Locale): StatedNumber | un
     const gap = second ? line.slice(first.end, second.start) : "";
     if (second && /^[,;，] ?[$£€]?$|^(?:,|,? and) [a-z] ?= ?$/.test(gap))
       return { written: line.slice(first.start, second.end), value: undefined };
-    if (!/^[^.,;(]{0,20}[=≈]\W*$/.test(gap)) return stated(line, first);
+    if (!/^[^.,;(]{0,20}[=≈]\W*$/.test(gap)) return stated(line, first, locale);
   }
   if (kind === "phrase" && CONFIRMATION.test(line)) return undefined;
   // The mark introduces a sentence, or the whole working.
@@ -123,12 +125,15 @@ function isMereWord(text: string, { start, end }: Term): boolean {
   return /(?:第|星期|周)$/.test(text.slice(0, start)) && !/\d/.test(written);
 }
 
-/** Numbers in words count only where a text has none in digits, and only if there is just one. */
+/** In a longer text, a number in words is more likely to be a turn of phrase than the answer. */
+const MAX_SPELLED_TEXT = 160;
+
+/** Numbers in words count only where a short text has none in digits, and only if there is just one. */
 function spelledNumber(written: string, locale: Locale): StatedNumber | undefined {
-  if (written.length > WINDOW) return undefined;
+  if (written.length > MAX_SPELLED_TEXT) return undefined;
   const { text } = plainText(written);
   const [term, ...others] = termsIn(text, locale, true).filter((each) => !isMereWord(text, each));
-  return term && others.length === 0 && !REJECTED().test(text.slice(0, term.start)) ? stated(text, term) : undefined;
+  return term && others.length === 0 && !REJECTED().test(text.slice(0, term.start)) ? stated(text, term, locale) : undefined;
 }
 
 const DIGIT = pattern(raw`[\p{N}π]`, "u");
@@ -183,37 +188,43 @@ function closingNumber(written: string, locale: Locale): StatedNumber | undefine
   for (const line of linesWithDigits(written)) {
     const plain = plainText(line);
     const { text } = plain;
-    const terms = termsIn(text, locale);
-    const read = (term: Term): StatedNumber => {
-      const found = stated(text, term, terms[terms.indexOf(term) - 1]);
-      return isRejected(text, term) ? { written: `not ${found.written}`, value: undefined } : found;
-    };
     const sentence: Term[] = [];
-    for (const term of terms.toReversed()) {
+    let date: Term | undefined;
+    for (const term of termsFromEnd(text, locale)) {
       const next = sentence[0];
       if (next && SENTENCE_END.test(text.slice(term.end, next.start))) break;
-      if (isAside(text, term)) lastResort ??= read(term);
-      else sentence.unshift(term);
+      if (isAside(text, term)) {
+        lastResort ??= asserted(text, term, locale);
+        if (term.isDate && !next) date ??= term;
+        continue;
+      }
+      const isPlain = plain.bold.length === 0 && !date && !isRejected(text, term) && !isSecondary(text, term);
+      if (isPlain && !next) return stated(text, term, locale);
+      sentence.unshift(term);
     }
-    if (sentence.length === 0) continue;
-    const date = terms.at(-1) as Term;
-    const isAboutDate =
-      date.isDate &&
-      sentence.every((term) => mayBeName(text, term) && !SENTENCE_END.test(text.slice(term.end, date.start)));
-    return read(isAboutDate ? date : mainTerm(plain, sentence));
+    if (sentence.length > 0) return asserted(text, mainTerm(plain, sentence, date), locale);
   }
   return lastResort;
 }
 
-function mainTerm(plain: PlainText, sentence: Term[]): Term {
+function mainTerm(plain: PlainText, sentence: Term[], date: Term | undefined): Term {
   const { text } = plain;
-  if (sentence.length === 1) return sentence[0] as Term;
-  const asserted = sentence.filter((term) => !isRejected(text, term));
-  const bold = asserted.filter(({ end }) => isBoldAt(plain, end - 1));
-  const candidates = bold.length > 0 ? bold : asserted;
-  const areNames = candidates.slice(0, -1).every((term) => mayBeName(text, term));
-  const main = candidates.findLast((term) => !qualifies(text, term) && (areNames || !isYear(text, term)));
-  return main ?? candidates.at(-1) ?? (sentence.at(-1) as Term);
+  const last = sentence.at(-1) as Term;
+  const standing = sentence.filter((term) => !isRejected(text, term));
+  const bold = standing.filter(({ end }) => isBoldAt(plain, end - 1));
+  const candidates = bold.length > 0 ? bold : standing;
+  const year = date && !SENTENCE_END.test(text.slice(last.end, date.start)) ? date : isYear(text, last) && last;
+  if (year && candidates.every((term) => term === year || mayBeName(text, term))) return year;
+  return candidates.findLast((term) => !isSecondary(text, term)) ?? candidates.at(-1) ?? last;
+}
+
+function asserted(text: string, term: Term, locale: Locale): StatedNumber {
+  const found = stated(text, term, locale);
+  return isRejected(text, term) ? { written: `not ${found.written}`, value: undefined } : found;
+}
+
+function isSecondary(text: string, term: Term): boolean {
+  return qualifies(text, term) || isYear(text, term);
 }
 
 /** In "Apollo 11 landed in 1969", the other number is a name, so the year is what the sentence states. */

@@ -1,3 +1,4 @@
+import { isAscii } from "../fold.ts";
 import { AND, MAYBE, OR } from "./marks.ts";
 import { anyWord, LETTER, pattern } from "./pattern.ts";
 import { isWithin, type Rational, shifted } from "./rational.ts";
@@ -95,6 +96,37 @@ export function termsIn(line: string, locale: Locale, spelled = false): Term[] {
   ).map((term) => withAttachments(term, text));
 }
 
+/** Numbers that are further apart than this have no bearing on each other. */
+const REACH = 40;
+
+/** The terms of a line from its end. It is read a stretch at a time, since the last term is usually all that is needed. */
+export function* termsFromEnd(line: string, locale: Locale): Generator<Term> {
+  // Links, citations and formulas can be of any length.
+  if (!isAscii(line) || /[\\[@]|:\/\/|www\./.test(line)) return yield* termsIn(line, locale).reverse();
+  for (let end = line.length; end > 0; ) {
+    let last = end - 1;
+    while (last >= 0 && !isDigit(line, last)) last--;
+    if (last < 0) return;
+    let [start, firstDigit] = [last, last];
+    while (start > 0 && firstDigit - start < REACH && !endsCalculation(line, start)) {
+      if (isDigit(line, --start)) firstDigit = start;
+    }
+    for (const term of termsIn(line.slice(start, Math.min(end, last + REACH)), locale).reverse()) {
+      yield { ...term, start: term.start + start, end: term.end + start };
+    }
+    end = start === 0 || endsCalculation(line, start) ? start : firstDigit;
+  }
+}
+
+function isDigit(text: string, index: number): boolean {
+  const code = text.charCodeAt(index);
+  return code >= 48 && code <= 57;
+}
+
+function endsCalculation(line: string, index: number): boolean {
+  return line[index] === "=" && (isDigit(line, index - 1) || (line[index - 1] === " " && isDigit(line, index - 2)));
+}
+
 function blank(text: string): string {
   return " ".repeat(text.length);
 }
@@ -134,7 +166,7 @@ function joined(terms: Term[], text: string): Term[] {
 /** How to read two terms that belong together. It is `undefined` if they do not. */
 function jointValue(first: Term, second: Term, text: string): Term["read"] | undefined {
   const gap = text.slice(first.end, second.start);
-  if (gap.length > 40 || first.isDate !== second.isDate) return undefined;
+  if (gap.length > REACH || first.isDate !== second.isDate) return undefined;
   const after = text.slice(second.end, second.end + 14);
   const touchesFormula = text[first.end - 1] === "\ufffc" || text[second.start] === "\ufffc";
   if (/^[ ()]*$/.test(gap) && (text[second.start] === "-" ? gap === " " : touchesFormula && !gap.startsWith(" (")))

@@ -38,8 +38,8 @@ const EXPONENT = raw`[-+]?\d{1,3}(?![.,]?\d)`;
 const factor = (name: string): string =>
   raw`(?<${name}>${DECIMAL})(?:(?:e| ?[×x*·⋅] ?10\^)(?<${name}Shift>${EXPONENT})|\^(?<${name}Power>${EXPONENT}))?`;
 const IN_DIGITS = pattern(
-  raw`(?=\.?\d)(?:(?<whole>\d{1,3})(?: and | |又)(?=\d{1,3}/\d))?${factor("over")}(?: ?/ ?${factor("under")})?`,
-  "gi",
+  raw`(?:(?<whole>\d{1,3})(?: and | |又)(?=\d{1,3}/\d))?${factor("over")}(?: ?/ ?${factor("under")})?`,
+  "iy",
 );
 
 const SCALE = raw`(?: ?${SCALE_SIGN}|(?: de |[ -])?${SCALE_WORD})`;
@@ -63,18 +63,24 @@ const MINUS = raw`(?<![\d)%] |\b(?:au|du|al|lo|pelo|ao|or|ou|o|a) )${anyWord(`ne
 const SIGN = pattern(raw`(?:(?<!${LETTER}|[\d)%°-])-|(?<== ?)- |${MINUS})${CURRENCY}?$`, "i");
 const BELOW_ZERO = /^(?: ?°[CF]?| degrees?)? below zero/;
 
+const NUMBER_START = /\.?\d/g;
+
 /** The numbers that a plain text has in digits, in order. */
 export function numbersIn(text: string, locale: Locale): WrittenNumber[] {
   const numbers: WrittenNumber[] = [];
   const digits = IN_DIGITS();
-  digits.lastIndex = 0;
-  for (let match = digits.exec(text); match; match = digits.exec(text)) {
-    const { groups = {}, index } = match;
+  NUMBER_START.lastIndex = 0;
+  for (let found = NUMBER_START.exec(text); found; found = NUMBER_START.exec(text)) {
+    const { index } = found;
+    digits.lastIndex = index;
+    const groups = digits.exec(text)?.groups;
+    NUMBER_START.lastIndex = index + 1;
+    if (!groups) continue;
     const short = matchAt(SHORT_SCALE(), text, digits.lastIndex);
     const scales = short || matchAt(SCALED(), text, digits.lastIndex);
-    digits.lastIndex += scales.length;
+    NUMBER_START.lastIndex = digits.lastIndex + scales.length;
     numbers.push(
-      signed(text, index, digits.lastIndex, () => {
+      signed(text, index, NUMBER_START.lastIndex, () => {
         const value = readDigits(groups, locale);
         if (!value || !scales) return value;
         return short
