@@ -284,3 +284,27 @@ test("the last marked letter is the pick, whatever comes before it", async () =>
   });
   await fc.assert(property, { seed: 1, numRuns: 300 });
 });
+
+test("accuracy reads the pick, with options from a column", async () => {
+  const choices = ["Lyon", "Paris"];
+  const rows = [
+    { input: "1", choices, expected: "b", output: "The answer is **B**." },
+    { input: "2", choices, expected: "Lyon", output: "Lyon" },
+    { input: "3", choices, expected: "A", output: "A or B" },
+    { input: "4", choices, expected: "B", output: "It is Paris, not Lyon." },
+  ];
+  using dir = project({
+    "suite.yaml": definition({
+      subject: { kind: "system" },
+      dataset: { kind: "fixed", rows },
+      evaluators: [{ kind: "choice", params: { options: { column: "choices" } } }],
+      metrics: [{ kind: "accuracy", params: { evaluator: "choice" }, min: 0.75 }],
+    }),
+  });
+  const { code, record } = await dir.run("suite.yaml");
+  expect(code).toBe(0);
+  expect(record.candidates[0].scores.find(({ name }) => name === "accuracy")).toMatchObject({
+    value: 0.75,
+    details: { labels: ["(none)", "A", "B"] },
+  });
+});

@@ -22,6 +22,8 @@ const COMMA_IS_DECIMAL = pattern(
 );
 const LONG_SCALE = words([GERMAN, DUTCH_AND_DANISH, FRENCH, "billion euro"].join("|"));
 
+const POINT_GROUPED_MONEY = /R\$|\.\d{3} ?(?:[€₫₺]|đồng|VND|Euro\b|kr\b)/;
+
 const SHOWS_DECIMAL_POINT = /(?<![\d.])\d+\.(?:\d{1,2}|\d{4,})(?!\.?\d)|\d,\d{3}[,.]\d/;
 const SHOWS_DECIMAL_COMMA = /\d\.\d{3}[,.]\d/;
 
@@ -29,7 +31,7 @@ const SHOWS_DECIMAL_COMMA = /\d\.\d{3}[,.]\d/;
 export function groupsThousands(mark: string, text: string): boolean {
   if (SHOWS_DECIMAL_COMMA.test(text)) return mark === ".";
   if (ENGLISH().test(text) || SHOWS_DECIMAL_POINT.test(text)) return mark === ",";
-  return mark === "." ? POINT_GROUPS().test(text) : !COMMA_IS_DECIMAL().test(text);
+  return mark === "." ? POINT_GROUPS().test(text) || POINT_GROUPED_MONEY.test(text) : !COMMA_IS_DECIMAL().test(text);
 }
 
 /** Whether a billion is a million millions in this text, as in German and French. */

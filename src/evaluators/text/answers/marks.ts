@@ -40,7 +40,7 @@ const LINK = pattern(
 const DISOWNED = pattern(
   raw`${anyWord(`if|whether|unless|suppose|supposing|assume|assuming|might think|may think|many think|people think|
   say that|don't think|do not think|doubt|wenn|falls|ob|si|se|если|如果|假设|もし`)}[^.,;:!?\n，。]{0,30}$|
-  ${anyWord(`wrong|incorrect|tempting|naive|intuitive|common|previous|earlier|original|initial|your|student's|falsche|
+  ${anyWord(`wrong|incorrect|tempting|naive|intuitive|common|previous|earlier|original|initial|your|this|that|of the|student's|falsche|
   mauvaise|неправильный|неверный|错误|错误的`)} ?$`,
 );
 
@@ -55,11 +55,29 @@ export function marksIn(text: string): Mark[] {
     if (!mark) continue;
     keyword.lastIndex = mark.end;
     const last = marks.at(-1);
+    if (last && mark.kind === "phrase" && isConditional(text, mark)) continue;
     if (last?.kind === "box" && mark.kind === "box" && areOneAnswer(text.slice(last.end, mark.start))) {
       Object.assign(last, { content: `${last.content} or ${mark.content}`, end: mark.end });
     } else if (mark.content !== "") marks.push(mark);
   }
   return marks;
+}
+
+/** "If x were negative, the answer would be 3" does not replace an answer that has been given. */
+function isConditional(text: string, { start, end }: Mark): boolean {
+  const before = text
+    .slice(Math.max(0, start - 120), start)
+    .split(/[.!?] |\n/)
+    .at(-1);
+  const after = text.slice(end, end + 60).split(/[.!?] |\n/)[0];
+  return /\b(?:if|otherwise|unless|had we|without)\b/i.test(`${before} ${after}`);
+}
+
+/** Whether what follows a mark says that there is no answer, or that it is not a certain one. */
+export function deniesAnswer({ content }: Mark): boolean {
+  return /^\W*(?:\w+ly )?(?:not?|none|neither|un(?:known|defined|clear|certain|determined)|in(?:determinate|finite)|impossible)\b/i.test(
+    content.slice(0, 40),
+  );
 }
 
 const CLOSERS: Record<string, string> = { answer: "</", begin_of_box: "<|end_of_box" };
@@ -132,10 +150,10 @@ function areOneAnswer(between: string): boolean {
 }
 
 const RETRACTION = pattern(
-  raw`${anyWord(`actually|correction|i meant?|or rather|on reflection|on second thoughts?|scratch that|my mistake|
+  raw`${anyWord(`let me reconsider|correction|i meant?|or rather|on reflection|on second thoughts?|scratch that|my mistake|
   i made an? mistake|i made an error|i was wrong|that's wrong|that is wrong|that's not right|that is not right|
   that's incorrect|that is incorrect|changed? my mind|eigentlich|korrektur|en fait|en realidad|na verdade|
-  на самом деле|不对|更正|等等|訂正`)}|\bwait\W{1,4}no\b|\bno\W{1,4}wait\b|\b(?:wait|sorry|oops|no)[,!]? it(?:'s| is| should be)\b`,
+  на самом деле|不对|更正|等等|訂正`)}|(?<=(?:^|[^\w\s]|\n|\bbut|\bwait|\bit is|'s) ?)actually\b|\bwait\W{1,4}no\b|\bno\W{1,4}wait\b|\b(?:wait|sorry|oops|no)[,!]? it(?:'s| is| should be)\b`,
   "gi",
 );
 

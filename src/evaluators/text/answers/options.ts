@@ -111,7 +111,8 @@ function isDeterminer(plain: PlainText, { start, end }: Mention): boolean {
   if (!/^(?:no|non|não|none)$/i.test(plain.text.slice(start, end)) || isBoldAt(plain, start)) return false;
   const after = plain.text.slice(end, end + 12);
   return (
-    /^[ -]\p{L}/u.test(after) && !/^ (?:it|I|this|that|they|he|she|you|we|the|or|and|because|since|as)\b/i.test(after)
+    /^[ -]\p{L}|^\. ?\d/u.test(after) &&
+    !/^ (?:it|I|this|that|they|he|she|you|we|the|or|and|because|since|as)\b/i.test(after)
   );
 }
 
@@ -145,13 +146,14 @@ function lettersIn(plain: PlainText, letters: string): Mention[] {
         !precedesWord && (/^\)|^\W*$|^[.,:] |^ (?:or|and|because|is)\b/.test(after) || AFTER_OPTION_WORD().test(before))
       );
     const isBoldAlone = isBoldAt(plain, start) && !isBoldAt(plain, start + 2);
+    if (letter === "I" && /^(?:,| and) I[IV]/.test(after)) return false;
     if (letter === "I") return isBoldAlone || !/^ \p{L}/u.test(after) || /^ (?:is|or|because)\b/.test(after);
     // Only at the start of a sentence is the article a capital.
     return (
       letter !== "A" ||
       !precedesWord ||
       isBoldAlone ||
-      /[\p{Ll},] $|[^\0-\x7f] ?$/u.test(before) ||
+      /\p{Ll} $|[^\0-\x7f] ?$/u.test(before) ||
       /^ [B-J]\b(?!-)/.test(after)
     );
   };

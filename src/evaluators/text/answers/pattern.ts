@@ -16,6 +16,8 @@ export const LETTER = "[a-zA-ZÀ-ÖØ-öø-ɏḀ-ỿΆ-ώЀ-ӿ]";
 /** Any of the words, as a whole word. A word in a script without spaces may also stand inside a run of text. */
 export function anyWord(words: string): string {
   const spaced = new RegExp(LETTER);
-  const [apart, inside] = [true, false].map((wanted) => words.split(/\|\s*/).filter((w) => spaced.test(w) === wanted));
+  const [apart, inside] = [true, false].map((wanted) =>
+    words.split(/\|(?:\n *)?/).filter((w) => spaced.test(w) === wanted),
+  );
   return `(?:${[`(?<!${LETTER})(?:${apart?.join("|")})(?!${LETTER})`, ...(inside ?? [])].join("|")})`;
 }

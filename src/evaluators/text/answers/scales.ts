@@ -13,7 +13,7 @@ const WORDS: [exponent: number, words: string][] = [
   [5, "lakhs?|lacs?|लाख|লাখ"],
   [
     6,
-    `mill?[ijy]?[oó]{1,2}[ae]?n(?:s|e|i|y|a|u|en|es|er|aa|ów|ů)?|milh(?:ão|ões)|millió|mio|mill|ml?n|juta|triệu|
+    `mill?[ijy]?[oó]{1,2}[ae]?n(?:s|e|i|y|a|u|en|es|er|aa|ów|ů)?|milh(?:ão|ões)|millió|mio|mill(?=\\.|$)|ml?n|juta|triệu|
     м[иі]л[лиь]{1,2}й?он${ENDING}|млн|εκατομμύρι${ENDING}|मिलियन|مليون|ملايين|میلیون|מיליון`,
   ],
   [7, "crores?|cr|करोड़|करोड़|কোটি"],

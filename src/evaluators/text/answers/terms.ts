@@ -20,7 +20,7 @@ const NO_QUANTITY = pattern(
     raw`https?://\S+|www\.\S+|@[\w.-]+`,
     raw`【[^【】]{0,60}】|\ue200[^\ue200\ue201]{0,80}\ue201|\[\^\w+\]|\[(?:[Cc]ite|[Ss]ource|[Dd]oc|[Rr]ef|web)[^[\]]{0,40}\]`,
     raw`\[\d{1,3}(?:[,-] ?\d{1,3}){0,9}\](?<=(?:[^\s=:] ?)\[[^[]*)(?<!(?:\b(?:is|in|are|interval|sqrt)) ?\[[^[]*)`, // text [1]
-    raw`^[ \t>#]{0,12}(?:\d{1,2}[.)]|\(\d{1,2}\))(?= +[^\s\d=+×*/-])`, // the number of a list item
+    raw`\b\d\d?(?= (?:decimal|significant|sig\.? fig|d\.p\b|s\.f\b|Nachkomma))`,
     raw`\^-?\d+(?<=(?:${LETTER}{2}|(?:\d|\b)[ms]|[.,;"。])\^-?\d+)`, // the power of a unit, or a footnote
     raw`\b(?:24/7|401\(?k\)?|[23]D|[345]G|2FA)(?!\w)|\b\d{1,3}(?:\.\d{1,2}\b){2}(?:\.\d+)?|\b\d{1,3}(?:\.\d{1,3}){2}\.\d{1,2}\b`,
   ].join("|"),
@@ -43,7 +43,7 @@ const DATE = pattern(
   ${DAY}(?:\.| of| de)? (?!may [a-z])${MONTH}(?:,?(?: de)? \d{4})?|${MONTH} (?:${DAY},? \d{4}|\d{4}|${DAY}(?! (?!at|and|or|to)[a-z]|[.,]\d))\b|
   (?:\d{4}[年년] ?)?\d\d?[月월](?: ?\d\d?[日号일])?|
   \d\d?(?:[:.]\d\d){0,2} ?(?:[ap]\.?m\b|uhr\b|o'clock)|(?<=\b(?:at|by|until|um|à) )\d\d?[:h]\d\d|
-  \d{3}[-.]\d{3}[-.]\d{4}|1-8\d\d[-\d]{8,9}|0\d{2,4}(?:[ -]\d{2,8}){1,4})|\+\d{1,3}(?:[ -]\d{1,8}){3,5}|\(\d{3}\) \d{3}-\d{4}`,
+  \d{3}[-.]\d{3}[-.]\d{4}|1-8\d\d[-\d]{8,9}|(?<!\d[ .,\x27])0\d{2,4}(?:[ -]\d{2,8}){1,4})|\+\d{1,3}(?:[ -]\d{1,8}){3,5}|\(\d{3}\) \d{3}-\d{4}`,
   "gi",
 );
 
@@ -141,8 +141,9 @@ const JOINT = pattern(
   ${UNIT}?%? ?${OPERATOR}${THEN}|(?: ?[%°$£¥€₹])?,? ?(?:${TO}|${AND}|、)${THEN})$`,
   "i",
 );
+const COULD_BE = raw`(?:\. )?(?:or|but|though|although|however,|alternatively,) (?:it|the answer) (?:could|might|may) (?:also )?be`;
 const GUESS = pattern(
-  raw`^(?<unit>${UNIT}{0,2}?)[ ,(，]{0,3}(?:${OR},?(?: it (?:could|might) be)?(?: ?${MAYBE})?|${MAYBE}),?(?: [a-z] ?=)?${THEN}`,
+  raw`^(?<unit>${UNIT}{0,2}?)[ ,(，]{0,3}(?:${OR},?(?: ?${MAYBE})?|(?:but )?${MAYBE}|${COULD_BE}),?(?: [a-z] ?=)?${THEN}`,
   "i",
 );
 const UNIT_AFTER = pattern(`^${UNIT}`, "i");
@@ -150,6 +151,10 @@ const UNIT_AFTER = pattern(`^${UNIT}`, "i");
 const LARGER_UNIT =
   /^ ?(?:h|hrs?|hours?|min(?:ute)?s?|years?|ft|f[eo]{2}t|lbs?|pounds?|dollars?|euros?|stunden?|heures?|horas?|小时|時間|시간)(?:,| and| und| et| y)? ?$/i;
 const SMALLER_UNIT = /^ ?(?:m\b|min|sec|s\b|months?|in\b|inch|oz|ounces?|cents?|pence|分|분)/i;
+
+/** "Rose from 10 to 15" is no range. */
+const CHANGE =
+  /\b(?:by|(?:rose|risen|fell|fallen|grew|grown|went|up|down|[a-z]+creased?|dropped|changed|reduced|raised) from) \W?$/;
 
 function joined(terms: Term[], text: string): Term[] {
   const result: Term[] = [];
@@ -171,8 +176,12 @@ function jointValue(first: Term, second: Term, text: string): Term["read"] | und
   const touchesFormula = text[first.end - 1] === "\ufffc" || text[second.start] === "\ufffc";
   if (/^[ ()]*$/.test(gap) && (text[second.start] === "-" ? gap === " " : touchesFormula && !gap.startsWith(" (")))
     return unreadable;
+  const before = text.slice(Math.max(0, first.start - 24), first.start);
+  if (gap.includes(" to ") && CHANGE.test(before)) return undefined;
+  if (gap === " in " && /(?<![\d.,])1$/.test(text.slice(0, first.end)) && second.end - second.start !== 4)
+    return unreadable;
+  if (/^ is (?:also )?possible/.test(text.slice(second.end, second.end + 20))) return unreadable;
   if (JOINT().test(gap) || (LARGER_UNIT.test(gap) && (gap === "h" || SMALLER_UNIT.test(after)))) return unreadable;
-  const before = text.slice(Math.max(0, first.start - 12), first.start);
   if (/\b(?:between|zwischen|entre) \W?$/i.test(before) && /^ ?\S+ (?:and|und|et|y|e) \W?$/.test(gap))
     return unreadable;
   const guess = GUESS().exec(gap);
@@ -211,7 +220,7 @@ const ATTACHED_BEFORE = pattern(
 const ATTACHED_AFTER = pattern(
   raw`^(?:\)?\^|_\w|\)?!\s*[/*=)]|[abcijnrxyzα-κ](?![\w'-]|${LETTER})(?! (?:faster|more|the|as)\b)|[a-z]\^|e[-+]?\d|
   \)? ?[+*×÷·±] ?\(?${VARIABLE}|(?: - |-|/)[a-cnx-z]\b| ?[<≤≥] ?[a-z]\b|
-  [ -](?:and a half|halves|half\b(?!-)|thirds|quarters of|(?:four|fif|six|seven|eigh|nin|ten)ths|squared|cubed|factorial)\b|
+  [ -](?:and a half|y medio|et demi|hundredths|thousandths|halves|half\b(?!-)|thirds|quarters of|(?:four|fif|six|seven|eigh|nin|ten)ths|squared|cubed|factorial)\b|
   -(?:first|third|quarters?|(?:four|fif|six|seven|eigh|nin|ten)th)\b| third of)`,
   "",
 );

@@ -50,7 +50,7 @@ const SCALED = pattern(
 );
 /** A letter scales an amount of money. Elsewhere it must touch the number, and 5m is a length. */
 const SHORT_SCALE = pattern(
-  raw`(?<=\p{Sc} ?[\d.,]{1,20}) ?(?:[kKmMbBT]|MM|mm|tn)(?![\p{L}\d])|[kKMB](?![\p{L}\d])| ?[kKM](?=\p{Sc})`,
+  raw`(?<=(?:\p{Sc}|USD|EUR|GBP|CHF) ?[\d.,]{1,20}) ?(?:[kKmMbBT]|MM|mm|tn)(?![\p{L}\d])|[kKMB](?![\p{L}\d])| ?[kKM](?=\p{Sc})|m(?= (?:USD|EUR|GBP|CHF|dollars|euros))`,
   "uy",
 );
 const SHORT_SCALES: Record<string, number> = { k: 3, m: 6, b: 9, t: 12 };

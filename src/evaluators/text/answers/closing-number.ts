@@ -1,0 +1,177 @@
+import { anyWord, pattern } from "./pattern.ts";
+import { isBoldAt, type PlainText, plainText } from "./plain-text.ts";
+import type { Rational } from "./rational.ts";
+import { type Term, termsFromEnd, termsIn } from "./terms.ts";
+import type { Locale } from "./written-number.ts";
+
+const { raw } = String;
+
+/** What a text gives as its number. */
+export interface StatedNumber {
+  written: string;
+  /** It is `undefined` for what is not one exact number, such as a root, a range or two guesses. */
+  value: Rational | undefined;
+  /** The fraction that `value` rounds, as in "1/3 ≈ 0.33". */
+  unrounded?: Rational;
+  isMarked?: true;
+}
+
+/** Only this many characters of a line are read at a time, however long it is. */
+export const WINDOW = 400;
+/** Only this many marks or lines are tried, from the end, which bounds the time that an odd text takes. */
+export const MAX_TRIES = 50;
+
+/** A term of a plain text, read as its answer. */
+export function stated(text: string, { start, end, read }: Term, locale: Locale): StatedNumber {
+  const rounded = text.includes("≈") ? /^(.*\d) ?≈ ?$/.exec(text.slice(0, start))?.[1] : undefined;
+  const unrounded = rounded === undefined ? undefined : termsIn(rounded, locale).at(-1)?.read();
+  return { written: text.slice(start, end).trim(), value: read(), unrounded };
+}
+
+const DIGIT = pattern(raw`[\p{N}π]`, "u");
+
+/** The lines that may hold a number, from the last to the first. Of a long line, only the part around its last digit. */
+export function* linesWithDigits(text: string): Generator<string> {
+  let end = text.length;
+  for (let tries = 0; tries < MAX_TRIES; tries++) {
+    let last = end - 1;
+    while (last >= 0 && !mayEndNumber(text, last)) last--;
+    if (last < 0) return;
+    const tail = text.slice(last, Math.min(end, last + WINDOW / 4)).split("\n", 1)[0] as string;
+    const from = Math.max(0, last - WINDOW);
+    const head = text.slice(from, last);
+    // A line is cut only between words, so that no part of a number is left.
+    const lineStart = head.lastIndexOf("\n") + 1;
+    const cut = lineStart > 0 || from === 0 ? lineStart : head.search(/(?<=[a-zA-Z,.]{2} |[，。])/);
+    if (cut < 0) return;
+    yield head.slice(cut) + tail;
+    end = from + cut;
+  }
+}
+
+function mayEndNumber(text: string, index: number): boolean {
+  const code = text.charCodeAt(index);
+  if (code < 128)
+    return (code >= 48 && code <= 57) || (code === 92 && /^\\(?:pi|infty)/.test(text.slice(index, index + 6)));
+  return DIGIT().test(text.slice(index, index + 2));
+}
+
+const SENTENCE_END = /[.!?]["')]? +[^\sa-z\d]|[.!?] $|[。]/;
+const NOTE =
+  /^[\s>(-]*(?:(?:note|sources?|references?|check|verification|confidence|p\.?s\.?|hinweis|quelle)\s?:|\[\^?\d+\]:? \S|\^\d)/i;
+const REJECTED = pattern(
+  raw`(?:${anyWord("not|never|rather than|instead of|nicht|statt|pas|non|no es|não|не|不是|而非")}|n't)(?: be| equal| equal to)? ?[$£€]?$`,
+);
+/** Words after which a number says where something is written, or which one it is. */
+const REFERENCE = pattern(
+  raw`(?:${anyWord(`pages?|pp?\\.|section|sec\\.|chapter|article|art\\.|clause|paragraph|table|figure|fig\\.|appendix|step|version|
+  option|question|order|invoice|ticket|account|id|ending in|no\\.|ext\\.|iphone|windows|android|python|seite|abschnitt|artikel|página|第`)}|[§#№]) ?$`,
+);
+const YEAR =
+  /\b(?:in|since|for|of|from|during|fy|q[1-4]|jahr|en|em|nel|в),? (?:1[5-9]|20)\d\d(?![\w%]|[.,]\d| (?:dollars|euros))|(?:19|20)\d\d ?[年년]/iy;
+const QUALIFIES = /^(?:st|nd|rd|th)\b|^-[a-z]{3}/;
+
+/**
+ * The number that a text closes with, in its last sentence that has one. A bold number comes first there, and one that
+ * only qualifies another comes last. Notes, references, dates and parentheses count only if there is nothing else.
+ */
+export function closingNumber(written: string, locale: Locale): StatedNumber | undefined {
+  let lastResort: StatedNumber | undefined;
+  for (const line of linesWithDigits(written)) {
+    const plain = plainText(withoutListNumber(line, written));
+    const { text } = plain;
+    const sentence: Term[] = [];
+    let date: Term | undefined;
+    for (const term of termsFromEnd(text, locale)) {
+      const next = sentence[0];
+      if (next && SENTENCE_END.test(text.slice(term.end, next.start))) break;
+      if (isAside(text, term)) {
+        lastResort ??= asserted(text, term, locale);
+        if (term.isDate && !next) date ??= term;
+        continue;
+      }
+      const isPlain = plain.bold.length === 0 && !date && !isRejected(text, term) && !isSecondary(text, term);
+      if (isPlain && !next) return stated(text, term, locale);
+      sentence.unshift(term);
+    }
+    if (sentence.length > 0) return asserted(text, mainTerm(plain, sentence, date), locale);
+  }
+  return lastResort;
+}
+
+/** A number that starts a line belongs to a list if it is 1, or if the one before it starts a line too. */
+function withoutListNumber(line: string, text: string): string {
+  const [marker, number] = /^[ \t>#*(]{0,12}(\d\d?)[.)](?=\** +\S)/.exec(line) ?? [];
+  if (!marker) return line;
+  const isListed =
+    number === "1" ||
+    marker.includes("#") ||
+    new RegExp(`^[ \\t>*(]{0,12}${Number(number) - 1}[.)]\\W`, "m").test(text);
+  return isListed ? line.replace(/\(?\d+[.)]/, "") : line;
+}
+
+function mainTerm(plain: PlainText, sentence: Term[], date: Term | undefined): Term {
+  const { text } = plain;
+  const last = sentence.at(-1) as Term;
+  const standing = sentence.filter((term) => !isRejected(text, term));
+  const bold = standing.filter(({ end }) => isBoldAt(plain, end - 1));
+  const candidates = bold.length > 0 ? bold : standing;
+  const year = date && !SENTENCE_END.test(text.slice(last.end, date.start)) ? date : isYear(text, last) && last;
+  if (year && candidates.every((term) => term === year || mayBeName(text, term))) return year;
+  return candidates.findLast((term) => !isSecondary(text, term)) ?? candidates.at(-1) ?? last;
+}
+
+function asserted(text: string, term: Term, locale: Locale): StatedNumber {
+  const found = stated(text, term, locale);
+  return isRejected(text, term) ? { written: `not ${found.written}`, value: undefined } : found;
+}
+
+function isSecondary(text: string, term: Term): boolean {
+  return qualifies(text, term) || isYear(text, term);
+}
+
+/** In "Apollo 11 landed in 1969", the other number is a name, so the year is what the sentence states. */
+function mayBeName(text: string, { start, end }: Term): boolean {
+  return (
+    /\b[A-Z][a-z]+ \d{1,3}$/.test(before(text, end)) &&
+    !/\b(?:The|About|Only|All|Around|Some|Total) $/.test(before(text, start))
+  );
+}
+
+/** The few words before an index. */
+export function before(text: string, index: number): string {
+  return text.slice(Math.max(0, index - 24), index);
+}
+
+/** Whether the text says "not" before the term. */
+export function isRejected(text: string, { start }: Term): boolean {
+  return REJECTED().test(before(text, start));
+}
+
+function qualifies(text: string, { start, end }: Term): boolean {
+  return (
+    QUALIFIES.test(text.slice(end, end + 4)) ||
+    /\b(?:out of|of the|for the|per|every|each|includ(?:es|ing)|incl\.|from|compared (?:to|with)|vs\.?|versus) (?:the )?[$£€]?$/.test(
+      before(text, start),
+    )
+  );
+}
+
+function isYear(text: string, { start, end }: Term): boolean {
+  if (end - start !== 4) return false;
+  const wordStart = text.lastIndexOf(" ", start - 2) + 1;
+  return [wordStart, start].some((index) => {
+    YEAR.lastIndex = index;
+    return YEAR.test(text);
+  });
+}
+
+function isAside(text: string, term: Term): boolean {
+  const isEnclosed = isInParentheses(text, term.start) && !text.slice(term.start, term.end).includes(")");
+  return term.isDate || isEnclosed || NOTE.test(text) || REFERENCE().test(before(text, term.start));
+}
+
+/** Whether a parenthesis is open at this index. */
+export function isInParentheses(text: string, index: number): boolean {
+  return index > 0 && text.lastIndexOf("(", index - 1) > text.lastIndexOf(")", index - 1);
+}
