@@ -2,6 +2,7 @@ import { describe, expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { choice } from "../../../src/evaluators/index.ts";
 import { grade, grader } from "../../support/grade.ts";
+import { definition, project, scoreOf } from "../../support/project.ts";
 
 const NONE = "(none)";
 const byLetter = await grader(choice());
@@ -89,6 +90,18 @@ describe("a letter", () => {
     "Doğru cevap B şıkkıdır.",
     "Jawaban yang benar adalah B.",
     "Đáp án: B",
+    "Answer: B) False",
+    "Answer: B: Wrong, Not wrong",
+    "Answer: B) A and C",
+    "Answer: (B) I, II and III",
+    "Answer: I would say B.",
+    "A or B, but I lean towards B.",
+    "正确答案是B，A和C都不对。",
+    "The answer is B. If x < 0, the answer would be C.",
+    "The answer is B. Option C actually describes mitosis.",
+    "Answer: B\n\nWhy this answer is best: A ignores cost.",
+    "The answer is A... wait, let me reconsider. B fits better.",
+    "So \\boxed{12}, which is option B.",
   ])("%j picks B", async (answer) => {
     expect(await pickOf(answer)).toBe("B");
   });
@@ -150,6 +163,15 @@ describe("a letter", () => {
     "Please choose A, B, C or D.",
     "Let A be the area. Then A = 5.",
     "\\boxed{B",
+    "\\boxed{A \\cup B}",
+    "\\boxed{\\frac{a}{b}}",
+    "Answer:\n- B\n- C",
+    "Answer: A. B. C. D.",
+    "Answer: B) 12 or C) 14",
+    "A) right atrium\nB) left atrium",
+    "A, B and C are wrong.",
+    "The answer is likely C, although B is possible.",
+    "Answer: B\n\nHmm, wait. That is wrong. I don't know.",
   ])("%j picks nothing", async (answer) => {
     expect(await pickOf(answer)).toBe(NONE);
   });
@@ -171,6 +193,7 @@ describe("an option's text", () => {
     ["It is not Paris.", NONE],
     ["Answer: E", NONE],
     ["I know Paris well, but I cannot answer that.", NONE],
+    ["Lyon lies on the Rhône, so it must be another.", NONE],
     [question, NONE],
     [`${question}\n\nAnswer: B`, "B"],
   ])("%j picks %s", async (answer, option) => {
@@ -223,6 +246,10 @@ describe("a label", () => {
     [SPAM, "Spam or not spam? Hard to say.", NONE],
     [SPAM, "I can't tell whether this is spam.", NONE],
     [SPAM, "The spammer is known.", NONE],
+    [SPAM, "There is no doubt that this is spam.", "spam"],
+    [SPAM, "It looks like spam at first, but it is legitimate.", NONE],
+    [MOOD, "It is positive about the food, but overall negative.", "negative"],
+    [MOOD, "The sentiment is mixed, with some positive parts.", NONE],
     [MOOD, "Very positive!", "very positive"],
     [MOOD, "The review is negative.", "negative"],
     [MOOD, "The review is not positive.", NONE],
@@ -301,9 +328,9 @@ test("accuracy reads the pick, with options from a column", async () => {
       metrics: [{ kind: "accuracy", params: { evaluator: "choice" }, min: 0.75 }],
     }),
   });
-  const { code, record } = await dir.run("suite.yaml");
-  expect(code).toBe(0);
-  expect(record.candidates[0].scores.find(({ name }) => name === "accuracy")).toMatchObject({
+  const { exitCode, run } = await dir.run("suite.yaml");
+  expect(exitCode).toBe(0);
+  expect(scoreOf(run.candidates[0], "accuracy")).toMatchObject({
     value: 0.75,
     details: { labels: ["(none)", "A", "B"] },
   });

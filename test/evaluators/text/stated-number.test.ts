@@ -1,5 +1,6 @@
 import { describe, expect, test } from "bun:test";
-import { numberMatch } from "../../../src/evaluators/index.ts";
+import * as fc from "fast-check";
+import { choice, numberMatch } from "../../../src/evaluators/index.ts";
 import { grader } from "../../support/grade.ts";
 
 const match = await grader(numberMatch());
@@ -57,6 +58,13 @@ reads("a marked answer", [
   ["The answer is 8. Actually, it is 9.", "9"],
   ["Answer: 8, or rather 9", "9"],
   ["\\boxed{0.5} or \\boxed{\\frac12}", "0.5"],
+  ["Final Answer: The final answer is $10$. I hope it is correct.", "10"],
+  ["Answer: 12. Then add 3 more if needed.", "12"],
+  ["The answer is 72. I hope the answer is helpful.", "72"],
+  ["The answer is 72. If May had 20, the answer would be 68.", "72"],
+  ["The answer is 3.14 to 2 decimal places", "3.14"],
+  ["Answer:\n1. Add 3 and 4\n2. Get 7", "7"],
+  ["It is \\boxed{2.5} million", "2500000"],
   ["Answer: 90 minutes, or 1.5 hours", "90"],
 ]);
 
@@ -101,6 +109,13 @@ reads("an answer that is not marked", [
   ["Great, you have 5!", "5"],
   ["It costs USD25", "25"],
   ["It costs Rs. 1,00,000", "100000"],
+  ["42. There were 6 rows of 7.", "42"],
+  ["They eat 120 + 120 = 240 apples in 30 days.", "240"],
+  ["Since 3 + 4 = 7, she has 13 left.", "13"],
+  ["She has 72 clips.\n\n**Verification:**\n72 - 48 = 24", "72"],
+  ["Sales rose from 10 to 15.", "15"],
+  ["The price dropped to $80 from $100.", "80"],
+  ["The total is $59.99 for order 12345.", "59.99"],
   ["Of the 20, 5 are left.", "5"],
   ["It takes at least 5 buses.", "5"],
 ]);
@@ -167,6 +182,9 @@ reads("scripts, signs and scales", [
   ["It is worth $1 Billion.", "1000000000"],
   ["Son 3 mil millones.", "3000000000"],
   ["1,5 млн рублей", "1500000"],
+  ["1 000 000,5 €", "1000000.5"],
+  ["R$ 1.234", "1234"],
+  ["USD 3m", "3000000"],
   ["5 M€", "5000000"],
   ["2.5M users", "2500000"],
   ["a $3-million deal", "3000000"],
@@ -225,6 +243,12 @@ test.each([
   "It is the square root of 7",
   "It is 2π",
   "It is π/2",
+  "\\boxed{3ab}",
+  "\\boxed{|-3|}",
+  "\\boxed{1 - p}",
+  "\\boxed{2}\\sqrt{3}",
+  "The answer is 42, but it could also be 43.",
+  "It is 1 in 5.",
   "It is 2x",
   "It is n + 1",
   "It is x^2",
@@ -299,4 +323,43 @@ test("reads the digits of every numbering system", async () => {
     const answer = (1234567890).toLocaleString("en", { numberingSystem, useGrouping: false });
     if (/^\p{Nd}+$/u.test(answer)) expect((await match(answer, { expected: 1234567890 })).passed).toBe(true);
   }
+});
+
+test("reads an amount in any locale, whatever marks and asides surround it", async () => {
+  const locale = fc.constantFrom("en-US", "en-IN", "de-DE", "de-CH", "fr-FR", "pl", "ar-EG", "fa", "bn", "mr");
+  const frame = fc.constantFrom(
+    "It is @.",
+    "Answer: @ for 3 days",
+    "**@** over 2 years",
+    "\\boxed{@}",
+    "It is @ [1] (see 7).",
+  );
+  const round = fc.tuple(fc.integer({ min: -999, max: 999 }), fc.nat(9)).map(([lead, zeros]) => lead * 10 ** zeros + 0);
+  const property = fc.asyncProperty(fc.oneof(fc.integer(), round), locale, frame, async (cents, language, form) => {
+    const amount = (cents / 100).toLocaleString(language, { minimumFractionDigits: 2 }).replaceAll("\u202f", " ");
+    return (await match(form.replace("@", amount), { expected: cents / 100 })).passed;
+  });
+  await fc.assert(property, { seed: 1, numRuns: 2000 });
+});
+
+test("a long, odd text takes little time", async () => {
+  const pick = await grader(choice("A"));
+  const start = process.cpuUsage();
+  for (const unit of [
+    "1,",
+    "\\boxed{",
+    "\\boxed{A} or ",
+    "answer: ",
+    "<answer>",
+    "not A ",
+    "²",
+    "1万",
+    "9^999 ",
+    "*",
+    " ",
+  ]) {
+    const text = `Answer: ${unit.repeat(100_000 / unit.length)}`;
+    await Promise.all([match(text, { expected: 1 }), pick(text)]);
+  }
+  expect(process.cpuUsage(start).user).toBeLessThan(5_000_000);
 });

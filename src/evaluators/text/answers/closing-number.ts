@@ -69,7 +69,7 @@ const REFERENCE = pattern(
 );
 const YEAR =
   /\b(?:in|since|for|of|from|during|fy|q[1-4]|jahr|en|em|nel|в),? (?:1[5-9]|20)\d\d(?![\w%]|[.,]\d| (?:dollars|euros))|(?:19|20)\d\d ?[年년]/iy;
-const QUALIFIES = /^(?:st|nd|rd|th)\b|^-[a-z]{3}/;
+const QUALIFIES = /^(?:st|nd|rd|th) (?!place)|^-[a-z]{3}/;
 
 /**
  * The number that a text closes with, in its last sentence that has one. A bold number comes first there, and one that
@@ -91,8 +91,9 @@ export function closingNumber(written: string, locale: Locale): StatedNumber | u
         continue;
       }
       const isPlain = plain.bold.length === 0 && !date && !isRejected(text, term) && !isSecondary(text, term);
-      if (isPlain && !next) return stated(text, term, locale);
+      if (isPlain && !next && (isResult(text, term) || !text.includes("="))) return stated(text, term, locale);
       sentence.unshift(term);
+      if (isPlain && isResult(text, term)) break;
     }
     if (sentence.length > 0) return asserted(text, mainTerm(plain, sentence, date), locale);
   }
@@ -110,12 +111,22 @@ function withoutListNumber(line: string, text: string): string {
   return isListed ? line.replace(/\(?\d+[.)]/, "") : line;
 }
 
+const NEW_CLAUSE =
+  /[,;:(，]|\b(?:so|then|thus|which|that|but|or|leav\w+|giv\w+|mak\w+|total|is|are|has|have)\b|[^\0-\x7f]/;
+
+function isResult(text: string, { start }: Term): boolean {
+  return /(?:= ?[$£€]?|>>)$/.test(before(text, start));
+}
+
 function mainTerm(plain: PlainText, sentence: Term[], date: Term | undefined): Term {
   const { text } = plain;
   const last = sentence.at(-1) as Term;
   const standing = sentence.filter((term) => !isRejected(text, term));
   const bold = standing.filter(({ end }) => isBoldAt(plain, end - 1));
   const candidates = bold.length > 0 ? bold : standing;
+  // In "120 + 120 = 240 apples in 30 days", the clause is about what it has worked out.
+  const result = candidates.findLast((term) => isResult(text, term));
+  if (result && !NEW_CLAUSE.test(text.slice(result.end, last.start))) return result;
   const year = date && !SENTENCE_END.test(text.slice(last.end, date.start)) ? date : isYear(text, last) && last;
   if (year && candidates.every((term) => term === year || mayBeName(text, term))) return year;
   return candidates.findLast((term) => !isSecondary(text, term)) ?? candidates.at(-1) ?? last;
@@ -150,7 +161,7 @@ export function isRejected(text: string, { start }: Term): boolean {
 
 function qualifies(text: string, { start, end }: Term): boolean {
   return (
-    QUALIFIES.test(text.slice(end, end + 4)) ||
+    QUALIFIES.test(text.slice(end, end + 8)) ||
     /\b(?:out of|of the|for the|per|every|each|includ(?:es|ing)|incl\.|from|compared (?:to|with)|vs\.?|versus) (?:the )?[$£€]?$/.test(
       before(text, start),
     )

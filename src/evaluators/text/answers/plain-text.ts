@@ -107,6 +107,7 @@ const MARKUP: Rewrite[] = [
 /** Reduces a text to what a reader sees in it, with ASCII digits and signs. */
 export function plainText(written: string): PlainText {
   let text = written;
+  if (isAscii(text) && !/[\\{<`_^~*$]/.test(text)) return { text, bold: [] };
   if (!isAscii(text)) text = rewrite(text, CHARACTERS);
   if (/\\|\{,\}|\$[^$\n]*\$(?!\d)/.test(text)) text = rewrite(text, LATEX);
   if (/<[a-z/]|[`_^]|~~|\*\S|\* -?\d/.test(text)) text = rewrite(text, MARKUP);

@@ -1,7 +1,7 @@
 import { isAscii } from "../fold.ts";
 import { AND, MAYBE, OR } from "./marks.ts";
 import { anyWord, LETTER, pattern } from "./pattern.ts";
-import { isWithin, type Rational, shifted } from "./rational.ts";
+import { integer, isWithin, type Rational, shifted } from "./rational.ts";
 import { type Locale, numbersIn, spelledNumbersIn, type WrittenNumber } from "./written-number.ts";
 
 const { raw } = String;
@@ -59,41 +59,40 @@ const FORMULA = pattern(
 export function termsIn(line: string, locale: Locale, spelled = false): Term[] {
   let text = line.replace(NO_QUANTITY(), blank);
   const terms: Term[] = [];
-  const take = (kind: RegExp, termOf: (written: string) => Partial<Term>): void => {
-    text = text.replace(kind, (written: string, ...rest: unknown[]) => {
-      const start = rest.find((each) => typeof each === "number") as number;
-      terms.push({ start, end: start + written.length, read: unreadable, ...termOf(written) });
-      return "\ufffc".repeat(written.length);
-    });
-  };
-  take(FORMULA(), () => ({}));
-  // A date answers "in which year?", and a full hour "at what time?".
-  take(DATE(), (date) => ({
-    isDate: true,
-    read: () =>
-      numbersIn(/\b[12]\d{3}\b|^\d+(?=(?::00)? ?(?:[ap]\.?m|uhr|o'))/i.exec(date)?.[0] ?? "", locale)[0]?.read(),
-  }));
-  let nameEnd = 0;
+  for (const kind of [FORMULA(), DATE()]) {
+    if (text.search(kind) < 0) continue;
+    for (const { 0: written, index: start } of text.matchAll(kind)) {
+      const place = { start, end: start + written.length };
+      terms.push(
+        kind === DATE() ? { ...place, isDate: true, read: () => readDate(written) } : { ...place, read: unreadable },
+      );
+    }
+    text = text.replace(kind, (written) => TAKEN.repeat(written.length));
+  }
   const inDigits = numbersIn(text, locale);
-  for (const number of inDigits) {
-    const { start } = number;
-    if (start < nameEnd) continue;
-    const isName =
-      text[start] !== "-" &&
-      /\d/.test(text.charAt(start)) &&
-      NAME_STEM().test(text.slice(Math.max(0, start - 5), start));
+  const isApart = ({ start, end }: Term): boolean =>
+    inDigits.every((other) => end <= other.start || start >= other.end);
+  terms.push(...withoutNames(inDigits, text), ...(spelled ? spelledNumbersIn(text, locale).filter(isApart) : []));
+  terms.sort((a, b) => a.start - b.start);
+  return joined(terms, text).map((term) => withAttachments(term, text));
+}
+
+/** Stands in the text for a formula or a date, so that its digits are not read again. */
+const TAKEN = "\ufffc";
+
+/** A date answers "in which year?", and a full hour "at what time?". */
+function readDate(date: string): Rational | undefined {
+  const digits = /\b[12]\d{3}\b|^\d+(?=(?::00)? ?(?:[ap]\.?m|uhr|o'))/i.exec(date)?.[0];
+  return digits ? integer(digits) : undefined;
+}
+
+function withoutNames(numbers: Term[], text: string): Term[] {
+  let nameEnd = 0;
+  return numbers.filter(({ start }) => {
+    const isName = isDigit(text, start) && NAME_STEM().test(text.slice(Math.max(0, start - 5), start));
     if (isName) nameEnd = start + (NAME_TAIL.exec(text.slice(start))?.[0].length ?? 0);
-    else terms.push(number);
-  }
-  if (spelled) {
-    const isApart = ({ start, end }: Term): boolean =>
-      inDigits.every((other) => end <= other.start || start >= other.end);
-    terms.push(...spelledNumbersIn(text, locale).filter(isApart));
-  }
-  return joined(
-    terms.sort((a, b) => a.start - b.start),
-    text,
-  ).map((term) => withAttachments(term, text));
+    return start >= nameEnd;
+  });
 }
 
 /** Numbers that are further apart than this have no bearing on each other. */
@@ -112,7 +111,7 @@ export function* termsFromEnd(line: string, locale: Locale): Generator<Term> {
       if (isDigit(line, --start)) firstDigit = start;
     }
     for (const term of termsIn(line.slice(start, Math.min(end, last + REACH)), locale).reverse()) {
-      yield { ...term, start: term.start + start, end: term.end + start };
+      yield { start: term.start + start, end: term.end + start, read: term.read, isDate: term.isDate };
     }
     end = start === 0 || endsCalculation(line, start) ? start : firstDigit;
   }
@@ -133,7 +132,7 @@ function blank(text: string): string {
 
 const UNIT = raw`(?: ?[%°$£¥€₹]|[ \u3040-\u9fff]?[\u3040-\u9fff]| ?${LETTER}{1,12})`;
 const THEN = raw` ?(?:[A-Z]{0,2}[$£¥€₹] ?)?$`;
-const TO = anyWord("to|over|through|bis|à|a|até|tot|till|до|到|至|から");
+const TO = anyWord("to|through|bis|à|a|até|tot|till|до|到|至|から");
 const OPERATOR = anyWord("plus|minus|times|divided by|multiplied by|to the power of|to the|mod|choose|分之");
 /** What may stand between two parts of one formula, range or list. */
 const JOINT = pattern(
@@ -173,11 +172,12 @@ function jointValue(first: Term, second: Term, text: string): Term["read"] | und
   const gap = text.slice(first.end, second.start);
   if (gap.length > REACH || first.isDate !== second.isDate) return undefined;
   const after = text.slice(second.end, second.end + 14);
-  const touchesFormula = text[first.end - 1] === "\ufffc" || text[second.start] === "\ufffc";
+  const touchesFormula = text[first.end - 1] === TAKEN || text[second.start] === TAKEN;
   if (/^[ ()]*$/.test(gap) && (text[second.start] === "-" ? gap === " " : touchesFormula && !gap.startsWith(" (")))
     return unreadable;
   const before = text.slice(Math.max(0, first.start - 24), first.start);
   if (gap.includes(" to ") && CHANGE.test(before)) return undefined;
+  if (gap === " over " && !/^ [a-z]/.test(after)) return unreadable;
   if (gap === " in " && /(?<![\d.,])1$/.test(text.slice(0, first.end)) && second.end - second.start !== 4)
     return unreadable;
   if (/^ is (?:also )?possible/.test(text.slice(second.end, second.end + 20))) return unreadable;

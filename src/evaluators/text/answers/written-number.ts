@@ -64,32 +64,45 @@ const SIGN = pattern(raw`(?:(?<!${LETTER}|[\d)%°-])-|(?<== ?)- |${MINUS})${CURR
 const BELOW_ZERO = /^(?: ?°[CF]?| degrees?)? below zero/;
 
 const NUMBER_START = /\.?\d/g;
+/** Most numbers are these, and need none of the rest of the notation. */
+const SIMPLE = /\d+(?:\.\d\d?)?(?=[.,]?$|[.,]\s|[%)]| (?!and |x ?10)[a-z=])/y;
 
 /** The numbers that a plain text has in digits, in order. */
 export function numbersIn(text: string, locale: Locale): WrittenNumber[] {
   const numbers: WrittenNumber[] = [];
-  const digits = IN_DIGITS();
   NUMBER_START.lastIndex = 0;
   for (let found = NUMBER_START.exec(text); found; found = NUMBER_START.exec(text)) {
-    const { index } = found;
-    digits.lastIndex = index;
-    const groups = digits.exec(text)?.groups;
-    NUMBER_START.lastIndex = index + 1;
-    if (!groups) continue;
-    const short = matchAt(SHORT_SCALE(), text, digits.lastIndex);
-    const scales = short || matchAt(SCALED(), text, digits.lastIndex);
-    NUMBER_START.lastIndex = digits.lastIndex + scales.length;
-    numbers.push(
-      signed(text, index, NUMBER_START.lastIndex, () => {
-        const value = readDigits(groups, locale);
-        if (!value || !scales) return value;
-        return short
-          ? shifted(value, SHORT_SCALES[short.trim().charAt(0).toLowerCase()] ?? 0)
-          : scaled(value, scales, locale);
-      }),
-    );
+    const digits = digitsAt(text, found.index, locale);
+    if (!digits) {
+      NUMBER_START.lastIndex = found.index + 1;
+      continue;
+    }
+    const { start, end, read } = withScales(digits, text, locale);
+    NUMBER_START.lastIndex = end;
+    numbers.push(signed(text, start, end, read));
   }
   return numbers;
+}
+
+function digitsAt(text: string, start: number, locale: Locale): WrittenNumber | undefined {
+  const simple = matchAt(SIMPLE, text, start);
+  if (simple) return { start, end: start + simple.length, read: () => readDecimal(simple, locale) };
+  const notation = IN_DIGITS();
+  notation.lastIndex = start;
+  const groups = notation.exec(text)?.groups;
+  return groups && { start, end: notation.lastIndex, read: () => readDigits(groups, locale) };
+}
+
+function withScales(digits: WrittenNumber, text: string, locale: Locale): WrittenNumber {
+  const short = matchAt(SHORT_SCALE(), text, digits.end);
+  const scales = short || matchAt(SCALED(), text, digits.end);
+  if (!scales) return digits;
+  const read = (): Rational | undefined => {
+    const value = digits.read();
+    if (!short) return value && scaled(value, scales, locale);
+    return value && shifted(value, SHORT_SCALES[short.trim().charAt(0).toLowerCase()] ?? 0);
+  };
+  return { start: digits.start, end: digits.end + scales.length, read };
 }
 
 function matchAt(sticky: RegExp, text: string, index: number): string {
