@@ -10,6 +10,8 @@ const ENTITY_LABELS = {
 };
 
 const LEAST_PROBABILITY = 0.5;
+/** Not an initial, and not a particle such as "van". */
+const NAME_WORD = /^\p{Lu}[\p{L}\p{M}]{2}/u;
 
 /** Finds people with a token classifier that runs on this machine. */
 export interface NameFinder {
@@ -36,17 +38,31 @@ export async function nameFinder(model: string, setup: EvaluatorSetup): Promise<
     types,
     grader: { free: true, identity: { model: classifier.digest } },
     async find(text, signal) {
-      const findings: Finding[] = [];
-      for (const { start, end, probabilities } of await classifier.run(text, signal)) {
+      const words = (await classifier.run(text, signal)).map(({ start, end, probabilities }) => {
         const type = types.find((each) => probabilityOf(each, probabilities) >= LEAST_PROBABILITY);
-        if (type === undefined) continue;
+        return { start, end, type, word: text.slice(start, end) };
+      });
+      // A name that the model knows from its context in one place is a name in the others too.
+      const names = new Set(
+        words.filter(({ type, word }) => type === "name" && NAME_WORD.test(word)).map(({ word }) => word),
+      );
+      const findings: Finding[] = [];
+      for (const { start, end, word, type = names.has(word) ? "name" : undefined } of words) {
+        if (type === undefined || !/[\p{L}\p{N}]/u.test(word)) continue;
         const last = findings.at(-1);
-        if (last?.type === type && /^ ?$/.test(text.slice(last.end, start))) last.end = end;
+        if (last?.type === type && continues(text, last, start)) last.end = end;
         else findings.push({ type, start, end });
       }
       return findings;
     },
   };
+}
+
+/** Whether the word at `start` belongs to the finding before it, as in "Jean-Luc", "O'Brien" or "J. Smith". */
+function continues(text: string, before: Finding, start: number): boolean {
+  const gap = text.slice(before.end, start);
+  if (/^(\p{Zs}{0,2}|[\p{Pd}'’])$/u.test(gap)) return true;
+  return /^\.\p{Zs}?$/u.test(gap) && /(^|\P{L})\p{L}$/u.test(text.slice(Math.max(0, before.end - 2), before.end));
 }
 
 function typeOf(label: string): string | undefined {

@@ -1,14 +1,18 @@
 import { ProofmarkError } from "../../../core/errors.ts";
 import type { TextSpan } from "../../../core/sandbox/regex.ts";
+import { getOrCreate } from "../../../core/util/collections.ts";
 import type { Tokenizer } from "./transformers.ts";
 
-/**
- * A word as token classifiers are trained on them: a Chinese or Japanese character, a run of letters, one of digits,
- * or any other sign. A soft hyphen or a zero-width character does not end a word. JSON's escaped line breaks are
- * matched in order to be left out.
- */
-const WORD =
-  /(\\[nrt])|[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]\p{M}?|(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}])[\p{L}\p{M}\p{Cf}]){1,40}|\p{N}{1,40}|\S/gu;
+/** Scripts in which each character is a word, as token classifiers are trained on them. */
+const UNSPACED = String.raw`[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]`;
+/** A soft hyphen or a zero-width character does not end a word, and neither does a letter that JSON escaped. */
+const LETTER = String.raw`(?!${UNSPACED})[\p{L}\p{M}\p{Cf}]|\\u0[\da-fA-F]{3}`;
+/** The marks of JSON and Markdown. Models are trained on prose, and miss the names that stand among these. */
+const MARKUP = String.raw`\\[nrt"]|["{}[\]*_#\x60]`;
+const WORD = new RegExp(
+  String.raw`(${MARKUP})|${UNSPACED}\p{M}?|(?:${LETTER}){1,40}|\\u[\da-fA-F]{4}|\p{N}{1,40}|\S`,
+  "gu",
+);
 
 /** A word's place in its text, and its tokens. */
 export interface Word extends TextSpan {
@@ -17,14 +21,38 @@ export interface Word extends TextSpan {
 
 /** The library's tokenizers give no offsets, so the text is split first and each word is tokenized by itself. */
 export function wordsOf(text: string, tokenizer: Tokenizer): Word[] {
+  const tokens = new Map<string, number[]>();
   const words: Word[] = [];
-  for (const { 0: word, 1: lineBreak, index } of text.matchAll(WORD)) {
-    if (lineBreak) continue;
-    // Many tokenizers know the start of a word by the space before it.
-    const ids = tokenizer.encode(` ${word.replace(/\p{Cf}/gu, "").normalize("NFKC")}`, { add_special_tokens: false });
+  for (const { 0: word, 1: markup, index } of text.matchAll(WORD)) {
+    const ids = markup ? [] : getOrCreate(tokens, word, () => tokensOf(plainWord(word), tokenizer));
     if (ids.length > 0) words.push({ start: index, end: index + word.length, ids });
   }
   return words;
+}
+
+function plainWord(word: string): string {
+  return word
+    .replace(/\\u(.{4})/g, (_, code: string) => String.fromCharCode(Number.parseInt(code, 16)))
+    .replace(/\p{Cf}/gu, "")
+    .normalize("NFKC");
+}
+
+/**
+ * A model relies on capitals, and people type names without them or in nothing else. So such a word is read in the
+ * spelling that the model knows best, which is the one with the fewest tokens: "john" as "John", but "bill" as it is.
+ */
+function tokensOf(word: string, tokenizer: Tokenizer): number[] {
+  const lower = word.toLowerCase();
+  const capitalized = lower.replace(/^./u, (first) => first.toUpperCase());
+  const spellings =
+    word === lower ? [word, capitalized] : /^\p{Lu}{2,}$/u.test(word) ? [lower, capitalized, word] : [word];
+  return (
+    spellings
+      // Many tokenizers know the start of a word by the space before it.
+      .map((spelling) => tokenizer.encode(` ${spelling}`, { add_special_tokens: false }))
+      .filter((ids, index) => index === 0 || !ids.includes(tokenizer.unk_token_id ?? -1))
+      .reduce((best, ids) => (ids.length < best.length ? ids : best))
+  );
 }
 
 /**
