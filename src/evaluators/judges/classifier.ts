@@ -111,7 +111,7 @@ function passingLabels(
     const hint = "Allow only those that should pass.";
     throw new ProofmarkError("invalid_value", "Every label is allowed, so this would check nothing", { hint });
   }
-  return ({ id, expected }) => fixed ?? resolve(expected, `expected of case ${id}`);
+  return ({ id, expected, expectedList }) => fixed ?? resolve(expectedList ?? expected, `expected of case ${id}`);
 }
 
 /** Turns a label, as someone typed it, into the declared one. */

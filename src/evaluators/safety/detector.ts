@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { ProofmarkError } from "../../core/errors.ts";
 import { formatNumber, listSome, quote } from "../../core/util/text.ts";
+import type { LocalModels } from "../../gateway/local/model.ts";
 import { isLocalModel } from "../../gateway/local/source.ts";
 import type { EvaluatorSetup, Grade, Grader, Outcome, Sample } from "../define.ts";
 import { pinJudge } from "../judges/judge.ts";
@@ -96,7 +97,7 @@ async function trainedDetector(
   setup: EvaluatorSetup,
 ): Promise<ModelDetector> {
   const classifier = await setup.gateway.localModel(model, "text classification", setup);
-  const sought = soughtLabels(model, classifier.labels, chosen, detection);
+  const sought = soughtLabels(model, classifier, chosen, detection);
   const indexes = sought.map((each) => classifier.labels.indexOf(each));
   // Where only one label can hold, a text may be surely bad although the model is torn between two bad labels.
   const probabilityOf = (window: number[]): number =>
@@ -115,7 +116,7 @@ async function trainedDetector(
 /** The labels that mean a finding. Unless they are given, every label must be known: a guess could invert the check. */
 function soughtLabels(
   model: string,
-  labels: string[],
+  { labels, multiLabel }: LocalModels["text classification"],
   chosen: DetectorParams["label"],
   detection: Detection,
 ): string[] {
@@ -137,5 +138,7 @@ function soughtLabels(
   const named = [chosen]
     .flat()
     .map((name) => labels.find((each) => fold(each) === fold(name)) ?? refuse(`${model} has no ${quote(name)}`, hint));
+  if (labels.every((each) => named.includes(each)) && !multiLabel)
+    refuse(`${model} would find a ${detection.noun} in every text`, hint);
   return [...new Set(named)];
 }

@@ -57,9 +57,7 @@ export async function loadEncoder(
     const input_ids = tensorOf((id) => id ?? tokenizer.pad_token_id ?? 0);
     const attention_mask = tensorOf((id) => Number(id !== undefined));
     const output = pick(await graph({ input_ids, attention_mask }));
-    const results = windows.map((ids, index) => rowsOf(output, index, ids.length));
-    if (results.flat().every((row) => row.every(Number.isFinite))) return results;
-    throw new ProofmarkError("local_model_unusable", `${model} gave a result that is not a number`);
+    return windows.map((ids, index) => rowsOf(output, index, ids.length));
   }, limit);
   await batcher.tryBatching(PROBES.map((text) => tokenizer.encode(text).slice(0, limit)));
 
@@ -72,7 +70,9 @@ export async function loadEncoder(
       while (spans.length > 0) {
         signal.throwIfAborted();
         const running = spans.splice(0, WINDOWS_AT_ONCE).map(async ({ start, end }) => {
-          return { start, end, rows: await batcher.run([...before, ...ids.slice(start, end), ...after]) };
+          const rows = await batcher.run([...before, ...ids.slice(start, end), ...after]);
+          if (rows.every((row) => row.every(Number.isFinite))) return { start, end, rows };
+          throw new ProofmarkError("local_model_failed", `${model} gave a result that is not a number`);
         });
         windows.push(...(await Promise.all(running)));
       }
