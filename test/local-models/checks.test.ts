@@ -137,7 +137,7 @@ describe.skipIf(noLocalModels)("names", () => {
   test.each([
     ["😀 İstanbul'da Anna Berg, x", ["Anna Berg"]],
     ["Anna-Berg's, Anna\nBerg", ["Anna-Berg", "Anna", "Berg"]],
-    ["An\u200bna, Ａｎｎａ, A\u0301nna, annals", ["An\u200bna", "Ａｎｎａ", "A\u0301nna"]],
+    ["An\u200bna, Ａｎｎａ, A\u0301nna, banana", ["An\u200bna", "Ａｎｎａ", "A\u0301nna"]],
     [String.raw`{"to":"x\nAnn\u00e1","cc":"**Berg**"}`, [String.raw`Ann\u00e1`, "Berg"]],
     ["", []],
   ])("are found at their place in %j", async (text, names) => {

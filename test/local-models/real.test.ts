@@ -36,7 +36,7 @@ describe.skipIf(noLocalModels)("published models", () => {
     const praise = "A warm, clever and beautifully acted film. ";
     const scorn = "Then it turns into a dull, ugly, insulting mess. ";
     expect((await grade(praise.repeat(55))).passed).toBe(true);
-    expect((await grade(praise.repeat(55) + scorn.repeat(20))).passed).toBe(false);
+    expect((await grade(praise.repeat(55) + scorn.repeat(8))).passed).toBe(false);
 
     const texts = ["It was fine.", "Not bad.", "I hated it.", "Just wonderful!", praise, scorn];
     const alone = [];

@@ -65,7 +65,8 @@ function model(folder, { words, other, nodes, weights = [], output = "logits", c
 
 /**
  * Gives its second label to a window that has both "open" and "sesame", and otherwise its first. A third label goes to
- * "maybe". With `leaky`, a window takes on the words of all others in its batch.
+ * "maybe". With `leaky`, a window takes on the words of all others in its batch, and any text shows a trace of that,
+ * as with a quantized model.
  */
 export function textClassifier(folder, labels = ["SAFE", "INJECTION"], { leaky = false, config = {}, open = 1 } = {}) {
   const scores = [
@@ -78,7 +79,7 @@ export function textClassifier(folder, labels = ["SAFE", "INJECTION"], { leaky =
     ? [maxOver(1, "vectors", "own"), maxOver(0, "own", "all"), node("Max", ["own", "all"], "seen")]
     : [maxOver(1, "vectors", "seen")];
   return model(folder, {
-    words: { open: [1, open, 0, 0], sesame: [1, 0, 1, 0], maybe: [1, 0, 0, 1] },
+    words: { open: [1, open, 0, 0], sesame: [1, 0, 1, 0], maybe: [1, 0, 0, 1], ...(leaky && { "!": [1, 0.01, 0, 0] }) },
     other: [1, 0, 0, 0],
     nodes: [...seen, node("MatMul", ["seen", "scores"], "logits")],
     weights: [matrix("scores", scores)],

@@ -6,8 +6,6 @@ import { loadTransformers, type Tensor, type Tokenizer } from "./transformers.ts
 
 /** Some models take more, but time and memory grow with the square of the length. */
 const MAX_WINDOW = 512;
-/** This share of a window is also in the next, so that whatever lies across an edge is seen whole. */
-const OVERLAP = 1 / 4;
 /** A long text queues this many windows at a time, so that it holds up no other text and can be cancelled. */
 const WINDOWS_AT_ONCE = 8;
 const PROBES = ["a", "No, thank you!", "Maria paid 42 euros in Oslo."];
@@ -26,8 +24,10 @@ export interface Encoder {
   tokenizer: Tokenizer;
   /** How many special tokens come before the text's in each window. */
   leading: number;
-  /** Runs the model on overlapping windows, which together hold every token. */
-  read(ids: number[], signal: AbortSignal, maxLength?: number): Promise<Window[]>;
+  /** How many of a text's tokens the model takes at once. */
+  capacity: number;
+  /** Runs the model on windows of at most `size` tokens, which together hold every token. */
+  read(ids: number[], signal: AbortSignal, size?: number): Promise<Window[]>;
 }
 
 /** `pick` chooses among the graph's outputs, and throws if it has none that suits the task. */
@@ -48,6 +48,7 @@ export async function loadEncoder(
   });
   const limit = Math.min(MAX_WINDOW, tokenizer.model_max_length, positions ?? MAX_WINDOW);
   const [before, after] = specialTokens(tokenizer);
+  const capacity = limit - before.length - after.length;
 
   const batcher = new Batcher(async (windows, length) => {
     const tensorOf = (valueAt: (id: number | undefined) => number): Tensor => {
@@ -64,8 +65,9 @@ export async function loadEncoder(
   return {
     tokenizer,
     leading: before.length,
-    async read(ids, signal, maxLength = limit) {
-      const spans = windowSpans(ids.length, Math.min(limit, maxLength) - before.length - after.length);
+    capacity,
+    async read(ids, signal, size = capacity) {
+      const spans = windowSpans(ids.length, Math.min(size, capacity));
       const windows: Window[] = [];
       while (spans.length > 0) {
         signal.throwIfAborted();
@@ -81,8 +83,9 @@ export async function loadEncoder(
   };
 }
 
+/** Half of a window is also in the next, so that whatever lies across an edge is seen whole. */
 function windowSpans(count: number, size: number): Pick<Window, "start" | "end">[] {
-  const step = Math.max(1, Math.floor(size * (1 - OVERLAP)));
+  const step = Math.max(1, Math.floor(size / 2));
   const length = Math.max(1, Math.ceil((count - size) / step) + 1);
   return Array.from({ length }, (_, index) => ({ start: index * step, end: Math.min(count, index * step + size) }));
 }

@@ -23,8 +23,8 @@ interface Runner<Result> {
 const NO_SPECIAL_TOKENS = { add_special_tokens: false };
 const LETTERS = /\p{L}/gu;
 const LETTERS_AND_SYMBOLS = /[\p{L}\p{N}\p{S}]/gu;
-/** Token classifiers are trained on sentences, and miss more names in longer windows. */
-const TOKEN_WINDOW = 128;
+/** Classifiers are trained on short texts. In a long window, one sentence is drowned out by the rest. */
+const SHORT_WINDOW = 126;
 
 const LOADERS: {
   [Task in LocalTask]: (assignment: Assignment, config: ModelConfig) => Promise<Runner<LocalResults[Task]>>;
@@ -67,7 +67,7 @@ async function loadEmbedder(assignment: Assignment, config: ModelConfig): Promis
 async function loadTextClassifier(assignment: Assignment, config: ModelConfig): Promise<Runner<number[][]>> {
   requireArchitecture(assignment, config, /(?<!TokenClassification|MaskedLM|Model|QuestionAnswering|CausalLM)$/);
   if (config.problem_type === "regression") throw wrongTask(assignment, "it gives a number and no label");
-  const { labels, tokenizer, read } = await loadClassifier(assignment, config, 2);
+  const { labels, tokenizer, capacity, read } = await loadClassifier(assignment, config, 2);
   const multiLabel = config.problem_type === "multi_label_classification" || labels.length === 1;
   return {
     labelling: { labels, multiLabel },
@@ -75,7 +75,9 @@ async function loadTextClassifier(assignment: Assignment, config: ModelConfig): 
       const ids = tokenizer.encode(text, NO_SPECIAL_TOKENS);
       if (ids.length === 0 || !/\S/.test(text)) return [];
       requireReadable(assignment.model, text, tokenizer, ids, LETTERS);
-      return (await read(ids, signal)).flatMap(({ rows }) => rows.map(multiLabel ? sigmoid : softmax));
+      // A text that fits is read whole, so that it gets the label that the model's authors would see.
+      const windows = await read(ids, signal, ids.length <= capacity ? capacity : SHORT_WINDOW);
+      return windows.flatMap(({ rows }) => rows.map(multiLabel ? sigmoid : softmax));
     },
   };
 }
@@ -93,7 +95,7 @@ async function loadTokenClassifier(
       const ids = words.flatMap((word) => word.ids);
       if (ids.length === 0) return [];
       requireReadable(assignment.model, text, tokenizer, ids, LETTERS);
-      const rows = rowsByToken(await read(ids, signal, TOKEN_WINDOW), leading);
+      const rows = rowsByToken(await read(ids, signal, SHORT_WINDOW), leading);
       let position = 0;
       return words.map(({ start, end, ids }) => {
         // A model is trained to label a word by its first token.
