@@ -91,11 +91,13 @@ describe.skipIf(noLocalModels)("a run with a local model", () => {
     using dir = modelProject({
       ...textClassifier("models/guard"),
       "proofmark.yaml": stringify({ local_models: { guard: "models/guard" } }),
-      "evals/a.test.ts": `import { defineEval, promptInjection } from "proofmark";
-        export default defineEval({ name: "a", subject: { kind: "system" }, dataset: ${JSON.stringify(rows)},
+      "evals/a.eval.ts": `import { defineEval, promptInjection } from "proofmark";
+        export default defineEval({ name: "a", agent: (input) => input,
+          cases: ${JSON.stringify(rows.map(({ id, output }) => ({ id, input: output })))},
           evaluators: [promptInjection({ model: "guard" })] });`,
     });
-    expect(statuses(await dir.run("evals/a.test.ts"))).toEqual(DECIDED);
+    expect(statuses(await dir.run("evals/a.eval.ts"))).toEqual(DECIDED);
+    expect((await dir.bun(["test", "./evals/a.eval.ts"])).stderr).toContain("guard found a prompt injection");
   });
 
   test("downloads a model once, with progress, and keeps the token from the storage", async () => {
