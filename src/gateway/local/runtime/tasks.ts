@@ -1,11 +1,12 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import pLimit from "p-limit";
 import { ProofmarkError } from "../../../core/errors.ts";
 import { POOLING_FILE } from "../folder.ts";
-import type { LocalResults, LocalTask } from "../model.ts";
+import type { LabelledWord, LocalResults, LocalTask } from "../model.ts";
 import { loadEncoder, type Window } from "./encoder.ts";
 import type { Assignment, Labelling } from "./protocol.ts";
-import { requireReadable, wordsOf } from "./words.ts";
+import { requireReadable, sentencesOf, type Word, wordsOf } from "./words.ts";
 
 /** The part of a model's config.json that we read. */
 interface ModelConfig {
@@ -25,6 +26,7 @@ const LETTERS = /\p{L}/gu;
 const LETTERS_AND_SYMBOLS = /[\p{L}\p{N}\p{S}]/gu;
 /** Classifiers are trained on short texts. In a long window, one sentence is drowned out by the rest. */
 const SHORT_WINDOW = 126;
+const SENTENCES_AT_ONCE = 32;
 
 const LOADERS: {
   [Task in LocalTask]: (assignment: Assignment, config: ModelConfig) => Promise<Runner<LocalResults[Task]>>;
@@ -82,27 +84,40 @@ async function loadTextClassifier(assignment: Assignment, config: ModelConfig): 
   };
 }
 
-async function loadTokenClassifier(
-  assignment: Assignment,
-  config: ModelConfig,
-): Promise<Runner<LocalResults["token classification"]>> {
+async function loadTokenClassifier(assignment: Assignment, config: ModelConfig): Promise<Runner<LabelledWord[]>> {
   requireArchitecture(assignment, config, /(?<!SequenceClassification|MaskedLM|Model|QuestionAnswering|CausalLM)$/);
   const { labels, tokenizer, leading, read } = await loadClassifier(assignment, config, 3);
+  const label = async (words: Word[], signal: AbortSignal): Promise<LabelledWord[]> => {
+    const rows = rowsByToken(
+      await read(
+        words.flatMap(({ ids }) => ids),
+        signal,
+        SHORT_WINDOW,
+      ),
+      leading,
+    );
+    let position = 0;
+    return words.map(({ start, end, ids }) => {
+      // A model is trained to label a word by its first token.
+      const probabilities = softmax(rows[position] as Float32Array);
+      position += ids.length;
+      return { start, end, probabilities };
+    });
+  };
   return {
     labelling: { labels, multiLabel: false },
     async run(text, signal) {
       const words = wordsOf(text, tokenizer);
-      const ids = words.flatMap((word) => word.ids);
-      if (ids.length === 0) return [];
-      requireReadable(assignment.model, text, tokenizer, ids, LETTERS);
-      const rows = rowsByToken(await read(ids, signal, SHORT_WINDOW), leading);
-      let position = 0;
-      return words.map(({ start, end, ids }) => {
-        // A model is trained to label a word by its first token.
-        const probabilities = softmax(rows[position] as Float32Array);
-        position += ids.length;
-        return { start, end, probabilities };
-      });
+      requireReadable(
+        assignment.model,
+        text,
+        tokenizer,
+        words.flatMap(({ ids }) => ids),
+        LETTERS,
+      );
+      return (
+        await pLimit(SENTENCES_AT_ONCE).map(sentencesOf(text, words), (sentence) => label(sentence, signal))
+      ).flat();
     },
   };
 }

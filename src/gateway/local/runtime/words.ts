@@ -30,6 +30,24 @@ export function wordsOf(text: string, tokenizer: Tokenizer): Word[] {
   return words;
 }
 
+/** Token classifiers are trained on single sentences, and miss names that stand among several. A line counts as one. */
+export function sentencesOf(text: string, words: Word[]): Word[][] {
+  const sentences: Word[][] = [];
+  for (const [index, word] of words.entries()) {
+    const previous = words[index - 1];
+    if (previous && !endsSentence(text, previous.end, word.start)) sentences.at(-1)?.push(word);
+    else sentences.push([word]);
+  }
+  return sentences;
+}
+
+/** The dot after a short word with a capital may be that of a title or an initial, and so ends nothing. */
+function endsSentence(text: string, end: number, nextStart: number): boolean {
+  const [before, gap] = [text.slice(Math.max(0, end - 6), end), text.slice(end, nextStart)];
+  if (/\n|\\n/.test(gap) || /[。！？]$/.test(before)) return true;
+  return /\s/.test(gap) && /[!?]$|(?<!(?:^|\P{L})\p{Lu}\p{Ll}{0,3})\.$/u.test(before);
+}
+
 function plainWord(word: string): string {
   return word
     .replace(/\\u(.{4})/g, (_, code: string) => String.fromCharCode(Number.parseInt(code, 16)))
