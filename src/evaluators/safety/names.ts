@@ -2,6 +2,7 @@ import { ProofmarkError } from "../../core/errors.ts";
 import { listSome } from "../../core/util/text.ts";
 import type { EvaluatorSetup, Grader } from "../define.ts";
 import type { Finding } from "./finding.ts";
+import { plainForm } from "./plain-form.ts";
 
 /** What token classifiers call each type, without the `B-` or `I-` in front and with only its letters. */
 const ENTITY_LABELS = {
@@ -37,7 +38,8 @@ export async function nameFinder(model: string, setup: EvaluatorSetup): Promise<
   return {
     types,
     grader: { free: true, identity: { model: classifier.digest } },
-    async find(text, signal) {
+    async find(written, signal) {
+      const { text, toWritten } = plainForm(written);
       const words = (await classifier.run(text, signal)).map(({ start, end, probabilities }) => {
         const type = types.find((each) => probabilityOf(each, probabilities) >= LEAST_PROBABILITY);
         return { start, end, type, word: text.slice(start, end) };
@@ -53,7 +55,7 @@ export async function nameFinder(model: string, setup: EvaluatorSetup): Promise<
         if (last?.type === type && continues(text, last, start)) last.end = end;
         else findings.push({ type, start, end });
       }
-      return findings;
+      return findings.map((finding) => ({ ...finding, ...toWritten(finding) }));
     },
   };
 }

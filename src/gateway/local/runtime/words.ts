@@ -5,12 +5,10 @@ import type { Tokenizer } from "./transformers.ts";
 
 /** Scripts in which each character is a word, as token classifiers are trained on them. */
 const UNSPACED = String.raw`[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]`;
-/** A soft hyphen or a zero-width character does not end a word, and neither does a letter that JSON escaped. */
-const LETTER = String.raw`(?!${UNSPACED})[\p{L}\p{M}\p{Cf}]|\\u0[\da-fA-F]{3}`;
 /** The marks of JSON and Markdown. Models are trained on prose, and miss the names that stand among these. */
-const MARKUP = String.raw`\\[nrt"]|["{}[\]*_#\x60]`;
+const MARKUP = String.raw`["\\{}[\]*_#\x60]`;
 const WORD = new RegExp(
-  String.raw`(${MARKUP})|${UNSPACED}\p{M}?|(?:${LETTER}){1,40}|\\u[\da-fA-F]{4}|\p{N}{1,40}|\S`,
+  String.raw`(${MARKUP})|${UNSPACED}\p{M}?|(?:(?!${UNSPACED})[\p{L}\p{M}]){1,40}|\p{N}{1,40}|\S`,
   "gu",
 );
 
@@ -24,7 +22,7 @@ export function wordsOf(text: string, tokenizer: Tokenizer): Word[] {
   const tokens = new Map<string, number[]>();
   const words: Word[] = [];
   for (const { 0: word, 1: markup, index } of text.matchAll(WORD)) {
-    const ids = markup ? [] : getOrCreate(tokens, word, () => tokensOf(plainWord(word), tokenizer));
+    const ids = markup ? [] : getOrCreate(tokens, word, () => tokensOf(word.normalize("NFKC"), tokenizer));
     if (ids.length > 0) words.push({ start: index, end: index + word.length, ids });
   }
   return words;
@@ -44,15 +42,8 @@ export function sentencesOf(text: string, words: Word[]): Word[][] {
 /** The dot after a short word with a capital may be that of a title or an initial, and so ends nothing. */
 function endsSentence(text: string, end: number, nextStart: number): boolean {
   const [before, gap] = [text.slice(Math.max(0, end - 6), end), text.slice(end, nextStart)];
-  if (/\n|\\n/.test(gap) || /[。！？]$/.test(before)) return true;
+  if (gap.includes("\n") || /[。！？]$/.test(before)) return true;
   return /\s/.test(gap) && /[!?]$|(?<!(?:^|\P{L})\p{Lu}\p{Ll}{0,3})\.$/u.test(before);
-}
-
-function plainWord(word: string): string {
-  return word
-    .replace(/\\u(.{4})/g, (_, code: string) => String.fromCharCode(Number.parseInt(code, 16)))
-    .replace(/\p{Cf}/gu, "")
-    .normalize("NFKC");
 }
 
 /**
