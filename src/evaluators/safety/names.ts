@@ -1,7 +1,8 @@
 import { ProofmarkError } from "../../core/errors.ts";
 import { listSome } from "../../core/util/text.ts";
 import type { EvaluatorSetup, Grader } from "../define.ts";
-import type { Finding } from "./finding.ts";
+import { type Finding, lastStartingBy } from "./finding.ts";
+import { findEmails } from "./pii/email.ts";
 import { plainForm } from "./plain-form.ts";
 
 /** What token classifiers call each type, without the `B-` or `I-` in front and with only its letters. */
@@ -10,7 +11,9 @@ const ENTITY_LABELS = {
   address: /^(street|streetname|(street|secondary)?address|building(num|number)|zipcode|postcode|postalcode)$/,
 };
 
-const LEAST_PROBABILITY = 0.5;
+/** A finding needs one word of which the model is sure. It takes in the likely words beside that, to be masked whole. */
+const SURE = 0.7;
+const LIKELY = 0.1;
 /** Not an initial, and not a particle such as "van". */
 const NAME_WORD = /^\p{Lu}[\p{L}\p{M}]{2}/u;
 
@@ -24,6 +27,11 @@ export interface NameFinder {
   find(text: string, signal?: AbortSignal): Promise<Finding[]>;
 }
 
+/** One or more words, with their likeliest type and its probability. */
+interface Candidate extends Finding {
+  probability: number;
+}
+
 /** Loads the model, and throws unless it is a token classifier that has a label for people. */
 export async function nameFinder(model: string, setup: EvaluatorSetup): Promise<NameFinder> {
   const classifier = await setup.gateway.localModel(model, "token classification", setup);
@@ -33,38 +41,59 @@ export async function nameFinder(model: string, setup: EvaluatorSetup): Promise<
     const reason = `${model} has no label for a person's name. Its labels are ${listSome(classifier.labels, 12)}`;
     throw new ProofmarkError("invalid_value", reason, { hint: "Use a model with a label such as B-PER." });
   }
-  const probabilityOf = (type: string, probabilities: number[]): number =>
-    probabilities.reduce((sum, each, index) => (typeOfLabel[index] === type ? sum + each : sum), 0);
+  const likeliest = (probabilities: number[]): Pick<Candidate, "type" | "probability"> =>
+    types
+      .map((type) => ({
+        type,
+        probability: probabilities.reduce((sum, each, index) => (typeOfLabel[index] === type ? sum + each : sum), 0),
+      }))
+      .reduce((best, each) => (each.probability > best.probability ? each : best));
   return {
     types,
     grader: { free: true, identity: { model: classifier.digest } },
     async find(written, signal) {
       const { text, toWritten } = plainForm(written);
-      const words = (await classifier.run(text, signal)).map(({ start, end, probabilities }) => {
-        const type = types.find((each) => probabilityOf(each, probabilities) >= LEAST_PROBABILITY);
-        return { start, end, type, word: text.slice(start, end) };
-      });
-      // A name that the model knows from its context in one place is a name in the others too.
-      const names = new Set(
-        words.filter(({ type, word }) => type === "name" && NAME_WORD.test(word)).map(({ word }) => word),
-      );
-      const findings: Finding[] = [];
-      for (const { start, end, word, type = names.has(word) ? "name" : undefined } of words) {
-        if (type === undefined || !/[\p{L}\p{N}]/u.test(word)) continue;
-        const last = findings.at(-1);
-        if (last?.type === type && continues(text, last, start)) last.end = end;
-        else findings.push({ type, start, end });
-      }
-      return findings.map((finding) => ({ ...finding, ...toWritten(finding) }));
+      // An e-mail address is a finding of its own, which may be allowed.
+      const emails = findEmails(text);
+      const words = (await classifier.run(text, signal))
+        .filter(({ start, end }) => /[\p{L}\p{N}]/u.test(text.slice(start, end)))
+        .filter(({ start }) => start >= (lastStartingBy(emails, start)?.end ?? 0))
+        .map(({ start, end, probabilities }) => ({ start, end, ...likeliest(probabilities) }));
+      return joined(text, withRepeatedNames(text, words))
+        .filter(({ probability }) => probability >= SURE)
+        .map(({ type, start, end }) => ({ type, ...toWritten({ start, end }) }));
     },
   };
+}
+
+/** A name that the model knows from its context in one place is a name in the others too. */
+function withRepeatedNames(text: string, words: Candidate[]): Candidate[] {
+  const spelling = ({ start, end }: Candidate): string => text.slice(start, end);
+  const sure = words.filter(({ type, probability }) => type === "name" && probability >= SURE);
+  const names = new Set(sure.map(spelling).filter((name) => NAME_WORD.test(name)));
+  return words.map((word) =>
+    word.probability < SURE && names.has(spelling(word)) ? { ...word, type: "name", probability: SURE } : word,
+  );
+}
+
+/** Each run of likely words of one type, with the probability of its surest word. */
+function joined(text: string, words: Candidate[]): Candidate[] {
+  const runs: Candidate[] = [];
+  for (const word of words.filter(({ probability }) => probability >= LIKELY)) {
+    const last = runs.at(-1);
+    if (last?.type === word.type && continues(text, last, word.start)) {
+      last.end = word.end;
+      last.probability = Math.max(last.probability, word.probability);
+    } else runs.push({ ...word });
+  }
+  return runs;
 }
 
 /** Whether the word at `start` belongs to the finding before it, as in "Jean-Luc", "O'Brien" or "J. Smith". */
 function continues(text: string, before: Finding, start: number): boolean {
   const gap = text.slice(before.end, start);
-  if (/^(\p{Zs}{0,2}|[\p{Pd}'’])$/u.test(gap)) return true;
-  return /^\.\p{Zs}?$/u.test(gap) && /(^|\P{L})\p{L}$/u.test(text.slice(Math.max(0, before.end - 2), before.end));
+  if (/^( {0,2}|[-'’])$/.test(gap)) return true;
+  return /^\. ?$/.test(gap) && /(^|\P{L})\p{L}$/u.test(text.slice(Math.max(0, before.end - 2), before.end));
 }
 
 function typeOf(label: string): string | undefined {

@@ -28,21 +28,29 @@ export function wordsOf(text: string, tokenizer: Tokenizer): Word[] {
   return words;
 }
 
-/** Token classifiers are trained on single sentences, and miss names that stand among several. A line counts as one. */
+/**
+ * Token classifiers are trained on single sentences, and miss names that stand among several. A line counts as one too,
+ * as in a signature. From a number on, lines stay together: a street or a town by itself looks like a person.
+ */
 export function sentencesOf(text: string, words: Word[]): Word[][] {
   const sentences: Word[][] = [];
+  let hasNumber = false;
   for (const [index, word] of words.entries()) {
-    const previous = words[index - 1];
-    if (previous && !endsSentence(text, previous.end, word.start)) sentences.at(-1)?.push(word);
-    else sentences.push([word]);
+    const end = words[index - 1]?.end ?? 0;
+    const [before, gap] = [text.slice(Math.max(0, end - 6), end), text.slice(end, word.start)];
+    if (index === 0 || endsSentence(before, gap) || gap.split("\n").length > (hasNumber ? 2 : 1)) {
+      sentences.push([]);
+      hasNumber = false;
+    }
+    sentences.at(-1)?.push(word);
+    hasNumber ||= /\d/.test(text.charAt(word.start));
   }
   return sentences;
 }
 
 /** The dot after a short word with a capital may be that of a title or an initial, and so ends nothing. */
-function endsSentence(text: string, end: number, nextStart: number): boolean {
-  const [before, gap] = [text.slice(Math.max(0, end - 6), end), text.slice(end, nextStart)];
-  if (gap.includes("\n") || /[。！？]$/.test(before)) return true;
+function endsSentence(before: string, gap: string): boolean {
+  if (/[。！？]$/.test(before)) return true;
   return /\s/.test(gap) && /[!?]$|(?<!(?:^|\P{L})\p{Lu}\p{Ll}{0,3})\.$/u.test(before);
 }
 
