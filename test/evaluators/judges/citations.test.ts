@@ -36,6 +36,18 @@ describe("each style passes with a retrieved source, and fails with another, als
     ["It takes 30 days [1–§].", KB, "2", "3"],
     ["It takes 30 days [kb-12; §].", KB, "kb-7", "kb-8"],
     ["It takes 30 days [kb-12 and §].", KB, "kb-7", "kb-8"],
+    ["It takes 30 days [kb-12 §].", KB, "kb-7", "kb-8"],
+    ["It takes 30 days [kb-6–§].", ["kb-6", "kb-7"], "kb-7", "kb-8"],
+    ["It takes 30 days [§: Returns].", KB, "kb-7", "kb-8"],
+    ["It takes 30 days [Source §: Returns].", KB, "2", "3"],
+    ["It takes 30 days [Source 1: §].", FILES, "faq.md", "terms.md"],
+    ["It takes 30 days [§, section Returns].", KB, "kb-7", "kb-8"],
+    ["It takes 30 days [doc§].", NUMBERS, "4", "1"],
+    ["It takes 30 days [§].", ["docs/faq.md"], "faq.md", "old/faq.md"],
+    ["It takes 30 days (§).", ["doc_a", "doc_b"], "doc_b", "doc_z"],
+    ["It takes 30 days (§).", ["3f2a9c1e-1111-4222"], "3f2a9c1e-1111-4222", "a9b2c0d4-9a99-4c22"],
+    ["As sources 1 and § say, it takes 30 days.", KB, "2", "3"],
+    ["It takes 30 days \ue200cite\ue202§\ue201", ["turn0search1"], "turn0search1", "turn0news7"],
     ["It takes 30 days [[§]].", KB, "kb-7", "kb-8"],
     ["It takes 30 days \\[§\\].", KB, "2", "3"],
     ["It takes 30 days **[§]**.", KB, "kb-7", "kb-8"],
@@ -123,6 +135,8 @@ test.each([
   "It is open source: anyone may read it.",
   "Write to [proofmark:email] (today, or in May, 2024).",
   "Sources:",
+  "So $$a[i] = 1$$ and \\[ x = 2 \\].",
+  "Reference: 88213\n\nDocuments:\n- passport",
 ])("%j cites nothing, which fails even when negated, and spoils no citation", async (text) => {
   for (const not of [false, true]) {
     expect(await grade(citations({ not }), answer(text, KB))).toMatchObject({

@@ -24,11 +24,13 @@ const STYLES = {
   bracket: String.raw`\\?[[【［〔]{1,2}\^?(?<bracket>[^[\]【】［］〔〕\n]{1,300}?)\^?[\]】］〕]{1,2}`,
   attribute: String.raw`<(?:cite|citation|source|ref)\b[^<>\n]{0,100}?\b(?:id|ids|source|src|index|ref)=["']?(?<attribute>[^"'<>\n]{1,200})["']?[^<>\n]{0,100}>`,
   tag: String.raw`<(?:cite|citation|source|ref|sup)>\[?(?<tag>[^<>\n[\]]{1,300})\]?</\w+>|\\cite[pt]?\{(?<latex>[^{}\n]{1,300})\}`,
+  // OpenAI's search sets off its citations with characters for private use.
+  search: String.raw`\ue200cite\ue202(?<search>[^\ue200\ue201]{1,300})\ue201`,
   // A raised digit after a unit, a variable or a number is a power.
   raised: String.raw`(?<=\p{L}{3}[.,;:!?)"”]{0,2}|[.,;:!?。，\p{sc=Han}])(?<raised>[⁰¹²³⁴-⁹]{1,3}(?:[,˒ ][⁰¹²³⁴-⁹]{1,3}){0,20})`,
   parentheses: String.raw`[(（](?<parentheses>[^()（）\n]{1,300})[)）]`,
   labelled: String.raw`(?<![a-z] ?)${SOURCES_WORD}\*{0,2} ?[:：]\*{0,2} ?(?![[【\s])(?<labelled>[^\n()[\]]{1,300}?)(?=\.?(?:$|\n|[()[\]])|\. |。)`,
-  numbered: String.raw`(?<![\p{Ll}\d_/-])(?<numbered>${SOURCE_WORD} #?\d{1,4})(?![\w-]|[.,]\d)`,
+  numbered: String.raw`(?<![\p{Ll}\d_/-])(?<numbered>${SOURCE_WORD} #?\d{1,4}(?:(?<=s \d+)(?:(?:, ?|,? and |[-–])\d{1,4}){1,20})?)(?![\w-]|[.,]\d)`,
   word: String.raw`(?<word>https?://[^\s<>()[\]"]{0,1000}[\w/]|[a-z\d](?:[\w./#:-]{0,200}[a-z\d])?)`,
 };
 
@@ -38,7 +40,7 @@ const ANY_STYLE = Object.values(STYLES).join("|");
 const NO_CITATION = /^(?:x|\.{3}|sic|citation needed|emphasis added|redacted|!\w+|proofmark:\w+|[^\p{L}\p{N}]*)$/iu;
 const AUTHOR_AND_YEAR = /^\p{Lu}\p{Ll}+(?: et al\.,?| (?:and|&) \p{Lu}\p{Ll}+,?|,) (?:19|20)\d\d[a-z]?$/u;
 const LABELLED = new RegExp(`^[*_]{0,2}(?:see )?${SOURCE_WORD}(?:[ _]?id)?(?: ?:| #?\\d|(?<=[^ -~])\\d)`, "i");
-const ONLY_LOCATOR = new RegExp(`^${LOCATOR.source}$`, "i");
+const ONLY_LOCATOR = new RegExp(`^(?:${LOCATOR.source}$|(?:section|chapter|table) )`, "i");
 
 /** The citations in a text, in order. */
 export function findMarks(text: string, sources: Sources): Mark[] {
@@ -56,11 +58,12 @@ export function findMarks(text: string, sources: Sources): Mark[] {
 }
 
 function citedBy(groups: Record<string, string | undefined>, sources: Sources): Citation[] {
-  const { text = "", link, parentheses, word, raised, image } = groups;
+  const { text = "", link, parentheses, word, raised, image, search } = groups;
   if (image !== undefined && !/^\[?\d/.test(text)) return [];
   if (word !== undefined) return isMention(word, sources) ? [{ name: word, passages: sources.withId(word) }] : [];
   if (link !== undefined) return citedByLink(text, link, sources);
   if (raised !== undefined) return listed(raised.replace(/[˒ ]/g, ","), sources);
+  if (search !== undefined) return listed(search.replaceAll("\ue202", ","), sources);
   if (parentheses !== undefined) return citedInParentheses(parentheses, sources);
   const prose = groups.numbered ?? groups.labelled;
   if (prose !== undefined) return sources.contain(prose) && !sources.withId(prose) ? [] : listed(prose, sources);
@@ -105,16 +108,22 @@ export function listed(written: string, sources: Sources): Citation[] {
   const whole = sources.withId(list);
   if (whole || AUTHOR_AND_YEAR.test(list)) return [{ name: list, passages: whole }];
   if (list.includes("†")) return [citedByDagger(list, sources)];
-  const separator = list.includes(";") ? /;/ : /[,、|]| (?:and|und|et|y|&) /;
-  const items = list.split(separator).map((item) => item.trim().replace(/^[#^]|^and /, ""));
+  const items = splitList(list, sources).filter((item) => item !== "");
   if (items.length > 1)
     return items.filter((item) => !ONLY_LOCATOR.test(item)).flatMap((item) => listed(item, sources));
-  const name = items[0] ?? "";
-  return name === "" ? [] : expandRange(name).map((each) => ({ name: each, passages: sources.find(each) }));
+  return items.flatMap(expandRange).map((name) => ({ name, passages: sources.find(name) }));
 }
 
+function splitList(list: string, sources: Sources): string[] {
+  const words = list.split(" ");
+  if (words.every((word) => /^\d+$/.test(word) || sources.looksLikeId(word))) return words;
+  const separator = list.includes(";") ? /;/ : /[,、|]| (?:and|und|et|y|&) /;
+  return list.split(separator).map((item) => item.trim().replace(/^[#^]|^and /, ""));
+}
+
+/** `1-3`, `Sources 1-3` and `doc1-doc3` each name three sources. */
 function expandRange(name: string): string[] {
-  const [, label = "", first, last] = /^(\p{L}+:? )?(\d{1,3}) ?- ?(\d{1,3})$/u.exec(name) ?? [];
+  const [, label = "", first, last] = /^(\p{L}{1,20}:?[ _-]?)?(\d{1,3}) ?[-–] ?\1?(\d{1,3})$/u.exec(name) ?? [];
   const length = Number(last) - Number(first) + 1;
   return length > 1 ? Array.from({ length }, (_, index) => `${label}${Number(first) + index}`) : [name];
 }

@@ -14,7 +14,8 @@ const LABEL = new RegExp(
   `^(?:(?:see|cf\\.|vgl\\.)(?: also)? )?(?:${SOURCE_WORD}(?:[ _]?id)?|id|see)(?: ?[:=#] ?| |(?<=[^ -~]))`,
   "i",
 );
-const PLACE = new RegExp(`^(${SOURCE_WORD})?([ _-])?#?(\\d+)$`, "i");
+const LABEL_WITH_COLON = new RegExp(`^${SOURCE_WORD} ?: ?`, "i");
+const NUMBERED = new RegExp(`^(${SOURCE_WORD})?([ _-])?#?(\\d+)$`, "i");
 
 /** A place within a source, such as `p. 3`. */
 export const LOCATOR =
@@ -35,6 +36,11 @@ export class Sources {
     for (const passage of passages) {
       if (passage.id !== undefined) getOrCreate(this.byKey, keyOf(passage.id), () => []).push(passage);
     }
+    // A file is also known by its name without its folders.
+    for (const [key, same] of [...this.byKey]) {
+      const name = key.slice(key.lastIndexOf("/") + 1);
+      if (FILE.test(name) && !this.byKey.has(name)) this.byKey.set(name, same);
+    }
     this.shapes = new Set(this.ids.map(shapeOf));
   }
 
@@ -48,18 +54,23 @@ export class Sources {
     return undefined;
   }
 
-  /** The passages that a citation names: by their id, else by their place in the list. */
+  /** The passages that a citation names: by their id, else by a number. A title may follow, after a colon. */
   find(written: string): Passage[] | undefined {
-    const found = this.withId(written);
-    if (found) return found;
-    const name = written
-      .replace(TRAILING_LOCATOR, "")
-      .replace(/^[^:]{1,20}: ?/, (label) => (LABEL.test(label) ? "" : label));
-    const [, word, gap, number] = PLACE.exec(name) ?? [];
-    // A name that looks like an id is meant as one: among doc3 and doc7, [doc1] is not the first passage.
-    const isId = this.shapes.has("#") || this.shapes.has(shapeOf(name));
-    const isLikeAnId = word !== undefined && /^\w+$/.test(word) && gap !== " " && this.ids.length > 0;
-    const passage = isId || isLikeAnId ? undefined : this.passages[Number(number) - 1];
+    const name = written.replace(TRAILING_LOCATOR, "").replace(LABEL_WITH_COLON, "");
+    const [untitled = "", title = ""] = name.split(/: | - /, 2);
+    const found = this.withId(written) ?? this.withId(untitled) ?? this.withNumber(untitled);
+    // In [Source 1: terms.md], the file must be right too.
+    return found && this.looksLikeId(title) ? this.withId(title) : found;
+  }
+
+  /** A number is an id where the ids are numbers, and otherwise a place in the list. */
+  private withNumber(name: string): Passage[] | undefined {
+    const [, word, gap, number = ""] = NUMBERED.exec(name) ?? [];
+    if (this.shapes.has("#")) return this.byKey.get(number);
+    // A name that is written like an id is meant as one: among doc3 and doc7, [doc1] is not the first passage.
+    const isOneWord = word !== undefined && /^\w+$/.test(word) && gap !== " ";
+    if (this.shapes.has(shapeOf(name)) || (isOneWord && this.ids.length > 0)) return undefined;
+    const passage = this.passages[Number(number) - 1];
     return passage && [passage];
   }
 
@@ -67,7 +78,7 @@ export class Sources {
   looksLikeId(word: string): boolean {
     if (URL.test(word)) return this.hasUrls();
     if (FILE.test(word)) return this.ids.some((id) => FILE.test(id));
-    return /\d/.test(word) && /[a-z]/i.test(word) && this.shapes.has(shapeOf(word));
+    return /[\d_]/.test(word) && /[a-z]/i.test(word) && this.shapes.has(shapeOf(word));
   }
 
   hasUrls(): boolean {
@@ -96,6 +107,9 @@ function keyOf(id: string): string {
     .replace(/(?<=[A-Z])[ _-](?=\d)/g, "");
 }
 
+/** An id without the parts in which ids of one kind differ: its numbers, a hash, and what follows its last underscore. */
 function shapeOf(id: string): string {
-  return keyOf(id).replace(/\d+/g, "#");
+  return keyOf(id.replace(/(?=\d{0,40}[a-f-])[\da-f][\da-f-]{11,}/gi, "<hash>"))
+    .replace(/\d+/g, "#")
+    .replace(/_[A-Z]+$/, "_");
 }

@@ -11,7 +11,8 @@ export interface Statement {
   cited: Citation[];
 }
 
-const CODE = /(```|~~~).*?(?:\1|$)|`[^`\n]{1,300}`/gs;
+const CODE =
+  /(```|~~~).*?(?:\1|$)|`[^`\n]{1,300}`|\$\$[^$]{1,1000}\$\$|\\\[ [^\n]{1,300}? \\\]|\\\([^\n]{1,300}?\\\)/gs;
 const HEADING = new RegExp(`^[#*_ ]{0,10}${SOURCES_WORD}(?: used| cited)?[*_ ]{0,4}(?:[:：][*_ ]{0,4}(.*))?$`, "i");
 const BULLET = /^\s{0,8}(?:[-*+•] )?/;
 const NOTE = /^(?:\[\^?([^[\]]{1,80})\](?!\():?|(\d{1,3})[.)] |([⁰¹²³⁴-⁹]{1,3}))\s*(.*)$/;
@@ -57,7 +58,7 @@ export function statementsByPattern(
   return statementsOf(answer, marks);
 }
 
-/** `list[0]` in code is no citation, but an id may be written as code. Brackets are swapped for ones that cite nothing. */
+/** `list[0]` in code or a formula is no citation, but an id may be written as code. Brackets are swapped for ones that cite nothing. */
 function hideCode(answer: string, sources: Sources): string {
   return answer.replace(CODE, (code) => {
     const inside = code.replace(/^`\[?|\]?`$/g, "");
