@@ -67,6 +67,7 @@ const VERDICTS = {
   "docs/definitions.md": ["pass"],
   "docs/getting-started.md": ["pass"],
   "docs/judges.md": ["pass"],
+  "docs/rag.md": ["pass"],
   "docs/safety.md": ["pass"],
   "docs/subjects.md": ["pass", "pass", "pass", "pass"],
   "docs/trajectories.md": ["regression"],

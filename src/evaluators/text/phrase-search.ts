@@ -4,7 +4,7 @@ import type { EvaluatorDeclaration } from "../define.ts";
 import { isAscii } from "./fold.ts";
 import { Haystack } from "./haystack.ts";
 import { occurs, type SearchOptions } from "./occurs.ts";
-import { hasMarkupInWord, hasWordsOf } from "./rule-out.ts";
+import { hasWordsOf, pairsAcrossMarkup } from "./rule-out.ts";
 
 /** The parameters that `contains` and `not_contains` share. */
 export const searchParams = z.object({
@@ -29,15 +29,15 @@ export function phraseSearch(phrases: string[], options: SearchOptions): Search 
     const found: string[] = [];
     const missing: string[] = [];
     let haystack: Haystack | undefined;
-    let hasSplitWords: boolean | undefined;
+    let splits: string[] | undefined;
     for (const { phrase, key, quoted } of sought) {
       // Rendering is slow, and most searches of ASCII text are decided without it.
       let has: boolean | undefined;
       if (folded !== undefined && key !== undefined) {
         if (occurs(folded, key, options)) has = true;
         else if (!hasWordsOf(folded, key)) {
-          hasSplitWords ??= hasMarkupInWord(folded);
-          if (!hasSplitWords) has = false;
+          splits ??= pairsAcrossMarkup(folded);
+          if (!splits.some((pair) => key.includes(pair))) has = false;
         }
       }
       if (has === undefined) {

@@ -1,4 +1,5 @@
-// Quick tests on ASCII text. If both say no, then rendering its Markdown cannot bring out the phrase.
+// Quick tests on ASCII text. Rendering can bring out a phrase only if its words follow each other in the text, or if
+// markup splits one of them.
 
 /** How many characters beside a word are compared before the answer is "maybe". */
 const REACH = 24;
@@ -40,19 +41,21 @@ function goesOn(text: string, from: number, phrase: string, fromInPhrase: number
   return true;
 }
 
-const WORD_SPLITTERS = ["*", "_", "`", "~", "\\", "[", "]", "<"];
+const MARKS = ["*", "_", "`", "~", "\\", "[", "]", "<"];
+const MARKUP = /(?:[*_`~\\[]|\]\((?:[^()\s]|\([^()\s]{0,100}\)){1,1000}\)|<\/?[a-z]{1,6}>){1,100}/iy;
 
-/** Whether markup may split a word of an ASCII text, as in **re**fund. A search for each mark is faster than a regex. */
-export function hasMarkupInWord(text: string): boolean {
-  for (const mark of WORD_SPLITTERS) {
+/** The pairs of letters that only markup keeps apart, as "ef" in **re**fund. A search for each mark beats a regex. */
+export function pairsAcrossMarkup(text: string): string[] {
+  const pairs: string[] = [];
+  for (const mark of MARKS) {
     for (let at = text.indexOf(mark); at >= 0; at = text.indexOf(mark, at + 1)) {
       if (!isAlphanumeric(text.charCodeAt(at - 1))) continue;
-      while (WORD_SPLITTERS.includes(text.charAt(at + 1))) at++;
-      const next = text.charAt(at + 1);
-      if (next === "(" || next === "/" || isAlphanumeric(next.charCodeAt(0))) return true;
+      MARKUP.lastIndex = at;
+      if (!MARKUP.test(text) || !isAlphanumeric(text.charCodeAt(MARKUP.lastIndex))) continue;
+      pairs.push(text.charAt(at - 1) + text.charAt(MARKUP.lastIndex));
     }
   }
-  return false;
+  return pairs;
 }
 
 /** Whether a character's code is that of an ASCII letter or digit. */
