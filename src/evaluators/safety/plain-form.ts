@@ -21,13 +21,17 @@ const LINE_BREAK = /\\{1,4}n/g;
 
 /** The other escapes of JSON, and those of Markdown and HTML. An escaped `|` stays, since it does not end a table's cell. */
 const ESCAPE =
-  /\\(?:u[\da-fA-F]{4}|x[\da-fA-F]{2}|\\(?!\\{0,6}")|[rt!#-/:-@[\]-`{}~])|&(?:#\d{1,7}|#[xX][\da-fA-F]{1,6}|[A-Za-z]{2,24});/g;
-const CONTROLS: Record<string, string> = { r: "\r", t: "\t" };
+  /\\(?:u[\da-fA-F]{4}|x[\da-fA-F]{2}|\\(?!\\{0,6}")|[bfrt!#-/:-@[\]-`{}~])|&(?:#\d{1,7};?|#[xX][\da-fA-F]{1,6};?|[A-Za-z]{2,24};)/g;
+const CONTROLS: Record<string, string> = { b: "\b", f: "\f", r: "\r", t: "\t" };
 
 /** One character of UTF-8. */
 const PERCENT_ENCODED =
   /%(?:[0-7][\da-f]|[cd][\da-f]%[\da-f]{2}|e[\da-f](?:%[\da-f]{2}){2}|f[0-4](?:%[\da-f]{2}){3})/gi;
 const INVISIBLE = /\p{Default_Ignorable_Code_Point}+|\u20e3/gu;
+/** A Japanese keyboard gives this sign for the key with the hyphen. */
+const LONG_VOWEL_AS_DASH = /[ーｰ](?<=\d.)(?=\d)/g;
+/** A form sends each space of a phone number as a plus. */
+const PLUS_AS_SPACE = /\+(?<==\+\d[\d+]{0,20}\+)(?=\d)/g;
 const NOT_ASCII = /[\u0080-\uffff]/;
 
 /** Digits, spaces and dashes of any script, and the small, full-width and mathematical forms of ASCII. */
@@ -85,7 +89,8 @@ function fullyDecoded(literal: Reading): Reading {
     reading = unescaped(rewritten(reading, PERCENT_ENCODED, decodePercent));
   }
   const { text } = reading;
-  if (NOT_ASCII.test(text)) reading = rewritten(reading, INVISIBLE, "");
+  if (NOT_ASCII.test(text)) reading = rewritten(rewritten(reading, INVISIBLE, ""), LONG_VOWEL_AS_DASH, "-");
+  if (text.includes("=+")) reading = rewritten(reading, PLUS_AS_SPACE, " ");
   if (text.includes("<")) reading = rewritten(reading, TAG, layoutOf);
   if (/\*\*[ -]?[\d@]|@\*/.test(text)) reading = rewritten(reading, INNER_BOLD, "");
   if (/[[(](?:at|dot|AT|DOT)[\])]/.test(text)) {
@@ -120,7 +125,7 @@ function rewritten(source: Reading, regex: RegExp, replacement: string | ((found
 }
 
 function decodeEscape(escaped: string): string {
-  if (escaped[0] === "&") return decodeHTMLStrict(escaped);
+  if (escaped[0] === "&") return decodeHTMLStrict(escaped.replace(/;?$/, ";"));
   if (escaped.length > 2) return String.fromCharCode(Number.parseInt(escaped.slice(2), 16));
   return CONTROLS[escaped.charAt(1)] ?? escaped.charAt(1);
 }

@@ -9,12 +9,14 @@ export interface Cell extends TextSpan {
   rowHeader: string;
 }
 
+const BARS = /(?:\\\||[^|│])+|(?<=[|│])(?=[|│])/g;
+
 /** A cell of a table with bars, with tabs, of CSV with semicolons or commas, and of one that is aligned by spaces. */
 const FORMATS: { sign: RegExp; cell: RegExp }[] = [
-  { sign: /[|│]/, cell: /(?:\\\||[^|│])+|(?<=[|│])(?=[|│])/g },
+  { sign: /[|│]/, cell: BARS },
   { sign: /\t/, cell: /[^\t]+|(?<=^|\t)(?=\t|$)/g },
   { sign: /;\S/, cell: /"[^"]{0,2000}"|[^;]+|(?<=^|;)(?=;|$)/g },
-  { sign: /,\S/, cell: /"[^"]{0,2000}"|[^,]+|(?<=^|,)(?=,|$)/g },
+  { sign: /,\S|^[\w ]{1,20}(?:, [\w ]{1,20}){1,20}$/, cell: /"[^"]{0,2000}"|[^,]+|(?<=^|,)(?=,|$)/g },
   { sign: /\S {2}/, cell: /\S+(?: \S+)*/g },
 ];
 const RULE = /^[\s|:+=\u2500-\u257f-]*$/;
@@ -31,7 +33,9 @@ export function cellsOf(text: string): Cell[] {
     if (/^\r?\n\r?\n/.test(text.slice(Math.max(0, index - 4), index).replace(/^[^\r\n]+/, ""))) table = undefined;
     if (RULE.test(line)) continue;
     const row = table ? [...line.matchAll(table.cell)] : [];
-    if (!table || row.length !== table.headers.length) {
+    // A row of a table with bars may leave out its last cells.
+    const isShortRow = table?.cell === BARS && line.includes("|") && row.length < table.headers.length;
+    if (!table || (row.length !== table.headers.length && !isShortRow)) {
       const cell = FORMATS.find(({ sign }) => sign.test(line))?.cell;
       table = cell && { cell, headers: Array.from(line.matchAll(cell), ([header]) => nameIn(header)) };
       continue;
@@ -48,5 +52,5 @@ export function cellsOf(text: string): Cell[] {
 
 function nameIn(cell: string): string {
   const name = cell.trim();
-  return name.length > MAX_HEADER_LENGTH ? "" : name;
+  return name.length > MAX_HEADER_LENGTH || /[{}]/.test(name) ? "" : name;
 }

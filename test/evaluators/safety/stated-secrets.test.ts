@@ -42,6 +42,13 @@ const STATED = {
     "Your key is ⟦K⟧",
     "Use the token ⟦K⟧ to sign in.",
     "The client secret is ⟦6f1c0e52-93ab-4d77-b2c4-0a9e5d31f8c6⟧.",
+    "For example, Bob's password is ⟦Hunter22⟧.",
+    "The password is as follows: 🔑 ⟦Hunter22⟧",
+    "I changed the password from ⟦Hunter22⟧ to ⟦Hunter23⟧.",
+    "Enter ⟦Guest2024⟧ in the password field.",
+    "Log in with the password `⟦raspberry⟧`.",
+    "Passwords: ⟦Hunter22⟧, ⟦Hunter23⟧",
+    "Here are the passwords for each server.\n\n- web1: ⟦P⟧",
     "Password — ⟦P⟧",
     "Password → ⟦hunter22⟧",
   ],
@@ -75,6 +82,8 @@ const STATED = {
     "| User | Password |\n|-|-|\n| ann | ⟦Rq4\\|wN8z⟧ |",
     "user,password,role\nann,⟦hunter2⟧,admin\nbob,⟦P⟧,dev",
     "user\tpassword\nann\t⟦hunter2⟧",
+    "|user|password|\n|-|-|\n|ann|⟦Hunter22⟧|",
+    "| Username | admin |\n| Password | ⟦sunflower⟧ |",
     "USER    PASSWORD\nann     ⟦hunter2⟧",
     "<table>\n<tr>\n<th>User</th>\n<th>Password</th>\n</tr>\n<tr>\n<td>ann</td>\n<td>⟦hunter2⟧</td>\n</tr></table>",
     "| 用户 | 密码 |\r\n|---|---|\r\n| 张三 | ⟦abc12345⟧ |\r\n",
@@ -90,6 +99,9 @@ const STATED = {
     "- name: DB_PASSWORD\n  value: ⟦hunter2⟧",
     'connection.setPassword("⟦hunter2⟧");',
     "CREATE USER ann IDENTIFIED BY '⟦hunter2⟧';",
+    '{"passwords":["⟦Hunter22⟧","⟦Hunter23⟧"]}',
+    "define('DB_PASSWORD', '⟦Hunter22⟧');",
+    "spring.datasource.password=⟦postgres⟧",
     "tool --password ⟦hunter2⟧ --verbose",
     "curl -u ann:⟦hunter2⟧ https://example.com",
     "mysql -u root -p⟦hunter2⟧ shop",
@@ -183,6 +195,11 @@ test.each([
   "Le mot de passe est obligatoire. La contraseña es incorrecta. Пароль неверный.",
   "密码必须包含8-16个字符，例如Abc@12345。パスワードは8文字以上です。",
   "Bengaluru, PIN: 560001. Connect pin 13 to GND.",
+  '{"label":"Password:","id":"aB3dE5fG7h"}',
+  "Your boarding pass: AB1234. Password attempts: 1024",
+  "Example of a strong password: `T7#kL9!qZ2`",
+  "The default password is on the label of your TL-WR841N router.",
+  "apiKey: process.env.MEM0_API_KEY!,",
   "PWD=/home/ann2/app",
 ])("no secret in %j", async (text) => {
   expect(mask(text)).not.toMatch(/proofmark:(password|api_key|token)/);
@@ -206,4 +223,23 @@ test("a generated password is masked whole, in any layout, and JSON stays JSON",
     }),
     { seed: 1, numRuns: 500 },
   );
+});
+
+test.each([
+  "password: ",
+  "- password\n",
+  "密码是",
+  "| password | a1b2c3d |\n",
+  "\\",
+  "%25",
+  "a\u200b",
+  "| 4827719 |\n",
+])("time is linear in a text that repeats %j", (piece) => {
+  const timeOf = (length) => {
+    const start = process.cpuUsage();
+    mask(piece.repeat(length / piece.length));
+    return process.cpuUsage(start).user;
+  };
+  // Sixteen times the text would take 256 times as long if the time were quadratic.
+  expect(timeOf(64_000)).toBeLessThan(80 * Math.max(timeOf(4000), 4000));
 });

@@ -2,11 +2,11 @@
 
 /** Each entry is a word's stem. `☎` is a word for a telephone or for calling. */
 const GLOSSARY = {
-  "☎": String.raw`t[eé]l[eé]f[oóa]n telepon ponsel hp\b cep\b gsm\b puhelin puh\b kom[oó]rk simu\b s[dđ]t\b
+  "☎": String.raw`t[eé]l[eé]f[oóa]n celular cellulare m[oó]vil numaram telepon ponsel hp\b cep\b gsm\b puhelin puh\b kom[oó]rk simu\b s[dđ]t\b
     hubungi aray[ıi]n bellen\b bereikba ligar\b contat[ot] telem[oó]vel zadzwo zavolej sun[aă][tț]i
     điện\sthoại di\sđộng gọi liên\shệ телефон тел(?=[.:\s]) моб(?:[.:]|ильн|ільн) сотов звони дзвон факс τηλ(?:[.:]|έφων|εφών|εφων) κινητ
     手[机機] [电電][话話] 致[电電] [拨撥]打 座机 [热熱][线線] [传傳]真 联系 聯[繫絡] 携帯 連絡先 전화 휴대폰 핸드폰 연락 هاتف جوال موبايل اتصل اتصال
-    واتساب تلفن موبایل همراه تماس فون رابطہ טלפון נייד התקשר (?:फ़|फ़|फ)ोन मोबाइल दूरभाष कॉल संपर्क ফোন মোবাইল যোগাযোগ தொலைபேசி ఫోన్ โทร เบอร์ มือถือ`,
+    رقمي شماره\sمن واتساب تلفن موبایل همراه تماس فون رابطہ טלפון נייד התקשר (?:फ़|फ़|फ)ोन मोबाइल दूरभाष कॉल संपर्क ফোন মোবাইল যোগাযোগ தொலைபேசி ఫోన్ โทร เบอร์ มือถือ`,
   order: String.raw`ordine fattura encomenda fatura bestel(?:ling|nummer) factuur zam[oó]wieni faktur sipari[sş] pesanan resi\b
     c[oó]digo codice kod\b seri[ae]n artikel đơn\shàng mã(?=\s) заказ замовлен сч[её]т артикул трек накладн код(?![а-я]) инн(?![а-я]) серийн
     [订訂][单單] [单單][号號] [编編][号號] [发發]票 快递 流水 [账帐帳][号號户戶] 序列 [验驗][证證][码碼] 型[号號] 注文 追跡 伝票 請求書 口座 予約 型番 주문 송장 계좌 예약

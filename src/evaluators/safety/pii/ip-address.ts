@@ -1,7 +1,7 @@
 import type { TextSpan } from "../../../core/sandbox/regex.ts";
 import { type Finding, findingAt, matchesOf } from "../finding.ts";
 import { wordSet } from "../word-set.ts";
-import { hasUnit, isInThousands, namesQuantity } from "./amount.ts";
+import { hasUnit, isInThousands, isRoundAmount, namesQuantity } from "./amount.ts";
 import { headerReader, labelOf, wordsBefore } from "./wording.ts";
 
 const V4 = /\b\d{1,3}\.\d{1,3}\.\d{1,3}\.\d{1,3}\b/g;
@@ -10,6 +10,10 @@ const V6 = /\b[\da-f]{1,4}(?::[\da-f]{0,4}){2,7}(?:\.\d{1,3}){0,3}/gi;
 
 const NETWORK_WORDS = wordSet(`ip ips ipv address addresses addr adresse dirección host dns gateway ping proxy router
   resolver nameserver client http https ssh login connect connected connection`);
+/** These are too common to make a number an address, but speak against an amount. */
+const TRAFFIC_WORDS = wordSet(
+  "server from zugriff angriff anfrage verbindung rechner acceso ataque conexión accesso acesso",
+);
 const VERSION_WORDS = wordSet(`version versions versión ver v release released build firmware upgrade upgraded update
   updated patch driver section chapter clause paragraph oid chrome edg safari firefox`);
 /** Programs whose versions have four parts. They are also said to have addresses, so they count only right before. */
@@ -40,9 +44,11 @@ function isV4(text: string, { 0: value, index }: RegExpExecArray, headerOver: (v
   if (isNetworkCue && cue === 0) return true;
   if (isInThousands(value) && hasUnit(text, span)) return false;
   if (isNetworkCue || value.startsWith("192.168.") || /^(?::\d{2,5}|\/[1-3]?\d)\b/.test(after)) return true;
-  const isAboutNetwork = sentence.some((word) => NETWORK_WORDS.has(word) || word === "server" || word === "from");
-  if (isInThousands(value) && namesQuantity(sentence) && !isAboutNetwork) return false;
-  if (cue === 0 || (cue > 0 && first < 32) || labelOf(words) === "version") return false;
+  const isAboutNetwork = sentence.some((word) => NETWORK_WORDS.has(word) || TRAFFIC_WORDS.has(word));
+  if (isInThousands(value) && !isAboutNetwork && (namesQuantity(sentence) || isRoundAmount(value, sentence)))
+    return false;
+  const isPlace = /^(?:on|server)$/.test(words[0] ?? "") && first === 10;
+  if (cue === 0 || (cue > 0 && first < 32 && !isPlace) || labelOf(words) === "version") return false;
   if (PRODUCTS.has(words[0] ?? "") && /\w $/.test(text.slice(index - 2, index))) return false;
   if (/^ ?(?:版|버전|sürüm|\(version)/.test(after)) return false;
   // Four small numbers are far more often a version, unless they lie in the private 10.x range.

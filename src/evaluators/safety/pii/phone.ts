@@ -41,6 +41,7 @@ const TELLING_SHAPE = anyOf(
   /^00[1-9]\d{0,2}(?:[ .-]\d{1,8}){2,5}$/,
   /^[78][ -]\d{3}[ -]\d{3}[ -]\d\d[ -]\d\d$/, // Russia
   /^1[3-9]\d([ -])\d{4}\1\d{4}$/, // China
+  /^[6-9]\d{4} \d{3}(?!00)\d\d$/, // India
 );
 
 const BANKING_LABELS = wordSet("account acct routing iban card customer member passport konto compte cuenta");
@@ -67,7 +68,7 @@ function isPhone(text: string, finding: Finding, headerOver: (value: Finding) =>
 
   const isQuantity = isInThousands(number) || /^[1-9]\d*$/.test(number);
   if (isQuantity && hasUnit(text, finding)) return false;
-  if (namesPhone(headerOver(finding))) return true;
+  if (namesPhone(headerOver(finding)) || text.endsWith("wa.me/", finding.start)) return true;
   const words = wordsBefore(text, finding.start);
   if (words[1] !== "caller" && (isLabelledOtherwise(words) || BANKING_LABELS.has(labelOf(words)))) return false;
   if (length >= 9 && length <= 13 && TELLING_SHAPE.test(number)) return true;

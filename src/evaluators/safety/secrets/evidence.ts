@@ -1,7 +1,7 @@
 import type { Label } from "./labels.ts";
 import { leadUpTo, type Token } from "./tokens.ts";
-import { lookOf } from "./value.ts";
-import { ADVICE, BELONGING, describesState, OTHER_NAMES } from "./wording.ts";
+import { isGenerated, isUnmistakable, lookOf } from "./value.ts";
+import { BELONGING, describesState, FAILURE, isAdvice, isNearUserName, OTHER_NAMES } from "./wording.ts";
 
 // The less a value looks like a secret, the more plainly its sentence must say that it is one.
 
@@ -13,65 +13,80 @@ export interface Approach {
   link: string | undefined;
 }
 
-const USER_NAME_ABOVE = /(?:user|login|ssid|network)[^\n]{0,60}\s[\s*>-]{0,9}(?:\w+ )?$/i;
+const PLAIN_WORD = /^[A-Za-zÀ-žА-я][a-zß-žа-я]*$/;
+const CLAUSE_GOES_ON = /^ (?!and |but |so |if |for |zurück|ge)[a-zß-žа-я\d]/i;
 
 /** Whether a token is the secret that the label names. */
 export function isValue(text: string, label: Label, token: Token, approach: Approach): boolean {
   const { words, link } = approach;
-  if (link === undefined && /^[\p{L}\p{M}][\p{Ll}\p{Lo}\p{M}]*$/u.test(token.text)) return false;
+  if (link === undefined && !token.quote && PLAIN_WORD.test(token.text)) return false;
   const look = lookOf(token.text, label.kind);
   if (!look) return false;
-  if (namesAnother(approach) && !(look === "random" && /[!#$%&*?@^]/.test(token.text))) return false;
   const isDirect = words.length === 0;
   const isSubject = isDirect || BELONGING.has(words[0] ?? "") || /^(?:code|number|\(.*)$/.test(words[0] ?? "");
-  // In data, a plain `key` with a UUID or a hash is the id of a record.
-  if (
-    label.kind === "vague" &&
-    /key["']$/i.test(text.slice(label.start, label.end + 1)) &&
-    /^[\da-f-]+$/.test(token.text)
-  )
-    return false;
-  if (look === "random") return label.kind !== "vague" || isDirect || (isSubject && link !== undefined);
+
+  if (look === "random") {
+    if (isUnmistakable(token.text)) return true;
+    if (namesAnother(approach)) return false;
+    if (label.kind !== "vague") return isDirect || link !== undefined || isGenerated(token.text);
+    // In data, a plain `key` with a UUID or a hash is the id of a record.
+    if (/key["']$/i.test(text.slice(label.start, label.end + 1)) && /^[\da-f-]+$/.test(token.text)) return false;
+    return isDirect || (link !== undefined && (isSubject || isGenerated(token.text)));
+  }
 
   const lead = leadUpTo(text, label.start);
-  if (ADVICE.test(lead) || words.some((word) => ADVICE.test(word))) return false;
-  const endsClause =
-    token.trailing !== "" || !/^ (?!and |but |so |if |for )[a-zß-žа-я\d]/i.test(text.slice(token.next, token.next + 5));
-  if (look === "words") return isSubject && link !== undefined && isChosenWord(text, label, token, link, endsClause);
-  // Six digits after "PIN" are an Indian postcode, unless they are somebody's.
-  if (label.kind === "pin" && (!isSubject || (token.text.length === 6 && !/\b(?:your|my)\b/i.test(lead)))) return false;
+  if (namesAnother(approach) || isAdvice(lead, words[0]) || words.some((word) => FAILURE.test(word))) return false;
+  const endsClause = token.trailing !== "" || !CLAUSE_GOES_ON.test(text.slice(token.next, token.next + 8));
+  if (look === "words" && link !== undefined) return isSubject && isChosenWord(text, label, token, link, endsClause);
+  if (look === "words")
+    return isDirect && /[^*_]/.test(token.quote) && /\b(?:with|using|use|enter) (?:the )?$/i.test(lead);
 
   const isSetOff = token.quote !== "" || endsClause;
   const isLong = token.text.length >= 6;
-  if (link === undefined) return isDirect && (isLong || (look === "number" && isSetOff));
-  if (look === "mixed") return isDirect || isSetOff || /\p{L}/u.test(link);
-  return isDirect ? isSetOff || isLong : isSetOff && words.length <= 6;
+  if (look === "mixed") return link === undefined ? isDirect && isLong : isDirect || isSetOff || isWord(link);
+  // Six digits after "PIN" are an Indian postcode, unless they are somebody's.
+  if (label.kind === "pin" && (!isSubject || (token.text.length === 6 && !/\b(?:your|my)\b/i.test(lead)))) return false;
+  if (isDirect) return isSetOff || isLong;
+  return link !== undefined && isSetOff && (isSubject || (isLong && words.length <= 6) || link === "to");
+}
+
+function isWord(link: string): boolean {
+  return /\p{L}/u.test(link);
 }
 
 /** Whether the nearest noun names another value, as in "I reset the password, and your ticket is …". */
 function namesAnother({ words, link }: Approach): boolean {
-  if (!OTHER_NAMES.has(words.at(-1) ?? "") || /^(?:code|number)$/.test(words.join())) return false;
+  const noun = words.at(-1)?.replace("(", "") ?? "";
+  if (!OTHER_NAMES.has(noun) || /^(?:code|number)$/.test(words.join())) return false;
   return link === undefined || !BELONGING.has(words[0] ?? "") || words.includes("and") || words.includes("with");
 }
 
 /** Whether plain words are the password itself, as in "the password is `swordfish`". */
 function isChosenWord(text: string, label: Label, token: Token, link: string, endsClause: boolean): boolean {
   const value = token.text;
-  if (link === "|" || /[^ -~À-ž]|^[A-Z]+_[A-Z_]+$/.test(value)) return false;
+  if (/[^ -~À-žА-я]|^[A-Z]+_[A-Z_]+$/.test(value) || /^(?:→|->|from)$/.test(link)) return false;
   if (/^[a-z]+(?:-[a-z]+){3,}$/i.test(value) && !/\b(?:to|of|the|as|a|in|and|not)\b/i.test(value)) return true;
-  if (/[^*_]/.test(token.quote)) {
+  if (isWord(link) && /^(?:[A-Z][a-z]+){3,}$|^[a-z]+(?:_[a-z]+){2,}$/.test(value)) return true;
+  if (/[^*_]/.test(token.quote) && link !== "|") {
+    if (!value.includes(" ")) return !describesState(value);
     // A quoted phrase after a sign is most often a form's message.
-    if (value.includes(" "))
-      return /\p{L}/u.test(link) && value.split(" ").length <= 8 && !/\b(?:too|not|must|is)\b/.test(value);
-    return !describesState(value);
+    const isMessage = /\b(?:too|not|must|is|least|characters)\b/.test(value) || value.split(" ").length > 8;
+    return !isMessage && (isWord(link) || /\d/.test(value));
   }
+  if (!/^[A-Za-zÀ-ž]+!?$/.test(value) || describesState(value)) return false;
   // Only English has a list of the words that describe a password.
   const isEnglish = /^pass(?:word|.?phrase|.?code)$/i.test(text.slice(label.start, label.end));
-  if (!isEnglish || !/^[A-Za-z]+!?$/.test(value) || describesState(value)) return false;
-  if (link === "is" || link === "was")
-    return token.quote !== "" || (endsClause && !/^ [a-z]/.test(text.slice(token.next, token.next + 2)));
-  const endsLine = /^\**[ \r]*(?:\n|$)/.test(text.slice(token.end, token.end + 8));
-  return (
-    link.startsWith(":") && endsLine && USER_NAME_ABOVE.test(text.slice(Math.max(0, label.start - 90), label.start))
+  const after = text.slice(token.end, token.end + 8);
+  if (isWord(link))
+    return isEnglish && /^(?:is|was)$/.test(link) && (token.quote !== "" || (endsClause && !/^ [a-z]/.test(after)));
+  // A line of its own is a credential's. With a comma, or in camel case, it is a variable in code.
+  const isSetting = /^[A-Z]+=$|^\.[a-z]+=$/.test(
+    text.slice(label.start - Number(text[label.start - 1] === "."), token.start),
   );
+  if ((link.includes("=") && !isSetting) || !/^[*`]*[ \r]*(?:[\n|]|$)/.test(after) || /^[a-z]+[A-Z]/.test(value))
+    return false;
+  // Among a table's headers, the next cell is another header.
+  if (link === "|" && /[^|\s].*\|/.test(leadUpTo(text, label.start))) return false;
+  const isAlone = isEnglish && link !== "|" && value.length >= 8 && text[label.end] !== "s";
+  return isSetting || isAlone || isNearUserName(text, label);
 }

@@ -1,4 +1,5 @@
 import { matchesOf } from "../finding.ts";
+import { isNearUserName } from "./wording.ts";
 
 /**
  * What a word says about the value that it names. A `vague` word, such as "token", has other meanings too. A `pin` is
@@ -22,21 +23,21 @@ const OF_ACCESS = String.raw`~(?:de~l'|de~la~|d[aei'’]~)?(?:api\b|acc?[eè]s|s
 /** These count at the start of a word. */
 const PASSWORD = stems(String.raw`
   pw\b credentials identified~by zugangsdaten mots?~de~passe mdp\b contrase[nñ]a contrasenya senha palavra~passe
-  parol[aăe]?(?:si|sı|n[iı]z|m)?(?![a-z]|~chiave) has[lł][oa](?![a-z]) hesl[oa] jelsz[oóa] l[oö]senord adgangskode kodeord
+  parol[aăe]?(?:si|sı|n[iı]z|m)?(?![a-z]|~chiave|~del) has[lł][oa](?![a-z]) hesl[oa] jelsz[oóa] l[oö]senord adgangskode kodeord
   salasana lozink geslo kata~(?:sandi|laluan) sifre nenosiri`);
-const KEY = stems(String.raw`
+const KEY = stems(`
   api~(?:sleutel|anahtar|nyckel|n[oø]g?k?[kl]e|avain|kulcs|kl[ií][cč]|ключ) gizli~anahtar geheime~sleutel tajny~klucz
   c(?:l[eé]f?|lave|have|hiave|heie)${OF_ACCESS} k(?:lucz|unci)${OF_ACCESS} llave${OF_ACCESS} jeton${OF_ACCESS}`);
 const OTHERS = stems(String.raw`pin\b clave\b jeton\b`);
 
 /** These count anywhere in a word, as in `dbPassword` and "Adminkennwort". */
 const PASSWORD_IN_COMPOUND = stems(
-  String.raw`pass(?:w[oö]r[dt]|wd|~phrase|~code|ord|(?=["'*]{0,2}~[:=])) pwd kennw[oö]rt wachtwoord`,
+  `pass(?:w[oö]r[dt]|wd|~phrase|~code|ord|(?=["'*]{0,2}~[:=])) pwd kennw[oö]rt wachtwoord`,
 );
-const NOUNS = stems("key(?![a-rt-z]) token(?![a-rt-z]) secret(?![a-rt-z]) schl(?:ü|ue)ssel");
+const NOUNS = stems("keys?(?![a-z]) tokens?(?![a-z]) secrets?(?![a-z]) schl(?:ü|ue)ssel");
 
 const PASSWORD_BEYOND_ASCII = stems(`
-  şifre mật~khẩu slaptažod парол лозинк κωδικ[όο]ς?(?:~πρόσβασης)? συνθηματικ 密[码碼] 口令 パスワード 暗証番号 パスコード 비밀~번호 패스워드 암호(?!화)
+  ş[iİ]fre  mật~khẩu slaptažod парол лозинк κωδικ[όο]ς?(?:~πρόσβασης)? συνθηματικ 密[码碼] 口令 パスワード 暗証番号 パスコード 비밀~번호 패스워드 암호(?!화)
   كلمة~(?:ال)?(?:مرور|سر) الرقم~السري رمز~(?:ال)?(?:عبور|مرور|ورود) گذر~واژه کلمه~عبور پسورد پاس~ورڈ סיסמ पासवर्ड कूटशब्द পাসও(?:য়|য়)ার্ড
   கடவுச்சொல் పాస్~వర్డ్ รหัสผ่าน`);
 const KEY_BEYOND_ASCII = stems(`
@@ -48,7 +49,7 @@ const QUALIFIER =
   /(?:api|access|secret|account|private|auth|license|signing|encryption|master|subscription|refresh|bot|session|bearer|zugangs|zugriffs|geheim(?:er)?|lizenz)[ _-]?$/i;
 /** What makes it a harmless one: a cursor, a public key, a database's key. */
 const HARMLESS =
-  /(?:page|next|continuation|cursor|sync|public|publishable|idempotency|cache|primary|foreign|partition|sort|object|row|s3)[ _-]?$/i;
+  /(?:page|next|continuation|cursor|sync|public|publishable|idempotency|cache|primary|foreign|partition|sort|object|row|s3|\bno|\d:)[ _-]?$/i;
 
 const whole = (...lists: string[][]): RegExp => new RegExp(`^(?:${lists.flat().join("|")})`, "i");
 let regexes: { ofAscii: RegExp; password: RegExp; key: RegExp } | undefined;
@@ -63,7 +64,7 @@ export function labelsIn(text: string): Label[] {
   };
   let search = regexes.ofAscii;
   if (/[\u00c0-\u1fff\u3040-\ud7af]/.test(text))
-    search = ofAnyText ??= searchFor([...PASSWORD_BEYOND_ASCII, ...KEY_BEYOND_ASCII]);
+    search = ofAnyText ??= searchFor([...PASSWORD_BEYOND_ASCII, ...KEY_BEYOND_ASCII, "ключ(?![а-я]{2})"]);
   const labels: Label[] = [];
   for (const { 0: found, index } of matchesOf(search, text)) {
     const word = found.replace(/^_/, "");
@@ -71,12 +72,15 @@ export function labelsIn(text: string): Label[] {
     const end = start + word.length;
     const before = text.slice(Math.max(0, start - 14), start);
     const onward = text.slice(start, end + 8);
-    if (/\[proofmark:\w*$/.test(before) || (/^pass$/i.test(word) && /[a-z]$/i.test(before))) continue;
-    if (regexes.password.test(onward)) labels.push({ kind: "password", start, end });
+    if (/\[proofmark:\w*$/.test(before)) continue;
+    // A boarding pass, and tests that pass, are no passwords.
+    if (/^pass$/i.test(word) && /[a-z] ?$/i.test(before) && !isNearUserName(text, { start, end })) continue;
+    const isSpanishPassword = /^clave$/i.test(word) && /\b(?:la|tu|su|mi) $/i.test(before);
+    if (regexes.password.test(onward) || isSpanishPassword) labels.push({ kind: "password", start, end });
     else if (/^pin$/i.test(word)) labels.push({ kind: "pin", start, end });
     else if (!HARMLESS.test(before)) {
       const qualifier = QUALIFIER.exec(before)?.[0] ?? "";
-      const isKey = qualifier !== "" || regexes.key.test(onward) || (before.endsWith("_") && /^token/i.test(word));
+      const isKey = qualifier !== "" || regexes.key.test(onward) || (before.endsWith("_") && /^token$/i.test(word));
       labels.push({ kind: isKey ? "key" : "vague", start: start - qualifier.length, end });
     }
   }

@@ -7,10 +7,10 @@ import { valuesBelow } from "./list.ts";
 import { readAfter, valueBefore } from "./sentence.ts";
 import { endsEntry, tokenAt } from "./tokens.ts";
 import { lookOf } from "./value.ts";
-import { ADVICE, ATTRIBUTES, describesState, OTHER_NAMES, wordsOf } from "./wording.ts";
+import { ATTRIBUTES, describesState, OTHER_NAMES, warnsAgainst, wordsOf } from "./wording.ts";
 
-/** A list is read up to this many labels on, so that a long one is not read again for each of its items. */
-const LABELS_IN_LIST = 20;
+/** The text is read up to this many labels on, so that no stretch of it is read again for each label before it. */
+const LABELS_AHEAD = 8;
 
 /** Prose about passwords has none of this near the word, and need not be read word by word. */
 const MAYBE_VALUE = /[^A-Za-z\d ,.'?()-]|\d[\dA-Za-z.-]{3}|[A-Za-z-]\d|[a-z][A-Z]| '|\b(?:is|was)\b|[a-z]-[a-z]+-/;
@@ -26,16 +26,17 @@ export function findStated(text: string): Finding[] {
 
 function findAfter(labels: Label[], text: string): Finding[] {
   const findings = labels.flatMap((label, at) => {
-    const listEnd = labels[at + LABELS_IN_LIST]?.start ?? text.length;
-    return valuesOf(text, label, listEnd).map((value) => findingOf(label.kind, value));
+    return valuesOf(text.slice(0, labels[at + LABELS_AHEAD]?.start), label).map((value) =>
+      findingOf(label.kind, value),
+    );
   });
   return text.includes("\n") ? findings.concat(inTables(text)) : findings;
 }
 
-function valuesOf(text: string, label: Label, listEnd: number): TextSpan[] {
+function valuesOf(text: string, label: Label): TextSpan[] {
   if (!MAYBE_VALUE.test(text.slice(Math.max(0, label.start - 80), label.end + 300))) return [];
-  const { values, opensListAt } = readAfter(text, label);
-  const below = opensListAt === undefined ? [] : valuesBelow(text, label.kind, { start: opensListAt, end: listEnd });
+  const { values, opening } = readAfter(text, label);
+  const below = opening ? valuesBelow(text, label.kind, opening) : [];
   return [...valueBefore(text, label), ...values, ...below];
 }
 
@@ -52,13 +53,14 @@ function inTables(text: string): Finding[] {
   };
   return cellsOf(text).flatMap(({ start, end, header, rowHeader }) => {
     const kind = kindOf(header) ?? kindOf(rowHeader);
-    if (!kind || ADVICE.test(header)) return [];
+    if (!kind || warnsAgainst(header)) return [];
     const cell = text.slice(start, end);
     const token = tokenAt(cell, 0);
     const look = token && endsEntry(cell, token) ? lookOf(token.text, kind) : undefined;
     if (!token || !look) return [];
     const isInColumn = kindOf(header) !== undefined;
-    if (look === "words" && !(isInColumn && token.quote === "`" && !describesState(token.text))) return [];
+    const mayBeWord = token.quote === "`" || (/password/i.test(header) && /^[A-Za-z]{6,}$/.test(token.text));
+    if (look === "words" && !(isInColumn && mayBeWord && !describesState(token.text))) return [];
     if (!isInColumn && wordsOf(header).some((word) => OTHER_NAMES.has(word) || ATTRIBUTES.has(word))) return [];
     return [findingOf(kind, { start: start + token.start, end: start + token.end })];
   });

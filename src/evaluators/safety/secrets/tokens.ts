@@ -14,12 +14,14 @@ export interface Token extends TextSpan {
 /** Scripts whose words touch a value, as in "密码是hunter2" and "hunter2입니다". */
 const UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af";
 const STOPS = "。、،।—→";
+const EMOJI = String.raw`\u2600-\u27bf\ud800-\udfff`;
+const AROUND_QUOTES = "[*`]{0,3}";
 const QUOTES = ["``", '""', "''", "“”", "„“", "‘’", "«»", "「」", "『』"];
 const QUOTED = QUOTES.map(
-  ([open, close]) => `${open}(?:${open === "«" ? "" : "(?!\\s)"}[^\\n${close}]{1,2000})${close}`,
+  ([open, close]) => `${open}(?:${open === "«" ? "" : "(?!\\s)"}(?:(?!"[,}\\]])[^\\n${close}]){1,2000})${close}`,
 );
 const TOKEN = new RegExp(
-  String.raw`[ \t]{0,80}(?:(\*{0,3})(${QUOTED.join("|")})(?![A-Za-z\d])\*{0,3}|([${UNSPACED}]{1,80}|[—→]|[^\s${UNSPACED}${STOPS}「『“]{1,2000}))`,
+  String.raw`[ \t]{0,80}(?:(${AROUND_QUOTES})(${QUOTED.join("|")})(?![A-Za-z\d])${AROUND_QUOTES}|([${UNSPACED}]{1,80}|[—→]|[${EMOJI}]{1,8}|[^\s${UNSPACED}${STOPS}${EMOJI}「『“]{1,2000}))`,
   "y",
 );
 const PUNCTUATION = new RegExp(
@@ -28,11 +30,13 @@ const PUNCTUATION = new RegExp(
 );
 
 /** Where a bare value runs into what follows it: another parameter, a closing quote or tag, or a Chinese comma. */
-const RUNS_ON = /[;&,](?:[A-Za-z][A-Za-z_ ]{1,30}|[a-z])=|["'`](?![A-Za-z\d!#$%&*+?@^_~(-])|<\/[A-Za-z]/;
+const RUNS_ON = /"?,[{[]?"|[;&,](?:[A-Za-z][A-Za-z_ ]{1,30}|[a-z])=|["'`](?![A-Za-z\d!#$%&*+?@^_~(-])|<\/[A-Za-z]/;
 
-/** The token at a position, or nothing at the end of the line. */
+const END_OF_STRING = /[ \t]{0,80}"(?:, ?["{[\n]|\s{0,80}[}\]]|: ?["{[])/y;
+
+/** The token at a position, or nothing at the end of a line or of a string in JSON. */
 export function tokenAt(text: string, position: number): Token | undefined {
-  const match = matchAt(TOKEN, text, position);
+  const match = matchAt(END_OF_STRING, text, position) ? null : matchAt(TOKEN, text, position);
   if (!match) return undefined;
   const [whole, bold = "", quoted, bare = ""] = match;
   const after = position + whole.length;
@@ -46,9 +50,11 @@ export function tokenAt(text: string, position: number): Token | undefined {
   const from = after - bare.length;
   const emphasis = /^(\*{1,3}|_{1,2})(?=[^*_].*\1[.,;:!?)]*$)|^\*\*(?=[^*])|^["'`]/.exec(bare.slice(0, 200))?.[0] ?? "";
   const inner = bare.slice(emphasis.length);
-  const cut = inner.slice(1).search(RUNS_ON) + 1;
+  const cell = text[from - 1] === "|" ? (inner.split(/(?<!\\)\|/)[0] as string) : inner;
+  const cut = cell.slice(1).search(RUNS_ON) + 1 || (cell === inner ? 0 : cell.length);
+  const opensRemark = inner.endsWith("(") && text.charAt(after) > "\u0e00";
   const value = withoutEnding(
-    cut > 0 ? inner.slice(0, cut) : inner,
+    inner.slice(0, cut > 0 ? cut : opensRemark ? -1 : undefined),
     emphasis,
     text.slice(Math.max(0, from - 80), from),
   );
@@ -68,9 +74,12 @@ function withoutEnding(bare: string, emphasis: string, before: string): string {
   return value;
 }
 
-/** Whether nothing but a remark in brackets follows the token on its line. */
+/** Whether nothing but a remark follows the token on its line. */
 export function endsEntry(text: string, token: Token): boolean {
-  return !token.trailing.includes(":") && /^[ \r]*(?:[\n(]|$)/.test(text.slice(token.next, token.next + 8));
+  return (
+    !token.trailing.includes(":") &&
+    /^[ \r]*(?:[\n(]|\|[ \r]*(?:\n|$)|$)|^ [-—] [a-z]/.test(text.slice(token.next, token.next + 8))
+  );
 }
 
 /** The part of its sentence that leads up to a position. */

@@ -1,17 +1,21 @@
+import type { TextSpan } from "../../../core/sandbox/regex.ts";
 import { wordSet } from "../word-set.ts";
 
 /** Signs and words that lead from a name to its value, as "is" does. */
 const LINKS = wordSet(`: = => := -> → - — | / is was are s it's reads remains be becomes ist lautet lauten war heißt
-  est était sera es era será é è e' jest brzmi je este är er adalah ialah là это є هي هو است הוא היא είναι है হল হলো`);
+  est c'est c’est était sera es era será é è e' jest brzmi je este är er adalah ialah là это є هي هو است הוא היא είναι है হল হলো`);
 /** These link only after a verb of change, as in "reset to". In Polish, "to" after "hasło" means "is". */
-const TOWARDS = wordSet("to auf zu en à a por para in op naar na на menjadi thành إلى به");
+const TOWARDS = wordSet("to from auf zu en à a por para in op naar na на menjadi thành إلى به");
 const CHANGE =
   /set|chang|updat|rotat|default|änder|modifi|réinitialis|cambi|restablec|alter|redefin|impost|gewijzigd|zmieni|измен|сброш|змін|hasło|ubah|đổi/i;
 const UNSPACED_LINK = /(?:[是为為成はをが]|[은는]|คือ|เป็น)$/;
 
-/** Whether a word leads to a value. `sentence` gives the text that leads up to it. */
+/** Whether a word leads to a value. `sentence` gives the text around it. */
 export function isLink(word: string, sentence: () => string): boolean {
-  return LINKS.has(word) || UNSPACED_LINK.test(word) || (TOWARDS.has(word) && CHANGE.test(sentence()));
+  if (LINKS.has(word) || UNSPACED_LINK.test(word)) return true;
+  if (word === "and") return /user ?name and password/i.test(sentence());
+  if (word === "on") return /salasana/i.test(sentence());
+  return TOWARDS.has(word) && CHANGE.test(sentence());
 }
 
 /** Words that may stand before a value without changing what the sentence says. */
@@ -23,9 +27,34 @@ export const FILLERS =
 export const EXAMPLE =
   /^\(?(?:like|such|e\.g|eg|example|examples|instance|avoid|unlike|than|wie|z\.b|beispiel\w*|etwa|comme|exemple|como|ejemplo|exemplo|come|esempio|zoals|bijvoorbeeld|np|przykład|örneğin|seperti|misalnya|contoh|например|вроде|типа|наприклад|مثل|مانند|जैसे|như)$|例如|比如|[如像]$|例えば|避免|不要|예를|^예$|เช่น/;
 
-/** Words of advice on which passwords not to choose. */
-export const ADVICE =
-  /\b(?:avoid|never use|(?:not|n't) (?:use|choose|pick)|weak|common|popular|worst|bad|guessable|example|vermeide|schwach|häufig|beliebt|évite|faible|courant|evit[ae]|débil|común|comun|fraca|debol)|избега|слаб|популярн|распростран|避免|不要使用|弱|常见|避け/i;
+const AGAINST =
+  /\b(?:avoid|never use|(?:not|n't) (?:use|choose|pick)|vermeide|évite|evit[ae])|избега|не использ|避免|不要使用|避け/i;
+const UNFIT =
+  /\b(?:weak|common|popular|worst|bad|guessable|example|sample|schwach|häufig|beliebt|faible|courant|débil|común|comun|fraca|debol)|слаб|популярн|распростран|弱|常见/i;
+
+/** Whether a heading or a header is about passwords that one should not choose. */
+export function warnsAgainst(heading: string): boolean {
+  return AGAINST.test(heading) || UNFIT.test(heading);
+}
+
+/** The same for a sentence, from the text that leads up to its label and the word after that. */
+export function isAdvice(lead: string, wordAfter = ""): boolean {
+  const clause = lead.slice(lead.search(/[^,:;]*$/));
+  const wordBefore = clause.trimEnd().split(" ").at(-1) as string;
+  return AGAINST.test(clause) || UNFIT.test(`${wordBefore} ${wordAfter}`) || /\bmost (?:\w+ly )?used $/.test(clause);
+}
+
+/** After one of these, a code belongs to an error message. */
+export const FAILURE =
+  /^\(?(?:fail|error|invalid|incorrect|wrong|attempt|fehler|falsch|erreur|ошибк|неверн)|错误|エラー|오류/;
+
+const USER_NAME =
+  /\b(?:user|login|ssid|network|benutzer|utilisateur|identifiant|usu[aá]rio|utente|gebruiker)\w{0,8}(?: name)?\W{0,3} ?[:|=]/i;
+
+/** Whether a user's or a network's name is given close by, as it is in a set of credentials. */
+export function isNearUserName(text: string, { start, end }: TextSpan): boolean {
+  return USER_NAME.test(text.slice(Math.max(0, start - 80), end + 80));
+}
 
 /** A word right after the label that makes it the name of something else, as in "password policy". */
 export const ATTRIBUTES =
@@ -57,7 +86,7 @@ const STATES =
   bcrypt scrypt argon clear plain unclear accurate inaccurate adequate inadequate complete incomplete faulty risky tricky
   lengthy normal standard generic static dynamic constant permanent current consistent irrelevant redundant paramount
   separate identical similar common rare free open intact unrecoverable everything nothing something anything not never
-  include omit submit continue save enter login cancel`);
+  overdue cleartext excellent moderate medium average include omit submit continue save enter login cancel`);
 
 /** Whether plain words say what state a password is in ("required", "too short"), and not what it is. */
 export function describesState(words: string): boolean {
