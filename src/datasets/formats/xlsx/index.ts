@@ -58,12 +58,25 @@ function sheetOfCases(workbook: Workbook, known: KnownColumns): Sheet[] {
     .filter(({ isHidden }) => !isHidden)
     .map((sheet) => ({ sheet, head: firstRows(sheet, workbook) }))
     .filter(({ head }) => head.length > 0);
-  const withHeader = filled.filter(({ head }) => head.some((cells) => known.areHeader(cells)));
+  const withHeader = filled.filter(
+    ({ head }) => head.some((cells) => known.areHeader(cells)) && !isLegend(head, known),
+  );
   const sheets = (withHeader.length > 0 ? withHeader : filled).map(({ sheet }) => sheet);
   if (sheets.length <= 1) return sheets;
   const names = sheets.map(({ name }) => quote(name));
   const hint = `Name one or a list of them in the dataset, as in sheet: ${names[0]}, or hide the others.`;
   throw new ProofmarkError("invalid_dataset", `Several sheets could hold the cases: ${listSome(names)}`, { hint });
+}
+
+/** A sheet that explains the columns has their names one below the other. */
+function isLegend(head: string[][], known: KnownColumns): boolean {
+  const firstCells = head.map((cells) => cells.find((cell) => !isBlank(cell)) ?? "");
+  return (
+    known.count(firstCells) > 1 &&
+    known.areHeader(firstCells) &&
+    head.every((cells) => known.count(cells) <= 1) &&
+    !known.areHeader(head[0] ?? [])
+  );
 }
 
 function firstRows(sheet: Sheet, workbook: Workbook): string[][] {
