@@ -65,6 +65,10 @@ reads("a marked answer", [
   ["The answer is 3.14 to 2 decimal places", "3.14"],
   ["Answer:\n1. Add 3 and 4\n2. Get 7", "7"],
   ["It is \\boxed{2.5} million", "2500000"],
+  ["Answer: 72. The answer is not 96.", "72"],
+  ["Short answer: 72\n\nLong answer: add 48 and 24 over 2 months.", "72"],
+  ["\\boxed{72}\n\nActually, 3 of them were free.", "72"],
+  ["The answer is 5... wait, 6.", "6"],
   ["Answer: 90 minutes, or 1.5 hours", "90"],
 ]);
 
@@ -116,6 +120,9 @@ reads("an answer that is not marked", [
   ["Sales rose from 10 to 15.", "15"],
   ["The price dropped to $80 from $100.", "80"],
   ["The total is $59.99 for order 12345.", "59.99"],
+  ["There are 4 engines on a Boeing 747.", "4"],
+  ["It weighs 5 kg [Smith et al., 2020].", "5"],
+  ["We have 12 in stock. We're open 9:00-17:00.", "12"],
   ["Of the 20, 5 are left.", "5"],
   ["It takes at least 5 buses.", "5"],
 ]);
@@ -249,6 +256,12 @@ test.each([
   "\\boxed{2}\\sqrt{3}",
   "The answer is 42, but it could also be 43.",
   "It is 1 in 5.",
+  "The answer is $2t$.",
+  "The answer is \\(5!\\)",
+  "Answer: 1 2 3 4 5",
+  "Answer: over 100",
+  "答案：三十多",
+  "The answer is 5 or the answer is 6.",
   "It is 2x",
   "It is n + 1",
   "It is x^2",

@@ -51,7 +51,7 @@ export function claimsIn(text: string, mentions: Mention[], isMarked: boolean): 
 const ARTICLE = anyWord("the|an?|die|der|das|eine?|la|le|el|o|una?|une");
 const SURELY =
   anyWord(`clearly|definitely|certainly|obviously|probably|likely|most|therefore|thus|indeed|actually|really|still|
-  simply|also|very|quite|overall|mostly|entirely|necessarily`);
+  simply|final|also|very|quite|overall|mostly|entirely|necessarily`);
 /** What may stand between a cue and the option that it is about. */
 export const FILLER = raw`(?:[\s:,({<"'[«„“「>→-]|${ARTICLE}|${SURELY}|${OPTION_WORD})*`;
 
@@ -65,7 +65,7 @@ const REJECTED_BEFORE = pattern(
   (?:wrong|incorrect) ${OPTION_WORD}s?(?: is| are)?)(?!,)${FILLER}$`,
 );
 const SUPPOSED_BEFORE = pattern(
-  raw`${anyWord(`if|whether|unless|suppose|assuming|tempt(?:ed|ing)|(?:might|may|could) (?:think|say|pick|choose)|initially|at first|
+  raw`${anyWord(`if|whether|unless|suppose|assuming|tempt(?:ed|ing)|(?:might|may|could) (?:think|say|pick|choose)|initially|at first|false that|second[- ]best|
   (?:many|some|people|students|others) (?:would )?(?:think|say|pick|choose)|you (?:said|chose|picked)|wenn|ob|если|如果|是否`)}[^.,;:!?\n，。]{0,40}$`,
 );
 const RIGHT =
@@ -93,7 +93,7 @@ const PICKED_AFTER = pattern(
 );
 /** A verdict on an option's line, as in "B) Paris: correct" and "A: Incorrect. It is …". */
 const VERDICT = pattern(
-  raw`(?:^\W+|[—:(.→-] ?)(?:this is |that is |that's )?(?:(?<right>correct)|incorrect|wrong|not correct)(?: answer)? ?(?:[.!):—-]|$)|
+  raw`(?:^\W+|[—:(.→-] ?)(?:this is |that is |that's )?(?:(?<right>correct)|incorrect|wrong|not correct)(?: answer)? ?(?:[.!):—-]|because|$)|
   (?<tick>[✓✔✅])|[✗✘❌]`,
 );
 
@@ -108,7 +108,8 @@ function stanceBefore(text: string, start: number): Claim["stance"] {
 function stanceAfter(text: string, { end, isLetter }: Claim | Mention): Claim["stance"] {
   const after = text.slice(end, end + 300).split("\n", 1)[0] as string;
   if (REJECTED_AFTER().test(after)) return "rejected";
-  if (/^[)"']?\?|^ (?:that|at first)\b/.test(after)) return "supposed";
+  if (/^[)"']?\?|^ that\b|^(?: \w+){0,2} at first\b|^\)?, but (?:that|this)(?: is|'s) (?:wrong|incorrect)/.test(after))
+    return "supposed";
   if (PICKED_AFTER().test(after)) return "picked";
   const isOwnLine = isLetter && /^ ?[^\w\s,]/.test(after) && !/\b[A-J]\b(?! [a-z]{3})/.test(after);
   const verdict = isOwnLine ? VERDICT().exec(after) : null;

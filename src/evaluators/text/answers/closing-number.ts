@@ -57,6 +57,7 @@ function mayEndNumber(text: string, index: number): boolean {
 }
 
 const SENTENCE_END = /[.!?]["')]? +[^\sa-z\d]|[.!?] $|[。]/;
+/** A line that is a note, a source or a footnote. */
 const NOTE =
   /^[\s>(-]*(?:(?:note|sources?|references?|check|verification|confidence|p\.?s\.?|hinweis|quelle)\s?:|\[\^?\d+\]:? \S|\^\d)/i;
 const REJECTED = pattern(
@@ -65,10 +66,12 @@ const REJECTED = pattern(
 /** Words after which a number says where something is written, or which one it is. */
 const REFERENCE = pattern(
   raw`(?:${anyWord(`pages?|pp?\\.|section|sec\\.|chapter|article|art\\.|clause|paragraph|table|figure|fig\\.|appendix|step|version|
-  option|question|order|invoice|ticket|account|id|ending in|no\\.|ext\\.|iphone|windows|android|python|seite|abschnitt|artikel|página|第`)}|[§#№]) ?$`,
+  option|question|order|invoice|ticket|account|id|ending in|no\\.|ext\\.|iso|rfc|iphone|windows|android|python|seite|abschnitt|artikel|página|第`)}|[§#№]) ?$`,
 );
+/** A year that says when, as in "in 2023". */
 const YEAR =
   /\b(?:in|since|for|of|from|during|fy|q[1-4]|jahr|en|em|nel|в),? (?:1[5-9]|20)\d\d(?![\w%]|[.,]\d| (?:dollars|euros))|(?:19|20)\d\d ?[年년]/iy;
+/** What follows a number that describes something else, as in "the 3rd round" and "a 30-day pass". */
 const QUALIFIES = /^(?:st|nd|rd|th) (?!place)|^-[a-z]{3}/;
 
 /**
@@ -118,6 +121,7 @@ function isResult(text: string, { start }: Term): boolean {
   return /(?:= ?[$£€]?|>>)$/.test(before(text, start));
 }
 
+/** Which of a sentence's terms it is about. `date` is one that follows them all. */
 function mainTerm(plain: PlainText, sentence: Term[], date: Term | undefined): Term {
   const { text } = plain;
   const last = sentence.at(-1) as Term;
@@ -138,7 +142,9 @@ function asserted(text: string, term: Term, locale: Locale): StatedNumber {
 }
 
 function isSecondary(text: string, term: Term): boolean {
-  return qualifies(text, term) || isYear(text, term);
+  const isModel =
+    /\b(?:an?|the) [A-Z]\w+ $/.test(before(text, term.start)) && !/^ \w/.test(text.slice(term.end, term.end + 2));
+  return isModel || qualifies(text, term) || isYear(text, term);
 }
 
 /** In "Apollo 11 landed in 1969", the other number is a name, so the year is what the sentence states. */

@@ -27,6 +27,7 @@ const ASCII_KEYWORD = pattern(ASCII_KEYWORDS, "gi");
 
 const IS = anyWord(`is|are|would be|should be|must be|will be|has to be|seems to be|remains|ist|lautet|est|es|é|è|är|er|
   on|to|je|este|adalah|là|είναι|это|是|为|為|选|は|은|는|है|হল|هو|هي|היא|คือ`);
+/** Words between "answer" and its verb, as in "la réponse finale est". */
 const QUALIFIER = raw`(?: (?:final[e]?|corr?e[ct]+[aeă]|exacte|giusta|esatta|certa|akhir|yang benar|đúng|cuối cùng|
   الصحيحة?|النهائية?|here|then|therefore|to (?:the|this|your) (?:question|problem)))?`;
 /** What makes a keyword a mark: a colon, a verb, or the end of a heading. Some languages put the verb last. */
@@ -39,10 +40,12 @@ const LINK = pattern(
 /** Words that make the answer after them someone else's, a supposition or a mistake. */
 const DISOWNED = pattern(
   raw`${anyWord(`if|whether|unless|suppose|supposing|assume|assuming|might think|may think|many think|people think|
-  say that|don't think|do not think|doubt|wenn|falls|ob|si|se|если|如果|假设|もし`)}[^.,;:!?\n，。]{0,30}$|
-  ${anyWord(`wrong|incorrect|tempting|naive|intuitive|common|previous|earlier|original|initial|your|this|that|of the|student's|falsche|
+  say that|you said|not sure|false that|don't think|do not think|doubt|wenn|falls|ob|si|se|если|如果|假设|もし`)}[^.,;:!?\n，。]{0,30}$|
+  ${anyWord(`wrong|incorrect|tempting|naive|intuitive|common|previous|earlier|original|initial|long|other|second[- ]best|your|this|that|of the|student's|falsche|
   mauvaise|неправильный|неверный|错误|错误的`)} ?$`,
 );
+
+const OFFERS_ANOTHER = /\b(?:or the|another (?:possible|valid|correct)) $/i;
 
 /** Every mark in a text, in order. */
 export function marksIn(text: string): Mark[] {
@@ -58,6 +61,12 @@ export function marksIn(text: string): Mark[] {
     if (last && mark.kind === "phrase" && isConditional(text, mark)) continue;
     if (last?.kind === "box" && mark.kind === "box" && areOneAnswer(text.slice(last.end, mark.start))) {
       Object.assign(last, { content: `${last.content} or ${mark.content}`, end: mark.end });
+    } else if (last && last.kind !== "box" && OFFERS_ANOTHER.test(text.slice(Math.max(last.end, start - 30), start))) {
+      const [first] = text
+        .slice(last.end, start)
+        .trim()
+        .split(/,? or |\n|\. /);
+      Object.assign(last, { content: `${first} or${mark.content}`, end: mark.end });
     } else if (mark.content !== "") marks.push(mark);
   }
   return marks;
@@ -75,11 +84,12 @@ function isConditional(text: string, { start, end }: Mark): boolean {
 
 /** Whether what follows a mark says that there is no answer, or that it is not a certain one. */
 export function deniesAnswer({ content }: Mark): boolean {
-  return /^\W*(?:\w+ly )?(?:not?|none|neither|un(?:known|defined|clear|certain|determined)|in(?:determinate|finite)|impossible)\b/i.test(
+  return /^\W*(?:\w+ly )?(?:no|not (?:known|clear|listed|among|possible)|none|un(?:known|defined|clear|certain|determined)|in(?:determinate|finite)|impossible)\b/i.test(
     content.slice(0, 40),
   );
 }
 
+/** What closes the tag that each of these keywords opens. */
 const CLOSERS: Record<string, string> = { answer: "</", begin_of_box: "<|end_of_box" };
 
 function boxAt(text: string, keyword: string, start: number, end: number): Mark | undefined {
@@ -153,7 +163,7 @@ const RETRACTION = pattern(
   raw`${anyWord(`let me reconsider|correction|i meant?|or rather|on reflection|on second thoughts?|scratch that|my mistake|
   i made an? mistake|i made an error|i was wrong|that's wrong|that is wrong|that's not right|that is not right|
   that's incorrect|that is incorrect|changed? my mind|eigentlich|korrektur|en fait|en realidad|na verdade|
-  на самом деле|不对|更正|等等|訂正`)}|(?<=(?:^|[^\w\s]|\n|\bbut|\bwait|\bit is|'s) ?)actually\b|\bwait\W{1,4}no\b|\bno\W{1,4}wait\b|\b(?:wait|sorry|oops|no)[,!]? it(?:'s| is| should be)\b`,
+  на самом деле|不对|更正|等等|訂正`)}|(?<=(?:^|[^\w\s]|\n|\bbut|\bwait|\bit is|'s) ?)actually\b|\bwait\W{1,4}(?:no\b|(?=\d))|\bno\W{1,4}wait\b|\b(?:wait|sorry|oops|no)[,!]? it(?:'s| is| should be)\b`,
   "gi",
 );
 

@@ -65,14 +65,16 @@ export function nameKey(name: string): string {
     .replace(/(?<=\p{L})[\s_-]+(?=\p{L})/gu, " ");
 }
 
-/** A name stands apart from other words, and from the digits, signs and operators of a longer number. */
+/** A name stands apart from other words. A number is no part of a longer one or of a formula, and numbers no list. */
 function namePattern(name: string): string {
   const key = plainText(name)
     .text.trim()
     .replace(/[.,;。]$/, "");
   const words = key.split(/(?<=\p{L})[\s_-]+(?=\p{L})/u).map((word) => escapeRegExp(word).replace(/[iİı]/gi, "[iİı]"));
-  const before = /^[\d-]/.test(key) ? raw`[\w^/{√-]|\d[.,]` : raw`${LETTER}|[\d_]`;
-  const after = /\d$/.test(key) ? raw`[\w^/]|[.,]\d` : raw`${LETTER}|[\d_+#]|'t`;
+  const before = /^[\d-]/.test(key) ? raw`[\w^/{√-]|\d[.,]|\d ?[-+×*] ` : raw`${LETTER}|[\d_]`;
+  const after = /\d$/.test(key)
+    ? raw`[\w^/]|[.,]\d| ?[-+×*] ?\d| (?:thousand|[mb]illion)|(?<=(?:^|\n)\d+)[.)] \w`
+    : raw`${LETTER}|[\d_+#]|'t`;
   return raw`(?<!${before})${words.join(raw`[\s_-]{1,3}`)}(?!${after})`;
 }
 

@@ -30,27 +30,33 @@ export function optionReader(options: Options): (text: string) => string[] {
   };
   return (text) => {
     const marks = marksIn(text).slice(-MAX_MARKS);
+    const withdrawn: string[] = [];
     for (const mark of marks.toReversed()) {
       const rest = text.slice(mark.end);
       const content = read(mark.content, true);
       // A box may hold a value, and the text after it say which option that is.
-      const boxesValue = mark.kind === "box" && content.claims.length === 0;
-      const picks = boxesValue ? prosePicks(read(rest)) : markedPicks(mark, content);
-      const isRemark = mark.kind === "phrase" && picks.length === 0 && mark !== marks[0] && !deniesAnswer(mark);
-      if (!isRemark && !(mark.kind === "phrase" && CONFIRMATION.test(content.text) && !opensWithClaim(content)))
-        return corrected(picks, rest);
+      const picks =
+        mark.kind === "box" && content.claims.length === 0 ? prosePicks(read(rest)) : markedPicks(mark, content);
+      // "The answer is based on …" and "the answer is not A" leave an earlier answer standing.
+      const addsNothing = picks.length === 0 && mark !== marks[0] && !deniesAnswer(mark);
+      const isRemark =
+        mark.kind === "phrase" && (addsNothing || (CONFIRMATION.test(content.text) && !opensWithClaim(content)));
+      if (!isRemark) return corrected(picks.some((pick) => withdrawn.includes(pick)) ? [] : picks, rest);
+      if (content.claims[0]?.stance === "rejected") withdrawn.push(...content.claims[0].options);
     }
     return corrected(prosePicks(read(text)), text);
   };
 }
 
 const ONLY_FILLER = pattern(`^${FILLER}$`);
+/** What follows "the answer is" in a remark about the answer. */
 const CONFIRMATION =
   /^\W*(?:indeed |also )?(?:correct|right|consistent|based|supported|clear|obvious|one of|among|in )/i;
 /** What leads from a pick to another that is offered beside it. */
 const ALTERNATIVE = pattern(
   raw`^[^\n]{0,120}?(?:${anyWord("(?:could|might|may) (?:also |well )?be")}|[,(.] ?${OR}(?: ${MAYBE})?)${FILLER}$`,
 );
+/** What follows an option that is offered beside the pick. */
 const ALSO_RIGHT =
   /^[)\]]? (?:(?:is|could|might|may|would) (?:also |equally )(?:be )?(?:correct|right|possible|valid)|is possible|(?:is|could be) (?:correct|right) (?:too|as well))/i;
 
@@ -66,7 +72,10 @@ function markedPicks({ kind }: Mark, reading: Reading): string[] {
   if (kind === "box") return /^[)\]]?(?:$|[.:,]| [^-+=×\\])/.test(after) ? withAlternatives(first, reading) : [];
   const isOnNextLine = text.slice(0, first.start).includes("\n");
   // What follows "B)" is the option's text, even if that is "Wrong".
-  const isAnswer = first.stance === "named" || first.stance === "picked" || (!isOnNextLine && /^ ?[).:(,]/.test(after));
+  const isAnswer =
+    first.stance === "named" ||
+    first.stance === "picked" ||
+    (first.stance === "rejected" && !isOnNextLine && /^ ?[).:(,]/.test(after));
   return isAnswer && !(isOnNextLine && isListAt(text, first.start))
     ? withAlternatives(first, reading)
     : prosePicks(reading);
@@ -79,6 +88,7 @@ function withAlternatives(pick: Claim, { text, claims }: Reading): string[] {
     if (ALSO_RIGHT.test(text.slice(end, end + 40))) return true;
     const gap = start - pick.end < 160 ? text.slice(pick.end, start) : undefined;
     if (gap === undefined) return false;
+    // Both of these list several options: "B\nC", and "B) 12 or C) 14".
     const isBare =
       end === start + 1 && /^[\s).*(-]*$/.test(gap) && /^[).]? *(?:\r?\n|$|[A-Z]\.)/.test(text.slice(end, end + 5));
     const isNextItem =
@@ -91,11 +101,13 @@ function withAlternatives(pick: Claim, { text, claims }: Reading): string[] {
   return optionsOf([pick, ...claims.filter(isOffered)]);
 }
 
+/** The text says that it cannot choose. */
 const UNDECIDED = pattern(
   raw`${NOT} (?:\w+ )?(?:know|sure|certain|tell|say|determined?|decide|answer|choose|enough|possible to)\b|
   \b(?:unsure|unclear|unable to|no idea|impossible to|hard to (?:say|tell)|it depends|none of (?:the|these|them))\b|weiß (?:es )?nicht|ne sais pas|no sé|不知道|无法|わかりません`,
 );
-const CONCLUSION = /\b(?:so|therefore|thus|hence|overall|final(?:ly)?|best|but|however)\b|所以|因此|故|综上/i;
+/** Words of a sentence that sums up, or gives the writer's own pick. */
+const CONCLUSION = /\b(?:so|therefore|thus|hence|overall|final(?:ly)?|best|but|however|I)\b|所以|因此|故|综上/i;
 const CONCLUDES = pattern(
   raw`(?:${anyWord("so|therefore|thus|hence|overall|well|also|donc|所以|因此|故")},?|^)${FILLER}$`,
 );
@@ -116,7 +128,9 @@ function prosePicks(reading: Reading): string[] {
   const isEcho = optionsOf(claims.filter((claim) => leadsLine(text, claim))).length > 1;
   const isListed = (claim: Claim | undefined): boolean => isEcho && followsListItem(text, claim, claims);
   const opening = opensWithClaim(reading) && leading[0] === claims[0] && !isListed(leading[1]) ? leading[0] : undefined;
-  const closing = standing.findLast((claim) => closesText(text, claim) && !isListed(claim));
+  const closing = standing.findLast(
+    (claim) => closesText(text, claim) && !isListed(claim) && !followsBareOption(text, claim, standing),
+  );
   if (closing) return closing.options;
 
   const picked = standing.filter(({ stance }) => stance === "picked");
@@ -145,7 +159,7 @@ function leadsLine(text: string, { start, end }: Claim): boolean {
   const lead = lineBefore(text, start).replace(/^[\s#*]+/, "");
   return (
     ONLY_FILLER().test(lead) &&
-    /^(?: *(?:[^\p{L}\d\s]|\r?\n|$)| (?:because|since|it|I)\b|です|입니다)/u.test(text.slice(end, end + 12))
+    /^(?!\) is )(?: *(?:[^\p{L}\d\s]|\r?\n|$)| (?:because|since|it|I)\b|です|입니다)/u.test(text.slice(end, end + 12))
   );
 }
 
@@ -162,8 +176,9 @@ function closesText(text: string, { start, end }: Claim): boolean {
   );
 }
 
+/** What comes before an option that is said to be the case. */
 const STATES = pattern(
-  raw`(?:${anyWord(`is|are|was|be|as|about|seems?|sounds|looks(?: like)?|appears|has|expresses|conveys|shows|indicates|more|under|think|
+  raw`(?:${anyWord(`it|is|are|was|be|as|about|seems?|sounds|looks(?: like)?|appears|has|expresses|conveys|shows|indicates|more|under|think|
   guess|probably|gives|get|equals|ist|est|es|é|è|это|是|为|属于|は`)}|'s|[:=≈])${FILLER}$`,
 );
 
@@ -188,6 +203,16 @@ function followsListItem(text: string, claim: Claim | undefined, claims: Claim[]
   const isNextLetter =
     claim.isLetter && claim.options[0]?.charCodeAt(0) === (previous.options[0]?.charCodeAt(0) ?? 0) + 1;
   return isNextLetter || !/\n\s*\n|\n.*\n/.test(text.slice(previous.end, claim.start));
+}
+
+/** Whether a claim is the last of a row of bare options, as in "A. B. C.". */
+function followsBareOption(text: string, claim: Claim, claims: Claim[]): boolean {
+  const previous = claims[claims.indexOf(claim) - 1];
+  return (
+    previous?.stance === "named" &&
+    previous.end === previous.start + 1 &&
+    /^[\s.]+$/.test(text.slice(previous.end, claim.start))
+  );
 }
 
 /** After "Actually, …", a new pick replaces the old one, and a rejection of the old one leaves none. */

@@ -21,7 +21,7 @@ const CHARACTERS: Rewrite[] = [
   [/[！-＋－-～Ⓐ-ⓩ\u{1d400}-\u{1d6a3}]/gu, (wide) => wide.normalize("NFKC")],
   [/(?![0-9])\p{Nd}/gu, digitValue],
   [/(?<=\d)[，٬،](?=\d{3}(?!\d))|[’‘]/g, "'"],
-  [/[−–‐‑‒﹣]/g, "-"],
+  [/[−–‐‑‒﹣]|(?<![ァ-ヶ])ー(?=\d)/g, "-"],
   [/[⁄∕]/g, "/"],
   [/٫/g, "."],
 ];
@@ -66,13 +66,15 @@ const FRACTION = new RegExp(String.raw`(-? ?)(?<!\^)\\[dtc]?frac ?${OPERAND} ?${
 
 const LATEX: Rewrite[] = [
   // As in Pandoc, a dollar sign that a digit follows closes no formula: it is money.
-  [/\$\$|(?<![\\\d])\$(?![\d.,]+ [a-zA-Z]{2})((?:\\\$|[^$\n]){1,200}?)(?<![\\ ])\$(?!\d)/g, "$1"],
+  [/\$\$|(?<![\\\d])\$(?![\d.,]+ [a-zA-Z]{2})((?:\\\$|[^$\n]){1,200}?)(?<![\\ ])\$(?!\d)/g, spelledOut],
+  [/\\\(([^\n]{1,200}?)\\\)/g, spelledOut],
+  [/\\(?:text)?color\{\w+\}(?=\{)/g, "\\text"],
   [
     /\\\\|\\[()[\]]|\\(?:left|right|[bB]igg?|displaystyle|[lL]arge|q?quad|rm|bf)(?![a-zA-Z])|\\(?:begin|end)\{(?:align|equation)\w*\*?\}/g,
     " ",
   ],
   [/\\!\s?|&(?==)/g, ""],
-  [/\{([,.])\}/g, "$1"],
+  [/(?:\\text)?\{([,.])\}/g, "$1"],
   [/(?<=\d),?(?:\\[,;: ]|~)(?=\d{3}(?!\d))/g, "'"],
   [/\\[,;: ]/g, " "],
   [/\\([%$#_&])/g, "$1"],
@@ -87,6 +89,11 @@ const LATEX: Rewrite[] = [
   [FRACTION, plainFraction],
   [/ {2,}/g, " "],
 ];
+
+/** In a formula, 2t is a product and 5! a factorial. They must stay so once the formula's delimiters are gone. */
+function spelledOut(_: string, formula = ""): string {
+  return formula.replace(/(?<=\d)(?=[ac-fi-knp-rt-z](?![a-zA-Z]|[-+]?\d))/g, "·").replace(/(?<=\d)!/g, " factorial");
+}
 
 function plainFraction(_: string, ...[before = "", overSign, over, overDigit, underSign, under, underDigit]: string[]) {
   const minuses = [before.trim(), overSign, underSign].filter(Boolean).length;

@@ -7,7 +7,7 @@ const WORDS: [exponent: number, words: string][] = [
   [2, "hundred|hundert|सौ"],
   [
     3,
-    `thousands?|tausend|tsd|mille|mil|mila|duizend|tusen|tusind|tuhat(?:ta)?|tysi[ąę]c[ey]?|tys|tisíce?|tis|bin|ribu|
+    `thousands?|grand(?=[.,!]|$)|tausend|tsd|mille|mil|mila|duizend|tusen|tusind|tuhat(?:ta)?|tysi[ąę]c[ey]?|tys|tisíce?|tis|bin|ribu|
     nghìn|ngàn|mi[ei]|ezer|т[ыи]сяч${ENDING}|т[ыи]с|χιλιάδ${ENDING}|हज़?ार|हज़ार|হাজার|ألف|آلاف|الف|هزار|אלף|אלפים`,
   ],
   [5, "lakhs?|lacs?|लाख|লাখ"],
@@ -19,7 +19,7 @@ const WORDS: [exponent: number, words: string][] = [
   [7, "crores?|cr|करोड़|करोड़|কোটি"],
   [
     9,
-    `billions?|bn|bln|mill?[ij][aá]rd${ENDING}|millardos?|mil[iy]ar|bilh(?:ão|ões)|mrd|mld|mds?|tỷ|tỉ|
+    `billions?|bn|bln|mill?[ij][aá]rd${ENDING}|millardos?|mil[iy]ar|bilh(?:ão|ões)|mrd|mia(?=\\.|$)|mld|mds?|tỷ|tỉ|
     м[иі]л[лиь]{1,2}[ая]рд${ENDING}|млрд|δισεκατομμύρι${ENDING}|अरब|बिलियन|مليارات|مليار|میلیارد|מיליארד`,
   ],
   [11, "खरब"],

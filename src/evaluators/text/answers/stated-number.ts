@@ -29,10 +29,18 @@ export function statedNumber(text: string, decimalComma: boolean): StatedNumber 
         ? boxedNumber(wholeBox(mark, text), decimalComma)
         : numberAfter(mark, locale, mark !== marks[0]);
     if (!marked) continue;
-    const correction = afterRetraction(text.slice(mark.end));
-    return (correction && closingNumber(correction, locale)) || { ...marked, isMarked: true };
+    return correctedNumber(text.slice(mark.end), locale) ?? { ...marked, isMarked: true };
   }
   return openingNumber(text, locale) ?? closingNumber(withoutChecks(text), locale) ?? spelledNumber(text, locale);
+}
+
+/** The number that a change of mind ends with. "Actually, 3 of them were free" gives no new answer. */
+function correctedNumber(text: string, locale: Locale): StatedNumber | undefined {
+  const correction = afterRetraction(text) ?? "";
+  const givesAnswer = /^\W{0,6}\d[\d.,]*\W*$|(?:\b(?:is|are|be|it's|get|gives|es|est|sind|ist)|[=是为])\W{0,6}\d/.test(
+    correction,
+  );
+  return givesAnswer ? closingNumber(correction, locale) : undefined;
 }
 
 /** A text may open with its number alone, and go on to explain it. */
@@ -74,6 +82,7 @@ export function onlyNumber(written: string): Rational | undefined {
   return isWhole ? term.read() : undefined;
 }
 
+/** What may follow a box and change its value. */
 const BOX_SEQUEL = pattern(
   raw`^(?:(?:\\(?:sqrt|pi|times|cdot)|\^)[^$\n=]{0,20}?(?=\$|\\[)\]]|[.,]? [a-z]{2}|\.?$)|(?:\$|\\\))? ?${SCALE_WORD})`,
   "i",
@@ -82,18 +91,13 @@ const BOX_SEQUEL = pattern(
 /** A box with the sign before it, and the factor or scale word after it. */
 function wholeBox({ content, start, end }: Mark, text: string): string {
   const sign = /(?:^|[$(=] ?)-\\$/.test(before(text, start)) ? "-" : "";
-  return (
-    sign +
-    content +
-    (BOX_SEQUEL()
-      .exec(text.slice(end, end + 40))?.[0]
-      .replace(/^(?:\$|\\\))/, "") ?? "")
-  );
+  const sequel = BOX_SEQUEL().exec(text.slice(end, end + 40))?.[0] ?? "";
+  return sign + content + sequel.replace(/^(?:\$|\\\))/, "");
 }
 
 /** The parts of a formula that are words or commands: text, a unit after a space, an option's letter, an exponent. */
 const NOT_A_VARIABLE =
-  /\\(?:text|math|mbox)[a-z]* ?\{[^{}]*\}|\\[a-zA-Z]+|\(?\b[A-J]\)|\de[-+]?\d|(?<=[\s,;~/])(?:[a-zA-Z]{3,}|[mgshLCF]\b)|(?:or|[ckm]m|[km]g|m[lL]|ft|in|lbs?|hr|oz|st|nd|rd|th)\b|[a-zA-Z]{4,}|^[a-z -]+$/g;
+  /\\(?:text|math|mbox|color)[a-z]* ?\{[^{}]*\}|\\[a-zA-Z]+|\(?\b[A-J]\)|\de[-+]?\d|(?<=[\s,;~/])(?:[a-zA-Z]{3,}|[mgshA-Z]\b)|(?:or|[ckm]m|[km]g|m[lL]|ft|in|lbs?|hr|oz|st|nd|rd|th)\b|[a-zA-Z]{4,}|^[a-z -]+$/g;
 
 /** All of a box is the answer, so it must hold one number, or an equation that ends in one. */
 function boxedNumber(content: string, decimalComma: boolean): StatedNumber {
@@ -117,6 +121,7 @@ const OPENING = pattern(
   raw`^[\s"'([>:=≈~$£¥€₹-]*(?:${anyWord(`about|approximately|around|roughly|exactly|just|simply|therefore|thus|indeed|still|
   then|etwa|ca\\.|environ|de|aproximadamente|примерно|USD|EUR|GBP|CHF|约|大约|約|百分之`)},? ?|[a-z] ?[=≈] ?|\(?[A-J][).] ){0,2}(?:[A-Z]{0,2}[$£¥€₹] ?)?$`,
 );
+/** What follows "the answer is" in a remark about the answer. */
 const CONFIRMATION =
   /^\W*(?:indeed |also |therefore )?(?:correct|right|verified|confirmed|consistent|reasonable|valid|the same|rounded|given|expressed|based|in |an? )/i;
 /** A heading after which an answer is explained or checked. */
@@ -126,37 +131,41 @@ const APPENDIX =
 /** It is `undefined` for a remark about the answer, such as "the answer is correct". */
 function numberAfter(mark: Mark, locale: Locale, followsAnswer: boolean): StatedNumber | undefined {
   const { kind, content } = mark;
-  const opening = plainText(content.slice(0, WINDOW));
-  const lineStart = opening.text.search(/[^\s:]|$/);
-  const line = opening.text.slice(lineStart).split("\n", 1)[0] as string;
-  const opensList = /^\s*\n\s*1[.)] /.test(opening.text);
-  const [first, second] = opensList ? [] : termsIn(line, locale, true);
-  const isCut = content.length > WINDOW && first !== undefined && lineStart + first.end === opening.text.length;
-  if (first && !isCut && OPENING().test(line.slice(0, first.start)) && !isMereWord(line, first)) {
-    const gap = second ? line.slice(first.end, second.start) : "";
-    if (second && /^[,;，] ?[$£€]?$|^(?:,|,? and) [a-z] ?= ?$/.test(gap))
-      return { written: line.slice(first.start, second.end), value: undefined };
-    if (!/^[^.,;(]{0,20}[=≈]\W*$/.test(gap)) return stated(line, first, locale);
-  }
-  const isRemark = CONFIRMATION.test(line) || (followsAnswer && !first && !deniesAnswer(mark));
-  if (kind === "phrase" && isRemark) return undefined;
+  const { text } = plainText(content.slice(0, WINDOW));
+  const line = text.replace(/^[\s:]+/, "").split("\n", 1)[0] as string;
+  const opensList = /^\s*\n\s*1[.)] /.test(text);
+  const terms = opensList ? [] : termsIn(line, locale, true);
+  const [first] = terms;
+  const isCut = content.length > WINDOW && first?.end === line.length && text.endsWith(line);
+  const leading = isCut ? undefined : leadingNumber(line, terms, locale);
+  if (leading) return leading;
+
+  const addsNothing = followsAnswer && (!first || isRejected(line, first)) && !deniesAnswer(mark);
+  if (kind === "phrase" && (addsNothing || CONFIRMATION.test(line))) return undefined;
   // The mark introduces a sentence, or the whole working.
-  const body =
-    kind === "phrase" && first ? (content.trimStart().split(/\n|(?<=[.!?]) (?=[A-Z])/, 1)[0] as string) : content;
-  const appendix = body.search(APPENDIX);
-  const closing = closingNumber(appendix > 0 ? body.slice(0, appendix) : body, locale) ?? spelledNumber(line, locale);
-  return closing ?? closingNumber(content, locale) ?? (line ? { written: line, value: undefined } : undefined);
+  const end = content.search(kind === "phrase" && first ? /(?<=\S)\n|[.!?] [A-Z]/ : APPENDIX);
+  const body = end > 0 ? content.slice(0, end) : content;
+  const closing = closingNumber(body, locale) ?? spelledNumber(line, locale) ?? closingNumber(content, locale);
+  return closing ?? (line ? { written: line, value: undefined } : undefined);
+}
+
+/** The number that a line starts with, unless it only starts a calculation. A list of numbers has no value. */
+function leadingNumber(line: string, [first, second]: Term[], locale: Locale): StatedNumber | undefined {
+  if (!first || !OPENING().test(line.slice(0, first.start)) || isMereWord(line, first)) return undefined;
+  if (!second) return stated(line, first, locale);
+  const gap = line.slice(first.end, second.start);
+  const isList = /^[,;， ] ?[$£€]?$|^(?:,|,? and) [a-z] ?= ?$/.test(gap);
+  if (isList) return { written: line.slice(first.start, second.end), value: undefined };
+  return /^[^.,;(]{0,20}[=≈]\W*$/.test(gap) ? undefined : stated(line, first, locale);
 }
 
 /** "One" and 一 are more often a pronoun, an article or a part of a word than a number. */
 function isMereWord(text: string, { start, end }: Term): boolean {
   const [written, after] = [text.slice(start, end), text.slice(end)];
-  if (/^(?:one|[一十百千]|千万)$/i.test(written))
-    return (
-      !/^(?:[个個]|です)?\s*(?:[.。!,，]|$)/.test(after) ||
-      /\b(?:no|this|that|which|the|any) $|[之唯统統万同第]$/i.test(text.slice(0, start))
-    );
-  return /(?:第|星期|周)$/.test(text.slice(0, start)) && !/\d/.test(written);
+  const head = text.slice(0, start);
+  if (!/^(?:one|[一十百千]|千万)$/i.test(written)) return /(?:第|星期|周)$/.test(head) && !/\d/.test(written);
+  const endsClause = /^(?:[个個]|です)?\s*(?:[.。!,，]|$)/.test(after);
+  return !endsClause || /\b(?:no|this|that|which|the|any) $|[之唯统統万同第]$/i.test(head);
 }
 
 /** In a longer text, a number in words is more likely to be a turn of phrase than the answer. */

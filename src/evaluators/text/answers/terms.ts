@@ -18,7 +18,7 @@ const unreadable = (): undefined => undefined;
 const NO_QUANTITY = pattern(
   [
     raw`https?://\S+|www\.\S+|@[\w.-]+`,
-    raw`【[^【】]{0,60}】|\ue200[^\ue200\ue201]{0,80}\ue201|\[\^\w+\]|\[(?:[Cc]ite|[Ss]ource|[Dd]oc|[Rr]ef|web)[^[\]]{0,40}\]`,
+    raw`【[^【】]{0,60}】|\ue200[^\ue200\ue201]{0,80}\ue201|\[\^\w+\]|\[(?:[Cc]ite|[Ss]ource|[Dd]oc|[Rr]ef|web|oaicite)[^[\]]{0,40}\](?:\{index=\d+\})?|\[[A-Z][^[\]]{0,40} \d{4}\]`,
     raw`\[\d{1,3}(?:[,-] ?\d{1,3}){0,9}\](?<=(?:[^\s=:] ?)\[[^[]*)(?<!(?:\b(?:is|in|are|interval|sqrt)) ?\[[^[]*)`, // text [1]
     raw`\b\d\d?(?= (?:decimal|significant|sig\.? fig|d\.p\b|s\.f\b|Nachkomma))`,
     raw`\^-?\d+(?<=(?:${LETTER}{2}|(?:\d|\b)[ms]|[.,;"。])\^-?\d+)`, // the power of a unit, or a footnote
@@ -42,16 +42,17 @@ const DATE = pattern(
   raw`\b(?:\d{4}([-/.])\d\d?\1\d\d?(?:T[\d:.]+Z?)?|\d\d?([-/.])\d\d?\2(?:\d\d){1,2}\b|
   ${DAY}(?:\.| of| de)? (?!may [a-z])${MONTH}(?:,?(?: de)? \d{4})?|${MONTH} (?:${DAY},? \d{4}|\d{4}|${DAY}(?! (?!at|and|or|to)[a-z]|[.,]\d))\b|
   (?:\d{4}[年년] ?)?\d\d?[月월](?: ?\d\d?[日号일])?|
-  \d\d?(?:[:.]\d\d){0,2} ?(?:[ap]\.?m\b|uhr\b|o'clock)|(?<=\b(?:at|by|until|um|à) )\d\d?[:h]\d\d|
+  \d\d?(?:[:.]\d\d){0,2} ?(?:[ap]\.?m\b|uhr\b|o'clock)|\d\d?:\d\d ?- ?\d\d?:\d\d|(?<=\b(?:at|by|until|um|à) )\d\d?[:h]\d\d|
   \d{3}[-.]\d{3}[-.]\d{4}|1-8\d\d[-\d]{8,9}|(?<!\d[ .,\x27])0\d{2,4}(?:[ -]\d{2,8}){1,4})|\+\d{1,3}(?:[ -]\d{1,8}){3,5}|\(\d{3}\) \d{3}-\d{4}`,
   "gi",
 );
 
 const GROUP = raw`\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}`;
+/** LaTeX commands with their arguments, roots, constants, functions, tuples and other bases. */
 const FORMULA = pattern(
   raw`\\(?!(?:[Rr]ightarrow|implies|therefore|to|n)\b)[a-zA-Z]+(?:\[\w+\])?(?: ?${GROUP}){0,3}(?:\{.*)?|[\^_]${GROUP}|[π∞√∛]|
   \b(?:sqrt|a?sin|a?cos|a?tan|ln|log|exp)(?=[ _]?[(\d])|\bpi\b|\b(?:square|cube) root of|
-  [([{]-?[\d./]+(?:(?:, |; ?|,(?!\d{3}\b))-?[\d./]+)+\\?[)\]}]|\b0x[\da-fA-F]+`,
+  [([{]-?[\d./]+(?:(?:, |; ?|,(?!\d{3}\b))-?[\d./]+)+\\?[)\]}]|\b0[xb][\da-fA-F]+`,
   "g",
 );
 
@@ -131,6 +132,7 @@ function blank(text: string): string {
 }
 
 const UNIT = raw`(?: ?[%°$£¥€₹]|[ \u3040-\u9fff]?[\u3040-\u9fff]| ?${LETTER}{1,12})`;
+/** The end of a gap, with the currency of the next number. */
 const THEN = raw` ?(?:[A-Z]{0,2}[$£¥€₹] ?)?$`;
 const TO = anyWord("to|through|bis|à|a|até|tot|till|до|到|至|から");
 const OPERATOR = anyWord("plus|minus|times|divided by|multiplied by|to the power of|to the|mod|choose|分之");
@@ -141,6 +143,7 @@ const JOINT = pattern(
   "i",
 );
 const COULD_BE = raw`(?:\. )?(?:or|but|though|although|however,|alternatively,) (?:it|the answer) (?:could|might|may) (?:also )?be`;
+/** What stands between two guesses, as in "72 clips, or maybe 73". */
 const GUESS = pattern(
   raw`^(?<unit>${UNIT}{0,2}?)[ ,(，]{0,3}(?:${OR},?(?: ?${MAYBE})?|(?:but )?${MAYBE}|${COULD_BE}),?(?: [a-z] ?=)?${THEN}`,
   "i",
@@ -214,11 +217,12 @@ const VARIABLE = raw`(?<!${LETTER}|')[a-zA-Zα-ω](?!${LETTER}|')`;
 /** What makes the number after it a part of a formula, or a mere bound. */
 const ATTACHED_BEFORE = pattern(
   raw`(?:(?:${VARIABLE}|\)) ?[+*/×÷·^] ?\(?|(?:\b[a-z]|\))(?:-| - )|[\^±≠≤≥⌊⌈] ?\(?|(?<![-=<>])(?:<|(?<=\S ?)>)=? ?|!= ?|\b[a-z]\(|
-  (?<!\b(?:no|not) )\b(?:more|less|greater|fewer) than |\b(?:half|thirds?|quarters?) (?:of )?a? ?)[$£€]?$`,
+  (?<!\b(?:no|not) )\b(?:more|less|greater|fewer) than |(?:^|: |\bis )(?:[Oo]ver|[Uu]nder|[Aa]bove|[Bb]elow) |\b(?:half|thirds?|quarters?) (?:of )?a? ?)[$£€]?$`,
   "",
 );
+/** What makes the number before it a part of a formula, or of a number that is not read. */
 const ATTACHED_AFTER = pattern(
-  raw`^(?:\)?\^|_\w|\)?!\s*[/*=)]|[abcijnrxyzα-κ](?![\w'-]|${LETTER})(?! (?:faster|more|the|as)\b)|[a-z]\^|e[-+]?\d|
+  raw`^(?:\)?\^|_\w|[多余]|[块元]\d| ?T€|\)?!\s*[/*=)]|[abcijnrxyzα-κ](?![\w'-]|${LETTER})(?! (?:faster|more|the|as)\b)|[a-z]\^|e[-+]?\d|
   \)? ?[+*×÷·±] ?\(?${VARIABLE}|(?: - |-|/)[a-cnx-z]\b| ?[<≤≥] ?[a-z]\b|
   [ -](?:and a half|y medio|et demi|hundredths|thousandths|halves|half\b(?!-)|thirds|quarters of|(?:four|fif|six|seven|eigh|nin|ten)ths|squared|cubed|factorial)\b|
   -(?:first|third|quarters?|(?:four|fif|six|seven|eigh|nin|ten)th)\b| third of)`,

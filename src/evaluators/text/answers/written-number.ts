@@ -50,10 +50,10 @@ const SCALED = pattern(
 );
 /** A letter scales an amount of money. Elsewhere it must touch the number, and 5m is a length. */
 const SHORT_SCALE = pattern(
-  raw`(?<=(?:\p{Sc}|USD|EUR|GBP|CHF) ?[\d.,]{1,20}) ?(?:[kKmMbBT]|MM|mm|tn)(?![\p{L}\d])|[kKMB](?![\p{L}\d])| ?[kKM](?=\p{Sc})|m(?= (?:USD|EUR|GBP|CHF|dollars|euros))`,
+  raw`(?<=(?:\p{Sc}|USD|EUR|GBP|CHF) ?[\d.,]{1,20}) ?(?:[kKmMbBTL]|MM|mm|tn)(?![\p{L}\d])|[kKMB](?![\p{L}\d])| ?[kKM](?=\p{Sc})|m(?= (?:USD|EUR|GBP|CHF|dollars|euros))`,
   "uy",
 );
-const SHORT_SCALES: Record<string, number> = { k: 3, m: 6, b: 9, t: 12 };
+const SHORT_SCALES: Record<string, number> = { k: 3, l: 5, m: 6, b: 9, t: 12 };
 
 const CURRENCY = raw`(?:[A-Z]{0,2}[$£¥€₹₩₽₺] ?|(?:USD|EUR|GBP|CHF) ?)`;
 /** "Au moins 5" is at least 5, and "20 minus 12" is a difference. */
