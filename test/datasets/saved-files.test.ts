@@ -253,7 +253,14 @@ describe("a JSON file that is one object", () => {
     expect(await inputsOf("a.json", value)).toEqual(inputs);
   });
 
+  test("is refused if it spans lines and has no key of a row", async () => {
+    expect(await refusal(inputsOf("a.json", { version: 1, cases: [{ question: "x" }] }))).toContain(
+      "neither a row nor",
+    );
+  });
+
   test("is one row in JSON Lines, unless no row would look like it", async () => {
+    expect(await inputsOf("a.jsonl", '{"city": "Oslo", "examples": [{"input": "x"}]}')).toEqual([""]);
     expect(await inputsOf("a.jsonl", '{"input": [2, 1], "expected": [1, 2]}')).toEqual(["[2,1]"]);
     expect(await inputsOf("a.jsonl", '{"input": {"a": 1}, "expected": {"a": 2}}')).toEqual(['{"a":1}']);
     expect(await inputsOf("a.jsonl", '{"input": ["x", "y"], "expected": [1, 2]}')).toEqual(["x", "y"]);

@@ -15,7 +15,7 @@ type Fields = Record<string, unknown>;
 export function rowsOfObject(object: Fields, known: KnownColumns, isJsonLines: boolean): unknown[] {
   const names = Object.keys(object);
   if (!known.areHeader(names)) {
-    const rows = fromSplit(object) ?? fromTable(object) ?? fromWrapper(object, known);
+    const rows = fromSplit(object) ?? fromTable(object) ?? (isJsonLines ? undefined : fromWrapper(object, known));
     if (rows) return rows;
   }
   const rows = fromLists(object, known, isJsonLines) ?? fromMappings(object, known, isJsonLines);

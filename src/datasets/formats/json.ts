@@ -10,6 +10,8 @@ import { streamText } from "../stream.ts";
 import type { KnownColumns } from "./header.ts";
 import { ArraySplitter, type EmitRow } from "./json-array.ts";
 
+const LAYOUT = "The file must be one JSON array of objects, or hold one whole object on each line.";
+
 /** JSON's strings, which are matched to be left alone, and the `NaN` that Python writes for a missing value. */
 const STRING_OR_NAN = /"[^"\\]*(?:\\.[^"\\]*)*"?|\bNaN\b/gs;
 
@@ -29,7 +31,11 @@ export async function* readJsonRows(
     const { rowsOfObject } = await import("./json-layouts.ts");
     try {
       const rows = rowsOfObject(object.value, known, isJsonLines);
-      return yield* batchesOf(rows, rows[0] === object.value ? object.at : { file });
+      const isOneRow = rows[0] === object.value;
+      if (isOneRow && object.spansLines && !known.areHeader(Object.keys(object.value))) {
+        throw new ProofmarkError("invalid_dataset", "The file's object is neither a row nor a table", { hint: LAYOUT });
+      }
+      return yield* batchesOf(rows, isOneRow ? object.at : { file });
     } catch (error) {
       throw toProofmarkError(error).locatedAt({ file });
     }
@@ -54,7 +60,7 @@ async function firstCharacter(content: FileContent, file: string): Promise<strin
 async function onlyObject(
   content: FileContent,
   file: string,
-): Promise<{ value: Record<string, unknown>; at: Location } | undefined> {
+): Promise<{ value: Record<string, unknown>; at: Location; spansLines: boolean } | undefined> {
   const pieces: string[] = [];
   let length = 0;
   let lastCharacter = "";
@@ -73,7 +79,7 @@ async function onlyObject(
   const [, firstLine] = /^\s*(.*\})[ \t\r]*\n\s*\S/.exec(text) ?? [];
   if (firstLine && readJson(firstLine, true)) return undefined;
   try {
-    return { value: parseRow(text, at).value as Record<string, unknown>, at };
+    return { value: parseRow(text, at).value as Record<string, unknown>, at, spansLines: text.trim().includes("\n") };
   } catch (error) {
     checkSize("The row", length, MAX_ROW_SIZE, at);
     throw error;
@@ -108,7 +114,9 @@ function parseRow(text: string, at: Location): DatasetRow {
       );
     if (withNulls) return { value: withNulls.value, at };
     if (text.includes("\0")) throw notUtf8(at.file);
-    const hint = "The file must be one JSON array of objects, or hold one whole object on each line.";
-    throw new ProofmarkError("invalid_dataset", `The row is not JSON: ${describeJsonError(error)}`, { at, hint });
+    throw new ProofmarkError("invalid_dataset", `The row is not JSON: ${describeJsonError(error)}`, {
+      at,
+      hint: LAYOUT,
+    });
   }
 }
