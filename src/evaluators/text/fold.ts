@@ -66,6 +66,7 @@ export function foldsFor(a: string, b: string): Fold[] {
 /** Writes the digits of any script as 0 to 9, and the signs within a number in one way. */
 export function withPlainNumbers(text: string): string {
   return text
+    .replace(/(?<=[０-９])[，．：／](?=[０-９])/g, (mark) => mark.normalize("NFKC"))
     .replace(/[^\P{Nd}0-9]/gu, digitValue)
     .replace(/[‒–](?=\p{Sc}?\d)/gu, "-")
     .replaceAll("٫", ".")

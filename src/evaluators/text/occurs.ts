@@ -32,7 +32,10 @@ export function occurs(text: string, key: string, { forbidden, literal, whole_wo
 }
 
 function plain(text: string): string {
-  return isAscii(text) ? text : withPlainNumbers(withoutTypography(text).replace(/[‒–]/g, "-"));
+  if (isAscii(text)) return text;
+  // A wide comma or colon is part of a number only among wide digits.
+  const parted = text.replace(/(?<![０-９])[，：](?![０-９])/g, "、");
+  return withPlainNumbers(withoutTypography(parted).replace(/[‒–]/g, "-"));
 }
 
 const LONG_PHRASE = 256;

@@ -34,8 +34,9 @@ export function startsInNumber(before: string, rest: string): boolean {
   const isSigned = before.slice(-2).includes("-") && minusSign().test(before) && amount().test(rest);
   const isRange = /\d$/.test(before) && /^-\d/.test(rest);
   const isFraction = /(?:^|[\s($€£=-])\.$/.test(before) && /^\d/.test(rest);
+  const isInVersion = /\d[.:]$/.test(before) && /^\d+[.:]\d/.test(rest);
   const isPadded = /(?:^|[^\d.,:])0$/.test(before) && /^\d[:/]\d/.test(rest);
-  return isSigned || isRange || isFraction || (!isPadded && splitsNumber(before, rest));
+  return isSigned || isRange || isInVersion || isFraction || (!isPadded && splitsNumber(before, rest));
 }
 
 /** Whether the phrase ends inside a number. It may leave off decimals or minutes that are zero, as in $30.00. */
