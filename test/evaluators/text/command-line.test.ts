@@ -48,13 +48,13 @@ test("an expected that is no number stops the run before any model call", async 
   using gateway = scriptedGateway(() => "4");
   const rows = [
     { input: "2+2", expected: 4 },
-    { input: "2+3", expected: "five" },
+    { input: "2+3", expected: "several" },
   ];
   const spec = { subject: { kind: "model", ref: "m" }, dataset: { kind: "fixed", rows }, evaluators: ["number_match"] };
   using dir = project({ "suite.yaml": definition(spec) }, gateway.env);
   const { exitCode, stdout, stderr } = await dir.cli("run", "suite.yaml");
   expect(exitCode).toBe(2);
-  expect(stdout + stderr).toMatch(/suite\.yaml:\d+: number_match needs one number, not "five"/);
+  expect(stdout + stderr).toMatch(/suite\.yaml:\d+: number_match needs one number, not "several"/);
   expect(gateway.requests).toEqual([]);
 });
 
