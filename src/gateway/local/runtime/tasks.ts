@@ -6,7 +6,7 @@ import { POOLING_FILE } from "../folder.ts";
 import type { LabelledWord, LocalResults, LocalTask } from "../model.ts";
 import { loadEncoder, type Window } from "./encoder.ts";
 import type { Assignment, Labelling } from "./protocol.ts";
-import { requireReadable, sentencesOf, type Word, wordsOf } from "./words.ts";
+import { sentencesOf, unknownWords, type Word, wordsOf } from "./words.ts";
 
 /** The part of a model's config.json that we read. */
 interface ModelConfig {
@@ -54,7 +54,7 @@ async function loadEmbedder(assignment: Assignment, config: ModelConfig): Promis
     labelling: { labels: [], multiLabel: false },
     async run(text, signal) {
       const ids = tokenizer.encode(text, NO_SPECIAL_TOKENS);
-      requireReadable(assignment.model, text, tokenizer, ids, LETTERS_AND_SYMBOLS);
+      requireReadable(assignment, text, unknownWords(text, tokenizer), LETTERS_AND_SYMBOLS);
       const windows = await read(ids, signal);
       // Each window counts by the tokens that it adds to the one before it.
       const weights = windows.map(({ end }, index) => Math.max(1, end - (windows[index - 1]?.end ?? 0)));
@@ -76,7 +76,7 @@ async function loadTextClassifier(assignment: Assignment, config: ModelConfig): 
     async run(text, signal) {
       const ids = tokenizer.encode(text, NO_SPECIAL_TOKENS);
       if (ids.length === 0 || !/\S/.test(text)) return [];
-      requireReadable(assignment.model, text, tokenizer, ids, LETTERS);
+      requireReadable(assignment, text, unknownWords(text, tokenizer), LETTERS);
       // A text that fits is read whole, so that it gets the label that the model's authors would see.
       const windows = await read(ids, signal, ids.length <= capacity ? capacity : SHORT_WINDOW);
       return windows.flatMap(({ rows }) => rows.map(multiLabel ? sigmoid : softmax));
@@ -108,13 +108,8 @@ async function loadTokenClassifier(assignment: Assignment, config: ModelConfig):
     labelling: { labels, multiLabel: false },
     async run(text, signal) {
       const words = wordsOf(text, tokenizer);
-      requireReadable(
-        assignment.model,
-        text,
-        tokenizer,
-        words.flatMap(({ ids }) => ids),
-        LETTERS,
-      );
+      const unknown = words.filter(({ ids }) => ids.includes(tokenizer.unk_token_id ?? -1));
+      requireReadable(assignment, text, unknown.map(({ start, end }) => text.slice(start, end)), LETTERS);
       return (
         await pLimit(SENTENCES_AT_ONCE).map(sentencesOf(text, words), (sentence) => label(sentence, signal))
       ).flat();
@@ -155,6 +150,16 @@ function poolingOf(assignment: Assignment): (rows: Float32Array[]) => ArrayLike<
   if (/^(pooling_mode_)?lasttoken$/.test(mode)) return (rows) => rows.at(-1) as Float32Array;
   const hint = "Use a model that takes the mean, the first token or the last.";
   throw new ProofmarkError("local_model_unusable", `${assignment.model} pools its tokens by ${mode}`, { hint });
+}
+
+/**
+ * Throws if most of the characters that `meaningful` matches are in words that the model does not know. It would see
+ * all such texts as the same, and find nothing in any of them.
+ */
+function requireReadable({ model }: Assignment, text: string, unknown: string[], meaningful: RegExp): void {
+  const count = (part: string): number => part.match(meaningful)?.length ?? 0;
+  if (count(unknown.join("")) <= count(text) / 2) return;
+  throw new ProofmarkError("text_unreadable", `${model} has no tokens for most of the text`);
 }
 
 function requireArchitecture(assignment: Assignment, { architectures }: ModelConfig, fitting: RegExp): void {

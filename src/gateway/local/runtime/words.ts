@@ -1,4 +1,3 @@
-import { ProofmarkError } from "../../../core/errors.ts";
 import type { TextSpan } from "../../../core/sandbox/regex.ts";
 import { getOrCreate } from "../../../core/util/collections.ts";
 import type { Tokenizer } from "./transformers.ts";
@@ -11,6 +10,7 @@ const WORD = new RegExp(
   String.raw`(${MARKUP})|${UNSPACED}\p{M}?|(?:(?!${UNSPACED})[\p{L}\p{M}]){1,40}|\p{N}{1,40}|\S`,
   "gu",
 );
+const WHOLE_WORD = new RegExp(String.raw`${UNSPACED}|(?:(?!${UNSPACED})[\p{L}\p{M}\p{N}])+|\S`, "gu");
 
 /** A word's place in its text, and its tokens. */
 export interface Word extends TextSpan {
@@ -72,23 +72,8 @@ function tokensOf(word: string, tokenizer: Tokenizer): number[] {
   );
 }
 
-/**
- * Throws if the model has no tokens for most of the characters that `meaningful` matches. It would see all such texts
- * as the same, and find nothing in any of them.
- */
-export function requireReadable(
-  model: string,
-  text: string,
-  tokenizer: Tokenizer,
-  ids: number[],
-  meaningful: RegExp,
-): void {
-  const unknown = tokenizer.unk_token_id;
-  if (unknown === undefined || !ids.includes(unknown)) return;
-  const count = (part: string): number => part.match(meaningful)?.length ?? 0;
-  const unread = wordsOf(text, tokenizer)
-    .filter((word) => word.ids.includes(unknown))
-    .reduce((sum, { start, end }) => sum + count(text.slice(start, end)), 0);
-  if (unread > count(text) / 2)
-    throw new ProofmarkError("text_unreadable", `${model} has no tokens for most of the text`);
+/** The stretches for which the tokenizer gives its unknown token, as it also does for a word that is too long. */
+export function unknownWords(text: string, tokenizer: Tokenizer): string[] {
+  const isUnknown = (part: string): boolean => tokenizer.encode(part).includes(tokenizer.unk_token_id ?? -1);
+  return isUnknown(text) ? (text.match(WHOLE_WORD) ?? []).filter(isUnknown) : [];
 }
