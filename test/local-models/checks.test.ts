@@ -126,7 +126,9 @@ describe.skipIf(noLocalModels)("semantic_similarity with a local model", () => {
 
   test("does not take two texts that it cannot read for the same", async () => {
     const grade = await check("semantic_similarity", { model: "./vectors" });
-    await expect(grade("a".repeat(200), { expected: "b".repeat(200) })).rejects.toMatchObject({ code: "text_unreadable" });
+    await expect(grade("a".repeat(200), { expected: "b".repeat(200) })).rejects.toMatchObject({
+      code: "text_unreadable",
+    });
     await expect(grade("👍", { expected: "👎" })).rejects.toMatchObject({ code: "text_unreadable" });
   });
 });

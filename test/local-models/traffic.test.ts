@@ -16,14 +16,14 @@ const guarded = (model) => ({
 describe.skipIf(noLocalModels)("the service", () => {
   let service;
   beforeAll(async () => {
-    const config = stringify({ local_models: { guard: "./guard", names: "./names" } });
+    const config = stringify({ local_models: { guard: "./guard", names: "./names", remote: "hf:acme/listed" } });
     const files = {
       "proofmark.yaml": config,
       ...textClassifier("guard"),
       ...textClassifier("other"),
       ...tokenClassifier("names"),
     };
-    service = await startService({ files, ownProcess: true, env: { HF_ENDPOINT: "http://127.0.0.1:9" } });
+    service = await startService({ files, ownProcess: true, env: { HF_HUB_OFFLINE: "1" } });
     installTransformers(service.dir);
   });
   afterAll(() => service?.[Symbol.asyncDispose]());
@@ -34,6 +34,11 @@ describe.skipIf(noLocalModels)("the service", () => {
     await service.put("listed", guarded("guard"));
     const { status, body } = await service.gate("listed");
     expect([status, Object.keys(body.provenance.localModels)]).toEqual([422, ["guard"]]);
+  });
+
+  test("goes to the hub's cache for a listed model, by either of its names", async () => {
+    for (const model of ["remote", "hf:acme/listed"])
+      expect((await upload(guarded(model))).body.detail).toContain("is not cached");
   });
 
   test("refuses any folder and any other download, wherever an upload names it", async () => {

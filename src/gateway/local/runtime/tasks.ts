@@ -109,7 +109,12 @@ async function loadTokenClassifier(assignment: Assignment, config: ModelConfig):
     async run(text, signal) {
       const words = wordsOf(text, tokenizer);
       const unknown = words.filter(({ ids }) => ids.includes(tokenizer.unk_token_id ?? -1));
-      requireReadable(assignment, text, unknown.map(({ start, end }) => text.slice(start, end)), LETTERS);
+      requireReadable(
+        assignment,
+        text,
+        unknown.map(({ start, end }) => text.slice(start, end)),
+        LETTERS,
+      );
       return (
         await pLimit(SENTENCES_AT_ONCE).map(sentencesOf(text, words), (sentence) => label(sentence, signal))
       ).flat();
