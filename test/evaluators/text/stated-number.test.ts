@@ -306,7 +306,7 @@ test.each([
   ["90^\\circ", "90"],
   ["6.02 × 10²³", "6.02e23"],
   ["1億", "100000000"],
-  ["seven", "7"],
+  ["一百零五", "105"],
   ["40 kg CO2", "40"],
   ["48/2 = <<48/2=24>>24 clips\n#### 72", "72"],
   [1e-7, "0.0000001"],
@@ -314,7 +314,7 @@ test.each([
   expect((await match(answer, { expected })).passed).toBe(true);
 });
 
-test.each(["\\sqrt{7}", "2\\pi", "3-5", "x + 1", "2024-03-05", "(3, 4)", "CO2", "5!"])(
+test.each(["\\sqrt{7}", "2\\pi", "3-5", "x + 1", "2024-03-05", "(3, 4)", "CO2", "5!", "five"])(
   "refuses to expect %j",
   async (expected) => {
     await expect(match("3", { expected })).rejects.toMatchObject({ code: "expected_unusable" });

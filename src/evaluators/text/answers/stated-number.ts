@@ -77,7 +77,8 @@ export function onlyNumber(written: string): Rational | undefined {
   if (box) return boxedNumber(box.content, false).value;
   if (written.length > WINDOW) return undefined;
   const { text } = plainText(written);
-  const [term, ...others] = termsIn(text, { text, decimalComma: false }, !/\d/.test(text));
+  // Chinese numerals are numerals, but an English word is more likely to come from the wrong column.
+  const [term, ...others] = termsIn(text, { text, decimalComma: false }, !/[\da-z]/i.test(text));
   const isWhole = term && others.length === 0 && !term.isDate && !/^!/.test(text.slice(term.end));
   return isWhole ? term.read() : undefined;
 }
