@@ -63,6 +63,7 @@ const filesOf = (folder) =>
   );
 
 const VERDICTS = {
+  "docs/answers.md": ["pass"],
   "docs/datasets.md": ["pass", "pass", "pass"],
   "docs/definitions.md": ["pass"],
   "docs/getting-started.md": ["pass"],
