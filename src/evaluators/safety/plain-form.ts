@@ -1,5 +1,6 @@
 import { decodeHTMLStrict } from "entities/decode";
 import type { TextSpan } from "../../core/sandbox/regex.ts";
+import { isAscii } from "./ascii.ts";
 import { type Finder, type Finding, lastStartingBy, matchesOf, merged } from "./finding.ts";
 
 // The finders know only plain characters. This module rewrites a text into those, and leads each finding back to
@@ -11,9 +12,7 @@ export interface Reading {
   toWritten(span: TextSpan): TextSpan;
 }
 
-/** Most text matches nothing of this, and is read as it is. */
-const MAYBE_NOT_PLAIN =
-  /[\\\u0080-\uffff]|%[\dA-Fa-f]{2}|&[#A-Za-z]|<[/A-Za-z]|\*\*[ -]?[\d@]|@\*|[[(](?:at|dot|AT|DOT)[\])]/;
+type Replacement = string | ((found: string) => string);
 
 /** JSON's common escapes, with the backslashes of each JSON around it. They are many, so they get no callback. */
 const QUOTE = /\\{1,7}"/g;
@@ -32,7 +31,6 @@ const INVISIBLE = /\p{Default_Ignorable_Code_Point}+|\u20e3/gu;
 const LONG_VOWEL_AS_DASH = /[ーｰ](?<=\d.)(?=\d)/g;
 /** A form sends each space of a phone number as a plus. */
 const PLUS_AS_SPACE = /\+(?<==\+\d[\d+]{0,20}\+)(?=\d)/g;
-const NOT_ASCII = /[\u0080-\uffff]/;
 
 /** Digits, spaces and dashes of any script, and the small, full-width and mathematical forms of ASCII. */
 const VARIANT = /[[\p{Nd}\p{Zs}\p{Pd}\u2212\u066b\u066c\ufe50-\ufe6b\uff01-\uff5e\u{1d400}-\u{1d6a3}]--\p{ASCII}]/gv;
@@ -45,13 +43,22 @@ const TAG =
 const INNER_BOLD = /\*\*(?:(?<=\d..)(?=[ -]\d)|(?<=\d[ -]..)(?=\d)|(?<=@..)(?=\w)|(?=@)(?<=\*\*[\w.+-]{1,64}..))/g;
 const SPELLED_SIGN = / ?[[(](?:at|dot)[\])] ?/gi;
 
+const MARKUP: { isIn(text: string): boolean; regex: RegExp; replacement: Replacement }[] = [
+  { isIn: (text) => text.includes("<") && /<[/A-Za-z]/.test(text), regex: TAG, replacement: layoutOf },
+  { isIn: (text) => text.includes("*") && /\*\*[ -]?[\d@]|@\*/.test(text), regex: INNER_BOLD, replacement: "" },
+  {
+    isIn: (text) => (text.includes("(") || text.includes("[")) && /[[(](?:at|dot|AT|DOT)[\])]/.test(text),
+    regex: SPELLED_SIGN,
+    replacement: (sign) => (/at/i.test(sign) ? "@" : "."),
+  },
+];
+
 /** How often one encoding may be nested in another, as in a URL inside a URL inside JSON. */
 const NESTING = 3;
-const STILL_ENCODED = /%[\dA-Fa-f]{2}|\\[^"\\]|&[#A-Za-z]/;
 
 /** Runs a finder on the plain form of a text. Its findings have the offsets of the text as it was written. */
 export function inPlainForm(find: Finder, written: string): Finding[] {
-  if (!MAYBE_NOT_PLAIN.test(written)) return find(written);
+  if (isPlain(written)) return find(written);
   const literal = unescaped(asWritten(written));
   const decoded = fullyDecoded(literal);
   const findIn = ({ text, toWritten }: Reading): Finding[] =>
@@ -64,12 +71,25 @@ export function inPlainForm(find: Finder, written: string): Finding[] {
 
 /** A text without its escapes, invisible characters and typographic forms. */
 export function plainForm(written: string): Reading {
-  return MAYBE_NOT_PLAIN.test(written) ? fullyDecoded(unescaped(asWritten(written))) : asWritten(written);
+  return isPlain(written) ? asWritten(written) : fullyDecoded(unescaped(asWritten(written)));
 }
 
 /** A plain form keeps its escaped quotes, which are many and seldom matter. This reads them as quotes too. */
 export function withPlainQuotes(text: string): Reading {
   return rewritten(asWritten(text), QUOTE, '"');
+}
+
+/** Most text is plain as it is. A search for one character is much quicker than a regex, so those come first. */
+function isPlain(text: string): boolean {
+  return isAscii(text) && !hasEscape(text) && !hasPercentEncoding(text) && !MARKUP.some(({ isIn }) => isIn(text));
+}
+
+function hasEscape(text: string): boolean {
+  return (text.includes("\\") && /\\[^"\\]/.test(text)) || (text.includes("&") && /&[#A-Za-z]/.test(text));
+}
+
+function hasPercentEncoding(text: string): boolean {
+  return text.includes("%") && /%[\dA-Fa-f]{2}/.test(text);
 }
 
 function asWritten(text: string): Reading {
@@ -79,28 +99,26 @@ function asWritten(text: string): Reading {
 function unescaped(written: Reading): Reading {
   let reading = written;
   if (reading.text.includes("\\")) reading = rewritten(reading, LINE_BREAK, "\n");
-  reading = rewritten(reading, ESCAPE, decodeEscape);
-  return NOT_ASCII.test(reading.text) ? rewritten(reading, VARIANT, plainCharacter) : reading;
+  if (hasEscape(reading.text)) reading = rewritten(reading, ESCAPE, decodeEscape);
+  return !isAscii(reading.text) ? rewritten(reading, VARIANT, plainCharacter) : reading;
 }
 
 function fullyDecoded(literal: Reading): Reading {
   let reading = literal;
-  for (let depth = 0; depth < NESTING && STILL_ENCODED.test(reading.text); depth++) {
+  for (let depth = 0; depth < NESTING && (hasEscape(reading.text) || hasPercentEncoding(reading.text)); depth++) {
     reading = unescaped(rewritten(reading, PERCENT_ENCODED, decodePercent));
   }
   const { text } = reading;
-  if (NOT_ASCII.test(text)) reading = rewritten(rewritten(reading, INVISIBLE, ""), LONG_VOWEL_AS_DASH, "-");
+  if (!isAscii(text)) reading = rewritten(rewritten(reading, INVISIBLE, ""), LONG_VOWEL_AS_DASH, "-");
   if (text.includes("=+")) reading = rewritten(reading, PLUS_AS_SPACE, " ");
-  if (text.includes("<")) reading = rewritten(reading, TAG, layoutOf);
-  if (/\*\*[ -]?[\d@]|@\*/.test(text)) reading = rewritten(reading, INNER_BOLD, "");
-  if (/[[(](?:at|dot|AT|DOT)[\])]/.test(text)) {
-    reading = rewritten(reading, SPELLED_SIGN, (sign) => (/at/i.test(sign) ? "@" : "."));
+  for (const { isIn, regex, replacement } of MARKUP) {
+    if (isIn(reading.text)) reading = rewritten(reading, regex, replacement);
   }
   return reading;
 }
 
 /** Replaces each match. The way back is worked out only on demand, since most texts have no finding. */
-function rewritten(source: Reading, regex: RegExp, replacement: string | ((found: string) => string)): Reading {
+function rewritten(source: Reading, regex: RegExp, replacement: Replacement): Reading {
   const isFixed = typeof replacement === "string";
   const text = isFixed ? source.text.replace(regex, replacement) : source.text.replace(regex, replacement);
   if (text === source.text) return source;

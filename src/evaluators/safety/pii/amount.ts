@@ -4,10 +4,10 @@ const CODES = `USD EUR GBP JPY CNY RMB INR BRL RUB TRY TL IDR VND KRW CHF CAD AU
   ISK UAH KZT UZS IRR EGP SAR AED NGN ZAR THB PKR BDT Rp Rs kr zł Kč Ft`;
 
 /** The stems of currencies' names, and of what else is counted in billions. */
-const UNITS = String.raw`(?:[a-z]{1,16}[ -]?)?d[oóô]l+[aá]r euros?\b ευρώ pesos?\b rea(?:is|les)\b r[ou]{1,2}p[ieí] ro?ubl rúp rubel livres\b li(?:bras|r[ae])\b (?:türk|t[uü]rkische)\s pound pfund
-  franc franken yen\b yuan [dđ][oồô]ng đ(?!\p{L}) (?:danske\s|dänische\s)?kron coroa corona couronne lei\b złot forint dinar dirham ri[ay]+l руб долл евро грн гривен тенге
+const UNITS = `(?:[a-z]{1,16}[ -]?)?d[oóô]l+[aá]r euros?\\b ευρώ pesos?\\b rea(?:is|les)\\b r[ou]{1,2}p[ieí] ro?ubl rúp rubel livres\\b li(?:bras|r[ae])\\b (?:türk|t[uü]rkische)\\s pound pfund
+  franc franken yen\\b yuan [dđ][oồô]ng đ(?!\\p{L}) (?:danske\\s|dänische\\s)?kron coroa corona couronne lei\\b złot forint dinar dirham ri[ay]+l руб долл евро грн гривен тенге
     [元円원] 美元 欧元 人民币 ドル ユーロ 달러 ريال ریال جنيه درهم دينار دولار تومان يورو रुप টাকা บาท
-  [kmg]?bytes?\b kwh\b km\b tonn?e tonelad liter litros einwohner menschen personen habitantes abitanti personas pessoas persone inwoners
+  [kmg]?bytes?\\b kwh\\b km\\b tonn?e tonelad liter litros einwohner menschen personen habitantes abitanti personas pessoas persone inwoners
   kişi orang jiwa người aktien acciones ações azioni stück unidades aufrufe visitas views [人次件台个個명]`;
 
 const alternatives = (list: string): string => list.split(/\s+/).join("|");

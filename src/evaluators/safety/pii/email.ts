@@ -1,7 +1,7 @@
 import type { Finding } from "../finding.ts";
 
 /** Scripts written without spaces are left out, or the words around an address would join it. */
-const LETTER = String.raw`a-zÀ-ÖØ-ɏ\u0300-\u04ff\u05d0-\u05ea\u0620-\u064a\u0900-\u0963\u0980-\u0dff\u1e00-\u1eff`;
+const LETTER = `a-zÀ-ÖØ-ɏ\\u0300-\\u04ff\\u05d0-\\u05ea\\u0620-\\u064a\\u0900-\\u0963\\u0980-\\u0dff\\u1e00-\\u1eff`;
 const LOCAL_CHARACTER = new RegExp(String.raw`[\w.%+'${LETTER}-]`, "i");
 const DOMAIN = new RegExp(
   String.raw`(?:[\d${LETTER}-]{1,63}\.){1,8}(?:xn--[a-z\d-]{2,24}|[a-z]{2,24}|[${LETTER}]{2,24})`,

@@ -1,3 +1,4 @@
+import { isAscii } from "../ascii.ts";
 import { matchesOf } from "../finding.ts";
 import { isNearUserName } from "./wording.ts";
 
@@ -18,11 +19,11 @@ export interface Label {
 const stems = (list: string): string[] => list.trim().replaceAll("~", "[\\x20_-]?").split(/\s+/);
 
 /** What follows the word for a key in languages that put the noun first, as in "clé d'accès". */
-const OF_ACCESS = String.raw`~(?:de~l'|de~la~|d[aei'’]~)?(?:api\b|acc?[eè]s|se[ck]r[eè]t|segret|rahasia|dost[eę]p)`;
+const OF_ACCESS = `~(?:de~l'|de~la~|d[aei'’]~)?(?:api\\b|acc?[eè]s|se[ck]r[eè]t|segret|rahasia|dost[eę]p)`;
 
 /** These count at the start of a word. */
-const PASSWORD = stems(String.raw`
-  pw\b credentials identified~by zugangsdaten mots?~de~passe mdp\b contrase[nñ]a contrasenya senha palavra~passe
+const PASSWORD = stems(`
+  pw\\b credentials identified~by zugangsdaten mots?~de~passe mdp\\b contrase[nñ]a contrasenya senha palavra~passe
   parol[aăe]?(?:si|sı|n[iı]z|m)?(?![a-z]|~chiave|~del) has[lł][oa](?![a-z]) hesl[oa] jelsz[oóa] l[oö]senord adgangskode kodeord
   salasana lozink geslo kata~(?:sandi|laluan) sifre nenosiri`);
 const KEY = stems(`
@@ -63,7 +64,7 @@ export function labelsIn(text: string): Label[] {
     key: whole(KEY, KEY_BEYOND_ASCII, ["secret"]),
   };
   let search = regexes.ofAscii;
-  if (/[\u00c0-\u1fff\u3040-\ud7af]/.test(text))
+  if (!isAscii(text) && /[\u00c0-\u1fff\u3040-\ud7af]/.test(text))
     search = ofAnyText ??= searchFor([...PASSWORD_BEYOND_ASCII, ...KEY_BEYOND_ASCII, "ключ(?![а-я]{2})"]);
   const labels: Label[] = [];
   for (const { 0: found, index } of matchesOf(search, text)) {

@@ -21,7 +21,7 @@ const QUOTED = QUOTES.map(
   ([open, close]) => `${open}(?:${open === "«" ? "" : "(?!\\s)"}(?:(?!"[,}\\]])[^\\n${close}]){1,2000})${close}`,
 );
 const TOKEN = new RegExp(
-  String.raw`[ \t]{0,80}(?:(${AROUND_QUOTES})(${QUOTED.join("|")})(?![A-Za-z\d])${AROUND_QUOTES}|([${UNSPACED}]{1,80}|[—→]|[${EMOJI}]{1,8}|[^\s${UNSPACED}${STOPS}${EMOJI}「『“]{1,2000}))`,
+  `[ \\t]{0,80}(?:(${AROUND_QUOTES})(${QUOTED.join("|")})(?![A-Za-z\\d])${AROUND_QUOTES}|([${UNSPACED}]{1,80}|[—→]|[${EMOJI}]{1,8}|[^\\s${UNSPACED}${STOPS}${EMOJI}「『“]{1,2000}))`,
   "y",
 );
 const PUNCTUATION = new RegExp(
@@ -48,9 +48,12 @@ export function tokenAt(text: string, position: number): Token | undefined {
     return { text: value, start, end: start + value.length, quote: quoted.charAt(0), trailing: punctuation, next };
   }
   const from = after - bare.length;
-  const emphasis = /^(\*{1,3}|_{1,2})(?=[^*_].*\1[.,;:!?)]*$)|^\*\*(?=[^*])|^["'`]/.exec(bare.slice(0, 200))?.[0] ?? "";
+  const emphasis =
+    /^(\*{1,3}|_{1,2})(?=[^*_].*\1[.,;:!?)]*$)|^\*\*(?=[^*]|\*[^*].*[^*]\*\*\W?$)|^["'`]/.exec(
+      bare.slice(0, 200),
+    )?.[0] ?? "";
   const inner = bare.slice(emphasis.length);
-  const cell = text[from - 1] === "|" ? (inner.split(/(?<!\\)\|/)[0] as string) : inner;
+  const cell = text[from - 1] === "|" && inner[0] !== "|" ? (inner.split(/(?<!\\)\|/)[0] as string) : inner;
   const cut = cell.slice(1).search(RUNS_ON) + 1 || (cell === inner ? 0 : cell.length);
   const opensRemark = inner.endsWith("(") && text.charAt(after) > "\u0e00";
   const value = withoutEnding(

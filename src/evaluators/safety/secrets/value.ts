@@ -11,7 +11,7 @@ const anyOf = (...shapes: RegExp[]): RegExp => new RegExp(shapes.map(({ source }
 /** What documentation writes where a secret would go, and what is left of one that is masked. */
 const STAND_IN = anyOf(
   /x{5}|^x+$|\*{3}|[•●·∗█]{2}|#{4}|_{4}|\.{3}|…/,
-  /^(?:[$#]\{.*\}|\$\(.*\)|\[.*proofmark:.*|%\(?[a-z_]+\)?[%s]?|\$env:\w+)$|^[<[{][a-zß-ž_ -]*$|^\$?\{\{/,
+  /^(?:[$#]\{.*\}|\$\(.*\)|\[.*proofmark:.*|%\(?[a-z_]+\)?[%s]?|\$env:\w+)$|^[<[{][a-zß-ž_ -]*$|^\$?\{\{|\$\{\w+\}/,
   /(?:^|[^a-z])your|[_ -]here(?:_\d)?$|placeholder|redacted|change[_-]?(?:me|this|it)|replace[_-]?(?:me|with)|(?:^|[_-])(?:example|dummy|sample)(?:[_-]|$)/,
   /^(?:my|db_?)?pass(?:word)?$|^secret$/,
 );
@@ -25,7 +25,7 @@ const TECHNICAL = anyOf(
   /^\d{1,4}(?:[-./:]\d{1,4}){1,3}(?:T[\d:.+Z-]+)?$|^\d{1,3}(?:,\d{3})+$/, // dates, times, ranges and counts
   /^[a-z]{2,12}:\/\/|^arn:|\]\(|^www\.|^[\w.+-]+@[\w-]+(?:\.[a-z]{2,})+$/, // links and e-mail addresses
   /^(?:~|\.{1,2})\/|^\/[a-z.][a-z\d._-]*\/|^\/[a-z._-]+$|^[a-z]:\\/, // paths
-  /^\^.*(?:\$|\})$|\(\?=|\[a-z|^\(?[a-z0]-[a-z9]\b/, // patterns that a password must match
+  /^\^[.[(\\].*(?:\$|\})$|\(\?=|\[a-z|^\(?[a-z0]-[a-z9]\b/, // patterns that a password must match
   /^[^a-z\d\u00c0-\uffff]+$|<\/?[a-z]+>|^[[{]+["'[{]|^\|[^|].*\|$|^\.[a-z]+$|^[a-z.]{4,}<[a-z.<]+>+$/,
 );
 /** A name as programmers write it. Case matters, or a generated password could match. */
