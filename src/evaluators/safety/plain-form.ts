@@ -1,6 +1,6 @@
 import { decodeHTMLStrict } from "entities/decode";
 import type { TextSpan } from "../../core/sandbox/regex.ts";
-import { isAscii } from "./ascii.ts";
+import { isAscii } from "../text/fold.ts";
 import { type Finder, type Finding, lastStartingBy, matchesOf, merged } from "./finding.ts";
 
 // The finders know only plain characters. This module rewrites a text into those, and leads each finding back to

@@ -1,4 +1,4 @@
-import { isAscii } from "../ascii.ts";
+import { isAscii } from "../../text/fold.ts";
 import { matchesOf } from "../finding.ts";
 import { isNearUserName } from "./wording.ts";
 
