@@ -1,5 +1,13 @@
 import { isAscii, withoutTypography, withPlainNumbers } from "./fold.ts";
-import { endsInNumber, endsInWord, isTied, mayCutNumber, splitsWord, startsInNumber } from "./phrase-edges.ts";
+import {
+  cutsDigits,
+  endsInNumber,
+  endsInWord,
+  isTied,
+  mayCutNumber,
+  splitsWord,
+  startsInNumber,
+} from "./phrase-edges.ts";
 
 /** How a phrase is searched for. All but `forbidden` are parameters of the checks. */
 export interface SearchOptions {
@@ -18,6 +26,7 @@ export function occurs(text: string, key: string, { forbidden, literal, whole_wo
   const keepsNumbers = !forbidden && !literal;
   return someMatch(text, key, (start) => {
     const end = start + key.length;
+    if (keepsNumbers && cutsDigits(text, start, end)) return false;
     const mayCut = keepsNumbers && mayCutNumber(text, start, end) && /[\p{L}\p{N}]/u.test(key);
     if (!mayCut && !whole_words) return true;
     // Bold marks do not part the two halves of **1**30.

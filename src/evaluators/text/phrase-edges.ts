@@ -11,9 +11,23 @@ const HAN_SCALE = /[百千万萬亿億만억]/;
 
 /** Quickly rules out most matches: those with no numeral at an edge, or none that it could continue. */
 export function mayCutNumber(text: string, start: number, end: number): boolean {
-  const startsWithNumber = hasNumeral(text, start, Math.min(end, start + 3));
-  if (startsWithNumber && (text[start - 1] === " " ? hasNumeral(text, start - 2, start) : start > 0)) return true;
-  return hasNumeral(text, end - 1, end) && hasNumeral(text, end, end + 4);
+  if (hasNumeral(text, end - 1, end) && mayGoOn(text, end, 1)) return true;
+  if (!hasNumeral(text, start, Math.min(end, start + 3))) return false;
+  const hasSign = text[start - 1] === "-" || text[start - 1] === "." || text.startsWith("-$", start - 2);
+  return hasSign || mayGoOn(text, start - 1, -1);
+}
+
+/** Whether a numeral stands at an index, or one step further behind a separator, or anywhere behind bold marks. */
+function mayGoOn(text: string, at: number, step: 1 | -1): boolean {
+  const next = at + step;
+  if (text[at] === "*") return text[next] === "*";
+  return hasNumeral(text, at, at + 1) || (hasNumeral(text, next, next + 1) && " .,:/'".includes(text.charAt(at)));
+}
+
+/** Quickly rules out most other matches: those with a digit on both sides of an edge. A zero may be only padding. */
+export function cutsDigits(text: string, start: number, end: number): boolean {
+  const isDigit = (at: number): boolean => text.charCodeAt(at) >= 48 && text.charCodeAt(at) <= 57;
+  return (isDigit(end - 1) && isDigit(end)) || (isDigit(start) && isDigit(start - 1) && text[start - 1] !== "0");
 }
 
 /** Any character beyond ASCII may be a numeral. */
