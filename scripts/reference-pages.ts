@@ -33,7 +33,7 @@ export function evaluatorsPage(): string {
       ["group", "kinds"],
       groups.map(({ title, kinds }) => [title, kinds.map(link).join(", ")]),
     ),
-    "More on [judges](judges.md), [safety](safety.md), [trajectories](trajectories.md) and [your own evaluators](custom-evaluators.md).",
+    "More on [phrases and words](text.md), [numbers and choices](answers.md), [retrieval](rag.md), [judges](judges.md), [safety](safety.md), [trajectories](trajectories.md) and [your own evaluators](custom-evaluators.md).",
     "## What every evaluator takes",
     parameters(entrySchema.omit({ kind: true, params: true, declaration: true }), "key"),
     [

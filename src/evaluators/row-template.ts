@@ -1,4 +1,4 @@
-import { LRUCache } from "lru-cache";
+import type { LRUCache } from "lru-cache";
 import type { Location } from "../core/errors.ts";
 import type { Case } from "../core/model/case.ts";
 import { compileTemplate, renderGuard, type Template, type Variables } from "../core/sandbox/template.ts";
@@ -32,7 +32,7 @@ export function literalParams<Value>(value: Value): Value {
 
 /** Fills the templates in checks' parameters from a row. What the row gives is never rendered again. */
 export class RowTemplates {
-  private readonly compiled = new LRUCache<string, Promise<Template>>({ max: MAX_CACHED_TEMPLATES });
+  private compiled?: LRUCache<string, Promise<Template>>;
   private guard?: ReturnType<typeof renderGuard>;
 
   constructor(private readonly trusted: boolean) {}
@@ -40,6 +40,8 @@ export class RowTemplates {
   async fill(param: string, written: unknown, testCase: Case, at?: Location): Promise<unknown> {
     this.guard ??= renderGuard(this.trusted, at);
     const guard = await this.guard;
+    this.compiled ??= new (await import("lru-cache")).LRUCache({ max: MAX_CACHED_TEMPLATES });
+    const { compiled } = this;
     const variables = variablesOf(testCase);
     const isPattern = PATTERN_PARAMS.includes(param);
     const fillPart = async (part: unknown): Promise<unknown> => {
@@ -47,8 +49,8 @@ export class RowTemplates {
       if (typeof part === "string") {
         const options = { trusted: this.trusted, at, guard, escape: isPattern ? escapePattern : undefined };
         const key = `${isPattern} ${part}`;
-        const compiling = this.compiled.get(key) ?? compileTemplate(part, options);
-        this.compiled.set(key, compiling);
+        const compiling = compiled.get(key) ?? compileTemplate(part, options);
+        compiled.set(key, compiling);
         const template = await compiling;
         return guard(() => template.evaluate(variables));
       }

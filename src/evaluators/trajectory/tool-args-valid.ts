@@ -1,4 +1,3 @@
-import { LRUCache } from "lru-cache";
 import { z } from "zod";
 import { type Files, readText } from "../../core/config/files.ts";
 import { isRecord, validate } from "../../core/config/validate.ts";
@@ -36,7 +35,7 @@ export const toolArgsValid = defineEvaluator({
   async create({ tools }, { files, trusted }) {
     const listed = typeof tools === "string" ? await readTools(tools, files) : tools;
     const given = listed?.map(unwrapTool);
-    const validatorOf = schemaCache(trusted);
+    const validatorOf = await schemaCache(trusted);
     for (const tool of given ?? []) await validatorOf(tool);
 
     const findProblem = async (call: ToolCall, known: ToolDefinition[]): Promise<string | undefined> => {
@@ -77,7 +76,9 @@ async function readTools(path: string, files: Files): Promise<z.output<typeof to
   return validate(toolList, readJson(text)?.value ?? parseYaml(text, label, files), { label });
 }
 
-function schemaCache(trusted: boolean): (tool: ToolDefinition) => Promise<Validator> {
+async function schemaCache(trusted: boolean): Promise<(tool: ToolDefinition) => Promise<Validator>> {
+  const { LRUCache } = await import("lru-cache");
+  const { compileSchema } = await import("../structure/schema/compile.ts");
   const compiled = new LRUCache<string, Promise<Validator>>({ max: MAX_CACHED_SCHEMAS });
   return ({ name, parameters = {} }) => {
     const key = toJson(parameters);
@@ -86,10 +87,7 @@ function schemaCache(trusted: boolean): (tool: ToolDefinition) => Promise<Valida
       throw new ProofmarkError("invalid_schema", `The schema of the tool ${name} refers to ${uri}`, { hint });
     };
     const validator =
-      compiled.get(key) ??
-      import("../structure/schema/compile.ts").then(({ compileSchema }) =>
-        compileSchema(parameters, { draft: "2020-12", formats: false, trusted, load }),
-      );
+      compiled.get(key) ?? compileSchema(parameters, { draft: "2020-12", formats: false, trusted, load });
     compiled.set(key, validator);
     return validator;
   };
