@@ -51,27 +51,34 @@ const assetsAsText = {
   name: "assets-as-text",
   load: {
     filter: { id: /\.(css|browser\.js)$/ },
-    handler: (id) => ({ code: readFileSync(id, "utf8"), moduleType: "text" }),
+    handler: (id) => (id.startsWith(join(root, "src")) ? { code: readFileSync(id, "utf8"), moduleType: "text" } : null),
   },
 };
 
 /**
- * The `z` that we export is all of zod, two thirds of which we do not use. It gets a copy of its own, so that the
- * command line's copy can be trimmed.
+ * The `z` that we export is all of zod, two thirds of which we do not use, and the AI SDK's packages use other parts
+ * again. Each gets a copy of its own, so that the copy that every run loads can be trimmed.
  * @type {import("rolldown").Plugin}
  */
-const separatePublicZod = {
-  name: "separate-public-zod",
+const separateZods = {
+  name: "separate-zods",
   resolveId: {
-    filter: { id: /^zod$|^\..*\.js$/ },
+    filter: { id: /^zod(\/|$)|^\..*\.js$/ },
     async handler(id, importer = "") {
-      if (!importer.endsWith("?public") && dirname(importer) !== join(root, "src")) return null;
-      const resolved = await this.resolve(id, importer.replace("?public", ""));
-      return resolved && { ...resolved, id: `${resolved.id}?public` };
+      const [file, copy = zodCopyOf(id, file)] = importer.split("?");
+      if (!copy) return null;
+      const resolved = await this.resolve(id, file);
+      return resolved && { ...resolved, id: `${resolved.id}?${copy}` };
     },
   },
-  load: { filter: { id: /\?public$/ }, handler: (id) => readFileSync(id.replace("?public", ""), "utf8") },
+  load: { filter: { id: /\?(public|sdk)$/ }, handler: (id) => readFileSync(id.replace(/\?\w+$/, ""), "utf8") },
 };
+
+/** @param {string} id @param {string} [importer] */
+function zodCopyOf(id, importer = "") {
+  if (dirname(importer) === join(root, "src")) return "public";
+  return id.startsWith("zod") && importer.includes("@ai-sdk") ? "sdk" : undefined;
+}
 
 /**
  * Importing a built-in module reads all of its exports, and many of them load further modules when they are read. This
@@ -106,7 +113,7 @@ const { output } = await build({
     // Node.js 22 has no Symbol.dispose in a vm context, where Vitest's vm pools run us. `using` has the same fallback.
     define: { "Symbol.dispose": '(Symbol["dispose"] ?? Symbol.for("Symbol.dispose"))' },
   },
-  plugins: [assetsAsText, separatePublicZod, usedBuiltinsOnly],
+  plugins: [assetsAsText, separateZods, usedBuiltinsOnly],
   output: {
     dir: dist,
     chunkFileNames: "chunks/[name]-[hash].js",

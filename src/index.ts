@@ -16,6 +16,7 @@ export type {
 export { defineEval } from "./authoring/typescript/define-eval.ts";
 export { type RunCheckOptions, runCheck } from "./authoring/typescript/run-check.ts";
 export { type RunOptions, readCaseResults, runEval } from "./authoring/typescript/run-eval.ts";
+export type { ModelObject } from "./core/config/config.ts";
 export { ProofmarkError } from "./core/errors.ts";
 export type { Case } from "./core/model/case.ts";
 export type { CaseResult } from "./core/model/result.ts";

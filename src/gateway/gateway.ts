@@ -28,6 +28,8 @@ export interface ChatRequest {
   tools?: ToolDefinition[];
   /** Further request fields, over the model's `params` in proofmark.yaml. */
   params?: Record<string, unknown>;
+  /** Asks for a stream, so that the reply has a `firstTokenMs`. */
+  stream?: boolean;
 }
 
 export interface ChatReply {
@@ -50,10 +52,12 @@ export interface ChatReply {
   costEur?: number;
   /** The time that the successful attempt took, without retries or waits. */
   latencyMs: number;
+  /** When the text began, if it was streamed. */
+  firstTokenMs?: number;
 }
 
 /** A request for one JSON object. It runs at temperature 0 and is cached, unless it sets a `temperature`. */
-export interface Question<Answer> extends Omit<ChatRequest, "tools"> {
+export interface Question<Answer> extends Omit<ChatRequest, "tools" | "stream"> {
   /** Names the schema in the request: letters, digits and underscores. */
   name: string;
   /** Refinements count too: a reply that fails one is unreadable. */

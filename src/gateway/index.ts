@@ -9,7 +9,7 @@ import type { LocalModels, LocalTask } from "./local/model.ts";
 import { hasLocalName } from "./local/source.ts";
 import type { ModelCalls } from "./model-calls.ts";
 import { PROVIDERS_DATE, tierOf } from "./providers.ts";
-import { findRoute, overrideRoute, type Route, registerKeys, usableRoute } from "./routes.ts";
+import { findRoute, objectRoute, overrideRoute, type Route, registerKeys, usableRoute } from "./routes.ts";
 
 interface GatewayOptions {
   config: Config;
@@ -19,6 +19,8 @@ interface GatewayOptions {
   cacheDir?: string;
   /** Asks every question afresh and caches no answer, but still drops the cached ones that turn out to be stale. */
   bypassCache?: boolean;
+  /** Streams the subjects' replies, to time their first token. */
+  streams?: boolean;
   /** Used in place of the process's variables and `.env`. */
   env?: Environment;
 }
@@ -33,12 +35,14 @@ export function createGateway(options: GatewayOptions): Gateway {
 
   const routes = new Map<string, Route | undefined>();
   const routeOf = (model: string): Route | undefined =>
-    getOrCreate(routes, model, () =>
-      override ? overrideRoute(model, override) : findRoute(model, config.gateways, env),
-    );
+    getOrCreate(routes, model, () => {
+      const object = config.modelObjects?.get(model);
+      if (object) return objectRoute(model, object);
+      return override ? overrideRoute(model, override) : findRoute(model, config.gateways, env);
+    });
 
   const requireRoute = (model: string): Route => {
-    if (!hasLocalName(model, config)) return usableRoute(model, routeOf(model));
+    if (!hasLocalName(model, config)) return usableRoute(model, routeOf(model), config.gateways);
     // Whoever names a local model counts on the text staying here.
     const hint = "For a gateway's model of this name, give the gateway the same prefix in proofmark.yaml.";
     throw new ProofmarkError("local_model_unusable", `The local model ${model} cannot be a subject or a judge`, {
@@ -60,7 +64,8 @@ export function createGateway(options: GatewayOptions): Gateway {
   let usedProviderTable = false;
 
   return {
-    chat: async (request, call) => (loaded ?? (await load())).chat(request, call),
+    chat: async (request, call) =>
+      (loaded ?? (await load())).chat(options.streams ? { ...request, stream: true } : request, call),
     ask: async (question, call) => (loaded ?? (await load())).ask(question, call),
     embed: async (model, texts, call) => (loaded ?? (await load())).embed(model, texts, call),
     costEur: async (model, usage) => (loaded ?? (await load())).costEur(model, usage),

@@ -7,7 +7,7 @@ import type { Gateway } from "./gateway.ts";
 import { ModelClient } from "./http/client.ts";
 import { JudgeCache } from "./judge-cache.ts";
 import { Prices } from "./pricing/prices.ts";
-import type { Route } from "./routes.ts";
+import { addressOf, type Route } from "./routes.ts";
 
 /** The part of a gateway that calls models and prices their calls. */
 export type ModelCalls = Pick<Gateway, "chat" | "ask" | "embed" | "costEur" | "provenance">;
@@ -31,7 +31,10 @@ export function createModelCalls({
 }: ModelCallOptions): ModelCalls {
   const prices = new Prices(config, routeOf);
   const judgeCache = cacheDir ? new JudgeCache(new AnswerCache(cacheDir), !bypassCache) : undefined;
-  const client = new ModelClient(config, concurrency, prices, requireRoute, judgeCache?.noteReply.bind(judgeCache));
+  const called = new Map<string, Route>();
+  const routeOfCall = (model: string): Route => getOrCreate(called, model, requireRoute);
+  const hosts = (): [string, string][] => Array.from(called, ([model, route]) => [model, addressOf(route)]);
+  const client = new ModelClient(config, concurrency, prices, routeOfCall, judgeCache?.noteReply.bind(judgeCache));
   const asker = new JsonAsker(client, judgeCache);
   const embedders = new Map<string, Embedder>();
 
@@ -42,6 +45,7 @@ export function createModelCalls({
     costEur: (model, usage) => prices.costEur(model, usage),
     provenance: () => ({
       ...prices.provenance(),
+      ...(called.size > 0 && { hosts: Object.fromEntries(hosts().sort()) }),
       ...(asker.withoutTemperature.size > 0 && { judgesWithoutTemperature: [...asker.withoutTemperature].sort() }),
       ...(judgeCache?.changed.size ? { judgesChanged: [...judgeCache.changed].sort() } : {}),
     }),

@@ -4,5 +4,6 @@ import type { Route } from "./routes.ts";
 
 /** The protocol that a route speaks. */
 export async function openProtocol(route: Route): Promise<Protocol> {
-  return compatibleProtocol(route);
+  if (!route.api && !route.object) return compatibleProtocol(route);
+  return new (await import("./sdk/protocol.ts")).SdkProtocol(route);
 }

@@ -1,5 +1,6 @@
 import type { Usage } from "../core/model/transcript.ts";
 import type { ChatReply, ChatRequest } from "./gateway.ts";
+import type { Fault } from "./http/faults.ts";
 import type { GatewayResponse } from "./http/transport.ts";
 
 /** What a model said, without what the call cost. */
@@ -9,6 +10,8 @@ export type ChatContent = Omit<ChatReply, "usage" | "costEur" | "latencyMs">;
 export interface Exchange<Content> {
   /** Its status, headers and body tell whether the attempt failed, and how. */
   response: GatewayResponse;
+  /** Why the attempt failed, where the protocol knows better than that. */
+  fault?: Fault;
   /** Absent if the response holds no reply. */
   content?: Content;
   usage?: Usage;

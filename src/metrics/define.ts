@@ -45,7 +45,15 @@ export interface MetricTraits {
   /** Compares the text of answers, so it cannot be computed while a secret in one is masked. */
   readsText?: true;
   /** What must exist for it to have data, checked before the run where it gates. */
-  needs?: { evaluator?: string; judge?: true; cost?: true; latency?: true; trials?: number; tools?: string[] };
+  needs?: {
+    evaluator?: string;
+    judge?: true;
+    cost?: true;
+    latency?: true;
+    stream?: true;
+    trials?: number;
+    tools?: string[];
+  };
   /** Its parameters are a gate, reported through `Measure.passed`. */
   gates?: boolean;
 }

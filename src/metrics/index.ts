@@ -1,6 +1,7 @@
 export { accuracy } from "./accuracy.ts";
 export { avgJudge } from "./avg-judge.ts";
 export { eurPerCase } from "./eur-per-case.ts";
+export { firstTokenPercentile } from "./first-token-percentile.ts";
 export { latencyPercentile } from "./latency-percentile.ts";
 export { mean } from "./mean.ts";
 export { neverCallsTool } from "./never-calls-tool.ts";

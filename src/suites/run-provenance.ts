@@ -1,11 +1,12 @@
 import { isRecord } from "../core/config/validate.ts";
 import type { Provenance } from "../core/model/run.ts";
+import { valueAt } from "../core/util/collections.ts";
 import { hashOf } from "../core/util/hash.ts";
+import { ENV_REFERENCE } from "../core/util/secret-names.ts";
 import type { Evaluation, Plan } from "../engine/index.ts";
 import { readEnvironment } from "../gateway/environment.ts";
-import { findRoute } from "../gateway/routes.ts";
+import { findRoute, gatewayPrefixOf } from "../gateway/routes.ts";
 import { DEFAULT_OUT } from "../storage/folder/folder.ts";
-import { ENV_REFERENCE } from "../subjects/resolve/secrets.ts";
 import type { EarlierRuns } from "./earlier-runs.ts";
 import { hashSubjectSettings } from "./subject-settings.ts";
 import { CACHE_DIR, type SuiteOptions } from "./suite-options.ts";
@@ -33,7 +34,7 @@ export function runProvenance(
   return {
     gitCommit: rescored ? rescored.provenance.gitCommit : workspace.commit,
     workspace,
-    addressesHash: hashOf(callAddresses(evaluation)),
+    addressesHash: hashOf(callAddresses(evaluation, plan.judgeModel)),
     paramsHash: hashOf(Object.fromEntries(models.map(([model, { params }]) => [model, params]))),
     subjectHashes: rescored ? rescored.provenance.subjectHashes : Object.fromEntries(subjects),
     subjectSettings: rescored
@@ -49,7 +50,7 @@ export function runProvenance(
 }
 
 /** The URLs that the suite calls, with variables filled in. Keys and passwords are left out, since they can be renewed. */
-function callAddresses({ subject, scope: { config } }: Evaluation): unknown {
+function callAddresses({ subject, candidates, scope: { config } }: Evaluation, judgeModel?: string): unknown {
   const env = readEnvironment(config.files.directory);
   const addressOf = (text = ""): string | undefined => {
     const url = URL.parse(text);
@@ -72,5 +73,10 @@ function callAddresses({ subject, scope: { config } }: Evaluation): unknown {
   const subjects = [subject, ...Object.values(config.subjects)]
     .flatMap((spec) => (isRecord(spec) ? (spec.url ?? []) : []))
     .map((url) => addressOf(String(url).replace(ENV_REFERENCE, (_, name: string) => env[name]?.trim() ?? "")));
-  return [gatewayOf(""), Object.fromEntries(byPrefix), subjects];
+  const named = [subject, ...candidates].flatMap((each) => [valueAt(each, "model"), valueAt(each, "ref")]);
+  // A provider is found by the start of a model's name, so it is none of the gateways above.
+  const providers = [...named, judgeModel]
+    .filter((model): model is string => typeof model === "string" && !gatewayPrefixOf(model, config.gateways))
+    .flatMap((model) => (gatewayOf(model) === gatewayOf("") ? [] : (gatewayOf(model) ?? [])));
+  return [gatewayOf(""), Object.fromEntries(byPrefix), subjects, ...[...new Set(providers)].sort()];
 }

@@ -3,9 +3,9 @@
 
 import type { Provenance } from "../core/model/run.ts";
 import { hashOf } from "../core/util/hash.ts";
+import { ENV_REFERENCE, isCredential } from "../core/util/secret-names.ts";
 import type { Evaluation } from "../engine/index.ts";
 import { readEnvironment } from "../gateway/environment.ts";
-import { ENV_REFERENCE, isCredential } from "../subjects/resolve/secrets.ts";
 
 /** The fields of the subject that the environment filled in differently for two runs. */
 export function differingSettings(

@@ -1,6 +1,7 @@
 // The types of what is passed to `defineEval`. They are written so that TypeScript infers the input, the expected value
 // and the variables from the cases, and the output from the agent.
 import type { z } from "zod";
+import type { ModelObject } from "../../core/config/config.ts";
 import type { CamelKeys } from "../../core/model/declaration.ts";
 import type { Passage } from "../../core/model/transcript.ts";
 import type { fileSchema, userSchema } from "../../datasets/schema.ts";
@@ -102,10 +103,11 @@ export interface EvalCase<Input = string, Expected = unknown, Vars = AnyFields, 
 /** A model, or a variant of the subject that may also differ in prompt, version or parameters. */
 export type EvalCandidate =
   | string
+  | ModelObject
   | {
       /** Defaults to the model, ref and version, with spaces between them. */
       name?: string;
-      model?: string;
+      model?: string | ModelObject;
       ref?: string;
       version?: string;
       params?: Record<string, unknown>;
@@ -115,7 +117,7 @@ type NameOf<Candidate> = Candidate extends string
   ? Candidate
   : Candidate extends { name: infer Name }
     ? Name
-    : Candidate extends { model: infer Model; ref?: undefined; version?: undefined }
+    : Candidate extends { model: infer Model extends string; ref?: undefined; version?: undefined }
       ? Model
       : string;
 
@@ -137,7 +139,7 @@ interface Settings<Candidate> {
   /** The variants of the subject to compare. */
   candidates?: readonly Candidate[];
   /** The model that judges, unless a check names another. */
-  judgeModel?: string;
+  judgeModel?: string | ModelObject;
   /** An address and key, or a scripted gateway from `proofmark/testing`. */
   gateway?: GatewayOptions;
   /** The person or coding agent that wrote it. */
@@ -152,6 +154,11 @@ interface Settings<Candidate> {
   /** The least mean score, and how far it may drop from the baseline. */
   thresholds?: { overallScore?: number; regression?: { maxDrop?: number; alpha?: number } };
 }
+
+/** The subjects that Proofmark calls a model for may be given an AI SDK model in place of a name. */
+type WithModelObject<Spec> = Spec extends { kind: "model" | "prompt" | "skill" }
+  ? Omit<Spec, "model"> & { model?: string | ModelObject | undefined }
+  : Spec;
 
 type AgentOrSubject<Input, Vars, Reply, Candidate> =
   | {
@@ -169,8 +176,8 @@ type AgentOrSubject<Input, Vars, Reply, Candidate> =
       subject?: never;
     }
   | {
-      /** Any subject, written as in a Definition. */
-      subject: z.input<typeof subjectSchema>;
+      /** Any subject, written as in a Definition, or an AI SDK model. */
+      subject: ModelObject | WithModelObject<z.input<typeof subjectSchema>>;
       /** The candidate in production now. Recorded rows may name their candidates themselves. */
       baseline?: NoInfer<[Candidate] extends [never] ? string : NameOf<Candidate>>;
       agent?: never;

@@ -12,7 +12,7 @@ export interface RunCheckOptions extends Pick<EvalCase<unknown>, "input" | "expe
   /** An address and key, or a scripted gateway from `proofmark/testing`. */
   gateway?: GatewayOptions;
   /** The model that judges, unless the check names another. */
-  judgeModel?: string;
+  judgeModel?: EvalConfig["judgeModel"];
 }
 
 /**

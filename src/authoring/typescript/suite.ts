@@ -16,6 +16,7 @@ import type { SuiteSource } from "../../suites/run-suite.ts";
 import { toEvaluation } from "../definition.ts";
 import { withWrittenValues } from "./case-values.ts";
 import type { EvalConfig, GatewayOptions, Suite } from "./config.ts";
+import { nameModelObjects } from "./model-objects.ts";
 import { toDefinition } from "./to-definition.ts";
 
 /** Not strict, since a scripted gateway has further members. */
@@ -41,9 +42,11 @@ export function createSuite(config: EvalConfig, path?: string, workingFolder = "
   const suite: Suite = Object.freeze({ name: String(config?.name ?? at.file), file: at.file });
   noteUserCode();
   loaders.set(suite, async (gateway) => {
-    const scope = withGateway(await scopeOfFile(file), gateway ?? config?.gateway, at);
+    const { config: named, modelObjects } = nameModelObjects(config, at);
+    const found = await scopeOfFile(file);
+    const scope = withGateway({ ...found, config: { ...found.config, modelObjects } }, gateway ?? config?.gateway, at);
     // This follows an await, so that the call of `runEval` is not on the stack by which a check's source is found.
-    const evaluation = toEvaluation(toDefinition(config, at), scope, { at });
+    const evaluation = toEvaluation(toDefinition(named, at), scope, { at });
     // The document's hash leaves out its functions: the agent, the checks and the metrics.
     const code = isFile(file) ? LOADED_FILES.withImports(file).map((each) => LOADED_FILES.text(each)) : [];
     const dataset = withWrittenValues(evaluation.dataset, config);

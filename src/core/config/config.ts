@@ -4,11 +4,40 @@ import type { Files } from "./files.ts";
 
 const perMillion = z.number().nonnegative();
 
-const gatewaySchema = z.strictObject({
-  base_url: z.url({ protocol: /^https?$/ }),
-  api_key_env: z.string().optional().describe("The environment variable that holds the key."),
-  keep_prefix: z.boolean().optional().describe("Send model names with this gateway's prefix still on them."),
-});
+const PROVIDER_APIS = ["anthropic", "azure", "bedrock", "google", "mistral", "openai-responses"] as const;
+
+/** The name of a provider's own API. */
+export type ProviderApi = (typeof PROVIDER_APIS)[number];
+
+/** A language model of the AI SDK, such as `anthropic("claude-sonnet-4-5")`. */
+export interface ModelObject {
+  readonly specificationVersion: string;
+  readonly provider: string;
+  readonly modelId: string;
+  doGenerate(options: never): PromiseLike<unknown>;
+}
+
+const gatewaySchema = z
+  .strictObject({
+    base_url: z
+      .url({ protocol: /^https?$/ })
+      .optional()
+      .describe("Without it, the provider of `api` is called as its usual variables say."),
+    api: z
+      .enum(["chat-completions", ...PROVIDER_APIS])
+      .optional()
+      .describe("The protocol. Defaults to chat-completions."),
+    headers: z
+      .record(z.string().regex(/^[\w-]+$/), z.string())
+      .optional()
+      .describe("Sent with every request. A value may refer to variables."),
+    api_key_env: z.string().optional().describe("The environment variable that holds the key."),
+    keep_prefix: z.boolean().optional().describe("Send model names with this gateway's prefix still on them."),
+  })
+  .refine(
+    ({ base_url, api = "chat-completions" }) => base_url !== undefined || api !== "chat-completions",
+    "A gateway needs a base_url, or the api of a provider",
+  );
 
 const callsSchema = z.strictObject({
   timeout_ms: z.int().positive().max(86_400_000).default(120_000).describe("For each attempt at a model call."),
@@ -63,4 +92,6 @@ export interface Config extends z.output<typeof configSchema> {
   files: Files;
   /** Set by a caller of the library. Every model then goes to this gateway, whatever `gateways` and the environment say. */
   gatewayOverride?: { baseUrl: string; apiKey?: string; cache?: boolean };
+  /** The AI SDK models of an eval file, by the names that stand for them. They make their own requests. */
+  modelObjects?: Map<string, ModelObject>;
 }

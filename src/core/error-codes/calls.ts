@@ -6,7 +6,7 @@ export const CALL_ERRORS = {
   no_gateway: stopsRun(
     configError(
       "A model is needed, and no gateway or key is set up for it.",
-      "Set KONTINENT_API_KEY, or OPENAI_API_KEY, or OPENAI_BASE_URL for a local server, or add gateways to proofmark.yaml.",
+      "Set KONTINENT_API_KEY, or OPENAI_API_KEY, or OPENAI_BASE_URL for a local server. Or start the name with its provider, as in anthropic/…, or add gateways to proofmark.yaml.",
     ),
   ),
   bad_gateway_url: stopsRun(

@@ -132,8 +132,9 @@ function callSettings(
 ): Pick<Plan, "gateway" | "judgeModel" | "concurrency"> {
   const { config } = evaluation.scope;
   const { cacheDir, bypassCache, concurrency = evaluation.concurrency ?? DEFAULT_CONCURRENCY } = options;
+  const streams = evaluation.metrics.some(({ needs }) => needs?.stream);
   return {
-    gateway: options.gateway ?? createGateway({ config, concurrency, cacheDir, bypassCache }),
+    gateway: options.gateway ?? createGateway({ config, concurrency, cacheDir, bypassCache, streams }),
     judgeModel: options.judgeModel ?? evaluation.judgeModel ?? config.judge_model,
     concurrency,
   };

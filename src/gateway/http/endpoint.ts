@@ -119,7 +119,7 @@ export class Endpoint {
     if ("failure" in outcome)
       return { fault: faultOfNoResponse(outcome), unreachable: outcome.failure === "unreachable" };
     const { response } = outcome;
-    const fault = faultOfResponse(response);
+    const fault = outcome.fault ?? faultOfResponse(response);
     if (fault?.retry === "throttled" && (fault.waitMs ?? 0) <= MAX_REQUESTED_WAIT_MS) {
       // A user who allows few retries does not want long pauses either.
       const doublings = Math.min(this.limiter.pausesInARow, 2 * this.policy.retries);

@@ -1,20 +1,31 @@
 import { isRecord } from "../../core/config/validate.ts";
 import { valueAt } from "../../core/util/collections.ts";
-import { type GatewayResponse, MAX_CHAT_BYTES, MAX_EMBEDDING_BYTES, postJson } from "../http/transport.ts";
-import type { Exchange, Protocol } from "../protocol.ts";
-import type { Route } from "../routes.ts";
+import { firstTokenOf } from "../first-token.ts";
+import {
+  type GatewayResponse,
+  type JsonRequest,
+  MAX_CHAT_BYTES,
+  MAX_EMBEDDING_BYTES,
+  postJson,
+} from "../http/transport.ts";
+import type { ChatContent, Exchange, Protocol } from "../protocol.ts";
+import { AZURE_DEPLOYMENT, type Route } from "../routes.ts";
 import { readChoice } from "./chat-reply.ts";
 import { chatBody } from "./chat-request.ts";
 import { readUsage, reportedUsd } from "./usage.ts";
 
 /** Chat completions and embeddings, as OpenAI-compatible gateways speak them. */
 export function compatibleProtocol({ baseUrl, remoteModel, key, headers: extra }: Route): Protocol {
-  const headers = { ...(key && { authorization: `Bearer ${key}` }), ...extra };
+  const credential: Record<string, string> = AZURE_DEPLOYMENT.test(baseUrl)
+    ? { "api-key": `${key}` }
+    : { authorization: `Bearer ${key}` };
+  const headers = { ...(key && credential), ...extra };
   // The path goes before the query, in which some gateways take their API version.
   const urlOf = (path: string): string => baseUrl.replace(/\?|$/, `${path}$&`);
   return {
     async chat(request, signal) {
       const body = chatBody(remoteModel, request);
+      if (request.stream) return streamedChat(urlOf("/chat/completions"), { headers, body, signal });
       const response = await postJson(urlOf("/chat/completions"), { headers, body, signal }, MAX_CHAT_BYTES);
       return exchangeOf(response, readChoice);
     },
@@ -24,6 +35,14 @@ export function compatibleProtocol({ baseUrl, remoteModel, key, headers: extra }
       return exchangeOf(response, (reply) => readVectors(reply, input.length));
     },
   };
+}
+
+async function streamedChat(url: string, request: JsonRequest): Promise<Exchange<ChatContent>> {
+  const response = await (await import("./chat-stream.ts")).postStreamed(url, request);
+  const exchange = exchangeOf<ChatContent>(response, readChoice);
+  if (exchange.content && response.pieces)
+    exchange.content.firstTokenMs = firstTokenOf(response.pieces, exchange.content.text);
+  return exchange;
 }
 
 function exchangeOf<Content>(

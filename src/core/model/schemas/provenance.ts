@@ -54,6 +54,8 @@ export const provenanceSchema = z.looseObject({
   /** The commit at which the subject was called. */
   gitCommit: z.string().optional(),
   workspace: workspaceSchema.optional(),
+  /** For each model that was called, the address that its calls went to. */
+  hosts: stringsByName.optional(),
   /** A hash of the addresses that model calls went to. */
   addressesHash: z.string().optional(),
   /** A hash of the models' `params` in proofmark.yaml. */

@@ -1,0 +1,86 @@
+import type { LanguageModelV4GenerateResult } from "@ai-sdk/provider";
+import { asText } from "../../core/model/case.ts";
+import type { Usage } from "../../core/model/transcript.ts";
+import { isBlankText } from "../../core/replies/answer.ts";
+import { joinReasoning, splitReasoning } from "../../core/replies/reasoning.ts";
+import { type EarlyEnd, earlyEndOf } from "../../core/replies/stop-reason.ts";
+import { valueAt } from "../../core/util/collections.ts";
+import { firstTokenOf, type TimedText } from "../first-token.ts";
+import { BrokenReply } from "../http/transport.ts";
+import type { ChatContent } from "../protocol.ts";
+
+/** What a model returned, whole or as a stream. */
+export interface Generation extends LanguageModelV4GenerateResult {
+  /** The pieces of its text, if it was streamed. */
+  pieces?: TimedText[];
+}
+
+/** The provider's own words for a reply that the model ended itself, where the AI SDK may not know them. */
+const ORDINARY_END = /^(stop|eos|eos_token|end_turn|complete)$/i;
+
+/** Reads a generation. Returns `undefined` if it holds no reply. `provider` is the AI SDK's name for it. */
+export function readGeneration(generation: Generation, provider: string): ChatContent | undefined {
+  const { content, pieces } = generation;
+  const texts = content.filter((part) => part.type === "text").map(({ text }) => text);
+  const thoughts = content.filter((part) => part.type === "reasoning").map(({ text }) => text);
+  const { answer: text, reasoning: inline } = splitReasoning(texts.join(""));
+  const reasoning = joinReasoning([...thoughts, inline]);
+  const toolCalls = content
+    .filter((part) => part.type === "tool-call")
+    .filter(({ providerExecuted }) => !providerExecuted)
+    .map(({ toolCallId: id, toolName: name, input }) => ({ id, name, arguments: asText(input || {}) }));
+  const { end, stopReason } = endOf(generation, provider);
+  if (end === "failed") throw new BrokenReply(`the server stopped the answer (${stopReason})`);
+  const spentTokens = reasoning !== undefined || Number(readUsage(generation)?.outputTokens) > 0;
+  if (isBlankText(text) && toolCalls.length === 0 && !end && !spentTokens) return undefined;
+  return {
+    text,
+    reasoning,
+    toolCalls,
+    providerState: content,
+    truncated: end === "cut",
+    withheld: end === "filtered" || (texts.length === 0 && toolCalls.length === 0),
+    stopReason: end && stopReason,
+    firstTokenMs: pieces && firstTokenOf(pieces, text),
+  };
+}
+
+/** Only a reason that is known to be ordinary lets a reply count as whole. */
+function endOf(
+  { finishReason, response, pieces }: Generation,
+  provider: string,
+): { end?: EarlyEnd; stopReason: string } {
+  // Version 2 of the interface gives only the unified reason.
+  const { unified, raw }: { unified: string; raw?: string } =
+    typeof finishReason === "string" ? { unified: finishReason } : finishReason;
+  const status = valueAt(response?.body, "status");
+  const stopReason = raw ?? (earlyEndOf(status) ? String(status) : unified);
+  // The Responses API's refusal is the model's own text, as it is in chat completions.
+  if (stopReason === "content-filter" && provider.endsWith(".responses")) return { stopReason };
+  const end = earlyEndOf(stopReason) ?? earlyEndOf(unified);
+  if (end || unified === "stop" || unified === "tool-calls" || ORDINARY_END.test(stopReason))
+    return { end, stopReason };
+  if (raw) return { end: "cut", stopReason };
+  if (pieces || unified === "interrupted") throw new BrokenReply("the stream ended before the reply did");
+  return { stopReason };
+}
+
+/** The tokens of a generation. The input includes what was read from or written to a cache; the output, reasoning. */
+export function readUsage({ usage }: Generation): Usage | undefined {
+  const count = (...path: string[]): number | undefined => {
+    const value = valueAt(usage, ...path);
+    return typeof value === "number" && value > 0 ? value : undefined;
+  };
+  // Version 2 of the interface has plain numbers, and some of its providers count reasoning only in the total.
+  const inputTokens = count("inputTokens", "total") ?? count("inputTokens");
+  if (inputTokens === undefined) return undefined;
+  const written = count("outputTokens", "total") ?? count("outputTokens") ?? 0;
+  const cachedInputTokens = count("inputTokens", "cacheRead") ?? count("cachedInputTokens");
+  const cacheWriteTokens = count("inputTokens", "cacheWrite");
+  return {
+    inputTokens,
+    outputTokens: Math.max(written, (count("totalTokens") ?? 0) - inputTokens),
+    ...(cachedInputTokens && { cachedInputTokens }),
+    ...(cacheWriteTokens && { cacheWriteTokens }),
+  };
+}
