@@ -56,29 +56,22 @@ const assetsAsText = {
 };
 
 /**
- * The `z` that we export is all of zod, two thirds of which we do not use, and the AI SDK's packages use other parts
- * again. Each gets a copy of its own, so that the copy that every run loads can be trimmed.
+ * The `z` that we export is all of zod, two thirds of which we do not use. It gets a copy of its own, so that the
+ * command line's copy can be trimmed.
  * @type {import("rolldown").Plugin}
  */
-const separateZods = {
-  name: "separate-zods",
+const separatePublicZod = {
+  name: "separate-public-zod",
   resolveId: {
-    filter: { id: /^zod(\/|$)|^\..*\.js$/ },
+    filter: { id: /^zod$|^\..*\.js$/ },
     async handler(id, importer = "") {
-      const [file, copy = zodCopyOf(id, file)] = importer.split("?");
-      if (!copy) return null;
-      const resolved = await this.resolve(id, file);
-      return resolved && { ...resolved, id: `${resolved.id}?${copy}` };
+      if (!importer.endsWith("?public") && dirname(importer) !== join(root, "src")) return null;
+      const resolved = await this.resolve(id, importer.replace("?public", ""));
+      return resolved && { ...resolved, id: `${resolved.id}?public` };
     },
   },
-  load: { filter: { id: /\?(public|sdk)$/ }, handler: (id) => readFileSync(id.replace(/\?\w+$/, ""), "utf8") },
+  load: { filter: { id: /\?public$/ }, handler: (id) => readFileSync(id.replace("?public", ""), "utf8") },
 };
-
-/** @param {string} id @param {string} [importer] */
-function zodCopyOf(id, importer = "") {
-  if (dirname(importer) === join(root, "src")) return "public";
-  return id.startsWith("zod") && importer.includes("@ai-sdk") ? "sdk" : undefined;
-}
 
 /**
  * Importing a built-in module reads all of its exports, and many of them load further modules when they are read. This
@@ -113,7 +106,7 @@ const { output } = await build({
     // Node.js 22 has no Symbol.dispose in a vm context, where Vitest's vm pools run us. `using` has the same fallback.
     define: { "Symbol.dispose": '(Symbol["dispose"] ?? Symbol.for("Symbol.dispose"))' },
   },
-  plugins: [assetsAsText, separateZods, usedBuiltinsOnly],
+  plugins: [assetsAsText, separatePublicZod, usedBuiltinsOnly],
   output: {
     dir: dist,
     chunkFileNames: "chunks/[name]-[hash].js",
