@@ -17,3 +17,13 @@ export function firstTokenOf(pieces: TimedText[], answer: string): number | unde
   }
   return undefined;
 }
+
+/** When the first text of a turn came. The steps before it, which only called tools, are a part of the wait. */
+export function firstTokenOfTurn(replies: { latencyMs: number; firstTokenMs?: number }[]): number | undefined {
+  let waitedMs = 0;
+  for (const { latencyMs, firstTokenMs } of replies) {
+    if (firstTokenMs !== undefined) return waitedMs + firstTokenMs;
+    waitedMs += latencyMs;
+  }
+  return undefined;
+}

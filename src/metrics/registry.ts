@@ -7,6 +7,7 @@ export const METRICS = new Catalogue<MetricDeclaration>({
   avg_judge: () => require("./avg-judge.ts").avgJudge,
   eur_per_case: () => require("./eur-per-case.ts").eurPerCase,
   f1: () => require("./precision-recall.ts").f1,
+  first_token_percentile: () => require("./first-token-percentile.ts").firstTokenPercentile,
   latency_percentile: () => require("./latency-percentile.ts").latencyPercentile,
   mean: () => require("./mean.ts").mean,
   never_calls_tool: () => require("./never-calls-tool.ts").neverCallsTool,

@@ -11,7 +11,11 @@ import { KEY, PAUSE_MS, providerServer, TOKENS } from "./server.ts";
 
 const FILES = { "map.png": Buffer.from("89504e470d0a1a0a0000", "hex"), "guide.pdf": Buffer.from("%PDF-1.4 guide") };
 const PRICES = { input: 2, cached_input: 1, cache_write: 2, output: 10 };
-const LOOKUP = { name: "lookup", parameters: { type: "object", properties: { country: { type: "string" } } }, result: "Paris" };
+const LOOKUP = {
+  name: "lookup",
+  parameters: { type: "object", properties: { country: { type: "string" } } },
+  result: "Paris",
+};
 
 /** Each case's input says how the model behaves. */
 function script() {
@@ -19,7 +23,8 @@ function script() {
   return ({ text, results, wantsJson }) => {
     if (wantsJson) return { text: JSON.stringify({ reasoning: "Right.", score: 9 }) };
     const isFirst = !seen.has(text) && seen.add(text);
-    if (text === "tools") return results.length > 0 ? { text: `It is ${results}.` } : { call: { name: "lookup", args: { country: "FR" } } };
+    if (text === "tools")
+      return results.length > 0 ? { text: `It is ${results}.` } : { call: { name: "lookup", args: { country: "FR" } } };
     if (text === "throttled" || text === "overloaded") return isFirst ? { error: text } : { text: "Paris" };
     if (text === "quota_spent") return { error: text };
     if (text === "echo") return { text: `Paris ${KEY}` };
@@ -31,22 +36,26 @@ async function runOn(dialect, inputs, { subject = {}, env = {}, files = {}, ...s
   using server = providerServer(dialect, script());
   const rows = inputs.map((input) => ({ id: input, input, expected: "Paris", ...spec.rows?.[input] }));
   const { model } = dialect;
-  using dir = project(
-    {
-      ...FILES,
-      ...files,
-      // The variables are in .env alone, as a user would have them.
-      ".env": Object.entries({ ...server.env, ...(env.key && { [server.keyVariable]: env.key }) }).map((pair) => pair.join("=")).join("\n"),
-      "proofmark.yaml": stringify({ gateways: server.gateways, models: { [model]: { eur_per_million: PRICES } }, calls: { retries: 1 } }),
-      "suite.eval.yaml": definition({
-        subject: { kind: "model", model, system: "Be brief.", tools: [LOOKUP], params: { max_tokens: 300 }, ...subject },
-        judge_model: model,
-        dataset: { kind: "fixed", rows },
-        evaluators: spec.evaluators ?? [{ kind: "contains" }],
-        metrics: spec.metrics,
-      }),
-    },
-  );
+  using dir = project({
+    ...FILES,
+    ...files,
+    // The variables are in .env alone, as a user would have them.
+    ".env": Object.entries({ ...server.env, ...(env.key && { [server.keyVariable]: env.key }) })
+      .map((pair) => pair.join("="))
+      .join("\n"),
+    "proofmark.yaml": stringify({
+      gateways: server.gateways,
+      models: { [model]: { eur_per_million: PRICES } },
+      calls: { retries: 1 },
+    }),
+    "suite.eval.yaml": definition({
+      subject: { kind: "model", model, system: "Be brief.", tools: [LOOKUP], params: { max_tokens: 300 }, ...subject },
+      judge_model: model,
+      dataset: { kind: "fixed", rows },
+      evaluators: spec.evaluators ?? [{ kind: "contains" }],
+      metrics: spec.metrics,
+    }),
+  });
   const result = await dir.run();
   const caseOf = (id) => result.cases.find((each) => each.caseId === id);
   const asked = (text) => server.requests.filter((request) => request.text === text);
@@ -64,12 +73,25 @@ describe.each([anthropic, google, responses, azure, bedrock, mistral, compatible
   ])("%s", (_, metrics) => {
     let result;
     beforeAll(async () => {
-      const inputs = ["answer", "tools", "judged", "media", "ends cut", "ends blocked", "throttled", "overloaded", "echo"];
+      const inputs = [
+        "answer",
+        "tools",
+        "judged",
+        "media",
+        "ends cut",
+        "ends blocked",
+        "throttled",
+        "overloaded",
+        "echo",
+      ];
       const rows = {
         judged: { evaluators: [{ kind: "rubric", params: { criteria: "Correct." } }] },
         media: { files: Object.keys(FILES) },
       };
-      result = await runOn(dialect, metrics ? [...inputs, "ends broken", "ends overloaded"] : inputs, { rows, metrics });
+      result = await runOn(dialect, metrics ? [...inputs, "ends broken", "ends overloaded"] : inputs, {
+        rows,
+        metrics,
+      });
     });
 
     test("answers, with its reasoning apart, and the run names the host", () => {
@@ -147,7 +169,11 @@ describe.each([anthropic, google, responses, azure, bedrock, mistral, compatible
       await runOn(dialect, ["answer"], { subject: { model: missing } }),
       await runOn(dialect, ["quota_spent"]),
     ];
-    expect(results.map(stoppedBy)).toEqual([[2, "bad_key"], [2, "unknown_model"], [2, "quota_spent"]]);
+    expect(results.map(stoppedBy)).toEqual([
+      [2, "bad_key"],
+      [2, "unknown_model"],
+      [2, "quota_spent"],
+    ]);
     expect(results.map(({ requests }) => requests.length)).toEqual([1, 1, 1]);
   });
 
@@ -156,7 +182,10 @@ describe.each([anthropic, google, responses, azure, bedrock, mistral, compatible
     const sent = await runOn(dialect, ["answer"], { subject: { params } });
     expect(sent.exitCode).toBe(0);
     expect(sent.requests[0].body).toHaveProperty(path, "tester");
-    expect(stoppedBy(await runOn(dialect, ["answer"], { subject: { params: { temprature: 1 } } }))).toEqual([2, "parameter_refused"]);
+    expect(stoppedBy(await runOn(dialect, ["answer"], { subject: { params: { temprature: 1 } } }))).toEqual([
+      2,
+      "parameter_refused",
+    ]);
   });
 
   test.concurrent(dialect.embedder ? "embeds" : "says that it has no embeddings", async () => {

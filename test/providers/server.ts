@@ -33,7 +33,13 @@ export function providerServer(dialect, script) {
     async fetch(request) {
       const raw = await request.text();
       const url = new URL(request.url);
-      const seen = { url, path: decodeURIComponent(url.pathname), headers: request.headers, raw, body: JSON.parse(raw) };
+      const seen = {
+        url,
+        path: decodeURIComponent(url.pathname),
+        headers: request.headers,
+        raw,
+        body: JSON.parse(raw),
+      };
       requests.push(seen);
       if (!(await dialect.authorizes(seen))) return dialect.errors.bad_key();
       try {

@@ -4,6 +4,7 @@ import type { Message, ToolCall, ToolDefinition, Transcript } from "../../core/m
 import { normalizeTranscript } from "../../core/replies/answer.ts";
 import { joinReasoning } from "../../core/replies/reasoning.ts";
 import { readJson } from "../../core/util/json.ts";
+import { firstTokenOfTurn } from "../../gateway/first-token.ts";
 import type { ChatReply, ChatRequest, ChatToolCall } from "../../gateway/gateway.ts";
 import { totalsOf } from "../conversation.ts";
 import type { ToolOutcome } from "./tool-script.ts";
@@ -37,6 +38,7 @@ export async function runToolLoop(loop: ToolLoop): Promise<Transcript> {
     history.push({
       role: "assistant",
       content: reply.text,
+      providerState: reply.providerState,
       ...(calling && { toolCalls: reply.toolCalls.map(withValidArguments) }),
     });
     messages.push({ role: "assistant", content: reply.text, turn: 0, ...(calling && { step }) });
@@ -61,6 +63,7 @@ export async function runToolLoop(loop: ToolLoop): Promise<Transcript> {
       ...((loop.keepsMessages || calling) && { messages }),
       tools: loop.knownTools,
       ...totalsOf(replies),
+      firstTokenMs: firstTokenOfTurn(replies),
       steps: replies.length,
       completed: !awaitsResults && !reply.truncated && !reply.withheld,
       stopReason: reply.stopReason,

@@ -1,6 +1,7 @@
 import { check, json, KEY, onlyFields, SIGNATURE, sse, TOKENS } from "../server.ts";
 
-const FIELDS = "model messages max_tokens system temperature top_p top_k stop_sequences stream tools tool_choice thinking output_config metadata";
+const FIELDS =
+  "model messages max_tokens system temperature top_p top_k stop_sequences stream tools tool_choice thinking output_config metadata";
 const error = (type, message) => ({ type: "error", error: { type, message } });
 const usage = {
   input_tokens: TOKENS.input - TOKENS.cached - 100,
@@ -32,12 +33,21 @@ export const anthropic = {
     onlyFields(body, FIELDS);
     check(body.max_tokens > 0, "max_tokens: Field required");
     const schema = body.output_config?.format?.schema;
-    check(!/"(min|max)imum"/.test(JSON.stringify(schema)), "For 'number' type, properties maximum, minimum are not supported");
+    check(
+      !/"(min|max)imum"/.test(JSON.stringify(schema)),
+      "For 'number' type, properties maximum, minimum are not supported",
+    );
     for (const { role, content } of body.messages) {
       check(role === "user" || role === "assistant", `messages: Unexpected role "${role}"`);
-      check(content.every(({ text }) => text !== ""), "messages: text content blocks must be non-empty");
+      check(
+        content.every(({ text }) => text !== ""),
+        "messages: text content blocks must be non-empty",
+      );
       const calls = content.some(({ id }) => id === "toolu_1");
-      check(!calls || content[0].signature === SIGNATURE, "messages.1.content.0: Expected `thinking`, but found `tool_use`");
+      check(
+        !calls || content[0].signature === SIGNATURE,
+        "messages.1.content.0: Expected `thinking`, but found `tool_use`",
+      );
     }
     const blocks = (type) => body.messages.flatMap(({ content }) => content).filter((block) => block.type === type);
     return {
@@ -56,7 +66,9 @@ export const anthropic = {
     stop_reason: stopOf(turn),
     content: [
       { type: "thinking", thinking: "Thinking.", signature: SIGNATURE },
-      turn.call ? { type: "tool_use", id: "toolu_1", name: turn.call.name, input: turn.call.args } : { type: "text", text: turn.text },
+      turn.call
+        ? { type: "tool_use", id: "toolu_1", name: turn.call.name, input: turn.call.args }
+        : { type: "text", text: turn.text },
     ],
   }),
   stream(turn, asked) {
@@ -69,12 +81,24 @@ export const anthropic = {
     return [
       [
         { type: "message_start", message: { ...message(asked), content: [], usage: { ...usage, output_tokens: 1 } } },
-        ...block(0, { type: "thinking", thinking: "" }, { type: "thinking_delta", thinking: "Thinking." }, { type: "signature_delta", signature: SIGNATURE }),
+        ...block(
+          0,
+          { type: "thinking", thinking: "" },
+          { type: "thinking_delta", thinking: "Thinking." },
+          { type: "signature_delta", signature: SIGNATURE },
+        ),
       ],
       call
-        ? block(1, { type: "tool_use", id: "toolu_1", name: call.name, input: {} }, { type: "input_json_delta", partial_json: JSON.stringify(call.args) })
+        ? block(
+            1,
+            { type: "tool_use", id: "toolu_1", name: call.name, input: {} },
+            { type: "input_json_delta", partial_json: JSON.stringify(call.args) },
+          )
         : block(1, { type: "text", text: "" }, { type: "text_delta", text }),
-      [{ type: "message_delta", delta: { stop_reason: stopOf(turn) }, usage: { output_tokens: TOKENS.output } }, { type: "message_stop" }],
+      [
+        { type: "message_delta", delta: { stop_reason: stopOf(turn) }, usage: { output_tokens: TOKENS.output } },
+        { type: "message_stop" },
+      ],
     ].map((events) => events.map(sse));
   },
 };

@@ -10,11 +10,13 @@ const usage = {
   outputTokens: TOKENS.output,
   totalTokens: TOKENS.input + TOKENS.output,
 };
-const stopOf = ({ call, end }) => ({ cut: "max_tokens", blocked: "guardrail_intervened" })[end] ?? (call ? "tool_use" : "end_turn");
+const stopOf = ({ call, end }) =>
+  ({ cut: "max_tokens", blocked: "guardrail_intervened" })[end] ?? (call ? "tool_use" : "end_turn");
 
 /** Checks a signature of version 4 as AWS does, so a request that changed after it was signed is refused. */
 function isSigned({ url, headers, raw }) {
-  const [, scope, names, signature] = /Credential=AKIDTEST\/(\S+), SignedHeaders=(\S+), Signature=(\w+)/.exec(headers.get("authorization")) ?? [];
+  const [, scope, names, signature] =
+    /Credential=AKIDTEST\/(\S+), SignedHeaders=(\S+), Signature=(\w+)/.exec(headers.get("authorization")) ?? [];
   if (!scope?.endsWith("/eu-central-1/bedrock/aws4_request")) return false;
   const sha = (text) => createHash("sha256").update(text).digest("hex");
   const hmac = (key, text) => createHmac("sha256", key).update(text).digest();
@@ -27,7 +29,8 @@ function isSigned({ url, headers, raw }) {
 /** One message of AWS's binary event stream. */
 function frame(name, payload, kind = "event") {
   const word = (number) => Buffer.from(number.toString(16).padStart(8, "0"), "hex");
-  const header = (key, value) => Buffer.from([key.length, ...Buffer.from(key), 7, 0, value.length, ...Buffer.from(value)]);
+  const header = (key, value) =>
+    Buffer.from([key.length, ...Buffer.from(key), 7, 0, value.length, ...Buffer.from(value)]);
   const headers = Buffer.concat([header(":message-type", kind), header(`:${kind}-type`, name)]);
   const body = Buffer.from(JSON.stringify(payload));
   const prelude = Buffer.concat([word(headers.length + body.length + 16), word(headers.length)]);
@@ -43,7 +46,12 @@ export const bedrock = {
   ownField: [{ metadata: { user_id: "tester" } }, "additionalModelRequestFields.metadata.user_id"],
   setUp: (url) => ({
     keyVariable: "AWS_SECRET_ACCESS_KEY",
-    env: { AWS_ENDPOINT_URL_BEDROCK_RUNTIME: url, AWS_REGION: "eu-central-1", AWS_ACCESS_KEY_ID: "AKIDTEST", AWS_SECRET_ACCESS_KEY: KEY },
+    env: {
+      AWS_ENDPOINT_URL_BEDROCK_RUNTIME: url,
+      AWS_REGION: "eu-central-1",
+      AWS_ACCESS_KEY_ID: "AKIDTEST",
+      AWS_SECRET_ACCESS_KEY: KEY,
+    },
   }),
   authorizes: (seen) => seen.headers.get("authorization") === `Bearer ${KEY}` || isSigned(seen),
   errors: {
@@ -56,7 +64,8 @@ export const bedrock = {
   },
   streamType: "application/vnd.amazon.eventstream",
   streamError: frame("serviceUnavailableException", { message: "Overloaded." }, "exception"),
-  embed: ({ path, body }) => path.endsWith("/invoke") && { embedding: vectorOf(body.inputText), inputTextTokenCount: 10 },
+  embed: ({ path, body }) =>
+    path.endsWith("/invoke") && { embedding: vectorOf(body.inputText), inputTextTokenCount: 10 },
   read({ path, body }) {
     const [, model, method] = /^\/model\/(.+)\/(converse|converse-stream)$/.exec(path);
     const { additionalModelRequestFields: fields, messages, toolConfig } = body;
@@ -66,7 +75,10 @@ export const bedrock = {
       check(isThoughtOut || !content.some(({ toolUse }) => toolUse), "Expected `thinking`, but found `tool_use`");
     }
     const blocks = (name) => messages.flatMap(({ content }) => content).flatMap((block) => block[name] ?? []);
-    const mediaOf = (kind) => ({ format, source }) => `${kind}/${format} ${source.bytes}`;
+    const mediaOf =
+      (kind) =>
+      ({ format, source }) =>
+        `${kind}/${format} ${source.bytes}`;
     const jsonTool = toolConfig?.tools[0].toolSpec.name === "json";
     return {
       model,
@@ -97,8 +109,13 @@ export const bedrock = {
     ];
     const start = call && { contentBlockIndex: 1, start: { toolUse: { toolUseId: "tooluse_1", name: call.name } } };
     return [
-      [frame("messageStart", { role: "assistant" }), ...block(0, { reasoningContent: { text: "Thinking." } }, { reasoningContent: { signature: SIGNATURE } })],
-      call ? [frame("contentBlockStart", start), ...block(1, { toolUse: { input: JSON.stringify(call.args) } })] : block(1, { text }),
+      [
+        frame("messageStart", { role: "assistant" }),
+        ...block(0, { reasoningContent: { text: "Thinking." } }, { reasoningContent: { signature: SIGNATURE } }),
+      ],
+      call
+        ? [frame("contentBlockStart", start), ...block(1, { toolUse: { input: JSON.stringify(call.args) } })]
+        : block(1, { text }),
       [frame("messageStop", { stopReason: stopOf(turn) }), frame("metadata", { usage })],
     ];
   },

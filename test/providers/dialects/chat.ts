@@ -8,7 +8,12 @@ const usage = {
   completion_tokens: TOKENS.output,
   total_tokens: TOKENS.input + TOKENS.output,
 };
-const callOf = ({ name, args }) => ({ index: 0, id: "Ab3dE6gH9", type: "function", function: { name, arguments: JSON.stringify(args) } });
+const callOf = ({ name, args }) => ({
+  index: 0,
+  id: "Ab3dE6gH9",
+  type: "function",
+  function: { name, arguments: JSON.stringify(args) },
+});
 
 function read({ body }, mediaIn) {
   const { content } = body.messages.find(({ role }) => role === "user");
@@ -48,10 +53,17 @@ export const compatible = {
     const { call, text = null } = turn;
     const message = { role: "assistant", content: text, ...this.thinking, tool_calls: call && [callOf(call)] };
     if (this.thinking.content) message.content = [...this.thinking.content, { type: "text", text: text ?? "" }];
-    return { id: "1", object: "chat.completion", model, choices: [{ index: 0, message, finish_reason: this.stopOf(turn) }], usage };
+    return {
+      id: "1",
+      object: "chat.completion",
+      model,
+      choices: [{ index: 0, message, finish_reason: this.stopOf(turn) }],
+      usage,
+    };
   },
   stream(turn, { model, body }) {
-    const chunk = (delta, finish_reason = null, more = {}) => sse({ id: "1", model, choices: [{ index: 0, delta, finish_reason }], ...more });
+    const chunk = (delta, finish_reason = null, more = {}) =>
+      sse({ id: "1", model, choices: [{ index: 0, delta, finish_reason }], ...more });
     const call = turn.call && callOf(turn.call);
     const split = ({ arguments: written, name }) => [
       chunk({ tool_calls: [{ ...call, function: { name, arguments: written.slice(0, 5) } }] }),
@@ -97,7 +109,10 @@ export const mistral = {
     check(temperature !== 0 || top_p === 1, "top_p must be 1 when using greedy sampling.");
     for (const message of messages) {
       onlyFields(message, "role content tool_calls tool_call_id name prefix");
-      check(/^[a-z\d]{9}$/i.test(message.tool_call_id ?? "123456789"), "Tool call id must be a-z, A-Z, 0-9, with a length of 9.");
+      check(
+        /^[a-z\d]{9}$/i.test(message.tool_call_id ?? "123456789"),
+        "Tool call id must be a-z, A-Z, 0-9, with a length of 9.",
+      );
     }
     return read(seen, (part) => part.image_url ?? part.document_url);
   },

@@ -30,7 +30,8 @@ export const google = {
   setUp: (url) => ({ keyVariable: "GEMINI_API_KEY", env: { GOOGLE_GEMINI_BASE_URL: url, GEMINI_API_KEY: KEY } }),
   authorizes: ({ headers }) => headers.get("x-goog-api-key") === KEY,
   errors: {
-    bad_key: () => error(400, "INVALID_ARGUMENT", "API key expired. Please renew the API key.", { reason: "API_KEY_INVALID" }),
+    bad_key: () =>
+      error(400, "INVALID_ARGUMENT", "API key expired. Please renew the API key.", { reason: "API_KEY_INVALID" }),
     unknown_model: () => error(404, "NOT_FOUND", "models/missing is not found for API version v1beta"),
     quota_spent: () => exhausted("GenerateRequestsPerDayPerProjectPerModel-FreeTier"),
     throttled: () => exhausted("GenerateRequestsPerMinutePerProjectPerModel-FreeTier"),
@@ -64,5 +65,7 @@ export const google = {
   },
   reply: (turn, { model }) => ({ ...chunk([THOUGHT, partOf(turn)], stopOf(turn)), usageMetadata, modelVersion: model }),
   stream: (turn) =>
-    [chunk([THOUGHT]), chunk([partOf(turn)]), { ...chunk([{ text: "" }], stopOf(turn)), usageMetadata }].map((event) => [sse(event)]),
+    [chunk([THOUGHT]), chunk([partOf(turn)]), { ...chunk([{ text: "" }], stopOf(turn)), usageMetadata }].map(
+      (event) => [sse(event)],
+    ),
 };

@@ -1,7 +1,9 @@
 import { check, json, KEY, onlyFields, SIGNATURE, sse, TOKENS, vectorOf } from "../server.ts";
 
-const FIELDS = "model input tools tool_choice text temperature top_p max_output_tokens store include stream reasoning metadata";
-export const error = (status, code, message, headers = {}) => json(status, { error: { message, code, type: code } }, headers);
+const FIELDS =
+  "model input tools tool_choice text temperature top_p max_output_tokens store include stream reasoning metadata";
+export const error = (status, code, message, headers = {}) =>
+  json(status, { error: { message, code, type: code } }, headers);
 export const OPENAI_ERRORS = {
   bad_key: () => error(401, "invalid_api_key", "Incorrect API key provided."),
   unknown_model: () => error(404, "model_not_found", "The model `missing` does not exist."),
@@ -33,7 +35,14 @@ const reasoningOf = ({ body }) => ({
 });
 const itemOf = ({ call, text }) =>
   call
-    ? { type: "function_call", id: "fc_1", call_id: "call_1", name: call.name, arguments: JSON.stringify(call.args), status: "completed" }
+    ? {
+        type: "function_call",
+        id: "fc_1",
+        call_id: "call_1",
+        name: call.name,
+        arguments: JSON.stringify(call.args),
+        status: "completed",
+      }
     : { type: "message", id: "msg_1", role: "assistant", content: [{ type: "output_text", text, annotations: [] }] };
 
 function responseOf(turn, asked) {
@@ -56,7 +65,11 @@ export const responses = {
   }),
   authorizes: ({ headers }) => headers.get("authorization") === `Bearer ${KEY}`,
   errors: OPENAI_ERRORS,
-  streamError: sse({ type: "error", sequence_number: 9, error: { type: "server_error", code: "server_error", message: "Overloaded." } }),
+  streamError: sse({
+    type: "error",
+    sequence_number: 9,
+    error: { type: "server_error", code: "server_error", message: "Overloaded." },
+  }),
   embed,
   read({ path, body }) {
     check(path === `${this.root}/responses`, "Invalid URL");
@@ -65,7 +78,9 @@ export const responses = {
     const items = (type) => body.input.filter((item) => item.type === type);
     const isStored = body.store !== false;
     check(isStored || items("item_reference").length === 0, "Items are not persisted when `store` is set to false.");
-    const hasReasoning = body.input.some((item) => (isStored ? item.id === "rs_1" : item.encrypted_content === SIGNATURE));
+    const hasReasoning = body.input.some((item) =>
+      isStored ? item.id === "rs_1" : item.encrypted_content === SIGNATURE,
+    );
     const results = items("function_call_output").map(({ output }) => output);
     check(hasReasoning || results.length === 0, "'function_call' was provided without its required 'reasoning' item");
     const [{ text }, ...media] = body.input.find(({ role }) => role === "user").content;
@@ -89,7 +104,10 @@ export const responses = {
       { type: "response.output_item.done", output_index, item: response.output[output_index] },
     ];
     return [
-      [{ type: "response.created", response }, ...item(0, { type: "response.reasoning_summary_text.delta", summary_index: 0, delta: "Thinking." })],
+      [
+        { type: "response.created", response },
+        ...item(0, { type: "response.reasoning_summary_text.delta", summary_index: 0, delta: "Thinking." }),
+      ],
       turn.call ? item(1) : item(1, { type: "response.output_text.delta", delta: turn.text }),
       [{ type: `response.${response.status}`, response }],
     ].map((events) => events.map(sse));
@@ -102,7 +120,10 @@ export const azure = {
   model: "azure/support-bot",
   embedder: "azure/vectors",
   root: "/openai/v1",
-  setUp: (url) => ({ keyVariable: "AZURE_OPENAI_API_KEY", env: { AZURE_OPENAI_ENDPOINT: `${url}/`, AZURE_OPENAI_API_KEY: KEY } }),
+  setUp: (url) => ({
+    keyVariable: "AZURE_OPENAI_API_KEY",
+    env: { AZURE_OPENAI_ENDPOINT: `${url}/`, AZURE_OPENAI_API_KEY: KEY },
+  }),
   authorizes: ({ headers }) => headers.get("api-key") === KEY && !headers.has("authorization"),
   errors: {
     ...OPENAI_ERRORS,
