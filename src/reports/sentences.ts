@@ -61,9 +61,18 @@ export function remarks(record: RunRecord, wording = CLI_WORDING): string[] {
     ...statisticsSentences(record, wording),
     cheapestSentence(record),
     ...spendSentences(record),
+    hostsSentence(record),
     narrowedSentence(record),
     ...record.notes,
   ].filter((sentence) => sentence !== undefined);
+}
+
+/** A name such as `anthropic/…` may lead to a gateway or to the provider, so the run says which it was. */
+function hostsSentence({ provenance: { hosts = {} } }: RunRecord): string | undefined {
+  const remote = Object.entries(hosts).filter(([, address]) => address.startsWith("http"));
+  const byHost = Map.groupBy(remote, ([, address]) => URL.parse(address)?.host);
+  const parts = Array.from(byHost, ([host, calls]) => `${host} for ${listSome(calls.map(([model]) => model))}`);
+  return parts.length > 0 ? `Called ${parts.join("; ")}.` : undefined;
 }
 
 /** Names the cheapest candidate that passes. That matters only beside the model in production, so it needs a baseline. */

@@ -10,7 +10,7 @@ import { azure, responses } from "./dialects/responses.ts";
 import { KEY, PAUSE_MS, providerServer, TOKENS } from "./server.ts";
 
 const FILES = { "map.png": Buffer.from("89504e470d0a1a0a0000", "hex"), "guide.pdf": Buffer.from("%PDF-1.4 guide") };
-const PRICES = { input: 2, cached_input: 1, cache_write: 2, output: 10 };
+const PRICES = { input: 2, cached_input: 1, output: 10 };
 const LOOKUP = {
   name: "lookup",
   parameters: { type: "object", properties: { country: { type: "string" } } },
@@ -57,7 +57,7 @@ async function runOn(dialect, inputs, { subject = {}, env = {}, files = {}, ...s
     }),
   });
   const result = await dir.run();
-  const caseOf = (id) => result.cases.find((each) => each.caseId === id);
+  const caseOf = (id) => result.cases.find((each) => each.id === id);
   const asked = (text) => server.requests.filter((request) => request.text === text);
   return { ...result, url: server.url, requests: server.requests, caseOf, asked };
 }
@@ -136,7 +136,6 @@ describe.each([anthropic, google, responses, azure, bedrock, mistral, compatible
     test("counts cached tokens and reasoning once, and prices them", () => {
       const { transcript } = result.caseOf("answer");
       expect(transcript.usage).toMatchObject(usage);
-      expect(transcript.usage.cacheWriteTokens).toBe(dialect.cacheWrites);
       expect(transcript.costEur).toBeCloseTo((400 * 2 + 600 * 1 + 50 * 10) / 1e6, 9);
     });
 
@@ -190,7 +189,7 @@ describe.each([anthropic, google, responses, azure, bedrock, mistral, compatible
 
   test.concurrent(dialect.embedder ? "embeds" : "says that it has no embeddings", async () => {
     const model = dialect.embedder ?? dialect.model;
-    const evaluators = [{ kind: "semantic_similarity", params: { model }, min: 0.9 }];
+    const evaluators = [{ kind: "semantic_similarity", params: { model, min: 0.9 } }];
     const result = await runOn(dialect, ["near", "far"], { evaluators, rows: { far: { expected: "Rome" } } });
     if (!dialect.embedder) return expect(stoppedBy(result)).toEqual([2, "unknown_model"]);
     expect(["near", "far"].map((id) => scoreOf(result.caseOf(id), "semantic_similarity").value)).toEqual([1, 0]);

@@ -1,6 +1,7 @@
 import { requireTrust, type Scope } from "../../core/config/scope.ts";
 import { locate } from "../../core/config/yaml.ts";
 import { type Location, ProofmarkError } from "../../core/errors.ts";
+import { fieldsOf } from "../../core/util/collections.ts";
 import { quote } from "../../core/util/text.ts";
 import type { LiveSpec, SpecOf } from "../spec.ts";
 import type { Candidate, SubjectSetup } from "../subject.ts";
@@ -86,8 +87,10 @@ async function followRefs(
   let target: RefTarget = { spec: forCandidate(written, candidate), scope, at };
   let settings: Partial<LiveSpec> = { model: candidate.model, params: candidate.params };
   let rivalScope = scope;
+  refuseUrlInParams(written.kind, candidate.params, scope, at);
   for (;;) {
     const { ref, file, ...rest } = target.spec;
+    refuseUrlInParams(written.kind, rest.params, target.scope, target.at);
     if (!("rivals" in settings)) rivalScope = target.scope;
     if (useDefaultVersion) version.name ??= rest.version;
     settings = overlay(rest, settings);
@@ -102,6 +105,15 @@ async function followRefs(
     const isPlainModel = rest.kind === "model" && !rest.model && name !== candidate.ref && name === target.spec.model;
     if (target.alias && settings.model && !isPlainModel) throw aliasWithModel(target.spec.model, at);
   }
+}
+
+/** A provider or a gateway may call such a URL, as it does an MCP server's. A JSON Schema's `$schema` is only a name. */
+function refuseUrlInParams(kind: LiveSpec["kind"], params: object | undefined, scope: Scope, at?: Location): void {
+  const holdsUrl = (value: unknown): boolean =>
+    typeof value === "string"
+      ? /^\s*[a-z][\w+.-]*:\/\//i.test(value)
+      : Object.entries(fieldsOf(value)).some(([name, part]) => !name.startsWith("$") && holdsUrl(part));
+  if (kind !== "bot" && kind !== "agent" && holdsUrl(params)) requireTrust(scope, "choose a URL", at);
 }
 
 /** A candidate's ref replaces whatever described the subject, and keeps its settings. */
