@@ -44,6 +44,9 @@ const agent = pm.inProcess((input, { model }) => input + model);
 defineEval({ name, agent: pm.inProcess(fn), cases, evaluators: [check, pm.custom(check), pm.custom({cmd: ["a"]})] });
 defineEval({ name, agent, cases: [{input: "a", vars: {a: 1}, expected: "b"}], evaluators: [check, pm.custom(check)] });
 defineEval(config);
+declare const llm: { specificationVersion: "v4"; provider: string; modelId: string; doGenerate(options: { prompt: unknown[] }): PromiseLike<object> };
+defineEval({ name, subject: llm, judgeModel: llm, cases });
+defineEval({ name, subject: { kind: "prompt", template: "a", model: llm }, candidates: [llm, { model: llm }, { name: "b", model: llm }], baseline: "b", cases });
 export const c2: pm.EvalConfig = { name, agent, cases, candidates: ["a"], baseline: "a" };
 defineEval({ name, evaluators: [({output}) => output === ""], agent: (i) => ({ finalText: i, toolCalls: [] }), cases });
 defineEval({ name, agent, authoredBy: undefined,

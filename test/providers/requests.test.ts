@@ -1,0 +1,158 @@
+// What is particular to one provider. The conformance tests cover what they share.
+import { expect, test } from "bun:test";
+import { resolveSubject } from "../../src/subjects/resolve/resolve.ts";
+import { clientFor, errorOf } from "../gateway/connect.ts";
+import { scopeAt } from "../support/grade.ts";
+import { anthropic } from "./dialects/anthropic.ts";
+import { bedrock } from "./dialects/bedrock.ts";
+import { compatible, mistral } from "./dialects/chat.ts";
+import { google } from "./dialects/google.ts";
+import { azure, responses } from "./dialects/responses.ts";
+import { json, providerServer, sse } from "./server.ts";
+
+function connect(dialect, script: (asked) => unknown = () => ({ text: "Paris" }), calls = {}) {
+  const server = providerServer(dialect, script);
+  const client = clientFor(server.env, { config: { gateways: server.gateways, calls: { retries: 0, ...calls } } });
+  return { ...server, ...client, chat: (request = {}) => client.chat("Hello", { model: dialect.model, ...request }) };
+}
+
+test.each([
+  ["seed", anthropic, { params: { seed: 1 } }],
+  ["temperature", anthropic, { params: { temperature: 1.5 } }],
+  ["temperature", anthropic, { model: "anthropic/claude-opus-4-7", params: { temperature: 0 } }],
+  ["model", anthropic, { params: { model: "another" } }],
+  ["max_tokens", anthropic, { params: { max_tokens: "many" } }],
+  ["max_completion_tokens", google, { params: { max_tokens: 1, max_completion_tokens: 2 } }],
+  ["stop", responses, { params: { stop: "END" } }],
+  ["top_p", responses, { params: { top_p: 0.5 } }],
+  ["top_k", mistral, { params: { top_k: 5 } }],
+  ["frequency_penalty", bedrock, { params: { frequency_penalty: 1 } }],
+])("%s is refused where it would be dropped or changed (%#)", async (name, dialect, request) => {
+  using link = connect(dialect);
+  expect(await errorOf(link.chat(request))).toMatchObject({
+    code: "parameter_refused",
+    message: expect.stringContaining(name),
+  });
+});
+
+test.each([
+  [mistral, { seed: 7, temperature: null }, "random_seed", 7],
+  [google, { stop: "END" }, "generationConfig.stopSequences", ["END"]],
+  [google, { reasoning_effort: "low" }, "generationConfig.thinkingConfig.thinkingLevel", "low"],
+  [azure, { reasoning_effort: "low" }, "reasoning", { effort: "low" }],
+  [responses, {}, "store", false],
+  [anthropic, { thinking: { type: "enabled", budget_tokens: 1024 } }, "thinking.budget_tokens", 1024],
+  [bedrock, { top_k: 5 }, "additionalModelRequestFields.top_k", 5],
+  [bedrock, { guardrailConfig: { guardrailIdentifier: "g" } }, "guardrailConfig.guardrailIdentifier", "g"],
+])("params reach the provider in its own words (%#)", async (dialect, params, path, value) => {
+  using link = connect(dialect);
+  await link.chat({ params });
+  expect(link.requests[0].body).toHaveProperty(path, value);
+});
+
+test("a judge that takes no temperature is asked once, and the run lists it", async () => {
+  using link = connect(anthropic, () => ({ text: '{"reasoning":"Right.","score":9}' }));
+  const model = "anthropic/claude-opus-4-7";
+  expect((await link.ask("Grade it", { model })).score).toBe(9);
+  expect([link.requests.length, link.gateway.provenance().judgesWithoutTemperature]).toEqual([1, [model]]);
+});
+
+const candidate = (finishReason) => ({ candidates: [{ content: { parts: [{ text: "Paris" }] }, finishReason }] });
+const response = (more) => ({ ...responses.reply({ text: "Paris" }, { model: "m", body: {} }), ...more });
+
+test.each([
+  [google, { promptFeedback: { blockReason: "PROHIBITED_CONTENT" } }],
+  [google, { promptFeedback: { blockReason: "OTHER" } }],
+  ...["RECITATION", "OTHER", "LANGUAGE", "MALFORMED_FUNCTION_CALL", "A_NEW_REASON"].map((reason) => [
+    google,
+    candidate(reason),
+  ]),
+  ...["pause_turn", "model_context_window_exceeded"].map((stop_reason) => [
+    anthropic,
+    { ...anthropic.reply({ text: "Paris" }, {}), stop_reason },
+  ]),
+  ...["content_filtered", "malformed_model_output"].map((stopReason) => [
+    bedrock,
+    { ...bedrock.reply({ text: "Paris" }, {}), stopReason },
+  ]),
+  [responses, response({ status: "incomplete" })],
+])("a reply that did not end by itself is never whole (%#)", async (dialect, body) => {
+  using link = connect(dialect, () => json(200, body));
+  const { truncated, withheld, stopReason } = await link.chat();
+  expect([truncated || withheld, typeof stopReason]).toEqual([true, "string"]);
+});
+
+test.each([
+  [google, {}],
+  [anthropic, "<html>Sign in</html>"],
+  [responses, response({ status: "failed", error: { code: "server_error", message: "Failed." } })],
+  [responses, response({ status: "in_progress" })],
+])("a 200 without a reply is the server's failure (%#)", async (dialect, body) => {
+  using link = connect(dialect, () => json(200, body));
+  expect((await errorOf(link.chat())).code).toBe("gateway_error");
+});
+
+test("a refusal of the Responses API is the model's text, as in chat completions", async () => {
+  const output = [{ type: "message", id: "1", role: "assistant", content: [{ type: "refusal", refusal: "I can't." }] }];
+  using link = connect(responses, () => json(200, response({ output })));
+  expect(await link.chat()).toMatchObject({ text: "I can't.", withheld: false, truncated: false });
+});
+
+test("a conversation from a row reaches Mistral with ids that it takes", async () => {
+  using link = connect(mistral);
+  const messages = [
+    { role: "user", content: "Hello" },
+    { role: "assistant", content: "", toolCalls: [{ id: "call_1", name: "lookup", arguments: "{}" }] },
+    { role: "tool", toolCallId: "call_1", content: "Paris" },
+  ];
+  await link.chat({ messages });
+  expect(link.requests).toMatchObject([{ results: ["Paris"] }]);
+});
+
+test("a part that cannot be sent errors the case, and is not left out", async () => {
+  using link = connect(anthropic);
+  const messages = [{ role: "user", content: [{ type: "input_audio", input_audio: { data: "AAAA", format: "wav" } }] }];
+  expect([(await errorOf(link.chat({ messages }))).code, link.requests]).toEqual(["request_rejected", []]);
+});
+
+test("embeddings go in batches that the provider takes", async () => {
+  using link = connect(google);
+  const texts = Array.from({ length: 250 }, (_, index) => `${index % 2 ? "Paris" : "Rome"} ${index}`);
+  const vectors = await link.gateway.embed(google.embedder, texts, link.call);
+  expect(vectors).toEqual(texts.map((_, index) => (index % 2 ? [1, 0] : [0, 1])));
+  expect(link.requests).toHaveLength(4);
+});
+
+test.each([anthropic, compatible])("$name: a stream that stalls times out", async (dialect) => {
+  using link = connect(dialect, undefined, { timeout_ms: 100 });
+  expect((await errorOf(link.chat({ stream: true }))).code).toBe("gateway_timeout");
+});
+
+test("the compatible client streams from a gateway that refuses stream_options", async () => {
+  using link = connect({ ...mistral, model: "m", setUp: compatible.setUp });
+  expect(await link.chat({ stream: true })).toMatchObject({
+    text: "Paris",
+    reasoning: "Thinking.",
+    usage: { inputTokens: 1000 },
+  });
+});
+
+test("reasoning in tags is not the first token", async () => {
+  const chunk = (content, finish_reason = null) => sse({ choices: [{ delta: { content }, finish_reason }] });
+  async function* chunks() {
+    yield chunk("<think>Paris</think>\n");
+    await Bun.sleep(200);
+    yield chunk("Paris", "stop");
+  }
+  using link = connect(compatible, () => new Response(chunks(), { headers: { "content-type": "text/event-stream" } }));
+  expect((await link.chat({ stream: true })).firstTokenMs).toBeGreaterThan(180);
+});
+
+test("an uploaded Definition can put no URL into a model's params", async () => {
+  const params = { mcp_servers: [{ type: "url", url: "http://127.0.0.1:1/mcp" }] };
+  const upload = scopeAt(".", { subjects: { own: { model: "m", params } } }, false);
+  const resolve = (spec, more = {}) => resolveSubject({ kind: "model", ...spec }, { name: "a", ...more }, upload);
+  expect((await errorOf(resolve({ model: "m", params }))).message).toContain("choose a URL");
+  expect((await errorOf(resolve({ ref: "own" }, { params }))).message).toContain("choose a URL");
+  expect((await resolve({ ref: "own" })).spec.params).toEqual(params);
+});
