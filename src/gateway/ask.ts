@@ -7,6 +7,7 @@ import { toJson } from "../core/util/long-integers.ts";
 import { redact, redactFragments, secretsIn } from "../core/util/redact.ts";
 import { quote } from "../core/util/text.ts";
 import type { ChatMessage, ChatReply, ChatRequest, Question } from "./gateway.ts";
+import { settingsIn } from "./headers.ts";
 import type { ModelCall, ModelClient } from "./http/client.ts";
 import { GatewayError } from "./http/faults.ts";
 import type { JudgeCache } from "./judge-cache.ts";
@@ -34,11 +35,13 @@ export class JsonAsker {
     const { judgeCache } = this;
     const { model, schema } = question;
     const request = this.requestFor(question);
-    if (!judgeCache || question.temperature !== undefined) return (await this.askModel(request, schema, call)).answer;
-
     const route = this.client.route(model);
+    // An AI SDK model's settings and middleware are hidden, so a change in them could not be noticed.
+    if (!judgeCache || question.temperature !== undefined || route.object)
+      return (await this.askModel(request, schema, call)).answer;
+
     const key = createHash("sha256")
-      .update(toJson([route.baseUrl, chatBody(route.remoteModel, request)]))
+      .update(toJson([route.baseUrl, chatBody(route.remoteModel, request), ...settingsIn(route.headers)]))
       .digest("hex");
     // Wait for the same question if it is in flight, so that both get one answer, as they will from the cache next
     // time.

@@ -3,6 +3,7 @@ import { expect, test } from "bun:test";
 import { resolveSubject } from "../../src/subjects/resolve/resolve.ts";
 import { clientFor, errorOf } from "../gateway/connect.ts";
 import { scopeAt } from "../support/grade.ts";
+import { project } from "../support/project.ts";
 import { anthropic } from "./dialects/anthropic.ts";
 import { bedrock } from "./dialects/bedrock.ts";
 import { compatible, mistral } from "./dialects/chat.ts";
@@ -155,4 +156,37 @@ test("an uploaded Definition can put no URL into a model's params", async () => 
   expect((await errorOf(resolve({ model: "m", params }))).message).toContain("choose a URL");
   expect((await errorOf(resolve({ ref: "own" }, { params }))).message).toContain("choose a URL");
   expect((await resolve({ ref: "own" })).spec.params).toEqual(params);
+});
+
+test.each([
+  ["anthropic/claude-sonnet-4-5", 3],
+  ["google/gemini-2.5-flash", 0.3],
+  ["openai/gpt-5-mini", 0.25],
+  ["azure/gpt-4.1", 2],
+  ["bedrock/global.anthropic.claude-sonnet-4-5-20250929-v1:0", 3],
+  ["mistral/mistral-small-latest", undefined],
+])("%s has its list price at the provider's own address", async (model, usdPerMillion) => {
+  const keys = "ANTHROPIC_API_KEY GEMINI_API_KEY OPENAI_API_KEY AZURE_API_KEY AWS_BEARER_TOKEN_BEDROCK MISTRAL_API_KEY";
+  const env = {
+    ...Object.fromEntries(keys.split(" ").map((name) => [name, "none"])),
+    AZURE_RESOURCE_NAME: "shop",
+    AWS_REGION: "us-east-1",
+  };
+  const { gateway } = clientFor(env, { config: { exchange_rate: { eur_per_usd: 1 } } });
+  const cost = await gateway.costEur(model, { inputTokens: 1000, outputTokens: 0 });
+  expect(cost * 1000).toBeGreaterThan(0);
+  if (usdPerMillion) expect(cost * 1000).toBeCloseTo(usdPerMillion);
+});
+
+test("a judge's cached verdicts hold for a new token, and not for a header that may choose the model", async () => {
+  using server = providerServer(compatible, () => ({ text: '{"reasoning":"Right.","score":9}' }));
+  using dir = project();
+  const requestsWith = async (headers) => {
+    const gateways = { default: { base_url: server.url, api_key_env: "OPENAI_API_KEY", headers } };
+    await clientFor(server.env, { config: { gateways }, cacheDir: dir.path }).ask();
+    return server.requests.splice(0).length;
+  };
+  expect(await requestsWith({ "x-route": "a", "x-token": "one-0123456789" })).toBe(1);
+  expect(await requestsWith({ "x-route": "a", "x-token": "two-0123456789" })).toBe(0);
+  expect(await requestsWith({ "x-route": "b", "x-token": "two-0123456789" })).toBe(1);
 });

@@ -23,6 +23,7 @@ const PROVIDER_IDS = new Map([
   ["xai", "x-ai"],
   ["ovh", "ovhcloud"],
   ["bedrock", "aws"],
+  ["amazon-bedrock", "aws"],
 ]);
 
 const RELEASE_SUFFIX = /[-@](latest|\d{8}|\d{4}-\d\d-\d\d)$/;
@@ -33,7 +34,8 @@ const RELEASE_SUFFIX = /[-@](latest|\d{8}|\d{4}-\d\d-\d\d)$/;
  */
 export async function findListedPrice(model: string, route: Route | undefined): Promise<ListedPrice | undefined> {
   const { calcPrice, findProvider } = await import("@pydantic/genai-prices");
-  let name = model.toLowerCase();
+  // The AI SDK names a provider with its API, as in `anthropic.messages`.
+  let name = (route?.object ? `${route.object.provider.split(".")[0]}/${route.remoteModel}` : model).toLowerCase();
   let provider = route && findProvider({ providerApiUrl: route.baseUrl });
   if (route && (provider || isProviderHost(route))) {
     name = route.remoteModel.toLowerCase();
