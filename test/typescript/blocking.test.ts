@@ -185,3 +185,12 @@ test("a row's custom check that awaits and then spins is ended by its timeout", 
   const { exitCode, runs } = await dir.run();
   expect([exitCode, runs]).toMatchObject([3, [{ reasons: [{ code: "thread_blocked" }] }]]);
 });
+
+test("a check that spins among many is stopped, and only its case is errored", async () => {
+  const cases = 'Array.from({ length: 300 }, (_, index) => ({ id: "c" + index, input: "good" }))';
+  const check = '{ timeout: "2s", run({ id }) { while (id === "c250"); return true; } }';
+  using dir = project({ "x.eval.ts": evalFile(`cases: ${cases}, evaluators: [${check}]`) });
+  const { run, cases: results } = await dir.run();
+  expect(run.candidates[0].cases).toMatchObject({ passed: 299, errored: 1 });
+  expect(results.find(({ error }) => error)).toMatchObject({ id: "c250", error: { message: expect.stringContaining("timed out") } });
+});

@@ -144,3 +144,10 @@ test.skipIf(noNode).each([
   expect(result.stdout).toContain(exitCode ? "2 failed (2)" : "2 passed (2)");
   if (exitCode) expect(result.stderr).toContain("The suite s was defined and never run");
 });
+
+test.skipIf(noNode).each(["threads", "vmThreads"])("in the pool %s, an agent that spins is stopped", async (pool) => {
+  using dir = vitestProject({ "x.eval.ts": file("agent: { timeout: 300, run() { for (;;); } }") }, {}, { pool });
+  const { exitCode, stdout, stderr } = await dir.vitest();
+  expect(exitCode).toBe(1);
+  expect(stdout + stderr).toContain("subject_timeout");
+});
