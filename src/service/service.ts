@@ -20,7 +20,7 @@ export interface ServiceSettings {
 }
 
 /** All the state of one running service. Every route, job and loop on the main thread works with it. */
-export interface Service extends Pick<Database, "db" | "shared" | "lock"> {
+export interface Service extends Pick<Database, "db" | "shared" | "lock" | "withoutSync"> {
   queue: Queue;
   signals: ChangeNotifier;
   /** The operator's `proofmark.yaml`. */

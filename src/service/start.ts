@@ -80,7 +80,7 @@ async function openService(
   const config = parseConfig(configFile.text, configFile.path);
   registerKeys(config.gateways, env ?? readEnvironment());
   const database = await openDatabase(options);
-  const { db, shared, lock } = database;
+  const { db, shared, lock, withoutSync } = database;
   const { queue, signals } = await database
     .join((error) => log.warn({ error }, "queue upkeep failed"))
     .catch((error) => {
@@ -101,6 +101,7 @@ async function openService(
     db,
     shared,
     lock,
+    withoutSync,
     queue,
     signals,
     config,

@@ -37,14 +37,16 @@ export async function startRun(service: Service, run: ServiceRun, layout: RunLay
   const { initialRecord, total, batchSize, batchCount } = layout;
   const others = Array.from({ length: batchCount }, (_, batch) => batchJob(run, batch)).slice(1);
   const size = { total, batch_size: batchSize };
-  const wasQueued = await service.db.transaction().execute(async (tx) => {
-    if (!(await markRunning(tx, initialRecord, size))) return false;
-    if (others.length > 0) {
-      await insertBatches(tx, run.id, batchCount);
-      await service.queue.add(tx, others);
-    }
-    return true;
-  });
+  const wasQueued = await service.withoutSync((db) =>
+    db.transaction().execute(async (tx) => {
+      if (!(await markRunning(tx, initialRecord, size))) return false;
+      if (others.length > 0) {
+        await insertBatches(tx, run.id, batchCount);
+        await service.queue.add(tx, others);
+      }
+      return true;
+    }),
+  );
   if (others[0]) service.signals.publish(laneTopic(others[0].lane));
   return wasQueued ? { ...run, ...size, status: "running", record: initialRecord } : getRun(service.db, run.id);
 }

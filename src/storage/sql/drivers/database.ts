@@ -12,6 +12,11 @@ export interface Database extends AsyncDisposable {
   /** Keeps other transactions that take the same lock waiting until `tx` ends. */
   lock(tx: Db, name: string): Promise<void>;
   /**
+   * For a write that would simply be made again if a power cut undid it. It need not wait for the disk: it survives a
+   * killed process at once, and reaches the disk with the next ordinary write at the latest.
+   */
+  withoutSync<Result>(write: (db: Db) => Promise<Result>): Promise<Result>;
+  /**
    * Starts the queue and the change notifications that a server or worker needs. Both end when the database is closed.
    */
   join(onError: (error: unknown) => void): Promise<{ queue: Queue; signals: ChangeNotifier }>;

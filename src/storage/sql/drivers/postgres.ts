@@ -32,6 +32,7 @@ export function openPostgres(url: string): Database {
       serial: (name) => (table) => table.addColumn(name, "bigserial", (column) => column.primaryKey()),
     },
     lock,
+    withoutSync: (write) => write(db),
     async join(onError) {
       const queue = await postgresQueue({ db, lock }, pool, onError);
       const signals = new ChangeNotifier(

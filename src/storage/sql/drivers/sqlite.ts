@@ -3,7 +3,7 @@ import { connect } from "#sqlite";
 import { ProofmarkError } from "../../../core/errors.ts";
 import type { SqliteConnection, SqlValue } from "../../../core/sqlite/connection.ts";
 import { tryLock } from "../../../core/sqlite/file-lock.ts";
-import { sqliteQueue, type WithoutSync } from "../queue/sqlite-queue.ts";
+import { sqliteQueue } from "../queue/sqlite-queue.ts";
 import type { Tables } from "../schema.ts";
 import { ChangeNotifier } from "./change-notifier.ts";
 import type { Database } from "./database.ts";
@@ -16,7 +16,7 @@ export function openSqlite(file: string): Database {
   sqlite.exec("pragma busy_timeout = 5000; pragma journal_mode = wal; pragma synchronous = full");
   const db = new Kysely<Tables>({ dialect: new SqliteDialect({ database: forKysely(sqlite) }) });
   // Holding the only connection keeps every other write out until the setting is restored.
-  const withoutSync: WithoutSync = (write) =>
+  const withoutSync: Database["withoutSync"] = (write) =>
     db.connection().execute((connection) => {
       sqlite.exec("pragma synchronous = normal");
       return write(connection).finally(() => sqlite.exec("pragma synchronous = full"));
@@ -31,6 +31,7 @@ export function openSqlite(file: string): Database {
     },
     // Every transaction holds the one write lock already.
     lock: async () => {},
+    withoutSync,
     async join() {
       owner = takeOwnership(file);
       return { queue: sqliteQueue(db, withoutSync), signals: new ChangeNotifier() };

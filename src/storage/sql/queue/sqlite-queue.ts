@@ -1,16 +1,14 @@
 import { v7 as uuidv7 } from "uuid";
+import type { Database } from "../drivers/database.ts";
 import type { Db } from "../schema.ts";
 import { type Queue, RETRY_SECONDS } from "./queue.ts";
-
-/** Runs `write` so that it survives the end of the process at once, and a power cut from the next ordinary write on. */
-export type WithoutSync = <Result>(write: (db: Db) => Promise<Result>) => Promise<Result>;
 
 /**
  * Only one process uses the file, so any job that it is not working on can be claimed at once. No heartbeat is needed.
  *
  * Claiming and completing a job do not wait for the disk. If a power cut undoes either, the job is only delivered again.
  */
-export function sqliteQueue(db: Db, withoutSync: WithoutSync): Queue {
+export function sqliteQueue(db: Db, withoutSync: Database["withoutSync"]): Queue {
   return {
     async add(tx, jobs) {
       for (const { data, ...job } of jobs) {
