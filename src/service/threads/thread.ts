@@ -40,12 +40,6 @@ const MAX_MISSED_PINGS = 60;
 /** The same, while one of its tasks has been cancelled or has timed out, and somebody waits for that to take effect. */
 const MAX_MISSED_PINGS_AFTER_ABORT = 5;
 
-interface ThreadLimits {
-  maxMissedPings?: number;
-  /** After this long without a task the thread is ended, to free its memory. By default it stays. */
-  maxIdleMs?: number;
-}
-
 interface Started {
   worker: Worker;
   channel: BirpcReturn<ThreadCalls, MainThreadCalls>;
@@ -60,13 +54,12 @@ export class ServiceThread {
   private started?: Started;
   private readonly running = new Map<number, AbortSignal | undefined>();
   private lastId = 0;
-  private idleSince = 0;
   private isClosed = false;
 
   constructor(
     private readonly name: string,
     private readonly options: ThreadOptions,
-    private readonly limits: ThreadLimits = {},
+    private readonly maxMissedPings = MAX_MISSED_PINGS,
   ) {}
 
   async run<Name extends TaskName>(
@@ -85,7 +78,6 @@ export class ServiceThread {
       return (await channel.run(id, name, input, abortReason)) as TaskResult<Name>;
     } finally {
       this.running.delete(id);
-      this.idleSince = performance.now();
       signal?.removeEventListener("abort", abort);
     }
   }
@@ -103,7 +95,6 @@ export class ServiceThread {
   private start(): Started {
     if (this.started) return this.started;
     const { settings, main, env, log } = this.options;
-    const { maxMissedPings = MAX_MISSED_PINGS, maxIdleMs = Infinity } = this.limits;
     const worker = new Worker(entryPath("service-thread"), { workerData: settings, env });
     const lose = (how: string, error?: unknown): void => {
       if (this.started?.worker !== worker) return;
@@ -122,19 +113,16 @@ export class ServiceThread {
       missedPings = 0;
     });
     const watchdog = setInterval(() => {
-      if (this.running.size === 0) {
-        if (performance.now() - this.idleSince > maxIdleMs) this.end();
-        return;
-      }
+      if (this.running.size === 0) return;
       const hasAborted = this.running.values().some((signal) => signal?.aborted);
-      if (++missedPings > (hasAborted ? MAX_MISSED_PINGS_AFTER_ABORT : maxMissedPings)) lose("hung");
+      if (++missedPings > (hasAborted ? MAX_MISSED_PINGS_AFTER_ABORT : this.maxMissedPings)) lose("hung");
       else channel.ping().catch(ignore);
     }, PING_EVERY_MS).unref();
     this.started = { worker, channel, watchdog };
     return this.started;
   }
 
-  private end(reason?: ProofmarkError): void {
+  private end(reason: ProofmarkError): void {
     if (!this.started) return;
     const { worker, channel, watchdog } = this.started;
     this.started = undefined;

@@ -7,8 +7,6 @@ const MAX_SHARED_ATTEMPTS = 2;
 const MAX_OWN_THREADS = 4;
 /** Such a job holds up nobody else, so it may keep its thread busy for ten minutes. */
 const MAX_MISSED_PINGS_ALONE = 600;
-/** Uploads come in bursts, and a thread takes tens of megabytes but only a tenth of a second to start. */
-const SETUP_IDLE_MS = 5000;
 
 /** The threads of one process. Each kind of work has its own, so that a slow check holds up only work of its kind. */
 export class ServiceThreads {
@@ -26,7 +24,7 @@ export class ServiceThreads {
   constructor(private readonly options: ThreadOptions) {
     this.gate = new ServiceThread("gate", options);
     this.background = new ServiceThread("background", options);
-    this.setup = new ServiceThread("setup", options, { maxIdleMs: SETUP_IDLE_MS });
+    this.setup = new ServiceThread("setup", options);
     this.intake = new ServiceThread("intake", options);
   }
 
@@ -34,7 +32,7 @@ export class ServiceThreads {
   forJob<Result>(job: ClaimedJob, work: (thread: ServiceThread) => Promise<Result>): Promise<Result> {
     if (job.attempt <= MAX_SHARED_ATTEMPTS) return work(this[job.lane]);
     return this.limitOwnThreads(async () => {
-      const thread = new ServiceThread(`job ${job.key}`, this.options, { maxMissedPings: MAX_MISSED_PINGS_ALONE });
+      const thread = new ServiceThread(`job ${job.key}`, this.options, MAX_MISSED_PINGS_ALONE);
       if (this.isClosed) thread.close();
       this.ownThreads.add(thread);
       try {
