@@ -96,11 +96,11 @@ export class BatchRunner {
     { first, cases }: Batch,
     { signal, isNew, tally }: BatchOptions,
   ): Promise<RunTally | undefined> {
-    const { db, main } = this.context;
+    const { db, dbWithoutSync, main } = this.context;
     const keys = cases
       .flatMap(plan.caseRunsOf)
       .map(({ testCase, candidate, trial }) => ({ id: testCase.id, candidate: candidate.name, trial }));
-    const stored = new DatabaseJournal(db, run.id, first, keys);
+    const stored = new DatabaseJournal(db, run.id, first, keys, dbWithoutSync);
     const journal: Journal = {
       results: () => (isNew ? [] : stored.results()),
       find: (key) => stored.find(key),

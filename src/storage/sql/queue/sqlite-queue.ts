@@ -17,19 +17,21 @@ export function sqliteQueue(db: Db, withoutSync: Database["withoutSync"]): Queue
       }
     },
     async claim(lane, busy) {
-      const oldest = db
+      const oldest = await db
         .selectFrom("jobs")
         .select("id")
         .where("lane", "=", lane)
         .where("due_at", "<=", Date.now())
         .where("key", "not in", busy)
         .orderBy("id")
-        .limit(1);
+        .limit(1)
+        .executeTakeFirst();
+      if (!oldest) return undefined;
       const row = await withoutSync((db) =>
         db
           .updateTable("jobs")
           .set((job) => ({ attempts: job("attempts", "+", 1) }))
-          .where("id", "=", oldest)
+          .where("id", "=", oldest.id)
           .returningAll()
           .executeTakeFirst(),
       );
