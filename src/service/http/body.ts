@@ -3,14 +3,25 @@ import type { ContentfulStatusCode } from "hono/utils/http-status";
 import type { JSONParsed } from "hono/utils/types";
 import { messageOf, ProofmarkError } from "../../core/errors.ts";
 import { readLimited } from "../../core/http/read-limited.ts";
+import { abortAfter, abortable } from "../../core/util/abortable.ts";
 import { parseExactly, toJson } from "../../core/util/long-integers.ts";
 import { requireAtMost } from "../limits.ts";
+
+/** The time that a client has to send its body. */
+const RECEIVE_SECONDS = 300;
+
+/** Refuses a body that is larger than `limit`, or that comes too slowly. */
+export async function readBytes(request: Request, limit: number): Promise<Uint8Array<ArrayBuffer>> {
+  const tooSlow = () => new ProofmarkError("invalid_request", `The body took more than ${RECEIVE_SECONDS} seconds`);
+  using deadline = abortAfter(RECEIVE_SECONDS * 1000, tooSlow);
+  return await abortable(readAtMost(request, limit), deadline.signal);
+}
 
 /**
  * Refuses a body by its declared length if it has one, and otherwise as soon as too much has come.
  * Hono's `bodyLimit` does the same, but on Node.js only if the server adapter may replace the global Request.
  */
-export async function readBytes(request: Request, limit: number): Promise<Uint8Array<ArrayBuffer>> {
+async function readAtMost(request: Request, limit: number): Promise<Uint8Array<ArrayBuffer>> {
   const what = "the bytes of this request's body";
   const declared = request.headers.get("content-length");
   requireAtMost(what, Number(declared), limit);
