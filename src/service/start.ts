@@ -92,8 +92,6 @@ async function openService(
     log,
     main: {
       runStatement: (sql, parameters) => db.executeQuery(CompiledQuery.raw(sql, [...parameters])),
-      runStatementWithoutSync: (sql, parameters) =>
-        withoutSync((db) => db.executeQuery(CompiledQuery.raw(sql, [...parameters]))),
       startRun: (run, layout) => startRun(service, run, layout),
       stopRun: (id, reason) => stopRun(service, id, ProofmarkError.restore(reason)),
       findSamples: (feed, window) => findSamples(service, feed, window),

@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, describe, expect, test } from "bun:test";
 import { join } from "node:path";
 import * as fc from "fast-check";
+import { sql } from "kysely";
 import { ProofmarkError } from "../../src/core/errors.ts";
 import { registerSecret } from "../../src/core/util/redact.ts";
 import { failedRun } from "../../src/engine/run.ts";
@@ -133,4 +134,17 @@ describe.each(DATABASES)("the store on %s", (kind) => {
     await migrate(database, { ...MIGRATIONS, "999-later": create });
     await expect(openDatabase(where)).rejects.toThrow("from a later release");
   });
+});
+
+test("on SQLite, every other write waits for the disk, during a write that does not and after it has failed", async () => {
+  using dir = project();
+  await using database = await openDatabase({ data: join(dir.path, "data") });
+  const [NORMAL, FULL] = [1, 2];
+  const setting = async (db) => (await sql`select synchronous from pragma_synchronous`.execute(db)).rows[0].synchronous;
+  const failing = database.withoutSync(async (db) => {
+    await Bun.sleep(20);
+    throw await setting(db);
+  });
+  await Bun.sleep(5);
+  expect(await Promise.all([failing.catch((thrown) => thrown), setting(database.db)])).toEqual([NORMAL, FULL]);
 });

@@ -11,6 +11,7 @@ import { discardStaleResults } from "../../storage/sql/tables/stale-results.ts";
 import type { DefinitionLoader } from "../evaluations/load.ts";
 import type { ThreadContext } from "../threads/context.ts";
 import type { Batch } from "./batches.ts";
+import type { DecidedRun } from "./end.ts";
 import { type PlannedRun, planStoredRun, type RunToPlan } from "./plan.ts";
 import type { ServiceRun } from "./request.ts";
 
@@ -33,17 +34,17 @@ export class BatchRunner {
     private readonly definitions: DefinitionLoader,
   ) {}
 
-  /** Returns the run's final record, unless other batches are unfinished or somebody else has ended the run. */
+  /** Returns the run's verdict, unless other batches are unfinished or somebody else has ended the run. */
   async runBatch(
     { run, definition, batch }: RunToPlan & { batch: number },
     signal: AbortSignal,
-  ): Promise<RunRecord | undefined> {
-    const { db, main } = this.context;
+  ): Promise<DecidedRun | undefined> {
+    const { db, shared, main } = this.context;
     let planned: PlannedRun;
     try {
       planned = await this.plan({ run, definition });
     } catch (error) {
-      if (error instanceof ProofmarkError) return failedRun(run.evaluation, error, run.record);
+      if (error instanceof ProofmarkError) return { record: failedRun(run.evaluation, error, run.record) };
       throw error;
     }
     const { plan, batches, layout } = planned;
@@ -51,14 +52,15 @@ export class BatchRunner {
     if (isNew) run = await main.startRun(run, layout);
     if (run.status === "finished") return undefined;
 
-    // The only writer of a run's results need not read them back to decide it.
-    const isOnlyWriter = !this.context.shared && batches.length === 1;
-    let tally = await this.execute(run, plan, batches[batch] as Batch, {
-      signal,
-      isNew,
-      tally: isOnlyWriter ? new RunTally(plan) : undefined,
-    });
+    // The only writer of a run's results counts them as they come, and need not read them back.
+    const tally = !shared && batches.length === 1 ? new RunTally(plan) : undefined;
+    const { stored, isRevised } = await this.execute(run, plan, batches[batch] as Batch, { signal, isNew, tally });
     const own = plan.gateway.provenance();
+    if (tally && !isRevised && !hasChangedJudge(own)) {
+      return { record: finalRecord(run, tally, [own]), unsaved: await stored.takeUnsaved() };
+    }
+
+    await stored.flush();
     const provenances = batches.length === 1 ? [own] : await completeBatch(db, run.id, batch, own);
     if (!provenances) {
       this.plans.set(run.id, planned);
@@ -70,12 +72,12 @@ export class BatchRunner {
         run,
         definition,
       });
-      for (const each of batches) await this.execute(run, uncached.plan, each, { signal });
-      tally = undefined;
+      for (const each of batches) {
+        const { stored } = await this.execute(run, uncached.plan, each, { signal });
+        await stored.flush();
+      }
     }
-    tally ??= await this.countStoredResults(run, plan);
-    const record = tally.close(run.record, Date.now() - Date.parse(run.record.startedAt));
-    return { ...record, provenance: provenances.reduce(merge, record.provenance) as RunRecord["provenance"] };
+    return { record: finalRecord(run, await this.countStoredResults(run, plan), provenances) };
   }
 
   private async plan({ run, definition }: RunToPlan): Promise<PlannedRun> {
@@ -89,18 +91,18 @@ export class BatchRunner {
     throw new ProofmarkError("run_changed", "The subject, a check or the cases changed during the run", { hint });
   }
 
-  /** Returns the `tally` with the batch's results added, unless one that it had counted was then replaced. */
+  /** The last results that needed no paid call are left in `stored`, unsaved. `isRevised` if a result was replaced. */
   private async execute(
     run: ServiceRun,
     plan: Plan,
     { first, cases }: Batch,
     { signal, isNew, tally }: BatchOptions,
-  ): Promise<RunTally | undefined> {
-    const { db, dbWithoutSync, main } = this.context;
+  ): Promise<{ stored: DatabaseJournal; isRevised: boolean }> {
+    const { db, main } = this.context;
     const keys = cases
       .flatMap(plan.caseRunsOf)
       .map(({ testCase, candidate, trial }) => ({ id: testCase.id, candidate: candidate.name, trial }));
-    const stored = new DatabaseJournal(db, run.id, first, keys, dbWithoutSync);
+    const stored = new DatabaseJournal(db, run.id, first, keys);
     const journal: Journal = {
       results: () => (isNew ? [] : stored.results()),
       find: (key) => stored.find(key),
@@ -110,6 +112,7 @@ export class BatchRunner {
         return stored.append(result, costly);
       },
     };
+    let isRevised = false;
     let stoppingOthers: Promise<void> | undefined;
     try {
       await execute(plan, {
@@ -117,7 +120,7 @@ export class BatchRunner {
         signal,
         cases: () => oneByOne(cases),
         onRevised() {
-          tally = undefined;
+          isRevised = true;
         },
         onResult(result) {
           tally?.add(result);
@@ -127,10 +130,13 @@ export class BatchRunner {
           stoppingOthers ??= main.stopRun(run.id, error).catch(() => {});
         },
       });
+    } catch (error) {
+      await stored.flush();
+      throw error;
     } finally {
-      await Promise.all([stored.flush(), stoppingOthers]);
+      await stoppingOthers;
     }
-    return tally;
+    return { stored, isRevised };
   }
 
   /** It makes no difference here who ran which case, or how often the run was resumed. */
@@ -139,6 +145,11 @@ export class BatchRunner {
     for await (const result of restoredResultsOf(this.context.db, run.id)) tally.add(result);
     return tally;
   }
+}
+
+function finalRecord(run: ServiceRun, tally: RunTally, provenances: object[]): RunRecord {
+  const record = tally.close(run.record, Date.now() - Date.parse(run.record.startedAt));
+  return { ...record, provenance: provenances.reduce(merge, record.provenance) as RunRecord["provenance"] };
 }
 
 /**

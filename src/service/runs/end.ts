@@ -1,6 +1,7 @@
 import { ProofmarkError } from "../../core/errors.ts";
 import type { RunRecord } from "../../core/model/run.ts";
 import { failedRun } from "../../engine/index.ts";
+import { type ResultRow, saveResults } from "../../storage/sql/tables/results.ts";
 import { findRun, markFinished, markStopped } from "../../storage/sql/tables/runs.ts";
 import type { Service } from "../service.ts";
 import { runTopic } from "../topics.ts";
@@ -8,13 +9,23 @@ import type { ServiceRun } from "./request.ts";
 
 const POLL_MS = 1000;
 
+export interface DecidedRun {
+  record: RunRecord;
+  /** Its last results, which are stored in one transaction with the verdict. */
+  unsaved?: ResultRow[];
+}
+
 /** Stores a run's verdict, unless it has one already. */
 export async function finishRun(
   service: Service,
   { trigger, evaluation }: ServiceRun,
-  record: RunRecord,
+  { record, unsaved = [] }: DecidedRun,
 ): Promise<void> {
-  if (!(await markFinished(service.db, record))) return;
+  const isFirst = await service.db.transaction().execute(async (tx) => {
+    if (unsaved.length > 0) await saveResults(tx, record.id, unsaved);
+    return markFinished(tx, record);
+  });
+  if (!isFirst) return;
   const { id, classification, durationMs } = record;
   service.signals.publish(runTopic(id));
   service.log.info({ run: id, evaluation, trigger, classification, durationMs }, "run finished");
@@ -23,7 +34,7 @@ export async function finishRun(
 
 /** Ends a run that can reach no verdict of its own. */
 export function failRun(service: Service, run: ServiceRun, error: ProofmarkError): Promise<void> {
-  return finishRun(service, run, failedRun(run.evaluation, error, run.record));
+  return finishRun(service, run, { record: failedRun(run.evaluation, error, run.record) });
 }
 
 /** Tells every batch to stop, on every worker. Each records the cases that it has not run as errored. */

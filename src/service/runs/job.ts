@@ -23,8 +23,8 @@ export const runJob: JobHandler = {
     if (!definition) return;
     using stop = watchForStop(service, run);
     const input = { run, definition, batch: Number(job.data) };
-    const record = await service.threads.forJob(job, (thread) => thread.run("runBatch", input, stop.signal));
-    if (record) await finishRun(service, run, record);
+    const decided = await service.threads.forJob(job, (thread) => thread.run("runBatch", input, stop.signal));
+    if (decided) await finishRun(service, run, decided);
   },
   async giveUp(service, job, error) {
     const run = await findRun<ServiceRun["request"]>(service.db, "id", job.key);

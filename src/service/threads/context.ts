@@ -6,8 +6,6 @@ import type { MainThread } from "./main-thread.ts";
 export interface ThreadContext {
   /** Runs single statements only. */
   db: Db;
-  /** The same database, for writes that `Database.withoutSync` is meant for. */
-  dbWithoutSync: Db;
   /** Other processes work on the same database. */
   shared: boolean;
   config: Config;

@@ -15,7 +15,6 @@ export interface RunLayout {
 /** What a thread asks of the main thread: single statements, and the few steps that need a transaction or a signal. */
 export interface MainThread {
   runStatement: RunStatement;
-  runStatementWithoutSync: RunStatement;
   /** Marks a queued run as running and queues its other batches. Returns the run as it is stored then. */
   startRun(run: ServiceRun, layout: RunLayout): Promise<ServiceRun>;
   stopRun(id: string, reason: StoredError): Promise<void>;

@@ -28,9 +28,7 @@ const main = openChannel<MainThreadCalls, ThreadCalls>(parentPort as MessagePort
 
 const config = parseConfig(configFile.text, configFile.path);
 registerKeys(config.gateways, readEnvironment());
-const db = threadDatabase(shared, main.runStatement);
-const dbWithoutSync = threadDatabase(shared, main.runStatementWithoutSync);
-const tasks = createTasks({ db, dbWithoutSync, shared, config, cacheDir, main });
+const tasks = createTasks({ db: threadDatabase(shared, main.runStatement), shared, config, cacheDir, main });
 
 // An error in work that an operator's check or agent left running fails that case. After any other, nothing that this
 // thread goes on to report can be trusted.

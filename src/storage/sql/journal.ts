@@ -18,9 +18,8 @@ export class DatabaseJournal implements Journal {
   private readonly appended = new Set<number>();
   /** The positions whose result this journal wrote and then read back. */
   private readonly readBack = new Set<number>();
-  private pending: ResultRow[] = [];
+  private readonly pending: ResultRow[] = [];
   private pendingBytes = 0;
-  private isPendingCostly = false;
   private written: Promise<void> = Promise.resolve();
 
   constructor(
@@ -28,8 +27,6 @@ export class DatabaseJournal implements Journal {
     private readonly runId: string,
     private readonly first: number,
     keys: ResultKey[],
-    /** Takes the results that needed no paid call. They can be computed again, so it need not wait for the disk. */
-    private readonly dbWithoutSync = db,
   ) {
     this.positions = new Map(keys.map((key, index) => [keyOf(key), first + index]));
   }
@@ -40,7 +37,6 @@ export class DatabaseJournal implements Journal {
     this.appended.add(row.position);
     this.pending.push(row);
     this.pendingBytes += row.body.length;
-    this.isPendingCostly ||= costly;
     return costly || this.pending.length >= ROWS_PER_WRITE || this.pendingBytes >= BYTES_PER_WRITE
       ? this.flush()
       : undefined;
@@ -64,26 +60,33 @@ export class DatabaseJournal implements Journal {
   /** Writes the pending results. Those that arrive during a write are all saved by the next one. */
   flush(): Promise<void> {
     this.written = this.written.then(() => {
-      const rows = this.pending;
-      const db = this.isPendingCostly ? this.db : this.dbWithoutSync;
-      this.pending = [];
-      this.isPendingCostly = false;
-      this.pendingBytes = 0;
-      return rows.length > 0 ? this.write(db, rows) : undefined;
+      const rows = this.takePending();
+      return rows.length > 0 ? this.write(rows) : undefined;
     });
     return this.written;
   }
 
+  /** Waits for the writes under way, and hands over the results that are left, for the caller to save. */
+  async takeUnsaved(): Promise<ResultRow[]> {
+    await this.written;
+    return this.takePending();
+  }
+
+  private takePending(): ResultRow[] {
+    this.pendingBytes = 0;
+    return this.pending.splice(0);
+  }
+
   /** Replaces a result that this journal wrote and then read back, as when a check fails after its case was scored. */
   private revise(row: ResultRow): Promise<void> {
-    this.written = this.flush().then(() => this.write(this.db, [row], true));
+    this.written = this.flush().then(() => this.write([row], true));
     return this.written;
   }
 
-  private async write(db: Db, rows: ResultRow[], revise = false): Promise<void> {
+  private async write(rows: ResultRow[], revise = false): Promise<void> {
     for (let tries = 1; ; tries++) {
       try {
-        return await saveResults(db, this.runId, rows, revise);
+        return await saveResults(this.db, this.runId, rows, revise);
       } catch (error) {
         if (!isDatabaseOutage(error) || tries === WRITE_TRIES) throw error;
         await sleep(WRITE_PAUSE_MS);
