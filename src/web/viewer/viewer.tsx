@@ -1,9 +1,6 @@
-import { once } from "node:events";
-import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
-import { getRequestListener } from "@hono/node-server";
 import { Hono } from "hono";
 import { createMiddleware } from "hono/factory";
+import { serve } from "#server";
 import { messageOf, ProofmarkError, toProofmarkError } from "../../core/errors.ts";
 import { CLI_WORDING, explainForCli } from "../../reports/remedies.ts";
 import { DEFAULT_OUT } from "../../storage/folder/folder.ts";
@@ -35,14 +32,13 @@ interface Viewer {
 }
 
 export async function startViewer(options: ViewerOptions): Promise<Viewer> {
-  const server = createServer(getRequestListener(viewerApp(options).fetch, { overrideGlobalObjects: false }));
-  const listen = (port: number): Promise<unknown> => once(server.listen(port, "127.0.0.1"), "listening");
-  await listen(options.port ?? DEFAULT_PORT).catch((error) => {
+  const app = viewerApp(options);
+  const listen = (port: number) => serve(app.fetch, "127.0.0.1", port);
+  const server = await listen(options.port ?? DEFAULT_PORT).catch((error) => {
     if (options.port === undefined) return listen(0);
     throw new ProofmarkError("viewer_port_unavailable", `Cannot listen on port ${options.port}: ${messageOf(error)}`);
   });
-  const { port } = server.address() as AddressInfo;
-  return { origin: `http://127.0.0.1:${port}`, close: () => server.close().closeAllConnections() };
+  return { origin: `http://127.0.0.1:${server.port}`, close: server.destroy };
 }
 
 function viewerApp(options: ViewerOptions): Hono {

@@ -6,6 +6,8 @@ export async function serve(handle: Handler, hostname: string, port: number): Pr
     hostname,
     port,
     development: false,
+    // A port that is taken must be refused, and not shared with the server that has it.
+    reusePort: false,
     idleTimeout: KEEP_ALIVE_SECONDS,
     // Each route has a limit of its own, and says why it refuses a body.
     maxRequestBodySize: Number.MAX_SAFE_INTEGER,
@@ -17,5 +19,5 @@ export async function serve(handle: Handler, hostname: string, port: number): Pr
       return response;
     },
   });
-  return { port: Number(server.port), close: () => server.stop() };
+  return { port: Number(server.port), close: () => server.stop(), destroy: () => void server.stop(true) };
 }

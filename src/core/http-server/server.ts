@@ -5,6 +5,8 @@ export interface Server {
   port: number;
   /** Closes the port at once, and resolves when the requests under way have been answered. */
   close(): Promise<void>;
+  /** Closes the port, and drops the connections that are still open. */
+  destroy(): void;
 }
 
 /** Longer than the minute for which proxies usually keep an idle connection, so that they never reuse a closed one. */

@@ -22,5 +22,6 @@ export async function serve(handle: Handler, host: string, port: number): Promis
       await new Promise((closed) => server.close(closed));
       clearInterval(timer);
     },
+    destroy: () => server.close().closeAllConnections(),
   };
 }
