@@ -116,14 +116,15 @@ function nameCandidates(entries: CandidateEntry[], at?: Location): Candidate[] {
 
 /** Puts `overall_score` and `pass_rate` first, since every run reports them. A metric of that name is not repeated. */
 function withStandardMetrics(listed: MetricSpec[], min: number | undefined): MetricSpec[] {
-  const own = (kind: string): MetricSpec | undefined =>
+  const listedAs = (kind: string): MetricSpec | undefined =>
     listed.find((each) => each.kind === kind && each.name === kind && !each.tag);
   const standard = [
-    (min === undefined && own("overall_score")) || parseMetric(overallScore({ min })),
-    own("pass_rate") ?? parseMetric({ kind: "pass_rate" }),
+    (min === undefined && listedAs("overall_score")) || parseMetric(overallScore({ min })),
+    listedAs("pass_rate") ?? parseMetric({ kind: "pass_rate" }),
   ];
   const taken = new Set<string>();
   return [...new Set([...standard, ...listed])].map((metric) => {
+    // Default names start with the kind, and are numbered if they repeat. A name that the author chose must be unique.
     if (taken.has(metric.name) && !metric.name.startsWith(metric.kind)) {
       throw new ProofmarkError("duplicate_name", `The name "${metric.name}" is taken`, { at: metric.at });
     }

@@ -65,7 +65,7 @@ export class RunTally {
     return result;
   }
 
-  /** Decides the verdict, and returns the final record. `settled` is given if the run stopped early. */
+  /** Decides the verdict, and returns the final record. `settled` holds the thresholds that an early stop decided. */
   close(initialRecord: RunRecord, durationMs: number, settled?: SettledThresholds): RunRecord {
     const mixed = this.judges.mixed.map(
       ([judge, models]) => `The verdicts of "${judge}" came from several models: ${models.join(", ")}.`,
@@ -93,10 +93,10 @@ export async function runPlan(plan: Plan, initialRecord: RunRecord, options: Run
   if (first.resumed > 0) notes.push(`Resumed: ${plural(first.resumed, "finished case")} not run again.`);
   let { tally, earlyStop } = first;
   let { provenance } = initialRecord;
-  if (await discardStaleVerdicts(plan, options.journal, first.resumed > 0 ? first.judgesNow : undefined)) {
+  if (await discardStaleVerdicts(plan, options.journal, first.resumed > 0 ? first.latestJudgeModels : undefined)) {
     notes.push("The judge has changed, so the cases with an earlier verdict were judged again.");
     provenance = { ...provenance, judgesChanged: tally.judges.mixed.map(([judge]) => judge) };
-    // The caller has seen every result once, so the second pass reports only those that it replaces.
+    // The caller has seen every result once, so the second execution reports only those that it replaces.
     const onResult: ExecuteOptions["onResult"] = (result, earlier) =>
       void (earlier || options.onResult?.(result, false));
     ({ tally, earlyStop } = await executeAndCount(plan, { ...options, onResult }));
@@ -118,20 +118,20 @@ export async function runPlan(plan: Plan, initialRecord: RunRecord, options: Run
 /**
  * What one execution of a plan gave. A run needs a second one if the model behind a judge turns out to have changed.
  */
-interface ExecutionPass {
+interface Execution {
   tally: RunTally;
   earlyStop?: EarlyStop;
   /** How many results the journal already had. */
   resumed: number;
-  /** For each judge, the model that answered most recently in this pass. */
-  judgesNow: CaseResult["judges"];
+  /** For each judge, the model that answered most recently in this execution. */
+  latestJudgeModels: CaseResult["judges"];
 }
 
-async function executeAndCount(plan: Plan, options: RunOptions): Promise<ExecutionPass> {
+async function executeAndCount(plan: Plan, options: RunOptions): Promise<Execution> {
   const tally = new RunTally(plan);
   const earlyStop = plan.options.earlyStop ? await EarlyStop.create(plan) : undefined;
   let resumed = 0;
-  let judgesNow: CaseResult["judges"];
+  let latestJudgeModels: CaseResult["judges"];
   let isRevised = false;
   await execute(plan, {
     cases: earlyStop && (() => earlyStop.cases()),
@@ -139,7 +139,7 @@ async function executeAndCount(plan: Plan, options: RunOptions): Promise<Executi
     onResult(stored, earlier) {
       const result = tally.add(stored);
       if (earlier) resumed++;
-      else if (result.judges && !result.masked) judgesNow = { ...judgesNow, ...result.judges };
+      else if (result.judges && !result.masked) latestJudgeModels = { ...latestJudgeModels, ...result.judges };
       earlyStop?.add(result);
       options.onResult?.(result, earlier);
     },
@@ -148,9 +148,9 @@ async function executeAndCount(plan: Plan, options: RunOptions): Promise<Executi
       options.onResult?.(result, false);
     },
   });
-  if (!isRevised) return { tally, earlyStop, resumed, judgesNow };
+  if (!isRevised) return { tally, earlyStop, resumed, latestJudgeModels };
   // A tally keeps only sums, so it cannot take back the result that was replaced. The early stop no longer holds either.
   const recounted = new RunTally(plan);
   for await (const result of options.journal.results()) recounted.add(result);
-  return { tally: recounted, resumed, judgesNow };
+  return { tally: recounted, resumed, latestJudgeModels };
 }

@@ -46,26 +46,26 @@ export async function prepareCheck(spec: CheckSpec, setup: EvaluatorSetup, fromR
 async function buildCheck(spec: CheckSpec, written: Record<string, unknown>, setup: EvaluatorSetup): Promise<Check> {
   const { declaration } = spec;
   const params = validateInPlace(paramsOf(declaration), written, { label: `${spec.kind} params` });
-  const { cost = "pure", needs = [], seeks, whole, asserts } = declaration.traits?.(params) ?? {};
+  const { cost = "pure", needs = [], seeks, whole: judgesJsonAsWhole, asserts } = declaration.traits?.(params) ?? {};
   const created = await declaration.create(params, spec.not ? { ...setup, negated: true } : setup);
   const grader: Grader = typeof created === "function" ? { grade: created } : created;
   const free = cost === "pure" || grader.free === true;
   const target = declaration.readsText && (params.target as string | undefined);
   // Negating a search for something wanted forbids it, and the other way round.
   const forbidden = spec.not ? seeks === "wanted" : seeks === "forbidden";
-  const read = await targetReader(target, forbidden, setup.trusted);
+  const readTexts = await targetReader(target, forbidden, setup.trusted);
   const passMark = declaration.graded && (params.min as number | undefined);
   const source = asserts ? "ASSERTION" : cost === "judge" ? "JUDGE" : "EVALUATOR";
 
   const toScore = (outcome: Outcome, name: string): Score => {
-    const found = Number(outcome.value);
-    if (!(found >= 0 && found <= 1)) throw new ProofmarkError("score_out_of_range", `${name} gave ${outcome.value}`);
+    const value = Number(outcome.value);
+    if (!(value >= 0 && value <= 1)) throw new ProofmarkError("score_out_of_range", `${name} gave ${outcome.value}`);
     const invert = spec.not === true && !outcome.inapplicable;
     const isBoolean = typeof outcome.value === "boolean";
-    const passed = passes(outcome, found, passMark);
+    const passed = passes(outcome, value, passMark);
     return {
       name: outcome.name ?? name,
-      value: invert ? 1 - found : found,
+      value: invert ? 1 - value : value,
       dataType: isBoolean ? "BOOLEAN" : "NUMERIC",
       source,
       comment: invert ? `negated: ${outcome.comment}` : outcome.comment,
@@ -79,7 +79,7 @@ async function buildCheck(spec: CheckSpec, written: Record<string, unknown>, set
     Array.isArray(outcomes) ? outcomes.map((outcome) => toScore(outcome, name)) : [toScore(outcomes, name)];
 
   // JSON escapes quotes and line breaks, so a search of its text alone can miss what one of its strings holds.
-  const searchesInside = forbidden && free && !whole;
+  const searchesInside = forbidden && free && !judgesJsonAsWhole;
   const gradeInside = async (sample: Sample, strings: string[]): Promise<Outcome | Outcome[]> => {
     const ofWhole = await grader.grade(sample);
     const fails = (graded: Outcome | Outcome[]): boolean =>
@@ -120,7 +120,7 @@ async function buildCheck(spec: CheckSpec, written: Record<string, unknown>, set
     },
     score({ transcript, testCase, baseline, call }, name) {
       if (grader.tools) visibleCalls(transcript, grader.tools(testCase), setup.knownTools);
-      const texts = read(transcript, testCase);
+      const texts = readTexts(transcript, testCase);
       if (texts.length === 0) return toScores({ value: false, inapplicable: true, comment: nothingAt(target) }, name);
       const grade = (text: string): ReturnType<Grade> => {
         const sample = { text, transcript, testCase, baseline, call };
@@ -172,11 +172,11 @@ function firstFailure(
 /** Whether the outcome passes, before any negation. It is `undefined` for a grade with no pass mark. */
 function passes(
   { value, passed, inapplicable }: Outcome,
-  found: number,
+  asNumber: number,
   passMark: number | undefined,
 ): boolean | undefined {
   if (inapplicable) return false;
   if (passed != null) return passed;
   if (typeof value === "boolean") return value;
-  return passMark === undefined ? undefined : atLeast(found, passMark);
+  return passMark === undefined ? undefined : atLeast(asNumber, passMark);
 }

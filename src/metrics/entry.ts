@@ -17,11 +17,11 @@ export const metricEntrySchema = z.strictObject({
 
 /** A validated metric entry. */
 export interface MetricSpec
-  extends MetricTraits,
+  extends Omit<MetricTraits, "gates">,
     Pick<z.output<typeof metricEntrySchema>, "kind" | "min" | "max" | "tag"> {
   name: string;
   /** It can fail a candidate, by a bound or by its own parameters. */
-  gates: boolean;
+  isGate: boolean;
   at?: Location;
   /** The entry as plain data; absent for a user's own metric, which is code. */
   stored?: MetricEntry;
@@ -51,7 +51,7 @@ export function parseMetric(written: unknown, fallback?: Location): MetricSpec {
     min,
     max,
     tag,
-    gates: min !== undefined || max !== undefined || traits.gates === true,
+    isGate: min !== undefined || max !== undefined || traits.gates === true,
     at,
     asWritten: () =>
       typeof written === "string"

@@ -14,7 +14,7 @@ export function toPlanOptions(
   { resumed, rescored, retried, overrides, narrowed, baselineRef }: EarlierRuns,
 ): PlanOptions & Disposable {
   const retry = retried && retryOptions(retried, evaluation, narrowed?.candidates);
-  const transcripts = rescored && new CaseFile(casesPath(rescored.folder), false);
+  const transcripts = rescored && new CaseFile(casesPath(rescored.folder), "read");
   return {
     ...overrides,
     ...retry,

@@ -72,8 +72,8 @@ export async function runSuite(
   const timedOut = (): Error => new ProofmarkError("gate_timeout", "The gate ran out of time");
   using stop = abortAfter((options.deadline ?? Infinity) - realNow(), timedOut, context.signal);
   const { signal } = stop;
-  enterCommand(options.commandId);
-  let started: RunFolder | undefined;
+  forgetReadsOfOtherCommands(options.commandId);
+  let onDisk: RunFolder | undefined;
   try {
     const evaluation = await source.load();
     const earlier = findEarlierRuns(evaluation, out, options);
@@ -91,22 +91,23 @@ export async function runSuite(
 
     const { id, startedAt, durationMs } = resumed?.record ?? initialRecord;
     const record = { ...initialRecord, id, startedAt, durationMs };
-    started = { record, folder: resumed?.folder ?? createRunFolder(out, record) };
-    using _lock = lockFolder(started.folder);
+    onDisk = { record, folder: resumed?.folder ?? createRunFolder(out, record) };
+    using _lock = lockFolder(onDisk.folder);
     if (resumed) writeRecord(resumed.folder, record);
-    const journal = new CaseFile(casesPath(started.folder), true);
+    const journal = new CaseFile(casesPath(onDisk.folder), "append");
     const finished = await runPlan(plan, record, { journal, signal, onResult: context.onResult }).finally(() =>
       journal.close(),
     );
 
+    // Files that the agent itself wrote must not look like edits to the project when the run is resumed.
     const { workspace } = finished.provenance;
     if (workspace && !plan.recorded && !earlier.rescored) addSubjectOutputs(workspace, evaluation);
-    writeRecord(started.folder, finished);
-    return { record: finished, folder: started.folder };
+    writeRecord(onDisk.folder, finished);
+    return { record: finished, folder: onDisk.folder };
   } catch (thrown) {
     const error = toProofmarkError(thrown);
     // A run that has begun keeps its "unfinished" record on disk, and so can be resumed.
-    if (started) return { ...started, record: failedRun(source.name, error, started.record) };
+    if (onDisk) return { ...onDisk, record: failedRun(source.name, error, onDisk.record) };
     // A refused resume stores nothing, so that it is never taken for the suite's latest run.
     if (error.code === "run_changed") return { record: failedRun(source.name, error, { file: source.file }) };
     return storeFailedRun(source, error, { ...options, out });
@@ -116,7 +117,7 @@ export async function runSuite(
 let currentCommandId: string | undefined;
 
 /** The suites of one command share what was read from disk. A script's next `runEval` must read it again. */
-function enterCommand(commandId: string | undefined): void {
+function forgetReadsOfOtherCommands(commandId: string | undefined): void {
   if (commandId !== undefined && commandId === currentCommandId) return;
   currentCommandId = commandId;
   forgetWorkspaces();

@@ -33,18 +33,19 @@ export const register: Register = (command, exit) => {
 };
 
 async function run(paths: string[], flags: Flags): Promise<number> {
-  const named = namedRun(paths, flags);
+  const earlierRun = runNamedByFlag(paths, flags);
   const deadline = flags.timeout === undefined ? undefined : Date.now() + flags.timeout;
-  const resumed = flags.resume === true ? (await import("../../suites/resume.ts")).latestCommand(flags.out) : undefined;
-  const commandId = resumed?.commandId ?? randomUUID();
+  const resumedCommand =
+    flags.resume === true ? (await import("../../suites/resume.ts")).latestCommand(flags.out) : undefined;
+  const commandId = resumedCommand?.commandId ?? randomUUID();
   if (flags.failed === true && listRunFolders(flags.out).length === 0) {
     throw new ProofmarkError("run_not_found", `${flags.out} holds no run`, { hint: "Run without --failed." });
   }
   const reports = [flags.junit, flags.markdown, flags.html].filter((path) => path !== undefined);
   const task: Task = {
     kind: "run",
-    options: { ...flags, deadline, commandId, reports, earlierOutputs: resumed?.earlierOutputs },
-    suite: named?.suite,
+    options: { ...flags, deadline, commandId, reports, earlierOutputs: resumedCommand?.earlierOutputs },
+    suite: earlierRun?.suite,
   };
   const runs: StoredRun[] = [];
   const emit = withProgress((event) => {
@@ -54,10 +55,10 @@ async function run(paths: string[], flags: Flags): Promise<number> {
     deductSpending(task, event.run);
     printRun(record, event.failures, resultsFolderLine(event.run), flags);
   });
-  await forEachSuite(paths.length === 0 && named?.file ? [named.file] : paths, task, emit);
+  await forEachSuite(paths.length === 0 && earlierRun?.file ? [earlierRun.file] : paths, task, emit);
   if (runs.length === 0) {
-    if (!named) throw new ProofmarkError("no_cases", "Every case has passed", { hint: "Run without --failed." });
-    throw new ProofmarkError("no_suites", `None of the paths holds the suite ${named.suite}`, { hint: "" });
+    if (!earlierRun) throw new ProofmarkError("no_cases", "Every case has passed", { hint: "Run without --failed." });
+    throw new ProofmarkError("no_suites", `None of the paths holds the suite ${earlierRun.suite}`, { hint: "" });
   }
   await writeReports(
     runs.map((stored) => ({ record: stored.record, results: () => readResults(stored) })),
@@ -70,7 +71,7 @@ async function run(paths: string[], flags: Flags): Promise<number> {
  * The earlier run that a flag names, if any. In `--resume evals.yaml`, the parser takes the path for the flag's value,
  * so this moves it back to `paths`.
  */
-function namedRun(paths: string[], flags: Flags): RunRecord | undefined {
+function runNamedByFlag(paths: string[], flags: Flags): RunRecord | undefined {
   let named: RunRecord | undefined;
   for (const name of FLAGS_THAT_NAME_A_RUN) {
     const value = flags[name];

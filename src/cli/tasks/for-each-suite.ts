@@ -53,13 +53,13 @@ function performInThisProcess(task: Task, file: string, emit: Emit): Promise<boo
 /** Returns the number of files that now have a result. The child may end before it gets to the others. */
 async function performInDefinitionsChild(task: Task, files: string[], emit: Emit): Promise<number> {
   const { performInChild } = await import("../child/perform-in-child.ts");
-  const { declared } = await performInChild(task, files, emit, {
+  const { declared: suitesStarted } = await performInChild(task, files, emit, {
     args: [...process.execArgv, entryPath("definitions"), JSON.stringify(files)],
     nameSuite: async (file) => (await readSource(file)).name,
     explain: ({ how }, file) =>
       new ProofmarkError("module_crashed", `A module that ${file} loads ended the process ${how}`),
   });
-  return Math.max(declared, 1);
+  return Math.max(suitesStarted, 1);
 }
 
 /** A quick guess from the text, which saves planning the suite twice. */

@@ -15,7 +15,8 @@ export async function callSubject(
   prices: Prices,
 ): Promise<Transcript> {
   const { call } = attempt;
-  // The gateway admits and records the calls that go through it. For any other subject, that is done here.
+  // A metered subject calls the gateway, which checks the budget (`admit`) and records the cost. For any other
+  // subject, both are done here.
   if (subject.metered) return abortable(subject.run(testCase, attempt), call.signal);
   call.admit();
   const answer = await abortable(subject.run(testCase, attempt), call.signal);

@@ -43,12 +43,13 @@ export async function execute(plan: Plan, options: ExecuteOptions): Promise<void
     if (result.status !== "errored") onResult(result, true);
   }
 
-  // A user's agents and checks run on this thread, where they can fail after their case has ended, or block other cases.
+  // A user's agents and checks run on this thread. `lateErrors` catches those that fail after their case has ended, and
+  // `stagger` spaces out the cases that block the thread, which would add to the latency of the others.
   using lateErrors = hasUserCode() ? new (await import("./late-errors.ts")).LateErrorWatch() : undefined;
   using stagger = lateErrors && !plan.recorded ? new (await import("./stagger.ts")).Stagger(plan) : undefined;
   const running = new RunningTasks(abort);
 
-  const recordResult = async (run: CaseRun, pending: Promise<CaseResult>): Promise<void> => {
+  const storeResult = async (run: CaseRun, pending: Promise<CaseResult>): Promise<void> => {
     const result = await pending;
     stagger?.noteEnd();
     if (result.error && !context.stopped && kindOfError(result.error.code).stopsRun) {
@@ -57,8 +58,8 @@ export async function execute(plan: Plan, options: ExecuteOptions): Promise<void
       if (result.error.code !== "budget_spent") abort.abort(context.stopped);
     }
     budget.noteFinishedCase(result);
-    const costly = !context.stopped && (run.candidate.subject !== undefined || result.spend !== undefined);
-    const writing = journal.append(result, costly);
+    const wasPaidFor = !context.stopped && (run.candidate.subject !== undefined || result.spend !== undefined);
+    const writing = journal.append(result, wasPaidFor);
     if (writing) await writing;
     onResult(result, false);
   };
@@ -72,12 +73,12 @@ export async function execute(plan: Plan, options: ExecuteOptions): Promise<void
     // Revisions are written one at a time, and each only after the result that it replaces.
     const onLateError = (error: ProofmarkError, source: WorkSource): void => {
       lastRevision = running.add(
-        lastRevision.then(() => recording).then(() => reviseResult(options, keyOfRun(run), error, source)),
+        lastRevision.then(() => storing).then(() => reviseResult(options, keyOfRun(run), error, source)),
       );
     };
     stagger?.noteStart();
-    const recording = recordResult(run, lateErrors ? lateErrors.follow(work, onLateError) : work());
-    void running.add(recording);
+    const storing = storeResult(run, lateErrors ? lateErrors.follow(work, onLateError) : work());
+    void running.add(storing);
   };
 
   const yieldEveryMs = stagger?.yieldEveryMs ?? YIELD_EVERY_MS;

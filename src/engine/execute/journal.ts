@@ -4,10 +4,10 @@ import type { FindResult } from "../plan/options.ts";
 /** Where a run's results go: a folder, the database or memory. A later result replaces an earlier one. */
 export interface Journal {
   /**
-   * `costly` says that the result took a paid call. Such a result must be stored before the next call starts, so that
-   * it is not paid for again if the process is killed.
+   * A result `wasPaidFor` if it took a call to the subject or a model. It must then be stored before the next call
+   * starts, so that it is not paid for again if the process is killed.
    */
-  append(result: CaseResult, costly: boolean): void | Promise<void>;
+  append(result: CaseResult, wasPaidFor: boolean): void | Promise<void>;
   /** The latest result of each case, candidate and trial. */
   results(): Iterable<CaseResult> | AsyncIterable<CaseResult>;
   find: FindResult;

@@ -29,23 +29,25 @@ export interface RunContext {
 
 /**
  * Gets the transcript of one case, and scores it. It never throws: whatever goes wrong makes an errored result.
- * On a resume, `earlier` is the errored result that this one will replace.
+ * On a resume, `previous` is the errored result that this one will replace.
  */
 export async function runCase(
   plan: Plan,
   run: CaseRun,
   context: RunContext,
-  earlier?: CaseResult,
+  previous?: CaseResult,
 ): Promise<CaseResult> {
   const { testCase, candidate, trial } = run;
   // An answer that has failed a check gets no second try, even if a masked secret means that it cannot be scored again.
-  if (earlier?.masked && earlier.scores.some(({ passed }) => passed === false)) {
-    return { ...earlier, ...erroredOutcome(maskedError(earlier, "Start a new run."), earlier.scores) };
+  if (previous?.masked && previous.scores.some(({ passed }) => passed === false)) {
+    return { ...previous, ...erroredOutcome(maskedError(previous, "Start a new run."), previous.scores) };
   }
-  const calls = new CaseCalls(context, earlier?.spend);
+  const calls = new CaseCalls(context, previous?.spend);
   // If only a judge failed, the subject's answer is used again, so that it is not paid for twice.
-  let transcript = earlier?.transcript && !earlier.masked && !isOutage(earlier.transcript) ? earlier.transcript : null;
+  let transcript =
+    previous?.transcript && !previous.masked && !isOutage(previous.transcript) ? previous.transcript : null;
   let hash = "";
+  // When a masked answer cannot be rescored, its failures of checks that have not changed still count.
   let knownFailures: Score[] = [];
   let outcome: CaseOutcome;
   try {

@@ -39,22 +39,23 @@ export async function scoreCase(checks: CaseCheck[], input: ScoringInput): Promi
     const { check, name, turn } = caseCheck;
     const isHard = testCase.mustPass === true || check.spec.fail_hard === true;
     try {
-      const own = transcriptSeenBy(caseCheck, transcript, testCase);
-      const other = check.needs.includes("baseline") ? await input.baseline?.() : undefined;
-      // When the baseline candidate itself is scored, the check gets one object as both transcripts, and can tell by that.
-      const baseline = other === transcript ? own : other && transcriptSeenBy(caseCheck, other, testCase);
-      const sample = { testCase: caseSeenBy(caseCheck, testCase), transcript: own, baseline, call };
+      const seen = transcriptSeenBy(caseCheck, transcript, testCase);
+      const ofBaseline = check.needs.includes("baseline") ? await input.baseline?.() : undefined;
+      // A check sees that it is scoring the baseline candidate itself when both transcripts are the same object.
+      const baseline =
+        ofBaseline === transcript ? seen : ofBaseline && transcriptSeenBy(caseCheck, ofBaseline, testCase);
+      const sample = { testCase: caseSeenBy(caseCheck, testCase), transcript: seen, baseline, call };
       const pending = check.score(sample, name);
-      const given = pending instanceof Promise ? await abortable(pending, call.signal) : pending;
-      for (const score of given) {
+      const checkScores = pending instanceof Promise ? await abortable(pending, call.signal) : pending;
+      for (const score of checkScores) {
         if (score.name !== name) score.evaluator = name;
         if (turn !== undefined) score.turn = turn;
       }
-      scores.push(...given);
+      scores.push(...checkScores);
       if (!isHard) continue;
       // Even in a must_pass row, a grade with no pass mark cannot fail the case. Only its threshold judges it.
-      for (const score of given) if (!check.hasNoPassMark || score.passed !== undefined) score.failHard = true;
-      if (given.some((score) => score.passed === false)) return { status: "failed", score: 0, scores };
+      for (const score of checkScores) if (!check.hasNoPassMark || score.passed !== undefined) score.failHard = true;
+      if (checkScores.some((score) => score.passed === false)) return { status: "failed", score: 0, scores };
     } catch (thrown) {
       const checkError = toProofmarkError(thrown, "evaluator_failed");
       if (call.signal.aborted || kindOfError(checkError.code).stopsRun) return erroredOutcome(checkError, scores);

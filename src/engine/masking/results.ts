@@ -95,5 +95,5 @@ export function erroredIfUnreadable(result: CaseResult, gates: Gates): CaseResul
 
 /** A user's own metric has no `stored` form. It may read anything, so it counts as reading the text. */
 function hasGateOnText({ metrics }: Gates): boolean {
-  return metrics.some(({ gates, stored, readsText }) => gates && (readsText || !stored));
+  return metrics.some(({ isGate, stored, readsText }) => isGate && (readsText || !stored));
 }

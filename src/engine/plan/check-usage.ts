@@ -48,9 +48,9 @@ export class CheckUsageCollector implements CheckUsage {
       spec.threshold === undefined ? [] : [[name, spec.threshold] as const],
     );
     this.gates = { ...gatesOf(metrics, new Map(thresholds)), knownTools: tools.names };
-    for (const { needs, gates, at } of metrics) {
+    for (const { needs, isGate, at } of metrics) {
       tools.addCheck(needs?.tools ?? [], at);
-      if (gates && needs?.cost) this.needs.add("cost");
+      if (isGate && needs?.cost) this.needs.add("cost");
     }
   }
 

@@ -4,7 +4,7 @@ import type { MetricSpec } from "../../metrics/entry.ts";
 import type { CheckUsage } from "./check-usage.ts";
 
 /** What a metric or a threshold asks of the cases. */
-type GateRequirements = Pick<MetricSpec, "name" | "tag" | "gates" | "needs" | "at">;
+type GateRequirements = Pick<MetricSpec, "name" | "tag" | "isGate" | "needs" | "at">;
 
 interface RunShape {
   /** The tags of all rows, including the rows that a filter leaves out. */
@@ -22,7 +22,7 @@ interface RunShape {
 export function requireGateData(usage: CheckUsage, { allTags, trials, isFiltered }: RunShape): Set<string> {
   const { thresholds, metrics, regressions } = usage.gates;
   const onEvaluators = [...thresholds.keys()].map(
-    (name): GateRequirements => ({ name, gates: true, needs: { evaluator: name } }),
+    (name): GateRequirements => ({ name, isGate: true, needs: { evaluator: name } }),
   );
   const filteredOut = new Set<string>();
   for (const gate of [...onEvaluators, ...metrics, ...regressions]) {
@@ -31,7 +31,7 @@ export function requireGateData(usage: CheckUsage, { allTags, trials, isFiltered
       const reason = `${name} needs ${needs.trials} trials, and the run has ${trials}`;
       throw new ProofmarkError("too_few_trials", reason, { at });
     }
-    if (!gate.gates) continue;
+    if (!gate.isGate) continue;
     if (tag !== undefined) requireTag(gate, tag, [...allTags]);
     const missing = describeMissingData(gate, usage);
     if (missing && isFiltered) filteredOut.add(name);

@@ -13,9 +13,12 @@ export class IdRegister {
   private readonly recordings = new Map<string | undefined, Map<number, HashCounter>>();
   private readonly rows = new HashCounter();
   private readonly unrecorded = new Set<bigint>();
+  private readonly live: boolean;
 
   /** `live` is false if every row is a recording. The ids then need to be counted only for each model and trial. */
-  constructor(private readonly live: boolean) {}
+  constructor({ live }: { live: boolean }) {
+    this.live = live;
+  }
 
   /** Whether some model's recordings span several trials. */
   get hasTrials(): boolean {

@@ -32,11 +32,11 @@ const DEFAULT_CONCURRENCY = 16;
 
 /** Sets up an evaluation's subjects and checks, and finds every config error that it can without calling a model. */
 export function planRun(evaluation: Evaluation, options: PlanOptions = {}): Promise<Plan> {
-  const setUp: SetUp = {
+  const prepare: PreparationSteps = {
     candidates: (setup, recorded) => prepareCandidates(evaluation, options, setup, recorded),
     check: prepareReachableCheck,
   };
-  return buildPlan(evaluation, options, setUp);
+  return buildPlan(evaluation, options, prepare);
 }
 
 /** Plans only the verdict on results that these candidates gave earlier. That needs no subject, gateway or key. */
@@ -45,20 +45,20 @@ export function planVerdict(
   alreadyRun: StoredCandidate[],
   options: PlanOptions,
 ): Promise<VerdictPlan> {
-  const setUp: SetUp = {
+  const prepare: PreparationSteps = {
     candidates: async (_setup, recorded) => asAlreadyRun(recorded ? evaluation.candidates : alreadyRun),
     check: prepareCheck,
   };
-  return buildPlan(evaluation, options, setUp);
+  return buildPlan(evaluation, options, prepare);
 }
 
 /** The steps in which a plan that will call models differs from one that will not. */
-interface SetUp {
+interface PreparationSteps {
   candidates(setup: SubjectSetup, recorded: boolean): Promise<PreparedCandidate[]>;
   check: PrepareCheck;
 }
 
-async function buildPlan(evaluation: Evaluation, options: PlanOptions, setUp: SetUp): Promise<Plan> {
+async function buildPlan(evaluation: Evaluation, options: PlanOptions, prepare: PreparationSteps): Promise<Plan> {
   const recorded = isRecorded(evaluation.subject) || options.recorded === true;
   const trials = options.trials ?? evaluation.trials;
   const { gateway, judgeModel, concurrency } = callSettings(evaluation, options);
@@ -66,15 +66,15 @@ async function buildPlan(evaluation: Evaluation, options: PlanOptions, setUp: Se
   const answerFiles = [evaluation.file, ...(evaluation.dataset.files ?? [])];
   const setup = { ...evaluation.scope, gateway, judgeModel, answerFiles, knownTools: tools.names };
 
-  const declared = await setUp.candidates(setup, recorded);
-  const checklist = await createChecklist(evaluation, setup, setUp.check);
-  const prepared = { evaluation, options, declared, checklist, recorded, trials, judgeModel };
-  const selection = new CaseSelection(options, await findEditedCases(prepared));
-  const scan = await scanDataset({ ...prepared, selection, tools });
+  const listedCandidates = await prepare.candidates(setup, recorded);
+  const checklist = await createChecklist(evaluation, setup, prepare.check);
+  const scanInput = { evaluation, options, listedCandidates, checklist, recorded, trials, judgeModel };
+  const selection = new CaseSelection(options, await findEditedCases(scanInput));
+  const scan = await scanDataset({ ...scanInput, selection, tools });
 
   const { checkUsage } = scan;
   const hasRegressionGate = checkUsage.gates.regressions.length > 0;
-  const { candidates, gated } = chooseCandidates(scan.found, {
+  const { candidates, gated } = chooseCandidates(scan.candidates, {
     wanted: options.narrowed?.candidates,
     baseline: evaluation.baseline,
     checkReadsBaseline: checkUsage.needs.has("baseline"),
@@ -99,12 +99,12 @@ async function buildPlan(evaluation: Evaluation, options: PlanOptions, setUp: Se
     gated,
     recorded,
     trials,
-    repeats: recorded ? scan.hasRecordedTrials : trials > 1,
+    hasSeveralTrials: recorded ? scan.hasRecordedTrials : trials > 1,
     judgeModel,
     concurrency,
     notes: notesOnAnswers(evaluation, options, scan),
     cases: () => selectedCases(evaluation, selection, scan.hasRepeatedCases),
-    caseRunsOf: recorded ? recordedRuns(declared, candidates, tools) : liveRuns(candidates, trials),
+    caseRunsOf: recorded ? recordedRuns(listedCandidates, candidates, tools) : liveRuns(candidates, trials),
   };
   return hasRegressionGate
     ? { ...plan, regressionBaseline: await findRegressionBaseline(plan, scan.baselineCaseIds) }
@@ -180,15 +180,15 @@ function liveRuns(candidates: PlannedCandidate[], trials: number): (testCase: Ca
 
 /** A recorded row is one trial of one candidate, so it gives one run, or none if that candidate is left out. */
 function recordedRuns(
-  declared: PreparedCandidate[],
+  listedCandidates: PreparedCandidate[],
   candidates: PlannedCandidate[],
   tools: KnownTools,
 ): (testCase: Case) => CaseRun[] {
-  const candidateOf = rowCandidateFinder(declared);
+  const candidateOf = rowCandidateFinder(listedCandidates);
   const byName = new Map(candidates.map((each) => [each.name, each]));
   return (row) => {
-    const owner = candidateOf(row);
-    const candidate = owner && byName.get(owner.name);
+    const answeredBy = candidateOf(row);
+    const candidate = answeredBy && byName.get(answeredBy.name);
     return candidate ? [{ testCase: tools.withKnownCalls(row), candidate, trial: row.trial ?? 1 }] : [];
   };
 }
@@ -213,7 +213,10 @@ function notesOnAnswers({ subject, trials }: Evaluation, options: PlanOptions, s
   return notes;
 }
 
-/** A gateway may report a cost with its reply, so only a subject that bypasses the gateway can be refused this early. */
+/**
+ * A `metered` subject calls the gateway, which may report a cost with each reply. So only the other subjects can be
+ * refused this early for having no price.
+ */
 async function requirePrices(candidates: PlannedCandidate[], gateway: Gateway): Promise<void> {
   for (const { name, model, subject } of candidates) {
     if (!subject || subject.metered) continue;

@@ -40,7 +40,7 @@ export interface Plan {
   /** How often a live subject answers each case. */
   trials: number;
   /** True if some case has several trials, whether live or recorded. */
-  repeats: boolean;
+  hasSeveralTrials: boolean;
   judgeModel?: string;
   concurrency: number;
   /** Sentences for the run's record, on where its answers come from. */

@@ -16,7 +16,7 @@ interface ScanInput {
   evaluation: Evaluation;
   options: PlanOptions;
   /** The candidates that are known before any row is read. */
-  declared: PreparedCandidate[];
+  listedCandidates: PreparedCandidate[];
   checklist: Checklist;
   selection: CaseSelection;
   /** Learns the tools of the subjects and of the recorded rows. The checks read it when they score. */
@@ -27,8 +27,8 @@ interface ScanInput {
 
 /** What one pass over the dataset found. */
 export interface DatasetScan {
-  /** The declared candidates, or those that the recorded rows name, each with the count of its results. */
-  found: PlannedCandidate[];
+  /** The listed candidates, or those that the recorded rows name, each with the count of its results. */
+  candidates: PlannedCandidate[];
   checkUsage: CheckUsage;
   /** The tags of all rows, including the rows that a filter leaves out. */
   allTags: ReadonlySet<string>;
@@ -44,16 +44,16 @@ export interface DatasetScan {
 
 /** Reads every row before any call is paid for. It throws for the first row that cannot run, or would check nothing. */
 export async function scanDataset(input: ScanInput): Promise<DatasetScan> {
-  const { evaluation, options, declared, checklist, selection, tools, recorded, trials } = input;
-  const candidateOf = rowCandidateFinder(declared);
-  const byName = new Map(declared.map((each) => [each.name, { ...each, total: 0 }]));
-  const live = recorded ? [] : [...byName.values()];
-  for (const { subject } of live) tools.addOffered(subject?.describe?.().tools);
+  const { evaluation, options, listedCandidates, checklist, selection, tools, recorded, trials } = input;
+  const candidateOf = rowCandidateFinder(listedCandidates);
+  const byName = new Map(listedCandidates.map((each) => [each.name, { ...each, total: 0 }]));
+  const liveCandidates = recorded ? [] : [...byName.values()];
+  for (const { subject } of liveCandidates) tools.addOffered(subject?.describe?.().tools);
 
   const usage = new CheckUsageCollector(checklist, evaluation.metrics, tools, recorded);
   const columns = new RequiredColumns(checklist.suite.map(({ spec }) => spec));
   const recordings = new Recordings(evaluation, options.narrowed?.candidates);
-  const ids = new IdRegister(!recorded);
+  const ids = new IdRegister({ live: !recorded });
   const allTags = new Set<string>();
   const baselineCaseIds = new Set<string>();
   const comparedWith = usage.gates.regressions.length > 0 ? evaluation.baseline : undefined;
@@ -62,10 +62,10 @@ export async function scanDataset(input: ScanInput): Promise<DatasetScan> {
   for await (const batch of evaluation.dataset.cases()) {
     options.signal?.throwIfAborted();
     for (const row of batch) {
-      const named = recorded ? candidateOf(row) : undefined;
-      const owner = named && getOrCreate(byName, named.name, () => ({ ...named, total: 0 }));
-      const isRepeated = ids.add(row, owner?.name ?? row.model);
-      const isOfOtherModel = recorded && !owner;
+      const ofRow = recorded ? candidateOf(row) : undefined;
+      const answeredBy = ofRow && getOrCreate(byName, ofRow.name, () => ({ ...ofRow, total: 0 }));
+      const isRepeated = ids.add(row, answeredBy?.name ?? row.model);
+      const isOfOtherModel = recorded && !answeredBy;
       for (const tag of row.tags) allTags.add(tag);
       if (recorded) tools.addRecording(row);
       tools.addOfferedByRow(row);
@@ -80,7 +80,7 @@ export async function scanDataset(input: ScanInput): Promise<DatasetScan> {
       if (!isSelected || isRepeated || isOfOtherModel) continue;
       try {
         if (recorded && !row.output) throw noOutputError(row);
-        for (const { subject } of live) subject?.validateCase(row);
+        for (const { subject } of liveCandidates) subject?.validateCase(row);
         const checks = checklist.checksFor(row);
         usage.add(row, checks instanceof Promise ? await checks : checks);
       } catch (thrown) {
@@ -90,11 +90,11 @@ export async function scanDataset(input: ScanInput): Promise<DatasetScan> {
         throw error.locatedAt(row.at);
       }
 
-      for (const each of live) each.total += trials;
-      if (!owner) continue;
-      owner.total++;
-      recordings.add(owner.name, row);
-      if (owner.name === comparedWith) baselineCaseIds.add(row.id);
+      for (const each of liveCandidates) each.total += trials;
+      if (!answeredBy) continue;
+      answeredBy.total++;
+      recordings.add(answeredBy.name, row);
+      if (answeredBy.name === comparedWith) baselineCaseIds.add(row.id);
     }
   }
 
@@ -104,7 +104,7 @@ export async function scanDataset(input: ScanInput): Promise<DatasetScan> {
   selection.requireMatches();
   tools.requireCheckable();
   return {
-    found: [...byName.values()],
+    candidates: [...byName.values()],
     checkUsage: usage,
     allTags,
     baselineCaseIds,

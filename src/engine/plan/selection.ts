@@ -57,12 +57,12 @@ export function narrowsCases({ cases, tags, failed }: Narrowing = {}): boolean {
 }
 
 interface EditSearch extends Pick<Plan, "evaluation" | "options" | "checklist" | "recorded" | "judgeModel"> {
-  declared: PreparedCandidate[];
+  listedCandidates: PreparedCandidate[];
 }
 
 /** For a retry of failed cases: the ids of those whose row or checks have changed, so that a pass no longer counts. */
 export async function findEditedCases(search: EditSearch): Promise<Set<string> | undefined> {
-  const { evaluation, options, declared, checklist, recorded, judgeModel } = search;
+  const { evaluation, options, listedCandidates, checklist, recorded, judgeModel } = search;
   const { hasChangedSinceScored } = options;
   if (!hasChangedSinceScored) return undefined;
   // A row whose checks cannot be set up counts as edited. The scan reports its error if the run includes it.
@@ -73,7 +73,7 @@ export async function findEditedCases(search: EditSearch): Promise<Set<string> |
       return undefined;
     }
   };
-  const candidateOf = rowCandidateFinder(declared);
+  const candidateOf = rowCandidateFinder(listedCandidates);
   const judges = new Set<string>();
   const rows: { id: string; candidate: string; hash: string }[] = [];
   for await (const batch of evaluation.dataset.cases()) {
@@ -81,7 +81,7 @@ export async function findEditedCases(search: EditSearch): Promise<Set<string> |
       const checks = await tryChecksFor(row);
       for (const { name, check } of checks ?? []) if (check.cost === "judge") judges.add(name);
       const hash = checks ? rowHash(row, checks, recorded) : "";
-      for (const owner of recorded ? [candidateOf(row)] : declared) {
+      for (const owner of recorded ? [candidateOf(row)] : listedCandidates) {
         if (owner) rows.push({ id: row.id, candidate: owner.name, hash });
       }
     }

@@ -9,7 +9,7 @@ import { UNFINISHED_SCORE } from "../execute/score-case.ts";
 import type { Gates } from "./gates.ts";
 
 /** A figure over a candidate's whole run, with the bounds on it. */
-export interface Aggregate extends Pick<MetricSpec, "name" | "min" | "max" | "gates"> {
+export interface Aggregate extends Pick<MetricSpec, "name" | "min" | "max" | "isGate"> {
   source: Score["source"];
   measure?: Measure;
   /** Why the metric could not be computed. */
@@ -56,16 +56,16 @@ export class Aggregates {
 
   /** In the order of a report: `overall_score` and `pass_rate`, then the evaluators, then the other metrics. */
   finish(): Aggregate[] {
-    const metrics = this.metrics.map(({ spec: { name, min, max, gates }, accumulator }): Aggregate => {
+    const metrics = this.metrics.map(({ spec: { name, min, max, isGate }, accumulator }): Aggregate => {
       try {
-        return { name, min, max, gates, source: "METRIC", measure: accumulator.finish() };
+        return { name, min, max, isGate, source: "METRIC", measure: accumulator.finish() };
       } catch (error) {
-        return { name, min, max, gates, source: "METRIC", error: toProofmarkError(error).about(name) };
+        return { name, min, max, isGate, source: "METRIC", error: toProofmarkError(error).about(name) };
       }
     });
     const means = [...this.means].map(([name, { source, mean }]): Aggregate => {
       const min = this.gates.thresholds.get(name);
-      return { name, min, gates: min !== undefined, source, measure: mean.finish() };
+      return { name, min, isGate: min !== undefined, source, measure: mean.finish() };
     });
     return [...metrics.slice(0, 2), ...means.sort((a, b) => compareText(a.name, b.name)), ...metrics.slice(2)];
   }

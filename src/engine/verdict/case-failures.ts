@@ -15,7 +15,10 @@ export interface CaseGroup {
 
 const MAX_EXAMPLE_IDS = 3;
 
-/** Collects the results that fail a candidate by themselves, whatever its means are. Keys are check names or error codes. */
+/**
+ * Collects the results that fail a candidate by themselves, however good its averages are. The maps are keyed by check
+ * name or error code.
+ */
 export class CaseFailures {
   /** Failures of checks that must always pass. */
   readonly hardFailures = new Map<string, CaseGroup>();

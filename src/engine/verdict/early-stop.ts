@@ -143,7 +143,7 @@ export class EarlyStop {
   /** The cases that could fail the run although the thresholds hold: through another gate, or by themselves. */
   private async neededToPass(unseen: Set<string>): Promise<Set<string>> {
     const { metrics, regressions } = this.plan.gates;
-    if (regressions.length > 0 || metrics.some(({ name, gates }) => gates && !this.minimums.has(name))) return unseen;
+    if (regressions.length > 0 || metrics.some(({ name, isGate }) => isGate && !this.minimums.has(name))) return unseen;
     const needed = new Set<string>();
     for await (const batch of this.plan.cases()) {
       for (const row of batch) if (unseen.has(row.id) && (await this.canFailAlone(row))) needed.add(row.id);

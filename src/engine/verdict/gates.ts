@@ -81,7 +81,7 @@ export function isComputedFrom({ metrics }: Gates, figure: string, check: CheckI
   return figure === check.name || covers === "all" || covers?.(check) === true;
 }
 
-function metricCovers({ covers, min, gates, tag }: MetricSpec, check: CheckIdentity, tags: string[]): boolean {
+function metricCovers({ covers, min, isGate, tag }: MetricSpec, check: CheckIdentity, tags: string[]): boolean {
   if (!covers || (tag !== undefined && !tags.includes(tag))) return false;
-  return covers === "all" ? min !== undefined : gates && covers(check);
+  return covers === "all" ? min !== undefined : isGate && covers(check);
 }

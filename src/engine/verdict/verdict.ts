@@ -42,11 +42,11 @@ export class VerdictBuilder {
   private readonly comparisons: BaselineComparison;
 
   constructor(private readonly rules: VerdictRules) {
-    const { gated, gates, repeats, gateway } = rules;
+    const { gated, gates, hasSeveralTrials, gateway } = rules;
     this.comparisons = new BaselineComparison(rules);
     for (const candidate of gated) {
       const setup = {
-        repeats,
+        repeats: hasSeveralTrials,
         knownTools: gates.knownTools,
         sovereignty: candidate.model === undefined ? "unknown" : gateway.sovereignty(candidate.model),
       };
@@ -56,7 +56,7 @@ export class VerdictBuilder {
         aggregates: new Aggregates(gates, setup),
         summary: new CandidateSummary(setup),
         positionBias: new PositionBias(),
-        trials: repeats ? new TrialOutcomes() : undefined,
+        trials: hasSeveralTrials ? new TrialOutcomes() : undefined,
       });
     }
   }
@@ -114,15 +114,16 @@ function decideCandidate(
     const { name, min, max, measure, error } = aggregate;
     const isBiased = biasedChecks.some((check) => isComputedFrom(gates, name, check));
     const measured = settled ? earlyOutcome(settled.get(name), hasErrors) : gateOutcome(aggregate, hasErrors);
-    const outcome = !aggregate.gates ? undefined : isBiased ? "set_aside" : measured;
+    const outcome = !aggregate.isGate ? undefined : isBiased ? "set_aside" : measured;
     if (measure) scores.push(scoreOf(aggregate, outcome));
     if (outcome) gateRecords.push({ name, min, max, outcome });
     if (outcome === "missed") {
       reasons.push(settled ? thresholdMissedEarly(aggregate) : thresholdMissed(aggregate, hasErrors));
     }
-    const hasCauseToSetAside = settled || isBiased || mayLackData || gates.filteredOut.has(name);
+    // A gate that is set aside fails the run, unless an early stop, a filter or another reason accounts for it.
+    const isExplainedElsewhere = settled || isBiased || mayLackData || gates.filteredOut.has(name);
     if (error) reasons.push(reasonFromError(error));
-    else if (outcome === "set_aside" && !hasCauseToSetAside) reasons.push(gateWithoutData(aggregate));
+    else if (outcome === "set_aside" && !isExplainedElsewhere) reasons.push(gateWithoutData(aggregate));
   }
   reasons.push(...againstBaseline.reasons.filter(({ code }) => biasedChecks.length === 0 || code !== "baseline_drop"));
 

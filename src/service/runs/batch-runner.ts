@@ -106,10 +106,10 @@ export class BatchRunner {
     const journal: Journal = {
       results: () => (isNew ? [] : stored.results()),
       find: (key) => stored.find(key),
-      append(result, costly) {
+      append(result, wasPaidFor) {
         // A shutdown is not the run's failure, so the cases that it cuts short are left for the next worker.
         if (result.error && signal.reason?.code === "shutting_down") throw signal.reason;
-        return stored.append(result, costly);
+        return stored.append(result, wasPaidFor);
       },
     };
     let isRevised = false;

@@ -8,6 +8,7 @@ import { BATCH_CHARACTERS, guardWrite, replaceText } from "./write.ts";
 
 /** A run's `cases.jsonl`, to read and to append to. It keeps no result in memory once that is written. */
 export class CaseFile implements Journal {
+  private readonly writable: boolean;
   private readonly descriptor: number;
   /** Built at the first read, so a run that only appends has none. */
   private builtIndex: CaseIndex | undefined;
@@ -17,22 +18,23 @@ export class CaseFile implements Journal {
 
   constructor(
     private readonly path: string,
-    private readonly writable: boolean,
+    mode: "read" | "append",
     private readonly parse: ResultParser = parseUnmaskedResult,
   ) {
-    this.descriptor = guardWrite(path, () => openSync(path, writable ? "a+" : "r"));
-    if (writable && fstatSync(this.descriptor).size > 0) {
+    this.writable = mode === "append";
+    this.descriptor = guardWrite(path, () => openSync(path, this.writable ? "a+" : "r"));
+    if (this.writable && fstatSync(this.descriptor).size > 0) {
       // If the last writer was killed in the middle of a line, the next line would be joined to that part.
       ftruncateSync(this.descriptor, this.index().size);
     }
   }
 
-  append(result: CaseResult, costly: boolean): void {
+  append(result: CaseResult, wasPaidFor: boolean): void {
     const line = resultJson(result);
     this.builtIndex?.add(result, Buffer.byteLength(line));
     this.pending += `${line}\n`;
     // A result that needed no model call is cheap to compute again, so it can wait to be written with others.
-    if (costly || this.pending.length > BATCH_CHARACTERS) this.flush();
+    if (wasPaidFor || this.pending.length > BATCH_CHARACTERS) this.flush();
     else this.timer ??= setTimeout(() => this.flushLater(), 0);
   }
 
@@ -88,7 +90,8 @@ export class CaseFile implements Journal {
   private index(): CaseIndex {
     this.builtIndex ??= new CaseIndex(this.path, true, (bytes) => {
       const result = this.parse(bytes.toString(), this.path);
-      // If its key is still masked, its case will be run again, and both results would then be counted.
+      // A result whose id or candidate holds a masked secret matches no case. That case is run again, so the result is
+      // left out, or both would be counted.
       return this.writable && hasMaskedKey(result) ? undefined : result;
     });
     return this.builtIndex;

@@ -97,7 +97,7 @@ export function* readResults(
     for (const { bytes } of readLines(path)) yield parse(bytes.toString(), path);
     return;
   }
-  const file = new CaseFile(path, false, parse);
+  const file = new CaseFile(path, "read", parse);
   try {
     yield* file.results();
   } finally {

@@ -31,13 +31,13 @@ export class DatabaseJournal implements Journal {
     this.positions = new Map(keys.map((key, index) => [keyOf(key), first + index]));
   }
 
-  append(result: CaseResult, costly: boolean): Promise<void> | undefined {
+  append(result: CaseResult, wasPaidFor: boolean): Promise<void> | undefined {
     const row = toRow(this.runId, this.positions.get(keyOf(result)) as number, result);
     if (this.readBack.has(row.position)) return this.revise(row);
     this.appended.add(row.position);
     this.pending.push(row);
     this.pendingBytes += row.body.length;
-    return costly || this.pending.length >= ROWS_PER_WRITE || this.pendingBytes >= BYTES_PER_WRITE
+    return wasPaidFor || this.pending.length >= ROWS_PER_WRITE || this.pendingBytes >= BYTES_PER_WRITE
       ? this.flush()
       : undefined;
   }

@@ -45,7 +45,7 @@ export function storedRules(results: ShardResults, isWhole: boolean): Omit<Verdi
     gated,
     gates,
     regressionBaseline: NO_BASELINE,
-    repeats: results.trials.size > 1,
+    hasSeveralTrials: results.trials.size > 1,
     trials: results.trials.size,
     evaluation: { baseline: records[0]?.baseline },
     options: { narrowed: isWhole ? undefined : combinedFilters(records) },
