@@ -1,11 +1,6 @@
 import { z } from "zod";
-import { ProofmarkError } from "../../core/errors.ts";
-import { asText } from "../../core/model/case.ts";
-import { isRounded } from "../../core/util/long-integers.ts";
-import { clip, quote } from "../../core/util/text.ts";
+import { clip } from "../../core/util/text.ts";
 import { defineEvaluator } from "../define.ts";
-import { integer, isWithin, type Rational } from "./answers/rational.ts";
-import { lastNumber, onlyNumber, statedNumber } from "./answers/stated-number.ts";
 import { needsExpected, valueOrExpected } from "./reference.ts";
 
 /**
@@ -32,9 +27,10 @@ export const numberMatch = defineEvaluator({
   positional: ["value"],
   readsText: true,
   traits: needsExpected,
-  create({ value, tolerance, decimal_comma, pick }) {
+  async create({ value, tolerance, decimal_comma, pick }) {
+    const { isWithin, lastNumber, requireNumber, statedNumber } = await import("./answers/numbers.ts");
     const expectedOf = valueOrExpected(value, requireNumber);
-    const margin = exactValue(tolerance) as Rational;
+    const margin = requireNumber(String(tolerance)).value;
     const within = tolerance > 0 ? ` ± ${tolerance}` : "";
     const numberOf = pick === "last" ? lastNumber : statedNumber;
     return {
@@ -52,19 +48,3 @@ export const numberMatch = defineEvaluator({
     };
   },
 });
-
-function requireNumber(expected: unknown): { value: Rational; written: string } {
-  if (isRounded(expected)) {
-    const hint = "Put it in quotes, which keeps every digit.";
-    throw new ProofmarkError("expected_unusable", `${expected} is too large to have been read exactly`, { hint });
-  }
-  const written = asText(expected);
-  const value = typeof expected === "object" ? undefined : exactValue(written);
-  if (value) return { value, written: clip(written.trim(), 40) };
-  throw new ProofmarkError("expected_unusable", `number_match needs one number, not ${quote(written)}`);
-}
-
-function exactValue(number: number | string): Rational | undefined {
-  const written = String(number);
-  return /^-?\d+$/.test(written) ? integer(written) : onlyNumber(written);
-}
