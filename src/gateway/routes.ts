@@ -175,11 +175,11 @@ function normalizeUrl(text: string, source: string, api?: ProviderApi): string {
     throw new ProofmarkError("bad_gateway_url", `${source} is not an http:// or https:// URL`);
   }
   registerSecret(url.password);
+  if (api) PROVIDERS[api].trimUrl?.(url);
   const path = url.pathname.replace(api ? /(\/messages|\/responses)?\/*$/ : /(\/chat\/completions)?\/*$/, "");
   const hasVersion = /\/v\d/.test(path) || AZURE_DEPLOYMENT.test(path);
   const version = api ? PROVIDERS[api].versionPath : "/v1";
-  // Azure's endpoint is written both with and without its `/openai`.
-  url.pathname = hasVersion ? path : (api === "azure" ? path.replace(/\/openai$/, "") : path) + version;
+  url.pathname = hasVersion ? path : path + version;
   url.hash = "";
   return url.href;
 }

@@ -7,7 +7,7 @@ import { bedrock } from "./dialects/bedrock.ts";
 import { compatible, mistral } from "./dialects/chat.ts";
 import { google } from "./dialects/google.ts";
 import { azure, responses } from "./dialects/responses.ts";
-import { KEY, PAUSE_MS, providerServer, TOKENS } from "./server.ts";
+import { KEY, LONG_ID, PAUSE_MS, providerServer, TOKENS } from "./server.ts";
 
 const FILES = { "map.png": Buffer.from("89504e470d0a1a0a0000", "hex"), "guide.pdf": Buffer.from("%PDF-1.4 guide") };
 const PRICES = { input: 2, cached_input: 1, output: 10 };
@@ -17,6 +17,19 @@ const LOOKUP = {
   result: "Paris",
 };
 
+/** A conversation that another provider's model had, with its kind of id and a tool that said nothing. */
+const RECORDED = [
+  { role: "user", content: "recorded" },
+  {
+    role: "assistant",
+    content: "",
+    tool_calls: [{ id: "functions.lookup:0", type: "function", function: { name: "lookup", arguments: "{}" } }],
+  },
+  { role: "tool", tool_call_id: "functions.lookup:0", content: "" },
+  { role: "assistant", content: "I found nothing." },
+  { role: "user", content: "Try again." },
+];
+
 /** Each case's input says how the model behaves. */
 function script() {
   const seen = new Set();
@@ -25,6 +38,8 @@ function script() {
     const isFirst = !seen.has(text) && seen.add(text);
     if (text === "tools")
       return results.length > 0 ? { text: `It is ${results}.` } : { call: { name: "lookup", args: { country: "FR" } } };
+    if (text === "long id")
+      return results.length > 0 ? { text: "Paris" } : { call: { name: "lookup", args: { id: JSON.rawJSON(LONG_ID) } } };
     if (text === "throttled" || text === "overloaded") return isFirst ? { error: text } : { text: "Paris" };
     if (text === "quota_spent") return { error: text };
     if (text === "echo") return { text: `Paris ${KEY}` };
@@ -59,7 +74,8 @@ async function runOn(dialect, inputs, { subject = {}, env = {}, files = {}, ...s
   const result = await dir.run();
   const caseOf = (id) => result.cases.find((each) => each.id === id);
   const asked = (text) => server.requests.filter((request) => request.text === text);
-  return { ...result, url: server.url, requests: server.requests, caseOf, asked };
+  const stored = result.cases.length > 0 ? dir.read(`runs/${result.run.id}/cases.jsonl`) : "";
+  return { ...result, stored, url: server.url, requests: server.requests, caseOf, asked };
 }
 
 const stoppedBy = ({ exitCode, run }) => [exitCode, run.reasons[0]?.code];
@@ -76,6 +92,8 @@ describe.each([anthropic, google, responses, azure, bedrock, mistral, compatible
       const inputs = [
         "answer",
         "tools",
+        "long id",
+        "recorded",
         "judged",
         "media",
         "ends cut",
@@ -86,6 +104,7 @@ describe.each([anthropic, google, responses, azure, bedrock, mistral, compatible
       ];
       const rows = {
         judged: { evaluators: [{ kind: "rubric", params: { criteria: "Correct." } }] },
+        recorded: { input: undefined, messages: RECORDED },
         media: { files: Object.keys(FILES) },
       };
       result = await runOn(dialect, metrics ? [...inputs, "ends broken", "ends overloaded"] : inputs, {
@@ -110,6 +129,15 @@ describe.each([anthropic, google, responses, azure, bedrock, mistral, compatible
         toolCalls: [{ name: "lookup", arguments: { country: "FR" }, result: "Paris" }],
         steps: 2,
       });
+    });
+
+    test("a 64-bit id in a call keeps its digits, in the results and on its way back", () => {
+      expect(result.stored).toContain(`"arguments":{"id":${LONG_ID}}`);
+      expect(result.asked("long id")[1].raw).toMatch(new RegExp(`id\\\\?":${LONG_ID}`));
+    });
+
+    test("continues a conversation that was recorded elsewhere", () => {
+      expect(result.caseOf("recorded").status).toBe("passed");
     });
 
     test("judges, and pays once", () => {

@@ -50,13 +50,14 @@ test.concurrent("a model object is a subject with tools, and a judge, under our 
   expect((await dir.run()).run.candidates[0].spend.judge.calls).toBe(1);
 });
 
-test.concurrent("two objects with one id are two candidates, also with an older interface", async () => {
+test.concurrent("objects with one id are separate candidates, also with an older interface", async () => {
   using dir = suite(`subject: { kind: "model" },
-    candidates: [model("v2", saying("Paris")), model("v2", saying("Paris", "length")), { name: "wrong", model: model("v3", saying("Rome", { unified: "stop" })) }]`);
+    candidates: [model("v2", saying("Paris")), model("v2", saying("Paris", "length")), model("v2", saying("Paris", "other")), { name: "wrong", model: model("v3", saying("Rome", { unified: "stop" })) }]`);
   const { cases } = await dir.run();
   expect(Object.fromEntries(cases.map(({ candidate, status }) => [candidate, status]))).toEqual({
     "own/m": "passed",
     "own/m#2": "failed",
+    "own/m#3": "failed",
     wrong: "failed",
   });
   expect(cases[0].transcript.usage).toEqual({ inputTokens: 9, outputTokens: 3 });

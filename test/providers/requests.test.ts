@@ -1,7 +1,8 @@
 // What is particular to one provider. The conformance tests cover what they share.
 import { expect, test } from "bun:test";
+import { markIntegersInEvents, unmarkIntegers } from "../../src/gateway/sdk/long-integers.ts";
 import { resolveSubject } from "../../src/subjects/resolve/resolve.ts";
-import { clientFor, errorOf } from "../gateway/connect.ts";
+import { clientFor, errorOf, user } from "../gateway/connect.ts";
 import { scopeAt } from "../support/grade.ts";
 import { project } from "../support/project.ts";
 import { anthropic } from "./dialects/anthropic.ts";
@@ -9,7 +10,7 @@ import { bedrock } from "./dialects/bedrock.ts";
 import { compatible, mistral } from "./dialects/chat.ts";
 import { google } from "./dialects/google.ts";
 import { azure, responses } from "./dialects/responses.ts";
-import { json, providerServer, sse } from "./server.ts";
+import { json, LONG_ID, providerServer, sse } from "./server.ts";
 
 function connect(dialect, script: (asked) => unknown = () => ({ text: "Paris" }), calls = {}) {
   const server = providerServer(dialect, script);
@@ -27,6 +28,7 @@ test.each([
   ["stop", responses, { params: { stop: "END" } }],
   ["top_p", responses, { params: { top_p: 0.5 } }],
   ["top_k", mistral, { params: { top_k: 5 } }],
+  ["response_format", bedrock, { params: { response_format: { type: "json_object" } } }],
   ["frequency_penalty", bedrock, { params: { frequency_penalty: 1 } }],
 ])("%s is refused where it would be dropped or changed (%#)", async (name, dialect, request) => {
   using link = connect(dialect);
@@ -97,6 +99,85 @@ test("a refusal of the Responses API is the model's text, as in chat completions
   const output = [{ type: "message", id: "1", role: "assistant", content: [{ type: "refusal", refusal: "I can't." }] }];
   using link = connect(responses, () => json(200, response({ output })));
   expect(await link.chat()).toMatchObject({ text: "I can't.", withheld: false, truncated: false });
+});
+
+test.each([false, true])("commentary is no part of a final answer (streamed: %p)", async (stream) => {
+  const output = [
+    ["commentary", "Is it Paris?"],
+    ["final_answer", "Rome"],
+  ].map(([phase, text]) => ({
+    ...response().output[1],
+    id: phase,
+    phase,
+    content: [{ type: "output_text", text, annotations: [] }],
+  }));
+  const events = output.flatMap((item, output_index) => [
+    { type: "response.output_item.added", output_index, item },
+    { type: "response.output_text.delta", output_index, item_id: item.id, delta: item.content[0].text },
+    { type: "response.output_item.done", output_index, item },
+  ]);
+  const streamed = [...events, { type: "response.completed", response: response({ output }) }].map(sse).join("");
+  const headers = { "content-type": "text/event-stream" };
+  using link = connect(responses, () =>
+    stream ? new Response(streamed, { headers }) : json(200, response({ output })),
+  );
+  expect(await link.chat({ stream })).toMatchObject({ text: "Rome", reasoning: "Is it Paris?" });
+});
+
+test.each([anthropic, google, responses, bedrock, mistral])(
+  "$name: a tool's schema may hold a 64-bit bound",
+  async (dialect) => {
+    using link = connect(dialect);
+    const parameters = { type: "object", properties: { id: { type: "integer", maximum: BigInt(LONG_ID) } } };
+    await link.chat({ tools: [{ name: "lookup", parameters }] });
+    expect(link.requests[0].raw).toContain(`"maximum":${LONG_ID}`);
+  },
+);
+
+test("a stream gives the same call, wherever its chunks end", async () => {
+  const call = { name: "lookup", args: { id: JSON.rawJSON(LONG_ID), city: "Zürich", note: `id: ${LONG_ID}` } };
+  const bytes = Buffer.from(google.stream({ call }, { model: "m" }).join("").replaceAll("\n", "\r\n"));
+  const read = (chunks) => new Response(markIntegersInEvents(ReadableStream.from(chunks))).text();
+  const whole = await read([bytes]);
+  expect(unmarkIntegers(whole)).toContain(JSON.stringify(call));
+  expect(whole).not.toContain(`"id":${LONG_ID}`);
+  expect(await read(Array.from(bytes, (byte) => Uint8Array.of(byte)))).toBe(whole);
+});
+
+test("a streamed reply of Gemini names its model", async () => {
+  using link = connect(google);
+  const named = [];
+  const call = { ...link.call, noteModel: (_, answered) => named.push(answered) };
+  await link.gateway.chat({ model: google.model, messages: user("Hello"), stream: true }, call);
+  expect(named).toEqual(["gemini-3-flash-preview"]);
+});
+
+test("Gemini is told the type of a linked image", async () => {
+  using link = connect(google);
+  const fileUri = "http://127.0.0.1:1/map.JPG?size=2";
+  await link.chat({ messages: user([{ type: "image_url", image_url: { url: fileUri } }]) });
+  expect(link.requests[0].body.contents[0].parts).toEqual([{ fileData: { mimeType: "image/jpeg", fileUri } }]);
+});
+
+test("Cohere's embeddings on Bedrock are counted by a header", async () => {
+  using server = Bun.serve({
+    hostname: "127.0.0.1",
+    port: 0,
+    fetch: () => json(200, { embeddings: [[1, 0]] }, { "x-amzn-bedrock-input-token-count": "7" }),
+  });
+  const { gateway, call } = clientFor(bedrock.setUp(server.url.origin).env);
+  await gateway.embed("bedrock/cohere.embed-multilingual-v3", ["Paris"], call);
+  expect(call.spend.inputTokens).toBe(7);
+});
+
+test("earlier tool calls with no tools error one case on Bedrock, and do not stop the run", async () => {
+  using link = connect(bedrock);
+  const messages = [
+    ...user("Hello"),
+    { role: "assistant", content: "", toolCalls: [{ id: "call_1", name: "lookup", arguments: "{}" }] },
+    { role: "tool", toolCallId: "call_1", content: "Paris" },
+  ];
+  expect((await errorOf(link.chat({ messages }))).code).toBe("request_rejected");
 });
 
 test("a conversation from a row reaches Mistral with ids that it takes", async () => {

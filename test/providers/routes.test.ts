@@ -52,6 +52,18 @@ test.each([
     expect(resolved(model, { ...KEYS, ...env }, gateways)).toEqual([url, undefined, model, key]);
 });
 
+test.each([
+  "",
+  "/openai/",
+  "/openai/v1/",
+  "/openai/v1/responses",
+  "/openai/responses?api-version=2025-04-01-preview",
+  "/openai/deployments/bot/chat/completions?api-version=2025-01-01-preview",
+])("Azure's endpoint may be pasted with the path %j", (path) => {
+  const env = { ...KEYS, AZURE_OPENAI_ENDPOINT: `https://shop.openai.azure.com${path}` };
+  expect(resolved("azure/m", env)[0]).toBe("https://shop.openai.azure.com/openai/v1");
+});
+
 test("an entry with only an api takes one provider past the gateway", () => {
   const env = { ...KEYS, KONTINENT_API_KEY: "of-kontinent" };
   const gateways = { claude: { api: "anthropic" } };

@@ -18,6 +18,8 @@ export function onlyFields(object, names, message = (name) => `${name}: Extra in
 }
 
 export const json = (status, body, headers = {}) => Response.json(body, { status, headers });
+/** An id that a JavaScript number would round. */
+export const LONG_ID = "12345678901234567891";
 export const sse = (data) => `${data.type ? `event: ${data.type}\n` : ""}data: ${JSON.stringify(data)}\n\n`;
 export const vectorOf = (text) => (/Paris/.test(text) ? [1, 0] : [0, 1]);
 

@@ -9,6 +9,11 @@ export const azure: Provider = {
   defaultUrl: ({ AZURE_RESOURCE_NAME: name = "" }) =>
     /^[a-z\d-]+$/i.test(name) ? `https://${name}.openai.azure.com` : undefined,
   versionPath: "/openai/v1",
+  // The portal shows the address of one operation, with a dated version that the v1 API refuses.
+  trimUrl(url) {
+    url.pathname = url.pathname.replace(/\/openai(\/(deployments\/.*|responses))?\/*$/, "");
+    if (/^\d/.test(url.searchParams.get("api-version") ?? "")) url.searchParams.delete("api-version");
+  },
   needs: "AZURE_OPENAI_API_KEY and AZURE_OPENAI_ENDPOINT",
   async load(connection) {
     const { createOpenAI } = await import("@ai-sdk/openai");

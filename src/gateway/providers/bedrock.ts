@@ -1,5 +1,6 @@
 import type { JSONObject } from "@ai-sdk/provider";
 import { ProofmarkError } from "../../core/errors.ts";
+import { valueAt } from "../../core/util/collections.ts";
 import type { Environment } from "../environment.ts";
 import type { Provider } from "./provider.ts";
 import { SETTING_NAMES } from "./setting-names.ts";
@@ -39,7 +40,9 @@ export const bedrock: Provider = {
   adapt({ additionalModelRequestFields, ...given }) {
     const [params, converse, model]: [JSONObject, JSONObject, JSONObject] = [{}, {}, {}];
     for (const [name, value] of Object.entries(given)) {
-      const isSetting = Object.hasOwn(SETTING_NAMES, name) && name !== "top_k";
+      // Converse has neither `top_k` nor a JSON mode without a schema.
+      const isModelField = name === "top_k" || (name === "response_format" && valueAt(value, "type") === "json_object");
+      const isSetting = Object.hasOwn(SETTING_NAMES, name) && !isModelField;
       (isSetting ? params : CONVERSE_FIELDS.includes(name) ? converse : model)[name] = value;
     }
     Object.assign(model, additionalModelRequestFields);
@@ -47,6 +50,7 @@ export const bedrock: Provider = {
     return { params, providerOptions: { amazonBedrock: converse } };
   },
   signsRequests: true,
+  refusesBlankResults: true,
   errors: [
     [400, /model identifier is invalid|on-demand throughput|doesn.t support the model that you/, "unknown_model"],
     [429, /Too many \w+ per day/, "quota_spent"],

@@ -41,6 +41,8 @@ export interface Provider {
   defaultUrl(env: Environment): string | undefined;
   /** What is added to an address whose path names no version. */
   versionPath: string;
+  /** Cuts an address that users paste down to the API's root. */
+  trimUrl?(url: URL): void;
   /** The variables to set, in words, where a key is not enough. */
   needs?: string;
   load(connection: Connection, source: KeySource): Promise<Models>;
@@ -50,6 +52,8 @@ export interface Provider {
   signsRequests?: boolean;
   /** It accepts only ids of nine letters and digits for tool calls. */
   needsShortCallIds?: boolean;
+  /** It refuses a tool's result that is blank. */
+  refusesBlankResults?: boolean;
   /** The errors that their status alone would put in the wrong class. Each pattern is tried on the whole body. */
   errors?: [status: number, body: RegExp, code: ErrorCode][];
   /** The wait that an error's body asks for. */

@@ -7,24 +7,37 @@ import type {
 } from "@ai-sdk/provider";
 import type { ToolDefinition } from "../../core/model/transcript.ts";
 import { readJson } from "../../core/util/json.ts";
-import type { ChatMessage, ContentPart } from "../gateway.ts";
+import type { ChatMessage, ChatToolCall, ContentPart } from "../gateway.ts";
+import { shortCallId } from "../openai/chat-request.ts";
+import type { Provider } from "../providers/provider.ts";
 import { Refusal } from "./failure.ts";
+import { withRawIntegers } from "./long-integers.ts";
 
 type AssistantMessage = Extract<ChatMessage, { role: "assistant" }>;
 type AssistantPart = Extract<LanguageModelV4Message, { role: "assistant" }>["content"][number];
 
+/** The ids of tool calls that every provider but Mistral takes. */
+const PLAIN_ID = /^[\w-]{1,64}$/;
+
 /** A conversation as the AI SDK takes it. `version` is that of the model's interface. */
-export function toPrompt(messages: ChatMessage[], version: string): LanguageModelV4Message[] {
-  const toolNames = new Map<string, string>();
+export function toPrompt(messages: ChatMessage[], version: string, provider?: Provider): LanguageModelV4Message[] {
+  const sentCalls = new Map<string, ChatToolCall>();
   const prompt: LanguageModelV4Message[] = [];
   for (const message of messages) {
     if (message.role === "assistant") {
-      for (const { id, name } of message.toolCalls ?? []) toolNames.set(id, name);
-      const content = assistantParts(message);
+      const toolCalls = message.toolCalls?.map((call) => {
+        // A row's conversation may have been recorded with another provider.
+        const isTaken = !provider?.needsShortCallIds && (message.providerState !== undefined || PLAIN_ID.test(call.id));
+        const sent = isTaken ? call : { ...call, id: shortCallId(call.id) };
+        sentCalls.set(call.id, sent);
+        return sent;
+      });
+      const content = assistantParts({ ...message, toolCalls });
       if (content.length > 0) prompt.push({ role: "assistant", content });
     } else if (message.role === "tool") {
-      const { toolCallId, content: value } = message;
-      const toolName = toolNames.get(toolCallId) ?? "";
+      const { id: toolCallId = message.toolCallId, name: toolName = "" } = sentCalls.get(message.toolCallId) ?? {};
+      const isQuoted = provider?.refusesBlankResults && message.content.trim() === "";
+      const value = isQuoted ? JSON.stringify(message.content) : message.content;
       const result = { type: "tool-result", toolCallId, toolName, output: { type: "text", value } } as const;
       // Gemini wants the results of parallel calls in one message.
       const last = prompt.at(-1);
@@ -41,7 +54,8 @@ export function toPrompt(messages: ChatMessage[], version: string): LanguageMode
 
 /** A tool as the AI SDK takes it. */
 export function toTool({ name, description, parameters }: ToolDefinition): LanguageModelV4FunctionTool {
-  return { type: "function", name, description, inputSchema: parameters ?? { type: "object", properties: {} } };
+  const inputSchema = withRawIntegers(parameters ?? { type: "object", properties: {} });
+  return { type: "function", name, description, inputSchema };
 }
 
 const textPart = (text: string): LanguageModelV4TextPart => ({ type: "text", text });
@@ -68,10 +82,16 @@ function assistantParts({ content, toolCalls = [], providerState }: AssistantMes
     if (part.type !== "tool-call" || part.providerExecuted) return [];
     // The tool loop may have mended the call's id or its arguments.
     const call = calls[position++];
-    return call
-      ? [{ type: "tool-call", ...call, input: readJson(call.input, true)?.value ?? {}, providerOptions }]
-      : [];
+    if (!call) return [];
+    const input = withRawIntegers(readJson(call.input, true)?.value ?? {});
+    return [{ type: "tool-call", ...call, input, providerOptions }];
   });
+}
+
+/** Gemini wants to be told the type of a linked image. */
+function imageTypeOf(path = ""): string {
+  const extension = /\.(png|jpe?g|gif|webp)$/i.exec(path)?.[1]?.toLowerCase() ?? "*";
+  return `image/${extension.replace("jpg", "jpeg")}`;
 }
 
 function toPart(part: ContentPart, version: string): LanguageModelV4TextPart | LanguageModelV4FilePart {
@@ -89,7 +109,7 @@ function toPart(part: ContentPart, version: string): LanguageModelV4TextPart | L
   return {
     type: "file",
     filename,
-    mediaType: mediaType ?? "image/*",
+    mediaType: mediaType ?? imageTypeOf(url?.pathname),
     data: version < "v4" ? ((url ?? data) as never) : tagged,
   };
 }

@@ -7,7 +7,6 @@ import { parseExactly, toJson } from "../../core/util/long-integers.ts";
 import type { ChatRequest } from "../gateway.ts";
 import type { Fault } from "../http/faults.ts";
 import { BrokenReply, MAX_CHAT_BYTES, MAX_EMBEDDING_BYTES } from "../http/transport.ts";
-import { withShortCallIds } from "../openai/chat-request.ts";
 import type { ChatContent, Exchange, Protocol } from "../protocol.ts";
 import { PROVIDERS } from "../providers/index.ts";
 import type { Models, Provider, Settings } from "../providers/provider.ts";
@@ -46,10 +45,9 @@ export class SdkProtocol implements Protocol {
       const model =
         (this.route.object as LanguageModelV4 | undefined) ??
         (await this.load(wire)).languageModel(this.route.remoteModel);
-      const messages = this.provider?.needsShortCallIds ? request.messages.map(withShortCallIds) : request.messages;
       const options = {
         ...split.settings,
-        prompt: toPrompt(messages, model.specificationVersion),
+        prompt: toPrompt(request.messages, model.specificationVersion, this.provider),
         tools: request.tools?.length ? request.tools.map(toTool) : undefined,
         providerOptions,
         abortSignal: signal,
@@ -58,7 +56,9 @@ export class SdkProtocol implements Protocol {
         throw new Refusal("reasoning_effort is not supported by this model's package; use its provider_options");
       }
       const generation = request.stream
-        ? await collectStream((await model.doStream(options)).stream, () => wire.elapsedMs())
+        ? await collectStream((await model.doStream({ ...options, includeRawChunks: true })).stream, () =>
+            wire.elapsedMs(),
+          )
         : await model.doGenerate(options);
       const named = valueAt(wire.response.body, "modelVersion") ?? generation.response?.modelId;
       const metered = { usage: readUsage(generation), model: typeof named === "string" ? named : undefined };
@@ -168,7 +168,8 @@ function faultOfWarnings(warnings: SharedV4Warning[] = []): Fault | undefined {
   const feature = paramName(String(valueAt(warning, "feature") ?? valueAt(warning, "setting") ?? "a tool"));
   const details = valueAt(warning, "details");
   return {
-    code: "parameter_refused",
+    // Bedrock takes a conversation's earlier tool calls only beside tools, and that concerns one row.
+    code: feature === "toolContent" ? "request_rejected" : "parameter_refused",
     detail: `${feature} is not supported for this model${details ? `: ${details}` : ""}`,
   };
 }

@@ -1,4 +1,4 @@
-import type { LanguageModelV4GenerateResult } from "@ai-sdk/provider";
+import type { LanguageModelV4Content, LanguageModelV4GenerateResult } from "@ai-sdk/provider";
 import { asText } from "../../core/model/case.ts";
 import type { Usage } from "../../core/model/transcript.ts";
 import { isBlankText } from "../../core/replies/answer.ts";
@@ -8,6 +8,7 @@ import { valueAt } from "../../core/util/collections.ts";
 import { firstTokenOf, type TimedText } from "../first-token.ts";
 import { BrokenReply } from "../http/transport.ts";
 import type { ChatContent } from "../protocol.ts";
+import { unmarkIntegers } from "./long-integers.ts";
 
 /** What a model returned, whole or as a stream. */
 export interface Generation extends LanguageModelV4GenerateResult {
@@ -21,14 +22,20 @@ const ORDINARY_END = /^(stop|eos|eos_token|end_turn|complete)$/i;
 /** Reads a generation. Returns `undefined` if it holds no reply. `provider` is the AI SDK's name for it. */
 export function readGeneration(generation: Generation, provider: string): ChatContent | undefined {
   const { content, pieces } = generation;
-  const texts = content.filter((part) => part.type === "text").map(({ text }) => text);
-  const thoughts = content.filter((part) => part.type === "reasoning").map(({ text }) => text);
-  const { answer: text, reasoning: inline } = splitReasoning(texts.join(""));
+  const written = content.filter((part) => part.type === "text" || part.type === "reasoning");
+  // What a model of the Responses API remarks on its way to a final answer is no part of that answer.
+  const hasFinalAnswer = written.some((part) => phaseOf(part) === "final_answer");
+  const isAnswer = (part: LanguageModelV4Content): boolean =>
+    part.type === "text" && !(hasFinalAnswer && phaseOf(part) === "commentary");
+  const texts = written.filter(isAnswer).map(({ text }) => text);
+  const thoughts = written.filter((part) => !isAnswer(part)).map(({ text }) => text);
+  // Some packages get structured output as the arguments of a tool, and return it as text.
+  const { answer: text, reasoning: inline } = splitReasoning(unmarkIntegers(texts.join("")));
   const reasoning = joinReasoning([...thoughts, inline]);
   const toolCalls = content
     .filter((part) => part.type === "tool-call")
     .filter(({ providerExecuted }) => !providerExecuted)
-    .map(({ toolCallId: id, toolName: name, input }) => ({ id, name, arguments: asText(input || {}) }));
+    .map(({ toolCallId: id, toolName: name, input }) => ({ id, name, arguments: unmarkIntegers(asText(input || {})) }));
   const { end, stopReason } = endOf(generation, provider);
   if (end === "failed") throw new BrokenReply(`the server stopped the answer (${stopReason})`);
   const spentTokens = reasoning !== undefined || Number(readUsage(generation)?.outputTokens) > 0;
@@ -45,14 +52,20 @@ export function readGeneration(generation: Generation, provider: string): ChatCo
   };
 }
 
+function phaseOf(part: LanguageModelV4Content): unknown {
+  return Object.values(part.providerMetadata ?? {}).find((metadata) => metadata?.phase)?.phase;
+}
+
 /** Only a reason that is known to be ordinary lets a reply count as whole. */
 function endOf(
   { finishReason, response, pieces }: Generation,
   provider: string,
 ): { end?: EarlyEnd; stopReason: string } {
-  // Version 2 of the interface gives only the unified reason.
+  // Version 2 of the interface gives only the unified reason. There, `other` stands for one that the provider did name.
   const { unified, raw }: { unified: string; raw?: string } =
-    typeof finishReason === "string" ? { unified: finishReason } : finishReason;
+    typeof finishReason === "string"
+      ? { unified: finishReason, raw: finishReason === "other" ? finishReason : undefined }
+      : finishReason;
   const status = valueAt(response?.body, "status");
   const stopReason = raw ?? (earlyEndOf(status) ? String(status) : unified);
   // The Responses API's refusal is the model's own text, as it is in chat completions.

@@ -1,4 +1,5 @@
 import type { LanguageModelV4Content, LanguageModelV4StreamPart, SharedV4Warning } from "@ai-sdk/provider";
+import { valueAt } from "../../core/util/collections.ts";
 import type { TimedText } from "../first-token.ts";
 import { BrokenReply } from "../http/transport.ts";
 import type { Generation } from "./reply.ts";
@@ -45,6 +46,12 @@ export async function collectStream(
       case "response-metadata":
         modelId = part.modelId ?? modelId;
         break;
+      case "raw": {
+        // Google's package does not pass on which model answered.
+        const version = valueAt(part.rawValue, "modelVersion");
+        if (typeof version === "string") modelId = version;
+        break;
+      }
       case "finish":
         finish = part;
         break;

@@ -3,9 +3,13 @@ import { readJson } from "../../core/util/json.ts";
 import { BrokenReply, type GatewayResponse, readBody } from "../http/transport.ts";
 import type { Route } from "../routes.ts";
 import { Refusal } from "./failure.ts";
+import { markIntegers, markIntegersInEvents } from "./long-integers.ts";
 
 /** Stands in for the key of a gateway that has none, since a package would otherwise look for one in the environment. */
 export const NO_KEY = "proofmark-has-no-key";
+
+/** The headers of a reply that a package reads. Bedrock counts the tokens of some embedders only in a header. */
+const READ_HEADERS = ["content-type", "x-amzn-bedrock-input-token-count"];
 
 interface WireOptions {
   signal: AbortSignal;
@@ -56,8 +60,12 @@ export class Wire {
     const parsed = text && (readJson(text, true)?.value ?? text);
     this.response = { status, headers: response.headers, body: parsed, latencyMs: this.elapsedMs() };
     if (!ok) throw new BrokenReply(`HTTP ${status}`);
-    const contentType = response.headers.get("content-type") ?? "";
-    return new Response(text ?? this.streamOf(response), { headers: { "content-type": contentType } });
+    const read = READ_HEADERS.map((name) => [name, response.headers.get(name) ?? ""]).filter(([, value]) => value);
+    const passed = { headers: Object.fromEntries(read) };
+    if (text !== undefined) return new Response(markIntegers(text), passed);
+    const stream = this.streamOf(response);
+    const isText = response.headers.get("content-type")?.startsWith("text/");
+    return new Response(isText ? markIntegersInEvents(stream) : stream, passed);
   }
 
   private streamOf(response: HttpResponse): ReadableStream<Uint8Array> {

@@ -43,6 +43,10 @@ export const anthropic = {
         content.every(({ text }) => text !== ""),
         "messages: text content blocks must be non-empty",
       );
+      check(
+        content.every(({ id, tool_use_id }) => /^[\w-]+$/.test(id ?? tool_use_id ?? "none")),
+        "tool_use.id: String should match pattern '^[a-zA-Z0-9_-]+$'",
+      );
       const calls = content.some(({ id }) => id === "toolu_1");
       check(
         !calls || content[0].signature === SIGNATURE,

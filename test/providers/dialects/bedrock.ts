@@ -72,7 +72,12 @@ export const bedrock = {
     onlyFields(fields, "top_k thinking output_config metadata anthropic_beta tool_choice");
     for (const { content } of messages) {
       const isThoughtOut = content[0].reasoningContent?.reasoningText.signature === SIGNATURE;
-      check(isThoughtOut || !content.some(({ toolUse }) => toolUse), "Expected `thinking`, but found `tool_use`");
+      const calls = content.some(({ toolUse }) => toolUse?.toolUseId === "tooluse_1");
+      check(isThoughtOut || !calls, "Expected `thinking`, but found `tool_use`");
+      check(
+        content.flatMap((block) => block.toolResult?.content ?? block).every(({ text }) => text?.trim() !== ""),
+        "The text field in the ContentBlock object is blank.",
+      );
     }
     const blocks = (name) => messages.flatMap(({ content }) => content).flatMap((block) => block[name] ?? []);
     const mediaOf =

@@ -51,7 +51,14 @@ export const google = {
     onlyFields(body, "contents systemInstruction generationConfig tools toolConfig safetySettings", unknown);
     const parts = body.contents.flatMap((content) => content.parts);
     const isSigned = ({ functionCall, thoughtSignature }) => !functionCall || thoughtSignature === SIGNATURE;
-    check(parts.every(isSigned), "Function call is missing a thought_signature in functionCall parts.");
+    // Only the calls since the user last spoke are checked.
+    const turn = body.contents.slice(
+      body.contents.findLastIndex(({ role, parts }) => role === "user" && parts[0].text),
+    );
+    check(
+      turn.flatMap((content) => content.parts).every(isSigned),
+      "Function call is missing a thought_signature in functionCall parts.",
+    );
     return {
       model,
       streams: method === "streamGenerateContent",
@@ -64,8 +71,8 @@ export const google = {
     };
   },
   reply: (turn, { model }) => ({ ...chunk([THOUGHT, partOf(turn)], stopOf(turn)), usageMetadata, modelVersion: model }),
-  stream: (turn) =>
+  stream: (turn, { model }) =>
     [chunk([THOUGHT]), chunk([partOf(turn)]), { ...chunk([{ text: "" }], stopOf(turn)), usageMetadata }].map(
-      (event) => [sse(event)],
+      (event) => [sse({ ...event, modelVersion: model })],
     ),
 };

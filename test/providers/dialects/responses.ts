@@ -71,7 +71,8 @@ export const responses = {
     error: { type: "server_error", code: "server_error", message: "Overloaded." },
   }),
   embed,
-  read({ path, body }) {
+  read({ url, path, body }) {
+    check(!/^\d/.test(url.searchParams.get("api-version") ?? ""), "API version not supported");
     check(path === `${this.root}/responses`, "Invalid URL");
     onlyFields(body, FIELDS, (name) => `Unknown parameter: '${name}'.`);
     check(body.temperature === undefined, "Unsupported parameter: 'temperature' is not supported with this model.");
@@ -82,7 +83,8 @@ export const responses = {
       isStored ? item.id === "rs_1" : item.encrypted_content === SIGNATURE,
     );
     const results = items("function_call_output").map(({ output }) => output);
-    check(hasReasoning || results.length === 0, "'function_call' was provided without its required 'reasoning' item");
+    const calls = items("function_call_output").some(({ call_id }) => call_id === "call_1");
+    check(hasReasoning || !calls, "'function_call' was provided without its required 'reasoning' item");
     const [{ text }, ...media] = body.input.find(({ role }) => role === "user").content;
     return {
       model: body.model,
