@@ -3,21 +3,29 @@ import type { z } from "zod";
 import { ProofmarkError } from "../core/errors.ts";
 import { type CallContext, noSpend } from "../core/model/spend.ts";
 import { abortable } from "../core/util/abortable.ts";
+import { valueAt } from "../core/util/collections.ts";
 import { toJson } from "../core/util/long-integers.ts";
 import { redact, redactFragments, secretsIn } from "../core/util/redact.ts";
 import { quote } from "../core/util/text.ts";
 import type { ChatMessage, ChatReply, ChatRequest, Question } from "./gateway.ts";
 import { settingsIn } from "./headers.ts";
 import type { ModelCall, ModelClient } from "./http/client.ts";
-import { GatewayError } from "./http/faults.ts";
+import { type Workaround, Workarounds, withParams } from "./http/workarounds.ts";
 import type { JudgeCache } from "./judge-cache.ts";
-import { chatBody, responseFormat } from "./openai/chat-request.ts";
+import { chatBody } from "./openai/chat-request.ts";
+import { FORMAT_WORKAROUNDS, responseFormat, withSchemaInPrompt } from "./openai/response-format.ts";
 import { type ParsedAnswer, readAnswer } from "./read-answer.ts";
+
+const NO_TEMPERATURE: Workaround = {
+  refusal: /temperature/i,
+  apply: (request) => withParams(request, { temperature: null }),
+};
 
 /** Asks a model for one JSON object that fits a schema, and uses the judge cache where it can. */
 export class JsonAsker {
   /** The models that ran without the temperature asked for. */
   readonly withoutTemperature = new Set<string>();
+  private readonly workarounds = new Workarounds([NO_TEMPERATURE, ...FORMAT_WORKAROUNDS]);
   /** The questions being asked now, by their cache key. */
   private readonly inFlight = new Map<string, Promise<void>>();
   /**
@@ -71,11 +79,15 @@ export class JsonAsker {
   }
 
   private requestFor({ model, messages, params, name, schema, temperature = 0 }: Question<unknown>): ChatRequest {
-    const configured = { ...this.client.paramsOf(model), ...params };
-    // The temperature that proofmark.yaml gives this model as a subject must not apply when it is a judge.
+    const { response_format: format, ...configured } = { ...this.client.paramsOf(model), ...params };
+    // How proofmark.yaml has this model sample and answer as a subject must not apply when it is a judge.
     if (configured.temperature === null) this.withoutTemperature.add(model);
     else configured.temperature = temperature;
-    return { model, messages, params: { response_format: responseFormat(name, schema), ...configured } };
+    if (configured.temperature === 0 && Number(configured.top_p) < 1) configured.top_p = null;
+    const request = { model, messages, params: { response_format: responseFormat(name, schema), ...configured } };
+    return format === undefined || valueAt(format, "type") === "json_schema"
+      ? request
+      : withSchemaInPrompt(request, format);
   }
 
   private async askModel<Answer>(
@@ -96,23 +108,10 @@ export class JsonAsker {
   }
 
   private async send(request: ChatRequest, call: CallContext): Promise<ChatReply> {
-    if (!this.withoutTemperature.has(request.model)) {
-      try {
-        return await this.client.chat(request, call);
-      } catch (error) {
-        if (!mayRefuseTemperature(error)) throw error;
-      }
-    }
-    const reply = await this.client.chat({ ...request, params: { ...request.params, temperature: null } }, call);
-    // Only now do we know that the temperature was the cause. The error may merely have quoted a prompt with that word.
-    this.withoutTemperature.add(request.model);
+    const reply = await this.workarounds.send(request, (sent) => this.client.chat(sent, call));
+    if (this.workarounds.neededBy(request.model).has(NO_TEMPERATURE)) this.withoutTemperature.add(request.model);
     return reply;
   }
-}
-
-function mayRefuseTemperature(error: unknown): boolean {
-  const refusals = ["parameter_refused", "request_rejected"];
-  return error instanceof GatewayError && refusals.includes(error.code) && /temperature/i.test(error.detail);
 }
 
 /** Stores a promise under `key` until `work` settles. That promise never rejects. */
@@ -127,6 +126,8 @@ function parseReply<Answer>(
   { messages }: ChatRequest,
 ): ParsedAnswer<Answer> {
   if (reply.truncated) return { problem: "it was too long" };
+  // What a server could not parse may be the model's reasoning, with a verdict that it was only weighing.
+  if (reply.withheld && reply.stopReason) return { problem: `it ended with ${reply.stopReason}` };
   const parts = messages.flatMap(({ content }) =>
     typeof content === "string" ? content : content.flatMap((part) => (part.type === "text" ? part.text : [])),
   );

@@ -44,7 +44,7 @@ export interface ChatReply {
   providerState?: unknown;
   /** The reply hit the output cap. */
   truncated: boolean;
-  /** A content filter stopped it, or it has no content at all. */
+  /** A content filter stopped it, the server could not parse it, or it has no content at all. */
   withheld: boolean;
   /** The gateway's own stop reason, if the cap or a filter ended the reply. */
   stopReason?: string;

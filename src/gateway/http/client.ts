@@ -2,17 +2,30 @@ import type { Config } from "../../core/config/config.ts";
 import { type CallContext, spendOfCall } from "../../core/model/spend.ts";
 import { getOrCreate } from "../../core/util/collections.ts";
 import type { ChatReply, ChatRequest } from "../gateway.ts";
-import { openProtocol } from "../open-protocol.ts";
+import { isCompatible, openProtocol } from "../open-protocol.ts";
 import { withShortCallIds } from "../openai/chat-request.ts";
+import { THINKING_WORKAROUNDS } from "../openai/thinking.ts";
 import type { Prices } from "../pricing/prices.ts";
 import type { Exchange, Protocol } from "../protocol.ts";
 import type { Route } from "../routes.ts";
 import { Endpoint } from "./endpoint.ts";
-import { GatewayError } from "./faults.ts";
+import { withMalformedReply } from "./malformed-reply.ts";
+import { type Workaround, Workarounds, withParams } from "./workarounds.ts";
 
 type CallMetrics = Pick<ChatReply, "usage" | "costEur" | "latencyMs">;
 
-const CALL_ID_REFUSED = /\b3280\b|tool.call.id.*length of 9/i;
+/** What Mistral's models need, wherever they are served. */
+const MISTRAL_WORKAROUNDS: Workaround[] = [
+  {
+    refusal: /\b3280\b|tool.call.id.*length of 9/i,
+    apply: (request) => ({ ...request, messages: request.messages.map(withShortCallIds) }),
+  },
+  {
+    refusal: /top_p must be 1|greedy.sampling|\b3054\b/i,
+    apply: (request) =>
+      request.params?.temperature === 0 ? withParams(request, { top_p: request.params.top_p ?? 1 }) : request,
+  },
+];
 
 export interface ModelCall extends CallContext {
   /** Is told which model really answered, if the reply names one. */
@@ -23,7 +36,8 @@ export interface ModelCall extends CallContext {
 export class ModelClient {
   private readonly endpoints = new Map<string, Endpoint>();
   private readonly protocols = new Map<string, Promise<Protocol>>();
-  private readonly needsShortCallIds = new Set<string>();
+  private readonly sdkWorkarounds = new Workarounds(MISTRAL_WORKAROUNDS);
+  private readonly compatibleWorkarounds = new Workarounds([...MISTRAL_WORKAROUNDS, ...THINKING_WORKAROUNDS]);
 
   constructor(
     private readonly config: Config,
@@ -40,25 +54,18 @@ export class ModelClient {
 
   async chat(request: ChatRequest, call: ModelCall): Promise<ChatReply> {
     const route = this.route(request.model);
-    const shorten = this.needsShortCallIds.has(request.model);
-    const messages = shorten ? request.messages.map(withShortCallIds) : request.messages;
+    const workarounds = isCompatible(route) ? this.compatibleWorkarounds : this.sdkWorkarounds;
     const params = { ...this.paramsOf(request.model), ...request.params };
-    const sent = { ...request, messages, params };
-    try {
-      return await this.send(route, sent, call, async (protocol, signal) => {
+    return workarounds.send({ ...request, params }, (sent) =>
+      this.send(route, sent, call, async (protocol, signal) => {
         const exchange = await protocol.chat(sent, signal);
         if (exchange.model) {
           this.onModel?.(route, exchange.model);
           call.noteModel?.(request.model, exchange.model);
         }
-        return exchange;
-      });
-    } catch (error) {
-      // Some models accept only short call ids. An alias hides which model it is, so we learn that from the refusal.
-      if (shorten || !(error instanceof GatewayError) || !CALL_ID_REFUSED.test(error.detail)) throw error;
-      this.needsShortCallIds.add(request.model);
-      return this.chat(request, call);
-    }
+        return withMalformedReply(exchange);
+      }),
+    );
   }
 
   async embed(model: string, input: string[], call: CallContext): Promise<number[][]> {

@@ -43,8 +43,11 @@ export class GatewayError extends ProofmarkError {
 
 const NO_KEY_HINT = "No key was sent: set the one that belongs to this URL, or its api_key_env in proofmark.yaml.";
 
-const OUT_OF_MONEY =
-  /insufficient_quota|budget_exceeded|credit_balance|credit balance is too low|(spend|usage)_limit_exceeded/i;
+const OUT_OF_MONEY = anyOf(
+  /insufficient_quota|budget_exceeded|credit_balance|credit balance is too low|(spend|usage)_limit_exceeded/,
+  // Gemini, for a model that the account's plan does not include.
+  /quota exceeded for metric: \S+ limit: 0,/,
+);
 const BAD_KEY = /invalid.api.key|incorrect api key|api key not valid/i;
 const MODERATED = /flagged|moderation|content.(filter|policy)|guardrail/i;
 const NO_SUCH_MODEL =
@@ -112,7 +115,7 @@ export function faultOfResponse({ status, headers, body }: GatewayResponse): Fau
 /** `status` is absent for an error inside a 200 that names none. */
 function classify(status: number | undefined, detail: string, waitMs?: number): Pick<Fault, "code" | "retry"> {
   if (OUT_OF_MONEY.test(detail) || (status === 402 && waitMs === undefined)) return { code: "quota_spent" };
-  if (TOO_LONG.test(detail)) return { code: "request_rejected" };
+  if (TOO_LONG.test(detail) || exceedsWholeLimit(detail)) return { code: "request_rejected" };
   if (status === 429 || status === 402) return { code: "gateway_throttled", retry: "throttled" };
   if (status === 403 && MODERATED.test(detail)) return { code: "request_rejected" };
   if (status === 401 || status === 403 || status === 407) return { code: "bad_key" };
@@ -127,6 +130,12 @@ function classify(status: number | undefined, detail: string, waitMs?: number): 
   if (isMissing || status === 405) return { code: "bad_gateway_url" };
   if (status === undefined && !INVALID_REQUEST.test(detail)) return SERVER_FAILED;
   return { code: VALUE_REFUSED.test(detail) ? "parameter_refused" : "request_rejected" };
+}
+
+/** A request for more than a rate limit ever allows is refused however long it waits. */
+function exceedsWholeLimit(detail: string): boolean {
+  const [, limit, requested] = /\blimit:? (\d+),.{0,40}\brequested:? ~?(\d+)/i.exec(detail) ?? [];
+  return Number(requested) > Number(limit);
 }
 
 function anyOf(...patterns: RegExp[]): RegExp {

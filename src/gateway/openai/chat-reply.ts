@@ -4,18 +4,21 @@ import { isBlankText } from "../../core/replies/answer.ts";
 import { readProviderReply } from "../../core/replies/providers.ts";
 import { joinReasoning, splitReasoning } from "../../core/replies/reasoning.ts";
 import { earlyEndOf } from "../../core/replies/stop-reason.ts";
-import { valueAt } from "../../core/util/collections.ts";
-import type { ChatReply, ChatToolCall } from "../gateway.ts";
+import { fieldsOf, valueAt } from "../../core/util/collections.ts";
+import type { ChatToolCall } from "../gateway.ts";
+import type { ChatContent } from "../protocol.ts";
 import { shortCallId } from "./chat-request.ts";
+import { readThinking } from "./thinking.ts";
 
 /**
  * Reads the first choice of a chat completion, in any gateway's variant. Returns `undefined` if it holds no message.
  */
-export function readChoice(
-  body: unknown,
-): Pick<ChatReply, "text" | "reasoning" | "toolCalls" | "truncated" | "withheld" | "stopReason"> | undefined {
+export function readChoice(body: unknown): ChatContent | undefined {
   const choice: unknown = isRecord(body) && Array.isArray(body.choices) ? body.choices[0] : undefined;
-  const reply = isRecord(choice) && isRecord(choice.message) && readProviderReply({ choices: [choice] });
+  // Gemini gives no message at all when its filter stops a reply.
+  const message = fieldsOf(valueAt(choice, "message"));
+  const hasReply = isRecord(choice) && (isRecord(choice.message) || earlyEndOf(choice.finish_reason));
+  const reply = hasReply && readProviderReply({ choices: [{ ...choice, message }] });
   if (!reply) return undefined;
   const { answer: text, reasoning: inline } = splitReasoning(reply.texts.join(""));
   const reasoning = joinReasoning([...reply.reasoning, inline]);
@@ -31,6 +34,7 @@ export function readChoice(
     text,
     reasoning,
     toolCalls,
+    providerState: readThinking(message, reply.calls),
     truncated: end === "cut",
     withheld: end === "filtered" || hasNoContent,
     stopReason: end && reply.stopReason,

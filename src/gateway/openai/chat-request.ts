@@ -1,7 +1,6 @@
-import { z } from "zod";
-import { getOrCreate } from "../../core/util/collections.ts";
 import { hashOf } from "../../core/util/hash.ts";
 import type { ChatMessage, ChatRequest } from "../gateway.ts";
+import { thinkingOf } from "./thinking.ts";
 
 /** A chat-completions body with only the fields in use. A parameter that is `null` is left out. */
 export function chatBody(model: string, { messages, tools, params }: ChatRequest): Record<string, unknown> {
@@ -15,20 +14,23 @@ export function chatBody(model: string, { messages, tools, params }: ChatRequest
       function: { name, description, parameters },
     }));
   }
-  return { ...body, model, messages: messages.map(wireMessage) };
+  // Without tools no model needs its thinking back, and some would be charged for it as input.
+  const usesTools = Boolean(tools?.length) || messages.some(({ role }) => role === "tool");
+  return { ...body, model, messages: messages.map((message) => wireMessage(message, usesTools)) };
 }
 
-function wireMessage(message: ChatMessage): object {
+function wireMessage(message: ChatMessage, withThinking: boolean): object {
   if (message.role === "tool") return { role: "tool", tool_call_id: message.toolCallId, content: message.content };
-  if (message.role !== "assistant" || !message.toolCalls?.length) {
-    return { role: message.role, content: message.content };
-  }
-  const calls = message.toolCalls.map((call) => ({
+  if (message.role !== "assistant") return { role: message.role, content: message.content };
+  const thinking = thinkingOf(withThinking ? message : {});
+  if (!message.toolCalls?.length) return { role: "assistant", content: message.content, ...thinking.message };
+  const calls = message.toolCalls.map((call, position) => ({
     id: call.id,
     type: "function",
     function: { name: call.name, arguments: call.arguments },
+    ...thinking.calls[position],
   }));
-  return { role: "assistant", content: message.content || null, tool_calls: calls };
+  return { role: "assistant", content: message.content || null, ...thinking.message, tool_calls: calls };
 }
 
 /** Mistral's models accept only call ids of nine letters and digits. */
@@ -40,29 +42,4 @@ export function withShortCallIds(message: ChatMessage): ChatMessage {
   if (message.role === "tool") return { ...message, toolCallId: shortCallId(message.toolCallId) };
   if (message.role !== "assistant") return message;
   return { ...message, toolCalls: message.toolCalls?.map((call) => ({ ...call, id: shortCallId(call.id) })) };
-}
-
-const schemas = new WeakMap<z.ZodType, object>();
-
-/** Some gateways refuse these keywords in strict mode. The reply is still validated against them here. */
-const UNSUPPORTED_KEYWORDS = ["$schema", "default", "minLength", "maxLength"];
-
-/** Structured output in strict mode. Properties keep their order, so a model reasons before it scores. */
-export function responseFormat(name: string, schema: z.ZodType): object {
-  return {
-    type: "json_schema",
-    json_schema: { name, strict: true, schema: getOrCreate(schemas, schema, toStrictSchema) },
-  };
-}
-
-function toStrictSchema(schema: z.ZodType): object {
-  const { $schema: _, ...root } = z.toJSONSchema(schema, {
-    io: "input",
-    override({ jsonSchema: node }) {
-      for (const keyword of UNSUPPORTED_KEYWORDS) delete node[keyword];
-      if (node.oneOf) [node.anyOf, node.oneOf] = [node.oneOf, undefined];
-      if (node.properties) Object.assign(node, { required: Object.keys(node.properties), additionalProperties: false });
-    },
-  });
-  return root;
 }

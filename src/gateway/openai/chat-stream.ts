@@ -90,7 +90,7 @@ function withoutEmpty(fields: Record<string, unknown>): Record<string, unknown> 
 }
 
 /** The fields whose text comes in pieces. Others, such as a call's id and name, are whole and may be repeated. */
-const GROWING = /^(content|refusal|reasoning(_content)?|arguments|text|summary)$/;
+const GROWING = /^(content|refusal|reasoning(_content)?|thinking|arguments|text|summary)$/;
 
 function addDelta(whole: Record<string, unknown>, delta: Record<string, unknown>): void {
   for (const [name, value] of Object.entries(delta)) {
@@ -101,11 +101,16 @@ function addDelta(whole: Record<string, unknown>, delta: Record<string, unknown>
       whole[name] = [...asParts(before), ...asParts(value)];
     } else if (Array.isArray(before) && Array.isArray(value)) addItems(before, value);
     else if (isRecord(before) && isRecord(value)) addDelta(before, value);
+    // The piece that signs a block of thinking may repeat all of its text.
+    else if (delta.signature && value === before) continue;
     else if (GROWING.test(name) && typeof value === "string") whole[name] = before + value;
   }
 }
 
-/** An item continues the one with its index. Gemini gives every call the same index, so another id starts a new one. */
+/**
+ * An item continues the one with its index. Gemini gives every call the same index, so another id starts a new one. A
+ * block of thinking is whole once it is signed or encrypted.
+ */
 function addItems(items: unknown[], deltas: unknown[]): unknown[] {
   for (const delta of deltas) {
     const { index, id, type } = fieldsOf(delta);
@@ -114,7 +119,7 @@ function addItems(items: unknown[], deltas: unknown[]): unknown[] {
     const same = items.findLast(
       (item) => valueAt(item, "index") === index && agrees(item, "id", id) && agrees(item, "type", type),
     );
-    if (isRecord(same)) addDelta(same, fieldsOf(delta));
+    if (isRecord(same) && !same.signature && !same.data) addDelta(same, fieldsOf(delta));
     else items.push(delta);
   }
   return items;
