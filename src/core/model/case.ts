@@ -98,6 +98,17 @@ export function textOf({ content }: GivenMessage): string {
   return typeof content === "string" ? content : content.flatMap(({ text }) => text ?? []).join("\n");
 }
 
+/** A case's conversation so far as reports show it, with a line for each tool call. One message alone is only `input`. */
+export function conversationAsText({
+  messages = [],
+}: Case): { role: GivenMessage["role"]; content: string }[] | undefined {
+  if (messages.length < 2) return undefined;
+  return messages.map((message) => {
+    const calls = (message.tool_calls ?? []).map(({ function: call }) => `${call.name}(${call.arguments})`);
+    return { role: message.role, content: [textOf(message), ...calls].filter(Boolean).join("\n") };
+  });
+}
+
 /**
  * All that a case says to the subject at first, as text to hash. Stored ids depend on it: a list of plain messages
  * must give its own JSON, and `messages` that are also a variable are hashed with the variables.

@@ -37,11 +37,11 @@ export function failedChecks({ scores }: CaseResult): string[] {
 }
 
 /** The texts of a result that a search looks through. */
-function searchTexts({ id, input, expected, transcript, scores, error }: CaseResult): string[] {
+function searchTexts({ id, input, conversation = [], expected, transcript, scores, error }: CaseResult): string[] {
   const texts = [id, input, asText(expected ?? ""), transcript?.finalText ?? "", error?.message ?? ""];
   if (transcript?.reasoning) texts.push(transcript.reasoning);
   for (const { comment } of scores) texts.push(comment);
-  for (const { content } of transcript?.messages ?? []) texts.push(content);
+  for (const { content } of [...conversation, ...(transcript?.messages ?? [])]) texts.push(content);
   for (const { text } of transcript?.context ?? []) texts.push(text);
   for (const call of transcript?.toolCalls ?? []) texts.push(call.name, asText(call.arguments), asText(call.result));
   return texts;

@@ -1,4 +1,5 @@
 import { ProofmarkError, toProofmarkError } from "../../core/errors.ts";
+import { conversationAsText } from "../../core/model/case.ts";
 import type { CaseResult } from "../../core/model/result.ts";
 import type { Score } from "../../core/model/score.ts";
 import { addSpend, noSpend } from "../../core/model/spend.ts";
@@ -74,7 +75,8 @@ export async function runCase(
     outcome = erroredOutcome(toProofmarkError(error), knownFailures);
   }
 
-  maskQuotes(outcome, [transcript, testCase.input, testCase.expected]);
+  const conversation = conversationAsText(testCase);
+  maskQuotes(outcome, [transcript, testCase.input, conversation, testCase.expected]);
   // An assertion's name can quote a secret. Masking it here keeps the name the same in memory, on disk and in a baseline.
   for (const score of outcome.scores) if (score.source === "ASSERTION") score.name = redact(score.name);
   return {
@@ -84,6 +86,7 @@ export async function runCase(
     status: outcome.status,
     score: outcome.score,
     input: testCase.input,
+    conversation,
     expected: testCase.expected ?? null,
     tags: testCase.tags.length > 0 ? testCase.tags : undefined,
     mustPass: testCase.mustPass || undefined,

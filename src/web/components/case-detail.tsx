@@ -8,7 +8,7 @@ import { deepEqual } from "../../core/util/collections.ts";
 import { formatCount, formatDuration, formatEur, formatValue } from "../../reports/format.ts";
 import { candidateNames } from "../data/case-row.ts";
 import type { Links } from "../links.ts";
-import { Conversation } from "./conversation.tsx";
+import { Conversation, Question } from "./conversation.tsx";
 import { DiffLines, ExpectedDiff } from "./diff.tsx";
 import { Collapsible, PageHeading } from "./layout.tsx";
 import { Badge, RESULT_TONES } from "./status.tsx";
@@ -74,7 +74,7 @@ export function CaseDetail({ columns, wording }: { columns: AnswerColumn[]; word
               <Tag name={name} />
             ))}
           </h2>
-          <Prose text={first.input} />
+          <Question result={first} />
         </div>
         {first.expected != null && (
           <div>
@@ -98,7 +98,7 @@ function ExpectedValue({ value }: { value: unknown }) {
 
 /** The page shows the input and expected value of the `first` result, so an answer shows its own only if they differ. */
 function Answer({ column, first, wording }: { column: AnswerColumn; first: CaseResult; wording: RemedyWording }) {
-  const { candidate, status, score, transcript, input, expected } = column.result;
+  const { candidate, status, score, transcript, input, conversation, expected } = column.result;
   return (
     <article class="card answer" data-candidate={candidate}>
       <header>
@@ -117,9 +117,9 @@ function Answer({ column, first, wording }: { column: AnswerColumn; first: CaseR
         <ExpectedDiff result={column.result} />
       </div>
       <div class="padded">
-        {input !== first.input && (
+        {(input !== first.input || !deepEqual(conversation, first.conversation)) && (
           <Collapsible summary="Its input differs" open>
-            <Prose text={input} />
+            <Question result={column.result} />
           </Collapsible>
         )}
         {!deepEqual(expected, first.expected) && (

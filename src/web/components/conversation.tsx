@@ -1,4 +1,5 @@
 import { asText } from "../../core/model/case.ts";
+import type { CaseResult } from "../../core/model/result.ts";
 import type { Message, ToolCall, Transcript } from "../../core/model/transcript.ts";
 import { clip } from "../../core/util/text.ts";
 import { Collapsible } from "./layout.tsx";
@@ -37,6 +38,18 @@ export function Conversation({ transcript }: { transcript: Transcript }) {
       {items}
       {callsAt("end")}
       {!hasFinalAnswer && <MessageItem message={{ role: "assistant", content: finalText }} />}
+    </ol>
+  );
+}
+
+/** What a case asked: its message, or the whole conversation so far. */
+export function Question({ result: { input, conversation } }: { result: CaseResult }) {
+  if (!conversation) return <Prose text={input} />;
+  return (
+    <ol class="conversation">
+      {conversation.map((message) =>
+        message.role === "tool" ? <ToolResultItem message={message} /> : <MessageItem message={message} />,
+      )}
     </ol>
   );
 }
@@ -110,7 +123,7 @@ function ToolCallItem({ call }: { call: ToolCall }) {
   );
 }
 
-function ToolResultItem({ message: { name = "a tool", content } }: { message: Message }) {
+function ToolResultItem({ message: { name = "a tool", content } }: { message: Pick<Message, "name" | "content"> }) {
   const summary = (
     <>
       Result of <code>{visible(name)}</code>

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { errorSchema, fraction, object, strings, stringsByName } from "./fields.ts";
+import { errorSchema, fraction, object, openEnum, strings, stringsByName } from "./fields.ts";
 import { type Score, scoreSchema } from "./score.ts";
 import { spendSchema } from "./spend.ts";
 import { transcriptSchema } from "./transcript.ts";
@@ -25,6 +25,10 @@ export const caseResultSchema = object({
   /** Between 0 and 1, or `null` if the case errored: an error is not a score. */
   score: fraction.nullable(),
   input: z.string().default(""),
+  /** The conversation so far as text, if the row gives more than `input`, which is its last message from the user. */
+  conversation: z
+    .array(object({ role: openEnum(["system", "user", "assistant", "tool"]), content: z.string() }))
+    .optional(),
   expected: z.unknown().optional(),
   tags: strings.optional(),
   /** The run fails unless this case passes. */
