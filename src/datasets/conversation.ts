@@ -4,13 +4,18 @@ import { asText, type Case, type SimulatedUser, type Turn } from "../core/model/
 import { snakeKeys } from "../core/replies/wire.ts";
 import { normalizeColumnName } from "./columns.ts";
 import { turnSchema, userSchema } from "./schema.ts";
-import { asSpelled, invalidValueError, isBlank, parseCell, toCount, toList } from "./values.ts";
+import { asSpelled, invalidValueError, isBlank, parseCell, toCount, toList, UNQUOTED_LIST_HINT } from "./values.ts";
 
 /**
  * The turns of a scripted conversation. The row's `input` comes first, unless the first turn already has the same text.
  */
 export function toTurns(written: unknown, input: string | undefined): Turn[] {
-  const items = toList(parseCell(written));
+  const parsed = parseCell(written);
+  // Messages hold commas of their own, so without quotes there is no telling where each one ends.
+  if (typeof parsed === "string" && /^\s*\[(?:\{.*|[^[\]]*,[^[\]]*)\]\s*$/s.test(parsed)) {
+    throw invalidValueError("turns", written, `Put each message in quotes. ${UNQUOTED_LIST_HINT}`);
+  }
+  const items = toList(parsed);
   if (items.length === 0 || typeof written === "number") {
     throw invalidValueError("turns", written, "Write a list of the user's messages.");
   }

@@ -13,6 +13,8 @@ export interface Dataset {
   hash(): Promise<string>;
   /** The files that hold its rows, as messages name them. */
   files?: string[];
+  /** Some of its rows are those of a table of cells, as in CSV. */
+  cells?: boolean;
 }
 
 export const NO_ROWS: Dataset = { async *cases() {}, hash: async () => "" };

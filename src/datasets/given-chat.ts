@@ -3,9 +3,12 @@ import { isRecord } from "../core/config/validate.ts";
 import { asText, type Case, type GivenMessage, textOf } from "../core/model/case.ts";
 import { normalizeColumnName, type RowFields } from "./columns.ts";
 import { endsWithReply, expectedFrom, isChat, isMessage, splitOffReply, toMessages, toTools } from "./messages.ts";
-import { invalidValueError, isBlank, parseCell, toList } from "./values.ts";
+import { invalidValueError, isBlank, parseCell, toList, UNQUOTED_LIST_HINT } from "./values.ts";
 
 type Fields = Record<string, unknown>;
+
+const CHAT_START = /^\s*\[\s*\{\s*['"](?:role|from|content)['"]\s*:/;
+const ROLE = /['"](?:role|from)['"]\s*:\s*['"]?(?:system|developer|user|human)\b/;
 
 /** The parts of a case that a conversation so far gives. */
 type GivenChat = Pick<Case, "input" | "expected" | "tools"> & { messages: GivenMessage[] };
@@ -53,7 +56,7 @@ function expectedOf(written: unknown, reply: Fields | undefined): unknown {
 
 function findChat(fields: RowFields, vars: Fields, cells: boolean): WrittenChat | undefined {
   // Where a format has lists of its own, text is what the user said, whatever it looks like.
-  const input = cells ? parseCell(fields.input) : fields.input;
+  const input = cells ? parseChat("input", fields.input) : fields.input;
   if (isChat(input)) return { written: input, next: firstTurnAfter(input, fields), taken: [] };
   if (isRecord(input) && isChat(input.messages) && Array.isArray(vars.preferred_output)) {
     // This is a line of OpenAI's preference JSONL.
@@ -61,7 +64,7 @@ function findChat(fields: RowFields, vars: Fields, cells: boolean): WrittenChat 
     return { written, tools: input.tools, taken: ["preferred_output", "non_preferred_output"] };
   }
   const column = columnNamed("messages", vars);
-  const listed = column && parseCell(vars[column]);
+  const listed = column && (isBlank(fields.input) ? parseChat(column, vars[column]) : parseCell(vars[column]));
   if (!column || !Array.isArray(listed) || !listed.some(isMessage)) return undefined;
   if (!isBlank(fields.input)) return listed.every(isMessage) ? besideInput(listed, column, fields) : undefined;
   if (!isChat(listed)) {
@@ -75,6 +78,13 @@ function findChat(fields: RowFields, vars: Fields, cells: boolean): WrittenChat 
   const system =
     typeof vars.system === "string" && !isBlank(vars.system) ? [{ role: "system", content: vars.system }] : [];
   return { written: [...system, ...listed], next: firstTurnAfter(listed, fields), taken: [column] };
+}
+
+/** Parses a cell that may hold a conversation. One that is cut short or has no quotes must not be sent as a message. */
+function parseChat(column: string, cell: unknown): unknown {
+  const parsed = parseCell(cell);
+  if (typeof parsed !== "string" || !CHAT_START.test(parsed) || !ROLE.test(parsed)) return parsed;
+  throw invalidValueError(column, cell, `Write the whole conversation as JSON. ${UNQUOTED_LIST_HINT}`);
 }
 
 /** A script of turns goes on from the end of a conversation, so a reply that ends it is not held back. */

@@ -141,9 +141,22 @@ export function toTools(written: unknown): ToolDefinition[] | undefined {
   if (!Array.isArray(listed)) return undefined;
   const tools = listed.map((tool) => (isRecord(tool?.function) ? tool.function : tool));
   if (!tools.every((tool) => typeof tool?.name === "string")) return undefined;
-  return tools.map(({ name, description, parameters, input_schema }) => ({
+  return tools.map(({ name, description, parameters, input_schema, inputSchema }) => ({
     name,
     description: description ?? undefined,
-    parameters: parseCell(parameters ?? input_schema) as ToolDefinition["parameters"],
+    parameters: withoutPadding(parseCell(parameters ?? input_schema ?? inputSchema)) as ToolDefinition["parameters"],
   }));
+}
+
+/**
+ * Hugging Face datasets and DuckDB give each tool the keys of all the others, as nulls. No provider takes such a
+ * schema, in which only the keywords that hold data may be null.
+ */
+function withoutPadding(schema: unknown): unknown {
+  if (!isRecord(schema)) return schema;
+  const entries = Object.entries(schema).flatMap(([key, part]) => {
+    if (key === "default" || key === "const") return [[key, part]];
+    return part === null ? [] : [[key, withoutPadding(part)]];
+  });
+  return Object.fromEntries(entries);
 }

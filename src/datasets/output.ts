@@ -8,7 +8,7 @@ import { earlyEndOf, isStopKey } from "../core/replies/stop-reason.ts";
 import { suggestsToolCalls } from "../core/replies/unread-calls.ts";
 import { parseTranscript } from "../core/replies/wire.ts";
 import { normalizeColumnName } from "./columns.ts";
-import { asSpelled, parseCell, toList } from "./values.ts";
+import { asSpelled, parseCell, parseNames, toList } from "./values.ts";
 
 const CALLS_MADE = ["toolscalled", "toolsused"];
 const NO_CALLS = /^(?:none|n\/a|-)$/i;
@@ -63,7 +63,7 @@ function listsCalls(output: unknown): boolean {
  * Python prints.
  */
 function withCallsFrom(cell: unknown, transcript: Transcript): Transcript {
-  const written = parseCell(cell);
+  const written = parseNames(cell);
   const listed = toList(typeof written === "string" ? written.replace(/[[\]']/g, "") : written, /[\r\n,;]/)
     .map((call) => (typeof call === "string" ? call.trim() : call))
     .filter((call) => !NO_CALLS.test(String(call)));

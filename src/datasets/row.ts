@@ -16,6 +16,7 @@ import {
   isBlank,
   isCitation,
   parseCell,
+  parseNames,
   toBoolean,
   toCount,
   toList,
@@ -41,7 +42,7 @@ export function toCase({ value, at }: DatasetRow, setup: RowSetup): Case | Promi
     for (const key in value) if (typeof value[key] === "object" && key !== "evaluators") checkDepth(value[key]);
     const testCase = buildCase(fields, vars, setup, at);
     if (isBlank(fields.files)) return testCase;
-    const paths = toList(parseCell(fields.files)).map((path) => toName("A file", path));
+    const paths = toList(parseNames(fields.files)).map((path) => toName("A file", path));
     return setup.attachments.open(paths, at).then((files) => (files.length > 0 ? { ...testCase, files } : testCase));
   } catch (error) {
     throw error instanceof ProofmarkError ? error.locatedAt(at) : error;
@@ -110,10 +111,7 @@ function buildCase(
 
 /** Text is also split at commas. As one tag, "refunds, urgent" would silently match neither `refunds` nor `urgent`. */
 function toTags(written: unknown): string[] {
-  const listed = parseCell(written);
-  // People and DuckDB write a list without quotes: [refunds, urgent].
-  const tags = typeof listed === "string" ? listed.replace(/^\s*\[([^[\]]*)\]\s*$/, "$1") : listed;
-  return [...new Set(toList(tags, /[\r\n,;]/).map((tag) => toName("A tag", tag)))];
+  return [...new Set(toList(parseNames(written), /[\r\n,;]/).map((tag) => toName("A tag", tag)))];
 }
 
 /** The list that an `expected` cell spells. An empty list is left as text, since it could expect nothing. */

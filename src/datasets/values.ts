@@ -6,8 +6,8 @@ import { toJson } from "../core/util/long-integers.ts";
 import { clip } from "../core/util/text.ts";
 import { readPythonLiteral } from "./python-literal.ts";
 
-const TRUE = /^(true|yes|y|1|x|wahr|vrai|verdadero)$/i;
-const FALSE = /^(false|no|n|0|falsch|faux|falso)$/i;
+const TRUE = /^(true|yes|y|1(\.0)?|x|wahr|vrai|verdadero)$/i;
+const FALSE = /^(false|no|n|0(\.0)?|falsch|faux|falso)$/i;
 
 export function isBlank(value: unknown): boolean {
   return value == null || (typeof value === "string" && !/\S/.test(value));
@@ -77,4 +77,25 @@ export function parseCell(value: unknown): unknown {
 /** Whether text that could be read as a list is more likely a citation, such as `[1]`. */
 export function isCitation(text: string): boolean {
   return /^\s*\[\d{1,2}\]\s*$/.test(text);
+}
+
+export const UNQUOTED_LIST_HINT =
+  "DuckDB, Spark and PostgreSQL leave a list's quotes out of CSV: export Parquet or JSON, or use to_json(column).";
+
+const UNQUOTED_LIST = /^\s*(?:\[([^[\]]*)\]|\{([^{}]*)\})\s*$/;
+/** An item is in quotes only where it needs them. */
+const ITEM = /'(?:[^'\\]|\\.)*'(?=\s*(?:,|$))|"(?:[^"\\]|\\.)*"(?=\s*(?:,|$))|[^\s,;][^\r\n,;]*/gs;
+
+/**
+ * Like `parseCell`, for a cell of names, such as tags or ids. Names hold no brackets, so a list without quotes is one
+ * too: `[a, b]` as people, DuckDB and Spark write it, or PostgreSQL's `{a,b}`.
+ */
+export function parseNames(value: unknown): unknown {
+  const parsed = parseCell(value);
+  const [, square, curly] = (typeof parsed === "string" && UNQUOTED_LIST.exec(parsed)) || [];
+  // Braces around a colon are a mapping that could not be read.
+  const listed = square ?? (curly?.includes(": ") ? undefined : curly);
+  if (listed === undefined) return parsed;
+  const items = (listed.match(ITEM) ?? []).map((item) => item.trim()).filter((item) => item !== "NULL");
+  return items.map((item) => (/^['"]/.test(item) && readPythonLiteral(item)) || item);
 }

@@ -3,7 +3,7 @@ import { expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { parseCell } from "../../src/datasets/values.ts";
 import { evaluate } from "../subjects/support.ts";
-import { readFile } from "./read.ts";
+import { readFile, refusal } from "./read.ts";
 
 const csv = (rows) =>
   [Object.keys(rows[0]), ...rows.map(Object.values)]
@@ -129,4 +129,69 @@ test("tags and passages are lists, and records, the input and the output stay te
     },
     { tags: ["x", "y"], context: [{ text: '[{"sku": 1}]' }] },
   ]);
+});
+
+const FORBIDS_COLUMN = { kind: "not_contains", params: { value: { column: "banned" } } };
+
+test.each([
+  [FORBIDS_COLUMN, "banned", ["[Bonn]", "[]", "['Washington, DC']"]],
+  [FORBIDS_COLUMN, "banned", ["{Bonn,Köln}", '{"New York"}']],
+  [{ kind: "not_contains", params: { value: "{{ banned }}" } }, "banned", ["[Bonn]"]],
+  [{ kind: "contains", not: true }, "expected", ["[Bonn]"]],
+  [{ kind: "contains", not: true }, "expected", ["[Bonn, Köln]", "Ulm"]],
+  [{ kind: "contains" }, "expected", ["[Bonn, Köln]", "[Ulm]"]],
+])("%j refuses a %s column of %j, which a database wrote without quotes", async (check, column, cells) => {
+  const { exitCode, reasons } = await score(
+    check,
+    cells.map((cell) => ({ [column]: cell, output: "Bonn" })),
+  );
+  expect([exitCode, reasons]).toEqual([2, expect.stringMatching(/a.csv:2: .* could be a list or one phrase/)]);
+});
+
+test("a forbidden placeholder is text beside plain phrases, in a list, and outside a table", async () => {
+  for (const cells of [
+    ["[NAME]", "Dear"],
+    ['["[NAME]"]', '["Dear"]'],
+  ]) {
+    const rows = cells.map((banned) => ({ banned, output: "Dear name" }));
+    expect((await score(FORBIDS_COLUMN, rows)).statuses).toEqual(["passed", "failed"]);
+  }
+  const rows = [{ banned: "[NAME]", output: "Dear name" }];
+  expect((await evaluate({ subject: { kind: "system" }, rows, evaluators: [FORBIDS_COLUMN] })).exitCode).toBe(0);
+});
+
+test("a forbidden expected list that JSON holds as text is refused", async () => {
+  const rows = [{ expected: "['red', 'blue']", output: "red" }];
+  const evaluators = [{ kind: "contains", not: true }];
+  expect((await evaluate({ subject: { kind: "system" }, rows, evaluators })).reasons).toContain("could be a list");
+});
+
+test.each([
+  ["[x, 'y, z', NULL, 'it\\'s']", ["x", "y, z", "it's"]],
+  ['{x,"y z"}', ["x", "y z"]],
+  ["[x; kids' toys]", ["x", "kids' toys"]],
+])("the names in %s need no quotes", async (tags, names) => {
+  expect((await readFile("a.csv", csv([{ input: "q", tags }])))[0].tags).toEqual(names);
+});
+
+test("nor do the ids of relevant passages", async () => {
+  const output = { final_text: "a", context: ["d1", "d2"].map((id) => ({ id, text: id })) };
+  const rows = ["[d1, d2]", "[d1]", "[d3]"].map((expected, id) => ({ id, input: "q", expected, output }));
+  const evaluators = [{ kind: "retrieval", params: { min: 1 } }];
+  const { cases } = await evaluate({ subject: { kind: "system" }, rows, evaluators });
+  expect(cases.sort((a, b) => a.id - b.id).map(({ status }) => status)).toEqual(["passed", "passed", "failed"]);
+});
+
+test.each([
+  ["input", "[{'role': user, 'content': 'Hi, there'}]"],
+  ["messages", "[{'role': user, 'content': Hi}]"],
+  ["input", '[{"role": "user", "content": "A cell that was cut sh'],
+  ["turns", "[Hi, More please]"],
+])("%s of %s is refused, and not sent as one message", async (column, cell) => {
+  expect(await refusal(readFile("a.csv", csv([{ [column]: cell }])))).toContain(`a.csv:2: ${column} cannot be`);
+});
+
+test("pandas' flags are floats in a column with a blank", async () => {
+  const cases = await readFile("a.csv", "input,must_pass\na,1.0\nb,\nc,0.0");
+  expect(cases.map(({ mustPass }) => mustPass)).toEqual([true, undefined, false]);
 });

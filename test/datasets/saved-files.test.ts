@@ -56,6 +56,22 @@ describe("the same cases", () => {
     );
   });
 
+  test.each(["polars.xlsx", "polars.parquet"])("are resumed and rescored against a baseline from %s", async (path) => {
+    const live = (more) => suite(path, undefined, { subject: { kind: "agent", cmd: ["cat", "reply.json"] }, ...more });
+    using dir = project({
+      [path]: bytesOf(`same/${path}`),
+      "suite.yaml": live(),
+    });
+    expect((await dir.run("suite.yaml")).run.candidates[0].cases.errored).toBe(3);
+    dir.write("reply.json", JSON.stringify({ final_text: "2 years, receipt, 042, Zürich, it's" }));
+    const resumed = await dir.run("suite.yaml", "--resume");
+    expect([resumed.exitCode, (await dir.cli("baseline", "accept")).exitCode]).toEqual([0, 0]);
+    dir.write("reply.json", "The agent is not called again.");
+    dir.write("suite.yaml", live({ thresholds: { regression: {} } }));
+    const { exitCode, run } = await dir.run("suite.yaml", "--rescore", resumed.run.id);
+    expect([exitCode, run.candidates[0].cases.passed]).toEqual([0, 3]);
+  });
+
   test("reach the service, and replay as traffic", async () => {
     await using service = await startService();
     const names = ["polars.xlsx", "polars.parquet"];

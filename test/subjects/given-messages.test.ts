@@ -2,7 +2,7 @@
 import { describe, expect, test } from "bun:test";
 import { readFile, readRows, refusal } from "../datasets/read.ts";
 import { scriptedGateway, toolCalls } from "../support/gateway.ts";
-import { jsonl } from "../support/project.ts";
+import { definition, jsonl, project } from "../support/project.ts";
 import { bench, evaluate, serve } from "./support.ts";
 
 const [system, user, assistant] = ["system", "user", "assistant"].map((role) => (content, more = {}) => ({
@@ -67,6 +67,13 @@ describe("a row", () => {
     expect(cases.map(({ messages, expected }) => [messages, expected])).toEqual(
       ["Ada", undefined, undefined, undefined].map((expected) => [SO_FAR, expected]),
     );
+  });
+
+  test("reads an MCP server's tools, and drops the nulls that a table pads them with", async () => {
+    const city = { type: "string", default: null };
+    const inputSchema = { type: "object", properties: { city: { ...city, enum: null }, day: null } };
+    const [{ tools }] = await readRows([{ ...LINE, tools: [{ name: "weather", inputSchema }] }]);
+    expect(tools).toEqual([{ name: "weather", parameters: { type: "object", properties: { city } } }]);
   });
 
   test("reads Anthropic's calls and results", async () => {
@@ -223,4 +230,24 @@ test.each([
 test("a check on the input reads each of the user's messages", async () => {
   const evaluators = [{ kind: "not_contains", params: { value: "I am Ada", target: "input" } }];
   expect((await run({ kind: "system" }, [{ messages: SO_FAR, output: "Ada" }], { evaluators })).exitCode).toBe(1);
+});
+
+test("a result and its page show the whole conversation", async () => {
+  using dir = project({
+    "a.jsonl": jsonl([
+      { id: "long", messages: [user("I am <Ada>."), assistant("Hello."), ...CALLED], output: "Sorry" },
+      { id: "short", messages: [user("Hi")], output: "Hello" },
+    ]),
+    "suite.yaml": definition({
+      subject: { kind: "system" },
+      dataset: { kind: "file", path: "a.jsonl" },
+      evaluators: [NO_APOLOGY],
+    }),
+  });
+  const { cases } = await dir.run("suite.yaml", "--html", "report.html");
+  const called = [CALLED[0], assistant('weather({"city":"Oslo"})'), { role: "tool", content: "-3" }];
+  expect(Object.fromEntries(cases.map(({ id, conversation }) => [id, conversation]))).toEqual({
+    long: [user("I am <Ada>."), assistant("Hello."), ...called],
+  });
+  expect(dir.read("report.html")).toContain("I am &lt;Ada&gt;.");
 });

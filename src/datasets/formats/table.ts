@@ -102,8 +102,8 @@ function toRow(cells: string[], names: string[], at: Location): Record<string, s
     const name = names[index];
     const cell = cells[index] ?? "";
     if (name) row[name] = copyIfShort(cell);
-    // pandas and R write their row numbers as a first column with no name.
-    else if (!isBlank(cell) && (index > 0 || !/^\d+$/.test(cell))) {
+    // pandas and R write their row numbers in a column with no name, before all the others.
+    else if (!isBlank(cell) && (index > names.findIndex(Boolean) || !/^\d+$/.test(cell))) {
       const reason = `Column ${index + 1} holds ${quote(cell, 40)} and has no name`;
       throw new ProofmarkError("invalid_dataset", reason, { at, hint: HEADER_FIRST });
     }

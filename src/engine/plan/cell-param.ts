@@ -5,7 +5,7 @@ import { asText } from "../../core/model/case.ts";
 import { readJson } from "../../core/util/json.ts";
 import { toJson } from "../../core/util/long-integers.ts";
 import { quote } from "../../core/util/text.ts";
-import { isBlank, isCitation, parseCell, toList } from "../../datasets/values.ts";
+import { isBlank, isCitation, parseCell, toList, UNQUOTED_LIST_HINT } from "../../datasets/values.ts";
 import { PATTERN_PARAMS } from "../../evaluators/row-template.ts";
 
 /** The parameter of a check that a value is read for. */
@@ -16,7 +16,7 @@ interface Slot {
 }
 
 /** The start of a list of quoted items, or the whole of one without quotes, such as `[red, blue]`. */
-const LIKE_A_LIST = /^\s*\[(?:\s*['‘][^\]]*$|\s*['"‘“][^\]]*\]\s*$|[^[\],]*,[^[\]]*\]\s*$)/;
+export const LIKE_A_LIST = /^\s*\[(?:\s*['‘][^\]]*$|\s*['"‘“][^\]]*\]\s*$|[^[\],]*,[^[\]]*\]\s*$)/;
 const LONE_TEMPLATE = /^\s*\{\{[^{}]*\}\}\s*$/;
 
 /**
@@ -60,7 +60,7 @@ function structureFor(cell: unknown, slot: Slot): unknown {
     return isPlain ? [items, spelledItems(cell as string, items)].find((each) => takes(slot, each)) : undefined;
   }
   if (typeof parsed === "string" && LIKE_A_LIST.test(parsed) && takes(slot, [parsed]) && !takes(slot, {})) {
-    const hint = `Put each item in quotes, or on a line of its own. For this very text, write ${toJson([parsed.slice(0, 60)])}.`;
+    const hint = `Put each item in quotes, or on a line of its own. For this very text, write ${toJson([parsed.slice(0, 60)])}. ${UNQUOTED_LIST_HINT}`;
     throw new ProofmarkError("invalid_row", `${quote(parsed, 60)} looks like a list, but cannot be read as one`, {
       hint,
     });

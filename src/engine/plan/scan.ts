@@ -11,6 +11,7 @@ import type { KnownTools } from "./known-tools.ts";
 import type { PlanOptions } from "./options.ts";
 import { Recordings } from "./recordings.ts";
 import type { CaseSelection } from "./selection.ts";
+import { UnreadLists } from "./unread-lists.ts";
 
 interface ScanInput {
   evaluation: Evaluation;
@@ -51,7 +52,9 @@ export async function scanDataset(input: ScanInput): Promise<DatasetScan> {
   for (const { subject } of liveCandidates) tools.addOffered(subject?.describe?.().tools);
 
   const usage = new CheckUsageCollector(checklist, evaluation.metrics, tools, recorded);
-  const columns = new RequiredColumns(checklist.suite.map(({ spec }) => spec));
+  const specs = checklist.suite.map(({ spec }) => spec);
+  const columns = new RequiredColumns(specs);
+  const unreadLists = new UnreadLists(specs, evaluation.dataset.cells);
   const recordings = new Recordings(evaluation, options.narrowed?.candidates);
   const ids = new IdRegister({ live: !recorded });
   const allTags = new Set<string>();
@@ -70,6 +73,7 @@ export async function scanDataset(input: ScanInput): Promise<DatasetScan> {
       if (recorded) tools.addRecording(row);
       tools.addOfferedByRow(row);
       columns.add(row);
+      unreadLists.add(row);
       counts.rows++;
       if (row.output) counts.withOutput++;
       if (isRepeated) counts.repeated++;
@@ -101,6 +105,7 @@ export async function scanDataset(input: ScanInput): Promise<DatasetScan> {
   if (counts.rows === 0) throw noRowsError(evaluation);
   await recordings.requireComplete((row) => (selection.includes(row) ? candidateOf(row)?.name : undefined));
   columns.requireFilled();
+  unreadLists.requireNone();
   selection.requireMatches();
   tools.requireCheckable();
   return {

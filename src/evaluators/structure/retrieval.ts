@@ -3,7 +3,7 @@ import { isRecord } from "../../core/config/validate.ts";
 import { ProofmarkError } from "../../core/errors.ts";
 import { asText } from "../../core/model/case.ts";
 import { formatNumber, listSome, quote } from "../../core/util/text.ts";
-import { parseCell } from "../../datasets/values.ts";
+import { parseNames } from "../../datasets/values.ts";
 import { defineEvaluator } from "../define.ts";
 import { needsExpected, phrases, textsOf, valueOrExpected } from "../text/reference.ts";
 
@@ -72,7 +72,7 @@ function discountedGain(grades: number[], gainOf: (grade: number) => number): nu
 
 /** The grade of each relevant id. A cell holds the list or the map as JSON, or one id a line. */
 function gradesOf(written: unknown): Map<string, number> {
-  const parsed = parseCell(written);
+  const parsed = parseNames(written);
   if (isRecord(parsed)) return gradesInMap(parsed);
   const ids = Array.isArray(parsed)
     ? parsed

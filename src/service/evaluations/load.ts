@@ -84,6 +84,7 @@ function inMemory(dataset: Dataset): Dataset {
       yield (await contents()).rows;
     },
     hash: async () => (await contents()).hash,
+    cells: dataset.cells,
   };
 }
 
