@@ -2,7 +2,7 @@ import { kindOfError, ProofmarkError, storeError } from "../core/errors.ts";
 import type { CaseResult } from "../core/model/result.ts";
 import type { RunRecord } from "../core/model/run.ts";
 import { newRunId } from "../core/model/run-id.ts";
-import { realNow } from "../core/util/real-time.ts";
+import { realNow, steadyNow } from "../core/util/real-time.ts";
 import { plural } from "../core/util/text.ts";
 import { type ExecuteOptions, execute } from "./execute/execute.ts";
 import { erroredIfUnreadable } from "./masking/results.ts";
@@ -87,7 +87,7 @@ type RunOptions = Omit<ExecuteOptions, "onResult"> & Partial<Pick<ExecuteOptions
  * is resumed.
  */
 export async function runPlan(plan: Plan, initialRecord: RunRecord, options: RunOptions): Promise<RunRecord> {
-  const started = performance.now();
+  const started = steadyNow();
   const first = await executeAndCount(plan, options);
   const notes = [...initialRecord.notes];
   if (first.resumed > 0) notes.push(`Resumed: ${plural(first.resumed, "finished case")} not run again.`);
@@ -107,7 +107,7 @@ export async function runPlan(plan: Plan, initialRecord: RunRecord, options: Run
   }
   const record = tally.close(
     { ...initialRecord, notes, provenance },
-    initialRecord.durationMs + performance.now() - started,
+    initialRecord.durationMs + steadyNow() - started,
     settled,
   );
   if (!settled) return record;

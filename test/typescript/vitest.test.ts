@@ -76,6 +76,12 @@ describe.skipIf(noNode)("under Vitest", () => {
     expect([exitCode, stderr]).toEqual([1, expect.stringContaining("Unhandled Rejection")]);
   });
 
+  test("a hook that skips the verdict fails the file", async () => {
+    using dir = vitestProject({ "x.eval.ts": file("", "beforeEach((context) => context.skip());") });
+    const { exitCode, stderr } = await dir.vitest();
+    expect([exitCode, stderr]).toEqual([1, expect.stringContaining("The suite s did not run")]);
+  });
+
   test("fake timers do not hang a run", async () => {
     using dir = vitestProject({ "x.eval.ts": file("", 'import { vi } from "vitest"; vi.useFakeTimers();') });
     expect(testsIn(await dir.vitest())).toEqual({ passed: ["s > a", "s > verdict"], failed: [] });

@@ -19,6 +19,7 @@ class VitestFile implements TestRunner {
   readonly watch: FileWatch;
   /** Vitest ignores a group that is added just as it finishes collecting. This counts those that it has not opened. */
   private unopenedGroups = 0;
+  private readonly verdictTests: { suite: string; task: RunnerTask }[] = [];
 
   constructor(
     private readonly file: RunnerTestFile,
@@ -46,6 +47,7 @@ class VitestFile implements TestRunner {
       // The bodies of `describe` run once the file's own code has run.
       if (!this.watch.isLoaded) this.watch.noteLoaded();
       const task = group.task("verdict", { ...ONE_AT_A_TIME, handler: () => body() });
+      this.verdictTests.push({ suite: name, task });
       keepFromFilters(task, name);
       if (task.suite) keepFromFilters(task.suite, name);
     });
@@ -62,11 +64,18 @@ class VitestFile implements TestRunner {
   }
 
   private async finish(): Promise<void> {
-    const error = (await this.watch.findError()) ?? (this.unopenedGroups > 0 && definedLate(this.watch.path));
+    const error = (await this.watch.findError()) ?? this.findSuiteLeftOut();
     if (!error) return;
     // A throw would keep Vitest from calling the file's other hooks.
     if (this.commandLine) await this.commandLine.failFile(error);
     else failFile(this.file, error);
+  }
+
+  private findSuiteLeftOut(): ProofmarkError | undefined {
+    if (this.unopenedGroups > 0) return definedLate(this.watch.path);
+    // Vitest marks a test as `pending` when a hook has called its `skip()`.
+    const skipped = this.verdictTests.find(({ task }) => task.result && "pending" in task.result);
+    return skipped && notRun(skipped.suite);
   }
 }
 
@@ -90,6 +99,10 @@ export function defineUnderVitest(config: EvalConfig, commandLine?: CommandLine)
   return suite;
 }
 
+function notRun(suite: string): ProofmarkError {
+  return new ProofmarkError("suite_not_run", `The suite ${suite} did not run`);
+}
+
 function failFile(file: RunnerTestFile, error: ProofmarkError): ProofmarkError {
   const errors = [{ name: error.name, message: error.message }];
   file.result = Object.assign(file.result ?? {}, { state: "fail" as const, errors });
@@ -104,7 +117,7 @@ function keepFromFilters(task: RunnerTask, suiteName: string): void {
   const failIfGroupIsSkipped = (): void => {
     for (let group = task.suite; group; group = group.suite) {
       if (group.mode !== "skip" && group.mode !== "todo") continue;
-      failFile(task.file, new ProofmarkError("suite_not_run", `The suite ${suiteName} did not run`));
+      failFile(task.file, notRun(suiteName));
     }
   };
   Object.defineProperty(task, "mode", { enumerable: true, get: () => "run", set: failIfGroupIsSkipped });

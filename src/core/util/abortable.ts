@@ -1,3 +1,6 @@
+// A test runner's fake timers replace the global functions, and leave these alone.
+import { clearTimeout, setTimeout } from "node:timers";
+
 /** Rejects with the signal's reason as soon as it fires, even when the work itself ignores it. */
 export function abortable<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
   return new Promise((resolve, reject) => {

@@ -8,3 +8,19 @@ import { File } from "node:buffer";
 export function realNow(): number {
   return new File([], "").lastModified;
 }
+
+/** Fake timers mark the global `setTimeout`. Those of Bun stop every clock except that of `realNow`. */
+const hasFakeTimers = (): boolean => "clock" in globalThis.setTimeout;
+const uptimeMs = (): number => process.uptime() * 1000;
+
+const processStart = realNow() - uptimeMs();
+let hasSeenFakeTimers = hasFakeTimers();
+
+/**
+ * Takes the place of `performance.now()` in measuring a latency or a timeout. A test runner's fake timers stop that
+ * clock, and every subject would then seem to answer at once.
+ */
+export function steadyNow(): number {
+  hasSeenFakeTimers ||= hasFakeTimers();
+  return hasSeenFakeTimers ? realNow() - processStart : uptimeMs();
+}
