@@ -27,7 +27,9 @@ export function isStopKey(key: string): boolean {
 /** What a stop reason means, in any provider's wording. `undefined` when the model ended its reply by itself. */
 export function earlyEndOf(stopReason: unknown): EarlyEnd | undefined {
   if (typeof stopReason !== "string") return undefined;
-  return (Object.keys(EARLY_ENDS) as EarlyEnd[]).find((end) => EARLY_ENDS[end].test(stopReason));
+  // Gemini's compatible API gives two reasons, as in "content_filter: OTHER".
+  const parts = stopReason.split(": ");
+  return (Object.keys(EARLY_ENDS) as EarlyEnd[]).find((end) => parts.some((part) => EARLY_ENDS[end].test(part)));
 }
 
 /** Finds the stop reason in a reply of any shape. The outermost one counts, and in a list the last item's. */
