@@ -3,6 +3,7 @@ import { ConnectionError, type ConnectionFailure, type HttpResponse, sendRequest
 import type { ResponseHeaders } from "../../core/http/types.ts";
 import { readJson } from "../../core/util/json.ts";
 import { toJson } from "../../core/util/long-integers.ts";
+import { steadyNow } from "../../core/util/real-time.ts";
 
 export interface GatewayResponse {
   status: number;
@@ -68,10 +69,10 @@ export function sendJson(url: string, { headers, body, signal }: JsonRequest): P
 
 /** Sends the request and reads the whole response. */
 export async function postJson(url: string, request: JsonRequest, maxBytes: number): Promise<GatewayResponse> {
-  const startedAt = performance.now();
+  const startedAt = steadyNow();
   const response = await sendJson(url, request);
   const text = await readBody(response, maxBytes, request.signal);
-  const latencyMs = performance.now() - startedAt;
+  const latencyMs = steadyNow() - startedAt;
   return { status: response.status, headers: response.headers, body: readJson(text, true)?.value ?? text, latencyMs };
 }
 

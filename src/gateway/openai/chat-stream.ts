@@ -3,6 +3,7 @@ import { isRecord } from "../../core/config/validate.ts";
 import { fieldsOf, valueAt } from "../../core/util/collections.ts";
 import { readJson } from "../../core/util/json.ts";
 import { toJson } from "../../core/util/long-integers.ts";
+import { steadyNow } from "../../core/util/real-time.ts";
 import type { TimedText } from "../first-token.ts";
 import { errorIn } from "../http/error-body.ts";
 import {
@@ -28,8 +29,8 @@ export async function postStreamed(url: string, request: JsonRequest): Promise<S
   const asksForUsage = !refusesOptions.has(url);
   const body = { ...request.body, stream: true, ...(asksForUsage && { stream_options: { include_usage: true } }) };
   const headers = { accept: "text/event-stream, application/json", ...request.headers };
-  const startedAt = performance.now();
-  const elapsedMs = (): number => performance.now() - startedAt;
+  const startedAt = steadyNow();
+  const elapsedMs = (): number => steadyNow() - startedAt;
   const response = await sendJson(url, { ...request, headers, body });
   const { status } = response;
   if (response.ok && /event-stream/i.test(response.headers.get("content-type") ?? "")) {
