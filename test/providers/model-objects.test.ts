@@ -63,6 +63,16 @@ test.concurrent("objects with one id are separate candidates, also with an older
   expect(cases[0].transcript.usage).toEqual({ inputTokens: 9, outputTokens: 3 });
 });
 
+test.concurrent("the input of Anthropic's model for AI SDK 5 includes its cache", async () => {
+  using dir = suite(`subject: { ...model("v2", async () => ({
+    ...(await saying("Paris")()),
+    usage: { inputTokens: 300, cachedInputTokens: 600, outputTokens: 50, totalTokens: 350 },
+    providerMetadata: { anthropic: { cacheCreationInputTokens: 100 } },
+  })), provider: "anthropic.messages" }`);
+  const usage = { inputTokens: 1000, cachedInputTokens: 600, outputTokens: 50 };
+  expect((await dir.run()).cases[0].transcript.usage).toMatchObject(usage);
+});
+
 test.concurrent.each([
   ["quota_spent", "subject: claude"],
   ["parameter_refused", `subject: { kind: "model", model: claude, params: { thinking: {} } }`],

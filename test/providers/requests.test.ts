@@ -60,6 +60,39 @@ test("a judge that takes no temperature is asked once, and the run lists it", as
   expect([link.requests.length, link.gateway.provenance().judgesWithoutTemperature]).toEqual([1, [model]]);
 });
 
+test.each([
+  [
+    bedrock,
+    "bedrock/us.meta.llama3-3-70b-instruct-v1:0",
+    /toolChoice/,
+    "This model doesn't support the toolConfig.toolChoice.any field.",
+  ],
+  [bedrock, "bedrock/us.deepseek.r1-v1:0", /toolConfig/, "This model doesn't support tool use."],
+  [google, "google/gemma-3-27b-it", /responseMimeType/, "JSON mode is not enabled for models/gemma-3-27b-it"],
+  [
+    anthropic,
+    "anthropic/claude-sonnet-4-0",
+    /tool_choice/,
+    "Thinking may not be enabled when tool_choice forces tool use.",
+  ],
+])("a judge that cannot be held to a schema is told it in words (%#)", async (dialect, model, refused, message) => {
+  using link = connect(dialect, ({ raw }) =>
+    refused.test(raw) ? dialect.errors.invalid(message) : { text: '{"reasoning":"Right.","score":9}' },
+  );
+  expect((await link.ask("Grade it", { model })).score).toBe(9);
+  expect(link.requests.splice(0).at(-1).raw).toContain("fits this JSON schema");
+  await link.ask("Grade another", { model });
+  expect(link.requests).toHaveLength(1);
+});
+
+test.each([
+  [bedrock, "This model doesn't support tool use in streaming mode."],
+  [google, "Function calling is not enabled for models/gemma-3-27b-it"],
+])("a subject that takes no tools stops the run (%#)", async (dialect, message) => {
+  using link = connect(dialect, () => dialect.errors.invalid(message));
+  expect((await errorOf(link.chat({ tools: [{ name: "lookup" }] }))).code).toBe("parameter_refused");
+});
+
 const candidate = (finishReason) => ({ candidates: [{ content: { parts: [{ text: "Paris" }] }, finishReason }] });
 const response = (more) => ({ ...responses.reply({ text: "Paris" }, { model: "m", body: {} }), ...more });
 
@@ -93,6 +126,20 @@ test.each([
 ])("a 200 without a reply is the server's failure (%#)", async (dialect, body) => {
   using link = connect(dialect, () => json(200, body));
   expect((await errorOf(link.chat())).code).toBe("gateway_error");
+});
+
+test("a reply of another shape is an error that names the field", async () => {
+  using link = connect(anthropic, () => json(200, { ...anthropic.reply({ text: "Paris" }, {}), usage: undefined }));
+  expect((await errorOf(link.chat())).message).toContain("not in this API's format (usage:");
+});
+
+test("a stream that ends incomplete is not whole, even if it gives no reason", async () => {
+  using link = connect(responses, (asked) => {
+    const ending = sse({ type: "response.incomplete", response: response({ status: "incomplete" }) });
+    const events = responses.stream({ text: "Paris" }, asked).with(-1, [ending]);
+    return new Response(events.flat().join(""), { headers: { "content-type": "text/event-stream" } });
+  });
+  expect(await link.chat({ stream: true })).toMatchObject({ text: "Paris", truncated: true });
 });
 
 test("a refusal of the Responses API is the model's text, as in chat completions", async () => {

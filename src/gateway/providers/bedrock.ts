@@ -53,6 +53,7 @@ export const bedrock: Provider = {
   refusesBlankResults: true,
   errors: [
     [400, /model identifier is invalid|on-demand throughput|doesn.t support the model that you/, "unknown_model"],
+    [400, /doesn.t support (tool use|system messages|the \S+ field)/, "parameter_refused"],
     [429, /Too many \w+ per day/, "quota_spent"],
   ],
 };

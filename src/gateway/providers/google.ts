@@ -13,6 +13,7 @@ export const google: Provider = {
   },
   errors: [
     [400, /API_KEY_INVALID|FAILED_PRECONDITION/, "bad_key"],
+    [400, /(mode|calling|instruction|Penalty) is not enabled for/, "parameter_refused"],
     // A limit for the minute has the same message as one for the day. Only the details tell them apart.
     [429, /"quotaId":"\w*PerDay|limit: 0\b|credits are depleted|spending cap/, "quota_spent"],
   ],

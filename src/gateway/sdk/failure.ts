@@ -1,3 +1,4 @@
+import type { ZodError } from "zod";
 import type { ErrorCode } from "../../core/error-codes/index.ts";
 import { messageOf } from "../../core/errors.ts";
 import { valueAt } from "../../core/util/collections.ts";
@@ -37,10 +38,18 @@ export function responseInError(error: unknown): GatewayResponse | undefined {
 
 /** What an error means that comes with no response. */
 export function faultOfError(error: unknown): Fault {
-  const detail = labelled(error).message;
+  const detail = misfitIn(error) ?? labelled(error).message;
   const code =
     error instanceof Refusal ? error.code : UNSENT.find(([name]) => name.test(String(valueAt(error, "name"))))?.[1];
   return code ? { code, detail } : { code: "gateway_error", detail, retry: "failed" };
+}
+
+/** The packages say only "Invalid JSON response" for a reply that is JSON of another shape. */
+function misfitIn(error: unknown): string | undefined {
+  const cause = valueAt(error, "cause", "cause");
+  if (!Array.isArray(valueAt(cause, "issues"))) return undefined;
+  const [issue] = (cause as ZodError).issues;
+  return issue && `the reply is not in this API's format (${issue.path.join(".") || "body"}: ${issue.message})`;
 }
 
 /** The fault in a response, as for any gateway, unless one of the providers knows better. */
@@ -55,8 +64,19 @@ export function faultOfProvider(response: GatewayResponse, providers: Provider[]
   return { ...fault, waitMs: fault.waitMs ?? providers.map(({ waitMs }) => waitMs?.(body)).find(Boolean) };
 }
 
-/** An error inside a stream may be a plain object. */
-function labelled(error: unknown): { message: string; type: unknown; code: unknown } {
+/**
+ * For a request with a `response_format` and no tools. A package gets JSON from some models by forcing a tool on them,
+ * so a refusal of that tool is one of the format, and a judge can ask in plainer ways.
+ */
+export function blameFormat(fault: Fault): Fault {
+  const isRefusal = fault.code === "request_rejected" || fault.code === "parameter_refused";
+  if (!isRefusal || !/tool.?(choice|config|use)/i.test(fault.detail)) return fault;
+  return { code: "parameter_refused", detail: `response_format is not supported for this model: ${fault.detail}` };
+}
+
+/** An error inside a stream may be a plain object, or the whole event that holds one. */
+function labelled(thrown: unknown): { message: string; type: unknown; code: unknown } {
+  const error = valueAt(thrown, "error") ?? thrown;
   const message = valueAt(error, "message");
   return {
     message: typeof message === "string" ? message : messageOf(error),

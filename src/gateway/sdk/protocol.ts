@@ -11,7 +11,7 @@ import type { ChatContent, Exchange, Protocol } from "../protocol.ts";
 import { PROVIDERS } from "../providers/index.ts";
 import type { Models, Provider, Settings } from "../providers/provider.ts";
 import type { Route } from "../routes.ts";
-import { faultOfError, faultOfProvider, Refusal, responseInError } from "./failure.ts";
+import { blameFormat, faultOfError, faultOfProvider, Refusal, responseInError } from "./failure.ts";
 import { toPrompt, toTool } from "./prompt.ts";
 import { readGeneration, readUsage } from "./reply.ts";
 import { givenParams, paramName, splitParams, withFields } from "./settings.ts";
@@ -39,7 +39,7 @@ export class SdkProtocol implements Protocol {
       return addFields(body, fields);
     };
     const wire = new Wire(this.route, { signal, maxBytes: MAX_CHAT_BYTES, streams: request.stream, edit });
-    return this.exchange(wire, signal, async () => {
+    const exchange = await this.exchange(wire, signal, async () => {
       const split = splitParams(params);
       fields = this.sendable(split.fields);
       const model =
@@ -60,8 +60,11 @@ export class SdkProtocol implements Protocol {
             wire.elapsedMs(),
           )
         : await model.doGenerate(options);
-      const named = valueAt(wire.response.body, "modelVersion") ?? generation.response?.modelId;
-      const metered = { usage: readUsage(generation), model: typeof named === "string" ? named : undefined };
+      const named = valueAt(generation.response?.body, "modelVersion") ?? generation.response?.modelId;
+      const metered = {
+        usage: readUsage(generation, model.provider),
+        model: typeof named === "string" ? named : undefined,
+      };
       try {
         return {
           ...metered,
@@ -73,6 +76,10 @@ export class SdkProtocol implements Protocol {
         return { ...metered, fault: faultOfError(error) };
       }
     });
+    const { fault } = exchange;
+    return fault && params.response_format && !request.tools?.length
+      ? { ...exchange, fault: blameFormat(fault) }
+      : exchange;
   }
 
   embed(

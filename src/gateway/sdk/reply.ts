@@ -38,7 +38,7 @@ export function readGeneration(generation: Generation, provider: string): ChatCo
     .map(({ toolCallId: id, toolName: name, input }) => ({ id, name, arguments: unmarkIntegers(asText(input || {})) }));
   const { end, stopReason } = endOf(generation, provider);
   if (end === "failed") throw new BrokenReply(`the server stopped the answer (${stopReason})`);
-  const spentTokens = reasoning !== undefined || Number(readUsage(generation)?.outputTokens) > 0;
+  const spentTokens = reasoning !== undefined || Number(readUsage(generation, provider)?.outputTokens) > 0;
   if (isBlankText(text) && toolCalls.length === 0 && !end && !spentTokens) return undefined;
   return {
     text,
@@ -79,17 +79,20 @@ function endOf(
 }
 
 /** The tokens of a generation. The input includes what was read from or written to a cache; the output, reasoning. */
-export function readUsage({ usage }: Generation): Usage | undefined {
-  const count = (...path: string[]): number | undefined => {
-    const value = valueAt(usage, ...path);
-    return typeof value === "number" && value > 0 ? value : undefined;
-  };
-  // Version 2 of the interface has plain numbers, and some of its providers count reasoning only in the total.
-  const inputTokens = count("inputTokens", "total") ?? count("inputTokens");
+export function readUsage({ usage, providerMetadata }: Generation, provider: string): Usage | undefined {
+  const positive = (value: unknown): number | undefined => (typeof value === "number" && value > 0 ? value : undefined);
+  const count = (...path: string[]): number | undefined => positive(valueAt(usage, ...path));
+  const cachedInputTokens = count("inputTokens", "cacheRead") ?? count("cachedInputTokens");
+  const cacheWriteTokens =
+    count("inputTokens", "cacheWrite") ??
+    positive(valueAt(providerMetadata, "anthropic", "cacheCreationInputTokens")) ??
+    positive(valueAt(providerMetadata, "bedrock", "usage", "cacheWriteInputTokens"));
+  // Version 2 of the interface has plain numbers, which mean what they mean to the provider. Some count the cache apart
+  // from the input, and some count reasoning only in the total.
+  const apart = /anthropic|bedrock/.test(provider) ? (cachedInputTokens ?? 0) + (cacheWriteTokens ?? 0) : 0;
+  const inputTokens = count("inputTokens", "total") ?? positive((count("inputTokens") ?? 0) + apart);
   if (inputTokens === undefined) return undefined;
   const written = count("outputTokens", "total") ?? count("outputTokens") ?? 0;
-  const cachedInputTokens = count("inputTokens", "cacheRead") ?? count("cachedInputTokens");
-  const cacheWriteTokens = count("inputTokens", "cacheWrite");
   return {
     inputTokens,
     outputTokens: Math.max(written, (count("totalTokens") ?? 0) - inputTokens),

@@ -16,6 +16,7 @@ export async function collectStream(
   const pieces: TimedText[] = [];
   let warnings: SharedV4Warning[] = [];
   let modelId: string | undefined;
+  let body: unknown;
   let finish: Extract<LanguageModelV4StreamPart, { type: "finish" }> | undefined;
   for await (const part of stream) {
     switch (part.type) {
@@ -46,12 +47,10 @@ export async function collectStream(
       case "response-metadata":
         modelId = part.modelId ?? modelId;
         break;
-      case "raw": {
-        // Google's package does not pass on which model answered.
-        const version = valueAt(part.rawValue, "modelVersion");
-        if (typeof version === "string") modelId = version;
+      case "raw":
+        // The last event says what some packages do not pass on: which model answered, and whether it finished.
+        body = valueAt(part.rawValue, "response") ?? part.rawValue;
         break;
-      }
       case "finish":
         finish = part;
         break;
@@ -60,5 +59,5 @@ export async function collectStream(
     }
   }
   if (!finish) throw new BrokenReply("the stream ended before the reply did");
-  return { ...finish, content, warnings, pieces, response: { modelId } };
+  return { ...finish, content, warnings, pieces, response: { modelId, body } };
 }
