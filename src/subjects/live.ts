@@ -36,7 +36,11 @@ export async function liveSubject(spec: LiveSpec, candidate: Candidate, setup: S
       if (testCase.user) simulatorModel(testCase, setup);
     },
     preview: (testCase) => ({ calls: testCase.turns?.length ?? 1, text: responder.firstTurnText(testCase) }),
-    run: (testCase, attempt) => runConversation(responder.open(testCase, attempt), testCase, attempt, setup),
+    run(testCase, attempt) {
+      const session = responder.open(testCase, attempt);
+      const transcript = runConversation(session, testCase, attempt, setup);
+      return session.close ? transcript.finally(session.close) : transcript;
+    },
   };
 }
 

@@ -1,9 +1,10 @@
 import { z } from "zod";
 import { isRecord, lookUpKind, validate, validateAsWritten } from "../core/config/validate.ts";
 import type { Location } from "../core/errors.ts";
-import { parseDuration } from "../core/util/duration.ts";
 import type { AgentFunction } from "./adapters.ts";
+import { mcpEntrySchema } from "./chat/mcp/spec.ts";
 import { toolSchema } from "./chat/tool-script.ts";
+import { timeoutSchema } from "./timeout.ts";
 
 const text = z.string().min(1);
 const fields = z.record(z.string(), z.unknown());
@@ -17,15 +18,17 @@ const common = {
 };
 
 const toolLoop = {
-  tools: z.array(toolSchema).optional().describe("Tools with scripted results. Nothing real is executed."),
+  tools: z
+    .array(z.union([...toolSchema.options, mcpEntrySchema]))
+    .optional()
+    .describe("Tools with scripted results, and MCP servers, whose tools really run."),
   max_steps: z.int().min(1).max(1000).optional().describe("Model replies in one turn. Defaults to 10."),
 };
 
 const system = z.string().optional().describe("A system message, sent as written.");
-const timeout = z
-  .union([z.number().positive(), z.string().refine(parseDuration, "Write it with a unit, like 30s or 5m")])
-  .optional()
-  .describe("For one reply: 30s, 5m, or a number of milliseconds. Defaults to 2m for a bot and 5m for an agent.");
+const timeout = timeoutSchema.describe(
+  "For one reply: 30s, 5m, or a number of milliseconds. Defaults to 2m for a bot and 5m for an agent.",
+);
 
 const endpoint = {
   url: text.optional().describe("May hold {version}, row variables and environment variables."),
@@ -38,6 +41,9 @@ const response = z.strictObject({
   text: text.optional().describe("JSONPath to the reply, or to its next piece in each event of a stream."),
   tool_calls: text.optional().describe("JSONPath to the tool calls."),
   usage: text.optional().describe("JSONPath to the token counts."),
+  input_tokens: text.optional().describe("JSONPath to the count of input tokens, where usage has names of its own."),
+  output_tokens: text.optional().describe("JSONPath to the count of output tokens."),
+  extra: z.record(text, text).optional().describe("Further fields for your own checks: each name with its JSONPath."),
   context: text.optional().describe("JSONPath to the retrieved passages."),
   context_id: text.optional().describe("JSONPath to the id within one passage. Defaults to $.id."),
   context_text: text.optional().describe("JSONPath to the text within one passage. Defaults to $.text."),

@@ -23,6 +23,8 @@ export interface SubjectSetup extends Scope {
   judgeModel?: string;
   /** The evaluation's own files, as messages name them. They hold the answers, so a subject must not read them. */
   answerFiles?: (string | undefined)[];
+  /** Ends the set-up, which may be waiting for an MCP server. */
+  signal?: AbortSignal;
 }
 
 /** What a subject is given for one trial of one case, besides the case. */
@@ -63,7 +65,11 @@ export interface ConversationMessage {
 /**
  * One conversation with a subject. Each call answers the end of `messages`, and its transcript covers that turn alone.
  */
-export type SubjectSession = (messages: GivenMessage[]) => Promise<Transcript>;
+export interface SubjectSession {
+  (messages: GivenMessage[]): Promise<Transcript>;
+  /** Is called when the conversation has ended, however it did. */
+  close?(): Promise<unknown>;
+}
 
 /** What each kind of subject implements: answering one turn at a time. `liveSubject` makes a `Subject` of it. */
 export interface Responder extends Pick<Subject, "model" | "metered" | "describe"> {

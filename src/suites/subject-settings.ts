@@ -39,6 +39,7 @@ export function hashSubjectSettings({ subject, scope: { config } }: Evaluation):
   };
   visit(subject, []);
   visit(config.subjects, []);
+  visit(config.mcp_servers, ["mcp_servers"]);
   return settings;
 }
 

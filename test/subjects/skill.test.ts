@@ -138,6 +138,20 @@ test.each([
 });
 
 test.each([
+  ["rückgabe", "rückgabe"],
+  ["rückgabe", "rückgabe".normalize("NFD")],
+  ["返品-2", "返品-2"],
+])("a skill may be called %s, however its folder's name is stored", async (name, folder) => {
+  using lab = bench({ [`${folder}/SKILL.md`]: skillFile(name) }, (_, index) =>
+    index ? "done" : toolCalls(load(name)),
+  );
+  const { toolCalls: calls } = await lab.run({ kind: "skill", model: "m", ref: folder });
+  expect(calls[0].result).toBe(`Body of ${name}.`);
+});
+
+test.each([
+  [skillFile("Über"), /SKILL.md:2: name/],
+  [skillFile("no_tes"), /SKILL.md:2: name/],
   ["No front matter", /SKILL.md:1: .*no front matter/],
   [skillFile("Notes"), /SKILL.md:2: name/],
   [skillFile("no--tes"), /SKILL.md:2: name/],

@@ -58,7 +58,12 @@ const exchangeRateSchema = z.strictObject({
 
 const modelSchema = z.strictObject({
   eur_per_million: z
-    .strictObject({ input: perMillion, output: perMillion, cached_input: perMillion.optional() })
+    .strictObject({
+      input: perMillion,
+      output: perMillion,
+      cached_input: perMillion.optional(),
+      cache_write: perMillion.optional(),
+    })
     .optional(),
   sovereignty: z.enum(SOVEREIGNTY_TIERS).optional(),
   params: z.record(z.string(), z.unknown()).optional().describe("Request fields sent with every call to this model."),
@@ -71,7 +76,7 @@ const webhookSchema = z.strictObject({
   format: z.enum(["standard", "slack"]).default("standard"),
 });
 
-/** `proofmark.yaml`. Subjects and evaluators are validated when one is used, by the code that runs it. */
+/** `proofmark.yaml`. Subjects, MCP servers and evaluators are validated when one is used, by the code that runs it. */
 export const configSchema = z.strictObject({
   gateways: z.record(z.string(), gatewaySchema).default({}),
   models: z.record(z.string(), modelSchema).default({}),
@@ -83,6 +88,10 @@ export const configSchema = z.strictObject({
   exchange_rate: exchangeRateSchema.default({ eur_per_usd: 0.85, date: "2025-12-31" }),
   judge_model: z.string().optional(),
   subjects: z.record(z.string(), z.unknown()).default({}),
+  mcp_servers: z
+    .record(z.string(), z.unknown())
+    .default({})
+    .describe("MCP servers by name, each with its `cmd` or `url`. An uploaded Definition may use only these."),
   evaluators: z.record(z.string(), z.unknown()).default({}),
   webhooks: z.record(z.string(), webhookSchema).default({}),
 });

@@ -15,6 +15,12 @@ export const CALL_ERRORS = {
       "Give the address of the API itself, such as http://127.0.0.1:8080/v1.",
     ),
   ),
+  proxy_refused: stopsRun(
+    configError(
+      "A proxy or a firewall refused to pass a request on.",
+      "Check the user and password in HTTPS_PROXY or HTTP_PROXY and that the host is allowed, or list the host in NO_PROXY.",
+    ),
+  ),
   bad_key: stopsRun(configError("The gateway refused the key.", "Check the key and what it may use.")),
   unknown_model: stopsRun(
     configError("The gateway does not serve the model.", "Check the model's name against the gateway's list."),
@@ -153,6 +159,14 @@ export const CALL_ERRORS = {
   subject_bad_reply: configError(
     "The reply of a bot or agent has a shape that cannot be read.",
     "Check the subject's URL or command, and the shape of its reply.",
+  ),
+  mcp_refused: configError(
+    "An MCP server's program does not exist, its URL answers with a status such as 401 or 404, or it has no tools.",
+    "Check the server's command, or its URL and headers.",
+  ),
+  mcp_failed: harnessError(
+    "An MCP server could not be reached, ended, gave no answer in time, or reported an error of its own.",
+    "Check the server and its timeout, and retry.",
   ),
   simulator_failed: harnessError("The simulated user could not take its turn.", "Retry, or give it another model."),
 };

@@ -33,7 +33,7 @@ export interface CommandOutput {
 const MAX_OUTPUT_BYTES = 32 * 1024 * 1024;
 const STDERR_TAIL_CHARACTERS = 1000;
 /** The runtimes word these differently, and mostly name only the code. */
-const START_FAILURES: Record<string, string> = {
+export const START_FAILURES: Record<string, string> = {
   ENOENT: "the program or its working folder was not found",
   EACCES: "it is not an executable file",
 };
@@ -65,12 +65,17 @@ export async function runCommand(command: CommandOptions): Promise<CommandOutput
 
   const [out, err] = await Promise.all([stdout(), stderr()]);
   signal.throwIfAborted();
-  const tail = redact(err).slice(-STDERR_TAIL_CHARACTERS).toWellFormed();
-  const stderrNote = tail === "" ? "" : ` Its standard error ends: ${JSON.stringify(tail)}.`;
+  const stderrNote = stderrNoteOf(err);
   const { exitCode, signalCode } = child;
   if (exitCode !== 0) fault ??= signalCode ? `was ended by ${signalCode}` : `exited with code ${exitCode}`;
   if (fault) throw new ProofmarkError("process_failed", `The command ${quote(cmd[0] ?? "")} ${fault}.${stderrNote}`);
   return { lastLine: out.slice(out.lastIndexOf("\n") + 1), stderrNote };
+}
+
+/** A sentence that quotes the end of a process's standard error, or `""`. */
+export function stderrNoteOf(stderr: string): string {
+  const tail = redact(stderr).slice(-STDERR_TAIL_CHARACTERS).toWellFormed();
+  return tail === "" ? "" : ` Its standard error ends: ${JSON.stringify(tail)}.`;
 }
 
 function start(command: CommandOptions): ChildProcess {

@@ -7,10 +7,11 @@ import type { ChatMessage } from "../../gateway/gateway.ts";
 import { rowVariables } from "../content.ts";
 import { mediaIn } from "../given-messages.ts";
 import type { ResolvedSubject } from "../resolve/resolve.ts";
-import type { Responder, SubjectSetup } from "../subject.ts";
+import type { Responder, SubjectSession, SubjectSetup } from "../subject.ts";
+import type { ServerTools } from "./mcp/server-tools.ts";
 import { joinMessages, toChatMessages } from "./opening.ts";
 import { runToolLoop } from "./tool-loop.ts";
-import { type ToolOutcome, toolScript, unwrapTool } from "./tool-script.ts";
+import { type ScriptedTool, type ToolOutcome, toolScript, unwrapTool } from "./tool-script.ts";
 
 const DEFAULT_MAX_STEPS = 10;
 
@@ -34,28 +35,31 @@ interface ChatOptions {
   builtInTools?: BuiltInTool[];
 }
 
-/** What a model, a prompt and a skill have in common: a chat through the gateway, with scripted tools. */
-export function chatResponder(
+/** What a model, a prompt and a skill have in common: a chat through the gateway, with tools. */
+export async function chatResponder(
   resolved: ResolvedSubject<"model" | "prompt" | "skill">,
   options: ChatOptions,
-): Responder {
+): Promise<Responder> {
   const { spec, setup, at } = resolved;
   const { model, params, max_steps: maxSteps = DEFAULT_MAX_STEPS } = spec;
-  const scripted = spec.tools?.map(unwrapTool) ?? [];
   const { instructions, compose, builtInTools = [] } = options;
   if (model === undefined) {
     const remedy = { action: "set_subject_model" } as const;
     throw new ProofmarkError("invalid_value", `The ${spec.kind} subject names no model`, { at, remedy });
   }
-  const offered = [...builtInTools, ...scripted].map(({ name, description, parameters }) => ({
+  setup.gateway.requireRoute(model);
+  const { declared, servers } = await loadTools(resolved);
+  const offered = [...builtInTools, ...declared].map(({ name, description, parameters }) => ({
     name,
     description,
     parameters,
   }));
   const repeated = offered.find(({ name }, index) => offered.findIndex((tool) => tool.name === name) < index);
-  if (repeated) throw new ProofmarkError("duplicate_name", `Two tools are called "${repeated.name}"`, { at });
+  if (repeated) {
+    const hint = servers && "Leave one out, as with only beside mcp.";
+    throw new ProofmarkError("duplicate_name", `Two tools are called "${repeated.name}"`, { at, hint });
+  }
   const tools = offered.length > 0 ? offered : undefined;
-  setup.gateway.requireRoute(model);
   const { tools: passedThrough } = { ...setup.config.models[model]?.params, ...params };
   const mayHaveOthers = passedThrough !== undefined || (spec.kind === "prompt" && resolved.alias);
   const knownTools = tools ?? (mayHaveOthers ? undefined : []);
@@ -70,10 +74,11 @@ export function chatResponder(
   return {
     model,
     metered: true,
+    content: servers?.content,
     describe: () => ({ instructions, tools }),
     firstTurnText(testCase) {
       const added = addedTools(testCase);
-      toolScript([...scripted, ...added], testCase);
+      toolScript([...declared, ...added], testCase);
       if (testCase.messages) refuseLinkedMedia(testCase, setup);
       const texts = openingOf(testCase, testCase.input).map(textOf);
       return (tools || added.length > 0 ? [...texts, toJson([...offered, ...added])] : texts).join("\n");
@@ -81,9 +86,10 @@ export function chatResponder(
     open(testCase, { call }) {
       const added = addedTools(testCase);
       const allTools = added.length > 0 ? [...offered, ...added] : tools;
-      const script = toolScript([...scripted, ...added], testCase);
+      const script = toolScript([...declared, ...added], testCase);
       const history: ChatMessage[] = [];
-      return async (messages) => {
+      const sessions = servers?.open(call.signal);
+      const answer: SubjectSession = async (messages) => {
         const content = textOf(messages.findLast(({ role }) => role === "user") as GivenMessage);
         const isFirst = history.length === 0;
         const newMessages: GivenMessage[] = isFirst ? openingOf(testCase, content) : [{ role: "user", content }];
@@ -98,11 +104,32 @@ export function chatResponder(
           request: { model, messages: history, tools: allTools, params },
           maxSteps,
           chat: (request) => setup.gateway.chat(request, call),
-          execute: (name, args) => builtInTools.find((tool) => tool.name === name)?.execute(args) ?? script(name, args),
+          execute: (name, args) =>
+            builtInTools.find((tool) => tool.name === name)?.execute(args) ??
+            script(name, args) ??
+            sessions?.call(name, args) ?? { result: "ok" },
         });
       };
+      answer.close = sessions?.close;
+      return answer;
     },
   };
+}
+
+/** The subject's scripted tools, and then those of its MCP servers. */
+async function loadTools({
+  spec,
+  setup,
+  toolScope,
+  at,
+}: ResolvedSubject<"model" | "prompt" | "skill">): Promise<{ declared: ScriptedTool[]; servers?: ServerTools }> {
+  const { tools = [] } = spec;
+  const scripted = tools.flatMap((tool) => ("mcp" in tool ? [] : unwrapTool(tool)));
+  const entries = tools.filter((tool) => "mcp" in tool);
+  if (entries.length === 0) return { declared: scripted };
+  const { loadServerTools } = await import("./mcp/server-tools.ts");
+  const servers = await loadServerTools(entries, { scope: toolScope, scripted, signal: setup.signal, at });
+  return { declared: [...scripted, ...servers.tools], servers };
 }
 
 /** The opening messages of a subject that has no template. The row's passages follow the system message. */
@@ -118,7 +145,7 @@ function refuseLinkedMedia({ messages, at }: Case, setup: SubjectSetup): void {
   if (/"(?!data:)[a-z][\w+.-]*:\//i.test(toJson(mediaIn(messages)))) requireTrust(setup, "choose a URL", at);
 }
 
-export function modelResponder(resolved: ResolvedSubject<"model">): Responder {
+export function modelResponder(resolved: ResolvedSubject<"model">): Promise<Responder> {
   const { system } = resolved.spec;
   return chatResponder(resolved, {
     instructions: system,

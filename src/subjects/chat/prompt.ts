@@ -27,7 +27,7 @@ export async function promptResponder(resolved: ResolvedSubject<"prompt">): Prom
   const endsWithVars = last?.template.uses.some((name) => name !== "context") ?? false;
   // If the prompt does not include the row's question, the question follows it as a user message.
   const includesQuestion = usesInput || (last?.role === "user" && endsWithVars);
-  const responder = chatResponder(resolved, {
+  const responder = await chatResponder(resolved, {
     instructions: written.map((message) => message.content).join("\n\n"),
     composesMessages: usesMessages,
     compose(testCase, input) {

@@ -31,7 +31,8 @@ export async function loadSkill(
   const file = files.label(main);
   const skill = parseSkillFile(await readText(files, main, at), file, files);
   const folderName = files.directory ? basename(resolve(files.directory, folder)) : posix.basename(folder);
-  if (![skill.name, "."].includes(folderName) && !(version && folderName.includes(version))) {
+  // A file system may store "ü" as two characters.
+  if (![skill.name, "."].includes(folderName.normalize("NFKC")) && !(version && folderName.includes(version))) {
     const reason = `The skill's name is "${skill.name}", and its folder's is "${folderName}"`;
     throw new ProofmarkError("invalid_skill", reason, { at: { file }, hint: "Agents need the two to be the same." });
   }
@@ -82,10 +83,13 @@ const NAME_RULE = "Use lower-case letters and digits, with single hyphens betwee
 
 /** Agents add keys of their own, so unknown ones are let through. */
 const frontMatterSchema = z.looseObject({
+  // As in the format's reference validator, the letters may be of any script.
   name: z
     .string()
+    .trim()
+    .normalize("NFKC")
     .max(64)
-    .regex(/^[a-z0-9]+(-[a-z0-9]+)*$/, NAME_RULE),
+    .refine((name) => /^[\p{L}\p{N}]+(-[\p{L}\p{N}]+)*$/u.test(name) && name === name.toLowerCase(), NAME_RULE),
   description: z.string().trim().min(1).max(1024),
   license: z.string().nullish(),
   compatibility: z.string().min(1).max(500).nullish(),

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { uploadedFiles } from "../../core/config/files.ts";
 import { ProofmarkError } from "../../core/errors.ts";
-import { asText } from "../../core/model/case.ts";
+import { asText, type GivenMessage } from "../../core/model/case.ts";
 import { compareText, listSome } from "../../core/util/text.ts";
 import type { ResolvedSubject } from "../resolve/resolve.ts";
 import type { Responder } from "../subject.ts";
@@ -33,7 +33,7 @@ export async function skillResponder(resolved: ResolvedSubject<"skill">): Promis
     mode === "loaded" && instructionsOf(skill),
   ];
   const system = parts.filter(Boolean).join("\n\n");
-  const responder = chatResponder(
+  const responder = await chatResponder(
     { ...resolved, spec: { ...spec, params } },
     {
       instructions: [spec.system, skill.description, skill.body].filter(Boolean).join("\n\n"),
@@ -43,15 +43,16 @@ export async function skillResponder(resolved: ResolvedSubject<"skill">): Promis
   );
   return {
     ...responder,
-    content: [skill, rivals],
+    content: responder.content ? [skill, rivals, responder.content] : [skill, rivals],
     open(testCase, attempt) {
       const session = responder.open(testCase, attempt);
-      return async (messages): Promise<SkillTranscript> => ({
+      const answer = async (messages: GivenMessage[]): Promise<SkillTranscript> => ({
         ...(await session(messages)),
         skill: skill.name,
         skillOffered: mode !== false,
         rivalSkills: rivals.map(({ name }) => name),
       });
+      return Object.assign(answer, { close: session.close });
     },
   };
 }

@@ -21,7 +21,7 @@ export interface ToolLoop {
   /** Its messages end with the user's, or with a tool's result. The loop appends the replies and tool results to them, for the next turn. */
   request: ChatRequest;
   chat(request: ChatRequest): Promise<ChatReply>;
-  execute(name: string, args: Record<string, unknown>): ToolOutcome;
+  execute(name: string, args: Record<string, unknown>): ToolOutcome | Promise<ToolOutcome>;
   maxSteps: number;
 }
 
@@ -49,7 +49,7 @@ export async function runToolLoop(loop: ToolLoop): Promise<Transcript> {
         toolCalls.push({ name: request.name, arguments: argumentsOf(request), turn: 0, step });
         continue;
       }
-      const call = runToolCall(request, loop);
+      const call = await runToolCall(request, loop);
       const content = call.error === undefined ? asText(call.result) : `Error: ${call.error}`;
       toolCalls.push({ ...call, turn: 0, step });
       history.push({ role: "tool", toolCallId: request.id, content });
@@ -73,12 +73,12 @@ export async function runToolLoop(loop: ToolLoop): Promise<Transcript> {
 }
 
 /** Runs a tool call. One that a real agent would reject gets an error, which the model can recover from. */
-function runToolCall(request: ChatToolCall, loop: ToolLoop): ToolCall {
+async function runToolCall(request: ChatToolCall, loop: ToolLoop): Promise<ToolCall> {
   const [{ name }, args] = [request, argumentsOf(request)];
   const call = { name, arguments: args };
   if (!loop.request.tools?.some((tool) => tool.name === name)) return { ...call, error: `There is no tool ${name}.` };
   if (!isRecord(args)) return { ...call, error: "The arguments are not a JSON object." };
-  return { ...call, ...loop.execute(name, args) };
+  return { ...call, ...(await loop.execute(name, args)) };
 }
 
 function argumentsOf({ arguments: written }: ChatToolCall): unknown {

@@ -35,15 +35,32 @@ const script = {
   ...outcome,
 };
 const bareTool = definition.extend(script);
-type ScriptedTool = z.output<typeof bareTool>;
+export type ScriptedTool = z.output<typeof bareTool>;
+export const scriptSchema = z.strictObject(script);
+
+/** A tool as an MCP server lists it. Its model is told only the name, the description and the input schema. */
+const pastedTool = definition.pick({ name: true, description: true }).extend({
+  inputSchema: fields.describe("JSON Schema of the arguments."),
+  title: z.string().optional(),
+  outputSchema: fields.optional(),
+  annotations: fields.optional(),
+  execution: fields.optional(),
+  icons: z.array(fields).optional(),
+  _meta: fields.optional(),
+  ...script,
+});
 
 /**
- * A tool, bare or in chat-completions form. Unknown keys are refused: a schema under a key that we ignored would let
- * every call pass its check.
+ * A tool: bare, in chat-completions form, or pasted from an MCP server. Unknown keys are refused: a schema under a key
+ * that we ignored would let every call pass its check.
  */
-export const toolSchema = z.union([bareTool, z.strictObject({ type, function: definition, ...script })]);
+export const toolSchema = z.union([bareTool, z.strictObject({ type, function: definition, ...script }), pastedTool]);
 
 export function unwrapTool(tool: z.output<typeof toolSchema>): ScriptedTool {
+  if ("inputSchema" in tool) {
+    const { name, description, inputSchema, results, result, error } = tool;
+    return { name, description, parameters: inputSchema, results, result, error };
+  }
   if (!("function" in tool)) return tool;
   const { function: inner, ...rest } = tool;
   return { ...inner, ...rest };
@@ -51,16 +68,19 @@ export function unwrapTool(tool: z.output<typeof toolSchema>): ScriptedTool {
 
 /**
  * Gives scripted results for one run of a case. The row's rules are tried first, then the tool's rules, then its plain
- * result.
+ * result. A tool that has none of these gives `undefined`.
  */
-export function toolScript(tools: ScriptedTool[], testCase: Case): (name: string, args: unknown) => ToolOutcome {
+export function toolScript(
+  tools: ScriptedTool[],
+  testCase: Case,
+): (name: string, args: unknown) => ToolOutcome | undefined {
   const rules = [...rulesOfRow(testCase, tools), ...tools.flatMap(rulesOfTool)].map((each) => ({
     ...each,
     left: each.times ?? Number.POSITIVE_INFINITY,
   }));
   return (name, args) => {
     const own = rules.filter((each) => each.name === name);
-    if (own.length === 0) return { result: "ok" };
+    if (own.length === 0) return undefined;
     const match = own.find(({ when = {}, left }) => left > 0 && includes(args, when));
     if (!match) return { error: "Nothing was found for these arguments." };
     match.left--;

@@ -19,9 +19,11 @@ interface Resolution<Setup extends Scope> extends Pick<RefTarget, "spec" | "at" 
   setup: Setup;
   /** Has the scope of the place that lists a skill's rivals, the other skills that the model may pick. */
   rivalSetup: Setup;
+  /** The scope of the place that lists the tools. An upload may list its own beside a ref to the operator's subject. */
+  toolScope: Scope;
 }
 
-/** The keys that may stand beside a ref. None of them can start a command or choose a URL. */
+/** The keys that may stand beside a ref. Only `tools` can start a command or choose a URL, by `toolScope`. */
 const SETTINGS = ["kind", "version", "model", "params", "system", "tools", "max_steps", "rivals", "timeout"];
 
 /** The keys, besides `ref` and `file`, that may hold `{version}`. */
@@ -33,12 +35,25 @@ export async function resolveSubject<Setup extends Scope>(
   candidate: Candidate,
   setup: Setup,
 ): Promise<Resolution<Setup>> {
-  const { target, settings, version, rivalScope, versionedRef } = await followRefs(written, candidate, setup);
+  const { target, settings, version, rivalScope, toolScope, versionedRef } = await followRefs(
+    written,
+    candidate,
+    setup,
+  );
   if (versionedRef !== undefined) throw version.missingIn(versionedRef);
   const spec = withVersion(settings, version);
   version.requireUsed();
   const { scope, folder, alias, at } = target;
-  return { spec, folder, alias, candidate, at, setup: { ...setup, ...scope }, rivalSetup: { ...setup, ...rivalScope } };
+  return {
+    spec,
+    folder,
+    alias,
+    candidate,
+    at,
+    toolScope,
+    setup: { ...setup, ...scope },
+    rivalSetup: { ...setup, ...rivalScope },
+  };
 }
 
 /** Says whether a candidate still needs a version. It throws for what would be wrong with every version. */
@@ -72,6 +87,7 @@ interface FollowedRefs {
   settings: LiveSpec;
   version: SubjectVersion;
   rivalScope: Scope;
+  toolScope: Scope;
 }
 
 /** Follows `ref` and `file` until they reach a description of the subject, or need a version that nobody gave. */
@@ -87,17 +103,19 @@ async function followRefs(
   let target: RefTarget = { spec: forCandidate(written, candidate), scope, at };
   let settings: Partial<LiveSpec> = { model: candidate.model, params: candidate.params };
   let rivalScope = scope;
+  let toolScope = scope;
   refuseUrlInParams(written.kind, candidate.params, scope, at);
   for (;;) {
     const { ref, file, ...rest } = target.spec;
     refuseUrlInParams(written.kind, rest.params, target.scope, target.at);
     if (!("rivals" in settings)) rivalScope = target.scope;
+    if (!("tools" in settings && settings.tools)) toolScope = target.scope;
     if (useDefaultVersion) version.name ??= rest.version;
     settings = overlay(rest, settings);
     const name = ref ?? file;
     if (name !== undefined) requireOnlySettings(ref === undefined ? rest : { ...rest, file }, target.at);
     if (name === undefined || (version.name === undefined && hasVersionPlaceholder(name))) {
-      return { target, settings: settings as LiveSpec, version, rivalScope, versionedRef: name };
+      return { target, settings: settings as LiveSpec, version, rivalScope, toolScope, versionedRef: name };
     }
     const lookup = { kind: written.kind, scope: target.scope, version, at: target.at, visited };
     target = await lookUpRef(name, ref === undefined, lookup);
