@@ -1,5 +1,6 @@
 import { type HttpResponse, sendRequest } from "../../core/http/client.ts";
 import { readJson } from "../../core/util/json.ts";
+import { steadyNow } from "../../core/util/real-time.ts";
 import { BrokenReply, type GatewayResponse, readBody } from "../http/transport.ts";
 import type { Route } from "../routes.ts";
 import { Refusal } from "./failure.ts";
@@ -29,7 +30,7 @@ export class Wire {
   /** What went wrong on our side of the package, which wraps such errors in its own. */
   failure?: unknown;
   private sentAt?: number;
-  private readonly openedAt = performance.now();
+  private readonly openedAt = steadyNow();
 
   constructor(
     private readonly route: Route,
@@ -38,7 +39,7 @@ export class Wire {
 
   /** The time since the request was sent. A model that the user made does not send through here. */
   elapsedMs(): number {
-    return performance.now() - (this.sentAt ?? this.openedAt);
+    return steadyNow() - (this.sentAt ?? this.openedAt);
   }
 
   readonly fetch = ((url: string, init: RequestInit) =>
@@ -53,7 +54,7 @@ export class Wire {
     const own = [...new Headers(init.headers)].filter(([, value]) => value !== "" && !value.includes(NO_KEY));
     const headers = { ...Object.fromEntries(own), ...this.route.headers };
     const body = edit?.(String(init.body)) ?? String(init.body);
-    this.sentAt ??= performance.now();
+    this.sentAt ??= steadyNow();
     const response = await sendRequest(url, { method: "POST", headers, body, signal, keepAlive: true });
     const { status, ok } = response;
     const text = ok && streams ? undefined : await readBody(response, maxBytes, signal);
