@@ -177,7 +177,9 @@ function normalizeUrl(text: string, source: string, api?: ProviderApi): string {
   registerSecret(url.password);
   if (api) PROVIDERS[api].trimUrl?.(url);
   const path = url.pathname.replace(api ? /(\/messages|\/responses)?\/*$/ : /(\/chat\/completions)?\/*$/, "");
-  const hasVersion = /\/v\d/.test(path) || AZURE_DEPLOYMENT.test(path);
+  // Some APIs have no version in their path. Their users give the whole address, or a version in its query.
+  const isWhole = !api && (/\/chat\/completions\/*$/.test(url.pathname) || url.searchParams.has("api-version"));
+  const hasVersion = isWhole || /\/v\d/.test(path) || AZURE_DEPLOYMENT.test(path);
   const version = api ? PROVIDERS[api].versionPath : "/v1";
   url.pathname = hasVersion ? path : path + version;
   url.hash = "";

@@ -129,6 +129,16 @@ test("the address of an Azure deployment is kept, and takes its key in api-key",
   expect(server.requests[0].headers.authorization).toBeUndefined();
 });
 
+test.each([
+  ["/chat/completions", "/chat/completions"],
+  ["/models?api-version=2024-05-01-preview", "/models/chat/completions"],
+  ["/models", "/models/v1/chat/completions"],
+])("a gateway at %s is called at %s", async (given, path) => {
+  using server = scriptedGateway();
+  await clientFor({}, { config: { gateways: { default: { base_url: server.url + given } } } }).chat();
+  expect(server.requests).toMatchObject([{ path }]);
+});
+
 test("Bedrock takes an API key too, and says which variable a signature lacks", async () => {
   using server = providerServer(bedrock, () => ({ text: "Paris" }));
   const chat = (env) =>
