@@ -4,6 +4,9 @@ import type { RunRecord } from "../core/model/run.ts";
 import { explain, type RemedyWording } from "../core/remedy.ts";
 import { formatValue } from "./format.ts";
 import { CLI_WORDING } from "./remedies.ts";
+import { excerpt } from "./sanitize.ts";
+
+const MESSAGE_LIMIT = 200;
 
 /** Picks the failures most worth reading, from any number of results, holding no more than it will show. */
 export class FailurePicker {
@@ -61,10 +64,20 @@ export function caseTitle({ id, candidate, trial }: CaseResult, { candidates, pr
   return [id, candidates.length > 1 && candidate, hasTrials && `trial ${trial}`].filter(Boolean).join(" · ");
 }
 
-/** A result's input, expected value, output and tool calls, where it has them. The texts are not yet safe to print. */
-export function resultFields({ input, expected, transcript }: CaseResult): [label: string, text: string][] {
+/** A result's input amid its conversation, its expected value, output and tool calls. They are not yet safe to print. */
+export function resultFields({
+  input,
+  conversation = [],
+  expected,
+  transcript,
+}: CaseResult): [label: string, text: string][] {
+  const question = conversation.findLastIndex(({ role }) => role === "user");
+  // Each message is shortened by itself, so that a long system prompt does not crowd out the others.
+  const lines = conversation.map(({ role, content }) => `${role}: ${excerpt(content, MESSAGE_LIMIT)}`);
   const fields: [string, string | undefined][] = [
+    ["before", lines.slice(0, question).join("\n")],
     ["input", input],
+    ["then", lines.slice(question + 1).join("\n")],
     ["expected", expected == null ? undefined : asText(expected)],
     ["output", transcript ? transcript.finalText || "(empty)" : undefined],
     ["tools", transcript?.toolCalls.map((call) => `${call.name}(${asText(call.arguments)})`).join(", ")],

@@ -232,7 +232,7 @@ test("a check on the input reads each of the user's messages", async () => {
   expect((await run({ kind: "system" }, [{ messages: SO_FAR, output: "Ada" }], { evaluators })).exitCode).toBe(1);
 });
 
-test("a result and its page show the whole conversation", async () => {
+test("a result and its reports show the whole conversation", async () => {
   using dir = project({
     "a.jsonl": jsonl([
       { id: "long", messages: [user("I am <Ada>."), assistant("Hello."), ...CALLED], output: "Sorry" },
@@ -244,10 +244,11 @@ test("a result and its page show the whole conversation", async () => {
       evaluators: [NO_APOLOGY],
     }),
   });
-  const { cases } = await dir.run("suite.yaml", "--html", "report.html");
+  const { cases } = await dir.run("suite.yaml", "--html", "report.html", "--markdown", "report.md");
   const called = [CALLED[0], assistant('weather({"city":"Oslo"})'), { role: "tool", content: "-3" }];
   expect(Object.fromEntries(cases.map(({ id, conversation }) => [id, conversation]))).toEqual({
     long: [user("I am <Ada>."), assistant("Hello."), ...called],
   });
   expect(dir.read("report.html")).toContain("I am &lt;Ada&gt;.");
+  expect(dir.read("report.md")).toMatch(/before.*assistant: Hello.*input.*Is it cold.*then.*Oslo.*tool: -3/s);
 });
