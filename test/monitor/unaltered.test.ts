@@ -73,6 +73,42 @@ describe.each(DATABASES)("on %s", (database) => {
     expect(JSON.stringify(waiting)).not.toContain("corp-mail");
   });
 
+  test("a value that one part of a row names is masked where another repeats it", async () => {
+    const bot = await monitorOn(service, "repeats");
+    const logIn = (values) => ({ name: "log_in", arguments: values });
+    await bot.send([
+      { input: "My password is Kiwi7788!", output: "Thanks, Kiwi7788 works." },
+      { input: "Does Kiwi7788 still work?", output: "Yes, your password is Kiwi7788.", expected: "Kiwi7788" },
+      { input: "q", output: { final_text: "I used Kiwi7788.", tool_calls: [logIn({ password: "Kiwi7788" })] } },
+      { input: "Password: Kiwi7788&x", output: { final_text: "", tool_calls: [logIn({ url: "/?p=Kiwi7788%26x" })] } },
+      { input: "Try redis://app:Kiwi7788@cache", output: "Kiwi7788 was refused." },
+      { input: "Ring me on 482 7719", output: "Noted: 482 7719" },
+      { input: "My PIN is 2024.", output: "Order 120245 has shipped.", model: "small-2024-08" },
+      { input: "Another user", output: "It was built in 2024." },
+    ]);
+    const stored = JSON.stringify(await bot.stored());
+    expect(stored).not.toMatch(/Kiwi|482 7719/);
+    for (const kept of ["Order 120245", "small-2024-08", "built in 2024"]) expect(stored).toContain(kept);
+  });
+
+  test("and where another span does, whichever comes first", async () => {
+    const bot = await monitorOn(service, "echo", { ...hard(CASES[0][0]), monitor: { trace_wait: "1s" } });
+    const send = (...spans) => service.post("/v1/traces", exportOf("echo", spans));
+    const spansOf = (trace) => {
+      const [asking, , answering, root] = agentSpans(trace, "Your password is Kiwi7788, as the email says.");
+      const tool = { "gen_ai.operation.name": "execute_tool", "gen_ai.tool.name": "lookup" };
+      const result = { "gen_ai.tool.call.id": "c1", "gen_ai.tool.call.result": "Kiwi7788" };
+      return [asking, span({ trace, id: 3, parent: 1, at: [310, 400] }, { ...tool, ...result }), answering, root];
+    };
+    await send(...spansOf(1));
+    for (const each of spansOf(2)) await send(each);
+    for (const index of [2, 1, 0, 3]) await send(spansOf(3)[index]);
+    await Promise.all(spansOf(4).map((each) => send(each)));
+    expect([(await bot.scored(4)).notes, await bot.alerts()]).toEqual([[], []]);
+    const waiting = await service.db.selectFrom("traces").select("spans").execute();
+    expect(JSON.stringify([waiting, await bot.stored()])).not.toContain("Kiwi");
+  });
+
   test("a check that is newer than a masked reply cannot pass it", async () => {
     const bot = await monitorOn(service, "newer");
     await bot.send([

@@ -27,6 +27,16 @@ export function findingAt(type: string, match: RegExpExecArray): Finding {
   return { type, start: match.index, end: match.index + match[0].length };
 }
 
+/** Runs a finder on some parts of a text. Its findings have the offsets of the whole. */
+export function findWithin(parts: TextSpan[], text: string, find: Finder): Finding[] {
+  const findings: Finding[] = [];
+  for (const { start: offset, end: limit } of parts) {
+    for (const { type, start, end } of find(text.slice(offset, limit)))
+      findings.push({ type, start: start + offset, end: end + offset });
+  }
+  return findings;
+}
+
 /** In text order, with overlapping findings joined under the type of the first, so that no part of one is left out. */
 export function merged(findings: Finding[]): Finding[] {
   const kept: Finding[] = [];

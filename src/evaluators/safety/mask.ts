@@ -1,11 +1,21 @@
 import { allowing } from "./allowing.ts";
-import { type Finder, merged, placeholderFor, replaced } from "./finding.ts";
+import { type Finder, lastStartingBy, merged, placeholderFor, replaced } from "./finding.ts";
 import { structuredFinder } from "./pii/structured.ts";
 import { STRUCTURED_TYPES } from "./pii/types.ts";
+import { type FoundValues, findRepeats, remember } from "./repeats.ts";
 import { findSecrets } from "./secrets/find.ts";
 
-/** `labelOf` gives what stands before a value's placeholder. */
-export type Masker = (text: string, labelOf?: (value: string) => string) => string;
+export type Masker = (text: string, options?: MaskOptions) => string;
+
+/** What the texts that are masked together share. */
+export interface MaskOptions {
+  /** Gives what stands before a value's placeholder. */
+  labelOf?: (value: string) => string;
+  /** The values that the text holds are added to these. */
+  collect?: FoundValues;
+  /** These are masked even where nothing shows what they are. */
+  known?: FoundValues;
+}
 
 interface Extras {
   /** The user's own patterns. */
@@ -24,10 +34,15 @@ export async function createMasker(allow: string[] = [], { own = [], quoted = []
     findSecrets(text).concat(findStructured(text, STRUCTURED_TYPES), ...own.map((each) => each(text)));
   const named = quoted.flatMap((text) => find(text).map(({ start, end }) => text.slice(start, end)));
   const notAllowed = allowing([...allow, ...named]);
-  return (text, labelOf) => {
-    const all = find(text);
-    if (all.length === 0) return text;
-    const found = notAllowed(all, text).sort((a, b) => a.start - b.start);
+  return (text, { labelOf, collect, known } = {}) => {
+    const direct = notAllowed(find(text), text);
+    if (direct.length === 0 && !known) return text;
+    if (collect) remember(collect, direct, text);
+    const covered = merged(direct);
+    const repeats = [remember(new Map(), direct, text), ...(known ? [known] : [])]
+      .flatMap((values) => findRepeats(values, text))
+      .filter(({ start, end }) => (lastStartingBy(covered, start)?.end ?? 0) < end);
+    const found = direct.concat(notAllowed(repeats, text)).sort((a, b) => a.start - b.start);
     let next = 0;
     // Findings that overlap leave a placeholder of each type, since each may be another check's.
     return replaced(text, merged(found), ({ start, end }) => {

@@ -106,7 +106,9 @@ function unescaped(written: Reading): Reading {
 function fullyDecoded(literal: Reading): Reading {
   let reading = literal;
   for (let depth = 0; depth < NESTING && (hasEscape(reading.text) || hasPercentEncoding(reading.text)); depth++) {
-    reading = unescaped(rewritten(reading, PERCENT_ENCODED, decodePercent));
+    const outer = reading;
+    reading = unescaped(hasPercentEncoding(outer.text) ? rewritten(outer, PERCENT_ENCODED, decodePercent) : outer);
+    if (reading === outer) break;
   }
   const { text } = reading;
   if (!isAscii(text)) reading = rewritten(rewritten(reading, INVISIBLE, ""), LONG_VOWEL_AS_DASH, "-");

@@ -14,8 +14,8 @@ export async function withMarkers(mask: Masker, checks: CheckSpec[], trusted: bo
       .map(({ declaration, params, not }) => declaration.maskMarkers?.(params, { trusted, negated: not }) ?? []),
   );
   const sought = ofEachCheck.flat();
-  return (text, labelOf) => {
-    const masked = mask(text, labelOf);
+  return (text, options) => {
+    const masked = mask(text, options);
     if (masked === text) return text;
     const markers = sought.filter(({ isIn }) => isIn(text) && !isIn(masked)).map(({ marker }) => marker);
     return masked.replace(PLACEHOLDER, (placeholder) => placeholder + markers.join(""));

@@ -12,8 +12,9 @@ import { dependsOnRow } from "../../evaluators/entry.ts";
 import { hasTemplate } from "../../evaluators/row-template.ts";
 import { allowSchema } from "../../evaluators/safety/allow.ts";
 import type { Finder } from "../../evaluators/safety/finding.ts";
-import { createMasker, type Masker } from "../../evaluators/safety/mask.ts";
+import { createMasker, type Masker, type MaskOptions } from "../../evaluators/safety/mask.ts";
 import { patternMaskers, patternsSchema } from "../../evaluators/safety/patterns.ts";
+import type { FoundValues } from "../../evaluators/safety/repeats.ts";
 import { isLocalModel } from "../../gateway/local/source.ts";
 import { withMarkers } from "./mask-markers.ts";
 import { NameLookup } from "./name-lookup.ts";
@@ -34,8 +35,10 @@ export class ContentMasker {
     private readonly mask: Masker,
     /** Some check takes a parameter from the row. */
     private readonly readsColumns = false,
-    /** If a model finds names: its results, and the same masking without it. */
-    private readonly names?: { lookup: NameLookup; without: ContentMasker },
+    /** The same masking by rules alone: without a model, and without what other texts hold. */
+    private readonly byRules?: ContentMasker,
+    /** The results of the models that find names, if there are any. */
+    private readonly names?: NameLookup,
   ) {}
 
   static async create(evaluation: Evaluation, settings: MonitorSettings): Promise<ContentMasker> {
@@ -51,24 +54,38 @@ export class ContentMasker {
     const quoted = evaluators.filter(({ declaration }) => !declaration.masks).flatMap(({ params }) => textsIn(params));
     const maskerWith = async (own: Finder[]): Promise<Masker> => {
       const mask = await withMarkers(await createMasker(allowed, { own, quoted }), evaluators, scope.trusted);
-      return (text, labelOf) => mask(redact(text), labelOf);
+      return (text, options) => mask(redact(text), options);
     };
     const readsColumns = evaluators.some(dependsOnRow);
     const without = new ContentMasker(await maskerWith(patterns.flat()), readsColumns);
     const models = nameModels(settings, checks, scope);
     if (models.length === 0) return without;
     const lookup = await NameLookup.create(models, scope, quoted);
-    return new ContentMasker(await maskerWith([...patterns.flat(), lookup.find]), readsColumns, { lookup, without });
+    return new ContentMasker(await maskerWith([...patterns.flat(), lookup.find]), readsColumns, without, lookup);
   }
 
   /** All masking is done inside `work`, which may be run several times. If a model fails, nothing is returned. */
   async complete<Result>(work: () => Result): Promise<Result> {
-    return this.names ? this.names.lookup.complete(work) : work();
+    return this.names ? this.names.complete(work) : work();
+  }
+
+  /**
+   * Masks texts that belong together: a value that is found in one is also masked where another repeats it. `work` may
+   * be run twice. `values` holds what earlier texts had, and gets what these have.
+   */
+  together<Result>(work: (masker: ContentMasker) => Result, values: FoundValues = new Map()): Result {
+    const result = work(this.with({ collect: values }));
+    return values.size === 0 ? result : work(this.with({ known: values }));
+  }
+
+  private with(options: MaskOptions): ContentMasker {
+    const mask: Masker = (text, more) => this.mask(text, more ? { ...options, ...more } : options);
+    return new ContentMasker(mask, this.readsColumns, this.withoutNames, this.names);
   }
 
   /** For what a program is called, such as the model `claude` or a tool, which would be taken for a person's name. */
   get withoutNames(): ContentMasker {
-    return this.names?.without ?? this;
+    return this.byRules ?? this;
   }
 
   text(text: string): string {
@@ -86,11 +103,13 @@ export class ContentMasker {
    * placeholder. Otherwise a wrong e-mail address would equal the expected one after masking.
    */
   sample(sample: TrafficSample): TrafficSample {
-    if (sample.expected === undefined && !this.readsColumns) return this.fields(sample);
-    const labels = new Map<string, string>();
-    const labelOf = (value: string): string =>
-      getOrCreate(labels, value.toLowerCase(), () => `[${lettersOf(labels.size)}]`);
-    return new ContentMasker((text) => this.mask(text, labelOf), false, this.names).fields(sample);
+    return this.together((masker) => {
+      if (sample.expected === undefined && !this.readsColumns) return masker.fields(sample);
+      const labels = new Map<string, string>();
+      const labelOf = (value: string): string =>
+        getOrCreate(labels, value.toLowerCase(), () => `[${lettersOf(labels.size)}]`);
+      return masker.with({ labelOf }).fields(sample);
+    });
   }
 
   private fields(sample: TrafficSample): TrafficSample {

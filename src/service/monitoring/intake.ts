@@ -62,13 +62,15 @@ async function addToTraces(tx: Db, { name, settings }: MonitoredEvaluation, trac
   const stored = await findTraces(tx, name, ids);
   const now = Date.now();
   let rejected = 0;
-  const rows = traces.flatMap(({ id, spans: arrived }): TraceRow[] => {
+  const rows = traces.flatMap(({ id, spans: arrived, revised = [] }): TraceRow[] => {
     const { spans: text = "[]", position = null } = stored.get(id) ?? {};
-    const all = spansOf({ spans: text });
+    const revisions = new Map(revised.map((span) => [span.id, span]));
+    const all = spansOf({ spans: text }).map((span) => revisions.get(span.id) ?? span);
     const known = new Set(all.map((span) => span.id));
     const before = all.length;
     let size = text.length;
-    for (const span of arrived.filter((each) => !known.has(each.id) && known.add(each.id))) {
+    // The request that brought a revised span may still be on its way here.
+    for (const span of [...arrived, ...revised].filter((each) => !known.has(each.id) && known.add(each.id))) {
       size += toJson(span).length;
       const fits = all.length < spansPerTrace && size <= traceBytes;
       // The outermost span ends the wait for the rest of the trace, so it gets extra room.

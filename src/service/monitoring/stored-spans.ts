@@ -21,6 +21,8 @@ export interface StoredSpan extends TraceSpan {
 export interface MaskedTrace {
   id: string;
   spans: StoredSpan[];
+  /** Spans of earlier requests, masked again because these revealed a value that they may hold too. */
+  revised?: StoredSpan[];
 }
 
 /** Checks on cost run later, on the stored sample, so the checks before masking need no prices. */

@@ -8,6 +8,7 @@ import { getOrCreate } from "../../core/util/collections.ts";
 import { toJson } from "../../core/util/long-integers.ts";
 import { quote } from "../../core/util/text.ts";
 import { NO_ROWS } from "../../datasets/dataset.ts";
+import type { FoundValues } from "../../evaluators/safety/repeats.ts";
 import { ContentMasker } from "../../monitor/ingest/masker.ts";
 import { sampledTraces } from "../../monitor/ingest/otlp/collect.ts";
 import { malformedExport, type RawSpan, readExport, sourceOf } from "../../monitor/ingest/otlp/decode.ts";
@@ -47,6 +48,14 @@ export interface MaskedSpans {
   kept: { monitored: MonitoredEvaluation; traces: MaskedTrace[] }[];
 }
 
+/** What has come of a trace, as it came. */
+interface OriginalTrace {
+  spans: Map<string, TraceSpan>;
+  /** What masking has found in those spans. */
+  values: FoundValues;
+  characters: number;
+}
+
 const rowsBodySchema = z.strictObject({ source: sourceSchema, rows: z.array(z.unknown()) });
 
 const MAX_MONITORS = 1000;
@@ -67,7 +76,7 @@ export class TrafficMasker {
   });
 
   /** The unmasked spans of recent traces. A trace can arrive in several requests, and its checks must see all of it. */
-  private readonly originals = new LRUCache<string, { spans: Map<string, TraceSpan>; characters: number }>({
+  private readonly originals = new LRUCache<string, OriginalTrace>({
     ttl: KEEP_ORIGINALS_MS,
     ttlAutopurge: true,
     maxSize: MAX_ORIGINAL_CHARACTERS,
@@ -114,32 +123,41 @@ export class TrafficMasker {
 
   private async maskTraces(monitored: MonitoredEvaluation, sampled: [string, RawSpan[]][]): Promise<MaskedTrace[]> {
     const { privacy, scorer } = await this.setUp(monitored);
-    const toStored = (span: TraceSpan): Promise<StoredSpan> => privacy.complete(() => toStoredSpan(span, privacy));
+    const toStored = (spans: TraceSpan[], values: FoundValues): Promise<StoredSpan[]> =>
+      privacy.complete(() => privacy.together((masker) => spans.map((span) => toStoredSpan(span, masker)), values));
     const traces = await pLimit(CHECKS_AT_ONCE).map(sampled, async ([id, rawSpans]) => {
       const spans = rawSpans.map(readSpan);
-      const originals = this.rememberOriginals(`${monitored.name}\n${id}`, spans);
-      return { id, originals, arrived: await Promise.all(spans.map(toStored)) };
+      const { spans: originals, values } = this.rememberOriginals(`${monitored.name}\n${id}`, spans);
+      const knownBefore = values.size;
+      const arrived = await toStored(spans, values);
+      return { id, originals, values, arrived, hasNewValues: values.size > knownBefore };
     });
     const ids = traces.map(({ id }) => id);
     const stored = await findTraces(this.db, monitored.name, ids);
-    return pLimit(CHECKS_AT_ONCE).map(traces, async ({ id, originals, arrived }) => {
-      const earlier = spansOf(stored.get(id));
+    return pLimit(CHECKS_AT_ONCE).map(traces, async ({ id, originals, values, arrived, hasNewValues }) => {
+      const kept = spansOf(stored.get(id));
+      const earlier = hasNewValues ? await toStored(kept, values) : kept;
       const all = new Map([...arrived, ...earlier].map((span) => [span.id, span]));
       // Another request may still be on its way to the database with spans of the same trace.
-      for (const [key, span] of originals) if (!all.has(key)) all.set(key, await toStored(span));
-      const checked = await checkUnmasked({ id, spans: [...all.values()] }, originals, scorer);
+      const underWay = await toStored(
+        [...originals.values()].filter((span) => !all.has(span.id)),
+        values,
+      );
+      const checked = await checkUnmasked({ id, spans: [...all.values(), ...underWay] }, originals, scorer);
       // The results are stored on a new span, because a repeated one is dropped.
       const firstNew = arrived.find((span) => !earlier.some((each) => each.id === span.id));
-      return { id, spans: arrived.map((span) => (span === firstNew ? { ...span, checked } : span)) };
+      const revised = hasNewValues ? [...earlier, ...underWay].filter(({ isMasked }) => isMasked) : [];
+      return { id, spans: arrived.map((span) => (span === firstNew ? { ...span, checked } : span)), revised };
     });
   }
 
-  /** Adds spans to those that are remembered of a trace, and returns them all by id. */
-  private rememberOriginals(trace: string, arrived: TraceSpan[]): ReadonlyMap<string, TraceSpan> {
-    const { spans = new Map<string, TraceSpan>(), characters = 0 } = this.originals.get(trace) ?? {};
-    for (const span of arrived) getOrCreate(spans, span.id, () => span);
-    this.originals.set(trace, { spans, characters: characters + toJson(arrived).length });
-    return spans;
+  /** Adds spans to what is remembered of a trace, and returns all of it. */
+  private rememberOriginals(key: string, arrived: TraceSpan[]): OriginalTrace {
+    const known: OriginalTrace = this.originals.get(key) ?? { spans: new Map(), values: new Map(), characters: 0 };
+    for (const span of arrived) getOrCreate(known.spans, span.id, () => span);
+    const trace = { ...known, characters: known.characters + toJson(arrived).length };
+    this.originals.set(key, trace);
+    return trace;
   }
 
   private async setUp(monitored: MonitoredEvaluation): Promise<{ privacy: ContentMasker; scorer?: Scorer }> {

@@ -1,4 +1,5 @@
-import { type Finder, type Finding, findingAt, lastStartingBy, matchesOf, merged } from "../finding.ts";
+import type { TextSpan } from "../../../core/sandbox/regex.ts";
+import { type Finder, type Finding, findingAt, findWithin, lastStartingBy, matchesOf, merged } from "../finding.ts";
 import { inPlainForm } from "../plain-form.ts";
 import { findStated } from "./stated.ts";
 import { isStandIn, lookOf } from "./value.ts";
@@ -34,10 +35,9 @@ const IN_COMMAND =
   /\b(?:curl [^\n]{0,200}?(?:-u|--user) ["']?[^\s:]{1,100}:|mysql\w{0,5} [^\n]{0,200}?(?<= )-p["']?|sshpass -p ["']?)([^\s"'`]{4,200})/g;
 
 const SHORTEST_KEY = 15;
+/** Long words that are closer than this are searched in one go. */
+const NEARBY = 200;
 let issued: RegExp | undefined;
-
-/** The search for repeats reads the text once for each value, so their number is limited. */
-const MAX_REPEATED = 50;
 
 /** Finds keys, tokens and passwords, by their format or by the words that name them. */
 export const findSecrets: Finder = (written) => inPlainForm(findInPlain, written);
@@ -49,37 +49,50 @@ function findInPlain(text: string): Finding[] {
   // A format tells the type better than a word does.
   const known = merged(byFormat);
   const unknown = stated.filter(({ start, end }) => (lastStartingBy(known, start)?.end ?? 0) < end);
-  return byFormat.concat(unknown, repeatsOf(unknown, text));
+  return byFormat.concat(unknown);
 }
 
 /** Most text has no sign of most formats, and a search for a sign is much quicker than one for a format. */
 function findByFormat(text: string): Finding[] {
-  issued ??= new RegExp(`\\b(?:${ISSUED.map(({ source }) => source).join("|")})`, "g");
-  const findings: Finding[] = [];
-  const add = (found: Finding[]): void => {
-    for (const finding of found) findings.push(finding);
-  };
-  if (hasLongWord(text)) {
-    const keys = matchesOf(issued, text).filter(([value]) => !/x{8}|your.{0,12}(?:key|token)/i.test(value));
-    add(keys.map((match) => findingAt("api_key", match)));
-    if (text.includes("eyJ")) add(matchesOf(JWT, text).map((match) => findingAt("token", match)));
-    add(findAtEnd("token", IN_HEADER, text).filter(({ start, end }) => lookOf(text.slice(start, end), "key")));
-  }
-  if (text.includes("-----BEGIN")) add(findPrivateKeys(text));
-  if (text.includes("://")) add(findAtEnd("password", IN_URL, text));
-  if (text.includes(" -")) add(findAtEnd("password", IN_COMMAND, text));
+  let findings = findWithin(aroundLongWords(text), text, findKeys);
+  if (text.includes("-----BEGIN")) findings = findings.concat(findPrivateKeys(text));
+  if (text.includes("://")) findings = findings.concat(findAtEnd("password", IN_URL, text));
+  if (text.includes(" -")) findings = findings.concat(findAtEnd("password", IN_COMMAND, text));
   return findings;
 }
 
-/** Whether some stretch without a space is as long as the shortest key. It hops, and so skips most characters. */
-function hasLongWord(text: string): boolean {
+function findKeys(text: string): Finding[] {
+  issued ??= new RegExp(`\\b(?:${ISSUED.map(({ source }) => source).join("|")})`, "g");
+  const findings: Finding[] = [];
+  for (const match of matchesOf(issued, text)) {
+    if (!/x{8}|your.{0,12}(?:key|token)/i.test(match[0])) findings.push(findingAt("api_key", match));
+  }
+  if (text.includes("eyJ")) for (const match of matchesOf(JWT, text)) findings.push(findingAt("token", match));
+  for (const finding of findAtEnd("token", IN_HEADER, text)) {
+    if (lookOf(text.slice(finding.start, finding.end), "key")) findings.push(finding);
+  }
+  return findings;
+}
+
+/**
+ * The stretches without a space that are as long as the shortest key, each with the two words before it, which may
+ * name a header. The search hops, and so skips most characters.
+ */
+function aroundLongWords(text: string): TextSpan[] {
+  const parts: TextSpan[] = [];
   for (let space = -1; space + SHORTEST_KEY < text.length; ) {
     let next = space + SHORTEST_KEY;
     while (next > space && text[next] !== " ") next--;
-    if (next === space) return true;
+    if (next === space) {
+      next = text.indexOf(" ", space + SHORTEST_KEY);
+      if (next === -1) next = text.length;
+      const last = parts.at(-1);
+      if (last && space - last.end < NEARBY) last.end = next;
+      else parts.push({ start: text.lastIndexOf(" ", text.lastIndexOf(" ", space - 1) - 1) + 1, end: next });
+    }
     space = next;
   }
-  return false;
+  return parts;
 }
 
 /** Finds private keys. A header with no key after it only mentions a key, and does not count. */
@@ -95,18 +108,5 @@ function findAtEnd(type: string, regex: RegExp, text: string): Finding[] {
     const value = written.replace(/([^.])\.$/, "$1");
     const start = index + whole.length - written.length;
     return isStandIn(value) ? [] : [{ type, start, end: start + value.length }];
-  });
-}
-
-/** A secret that is named once may be repeated without its name, and must be masked there too. */
-function repeatsOf(findings: Finding[], text: string): Finding[] {
-  const types = new Map(findings.map(({ type, start, end }) => [text.slice(start, end), type]));
-  return [...types].slice(0, MAX_REPEATED).flatMap(([value, type]) => {
-    const repeats: Finding[] = [];
-    for (let start = text.indexOf(value); start !== -1; start = text.indexOf(value, start + value.length)) {
-      const end = start + value.length;
-      if (!/[A-Za-z\d]/.test(text.charAt(start - 1) + text.charAt(end))) repeats.push({ type, start, end });
-    }
-    return repeats;
   });
 }

@@ -1,5 +1,5 @@
 import type { TextSpan } from "../../../core/sandbox/regex.ts";
-import type { Finding } from "../finding.ts";
+import { type Finding, findWithin } from "../finding.ts";
 import { withPlainQuotes } from "../plain-form.ts";
 import { cellsOf } from "../table.ts";
 import { type Label, type LabelKind, labelsIn } from "./labels.ts";
@@ -30,7 +30,18 @@ function findAfter(labels: Label[], text: string): Finding[] {
       findingOf(label.kind, value),
     );
   });
-  return text.includes("\n") ? findings.concat(inTables(text)) : findings;
+  return text.includes("\n") ? findings.concat(findWithin(paragraphsWith(labels, text), text, inTables)) : findings;
+}
+
+/** A table ends at an empty line, so only these paragraphs can hold one that a label heads. */
+function paragraphsWith(labels: Label[], text: string): TextSpan[] {
+  const paragraphs: TextSpan[] = [];
+  for (const { start } of labels) {
+    if (start < (paragraphs.at(-1)?.end ?? 0)) continue;
+    const end = text.indexOf("\n\n", start);
+    paragraphs.push({ start: text.lastIndexOf("\n\n", start) + 1, end: end === -1 ? text.length : end });
+  }
+  return paragraphs;
 }
 
 function valuesOf(text: string, label: Label): TextSpan[] {
