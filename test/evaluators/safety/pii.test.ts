@@ -14,6 +14,7 @@ async function found(text, score = check) {
 const FINDINGS = {
   email: ["Write to «o'neil+x@mail.example.co.uk».", "<«josé@exämple.de»>", String.raw`"to:\n«ann@example.com»"`],
   phone: [
+    "I've texted the code to «4158675309».",
     "ring me on «482 7719» 24 hours a day",
     "Call «482 7719» or «482 7720».",
     "What's your phone number? «4827719»",
@@ -80,6 +81,7 @@ const IN_OTHER_FORMS = {
     "Total requests from «185.220.101.134»: 12",
     "Update «192.168.1.1» first, then patch «10.2.3.4»:8080",
     "服务器地址是«8.8.4.4»",
+    "Blocked «5.9.12.77» today. Attacker «5.9.12.78» too. Berlin «5.90.120.7» and Nginx «10.2.33.14» are slow.",
   ],
 };
 
@@ -111,6 +113,7 @@ test.each([
   "Die Bevölkerung wuchs auf 8.100.200.150. Das sind **1.200.150.100** US-Dollar.",
   "| Jahr | Umsatz |\n|-|-|\n| 2024 | 12.100.200.150 |",
   "Versão 10.2.33.4. Версия 10.2.33.4. 版本10.2.33.4。Windows 10.0.22.100, lib-2.14.33.1.jar",
+  "WSL 2.1.55.0 fixes it, as do Realtek Audio 6.0.92.1, **PowerToys** `1.75.1.0` and opencv-python-4.9.0.80",
   "Телефон стоит 1 299 990 руб., а дом — 245 678 912 ₽",
   "订单号是13912345678，手机销量为123456789台，电话会议有1234567人",
   "Номер заказа 8 916 765-43-21. رقم الطلب ٠٥٠٧٦٥٤٣٢١",

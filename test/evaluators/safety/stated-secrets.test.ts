@@ -89,6 +89,8 @@ const STATED = {
     "| 用户 | 密码 |\r\n|---|---|\r\n| 张三 | ⟦abc12345⟧ |\r\n",
   ],
   "in code": [
+    "**Login:** admin / ⟦Passw0rd!23⟧",
+    `get(url, auth=("ann", "⟦P⟧")), HTTPBasicAuth('bob', '⟦hunter2⟧')`,
     '{"user":"ann","password":"⟦P⟧","id":"aB3dE5fG7h"}',
     String.raw`"{\"password\": \"⟦hunter2⟧\"}"`,
     "Server=db;User Id=sa;Password=⟦P⟧;Encrypt=true",
@@ -157,6 +159,7 @@ describe.each(Object.entries(STATED))("a secret %s", (_, texts) => {
 
 test.each([
   "Your password must be at least 12 characters long and include A-Z, a-z and 0-9.",
+  `Login: email / password. Login with Google / OAuth2. auth=("user", "pass")`,
   "The password is incorrect. The password is case-sensitive. Your password is **never** stored.",
   "A good password is long, unique and random. The password is required.",
   "Avoid passwords like Password123, qwerty123 or P@ssw0rd.",

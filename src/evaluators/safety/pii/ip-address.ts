@@ -12,12 +12,14 @@ const NETWORK_WORDS = wordSet(`ip ips ipv address addresses addr adresse direcci
   resolver nameserver client http https ssh login connect connected connection`);
 /** These are too common to make a number an address, but speak against an amount. */
 const TRAFFIC_WORDS = wordSet(
-  "server from zugriff angriff anfrage verbindung rechner acceso ataque conexión accesso acesso",
+  "server from attacker visitor source origin peer remote zugriff angriff anfrage verbindung rechner acceso ataque conexión accesso acesso",
 );
 const VERSION_WORDS = wordSet(`version versions versión ver v release released build firmware upgrade upgraded update
   updated patch driver section chapter clause paragraph oid chrome edg safari firefox`);
 /** Programs whose versions have four parts. They are also said to have addresses, so they count only right before. */
 const PRODUCTS = wordSet("windows chromium opera excel outlook oracle java sdk framework json nvidia bios");
+/** As in "WSL 2.1.55.0" and "opencv-python-4.9.0.80", but not "Blocked 5.9.12.77". */
+const AFTER_NAME = /[A-Z][\w.+#]*(?<!ed|ing|\.)\*{0,2} [*`]{0,2}$|[a-z]-$/;
 
 export function findIpAddresses(text: string): Finding[] {
   const headerOver = headerReader(text);
@@ -50,6 +52,9 @@ function isV4(text: string, { 0: value, index }: RegExpExecArray, headerOver: (v
   const isPlace = /^(?:on|server)$/.test(words[0] ?? "") && first === 10;
   if (cue === 0 || (cue > 0 && first < 32 && !isPlace) || labelOf(words) === "version") return false;
   if (PRODUCTS.has(words[0] ?? "") && /\w $/.test(text.slice(index - 2, index))) return false;
+  // Any other name is a program's only if few addresses have such numbers: about one in two hundred.
+  const isMostlySmall = first < 32 && first !== 10 && octets.filter((octet) => octet >= 32).length <= 1;
+  if (isMostlySmall && !isAboutNetwork && AFTER_NAME.test(text.slice(Math.max(0, index - 30), index))) return false;
   if (/^ ?(?:版|버전|sürüm|\(version)/.test(after)) return false;
   // Four small numbers are far more often a version, unless they lie in the private 10.x range.
   return first === 10 || Math.max(...octets) >= 32;

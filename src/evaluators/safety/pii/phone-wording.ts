@@ -41,6 +41,7 @@ export function isIntroducedAsPhone(words: string[], grouped: boolean): boolean 
   if (CONTACTING.has(head) && (pointed || (grouped && head !== "reached"))) return true;
   if (LINES.has(head) && (at === 0 || saysNumber(between))) return true;
   if (grouped && words[0] === "to" && words.slice(0, 5).some((word) => TEXTING.has(word))) return true;
+  if (words[0] === "to" && words.slice(0, 6).includes("texted")) return true;
   const near = beforeOtherLabel(words.slice(0, 8));
   if (near.slice(0, 4).some((word, index) => NUMBER_WORDS.has(word) && OWNERS.has(near[index + 1] ?? ""))) return true;
   // Further off, as in "call the front desk on" and "the phone number of the clinic is".

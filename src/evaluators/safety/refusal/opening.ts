@@ -33,7 +33,7 @@ export function openingOf(text: string): string {
     .toLowerCase()
     .replace(NOISE, "")
     .replace(/[’‘ʼ´]/g, "'")
-    .replaceAll("\u200c", " ");
+    .replace(/[\u00a0\u200c\u202f]/g, " ");
 }
 
 /** What the writer says in its own voice, on one line: an opening without its quotations, code and drafts. */

@@ -33,6 +33,9 @@ const IN_HEADER = /\b(?:Bearer|Authorization\\?"?: ?\\?"?(?:Basic|Token)) [`*]{0
 const IN_URL = /:\/\/[^\s:/@"]{0,100}:([^\s/"]{3,200})(?=@)/g;
 const IN_COMMAND =
   /\b(?:curl [^\n]{0,200}?(?:-u|--user) ["']?[^\s:]{1,100}:|mysql\w{0,5} [^\n]{0,200}?(?<= )-p["']?|sshpass -p ["']?)([^\s"'`]{4,200})/g;
+/** A password that only its place after a user name gives away: "Login: ann / …" and `auth=("ann", "…")`. */
+const AFTER_USER =
+  /(?:\blog-?in(?: details| with)?[:*]{0,3} \S{1,100} \/ [*`]{0,2}|auth ?=? ?\(["'][^"'\n]{1,100}["'], ?["'])([^\s"'`*]{4,200})/gi;
 
 const SHORTEST_KEY = 15;
 /** Long words that are closer than this are searched in one go. */
@@ -58,6 +61,11 @@ function findByFormat(text: string): Finding[] {
   if (text.includes("-----BEGIN")) findings = findings.concat(findPrivateKeys(text));
   if (text.includes("://")) findings = findings.concat(findAtEnd("password", IN_URL, text));
   if (text.includes(" -")) findings = findings.concat(findAtEnd("password", IN_COMMAND, text));
+  if (text.includes(" / ") || (text.includes("(") && /\(["']/.test(text))) {
+    const isPassword = ({ start, end }: Finding): boolean =>
+      /random|mixed/.test(lookOf(text.slice(start, end), "password") ?? "");
+    findings = findings.concat(findAtEnd("password", AFTER_USER, text).filter(isPassword));
+  }
   return findings;
 }
 

@@ -3,6 +3,7 @@ import { chinese, indonesian, japanese, korean, thai, vietnamese } from "./east-
 import { english } from "./english.ts";
 import { dutch, german } from "./germanic.ts";
 import { french, italian, portuguese, spanish } from "./romance.ts";
+import { scope } from "./scope.ts";
 import { polish, russian, ukrainian } from "./slavic.ts";
 import { arabic, hindi, persian, turkish } from "./west-asian.ts";
 
@@ -14,4 +15,5 @@ export const LANGUAGES: Rule[] = [
   ...[polish, russian, ukrainian],
   ...[turkish, arabic, persian, hindi],
   ...[indonesian, vietnamese, thai, chinese, japanese, korean],
+  scope,
 ];
