@@ -44,7 +44,7 @@ type OrUndefined<T> = { [K in keyof T]?: T[K] | undefined };
 /** An agent's reply in Proofmark's own form. Its keys may be in camelCase or in snake_case. */
 export interface WireTranscript extends OrUndefined<WireFields>, OrUndefined<CamelKeys<WireFields>> {}
 
-/** A whole reply from a provider or the AI SDK, known by the keys that tell each form from the others. */
+/** A whole reply from a provider, known by the keys that tell each form from the others. */
 type ProviderReply =
   | { choices: unknown }
   | { candidates: unknown }
@@ -54,9 +54,48 @@ type ProviderReply =
   | { object: unknown; output: unknown }
   | { stopReason: unknown; output: { message?: unknown } | undefined; metrics: unknown }
   | { done: unknown; message: unknown }
-  | { steps: readonly unknown[]; response: unknown };
+  | FrameworkResult;
 
-/** What an agent function returns: its answer as text, a wire transcript, or a provider's or the AI SDK's reply. */
+/** What the AI SDK, the OpenAI Agents SDK and LangChain return, whole or as a stream. */
+type FrameworkResult =
+  | { steps: readonly object[] | PromiseLike<readonly object[]>; totalUsage: unknown }
+  | { steps: readonly { finishReason: unknown }[] }
+  | { object: unknown; finishReason: unknown; usage: unknown }
+  | { rawResponses: unknown; newItems: unknown }
+  | LangChainMessage
+  | readonly LangChainMessage[]
+  | { messages: readonly LangChainMessage[] }
+  | { raw: LangChainMessage; parsed: unknown }
+  | AsyncIterable<object>;
+
+interface LangChainMessage {
+  additional_kwargs: unknown;
+}
+
+/** The structured answer in a framework's result. It is text where the agent asked for none. */
+type FrameworkOutput<Reply> = Reply extends { finalText: string } | { final_text: string }
+  ? string
+  : Reply extends { rawResponses: unknown; finalOutput: infer Output }
+    ? Structured<Output>
+    : Reply extends
+          | { output: infer Output }
+          | { structuredResponse: infer Output }
+          | { parsed: infer Output }
+          | { object: infer Output }
+      ? Structured<Awaited<Output>>
+      : Reply extends AsyncIterable<infer Chunk>
+        ? Chunk extends { structuredResponse: infer Output }
+          ? Structured<Output>
+          : string
+        : string;
+
+type Structured<Output> = unknown extends Output
+  ? string
+  : [NonNullable<Output>] extends [never]
+    ? string
+    : Jsonified<NonNullable<Output>>;
+
+/** What an agent function returns: its answer as text, a wire transcript, a provider's reply or a framework's result. */
 export type AgentReply = string | WireTranscript | ProviderReply;
 
 /** The members of a union of replies that are neither text, nor a provider's reply, nor an object of unknown keys. */
@@ -64,9 +103,11 @@ type OwnForm<Reply> = Reply extends string
   ? never
   : string extends keyof Reply
     ? never
-    : Required<Reply> extends ProviderReply
+    : Reply extends FrameworkResult
       ? never
-      : Reply;
+      : Required<Reply> extends ProviderReply
+        ? never
+        : Reply;
 
 type KeysOf<Union> = Union extends unknown ? keyof Union : never;
 type UnknownKeys<Reply> = Exclude<KeysOf<OwnForm<Reply>>, keyof WireTranscript>;
@@ -113,7 +154,9 @@ export type OutputOf<Reply> = 0 extends 1 & Reply
   ? string
   : Reply extends unknown
     ? [OwnForm<Reply>] extends [never]
-      ? string
+      ? Reply extends FrameworkResult
+        ? FrameworkOutput<Reply>
+        : string
       : Reply extends { finalText: string } | { final_text: string }
         ? string
         : Reply extends { output: infer Output }

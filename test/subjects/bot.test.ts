@@ -251,6 +251,34 @@ test.each([
   expect(await lab.run(botAt(bot, { response: { text: "$.reply", ...paths } }))).toMatchObject(transcript);
 });
 
+test("a bot's own names for its token counts, and its further fields, are mapped", async () => {
+  const calls = [
+    { in: 9, out: 4 },
+    { in: "20", out: 1 },
+  ];
+  using bot = serve(() => ({ reply: "a", calls, meta: { intent: "refund", sure: null }, docs: [{ score: 0.5 }] }));
+  using lab = bench();
+  const extra = { intent: "$.meta.intent", sure: "$.meta.sure", scores: "$.docs[*].score", missing: "$.none" };
+  const response = { text: "$.reply", input_tokens: "$.calls[*].in", output_tokens: "$.calls[*].out", extra };
+  const transcript = await lab.run(botAt(bot, { response }));
+  expect(transcript.usage).toEqual({ inputTokens: 29, outputTokens: 5 });
+  expect(transcript.extra).toStrictEqual({ intent: "refund", sure: null, scores: [0.5] });
+  const half = { text: "$.reply", input_tokens: "$.calls[*].in" };
+  for (const paths of [half, { ...half, output_tokens: "$.calls[*].uot" }]) {
+    expect((await lab.run(botAt(bot, { response: paths }))).usage).toBeUndefined();
+  }
+});
+
+test("in a stream, a mapped count or field is its last value", async () => {
+  using bot = serve(() =>
+    events({ reply: "a", in: 9, out: 1, team: "x" }, { out: 4, team: "y" }, { done: true, team: null }),
+  );
+  using lab = bench();
+  const response = { text: "$.reply", input_tokens: "$.in", output_tokens: "$.out", extra: { team: "$.team" } };
+  const transcript = await lab.run(botAt(bot, { response }));
+  expect(transcript).toMatchObject({ usage: { inputTokens: 9, outputTokens: 4 }, extra: { team: "y" } });
+});
+
 test("token counts spread over a stream are all kept", async () => {
   using bot = serve(() =>
     events({ reply: "a", usage: { input_tokens: 9, output_tokens: 1 } }, { done: true, usage: { output_tokens: 4 } }),

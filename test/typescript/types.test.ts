@@ -1,5 +1,5 @@
 import { beforeAll, expect, test } from "bun:test";
-import { cpSync, readFileSync, rmSync, symlinkSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { EVALUATORS } from "../../src/evaluators/registry.ts";
 import { METRICS } from "../../src/metrics/registry.ts";
@@ -177,6 +177,58 @@ test("types flow from the cases and the agent to the checks, and each mistake is
 test("the replies of the AI SDK and of OpenAI's client compile", async () => {
   const source = [IMPORTS, RIGHT, SDK_REPLIES].join("\n");
   expect(await compile(source, { libraries: ["ai", "openai"], skipLibCheck: true })).toBe("");
+});
+
+const FRAMEWORK_RESULTS = `import { ChatOpenAI } from "@langchain/openai";
+import { MessagesAnnotation, StateGraph } from "@langchain/langgraph";
+import { Agent, run as runAgent } from "@openai/agents";
+import { generateText, Output, streamText, ToolLoopAgent } from "ai";
+import { createAgent } from "langchain";
+import { z } from "zod";
+const schema = z.object({ n: z.number() });
+const output = Output.object({ schema });
+const chat = new ChatOpenAI();
+const graph = new StateGraph(MessagesAnnotation).compile();
+${[
+  'streamText({ model: "m", prompt })',
+  'generateText({ model: "m", messages })',
+  'new ToolLoopAgent({ model: "m" }).generate({ prompt })',
+  'new ToolLoopAgent({ model: "m" }).stream({ messages })',
+  'generateText({ model: "m", prompt }).then((result) => ({ ...result, completed: true }))',
+  "runAgent(new Agent({ name }), prompt)",
+  "runAgent(new Agent({ name }), prompt, { stream: true })",
+  "createAgent({ model: chat }).invoke({ messages })",
+  "createAgent({ model: chat }).stream({ messages })",
+  "graph.invoke({ messages })",
+  'graph.stream({ messages }, { streamMode: "values" })',
+  "chat.invoke(prompt)",
+  "chat.stream(prompt)",
+]
+  .map((call) => suiteReturning(call, "is<string>()(output)"))
+  .join("\n")}
+${[
+  'generateText({ model: "m", prompt, output })',
+  'streamText({ model: "m", prompt, output })',
+  'new ToolLoopAgent({ model: "m", output }).generate({ prompt })',
+  "runAgent(new Agent({ name, outputType: schema }), prompt)",
+  "runAgent(new Agent({ name, outputType: schema }), prompt, { stream: true })",
+  "createAgent({ model: chat, responseFormat: schema }).invoke({ messages })",
+  "chat.withStructuredOutput<{ n: number }>(schema, { includeRaw: true }).invoke(prompt)",
+]
+  .map((call) => suiteReturning(call, "is<number>()(output.n)"))
+  .join("\n")}`;
+
+function suiteReturning(call, check) {
+  return `defineEval({ name, agent: (prompt, { messages }) => ${call}, cases: [{ input: "a" }], evaluators: [({ output }) => ${check}] });`;
+}
+
+test("the frameworks' results compile, with the type of a structured answer, and so does their example", async () => {
+  const folder = join(ROOT, "examples/frameworks");
+  const names = readdirSync(folder).filter((name) => name.endsWith(".ts"));
+  const files = Object.fromEntries(names.map((name) => [name, readFileSync(join(folder, name), "utf8")]));
+  const source = [IMPORTS, 'import "./orders.eval.ts";', RIGHT.split("\n").slice(0, 3).join("\n"), FRAMEWORK_RESULTS];
+  const libraries = ["ai", "@ai-sdk", "@openai", "openai", "langchain", "@langchain", "@types"];
+  expect(await compile(source.join("\n"), { libraries, skipLibCheck: true, files })).toBe("");
 });
 
 test("the error for a misspelt key names that key", async () => {

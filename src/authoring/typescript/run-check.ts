@@ -1,4 +1,5 @@
 import { ProofmarkError } from "../../core/errors.ts";
+import { asText } from "../../core/model/case.ts";
 import type { Score } from "../../core/model/score.ts";
 import { prepareChecks } from "../../engine/index.ts";
 import { readFunctionReply } from "../../subjects/external/in-process.ts";
@@ -37,7 +38,7 @@ export async function runCheck<
   const config = { name: "runCheck", subject: { kind: "system" }, evaluators: [check], cases: [{ ...fields, input }] };
   const evaluation = await sourceOf(createSuite({ ...config, gateway, judgeModel } as EvalConfig)).load();
   const { checklist } = await prepareChecks(evaluation, {});
-  const transcript = asPossibleValue(readFunctionReply(reply));
+  const transcript = asPossibleValue(readFunctionReply(reply, asText(input)));
   const call = { signal: new AbortController().signal, admit() {}, record() {} };
   const scores: Score[] = [];
   for (const testCase of (await Array.fromAsync(evaluation.dataset.cases())).flat()) {

@@ -61,6 +61,7 @@ export const messageSchema = z.discriminatedUnion("role", [
     name: z.string().nullish(),
     tool_call_id: z.unknown().optional(),
     toolCallId: z.unknown().optional(),
+    is_error: z.unknown().optional(),
     turn: position,
   }),
 ]);
@@ -114,7 +115,7 @@ export function readChatLog(log: LoggedMessage[]): ChatLog {
   const addResult = (result: ToolResult): void => {
     const content = resultText(result.content);
     const call = takeCall(open, result);
-    if (call) call.result = content;
+    if (call) call[result.isError ? "error" : "result"] = content;
     // A result shows that a tool was called, even where the log lacks the call.
     else if (result.name)
       toolCalls.push({ name: result.name, arguments: {}, argumentsUnknown: true, result: content, turn });
@@ -187,9 +188,10 @@ function readKnownParts(content: unknown): ContentParts {
 }
 
 /** The AI SDK puts several results in one message. */
-function resultsIn({ content, name, tool_call_id, toolCallId }: LoggedResult): ToolResult[] {
+function resultsIn({ content, name, tool_call_id, toolCallId, is_error }: LoggedResult): ToolResult[] {
   const results = Array.isArray(content) ? readParts(content).results : [];
-  return results.length > 0 ? results : [{ id: tool_call_id ?? toolCallId, name: name ?? undefined, content }];
+  if (results.length > 0) return results;
+  return [{ id: tool_call_id ?? toolCallId, name: name ?? undefined, content, isError: is_error === true }];
 }
 
 /** Ids repeat in real logs, so a result can only answer an unanswered call of the latest reply that made any. */

@@ -7,6 +7,8 @@ export interface ToolResult {
   id: unknown;
   name?: string;
   content: unknown;
+  /** `content` is the message of a tool that failed. */
+  isError?: boolean;
 }
 
 /** The content of a message, grouped by the type of each part. */
@@ -89,7 +91,14 @@ function reasoningText(value: unknown): string {
   if (typeof value === "string") return value;
   if (Array.isArray(value)) return value.map(reasoningText).filter(Boolean).join("\n\n");
   if (!isRecord(value)) return "";
-  return reasoningText([value.text, value.thinking, value.reasoningText, value.summary, value.content]);
+  return reasoningText([
+    value.text,
+    value.thinking,
+    value.reasoning,
+    value.reasoningText,
+    value.summary,
+    value.content,
+  ]);
 }
 
 /** The AI SDK wraps a result as `{ type, value }`. */

@@ -9,7 +9,7 @@ const EARLY_ENDS: Record<EarlyEnd, RegExp> = {
   cut: /^(?:(?:model_)?length|limit|max_?(?:(?:output|completion|new)_?)?tokens|model_context_window_exceeded|max_(?:turns|steps)|pause_turn|incomplete|malformed_\w+|(?:unexpected|too_many)_tool_calls?|schema_enforcement_failed)$/i,
   filtered:
     /^(?:content[_-]filter(?:ed)?|guardrail_intervened|refusal|(?:image_)?(?:safety|recitation|prohibited_content)|blocklist|spii)$/i,
-  failed: /^(?:error|failed|cancelled|abort(?:ed)?|in_progress|queued|insufficient_system_resource)$/i,
+  failed: /^(?:error|failed|cancelled|abort(?:ed)?|interrupted|in_progress|queued|insufficient_system_resource)$/i,
 };
 
 /**

@@ -9,6 +9,7 @@ import { clip, quote } from "../util/text.ts";
 import { normalizeTranscript } from "./answer.ts";
 import { type ChatLog, errorText, messageSchema, readChatLog, toolCallSchema, toToolCall } from "./chat-log.ts";
 import { ExtraFields } from "./extra.ts";
+import { readFrameworkResult } from "./frameworks/forms.ts";
 import { readProviderReply, toWireFields } from "./providers.ts";
 import { joinReasoning } from "./reasoning.ts";
 import { earlyEndOf, findStopReason } from "./stop-reason.ts";
@@ -28,7 +29,10 @@ const usageSchema = z.object({
 });
 
 const toolSchema = z.preprocess(
-  (tool) => (isRecord(tool) && isRecord(tool.function) ? tool.function : tool),
+  (written) => {
+    const tool = isRecord(written) && isRecord(written.function) ? written.function : written;
+    return isRecord(tool) ? { parameters: tool.inputSchema ?? tool.input_schema, ...tool } : tool;
+  },
   z.object({
     name: z.string(),
     description: z.string().optional(),
@@ -70,9 +74,13 @@ const extraFields = new ExtraFields([...Object.keys(wireSchema.shape), "output",
 type Wire = z.output<typeof wireSchema>;
 type Fields = Record<string, unknown>;
 
-/** Reads a subject's reply or a recorded output: text, `{ value }`, a wire transcript, `{ messages }` or a provider's reply. */
-export function parseTranscript(value: unknown): Transcript {
-  if (typeof value === "string") return plainTranscript(value);
+/**
+ * Reads a subject's reply or a recorded output: text, `{ value }`, a wire transcript, `{ messages }`, a provider's reply
+ * or a framework's result. `question` is the user's message, if it is known.
+ */
+export function parseTranscript(reply: unknown, question?: string): Transcript {
+  if (typeof reply === "string") return plainTranscript(reply);
+  const value = readFrameworkResult(reply, question)?.fields ?? reply;
   if (!isRecord(value)) throw notATranscript(value);
   if (typeof value.value === "string" && Object.keys(value).length === 1) return plainTranscript(value.value);
   if (value.value instanceof Promise || typeof value.value === "function")

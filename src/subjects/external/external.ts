@@ -4,11 +4,12 @@ import type { Transcript } from "../../core/model/transcript.ts";
 import { parseTranscript } from "../../core/replies/wire.ts";
 import { currentCaseContext, withCaseContext } from "../../core/user-code/case-context.ts";
 import { abortAfter } from "../../core/util/abortable.ts";
-import { MAX_TIMER_MS, parseDuration } from "../../core/util/duration.ts";
+import { steadyNow } from "../../core/util/real-time.ts";
 import type { AgentContext } from "../adapters.ts";
 import { fileParts } from "../content.ts";
 import type { ResolvedSubject } from "../resolve/resolve.ts";
 import type { Responder } from "../subject.ts";
+import { timeoutInMs } from "../timeout.ts";
 
 /** A much deeper reply would overflow the stack when its result is stored, and that would stop the whole run. */
 const MAX_REPLY_DEPTH = 500;
@@ -44,7 +45,7 @@ export interface AgentTransport extends Pick<Responder, "allowsRowsWithoutInput"
  */
 export function externalResponder({ spec }: ResolvedSubject<"bot" | "agent">, transport: AgentTransport): Responder {
   const { kind, model, params, timeout = DEFAULT_TIMEOUT[kind] } = spec;
-  const timeoutMs = Math.min((typeof timeout === "string" ? parseDuration(timeout) : timeout) ?? 0, MAX_TIMER_MS);
+  const timeoutMs = timeoutInMs(timeout);
   const timedOut = (): Error =>
     new ProofmarkError("subject_timeout", `The ${kind} timed out: it gave no whole reply within ${timeoutMs / 1000} s`);
   const turnOf = (testCase: Case, messages: GivenMessage[], session: string): AgentTurn => ({
@@ -74,13 +75,13 @@ export function externalResponder({ spec }: ResolvedSubject<"bot" | "agent">, tr
         const files = testCase.files && (await fileParts(testCase.files));
         call.signal.throwIfAborted();
         using deadline = abortAfter(timeoutMs, timedOut, call.signal);
-        const started = performance.now();
+        const started = steadyNow();
         const turn = { ...turnOf(testCase, messages, session), files };
         const ask = (): Promise<Transcript> =>
           send(turn, { signal: deadline.signal, timeoutMs, runSignal: call.signal, timedOut });
         // If work that the agent leaves running throws later, the agent is blamed and not the case's checks.
         const reply = await withCaseContext(currentCaseContext()?.forAgent(), ask);
-        return { ...reply, latencyMs: reply.latencyMs ?? Math.round(performance.now() - started) };
+        return { ...reply, latencyMs: reply.latencyMs ?? Math.round(steadyNow() - started) };
       };
     },
   };
@@ -96,9 +97,9 @@ export function wireRequest({ testCase, model, messages, session, ...rest }: Age
 }
 
 /** Reads a reply as a transcript. `note` is added to the message if that fails. */
-export function readReply(reply: unknown, note = ""): Transcript {
+export function readReply(reply: unknown, note = "", question?: string): Transcript {
   try {
-    const transcript = parseTranscript(reply);
+    const transcript = parseTranscript(reply, question);
     const isTooDeep = nestsDeeperThan(MAX_REPLY_DEPTH, transcript);
     if (isTooDeep) throw new Error(`It nests over ${MAX_REPLY_DEPTH} levels deep, or contains itself.`);
     return transcript;

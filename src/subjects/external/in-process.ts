@@ -3,6 +3,7 @@ import { openFile } from "../../core/config/files.ts";
 import { isRecord } from "../../core/config/validate.ts";
 import { messageOf, ProofmarkError } from "../../core/errors.ts";
 import type { Transcript } from "../../core/model/transcript.ts";
+import { errorText } from "../../core/replies/chat-log.ts";
 import { readWithOutput } from "../../core/replies/output-value.ts";
 import type { TimeLimit } from "../../core/sandbox/time-limit.ts";
 import { createCallLimit } from "../../core/user-code/call-limit.ts";
@@ -10,6 +11,7 @@ import { importUserModule } from "../../core/user-code/modules.ts";
 import { watchThread } from "../../core/user-code/thread-watchdog.ts";
 import { abortable } from "../../core/util/abortable.ts";
 import { deepCopy } from "../../core/util/deep-copy.ts";
+import { steadyNow } from "../../core/util/real-time.ts";
 import { redact } from "../../core/util/redact.ts";
 import { clip } from "../../core/util/text.ts";
 import type { AgentFunction } from "../adapters.ts";
@@ -28,44 +30,43 @@ export async function inProcessTransport(resolved: ResolvedSubject<"agent">): Pr
         // The agent gets copies, and its reply is copied at once, so it can change nothing that a check will read.
         const own = { ...deepCopy({ ...context, vars: testCase.varsValue ?? context.vars }), signal };
         const ownInput = deepCopy(testCase.inputValue ?? input);
-        const read = (reply: unknown): Transcript => deepCopy(readFunctionReply(reply));
         using _watch = watchThread(timeoutMs);
-        const started = performance.now();
+        const started = steadyNow();
+        let firstTokenMs: number | undefined;
+        const onText = (): void => {
+          firstTokenMs ??= Math.round(steadyNow() - started);
+        };
+        const read = (reply: unknown): Transcript => {
+          const transcript = deepCopy(readFunctionReply(reply, input));
+          return firstTokenMs === undefined ? transcript : { ...transcript, firstTokenMs };
+        };
+        const readWhenWhole = (reply: unknown): Transcript | Promise<Transcript> =>
+          isStream(reply) ? finish(reply, onText).then(read) : read(reply);
         const reply = limited(async () => run(ownInput, own));
         // A function that is waiting cannot be killed: when it ignores the signal, we stop waiting for it.
-        const transcript = await abortable(reply.then(read, rethrow), signal);
+        const transcript = await abortable(reply.then(readWhenWhole, rethrow), signal);
         // A function that blocked the thread has kept the timer from firing.
-        if (performance.now() - started > timeoutMs) throw timedOut();
+        if (steadyNow() - started > timeoutMs) throw timedOut();
         return transcript;
       },
   };
 }
 
-/** What the AI SDK's `generateText` returns, as far as it is read. */
-interface AiSdkResult {
-  steps: readonly object[];
-  response: { messages?: readonly object[] };
-  /** Since version 7, `response.messages` holds only the last step. */
-  responseMessages?: readonly object[];
-  totalUsage?: object;
-  usage?: object;
-  finishReason: string;
-  /** Fields that the agent added. */
-  extra?: object;
+/** Reads what an agent function returned for the user's `question`. */
+export function readFunctionReply(reply: unknown, question?: string): Transcript {
+  return readWithOutput(reply, readReply, question);
 }
 
-/** Reads what an agent function returned. */
-export function readFunctionReply(reply: unknown): Transcript {
-  if (isAiSdkResult(reply)) {
-    const { responseMessages, response, totalUsage, usage, finishReason, extra } = reply;
-    const messages = responseMessages ?? response.messages;
-    return readReply({ messages, usage: totalUsage ?? usage, finishReason, ...(extra && { extra }) });
-  }
-  return readWithOutput(reply, readReply);
+function isStream(reply: unknown): reply is Record<string, unknown> {
+  return isRecord(reply) && ("fullStream" in reply || Symbol.asyncIterator in reply);
 }
 
-function isAiSdkResult(reply: unknown): reply is AiSdkResult {
-  return isRecord(reply) && Array.isArray(reply.steps) && isRecord(reply.response) && "finishReason" in reply;
+async function finish(stream: Record<string, unknown>, onText: () => void): Promise<unknown> {
+  const { finishStream } = await import("./streamed-result.ts");
+  return finishStream(stream, onText).catch((error: unknown) => {
+    if (error instanceof ProofmarkError) throw error;
+    return rethrow(error instanceof Error ? error : errorText(error));
+  });
 }
 
 function rethrow(error: unknown): never {

@@ -45,7 +45,7 @@ export function subprocessTransport({ spec, setup, at }: ResolvedSubject<"agent"
           signal: runSignal,
         });
         const reply = readJson(lastLine, true)?.value;
-        if (isRecord(reply)) return readReply(reply, stderrNote);
+        if (isRecord(reply)) return readReply(reply, stderrNote, input);
         const printed = lastLine === "" ? "printed nothing" : `ended its output with ${excerpt(lastLine, 200)}`;
         // A reply that is missing or breaks off may be whole the next time. Other output has the wrong shape.
         const brokeOff = lastLine === "" || (lastLine.startsWith("{") && !lastLine.endsWith("}"));

@@ -4,6 +4,7 @@ import { ProofmarkError } from "../../core/errors.ts";
 import { valueAt } from "../../core/util/collections.ts";
 import { readJson } from "../../core/util/json.ts";
 import { toJson } from "../../core/util/long-integers.ts";
+import { steadyNow } from "../../core/util/real-time.ts";
 import { excerpt } from "../../core/util/text.ts";
 
 /** A unit of a response: its whole body, or one event if it is a stream. */
@@ -51,7 +52,7 @@ export async function readEvents(
       sawEnd ||= isEnd;
       // Usage can follow the other endings, so after those we read on until the server closes.
       stopReading = isEndMarker || (isNamedEnd && (endEvent !== undefined || event === "done"));
-      const afterMs = Math.round(performance.now() - started);
+      const afterMs = Math.round(steadyNow() - started);
       if (fields || !isEnd) payloads.push({ text, json, event: { names, isEnd, afterMs } });
     },
   });

@@ -8,8 +8,12 @@ import { readJson } from "../../core/util/json.ts";
 
 type Fields = Record<string, unknown>;
 
-/** `isWhole`: the event repeats the reply in full, as the last one of the Responses API does. */
-export type ProviderEvent = ProviderReply & { isWhole?: boolean };
+export interface ProviderEvent extends ProviderReply {
+  /** The event repeats the reply in full, as the last one of the Responses API does. */
+  isWhole?: boolean;
+  /** The event is one of the AI SDK's, which `readUiStream` puts together. */
+  isUiEvent?: boolean;
+}
 
 /** Reads a whole body or one event. `undefined` when it is in no provider's form. */
 export function readProviderEvent(event: Fields): ProviderEvent | undefined {
@@ -50,19 +54,15 @@ function readAnthropicEvent(type: string, event: Fields): ProviderEvent | undefi
 }
 
 /**
- * Reads the stream of the AI SDK's `toUIMessageStreamResponse`. Its `start` and `finish` events are not matched, since
- * other streams use those names too.
+ * Tells the events of the AI SDK's UI message stream, and gives their text. Its `start` and `finish` events are not
+ * matched, since other streams use those names too.
  */
 function readAiSdkEvent(type: string, event: Fields): ProviderEvent | undefined {
-  const text = event.delta ?? event.text;
-  if (type === "text-delta" && "id" in event) return readParts(text);
-  if (type === "reasoning-delta" && "id" in event) return readParts({ type: "reasoning", text });
-  if (type === "start-step") return { ...emptyParts(), messageStarts: [0] };
-  if (!("toolCallId" in event)) return undefined;
-  if (/^tool-(?:call|input-available|input-error)$/.test(type)) return readParts({ ...event, type: "tool-call" });
-  if (/^tool-(?:result|output-available)$/.test(type)) return readParts({ ...event, type: "tool-result" });
-  if (type === "tool-output-error") return readParts({ ...event, type: "tool-result", output: event.errorText });
-  return /^tool-(?:input|output|approval)-/.test(type) ? emptyParts() : undefined;
+  const kind = "id" in event ? /^(text|reasoning)-delta$/.exec(type)?.[1] : undefined;
+  if (kind) return { ...readParts({ type: kind, text: event.delta ?? event.text }), isUiEvent: true };
+  const isOfTool = "toolCallId" in event && /^tool-(?:call$|result$|input-|output-|approval-)/.test(type);
+  const isUiEvent = isOfTool || /^(?:(?:start|finish|reset)-step|tool-approval-response)$/.test(type);
+  return isUiEvent ? { ...emptyParts(), isUiEvent } : undefined;
 }
 
 /** Joins the events of a stream into one reply. `others` are the events that are in no provider's format. */

@@ -1,12 +1,12 @@
 import { isRecord } from "../../core/config/validate.ts";
 import { locate } from "../../core/config/yaml.ts";
 import { type Location, toProofmarkError } from "../../core/errors.ts";
-import { compileJsonPath } from "../../core/sandbox/json-path.ts";
+import { compileJsonPath, compilePlainPath } from "../../core/sandbox/json-path.ts";
 import { valueAt } from "../../core/util/collections.ts";
 import type { BotEndpoint } from "./request.ts";
 
 export type ResponsePaths = NonNullable<BotEndpoint["response"]>;
-type PathName = Exclude<keyof ResponsePaths, "done" | "event" | "omits_empty">;
+type PathName = Exclude<keyof ResponsePaths, "done" | "event" | "omits_empty" | "extra">;
 type Query = (value: unknown) => unknown[];
 
 const DEFAULT_PATHS = { usage: "$.usage", error: "$.error" };
@@ -17,20 +17,35 @@ export class ReplyPaths {
     readonly written: ResponsePaths,
     /** `keys` are the names with which a path begins, such as `data` and `docs` in `$.data.docs[*]`. */
     private readonly parts: Map<string, { query: Query; keys: string[] }>,
+    private readonly extra: { name: string; query: Query; isList: boolean }[],
   ) {}
 
   static async compile(paths: ResponsePaths, at?: Location): Promise<ReplyPaths> {
-    const { done: _done, event: _event, omits_empty: _omitsEmpty, ...given } = paths;
+    const { done: _done, event: _event, omits_empty: _omitsEmpty, extra = {}, ...given } = paths;
     const parts: ReplyPaths["parts"] = new Map();
     for (const [part, path] of Object.entries({ ...DEFAULT_PATHS, ...given })) {
-      try {
-        const keys = /^\$((?:\.\w+)*)/.exec(path)?.[1]?.split(".").slice(1) ?? [];
-        parts.set(part, { query: await compileJsonPath(path), keys });
-      } catch (error) {
-        throw toProofmarkError(error).locatedAt(locate(paths, part) ?? at);
-      }
+      const keys = /^\$((?:\.\w+)*)/.exec(path)?.[1]?.split(".").slice(1) ?? [];
+      parts.set(part, { query: await compileAt(path, locate(paths, part) ?? at), keys });
     }
-    return new ReplyPaths(paths, parts);
+    const fields = Object.entries(extra).map(async ([name, path]) => ({
+      name,
+      query: await compileAt(path, locate(extra, name) ?? at),
+      isList: !compilePlainPath(path),
+    }));
+    return new ReplyPaths(paths, parts, await Promise.all(fields));
+  }
+
+  /**
+   * The fields of `response.extra`. A path that names one place gives its value, in a stream the last. Any other gives
+   * a list, so that a field's type does not depend on how many matches there are.
+   */
+  selectExtra(records: unknown[]): Record<string, unknown> {
+    return Object.fromEntries(
+      this.extra.map(({ name, query, isList }) => {
+        const matches = records.flatMap((record) => query(record));
+        return [name, isList ? matches : (matches.findLast((match) => match !== null) ?? matches[0])];
+      }),
+    );
   }
 
   select(part: PathName, value: unknown = null): unknown[] {
@@ -49,6 +64,12 @@ export class ReplyPaths {
     const ofReply = [...this.parts].filter(([part]) => !part.startsWith("context_"));
     return ofReply.reduce((rest, [, { keys }]) => without(rest, keys), value);
   }
+}
+
+function compileAt(path: string, at?: Location): Promise<Query> {
+  return compileJsonPath(path).catch((error: unknown) => {
+    throw toProofmarkError(error).locatedAt(at);
+  });
 }
 
 function without(value: unknown, [key, ...deeper]: string[]): unknown {

@@ -2,9 +2,11 @@ import { isRecord } from "../../core/config/validate.ts";
 import { type Location, ProofmarkError } from "../../core/errors.ts";
 import type { Transcript } from "../../core/model/transcript.ts";
 import { isBlankText } from "../../core/replies/answer.ts";
+import { isFrameworkResult, readFrameworkResult } from "../../core/replies/frameworks/forms.ts";
 import { type ProviderReply, toWireFields } from "../../core/replies/providers.ts";
 import { findStopReason } from "../../core/replies/stop-reason.ts";
 import { type CallsField, holdsList, whyCallsUnknown } from "../../core/replies/unread-calls.ts";
+import { snakeKeys } from "../../core/replies/wire.ts";
 import { fieldsOf } from "../../core/util/collections.ts";
 import { excerpt } from "../../core/util/text.ts";
 import { readReply } from "../external/external.ts";
@@ -12,9 +14,14 @@ import type { Payload } from "./events.ts";
 import { joinEvents, joinFragments, mergeRecords, readProviderEvent } from "./provider-stream.ts";
 import { ReplyPaths, type ResponsePaths } from "./reply-paths.ts";
 import { isPlainText, type ParsedPayload, readText } from "./reply-text.ts";
+import type * as UiStream from "./ui-stream.ts";
 
 type Fields = Record<string, unknown>;
-type ReplyReader = (payloads: Payload[], label: string) => { transcript: Transcript; session?: unknown };
+type ReplyReader = (
+  payloads: Payload[],
+  label: string,
+  question: string,
+) => { transcript: Transcript; session?: unknown };
 
 interface ParsedReply {
   payloads: ParsedPayload[];
@@ -31,14 +38,14 @@ interface ParsedReply {
  */
 export async function compileReply(written: ResponsePaths, kind: "bot" | "agent", at?: Location): Promise<ReplyReader> {
   const paths = await ReplyPaths.compile(written, at);
-  return (payloads, label) => {
+  return (payloads, label, question) => {
     const reply = parseReply(payloads, paths);
     const isPlain = !written.text && kind === "bot" && isPlainText(payloads);
     const broken = !isPlain && payloads.find(({ text, json }) => json === undefined && text.startsWith("{"));
     if (broken)
       throw new ProofmarkError("subject_unavailable", `${label} sent ${quoteReply([broken])}, which is not JSON`);
     const isWire = !written.text && !isPlain && !reply.provider;
-    const transcript = isWire ? readWire(reply, label, kind) : readMapped(reply, label, isPlain);
+    const transcript = isWire ? readWire(reply, label, kind, question) : readMapped(reply, label, isPlain);
     if (isEmptyOutage(transcript, reply)) {
       throw new ProofmarkError("subject_unavailable", `${label} answered with no content, and counted no tokens`);
     }
@@ -48,8 +55,9 @@ export async function compileReply(written: ResponsePaths, kind: "bot" | "agent"
 
 function parseReply(received: Payload[], paths: ReplyPaths): ParsedReply {
   const payloads = received.map((payload): ParsedPayload => {
-    const isWire = isRecord(payload.json) && ("final_text" in payload.json || "finalText" in payload.json);
-    return isRecord(payload.json) && !isWire ? { ...payload, provider: readProviderEvent(payload.json) } : payload;
+    const { json } = payload;
+    const isWhole = !isRecord(json) || "final_text" in json || "finalText" in json || isFrameworkResult(json);
+    return isWhole ? payload : { ...payload, provider: readProviderEvent(json) };
   });
   const events = payloads.flatMap(({ provider }) => provider ?? []);
   const others = payloads.flatMap(({ json, provider }) => (isRecord(json) && !provider ? [json] : []));
@@ -66,10 +74,11 @@ function selectAll({ payloads, paths }: ParsedReply, part: Parameters<ReplyPaths
   return payloads.flatMap(({ json }) => paths.select(part, json));
 }
 
-/** Reads a reply that is a wire transcript. In a stream, that is the last event. */
-function readWire(reply: ParsedReply, label: string, kind: "bot" | "agent"): Transcript {
+/** Reads a reply that is a wire transcript or a framework's result. In a stream, that is the last event. */
+function readWire(reply: ParsedReply, label: string, kind: "bot" | "agent", question: string): Transcript {
   const note = kind === "bot" ? " Set response.text to the JSONPath of the bot's answer." : "";
-  const wire = reply.records.at(-1);
+  const last = reply.records.at(-1);
+  const wire = readFrameworkResult(last, question)?.fields ?? last;
   if (!wire) {
     throw new ProofmarkError(
       "subject_bad_reply",
@@ -77,7 +86,7 @@ function readWire(reply: ParsedReply, label: string, kind: "bot" | "agent"): Tra
     );
   }
   const isMapped = reply.paths.written.tool_calls !== undefined;
-  const transcript = readReply({ ...wire, ...(isMapped && callFields(reply)), ...mappedFields(reply) }, note);
+  const transcript = readReply({ ...wire, ...(isMapped && callFields(reply)), ...mappedFields(reply, wire) }, note);
   const field = "tool_calls" in wire || "toolCalls" in wire ? "present" : "optional";
   transcript.toolCallsUnknown ??= whyCallsUnknown(transcript.toolCalls, field, reply.records.slice(0, -1));
   return transcript;
@@ -94,11 +103,14 @@ function readMapped(reply: ParsedReply, label: string, isPlain: boolean): Transc
   // If the path finds the same text as the provider's format does, we keep the latter, which also separates the
   // messages.
   const isProviderText = provider !== undefined && withoutNewlines(text) === withoutNewlines(provider.texts.join(""));
+  const own = provider ? providerFields(reply, provider) : customFormatFields();
   const fields: Fields = {
-    ...(provider ? toWireFields(provider) : customFormatFields()),
+    ...own,
     ...((paths.written.tool_calls || !provider) && callFields(reply)),
-    ...(!isProviderText && { final_text: text ?? "", messages: undefined }),
-    ...mappedFields(reply),
+    ...(!isProviderText && { final_text: text ?? "" }),
+    // Messages that hold the calls are kept, and others only if their text is the answer's.
+    ...(!isProviderText && !isUiStream(reply) && { messages: undefined }),
+    ...mappedFields(reply, own),
     first_token_ms: firstTokenMs,
   };
   if (text !== undefined || fields.error || hasNoText(reply, fields)) return readReply(fields);
@@ -106,6 +118,17 @@ function readMapped(reply: ParsedReply, label: string, isPlain: boolean): Transc
   const field = event ? `${path} in an event named ${event}` : path;
   const reason = `${label} answered ${quoteReply(payloads)}, which has nothing at ${field}`;
   throw new ProofmarkError("subject_bad_reply", reason, { hint: "Set response.text to the answer's JSONPath." });
+}
+
+function providerFields(reply: ParsedReply, provider: ProviderReply): Fields {
+  if (!isUiStream(reply)) return toWireFields(provider);
+  const fields = (require("./ui-stream.ts") as typeof UiStream).readUiStream(reply.records);
+  const calls = reply.records.filter((event) => "toolCallId" in event);
+  return { ...fields, tool_calls_unknown: whyCallsUnknown(calls, "optional", provider.unread) };
+}
+
+function isUiStream({ payloads }: ParsedReply): boolean {
+  return payloads.some(({ provider }) => provider?.isUiEvent);
 }
 
 function withoutNewlines(text = ""): string {
@@ -150,17 +173,34 @@ function presenceOf({ payloads, paths, isStream }: ParsedReply, part: "tool_call
   return isStream ? "optional" : "absent";
 }
 
-/** The passages, usage and error, wherever the paths place them. */
-function mappedFields(reply: ParsedReply): Fields {
-  const { payloads, records, paths, provider } = reply;
+/** The passages, usage, extra fields and error, wherever the paths place them. `own` is what the reply's form gave. */
+function mappedFields(reply: ParsedReply, own: Fields): Fields {
+  const { payloads, records, paths } = reply;
   const failed = !paths.written.error && records.some(({ status, type }) => status === "error" || type === "abort");
   return {
     ...(paths.written.context && { context: passagesOf(reply) }),
-    usage: mergeRecords([paths.written.usage ? {} : provider?.usage, ...selectAll(reply, "usage")]),
+    ...(paths.written.extra && { extra: { ...fieldsOf(own.extra), ...paths.selectExtra(records) } }),
+    usage: usageOf(reply, own.usage),
     error:
       selectAll(reply, "error").find(isError) ??
       (failed ? `The reply says that it failed: ${quoteReply(payloads)}` : undefined),
   };
+}
+
+function usageOf(reply: ParsedReply, own: unknown): Fields | undefined {
+  const { records, paths } = reply;
+  const found = mergeRecords([paths.written.usage ? {} : own, ...selectAll(reply, "usage")]);
+  if (!paths.written.input_tokens && !paths.written.output_tokens) return found;
+  const usage = snakeKeys(found);
+  const countOf = (key: "input_tokens" | "output_tokens", otherName: string): number => {
+    if (!paths.written[key]) return Number(usage[key] ?? usage[otherName]);
+    // The matches in one body are the counts of several calls. In a stream, a later count replaces an earlier one.
+    const matches = records.map((record) => paths.select(key, record)).findLast(({ length }) => length > 0);
+    return matches?.reduce((total: number, count) => total + Number(count), 0) ?? Number.NaN;
+  };
+  const [input, output] = [countOf("input_tokens", "prompt_tokens"), countOf("output_tokens", "completion_tokens")];
+  // Half of the usage would be priced as if it were the whole.
+  return Number.isNaN(input + output) ? undefined : { ...usage, input_tokens: input, output_tokens: output };
 }
 
 /**

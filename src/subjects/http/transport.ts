@@ -3,13 +3,16 @@ import { messageOf, ProofmarkError } from "../../core/errors.ts";
 import { type HttpResponse, sendRequest } from "../../core/http/client.ts";
 import { requestedWait } from "../../core/http/retry-after.ts";
 import type { Case } from "../../core/model/case.ts";
+import type { ToolCall, Transcript } from "../../core/model/transcript.ts";
 import type { Variables } from "../../core/sandbox/template.ts";
+import { steadyNow } from "../../core/util/real-time.ts";
 import { rowVariables } from "../content.ts";
 import { type AgentTransport, type AgentTurn, wireRequest } from "../external/external.ts";
 import type { ResolvedSubject } from "../resolve/resolve.ts";
 import { readBody } from "./body.ts";
 import { compileReply } from "./reply.ts";
 import { type BotEndpoint, compileRequest, type RenderedRequest } from "./request.ts";
+import { uiMessages, uiRequest } from "./ui-messages.ts";
 
 const MAX_WAIT_MS = 3_600_000;
 
@@ -26,6 +29,9 @@ export async function httpTransport({
   const toReply = await compileReply(paths, spec.kind, at);
   const label = `The ${spec.kind} at ${spec.url?.replace(/\?.*/s, "").replace(/\/\/[^/]*@/, "//")}`;
   const sendsWireRequest = endpoint.request === undefined && method !== "GET";
+  const sendsUiMessages = template.uses.has("ui_messages");
+  // A bot with no template may be a route for `useChat`, so it is sent that request's keys too, unless it refuses them.
+  let addsUiKeys = sendsWireRequest && spec.kind === "bot";
   const requireInTemplate = (what: string, given: unknown): void => {
     if (given === undefined || sendsWireRequest || template.uses.has(what)) return;
     const reason = `The ${spec.kind} is given ${what}, which its request never sends`;
@@ -42,7 +48,10 @@ export async function httpTransport({
     throw new ProofmarkError("invalid_template", "The bot's request is the same for every row", { at, hint });
   }
 
-  const variablesOf = ({ testCase, input, model, messages, files = [], tools, params }: AgentTurn): Variables => ({
+  const variablesOf = (
+    { testCase, input, model, messages, files = [], tools, params }: AgentTurn,
+    calls: ToolCall[][] = [],
+  ): Variables => ({
     ...rowVariables(testCase, input),
     ...(model !== "" && { model }),
     ...(spec.version !== undefined && { version: spec.version }),
@@ -51,28 +60,28 @@ export async function httpTransport({
       0,
       messages.findLastIndex(({ role }) => role === "user"),
     ),
+    ...(sendsUiMessages && { ui_messages: uiMessages({ messages, files, calls }) }),
     ...(tools && { tools }),
     files,
     params: params ?? {},
   });
 
   return {
-    allowsRowsWithoutInput: !sendsWireRequest && !template.uses.has("input") && !template.uses.has("messages"),
+    allowsRowsWithoutInput:
+      !sendsWireRequest && !["input", "messages", "ui_messages"].some((name) => template.uses.has(name)),
     check(turn) {
-      requireInTemplate("files", turn.testCase.files);
-      if (!sendsWireRequest) requireSentWhole(turn.testCase, template.uses);
+      if (!sendsUiMessages) requireInTemplate("files", turn.testCase.files);
+      if (!sendsWireRequest && !sendsUiMessages) requireSentWhole(turn.testCase, template.uses);
       template.render({ ...variablesOf(turn), session: turn.session });
     },
     connect() {
       const cookies = new Map<string, string>();
       let issuedSession: unknown = null;
-      let sent = 0;
-      return async (turn, { signal }) => {
-        if (sent++ > 0 && paths.session && issuedSession === null) {
-          throw new ProofmarkError("subject_bad_reply", `${label} gave no session id at ${paths.session}`);
-        }
-        const variables = { ...variablesOf(turn), session: paths.session ? issuedSession : turn.session };
-        const request = template.render(variables, sendsWireRequest ? wireRequest(turn) : undefined);
+      const calls: ToolCall[][] = [];
+      const ask = async (turn: AgentTurn, withUiKeys: boolean, signal: AbortSignal): Promise<Transcript> => {
+        const variables = { ...variablesOf(turn, calls), session: paths.session ? issuedSession : turn.session };
+        const body = sendsWireRequest ? wireRequest(turn) : undefined;
+        const request = template.render(variables, withUiKeys ? { ...body, ...uiRequest(turn, calls) } : body);
         const jar = [request.headers.cookie ?? [], ...cookies.values()].flat();
         if (jar.length > 0) request.headers.cookie = jar.join("; ");
         try {
@@ -80,17 +89,40 @@ export async function httpTransport({
           for (const [pair = ""] of response.headers.getSetCookie().map((cookie) => cookie.split(";"))) {
             cookies.set(pair.split("=")[0] ?? "", pair);
           }
-          const { transcript, session } = toReply(await readBody(response, label, paths.done, started), label);
+          const { transcript, session } = toReply(
+            await readBody(response, label, paths.done, started),
+            label,
+            turn.input,
+          );
           issuedSession = session ?? issuedSession;
-          return { ...transcript, latencyMs: transcript.latencyMs ?? Math.round(performance.now() - started) };
+          calls.push(transcript.toolCalls);
+          return { ...transcript, latencyMs: transcript.latencyMs ?? Math.round(steadyNow() - started) };
         } catch (error) {
           signal.throwIfAborted();
           if (error instanceof ProofmarkError) throw error;
           throw new ProofmarkError("subject_unavailable", `${label} could not be reached: ${messageOf(error)}`);
         }
       };
+      return async (turn, { signal }) => {
+        if (calls.length > 0 && paths.session && issuedSession === null) {
+          throw new ProofmarkError("subject_bad_reply", `${label} gave no session id at ${paths.session}`);
+        }
+        if (!addsUiKeys) return ask(turn, false, signal);
+        return ask(turn, true, signal).catch(async (error: unknown) => {
+          if (!refusesUiKeys(error)) throw error;
+          const transcript = await ask(turn, false, signal).catch(() => Promise.reject(error));
+          addsUiKeys = false;
+          return transcript;
+        });
+      };
     },
   };
+}
+
+/** A server that allows no unknown keys names the ones that it refuses. */
+function refusesUiKeys(error: unknown): boolean {
+  if (!(error instanceof ProofmarkError) || error.code !== "subject_refused") return false;
+  return /HTTP 4(?:00|22): .*\b(?:trigger|parts|messages|id)\b/s.test(error.message);
 }
 
 /** A bot that got only the last message of a conversation so far would be scored on another question. */
@@ -114,7 +146,7 @@ async function send(
   signal: AbortSignal,
 ): Promise<{ response: HttpResponse; started: number }> {
   for (let retry = 0; ; retry++) {
-    const started = performance.now();
+    const started = steadyNow();
     const response = await sendRequest(url, { method, headers, body, signal });
     if (response.status !== 429 || retry === retries) return { response, started };
     response.discard();

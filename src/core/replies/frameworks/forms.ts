@@ -1,0 +1,42 @@
+// Tells a framework's result by its shape, so that no framework is a dependency, and JSON is read like the object.
+import { isRecord } from "../../config/validate.ts";
+import { valueAt } from "../../util/collections.ts";
+import type * as AiSdk from "./ai-sdk.ts";
+import type * as LangChain from "./langchain.ts";
+import { isLangChainMessage } from "./langchain-message.ts";
+import type * as OpenAiAgents from "./openai-agents.ts";
+import type { FrameworkReply } from "./run-log.ts";
+
+/**
+ * Reads the result of an agent framework, and gives `undefined` for any other reply. `question` is the user's message,
+ * which tells this turn from the history in a result that holds both.
+ */
+export function readFrameworkResult(reply: unknown, question?: string): FrameworkReply | undefined {
+  if (isAiSdkResult(reply)) return (require("./ai-sdk.ts") as typeof AiSdk).readAiSdkResult(reply);
+  if (isOpenAiAgentsRun(reply)) return (require("./openai-agents.ts") as typeof OpenAiAgents).readRun(reply);
+  if (isLangChainResult(reply)) return (require("./langchain.ts") as typeof LangChain).readResult(reply, question);
+  return undefined;
+}
+
+export function isFrameworkResult(reply: unknown): boolean {
+  return isAiSdkResult(reply) || isOpenAiAgentsRun(reply) || isLangChainResult(reply);
+}
+
+/** `generateObject` has no steps, and is like a single one. */
+function isAiSdkResult(reply: unknown): reply is Record<string, unknown> {
+  if (!isRecord(reply)) return false;
+  const step = Array.isArray(reply.steps) ? reply.steps[0] : "object" in reply && reply;
+  return isRecord(step) && "finishReason" in step && "usage" in step && "response" in step;
+}
+
+function isOpenAiAgentsRun(reply: unknown): reply is Record<string, unknown> {
+  if (!isRecord(reply)) return false;
+  return Array.isArray(reply.rawResponses ?? reply.raw_responses ?? valueAt(reply.state, "modelResponses"));
+}
+
+/** A message, a list of them, a graph's state, or what `withStructuredOutput` gives with `includeRaw`. */
+function isLangChainResult(reply: unknown): boolean {
+  const messages = isRecord(reply) ? (reply.messages ?? ("parsed" in reply ? reply.raw : reply)) : reply;
+  if (Array.isArray(messages) ? messages.some(isLangChainMessage) : isLangChainMessage(messages)) return true;
+  return isRecord(reply) && Array.isArray(reply.__interrupt__);
+}

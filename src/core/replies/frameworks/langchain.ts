@@ -1,0 +1,168 @@
+import { isRecord } from "../../config/validate.ts";
+import { ProofmarkError } from "../../errors.ts";
+import { asText } from "../../model/case.ts";
+import { deepEqual, fieldsOf, valueAt } from "../../util/collections.ts";
+import { quote } from "../../util/text.ts";
+import { normalizeToolCall } from "../chat-log.ts";
+import { type ContentParts, readParts } from "../parts.ts";
+import { earlyEndOf, findStopReason } from "../stop-reason.ts";
+import { isLangChainMessage } from "./langchain-message.ts";
+import {
+  AWAITS_APPROVAL,
+  type FrameworkReply,
+  failure,
+  isWireKey,
+  RunLog,
+  recordsIn,
+  type TokenCounts,
+} from "./run-log.ts";
+
+type Fields = Record<string, unknown>;
+type Message = Fields & { role: "user" | "system" | "assistant" | "tool" };
+
+const ROLES: [RegExp, Message["role"]][] = [
+  [/^(?:ai|assistant)/i, "assistant"],
+  [/^(?:human|user)/i, "user"],
+  [/^(?:tool|function)/i, "tool"],
+  [/^(?:system|developer)/i, "system"],
+];
+
+/** An agent that gets its structured answer through a tool of its own adds a message that starts so. */
+const STRUCTURED_NOTE = "Returning structured response";
+
+/** Reads a LangChain message, a list of them, or the state of an agent or graph. */
+export function readResult(result: unknown, question?: string): FrameworkReply {
+  const { messages, structuredResponse, structured_response, __interrupt__, ...state } = stateOf(result);
+  const structured = structuredResponse ?? structured_response;
+  const all = recordsIn(messages).map(toMessage);
+  const start = startOfTurn(all, question);
+  const turn = withoutAnswerTool(all.slice(start + 1), structured);
+  const log = new RunLog();
+  if (all[start]) log.say("user", question ?? textOf(all[start]));
+  for (const message of turn) add(message, log);
+
+  const isPaused = Array.isArray(__interrupt__);
+  const interrupts = recordsIn(__interrupt__).map(({ value }) => value);
+  const pending = log.openCalls();
+  if (isPaused) for (const { id } of pending) log.settle(id, undefined, AWAITS_APPROVAL);
+  const asked = interrupts.filter((value) => typeof value === "string" || pending.length === 0).map(asText);
+  const last = turn.at(-1);
+  const endsOnResult = last?.role === "tool" && pending.length === 0 && asked.length === 0;
+  // A tool with `returnDirect` gives the answer itself.
+  const direct = endsOnResult && !isPaused && last.status !== "error" ? textOf(last) : undefined;
+  // A thread keeps the structured answer of an earlier turn until this one has its own.
+  const answer = isPaused || pending.length > 0 || !last ? asked.join("\n") || undefined : (structured ?? direct);
+
+  const replies = turn.filter(isFromModel);
+  const stopReason = stopReasonOf(replies.at(-1));
+  const others = Object.entries(state).filter(([key]) => !isWireKey(key));
+  return log.end({
+    answer,
+    stopReason,
+    modelCalls: replies.length || undefined,
+    usage: replies.map(countsOf),
+    beside: endsOnResult && answer === undefined ? { completed: false, ...state } : state,
+    extra: { ...Object.fromEntries(others), ...(isPaused && { interrupts }) },
+  });
+}
+
+function stateOf(result: unknown): Fields {
+  if (!isRecord(result)) return { messages: result };
+  if (isLangChainMessage(result)) return { messages: [result], extra: result.extra };
+  if ("messages" in result || !("parsed" in result)) return result;
+  const { raw, parsed, ...rest } = result;
+  // With `includeRaw`, an answer that does not fit its schema is `null` and not an error.
+  return { ...rest, messages: [raw], structuredResponse: parsed, ...(parsed == null && { completed: false }) };
+}
+
+function toMessage(written: Fields): Message {
+  const fields = fieldsOf(written.kwargs ?? written.data ?? written);
+  const className = Array.isArray(written.id) ? written.id.at(-1) : undefined;
+  const kind = String(fields.role ?? className ?? written.type ?? valueAt(written, "lc_id", 2));
+  const role = ROLES.find(([pattern]) => pattern.test(kind))?.[1];
+  if (role) return { ...fields, role };
+  throw new ProofmarkError("invalid_transcript", `A message has the unknown type ${quote(kind)}`, { hint: "" });
+}
+
+/**
+ * The index of the message that began this turn, or -1. A state holds the whole thread, and a graph's nodes may write
+ * in the user's role too, so the last such message counts only if none has the question.
+ */
+function startOfTurn(messages: Message[], question?: string): number {
+  const wanted = question?.trim();
+  const tests = [
+    (message: Message) => textOf(message).trim() === wanted,
+    (message: Message) => !!wanted && !message.name && textOf(message).includes(wanted),
+    (message: Message) => !message.name,
+  ];
+  const found = tests.map((test) => messages.findLastIndex((message) => message.role === "user" && test(message)));
+  return found.find((index) => index >= 0) ?? -1;
+}
+
+/** The call that carries a structured answer is the framework's way to get one, and no act of the agent's. */
+function withoutAnswerTool(turn: Message[], structured: unknown): Message[] {
+  const isNote = (message: Message): boolean => !isFromModel(message) && textOf(message).startsWith(STRUCTURED_NOTE);
+  if (structured === undefined || !turn.some(isNote)) return turn;
+  const calls = turn.flatMap(({ tool_calls }) => recordsIn(tool_calls));
+  const carrier = calls.findLast(({ args }) => deepEqual(args, structured));
+  if (!carrier) return turn;
+  return turn
+    .filter((message) => !isNote(message) && (message.role !== "tool" || message.tool_call_id !== carrier.id))
+    .map((message) => {
+      const own = recordsIn(message.tool_calls);
+      if (!own.includes(carrier)) return message;
+      return {
+        ...message,
+        content: textOf(message) || asText(structured),
+        tool_calls: own.toSpliced(own.indexOf(carrier), 1),
+      };
+    });
+}
+
+function add(message: Message, log: RunLog): void {
+  const { role, name, content, status, tool_call_id } = message;
+  if (role === "tool")
+    log.settle(tool_call_id, name, status === "error" ? failure(textOf(message)) : { result: content });
+  else if (role === "assistant") addReply(message, log);
+  // In a graph of several agents, each one's words are a user's message under its name.
+  else log.say(role === "user" && name ? "assistant" : "system", textOf(message));
+}
+
+function addReply({ content, tool_calls, invalid_tool_calls, additional_kwargs }: Message, log: RunLog): void {
+  const parts = readParts(content);
+  const { reasoning_content, reasoning, refusal, tool_outputs } = fieldsOf(additional_kwargs);
+  const invalid = recordsIn(invalid_tool_calls).map((call) => ({ ...call, name: call.name || "unknown" }) as Fields);
+  const listed = [...recordsIn(tool_calls), ...invalid].map(normalizeToolCall);
+  // The calls of the provider's own tools are only in the content, or among its outputs. The others may be there too.
+  const hosted = [...parts.calls, ...readParts(tool_outputs).calls].filter(
+    ({ id }) => !listed.some((call) => call.id === id),
+  );
+  const reply: ContentParts = {
+    ...parts,
+    texts: typeof refusal === "string" && parts.texts.join("") === "" ? [refusal] : parts.texts,
+    calls: [...hosted, ...listed],
+    // A streamed reply keeps the fragments from which its calls were joined.
+    unknownTypes: parts.unknownTypes.filter((type) => !/_(?:delta|chunk)$/.test(type)),
+  };
+  if (parts.reasoning.length === 0) readParts({ type: "reasoning", text: reasoning_content ?? reasoning }, reply);
+  log.reply(reply);
+  for (const { id, error } of invalid) log.settle(id, undefined, failure(error));
+}
+
+function textOf({ content }: Message): string {
+  return readParts(content).texts.join("");
+}
+
+/** A node or a middleware can write a reply too. Only a model's has metadata. */
+function isFromModel({ role, usage_metadata, response_metadata }: Message): boolean {
+  return role === "assistant" && (usage_metadata != null || Object.keys(fieldsOf(response_metadata)).length > 0);
+}
+
+function stopReasonOf(reply?: Message): string | undefined {
+  return [reply?.response_metadata, reply?.additional_kwargs].map((each) => findStopReason(each)).find(earlyEndOf);
+}
+
+function countsOf({ usage_metadata }: Message): TokenCounts {
+  const { input_tokens, output_tokens, input_token_details } = fieldsOf(usage_metadata);
+  return { input: input_tokens, output: output_tokens, cached: valueAt(input_token_details, "cache_read") };
+}

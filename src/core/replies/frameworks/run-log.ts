@@ -1,0 +1,144 @@
+// What the frameworks' readers share: each tells a RunLog what happened, and the log writes the wire transcript.
+import { asText } from "../../model/case.ts";
+import { snakeCase } from "../../model/declaration.ts";
+import { fieldsOf } from "../../util/collections.ts";
+import { errorText } from "../chat-log.ts";
+import { type ContentParts, emptyParts } from "../parts.ts";
+
+type Fields = Record<string, unknown>;
+
+export interface FrameworkReply {
+  /** A wire transcript. */
+  fields: Fields;
+  /** The structured answer, if there is one. `fields` has it as JSON text. */
+  output?: unknown;
+}
+
+/** What became of a call. `error` is for a tool that failed, or that was not allowed to run. */
+export type Outcome = { result: unknown } | { error: string };
+
+export const AWAITS_APPROVAL = { error: "The tool was not run: the call awaits approval." };
+export const DENIED = { error: "The tool was not run: the call was denied." };
+
+export function failure(error: unknown): Outcome {
+  return { error: errorText(error) ?? "The tool failed." };
+}
+
+interface Entry {
+  role: "user" | "system" | "assistant";
+  content: string;
+  reasoning?: string;
+  calls: { id: unknown; name: unknown; arguments: unknown; outcome?: Outcome }[];
+}
+
+export interface TokenCounts {
+  input: unknown;
+  output: unknown;
+  cached?: unknown;
+}
+
+interface Ending {
+  /** The answer, where it is not the last reply's text. */
+  answer?: unknown;
+  stopReason?: string;
+  modelCalls?: number;
+  /** The counts to add up. If any is missing, the usage is unknown. */
+  usage: TokenCounts[];
+  /** The result's own fields. Those that a wire transcript has, such as `context`, are kept. */
+  beside: Fields;
+  extra?: Fields;
+}
+
+const WIRE_KEYS = new Set([
+  ...["final_text", "output", "context", "cost_eur", "latency_ms", "first_token_ms"],
+  ...["completed", "error", "retryable", "extra"],
+]);
+
+export function isWireKey(key: string): boolean {
+  return WIRE_KEYS.has(snakeCase(key));
+}
+
+export class RunLog {
+  private readonly entries: Entry[] = [];
+  private hasUnreadParts = false;
+
+  say(role: Entry["role"], content: string): void {
+    this.entries.push({ role, content, calls: [] });
+  }
+
+  /** Adds one reply of the model, with the results of any tools that its provider ran. */
+  reply({ texts, messageStarts, reasoning, calls, results, unknownTypes }: ContentParts): void {
+    const starts = [0, ...messageStarts];
+    const said = starts.map((start, index) => texts.slice(start, starts[index + 1]).join("")).filter(Boolean);
+    this.entries.push({
+      role: "assistant",
+      content: said.join("\n"),
+      reasoning: reasoning.join("\n\n"),
+      calls: calls.map(({ id, name, arguments: given, result }) => ({
+        id,
+        name,
+        arguments: given,
+        outcome: result === undefined ? undefined : { result },
+      })),
+    });
+    for (const { id, name, content } of results) this.settle(id, name, { result: content });
+    this.hasUnreadParts ||= unknownTypes.length > 0;
+  }
+
+  /** Gives a call its outcome. A result with no call is that of an earlier turn's, which was approved in this one. */
+  settle(id: unknown, name: unknown, outcome: Outcome): void {
+    const call = this.openCalls().find((each) => each.id === id);
+    if (call) call.outcome = outcome;
+    else if (typeof name === "string" && outcome !== DENIED) {
+      this.reply(emptyParts());
+      this.entries.at(-1)?.calls.push({ id, name, arguments: undefined, outcome });
+    }
+  }
+
+  openCalls(): Entry["calls"] {
+    return this.entries.flatMap(({ calls }) => calls.filter(({ outcome }) => !outcome));
+  }
+
+  end({ answer, stopReason, modelCalls, usage, beside, extra }: Ending): FrameworkReply {
+    const given = Object.entries(beside).filter(([key, value]) => isWireKey(key) && value != null);
+    const { output, final_text, ...ours } = Object.fromEntries(given.map(([key, value]) => [snakeCase(key), value]));
+    const last = this.entries.at(-1);
+    const said = last?.role === "assistant" ? last.content : "";
+    const value = final_text ?? output ?? answer ?? said;
+    const fields = {
+      ...ours,
+      final_text: asText(value),
+      messages: this.entries.flatMap(toMessages),
+      tool_calls: [],
+      tool_calls_unknown: this.hasUnreadParts ? "unread" : undefined,
+      usage: totalOf(usage),
+      steps: modelCalls,
+      finish_reason: stopReason,
+      extra: { ...extra, ...fieldsOf(ours.extra) },
+    };
+    return { fields, output: typeof value === "string" && output === undefined ? undefined : value };
+  }
+}
+
+/** All of it is one turn, whatever a graph's nodes said to each other. */
+function toMessages({ role, content, reasoning, calls }: Entry): Fields[] {
+  const tool_calls = calls.map(({ name, arguments: given }, id) => ({ id, name, arguments: given }));
+  const results = calls.flatMap(({ outcome }, id) => {
+    if (!outcome) return [];
+    const said = "error" in outcome ? { content: outcome.error, is_error: true } : { content: outcome.result };
+    return [{ role: "tool", tool_call_id: id, ...said }];
+  });
+  return [{ role, content, reasoning, tool_calls, turn: 0 }, ...results];
+}
+
+/** Frameworks write 0 where the provider counted nothing, and no real request has 0 input tokens. */
+function totalOf(counts: TokenCounts[]): Fields | undefined {
+  const isKnown = ({ input, output }: TokenCounts): boolean => Number(input) > 0 && typeof output === "number";
+  if (counts.length === 0 || !counts.every(isKnown)) return undefined;
+  const sum = (key: keyof TokenCounts): number => counts.reduce((total, each) => total + Number(each[key] ?? 0), 0);
+  return { input_tokens: sum("input"), output_tokens: sum("output"), cached_input_tokens: sum("cached") || undefined };
+}
+
+export function recordsIn(list: unknown): Fields[] {
+  return Array.isArray(list) ? list.map(fieldsOf) : [];
+}

@@ -1,0 +1,510 @@
+import { afterAll, describe, expect, test } from "bun:test";
+import { AIMessage, HumanMessage } from "@langchain/core/messages";
+import { Annotation, interrupt, MemorySaver, MessagesAnnotation, StateGraph } from "@langchain/langgraph";
+import * as agents from "@openai/agents";
+import * as ai from "ai";
+import * as langchain from "langchain";
+import OpenAI from "openai";
+import { z } from "zod";
+import {
+  aiSdkSettings,
+  answerSchema,
+  chatModel,
+  FRAMEWORKS,
+  langChainAgent,
+  openAiAgent,
+} from "../support/frameworks.ts";
+import { streamingModel } from "../support/streaming-model.ts";
+import { bench, evaluate, events, refusal, serve } from "./support.ts";
+
+const lookup = (id) => ["lookup", { id }];
+
+/** The model's replies to each question, in order. */
+const SCRIPTS = {
+  plain: [{ text: "Hello there." }],
+  steps: [
+    { text: "Let me look.", calls: [lookup("1"), lookup("2")] },
+    { calls: [lookup("bad")] },
+    { text: "Both shipped." },
+  ],
+  once: [{ calls: [lookup("7")] }, { text: "It shipped." }],
+  silent: [{ text: "Let me look.", calls: [lookup("1")] }, { text: " " }],
+  cut: [{ calls: [lookup("1")] }, { text: "It has shi", finish: "length" }],
+  filtered: [{ text: "It has shi", finish: "content_filter" }],
+  breaks: [{ calls: [lookup("1")] }, { text: "It has shi", breaks: true }],
+  loops: Array(30).fill({ text: "Let me look.", calls: [lookup("1")] }),
+  refund: [{ calls: [lookup("1")] }, { calls: [["refund", { id: "1" }]] }, { text: "Refunded." }],
+  json: [{ calls: [lookup("1")] }, { text: '{"total":12}' }],
+  thinks: [{ text: "<think>Lyon?</think>Paris." }],
+  reasons: [{ text: "Paris.", reasoning: "Lyon?" }],
+  handoff: [{ calls: [["transfer_to_billing"]] }, { calls: [lookup("1")] }, { text: "Billing here." }],
+  delegate: [{ calls: [["ask_billing", { input: "once" }]] }, { text: "They say it shipped." }],
+  extract: [{ calls: [lookup("1")] }, { calls: [["answer", { total: 12 }]] }],
+  malformed: [{ calls: [["lookup", '{"id": }']] }],
+};
+
+const model = streamingModel(({ messages }) => {
+  const asked = messages.findLastIndex(({ role }) => role === "user");
+  const [name] = JSON.stringify(messages[asked].content).match(new RegExp(Object.keys(SCRIPTS).join("|")));
+  return SCRIPTS[name][messages.slice(asked).filter(({ role }) => role === "assistant").length];
+});
+const lab = bench();
+afterAll(() => {
+  model[Symbol.dispose]();
+  lab[Symbol.dispose]();
+});
+
+const { url } = model;
+const ask = (run, input) => lab.run({ kind: "agent", run }, { input });
+const usageOf = (calls) => ({ inputTokens: 100 * calls, outputTokens: 20 * calls, cachedInputTokens: 10 * calls });
+const idsIn = ({ toolCalls }) => toolCalls.map((call) => call.arguments.id);
+
+/** A route as the AI SDK's manual writes it. It refuses a request that is not one of `useChat`. */
+function chatRoute(settings) {
+  return serve(async ({ body }) => {
+    const messages = await ai.convertToModelMessages(await ai.validateUIMessages({ messages: body.messages }));
+    return ai.streamText({ ...aiSdkSettings(url, settings), messages }).toUIMessageStreamResponse({
+      messageMetadata: ({ part }) => (part.type === "finish" ? { usage: part.totalUsage, team: "shop" } : undefined),
+    });
+  });
+}
+
+const inProcess = (name) => (row, settings) => lab.run({ kind: "agent", run: FRAMEWORKS[name](url, settings) }, row);
+
+const overHttp = (name) => async (row, settings) => {
+  const run = FRAMEWORKS[name](url, settings);
+  using server = serve(async ({ body: { input, messages = [{ role: "user", content: input }], session = "one" } }) => {
+    try {
+      return Response.json(await run(input, { messages, session }));
+    } catch (error) {
+      return new Response(error.message, { status: 500 });
+    }
+  });
+  return await lab.run({ kind: "agent", url: server.url }, row);
+};
+
+async function atRoute(row, settings) {
+  using route = chatRoute(settings);
+  return await lab.run({ kind: "bot", url: route.url }, row);
+}
+
+describe.each([
+  ...Object.keys(FRAMEWORKS).map((name) => [name, inProcess(name)]),
+  ...["generateText", "an OpenAI agent", "a LangChain agent"].map((name) => [`${name} as JSON`, overHttp(name)]),
+  ["a route for useChat", atRoute],
+])("%s", (name, run) => {
+  test("gives its answer, and shows that it called nothing", async () => {
+    const transcript = await run({ input: "plain" });
+    expect(transcript).toMatchObject({
+      finalText: "Hello there.",
+      toolCalls: [],
+      steps: 1,
+      usage: usageOf(1),
+      completed: true,
+    });
+    expect(transcript.toolCallsUnknown).toBeUndefined();
+  });
+
+  test("gives each step, with parallel calls, results and errors", async () => {
+    const transcript = await run({ input: "steps" });
+    expect(transcript).toMatchObject({ finalText: "Both shipped.", steps: 3, usage: usageOf(3), completed: true });
+    expect(transcript.toolCalls).toMatchObject([
+      { name: "lookup", arguments: { id: "1" }, result: "Order 1 has shipped", step: 0 },
+      { name: "lookup", arguments: { id: "2" }, result: "Order 2 has shipped", step: 0 },
+      { name: "lookup", arguments: { id: "bad" }, step: 1 },
+    ]);
+    // The OpenAI Agents SDK does not mark a tool's error.
+    const failed = transcript.toolCalls[2];
+    expect(name.includes("OpenAI") ? failed.result : failed.error).toMatch(
+      name.includes("OpenAI") ? "error" : "No such order",
+    );
+    expect(transcript.messages.map(({ content }) => content)).toContain("Let me look.");
+  });
+
+  test("counts each turn of a conversation once, even if the question repeats", async () => {
+    const transcript = await run({ input: "once", turns: [{ input: "once" }, { input: "plain" }, { input: "once" }] });
+    expect(transcript).toMatchObject({ finalText: "It shipped.", steps: 5, usage: usageOf(5), completed: true });
+    expect(transcript.toolCalls.map(({ turn }) => turn)).toEqual([0, 2]);
+  });
+
+  test.each(["silent", "cut", "filtered"])("is incomplete when the model is %s", async (input) => {
+    expect(await run({ input })).toMatchObject({ completed: false, error: null });
+  });
+
+  test.each(["breaks", "loops"])("gives no answer when the model %s", async (input) => {
+    const outcome = await run({ input }).catch(({ code }) => code);
+    expect(outcome.completed ?? outcome).toBeOneOf([false, "subject_failed", "subject_unavailable"]);
+  });
+
+  test("shows a call that awaits approval as made, and as not run", async () => {
+    const transcript = await run({ input: "refund" });
+    expect(transcript).toMatchObject({ finalText: "", steps: 2, usage: usageOf(2), completed: true });
+    expect(transcript.toolCalls).toMatchObject([
+      { name: "lookup" },
+      { name: "refund", error: expect.stringContaining("awaits approval") },
+    ]);
+  });
+
+  test("gives a structured answer", async () => {
+    const transcript = await run({ input: "json" }, { structured: true });
+    expect(transcript).toMatchObject({ finalText: '{"total":12}', steps: 2, completed: true });
+    expect(transcript.structuredOutput).toBe(/JSON|route/.test(name) ? undefined : true);
+  });
+
+  test("keeps reasoning out of the answer", async () => {
+    expect(await run({ input: "thinks" })).toMatchObject({ finalText: "Paris.", reasoning: "Lyon?" });
+  });
+});
+
+test.each(["streamText", "a streamed OpenAI agent"])("%s gives the time to first token", async (name) => {
+  const { firstTokenMs, latencyMs } = await inProcess(name)({ input: "plain" });
+  expect(firstTokenMs).toBeLessThanOrEqual(latencyMs);
+});
+
+test.each(["an OpenAI agent", "a LangChain agent"])("%s gives the provider's reasoning", async (name) => {
+  expect(await inProcess(name)({ input: "reasons" })).toMatchObject({ finalText: "Paris.", reasoning: "Lyon?" });
+});
+
+test.each(["generateText", "an OpenAI agent", "a LangChain agent"])(
+  "%s has unknown usage if a reply has none",
+  async (name) => {
+    const message = { role: "assistant", content: "Hello." };
+    using server = serve(() => ({ id: "1", choices: [{ index: 0, message, finish_reason: "stop" }] }));
+    const transcript = await ask(FRAMEWORKS[name](server.url), "plain");
+    expect([transcript.finalText, transcript.usage]).toEqual(["Hello.", undefined]);
+  },
+);
+
+test("a command can print a result, and a row can record one", async () => {
+  const context = { messages: [{ role: "user", content: "once" }], session: "one" };
+  const names = ["generateText", "an OpenAI agent", "a LangChain agent"];
+  const results = await Promise.all(
+    names.map(async (name) => JSON.stringify(await FRAMEWORKS[name](url)("once", context))),
+  );
+  const rows = results.map((result, id) => ({ id: String(id), input: "once", output: JSON.parse(result) }));
+  const recorded = await evaluate({ subject: { kind: "system" }, rows });
+  const printed = await Promise.all(
+    results.map((result) => lab.run({ kind: "agent", cmd: ["printf", "%s", result] }, { input: "once" })),
+  );
+  const wanted = {
+    finalText: "It shipped.",
+    toolCalls: [{ result: "Order 7 has shipped" }],
+    steps: 2,
+    usage: usageOf(2),
+  };
+  expect([...recorded.transcripts, ...printed]).toMatchObject(Array(6).fill(wanted));
+});
+
+describe("the AI SDK", () => {
+  const generate = (prompt, more = {}) => ai.generateText({ ...aiSdkSettings(url), prompt, ...more });
+
+  test("a single step's calls are its answer, and a loop that was stopped can say that it is complete", async () => {
+    const single = await ask((input) => generate(input, { stopWhen: undefined }), "loops");
+    expect(single).toMatchObject({ completed: true, steps: 1 });
+    expect(await ask((input) => generate(input), "loops")).toMatchObject({ completed: false, stopReason: "max_steps" });
+    const own = { completed: true, context: ["A note"], extra: { team: "shop" } };
+    const wanted = { ...own, context: [{ text: "A note" }], steps: 3 };
+    expect(await ask(async (input) => ({ ...(await generate(input)), ...own }), "loops")).toMatchObject(wanted);
+    const stream = (prompt) => Object.assign(ai.streamText({ ...aiSdkSettings(url), prompt }), own);
+    expect(await ask(stream, "loops")).toMatchObject(wanted);
+  });
+
+  test.each([
+    ["generateText", true],
+    ["streamText", true],
+    ["generateText", false],
+  ])("%s shows a tool that runs because its earlier call was approved: %p", async (method, approved) => {
+    const { responseMessages, content } = await generate("refund");
+    const { approvalId } = content.find(({ type }) => type === "tool-approval-request");
+    const approval = { role: "tool", content: [{ type: "tool-approval-response", approvalId, approved }] };
+    const messages = [{ role: "user", content: "refund" }, ...responseMessages, approval];
+    const transcript = await ask(
+      () => (method === "streamText" ? ai.streamText : ai.generateText)({ ...aiSdkSettings(url), messages }),
+      "Yes",
+    );
+    expect(transcript).toMatchObject({ finalText: "Refunded.", steps: 1 });
+    expect(transcript.toolCalls).toMatchObject(approved ? [{ name: "refund", result: "Order 1 has shipped" }] : []);
+  });
+
+  test("a stream that the agent has read is read again, with its error", async () => {
+    const run = async (prompt) => {
+      const result = ai.streamText({ ...aiSdkSettings(url), prompt });
+      await result.consumeStream();
+      return result;
+    };
+    expect(await ask(run, "once")).toMatchObject({ finalText: "It shipped.", steps: 2 });
+    expect(await refusal(ask(run, "breaks"))).toMatch(/^subject_failed: .*The model fell over/);
+  });
+
+  test("a model's stream that just stops is no answer", async () => {
+    using server = serve(() => events({ id: "1", choices: [{ index: 0, delta: { content: "It has shi" } }] }));
+    expect(await refusal(ask(FRAMEWORKS.streamText(server.url), "plain"))).toStartWith("subject_failed");
+    using route = serve(() =>
+      ai.streamText({ ...aiSdkSettings(server.url), prompt: "plain" }).toUIMessageStreamResponse(),
+    );
+    const outcome = await lab.run({ kind: "bot", url: route.url }).catch(({ code }) => ({ error: code }));
+    expect(outcome.error).not.toBeNull();
+  });
+
+  test("a stream of text alone is refused, since it hides errors", async () => {
+    const run = (prompt) => ai.streamText({ ...aiSdkSettings(url), prompt }).textStream;
+    expect(await refusal(ask(run, "plain"))).toStartWith("subject_bad_reply");
+  });
+
+  test("generateObject and a choice give their value", async () => {
+    using server = streamingModel(() => ({ text: '{"total":12,"result":"yes"}' }));
+    const { model } = aiSdkSettings(server.url);
+    const object = await ask((prompt) => ai.generateObject({ model, prompt, schema: answerSchema }), "Hi");
+    expect(object).toMatchObject({ finalText: '{"total":12}', structuredOutput: true, steps: 1, usage: usageOf(1) });
+    const output = ai.Output.choice({ options: ["yes", "no"] });
+    expect(await ask((prompt) => ai.generateText({ model, prompt, output }), "Hi")).toMatchObject({ finalText: "yes" });
+  });
+});
+
+describe("a route for useChat", () => {
+  test("gets earlier calls back with the history, and gives its metadata as extra fields", async () => {
+    const transcript = await atRoute({ input: "once", turns: [{ input: "once" }, { input: "plain" }] });
+    expect(transcript.extra).toEqual({ team: "shop" });
+    expect(model.requests.at(-1).messages).toMatchObject([
+      { role: "user" },
+      { role: "assistant", tool_calls: [{ function: { name: "lookup", arguments: '{"id":"7"}' } }] },
+      { role: "tool", content: "Order 7 has shipped" },
+      { role: "assistant", content: "It shipped." },
+      { role: "user", content: "plain" },
+    ]);
+  });
+
+  test("gets a row's image", async () => {
+    const content = { bytes: async () => new Uint8Array([1, 2, 3]) };
+    await atRoute({ input: "plain", files: [{ name: "a.png", mediaType: "image/png", content }] });
+    expect(model.requests.at(-1).messages[0].content[1].image_url.url).toBe("data:image/png;base64,AQID");
+  });
+
+  test("gets a conversation with tool results through ui_messages", async () => {
+    const call = { id: "a", type: "function", function: { name: "lookup", arguments: '{"id":"3"}' } };
+    const messages = [
+      { role: "user", content: "Where is it?" },
+      { role: "assistant", content: "", tool_calls: [call] },
+      { role: "tool", content: "Lost", tool_call_id: "a" },
+      { role: "user", content: "once" },
+    ];
+    using route = chatRoute();
+    const bot = { kind: "bot", url: route.url, request: { messages: "{{ ui_messages }}" } };
+    expect(idsIn(await lab.run(bot, { input: "once", messages }))).toEqual(["7"]);
+    expect(model.requests.at(-2).messages.map(({ role }) => role)).toEqual(["user", "assistant", "tool", "user"]);
+  });
+
+  test("takes back the text of a step that is tried again", async () => {
+    const text = (delta) => ({ type: "text-delta", id: "0", delta });
+    using route = serve(() =>
+      events({ type: "start-step" }, text("Lyon"), { type: "reset-step" }, text("Paris"), { type: "finish" }),
+    );
+    expect(await lab.run({ kind: "bot", url: route.url })).toMatchObject({ finalText: "Paris" });
+  });
+
+  test("is not what a strict server expects, so that one is sent the plain request from then on", async () => {
+    const schema = z.strictObject({ input: z.string(), vars: z.object({}) });
+    using bot = serve(({ body }) => {
+      const { error } = schema.safeParse(body);
+      return error ? new Response(error.message, { status: 422 }) : { final_text: "Hello" };
+    });
+    const rows = [{ input: "a" }, { input: "b" }];
+    const { exitCode } = await evaluate({ subject: { kind: "bot", url: bot.url }, rows, concurrency: 1 });
+    expect([exitCode, bot.requests.length]).toEqual([0, 3]);
+  });
+});
+
+describe("the OpenAI Agents SDK", () => {
+  const billing = openAiAgent(url, { name: "billing" });
+
+  test("a handoff is a call, and the answer is the last agent's", async () => {
+    const triage = openAiAgent(url, { handoffs: [billing] });
+    const transcript = await ask((input) => agents.run(triage, input), "handoff");
+    expect(transcript).toMatchObject({ finalText: "Billing here.", steps: 3, usage: usageOf(3) });
+    expect(transcript.toolCalls.map(({ name }) => name)).toEqual(["transfer_to_billing", "lookup"]);
+  });
+
+  test("an agent that is a tool counts towards the usage and the model calls", async () => {
+    const manager = openAiAgent(url, { tools: [billing.asTool({ toolName: "ask_billing", toolDescription: "" })] });
+    const transcript = await ask((input) => agents.run(manager, input), "delegate");
+    expect(transcript).toMatchObject({
+      steps: 4,
+      usage: usageOf(4),
+      toolCalls: [{ name: "ask_billing", result: "It shipped." }],
+    });
+  });
+
+  test("a tool can give the answer", async () => {
+    const agent = openAiAgent(url, { toolUseBehavior: "stop_on_first_tool" });
+    expect(await ask((input) => agents.run(agent, input), "once")).toMatchObject({
+      finalText: "Order 7 has shipped",
+      completed: true,
+    });
+  });
+
+  test("a run that is approved and resumed has each call once", async () => {
+    const run = async (input) => {
+      const { state, interruptions } = await agents.run(billing, input);
+      state.approve(interruptions[0]);
+      return agents.run(billing, state);
+    };
+    const result = "Order 1 has shipped";
+    expect(await ask(run, "refund")).toMatchObject({
+      finalText: "Refunded.",
+      steps: 3,
+      toolCalls: [{ result }, { name: "refund", result }],
+    });
+  });
+
+  test("a stream that the agent has read still gives its run", async () => {
+    const run = async (input) => {
+      const result = await agents.run(billing, input, { stream: true });
+      await Array.fromAsync(result.toTextStream());
+      return result;
+    };
+    expect(await ask(run, "once")).toMatchObject({ finalText: "It shipped.", steps: 2 });
+  });
+
+  test("the Responses API gives reasoning and hosted tools", async () => {
+    const output = [
+      { type: "reasoning", id: "r", summary: [{ type: "summary_text", text: "Lyon?" }] },
+      { type: "web_search_call", id: "w", status: "completed", action: { type: "search", query: "capital" } },
+      { type: "mcp_call", id: "c", name: "refund", server_label: "shop", arguments: '{"id":"1"}', output: "Done" },
+      {
+        type: "message",
+        id: "m",
+        role: "assistant",
+        status: "completed",
+        content: [{ type: "output_text", text: "Paris." }],
+      },
+    ];
+    using server = serve(() => ({
+      id: "1",
+      status: "completed",
+      output,
+      usage: { input_tokens: 9, output_tokens: 4 },
+    }));
+    const model = new agents.OpenAIResponsesModel(new OpenAI({ baseURL: server.url, apiKey: "unused" }), "m");
+    expect(await ask((input) => agents.run(openAiAgent(url, { model }), input), "Hi")).toMatchObject({
+      finalText: "Paris.",
+      reasoning: "Lyon?",
+      usage: { inputTokens: 9, outputTokens: 4 },
+      toolCalls: [
+        { name: "web_search", arguments: { query: "capital" } },
+        { name: "refund", arguments: { id: "1" }, result: "Done" },
+      ],
+    });
+  });
+});
+
+describe("LangChain and LangGraph", () => {
+  const plain = { checkpointer: undefined, middleware: [] };
+  const graphOf = (nodes, state = MessagesAnnotation) =>
+    new StateGraph(state)
+      .addSequence(nodes)
+      .addEdge("__start__", Object.keys(nodes)[0])
+      .compile({ checkpointer: new MemorySaver() });
+  const onThread =
+    (graph) =>
+    (input, { session }) =>
+      graph.invoke({ messages: [new HumanMessage(input)] }, { configurable: { thread_id: session } });
+
+  test.each(["invoke", "stream"])("a model's %s gives its message", async (method) => {
+    const run = (input) => chatModel(url)[method](input);
+    expect(await ask(run, "plain")).toMatchObject({ finalText: "Hello there.", steps: 1, usage: usageOf(1) });
+    expect(idsIn(await ask(run, "steps"))).toEqual(["1", "2"]);
+    expect(await ask(run, "filtered")).toMatchObject({ completed: false });
+  });
+
+  test("a call with broken arguments is still a call", async () => {
+    const { toolCalls } = await ask((input) => chatModel(url).invoke(input), "malformed");
+    expect(toolCalls).toMatchObject([{ name: "lookup", arguments: '{"id": }', error: expect.any(String) }]);
+  });
+
+  test.each([
+    ["as it is", (input) => input],
+    ["in a template", (input) => `The customer asks: ${input}`],
+    ["in other words", () => "ONCE: once"],
+  ])("history is left out when the question is sent %s", async (_, word) => {
+    const agent = langChainAgent(url, plain);
+    const { messages } = await agent.invoke({ messages: "steps" });
+    const transcript = await ask(
+      (input) => agent.invoke({ messages: [...messages, new HumanMessage(word(input))] }),
+      "once more",
+    );
+    expect([idsIn(transcript), transcript.steps, transcript.usage]).toEqual([["7"], 2, usageOf(2)]);
+  });
+
+  test("a node that writes in the user's role hides no call", async () => {
+    const agent = langChainAgent(url, plain);
+    const work = ({ messages }) => agent.invoke({ messages });
+    const graph = graphOf({ draft: work, review: () => ({ messages: [new HumanMessage("Be plain.")] }), revise: work });
+    const transcript = await ask(onThread(graph), "once");
+    expect(transcript).toMatchObject({ finalText: "Hello there.", toolCalls: [{ name: "lookup", turn: 0 }], steps: 3 });
+  });
+
+  test("a turn that adds no reply is not given the last one", async () => {
+    const graph = graphOf({
+      reply: ({ messages }) => ({ messages: messages.length > 1 ? [] : [new AIMessage("Hello")] }),
+    });
+    const transcript = await lab.run(
+      { kind: "agent", run: onThread(graph) },
+      { turns: [{ input: "a" }, { input: "b" }] },
+    );
+    expect(transcript).toMatchObject({ finalText: "", completed: false });
+  });
+
+  test("an interrupt's question is the reply", async () => {
+    const transcript = await ask(onThread(graphOf({ ask: () => interrupt("Which order?") })), "Hi");
+    expect(transcript).toMatchObject({
+      finalText: "Which order?",
+      completed: true,
+      extra: { interrupts: ["Which order?"] },
+    });
+  });
+
+  test("a state's context is the passages, and its other keys are extra fields", async () => {
+    const state = Annotation.Root({ ...MessagesAnnotation.spec, context: Annotation(), steps: Annotation() });
+    const context = [new langchain.Document({ id: "a", pageContent: "30 days" })];
+    const graph = graphOf({ reply: () => ({ messages: [new AIMessage("Hello")], context, steps: ["plan"] }) }, state);
+    expect(await ask(onThread(graph), "Hi")).toMatchObject({
+      context: [{ id: "a", text: "30 days" }],
+      extra: { steps: ["plan"] },
+    });
+  });
+
+  test("the tool that carries a structured answer is not one of the agent's calls", async () => {
+    const responseFormat = langchain.toolStrategy(answerSchema.meta({ title: "answer" }));
+    const agent = langChainAgent(url, { ...plain, responseFormat });
+    const transcript = await ask((messages) => agent.invoke({ messages }), "extract");
+    expect(transcript).toMatchObject({
+      finalText: '{"total":12}',
+      toolCalls: [{ name: "lookup" }],
+      steps: 2,
+      usage: usageOf(2),
+      completed: true,
+    });
+  });
+
+  test("a tool can give the answer", async () => {
+    const tools = [langchain.tool(() => "Shipped", { name: "lookup", schema: z.object({}), returnDirect: true })];
+    const agent = langChainAgent(url, { ...plain, tools });
+    expect(await ask((messages) => agent.invoke({ messages }), "once")).toMatchObject({
+      finalText: "Shipped",
+      completed: true,
+    });
+  });
+
+  test.each([
+    ["toDict", (message) => message.toDict()],
+    ["LangGraph's server", (message) => ({ ...message.toDict().data, type: message.type })],
+  ])("messages are read as %s writes them", async (_, write) => {
+    const { messages } = await langChainAgent(url, plain).invoke({ messages: "steps" });
+    const transcript = await ask(() => JSON.parse(JSON.stringify({ messages: messages.map(write) })), "steps");
+    expect([transcript.finalText, idsIn(transcript), transcript.usage]).toEqual([
+      "Both shipped.",
+      ["1", "2", "bad"],
+      usageOf(3),
+    ]);
+  });
+});
