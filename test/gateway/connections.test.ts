@@ -3,6 +3,7 @@ import { describe, expect, test } from "bun:test";
 import { once } from "node:events";
 import { connect, createServer } from "node:net";
 import { brotliCompressSync, deflateRawSync, deflateSync, gzipSync } from "node:zlib";
+import { proxyFor } from "../../src/core/http/proxy.ts";
 import { evaluate } from "../subjects/support.ts";
 import { project } from "../support/project.ts";
 
@@ -47,7 +48,7 @@ async function rawServer(answer) {
 
 function tlsServer() {
   const dir = project();
-  const subject = ["-subj", "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1"];
+  const subject = ["-subj", "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1,DNS:*.proxied.test"];
   const files = ["-keyout", "key.pem", "-out", "cert.pem"];
   Bun.spawnSync(["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", ...files, ...subject], { cwd: dir.path });
   const tls = { key: dir.read("key.pem"), cert: dir.read("cert.pem") };
@@ -206,19 +207,35 @@ test("a bot is sent the headers that it asks for, and the true length of the bod
 });
 
 describe("proxies", () => {
+  // Only a proxy can reach this host: a label this long cannot be put in a DNS query.
+  const HOST = `${"a".repeat(70)}.proxied.test`;
+  const PROXY = "http://127.0.0.1:3128";
+
   test.each([
-    ["HTTP_PROXY", "", true],
-    ["ALL_PROXY", "0.1,127.0.0.1:1", true],
-    ["HTTPS_PROXY", "", false],
-    ["http_proxy", "example.test, 127.0.0.1", false],
-    ["HTTP_PROXY", "127.0.0.0/8", false],
-    ["HTTP_PROXY", "*", false],
-  ])("%s with NO_PROXY=%s: %p", async (variable, exempt, isProxied) => {
+    ["ALL_PROXY", "0.1,10.0.0.1:1", "http://10.0.0.1", true],
+    ["HTTPS_PROXY", "", "http://a.test", false],
+    ["http_proxy", "example.test, 10.0.0.1", "http://10.0.0.1", false],
+    ["HTTP_PROXY", "a.test", "http://api.a.test", false],
+    ["HTTP_PROXY", "10.0.0.0/8", "http://10.0.0.1", false],
+    ["HTTP_PROXY", "*", "http://a.test", false],
+    ...["localhost", "app.localhost", "127.1.2.3", "0.0.0.0", "[::1]", "[::ffff:127.0.0.1]"].map((host) => [
+      "HTTP_PROXY",
+      "",
+      `http://${host}:8080`,
+      false,
+    ]),
+    ...["localhost.test", "notlocalhost", "127.0.0.1.test"].map((host) => ["HTTP_PROXY", "", `http://${host}`, true]),
+  ])("%s with NO_PROXY=%s is used for %s: %p", (variable, exempt, url, isProxied) => {
+    expect(proxyFor(new URL(url), { [variable]: PROXY, NO_PROXY: exempt })).toBe(isProxied ? PROXY : undefined);
+  });
+
+  test("a gateway on this machine is called directly, and any other through the proxy", async () => {
     using target = await rawServer((socket) => socket.write(response()));
     using proxy = await rawServer((socket) => socket.write(response()));
-    expect((await callModel(target.url, { env: { [variable]: proxy.url, NO_PROXY: exempt } })).exitCode).toBe(0);
-    expect([proxy.requests.length, target.requests.length]).toEqual(isProxied ? [1, 0] : [0, 1]);
-    if (isProxied) expect(proxy.requests[0]).toStartWith(`POST ${target.url}/v1/chat/completions `);
+    const env = { HTTP_PROXY: proxy.url, NO_PROXY: "" };
+    for (const url of [target.url, `http://${HOST}`]) expect((await callModel(url, { env })).exitCode).toBe(0);
+    expect(target.requests).toHaveLength(1);
+    expect(proxy.requests).toEqual([expect.stringContaining(`POST http://${HOST}/v1/chat/completions `)]);
   });
 
   test("HTTPS goes through a tunnel, so the proxy never sees the key", async () => {
@@ -228,9 +245,29 @@ describe("proxies", () => {
       const onward = connect(target.port, "127.0.0.1", () => socket.write("HTTP/1.1 200 OK\r\n\r\n"));
       socket.pipe(onward.on("error", () => {})).pipe(socket);
     });
-    const through = (url) => callModel(target.url, { env: { ...target.trust, HTTPS_PROXY: url } });
+    const through = (url) => callModel(`https://${HOST}`, { env: { ...target.trust, HTTPS_PROXY: url } });
     expect((await through(proxy.url.replace("//", "//ann:open-sesame@"))).answers).toEqual(["Grüße"]);
-    expect((await through(proxy.url)).error).toMatch(/^gateway_down: .*through the proxy/);
+    expect((await through(proxy.url)).error).toMatch(/^proxy_refused: .*user and password/);
     expect(proxy.requests.join()).not.toContain(KEY);
+  });
+
+  test.each([
+    ["https", "403 No", "text/html", /^proxy_refused: .*proxy \(HTTP 403/],
+    ["https", "503 Down", "text/html", /^gateway_down: .*through the proxy/],
+    ["http", "403 No", "text/plain", /^proxy_refused: .*proxy \(HTTP 403/],
+    ["http", "403 No", "application/json", /^bad_key/],
+  ])("an %s call that gets %s as %s", async (scheme, status, type, expected) => {
+    const answer = `HTTP/1.1 ${status}\r\ncontent-type: ${type}\r\ncontent-length: 2\r\n\r\n{}`;
+    using proxy = await rawServer((socket) => socket.end(answer));
+    expect((await callModel(`${scheme}://${HOST}`, { env: { ALL_PROXY: proxy.url } })).error).toMatch(expected);
+  });
+
+  test("its refusal is not blamed on a bot's case", async () => {
+    using proxy = await rawServer((socket) => socket.end(response("", "", "407 Who")));
+    const { error } = await outcomeOf({
+      subject: { kind: "bot", url: `http://${HOST}` },
+      env: { HTTP_PROXY: proxy.url },
+    });
+    expect(error).toMatch(/^subject_unavailable: .*the proxy wants/);
   });
 });

@@ -34,6 +34,7 @@ test.each([
   ["request_rejected", '{"reason":"odd"}', json(400, { reason: "odd" })],
   ["bad_gateway_url", "HTTP 404, Not Found.", json(404, { detail: "Not Found" })],
   ["bad_gateway_url", 'a web page titled "No such deployment"', page(404, "No such deployment")],
+  ["proxy_refused", 'HTTP 403, a web page titled "Blocked"', page(403, "Blocked")],
   ["bad_gateway_url", "HTTP 300, a redirect.", text(300, "")],
   ["gateway_error", 'HTTP 502, a web page titled "Bad Gateway"', page(502, "Bad Gateway")],
   ["gateway_error", 'no reply in it: a web page titled "Sign in"', page(200, "Sign in")],

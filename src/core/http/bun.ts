@@ -1,10 +1,14 @@
 import type { HttpRequest, RawResponse } from "./types.ts";
 
-/** On Bun, `fetch` costs a sixth of what `node:http` does for each request, and it reads the proxy variables itself. */
-export async function send(url: URL, { keepAlive = false, ...request }: HttpRequest): Promise<RawResponse> {
+/** On Bun, `fetch` costs a sixth of what `node:http` does for each request. */
+export async function send(
+  url: URL,
+  { keepAlive = false, ...request }: HttpRequest,
+  proxy?: string,
+): Promise<RawResponse> {
   // Without `timeout: false`, Bun gives up on a connection that is silent for five minutes.
   const options = { ...request, keepalive: keepAlive, redirect: "manual", timeout: false, decompress: false } as const;
-  const response = await fetch(url, options);
+  const response = await fetch(url, { ...options, proxy: proxy ?? false });
   let reader: Pick<ReadableStreamDefaultReader<Uint8Array>, "read" | "cancel"> | undefined;
   return {
     status: response.status,

@@ -1,6 +1,8 @@
 import { send } from "#http";
 import { messageOf } from "../errors.ts";
+import { valueAt } from "../util/collections.ts";
 import { systemCodeOf } from "../util/system-error.ts";
+import { proxyFor } from "./proxy.ts";
 import { readLimited } from "./read-limited.ts";
 import type { HttpRequest, RawResponse, ResponseHeaders } from "./types.ts";
 
@@ -8,9 +10,10 @@ const DEFAULT_HEADERS = { accept: "*/*", "accept-encoding": "gzip, br", "user-ag
 
 /**
  * `unreachable`: no connection was made, so the server saw no request. `untrusted`: the same, because of the server's
- * certificate, so a later attempt will fail too. `broken`: the connection failed before the response was complete.
+ * certificate, so a later attempt will fail too. `denied`: a proxy will not pass the request on. `broken`: the
+ * connection failed before the response was complete.
  */
-export type ConnectionFailure = "unreachable" | "untrusted" | "broken";
+export type ConnectionFailure = "unreachable" | "untrusted" | "denied" | "broken";
 
 /** The error codes of both runtimes, each with the one wording that we give it. The first match counts. */
 const FAILURES: [codes: RegExp, kind: ConnectionFailure, message: string][] = [
@@ -26,11 +29,19 @@ export class ConnectionError extends Error {
   readonly kind: ConnectionFailure;
 
   constructor(cause: unknown) {
-    const code = systemCodeOf(cause);
-    const [, kind = "broken", message = "the connection broke"] = FAILURES.find(([codes]) => codes.test(code)) ?? [];
-    super(`${message} (${code || messageOf(cause)})`, { cause });
+    const [kind, message] = describeFailure(cause);
+    super(message, { cause });
     this.kind = kind;
   }
+}
+
+function describeFailure(cause: unknown): [kind: ConnectionFailure, message: string] {
+  const [code, status] = [systemCodeOf(cause), valueAt(cause, "status")];
+  if (/PROXY/.test(code) && status === 407) return ["denied", "the proxy wants a valid user and password (HTTP 407)"];
+  if (/PROXY/.test(code) && status === 403)
+    return ["denied", "the request was forbidden at or behind the proxy (HTTP 403)"];
+  const [, kind = "broken", message = "the connection broke"] = FAILURES.find(([codes]) => codes.test(code)) ?? [];
+  return [kind, `${message} (${code || messageOf(cause)})`];
 }
 
 /**
@@ -42,12 +53,22 @@ export async function sendRequest(url: string | URL, request: HttpRequest): Prom
   const target = typeof url === "string" ? new URL(url) : url;
   // The runtime says how long the body is, and a caller's word for it could only be wrong.
   const { "content-length": _length, "transfer-encoding": _framing, ...headers } = request.headers ?? {};
+  const proxy = proxyFor(target);
   try {
-    const response = await send(target, { ...request, headers: { ...DEFAULT_HEADERS, ...headers } });
+    const response = await send(target, { ...request, headers: { ...DEFAULT_HEADERS, ...headers } }, proxy);
+    if (proxy && target.protocol === "http:" && isProxyRefusal(response)) {
+      response.discard();
+      throw Object.assign(new Error("The proxy refused"), { code: "ERR_PROXY_REFUSED", status: response.status });
+    }
     return new HttpResponse(response, request.signal);
   } catch (error) {
     throw failureOf(error, request.signal);
   }
+}
+
+/** Without a tunnel, a proxy's answer comes as if it were the server's. An API gives its own refusals in JSON. */
+function isProxyRefusal({ status, headers }: RawResponse): boolean {
+  return status === 407 || (status === 403 && !/json/i.test(headers.get("content-type") ?? ""));
 }
 
 /** Its body must be read or discarded, or its connection stays open. */

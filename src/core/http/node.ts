@@ -1,5 +1,4 @@
 import type { Agent, IncomingMessage } from "node:http";
-import { proxyFor } from "./proxy.ts";
 import type { HttpRequest, RawResponse, ResponseHeaders } from "./types.ts";
 
 /** These accept what Bun does: long headers, and the bare line feeds that some small servers write. */
@@ -14,8 +13,8 @@ const agents = new Map<string, Promise<Agent>>();
  * On Node.js, `fetch` costs four times what `node:http` does for each request. It also has time limits of its own,
  * refuses some ports and headers, and ignores the proxy variables.
  */
-export async function send(url: URL, request: HttpRequest): Promise<RawResponse> {
-  const agent = await agentFor(url, request.keepAlive ?? false);
+export async function send(url: URL, request: HttpRequest, proxy?: string): Promise<RawResponse> {
+  const agent = await agentFor(url, proxy, request.keepAlive ?? false);
   const message = await exchange(url, request, agent);
   // An error that comes before the body is read must not end the process. The reader still gets it.
   message.on("error", () => {});
@@ -37,8 +36,7 @@ function moduleFor({ protocol }: URL): Pick<typeof import("node:http"), "Agent" 
   return protocol === "https:" ? process.getBuiltinModule("node:https") : process.getBuiltinModule("node:http");
 }
 
-function agentFor(url: URL, keepAlive: boolean): Promise<Agent> {
-  const proxy = proxyFor(url);
+function agentFor(url: URL, proxy: string | undefined, keepAlive: boolean): Promise<Agent> {
   const key = `${url.protocol} ${proxy} ${keepAlive}`;
   const agent = agents.get(key) ?? createAgent(url, proxy, keepAlive);
   agents.set(key, agent);
@@ -66,8 +64,8 @@ function exchange(url: URL, request: HttpRequest, agent: Agent): Promise<Incomin
     };
     signal?.addEventListener("abort", abort);
     outgoing.on("close", () => signal?.removeEventListener("abort", abort));
-    const fail = (code: string): void => {
-      reject(errorWithCode(code));
+    const fail = (code: string, status?: number): void => {
+      reject(errorWithCode(code, status));
       outgoing.destroy();
     };
     outgoing.on("upgrade", (_, socket) => {
@@ -76,7 +74,7 @@ function exchange(url: URL, request: HttpRequest, agent: Agent): Promise<Incomin
     });
     // The agent would otherwise pass a proxy's refusal off as the server's response.
     outgoing.on("proxyConnect", ({ statusCode }) => {
-      if (url.protocol === "https:" && statusCode !== 200) fail("ERR_PROXY_TUNNEL");
+      if (url.protocol === "https:" && statusCode !== 200) fail("ERR_PROXY_TUNNEL", statusCode);
     });
     outgoing.on("response", resolve).on("error", reject);
     outgoing.end(body);
@@ -84,8 +82,8 @@ function exchange(url: URL, request: HttpRequest, agent: Agent): Promise<Incomin
 }
 
 /** For the faults that Node.js does not report itself. The codes are Bun's. */
-function errorWithCode(code: string): Error {
-  return Object.assign(new Error(code), { code });
+function errorWithCode(code: string, status?: number): Error {
+  return Object.assign(new Error(code), { code, status });
 }
 
 function headersOf({ headers }: IncomingMessage): ResponseHeaders {

@@ -1,10 +1,14 @@
 import { BlockList, isIP } from "node:net";
 
-/** The proxy that the usual variables name for a URL. The rules are Bun's, so that both runtimes choose alike. */
-export function proxyFor(url: URL): string | undefined {
+/** This machine's own names. A proxy would look for them on its own machine. */
+const LOOPBACK = /^((.+\.)?localhost\.?|127(\.\d+){3}|0\.0\.0\.0|\[::1?\]|\[::ffff:7f[\da-f]{2}:[\da-f]+\])$/;
+
+/** The proxy that the usual variables name for a URL. */
+export function proxyFor(url: URL, env = process.env): string | undefined {
+  const readVariable = (name: string): string => env[name] || env[name.toUpperCase()] || "";
   const general = readVariable("all_proxy");
   const proxy = readVariable(`${url.protocol.slice(0, -1)}_proxy`) || (/^socks/i.test(general) ? "" : general);
-  if (!proxy) return undefined;
+  if (!proxy || LOOPBACK.test(url.hostname)) return undefined;
   const exemptions = readVariable("no_proxy")
     .toLowerCase()
     .split(/[,\s]+/);
@@ -30,8 +34,4 @@ function isInSubnet(host: string, subnet: string, bits: number): boolean {
   const list = new BlockList();
   list.addSubnet(subnet, bits, family);
   return list.check(host, family);
-}
-
-function readVariable(name: string): string {
-  return process.env[name] || process.env[name.toUpperCase()] || "";
 }

@@ -85,6 +85,7 @@ const SERVER_FAILED = { code: "gateway_error", retry: "failed" } as const;
 
 export function faultOfNoResponse({ failure, detail }: NoResponse): Fault {
   if (failure === "untrusted") return { code: "bad_gateway_url", detail };
+  if (failure === "denied") return { code: "proxy_refused", detail };
   return { code: failure === "timeout" ? "gateway_timeout" : "gateway_error", detail, retry: "failed" };
 }
 
@@ -98,6 +99,8 @@ export function faultOfResponse({ status, headers, body }: GatewayResponse): Fau
   }
   const message = errorMessageOf(error || body);
   const detail = `HTTP ${status}, ${message || "no body"}`;
+  // These come from something on the way that no variable names. The API would not answer with a page.
+  if (status === 407 || (status === 403 && isWebPage(body))) return { code: "proxy_refused", detail };
   const code = isRecord(error) ? error.code : undefined;
   const innerStatus = typeof code !== "object" && /^[45]\d\d$/.test(String(code)) ? Number(code) : undefined;
   const waitMs = requestedWait(headers) ?? (status === 429 ? untilReset(headers) : undefined);
@@ -118,7 +121,7 @@ function classify(status: number | undefined, detail: string, waitMs?: number): 
   if (TOO_LONG.test(detail) || exceedsWholeLimit(detail)) return { code: "request_rejected" };
   if (status === 429 || status === 402) return { code: "gateway_throttled", retry: "throttled" };
   if (status === 403 && MODERATED.test(detail)) return { code: "request_rejected" };
-  if (status === 401 || status === 403 || status === 407) return { code: "bad_key" };
+  if (status === 401 || status === 403) return { code: "bad_key" };
   if (FIELD_REFUSED.test(detail)) return { code: "parameter_refused" };
   if (status === 501) return { code: "request_rejected" };
   if (status !== undefined && (status >= 500 || TRANSIENT_STATUSES.includes(status))) return SERVER_FAILED;
