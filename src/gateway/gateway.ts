@@ -4,6 +4,7 @@ import type { Sovereignty } from "../core/model/run.ts";
 import type { CallContext } from "../core/model/spend.ts";
 import type { ToolDefinition, Usage } from "../core/model/transcript.ts";
 import type { LocalModels, LocalTask } from "./local/model.ts";
+import type { PriceContext } from "./pricing/billing.ts";
 
 export type ContentPart =
   | { type: "text"; text: string }
@@ -80,7 +81,7 @@ export interface Gateway {
   /** Throws if no gateway is set up for the model. It sends no request. */
   requireRoute(model: string): void;
   /** What this usage costs, by proofmark.yaml or the price list, or `undefined` if the price is unknown. */
-  costEur(model: string, usage: Usage): Promise<number | undefined>;
+  costEur(model: string, usage: Usage, context?: PriceContext): Promise<number | undefined>;
   /** Where the model's provider processes data. */
   sovereignty(model: string): Sovereignty;
   /** Facts for the run's provenance: the prices used, the judges that ran without a temperature. */

@@ -68,7 +68,7 @@ export function createGateway(options: GatewayOptions): Gateway {
       (loaded ?? (await load())).chat(options.streams ? { ...request, stream: true } : request, call),
     ask: async (question, call) => (loaded ?? (await load())).ask(question, call),
     embed: async (model, texts, call) => (loaded ?? (await load())).embed(model, texts, call),
-    costEur: async (model, usage) => (loaded ?? (await load())).costEur(model, usage),
+    costEur: async (model, usage, context) => (loaded ?? (await load())).costEur(model, usage, context),
     localModel<Task extends LocalTask>(model: string, task: Task, scope: Scope) {
       const key = JSON.stringify([model, task, scope.files.directory, scope.trusted]);
       return getOrCreate(localModels, key, async () => {

@@ -42,7 +42,7 @@ export function createModelCalls({
     chat: (request, call) => client.chat(request, call),
     ask: (question, call) => asker.ask(question, call),
     embed: (model, texts, call) => getOrCreate(embedders, model, () => new Embedder(client, model)).embed(texts, call),
-    costEur: (model, usage) => prices.costEur(model, usage),
+    costEur: (model, usage, context) => prices.costEur(model, usage, context),
     provenance: () => ({
       ...prices.provenance(),
       ...(called.size > 0 && { hosts: Object.fromEntries(hosts().sort()) }),

@@ -1,7 +1,7 @@
-import type { Usage } from "../core/model/transcript.ts";
 import type { ChatReply, ChatRequest } from "./gateway.ts";
 import type { Fault } from "./http/faults.ts";
 import type { GatewayResponse } from "./http/transport.ts";
+import type { BilledUsage } from "./pricing/billing.ts";
 
 /** What a model said, without what the call cost. */
 export type ChatContent = Omit<ChatReply, "usage" | "costEur" | "latencyMs">;
@@ -14,7 +14,9 @@ export interface Exchange<Content> {
   fault?: Fault;
   /** Absent if the response holds no reply. */
   content?: Content;
-  usage?: Usage;
+  usage?: BilledUsage;
+  /** The reply came in an error. Like any other, that adds nothing to the spend unless it reports usage. */
+  isError?: boolean;
   /** The model that the reply says it came from. */
   model?: string;
   /** The cost that the gateway itself reports. */

@@ -119,8 +119,9 @@ export function totalsOf(parts: Totals[]): Totals {
   const inputTokens = sum(({ usage }) => usage?.inputTokens);
   const outputTokens = sum(({ usage }) => usage?.outputTokens) ?? 0;
   const cachedInputTokens = sum(({ usage }) => usage?.cachedInputTokens ?? 0) || undefined;
+  const cacheWriteTokens = sum(({ usage }) => usage?.cacheWriteTokens ?? 0) || undefined;
   return {
-    usage: inputTokens === undefined ? undefined : { inputTokens, outputTokens, cachedInputTokens },
+    usage: inputTokens === undefined ? undefined : { inputTokens, outputTokens, cachedInputTokens, cacheWriteTokens },
     costEur: sum((part) => part.costEur),
     latencyMs: sum((part) => part.latencyMs),
     steps: sum((part) => part.steps),

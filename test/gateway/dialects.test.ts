@@ -230,6 +230,8 @@ describe("what the server could not parse", () => {
       expect(reply).toMatchObject({ withheld: true, toolCalls: [], stopReason: "malformed_tool_call" });
     }
     expect(link.requests).toHaveLength(5);
+    // A call of unknown cost would stop a run that has a budget.
+    expect(link.call.spend.eur).toBe(0);
   });
 
   test("fails its case, whatever the checks say, and shows what the model wrote", async () => {
@@ -247,6 +249,17 @@ describe("what the server could not parse", () => {
     expect((await errorOf(link.ask())).code).toBe(expected);
     expect(await link.ask()).toEqual(GOOD);
   });
+});
+
+test("Gemini's stop reasons, which come with a detail and maybe no message, leave a reply unfinished", async () => {
+  const choices = [
+    { finish_reason: "content_filter: OTHER", message: { content: "Par" } },
+    { finish_reason: "content_filter: PROHIBITED_CONTENT" },
+    { finish_reason: "function_call_filter: MALFORMED_FUNCTION_CALL", message: { role: "assistant" } },
+  ];
+  using link = connect((_, index) => Response.json({ choices: [choices[index]] }));
+  for (const { finish_reason } of choices)
+    expect(await link.chat()).toMatchObject({ withheld: true, stopReason: finish_reason });
 });
 
 test("an Azure deployment answers, streams and embeds at its own address", async () => {

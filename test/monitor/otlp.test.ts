@@ -7,6 +7,7 @@ import { ATTRIBUTE_NAMES, LIST_PREFIXES } from "../../src/monitor/ingest/otlp/co
 import { readExport } from "../../src/monitor/ingest/otlp/decode.ts";
 import { maskSpan, readSpan } from "../../src/monitor/ingest/otlp/span.ts";
 import { monitorSettingsOf } from "../../src/monitor/settings.ts";
+import { clientFor } from "../gateway/connect.ts";
 import { noShared, sharedText } from "../support/shared.ts";
 import { agentSpans, exportOf, span } from "./support.ts";
 
@@ -210,6 +211,21 @@ test("tool calls of earlier turns, and embeddings, are not this request's", asyn
   ]);
   expect([input, output.toolCalls, output.usage.inputTokens, output.costEur]).toEqual(["Thanks", [], 5, 0.01]);
   expect(output.messages.map(({ turn }) => turn)).toEqual([0, 0, 1, 1]);
+});
+
+test("a call is priced by the model that answered, its cache writes and its own time", async () => {
+  const { gateway } = clientFor({}, { config: { exchange_rate: { eur_per_usd: 1, date: "2026-01-01" } } });
+  const costOf = async (model, start, more = {}) => {
+    const names = { "gen_ai.request.model": "bot", "gen_ai.response.model": model };
+    const [call] = read([root(chat([], [], { ...names, "gen_ai.usage.input_tokens": 1e5, ...more }))]);
+    return (await assembleSample("trace", [{ ...call, start }], { ...pricing, costEur: gateway.costEur }, 0)).output
+      .costEur;
+  };
+  expect(await costOf("deepseek-v4-pro", Date.parse("2026-07-01T12:00:00Z"))).toBeCloseTo(0.0435, 9);
+  expect(await costOf("claude-sonnet-4-5", 1, { "gen_ai.usage.cache_creation.input_tokens": 1e5 })).toBeCloseTo(
+    0.375,
+    9,
+  );
 });
 
 test("a failed request is an error, and a failed call that was retried is not", async () => {

@@ -1,6 +1,6 @@
 import type { Config } from "../../core/config/config.ts";
 import { type CallContext, spendOfCall } from "../../core/model/spend.ts";
-import { getOrCreate } from "../../core/util/collections.ts";
+import { getOrCreate, valueAt } from "../../core/util/collections.ts";
 import type { ChatReply, ChatRequest } from "../gateway.ts";
 import { isCompatible, openProtocol } from "../open-protocol.ts";
 import { withShortCallIds } from "../openai/chat-request.ts";
@@ -83,10 +83,17 @@ export class ModelClient {
     call: CallContext,
     attempt: (protocol: Protocol, signal: AbortSignal) => Promise<Exchange<Content>>,
   ): Promise<Content & CallMetrics> {
-    const read = async ({ response, content, usage, reportedUsd }: Exchange<Content>) => {
+    const read = async ({ response, content, usage, model, reportedUsd, isError }: Exchange<Content>) => {
       if (!content && !usage) return undefined;
-      const costEur = await this.prices.costEur(route.model, usage, reportedUsd);
-      call.record(spendOfCall(usage, costEur));
+      // A provider may serve a call in another tier than the one asked for.
+      const tier = valueAt(response.body, "service_tier") ?? valueAt(body, "params", "service_tier");
+      const costEur = await this.prices.costEur(route.model, usage, {
+        answeredBy: model,
+        time: Date.now() - response.latencyMs,
+        serviceTier: typeof tier === "string" ? tier : undefined,
+        reportedUsd,
+      });
+      if (usage || !isError) call.record(spendOfCall(usage, costEur));
       return content && { ...content, usage, costEur, latencyMs: Math.round(response.latencyMs) };
     };
     const open = (): Endpoint => new Endpoint(this.concurrency, this.config.calls);

@@ -27,6 +27,7 @@ export function withMalformedReply(exchange: Exchange<ChatContent>): Exchange<Ch
   const truncated = text.startsWith("max completion tokens reached");
   return {
     ...metered,
+    isError: true,
     response: { ...response, status: 200, body: undefined },
     content: { text, toolCalls: [], truncated, withheld: !truncated, stopReason },
   };

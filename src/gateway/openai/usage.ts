@@ -1,9 +1,9 @@
-import type { Usage } from "../../core/model/transcript.ts";
 import { valueAt } from "../../core/util/collections.ts";
 import type { GatewayResponse } from "../http/transport.ts";
+import type { BilledUsage } from "../pricing/billing.ts";
 
 /** The tokens that a response reports. Embeddings have no output tokens. */
-export function readUsage({ body }: GatewayResponse): Usage | undefined {
+export function readUsage({ body }: GatewayResponse): BilledUsage | undefined {
   const usage = valueAt(body, "usage");
   const total = amount(usage, "total_tokens");
   const inputTokens = amount(usage, "prompt_tokens") ?? (valueAt(body, "data") ? total : undefined);
@@ -12,8 +12,19 @@ export function readUsage({ body }: GatewayResponse): Usage | undefined {
   if (!inputTokens) return undefined;
   // Most gateways count reasoning inside completion_tokens; some count it only in the total.
   const outputTokens = Math.max(amount(usage, "completion_tokens") ?? 0, (total ?? 0) - inputTokens);
-  const cachedInputTokens = amount(valueAt(usage, "prompt_tokens_details"), "cached_tokens");
-  return cachedInputTokens ? { inputTokens, outputTokens, cachedInputTokens } : { inputTokens, outputTokens };
+  const details = valueAt(usage, "prompt_tokens_details");
+  // OpenAI's name comes first. The others are those of DeepSeek, Kimi and LiteLLM.
+  const cachedInputTokens =
+    amount(details, "cached_tokens") || amount(usage, "prompt_cache_hit_tokens") || amount(usage, "cached_tokens");
+  const cacheWriteTokens = amount(details, "cache_write_tokens") || amount(usage, "cache_creation_input_tokens");
+  const hourCacheWriteTokens = amount(valueAt(details, "cache_creation_token_details"), "ephemeral_1h_input_tokens");
+  return {
+    inputTokens,
+    outputTokens,
+    ...(cachedInputTokens && { cachedInputTokens }),
+    ...(cacheWriteTokens && { cacheWriteTokens }),
+    ...(hourCacheWriteTokens && { hourCacheWriteTokens }),
+  };
 }
 
 /** The cost that OpenRouter or LiteLLM reports. */

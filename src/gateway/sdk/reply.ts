@@ -1,12 +1,12 @@
 import type { LanguageModelV4Content, LanguageModelV4GenerateResult } from "@ai-sdk/provider";
 import { asText } from "../../core/model/case.ts";
-import type { Usage } from "../../core/model/transcript.ts";
 import { isBlankText } from "../../core/replies/answer.ts";
 import { joinReasoning, splitReasoning } from "../../core/replies/reasoning.ts";
 import { type EarlyEnd, earlyEndOf } from "../../core/replies/stop-reason.ts";
 import { valueAt } from "../../core/util/collections.ts";
 import { firstTokenOf, type TimedText } from "../first-token.ts";
 import { BrokenReply } from "../http/transport.ts";
+import type { BilledUsage } from "../pricing/billing.ts";
 import type { ChatContent } from "../protocol.ts";
 import { unmarkIntegers } from "./long-integers.ts";
 
@@ -79,7 +79,7 @@ function endOf(
 }
 
 /** The tokens of a generation. The input includes what was read from or written to a cache; the output, reasoning. */
-export function readUsage({ usage, providerMetadata }: Generation, provider: string): Usage | undefined {
+export function readUsage({ usage, providerMetadata }: Generation, provider: string): BilledUsage | undefined {
   const positive = (value: unknown): number | undefined => (typeof value === "number" && value > 0 ? value : undefined);
   const count = (...path: string[]): number | undefined => positive(valueAt(usage, ...path));
   const cachedInputTokens = count("inputTokens", "cacheRead") ?? count("cachedInputTokens");
@@ -87,6 +87,7 @@ export function readUsage({ usage, providerMetadata }: Generation, provider: str
     count("inputTokens", "cacheWrite") ??
     positive(valueAt(providerMetadata, "anthropic", "cacheCreationInputTokens")) ??
     positive(valueAt(providerMetadata, "bedrock", "usage", "cacheWriteInputTokens"));
+  const hourCacheWriteTokens = count("raw", "cache_creation", "ephemeral_1h_input_tokens");
   // Version 2 of the interface has plain numbers, which mean what they mean to the provider. Some count the cache apart
   // from the input, and some count reasoning only in the total.
   const apart = /anthropic|bedrock/.test(provider) ? (cachedInputTokens ?? 0) + (cacheWriteTokens ?? 0) : 0;
@@ -98,5 +99,6 @@ export function readUsage({ usage, providerMetadata }: Generation, provider: str
     outputTokens: Math.max(written, (count("totalTokens") ?? 0) - inputTokens),
     ...(cachedInputTokens && { cachedInputTokens }),
     ...(cacheWriteTokens && { cacheWriteTokens }),
+    ...(hourCacheWriteTokens && { hourCacheWriteTokens }),
   };
 }

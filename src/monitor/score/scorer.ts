@@ -136,8 +136,9 @@ export class Scorer implements CheckSummary {
   }
 
   private async prepare(ref: number, sample: TrafficSample): Promise<PreparedSample> {
-    const { model, output } = sample;
-    const price = model !== undefined && output.usage ? await this.pricing.costEur(model, output.usage) : undefined;
+    const { model, output, time } = sample;
+    const price =
+      model !== undefined && output.usage ? await this.pricing.costEur(model, output.usage, { time }) : undefined;
     const transcript = { ...output, costEur: output.costEur ?? price };
     const skipped: SkippedCheck[] = [];
     const { all, error } = await this.checksFor(sample);

@@ -36,11 +36,12 @@ const messageSchema = object({
 const passageSchema = object({ id: z.string().optional(), text: z.string() });
 
 const usageSchema = object({
-  /** Includes `cachedInputTokens`. */
+  /** Includes `cachedInputTokens` and `cacheWriteTokens`. */
   inputTokens: z.number(),
   /** Includes reasoning tokens. */
   outputTokens: z.number(),
   cachedInputTokens: computed.optional(),
+  cacheWriteTokens: computed.optional(),
 });
 
 export const transcriptSchema = object({

@@ -2,14 +2,14 @@ import type { Transcript, Usage } from "../../../core/model/transcript.ts";
 import { normalizeTranscript } from "../../../core/replies/answer.ts";
 import { joinReasoning } from "../../../core/replies/reasoning.ts";
 import { earlyEndOf } from "../../../core/replies/stop-reason.ts";
+import type { Gateway } from "../../../gateway/gateway.ts";
 import type { TrafficSample } from "../sample.ts";
 import { conversationOf, lastText, toolCallsOf } from "./conversation.ts";
 import type { TraceSpan } from "./span.ts";
 import { SpanTree } from "./tree.ts";
 
-export interface Pricing {
+export interface Pricing extends Pick<Gateway, "costEur"> {
   eurPerUsd: number;
-  costEur(model: string, usage: Usage): Promise<number | undefined>;
 }
 
 const STOPPED_FOR_CALLS = /^(tool[_-](calls?|use)|function_call)$/i;
@@ -134,15 +134,18 @@ function usageOf(billed: TraceSpan[]): Usage | undefined {
     inputTokens: total("inputTokens"),
     outputTokens: total("outputTokens"),
     cachedInputTokens: total("cachedInputTokens") || undefined,
+    cacheWriteTokens: total("cacheWriteTokens") || undefined,
   };
 }
 
 /** The total is unknown if the cost of any call is unknown. */
 async function costOf(billed: TraceSpan[], pricing: Pricing): Promise<number | undefined> {
   let total = 0;
-  for (const { model, usage, costUsd } of billed) {
+  for (const { model, answeredBy, start, usage, costUsd } of billed) {
     const eur =
-      costUsd === undefined ? model && usage && (await pricing.costEur(model, usage)) : costUsd * pricing.eurPerUsd;
+      costUsd === undefined
+        ? model && usage && (await pricing.costEur(model, usage, { answeredBy, time: start || undefined }))
+        : costUsd * pricing.eurPerUsd;
     if (typeof eur !== "number") return undefined;
     total += eur;
   }

@@ -50,6 +50,13 @@ export const ATTRIBUTE_NAMES = {
     "llm.token_count.prompt_details.cache_read",
     "ai.usage.cachedInputTokens",
   ],
+  cacheWriteTokens: [
+    "gen_ai.usage.cache_creation.input_tokens",
+    "gen_ai.usage.cache_creation_input_tokens",
+    "llm.token_count.prompt_details.cache_write",
+    "ai.usage.inputTokenDetails.cacheWriteTokens",
+  ],
+  answeredBy: ["gen_ai.response.model", "ai.response.model"],
   costUsd: ["llm.cost.total", "gen_ai.usage.cost"],
   input: [
     "gen_ai.input.messages",

@@ -16,6 +16,8 @@ export interface TraceSpan extends Pick<RawSpan, "id" | "parent" | "isEntry" | "
   /** A `wrapper` is an agent, a chain or a workflow. A span that has nothing to do with models has no kind. */
   kind?: "model" | "tool" | "retrieval" | "wrapper";
   model?: string;
+  /** The model that the reply names, which decides its price. */
+  answeredBy?: string;
   responseId?: string;
   stopReason?: string;
   usage?: Usage;
@@ -67,6 +69,7 @@ export function readSpan(raw: RawSpan): TraceSpan {
     ...span,
     ...usageOf(attributes),
     model: textOf(readField(attributes, "model")),
+    answeredBy: textOf(readField(attributes, "answeredBy")),
     responseId: textOf(readField(attributes, "responseId")),
     stopReason: kind === "model" ? stopReasonOf(raw, attributes) : undefined,
     input: input ?? asPlainMessage(readField(attributes, "input"), "user"),
@@ -89,6 +92,7 @@ export function maskSpan(span: TraceSpan, masker: ContentMasker): TraceSpan {
     ...span,
     error: text(span.error),
     model: span.model && masker.withoutNames.text(span.model),
+    answeredBy: span.answeredBy && masker.withoutNames.text(span.answeredBy),
     responseId: span.responseId && masker.withoutNames.text(span.responseId),
     stopReason: text(span.stopReason),
     input: span.input?.map(maskMessage),
@@ -161,9 +165,12 @@ function usageOf(attributes: Attributes): Pick<TraceSpan, "usage" | "costUsd"> {
     readField(attributes, "outputTokens") ?? used.output ?? used.output_tokens ?? used.completion_tokens,
   );
   const cachedInputTokens = amountOf(readField(attributes, "cachedTokens"));
+  const cacheWriteTokens = amountOf(readField(attributes, "cacheWriteTokens"));
   const isKnown = (inputTokens ?? outputTokens) !== undefined;
   return {
-    usage: isKnown ? { inputTokens: inputTokens ?? 0, outputTokens: outputTokens ?? 0, cachedInputTokens } : undefined,
+    usage: isKnown
+      ? { inputTokens: inputTokens ?? 0, outputTokens: outputTokens ?? 0, cachedInputTokens, cacheWriteTokens }
+      : undefined,
     costUsd: amountOf(readField(attributes, "costUsd") ?? cost.total ?? numberOf(cost.input) + numberOf(cost.output)),
   };
 }
