@@ -1,4 +1,4 @@
-import type { Spend } from "../core/model/spend.ts";
+import { knownUsage, type Spend } from "../core/model/spend.ts";
 import { explain, type RemedyWording } from "../core/remedy.ts";
 import { plural } from "../core/util/text.ts";
 import { formatCount, formatDuration, formatEur } from "../reports/format.ts";
@@ -121,9 +121,10 @@ export function behaviourRows({ behaviours }: ExplorationSummary): Rows {
 }
 
 export function costRows({ spend }: ExplorationSummary): Rows {
-  const row = ([role, { calls, inputTokens, outputTokens, eur }]: [string, Spend]): string[] => [
-    ...[role, formatCount(calls)],
-    ...[formatCount(inputTokens + outputTokens), formatEur(eur)],
-  ];
+  const row = ([role, spent]: [string, Spend]): string[] => {
+    const usage = knownUsage(spent);
+    const tokens = usage ? formatCount(usage.inputTokens + usage.outputTokens) : "unknown";
+    return [role, formatCount(spent.calls), tokens, formatEur(spent.eur)];
+  };
   return [["spent by", "replies", "tokens", "cost"], ...Object.entries(spend).map(row)];
 }

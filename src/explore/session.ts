@@ -223,11 +223,13 @@ async function withLateErrors<Result>(work: () => Promise<Result>, signal: Abort
 /** The part of `total` that `earlier` does not include. */
 function spendSince(total: Spend | undefined, earlier: Spend | undefined): Spend | undefined {
   if (!total || !earlier) return total;
+  const added = (key: keyof Spend): number | null =>
+    total[key] === null || earlier[key] === null ? null : total[key] - earlier[key];
   return {
     calls: total.calls - earlier.calls,
     cachedCalls: total.cachedCalls - earlier.cachedCalls,
-    inputTokens: total.inputTokens - earlier.inputTokens,
-    outputTokens: total.outputTokens - earlier.outputTokens,
-    eur: total.eur === null || earlier.eur === null ? null : total.eur - earlier.eur,
+    inputTokens: added("inputTokens"),
+    outputTokens: added("outputTokens"),
+    eur: added("eur"),
   };
 }

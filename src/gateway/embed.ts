@@ -94,12 +94,18 @@ function sharedCall(batch: PendingText[]): CallContext & Disposable {
 /** Divides the spend so that calls and tokens stay whole numbers and still add up to the total. */
 function divideSpend(spend: Spend, lengths: Map<CallContext, number>): void {
   const total = lengths.values().reduce((sum, length) => sum + length, 0);
-  const tokensUpTo = (length: number): number => Math.round((spend.inputTokens * length) / total);
+  const tokensUpTo = (length: number): number => Math.round(((spend.inputTokens ?? 0) * length) / total);
   let before = 0;
   for (const [call, length] of lengths) {
-    const inputTokens = tokensUpTo(before + length) - tokensUpTo(before);
+    const inputTokens = spend.inputTokens === null ? null : tokensUpTo(before + length) - tokensUpTo(before);
     const eur = spend.eur === null ? null : (spend.eur * length) / total;
-    call.record({ ...spend, calls: before === 0 ? 1 : 0, inputTokens, outputTokens: 0, eur });
+    call.record({
+      ...spend,
+      calls: before === 0 ? 1 : 0,
+      inputTokens,
+      outputTokens: inputTokens === null ? null : 0,
+      eur,
+    });
     before += length;
   }
 }

@@ -1,7 +1,7 @@
 import type { CandidateRecord, Classification, RunRecord } from "../core/model/run.ts";
 import { formatNumber } from "../core/util/text.ts";
 import { formatBounds, formatDuration, formatEur, formatInterval, formatValue } from "./format.ts";
-import type { Rows } from "./table.ts";
+import { type Rows, withoutEmptyColumns } from "./table.ts";
 
 /** The short form of each classification, for the "result" column. */
 export const RESULT_WORDS: Record<Classification, string> = {
@@ -30,10 +30,10 @@ export function candidateRow({ name, cases, summary, classification }: Candidate
 }
 
 export function candidateRows({ candidates, baseline }: RunRecord): Rows {
-  return [CANDIDATE_HEADER, ...candidates.map((candidate) => candidateRow(candidate, baseline))];
+  return withoutEmptyColumns([CANDIDATE_HEADER, ...candidates.map((candidate) => candidateRow(candidate, baseline))]);
 }
 
-/** A row for each score and a column for each candidate; the 95% interval is in brackets. */
+/** A row for each score, and a column for any gates and for each candidate; the 95% interval is in brackets. */
 export function scoreRows({ candidates }: RunRecord): Rows {
   const scores = candidates.flatMap((candidate) => candidate.scores);
   const gates = candidates.flatMap((candidate) => candidate.gates);
@@ -54,10 +54,11 @@ export function scoreRows({ candidates }: RunRecord): Rows {
     const gate = gates.find((each) => each.name === name);
     return gate ? formatBounds(gate, scores.find((each) => each.name === name)?.source) : "";
   };
-  return [
+  const rows = [
     ["score [95% interval]", "gate", ...candidates.map(({ name }) => name)],
     ...names.map((name) => [name, bounds(name), ...candidates.map((candidate) => cell(candidate, name))]),
   ];
+  return gates.length > 0 ? rows : rows.map((row) => row.toSpliced(1, 1));
 }
 
 /** The run's tags, ordered by the lowest score that any candidate has on each. */

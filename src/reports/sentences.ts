@@ -1,5 +1,5 @@
 import type { CandidateRecord, Classification, Reason, RunRecord } from "../core/model/run.ts";
-import { addSpend, noSpend } from "../core/model/spend.ts";
+import { addSpend, knownUsage, noSpend } from "../core/model/spend.ts";
 import { formatNumber, listSome, plural } from "../core/util/text.ts";
 import { describeDifference, statisticsSentences } from "./comparison.ts";
 import { formatCount, formatEur } from "./format.ts";
@@ -7,7 +7,7 @@ import { CLI_WORDING, explainForCli } from "./remedies.ts";
 
 export const HEADLINES: Record<Classification, string> = {
   pass: "every gate holds",
-  regression: "worse on merit",
+  regression: "a check or a threshold is not met",
   config_error: "the set-up needs fixing",
   harness_error: "the infrastructure failed; retry",
   inconclusive: "a drop can be neither confirmed nor ruled out",
@@ -15,6 +15,7 @@ export const HEADLINES: Record<Classification, string> = {
 
 /** For these reasons, the usual headline of the classification would mislead. */
 const SPECIAL_HEADLINES: { classification: Classification; code: string; headline: string }[] = [
+  { classification: "regression", code: "baseline_drop", headline: "worse than the baseline" },
   { classification: "harness_error", code: "interrupted", headline: "the run was cancelled before it finished" },
   {
     classification: "inconclusive",
@@ -118,7 +119,10 @@ function spendSentences({ candidates }: RunRecord): string[] {
     const total = noSpend();
     for (const { spend } of candidates) addSpend(total, spend[role]);
     if (total.calls + total.cachedCalls === 0) return [];
-    const tokens = `${formatCount(total.inputTokens)} tokens in and ${formatCount(total.outputTokens)} out`;
+    const usage = knownUsage(total);
+    const tokens = usage
+      ? `${formatCount(usage.inputTokens)} tokens in and ${formatCount(usage.outputTokens)} out`
+      : "tokens unknown";
     const cached = total.cachedCalls > 0 ? `; the cache saved ${plural(total.cachedCalls, "call")}` : "";
     return [
       `${role[0]?.toUpperCase()}${role.slice(1)}: ${plural(total.calls, "call")}, ${tokens}, cost ${formatEur(total.eur)}${cached}.`,

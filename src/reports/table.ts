@@ -14,6 +14,15 @@ export function displayWidth(text: string): number {
 /** The first row is the header. */
 export type Rows = string[][];
 
+/** Leaves out each column whose cells are all blank or unknown. The first column names the rows, and stays. */
+export function withoutEmptyColumns(rows: Rows): Rows {
+  const body = rows.slice(1);
+  const isShown = (column: number): boolean =>
+    column === 0 || body.length === 0 || body.some((row) => !["", "-", "unknown"].includes(row[column] ?? ""));
+  const shown = (rows[0] ?? []).map((_, column) => isShown(column));
+  return rows.map((row) => row.filter((_, column) => shown[column]));
+}
+
 /** A Markdown table that also lines up in a terminal. Cells come already escaped, and may hold colours. */
 export function table(rows: Rows): string {
   const widths = (rows[0] ?? []).map((_, column) =>

@@ -9,7 +9,7 @@ import { explainForCli } from "./remedies.ts";
 import { CANDIDATE_HEADER, candidateRow, candidateRows, RESULT_WORDS, scoreRows, tagRows } from "./run-tables.ts";
 import { excerpt, sanitize, sanitizeLine } from "./sanitize.ts";
 import { headlineOf, narrowedSentence, reasonSentence, remarks } from "./sentences.ts";
-import { displayWidth, type Rows, table } from "./table.ts";
+import { displayWidth, type Rows, table, withoutEmptyColumns } from "./table.ts";
 
 export const FAILURES_SHOWN = 5;
 const TAGS_SHOWN = 10;
@@ -81,13 +81,14 @@ export function renderOverview(records: RunRecord[]): string {
     ...[...notes, narrowedSentence({ narrowed })].flatMap((note) => (note ? [`${suite}: ${note}`] : [])),
   ]);
   const list = lines.map((line) => `- ${sanitizeLine(line, 2000)}\n`).join("");
-  return `${terminalTable([["suite", ...CANDIDATE_HEADER], ...rows])}\n\n${list}`;
+  return `${terminalTable(withoutEmptyColumns([["suite", ...CANDIDATE_HEADER], ...rows]))}\n\n${list}`;
 }
 
 function renderTables(record: RunRecord): string[] {
+  const scores = scoreRows(record);
   return [
     terminalTable(candidateRows(record)),
-    ...fitToWindow(scoreRows(record), 2),
+    ...fitToWindow(scores, (scores[0]?.length ?? 0) - record.candidates.length),
     ...fitToWindow(baselineRows(record), 1),
     ...fitToWindow(tagRows(record, TAGS_SHOWN), 1),
   ];

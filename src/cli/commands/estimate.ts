@@ -22,8 +22,8 @@ export const register: Register = (command, exit) => {
 function totalOf(lines: EstimateLine[]): Amounts {
   const total = noSpend();
   for (const line of lines) addSpend(total, { ...line, cachedCalls: 0 });
-  const { cachedCalls, ...amounts } = total;
-  return amounts;
+  const { calls, inputTokens, outputTokens, eur } = total;
+  return { calls, inputTokens: inputTokens ?? 0, outputTokens: outputTokens ?? 0, eur };
 }
 
 /** The total if the judges have seen every answer before, so that the cache answers for them. */

@@ -8,16 +8,26 @@ export function noSpend(): Spend {
 }
 
 export function spendOfCall(usage: Usage | undefined, eur: number | undefined): Spend {
-  const { inputTokens = 0, outputTokens = 0 } = usage ?? {};
+  const { inputTokens = null, outputTokens = null } = usage ?? {};
   return { calls: 1, cachedCalls: 0, inputTokens, outputTokens, eur: eur ?? null };
 }
 
 export function addSpend(total: Spend, more: Spend): void {
   total.calls += more.calls;
   total.cachedCalls += more.cachedCalls;
-  total.inputTokens += more.inputTokens;
-  total.outputTokens += more.outputTokens;
-  total.eur = total.eur === null || more.eur === null ? null : total.eur + more.eur;
+  total.inputTokens = sumIfKnown(total.inputTokens, more.inputTokens);
+  total.outputTokens = sumIfKnown(total.outputTokens, more.outputTokens);
+  total.eur = sumIfKnown(total.eur, more.eur);
+}
+
+function sumIfKnown(a: number | null, b: number | null): number | null {
+  return a === null || b === null ? null : a + b;
+}
+
+/** The tokens of some calls, if they are known. Earlier releases stored unknown counts as 0. */
+export function knownUsage({ calls, inputTokens, outputTokens }: Spend): Usage | undefined {
+  if (inputTokens === null || outputTokens === null) return undefined;
+  return calls > 0 && inputTokens + outputTokens === 0 ? undefined : { inputTokens, outputTokens };
 }
 
 /**

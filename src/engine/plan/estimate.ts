@@ -54,8 +54,8 @@ export async function estimate(plan: Plan, earlier: Iterable<Iterable<CaseResult
         : group.calls;
     const perCall: Usage = measured
       ? {
-          inputTokens: measured.inputTokens / measured.calls,
-          outputTokens: measured.outputTokens / measured.calls,
+          inputTokens: (measured.inputTokens ?? 0) / measured.calls,
+          outputTokens: (measured.outputTokens ?? 0) / measured.calls,
           cachedInputTokens: measured.cachedInputTokens / measured.calls,
         }
       : await assumedUsage(group);

@@ -64,7 +64,14 @@ async function buildPlan(evaluation: Evaluation, options: PlanOptions, prepare: 
   const { gateway, judgeModel, concurrency } = callSettings(evaluation, options);
   const tools = new KnownTools();
   const answerFiles = [evaluation.file, ...(evaluation.dataset.files ?? [])];
-  const setup = { ...evaluation.scope, gateway, judgeModel, answerFiles, knownTools: tools.names };
+  const setup = {
+    ...evaluation.scope,
+    gateway,
+    judgeModel,
+    answerFiles,
+    knownTools: tools.names,
+    signal: options.signal,
+  };
 
   const listedCandidates = await prepare.candidates(setup, recorded);
   const checklist = await createChecklist(evaluation, setup, prepare.check);

@@ -3,7 +3,7 @@ import type { RunRecord } from "../../core/model/run.ts";
 import type { RemedyWording } from "../../core/remedy.ts";
 import { baselineRows } from "../../reports/comparison.ts";
 import { formatDuration } from "../../reports/format.ts";
-import { CANDIDATE_HEADER, candidateRow } from "../../reports/run-tables.ts";
+import { candidateRows } from "../../reports/run-tables.ts";
 import { remarks } from "../../reports/sentences.ts";
 import type { Links } from "../links.ts";
 import { CostQualityChart, overallScore } from "./charts/cost-quality.tsx";
@@ -71,12 +71,14 @@ export function RunDetail({
   );
 }
 
-function CandidatesCard({ record: { id, candidates, baseline, winner }, links }: RunProps) {
+function CandidatesCard({ record, links }: RunProps) {
+  const { id, candidates, winner } = record;
+  const [columns = [], ...cells] = candidateRows(record);
   const several = candidates.length > 1;
   // The terminal's table ends with the result as a word. Here the result is a badge in the second column.
-  const header = ["candidate", "result", ...CANDIDATE_HEADER.slice(1, -1)];
+  const header = ["candidate", "result", ...columns.slice(1, -1)];
   const rows = candidates.map((candidate, index) => {
-    const [label, ...figures] = candidateRow(candidate, baseline).slice(0, -1);
+    const [label, ...figures] = cells[index]?.slice(0, -1) ?? [];
     const link = <Link href={links.cases(id, several ? { candidate: candidate.name } : {})}>{label}</Link>;
     const name = (
       <>

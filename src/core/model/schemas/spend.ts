@@ -5,8 +5,9 @@ export const spendSchema = object({
   calls: z.number(),
   /** Replies that came from the cache. They count in no other field. */
   cachedCalls: z.number(),
-  inputTokens: z.number(),
-  outputTokens: z.number(),
+  /** Both counts are `null` if any of the calls reported no usage. */
+  inputTokens: numberOrUnknown,
+  outputTokens: numberOrUnknown,
   /** The cost in euros, or `null` if any of the calls has no known price. */
   eur: numberOrUnknown,
 });
