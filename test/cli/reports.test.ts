@@ -122,7 +122,7 @@ test.concurrent("the cheapest passing candidate is named only against a baseline
     gateway.env,
   );
   const { stdout } = await dir.cli("run", "a.yaml");
-  expect(stdout).toMatch(/\| large \(current\) \| unknown +\| 1\/1 +\| - +\| \S+ +\| €0\.00096 +\| pass +\|/);
+  expect(stdout).toMatch(/\| large \(current\) \| 1\/1 +\| \S+ +\| €0\.00096 +\| pass +\|/);
   expect(stdout).toMatch(/Cheapest candidate that passes: small.*75% cheaper/);
   expect((await dir.cli("run", "b.yaml")).stdout).not.toContain("Cheapest");
 });

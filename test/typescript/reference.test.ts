@@ -44,8 +44,8 @@ describe.skipIf(noShared)("the reference's snippets, with only the import change
     const { direct, run, exitCode } = await bothWays(dir);
     expect([direct.exitCode, exitCode]).toEqual([0, 0]);
     expect(direct.stderr).toContain("\n 3 pass\n 0 fail");
-    expect(direct.stdout).toMatch(/\| model +\| sovereignty \| cases \| judge\/10 \| p50 +\| €\/case +\| result \|/);
-    expect(direct.stdout).toMatch(/\| mistral\/mistral-small-latest \(current\) \| \w+ +\| 1\/1 +\| 8\.0 /);
+    expect(direct.stdout).toMatch(/\| model +\| cases \| judge\/10 \| p50 +\| €\/case +\| result \|/);
+    expect(direct.stdout).toMatch(/\| mistral\/mistral-small-latest \(current\) \| 1\/1 +\| 8\.0 /);
     expect(run.provenance).toMatchObject({ authoredBy: "a-model", judgeModel: "mistral/mistral-large-latest" });
     expect(scoreOf(run.candidates[2], "avg_judge")).toMatchObject({ value: 8, passed: true });
     expect(dir.runIds()).toHaveLength(2);

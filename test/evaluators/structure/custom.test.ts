@@ -110,7 +110,7 @@ describe("a module", () => {
   test("that cannot be used is found before the run", async () => {
     using dir = project(files);
     const load = (module) => grader(custom({ module }), scopeAt(dir.path));
-    await expect(load("short.ts")).rejects.toThrow('Did you mean "short"?');
+    await expect(load("short.ts")).rejects.toThrow("Valid here: short.");
     await expect(load("broken.ts")).rejects.toThrow("broken.ts does not load: no database");
     await expect(load("none.ts")).rejects.toMatchObject({ code: "file_not_found" });
   });
