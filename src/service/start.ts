@@ -65,6 +65,8 @@ export async function startService(options: ServiceOptions): Promise<RunningServ
     const released = Promise.all([answered, working]);
     await waitAtMost(RELEASE_MS, released);
     service.threads.close();
+    // A client that stalls in the middle of its request would keep the database from being closed.
+    listener?.destroy();
     const closed = released.then(() => database[Symbol.asyncDispose]());
     await waitAtMost(CLOSE_MS, closed);
     log.info("stopped");

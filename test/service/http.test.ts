@@ -1,4 +1,5 @@
 import { describe, expect, test } from "bun:test";
+import { connect } from "node:net";
 import { until } from "../support/service.ts";
 import { live, recorded, sharedService } from "./fixtures.ts";
 
@@ -19,6 +20,40 @@ describe("over a real connection", () => {
     answer.resolve("yes");
     const [{ id }] = (await service.get("/v1/runs")).body.runs;
     expect((await service.finished(id)).verdict).toBe("pass");
+  });
+
+  /** Sends a gate's head and the given bytes, and collects the statuses that come back. */
+  function rawGate(header, body) {
+    const { url, tokens } = shared.service;
+    const socket = connect(Number(new URL(url).port), "127.0.0.1").on("error", () => {});
+    let received = "";
+    socket.on("data", (data) => (received += data));
+    socket.write(
+      `POST /v1/evaluations/raw/gate HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer ${tokens.gate}\r\n`,
+    );
+    socket.write(`${header}\r\n\r\n${body}`);
+    return { socket, statuses: () => [...received.matchAll(/HTTP\/1.1 (\d+)/g)].map(([, status]) => status) };
+  }
+
+  test("a body that breaks off is logged as the client's fault", async () => {
+    const { server } = shared.service;
+    const gates = () => server.logs().filter(({ route }) => route?.endsWith("/gate"));
+    const before = gates().length;
+    const { socket, statuses } = rawGate("Content-Length: 50\r\nExpect: 100-continue", "");
+    await until(() => statuses().length > 0);
+    socket.end("{");
+    expect((await until(() => gates()[before])).status).toBe(400);
+  });
+
+  test("a connection is still of use after a chunked body was refused", async () => {
+    const chunk = `10000\r\n${" ".repeat(0x10000)}\r\n`;
+    const next = "GET /healthz HTTP/1.1\r\nHost: localhost\r\n\r\n";
+    const { socket, statuses } = rawGate("Transfer-Encoding: chunked", `${chunk.repeat(24)}0\r\n\r\n`);
+    await until(() => statuses().length > 0);
+    socket.write(next);
+    await until(() => statuses().length > 1 || socket.destroyed);
+    socket.destroy();
+    expect(statuses()).toEqual(["413", "200"]);
   });
 
   test.each(["text/plain", "application/x-www-form-urlencoded", "application/json"])(

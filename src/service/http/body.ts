@@ -14,7 +14,12 @@ const RECEIVE_SECONDS = 300;
 export async function readBytes(request: Request, limit: number): Promise<Uint8Array<ArrayBuffer>> {
   const tooSlow = () => new ProofmarkError("invalid_request", `The body took more than ${RECEIVE_SECONDS} seconds`);
   using deadline = abortAfter(RECEIVE_SECONDS * 1000, tooSlow);
-  return await abortable(readAtMost(request, limit), deadline.signal);
+  try {
+    return await abortable(readAtMost(request, limit), deadline.signal);
+  } catch (error) {
+    // A lost connection is the client's doing, and must not be logged as a fault of the service or its database.
+    throw error instanceof ProofmarkError ? error : new ProofmarkError("invalid_request", "The body was cut off");
+  }
 }
 
 /**
@@ -30,6 +35,8 @@ async function readAtMost(request: Request, limit: number): Promise<Uint8Array<A
   if (!request.body) return new Uint8Array();
   // Cancelling the body would close the connection before the client has read the refusal.
   const { bytes, complete } = await readLimited(request.body.values({ preventCancel: true }), limit);
+  // The rest is thrown away, since the connection can carry no further request until it has been read.
+  if (!complete) request.body.pipeTo(new WritableStream()).catch(() => {});
   requireAtMost(what, complete ? bytes.length : Infinity, limit);
   return bytes;
 }
