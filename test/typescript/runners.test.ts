@@ -66,6 +66,18 @@ test("a mocked clock does not date a run, nor move its deadline", async () => {
   expect(run.id).not.toStartWith("2099");
 });
 
+test("fake timers neither hide a latency nor hold back a timeout", async () => {
+  const fakeTimers = `import { vi } from "bun:test"; import { setTimeout as sleep } from "node:timers/promises";
+    beforeAll(() => void vi.useFakeTimers());`;
+  const fields = `agent: { run: (input) => (input === "slow" ? sleep(50, input) : new Promise(() => {})), timeout: 1000 },
+    evaluators: [pm.latencyUnder(20)], cases: [{ input: "slow" }, { input: "never" }]`;
+  const file = evalFile(fields, fakeTimers);
+  using dir = vitestProject({ "x.eval.ts": usesVitest(file) ? forVitest(file) : file });
+  const { run } = await dir.run("x.eval.ts");
+  expect(run.candidates[0].cases).toMatchObject({ passed: 0, total: 2 });
+  expect(run.reasons.map(({ code }) => code).sort()).toEqual(["check_failed", "subject_timeout"]);
+});
+
 test("a snapshot that does not match is a failed check", async () => {
   const { codes } = await bothWays(
     asserting('(run) => { run.toComplete(); expect(run.raw.finalText).toMatchInlineSnapshot(`"other"`); }'),
