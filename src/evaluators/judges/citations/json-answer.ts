@@ -2,7 +2,10 @@ import { isRecord } from "../../../core/config/validate.ts";
 import { readJson } from "../../../core/util/json.ts";
 import { SOURCE_WORD } from "./sources.ts";
 
-const CITING_KEY = new RegExp(`^(?:cited_?|used_?|supporting_?)?${SOURCE_WORD}(?:_?ids?|_?used)?$`, "i");
+const CITING_KEY = new RegExp(
+  `^(?:cited_?|used_?|supporting_?)?${SOURCE_WORD}(?:_?(?:ids?|used|cited|doc(?:ument)?s?|files?|urls?))?$`,
+  "i",
+);
 const ID_KEYS = [/(?:^|_)id$|[a-z]Id$/, /^(?:source|url|file(?:_?name)?|doc(?:ument)?|index|title)$/i];
 
 /** Writes a JSON answer as prose: its strings, and then what stands under keys such as `sources`, as a list of them. */

@@ -13,7 +13,10 @@ export interface Statement {
 
 const CODE =
   /(```|~~~).*?(?:\1|$)|`[^`\n]{1,300}`|\$\$[^$]{1,1000}\$\$|\\\[ [^\n]{1,300}? \\\]|\\\([^\n]{1,300}?\\\)/gs;
-const HEADING = new RegExp(`^[#*_ ]{0,10}${SOURCES_WORD}(?: used| cited)?[*_ ]{0,4}(?:[:：][*_ ]{0,4}(.*))?$`, "i");
+const HEADING = new RegExp(
+  `^[#*_ ]{0,10}${SOURCES_WORD}(?:\\(s\\))?(?: used| cited)?[*_ ]{0,4}(?:[:：][*_ ]{0,4}(.*))?$`,
+  "i",
+);
 const BULLET = /^\s{0,8}(?:[-*+•] )?/;
 const NOTE = /^(?:\[\^?([^[\]]{1,80})\](?!\():?|(\d{1,3})[.)] |([⁰¹²³⁴-⁹]{1,3}))\s*(.*)$/;
 
@@ -24,7 +27,9 @@ const SENTENCE_END =
 /** The statements of an answer that cite something, in the usual styles. */
 export function citedStatements(answer: string, retrieved: Passage[]): Statement[] {
   const sources = new Sources(retrieved);
-  const { body, notes, entries } = splitOffSources(hideCode(asProse(answer), sources), sources);
+  // Some models write every hyphen, also that of an id, as one that does not break.
+  const prose = asProse(answer).replace(/[\u2010\u2011]/g, "-");
+  const { body, notes, entries } = splitOffSources(hideCode(prose, sources), sources);
   const meanings = new Map([...notes].map(([label, { text }]) => [label, citedByNote(label, text, sources)]));
   const marks = findMarks(body, sources);
   const labels = new Set(marks.flatMap(({ cited }) => cited.map(({ name }) => name)));
@@ -88,14 +93,15 @@ function splitOffSources(answer: string, sources: Sources): Parts {
   const notes: Parts["notes"] = new Map();
   const entries: string[] = [];
   let list: "none" | "opened" | "filled" = "none";
-  for (const line of answer.split(/\r?\n/)) {
+  const lines = answer.split(/\r?\n/);
+  for (const [index, line] of lines.entries()) {
     const heading = HEADING.exec(line.trim());
     const entry = (heading ? (heading[1] ?? "") : line.replace(BULLET, "")).trim();
     if (heading) list = "opened";
     const [, bracketed, number, raised, text = ""] = NOTE.exec(entry) ?? [];
     const label = bracketed ?? number ?? raised?.normalize("NFKC");
     const isItem: boolean =
-      list === "opened" || (list === "filled" && (label !== undefined || /^\s*[-*+•] /.test(line)));
+      list === "opened" || (list === "filled" && (label !== undefined || continuesList(line, lines[index - 1])));
     const isFootnote = label !== undefined && !number && (/^\[\^.+?\]:/.test(entry) || isBareSource(text, sources));
     const hasOwnLabel =
       label !== undefined && !notes.has(label) && !/^[\s,;]*(?:and )?\[[^\]]*\](?!\()|^\.?$/.test(text);
@@ -105,6 +111,13 @@ function splitOffSources(answer: string, sources: Sources): Parts {
     if (entry !== "") list = isItem ? "filled" : "none";
   }
   return { body: body.join("\n"), notes, entries };
+}
+
+const BARE_ITEM = /^[\p{L}\p{N}][^:：]*[\p{L}\p{N})] *$/u;
+
+/** A list without bullets ends at a blank line or a sentence. */
+function continuesList(line: string, previous = ""): boolean {
+  return /^\s*[-*+•] /.test(line) || (BARE_ITEM.test(line) && BARE_ITEM.test(previous));
 }
 
 function isBareSource(text: string, sources: Sources): boolean {
