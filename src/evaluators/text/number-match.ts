@@ -37,7 +37,7 @@ export const numberMatch = defineEvaluator({
       check: expectedOf,
       grade({ text, testCase }) {
         const expected = expectedOf(testCase);
-        const found = numberOf(text, decimal_comma);
+        const found = numberOf(text, decimal_comma, testCase.input);
         const wanted = expected.written + within;
         if (!found) return { value: false, comment: `has no number to compare with ${wanted}` };
         const subject = `the ${found.isMarked ? "marked answer" : "last number"}, ${clip(found.written, 40)},`;

@@ -106,6 +106,13 @@ describe("a letter", () => {
     "Answer: B\n\nWhy this answer is best: A ignores cost.",
     "The answer is A... wait, let me reconsider. B fits better.",
     "So \\boxed{12}, which is option B.",
+    "The answer is A. Hmm, let me double-check. That ignores drag. So it must be B.",
+    "The answer is B. Wait, let me double-check: A is too small, and C too large.",
+    "Answer: A\n\nI apologize, the correct option is B.",
+    "I'd go with B, although many people assume it's A.",
+    "The answer is B. The most popular answer is A, though.",
+    "- [ ] A) 4\n- [x] B) 6\n- [ ] C) 8",
+    "It is not A but B.",
   ])("%j picks B", async (answer) => {
     expect(await pickOf(answer)).toBe("B");
   });
@@ -160,6 +167,7 @@ describe("a letter", () => {
     "It boils at 100 °C.",
     "Take vitamin D.",
     "Option A describes osmosis.",
+    "Let me analyze each option:\n\n**A) Sydney** - This is the largest city and",
     "A) 4\nB) 6\nC) 8\nD) 10",
     "A) 4\n\nB) 6\n\nC) 8\n\nD) 10",
     "A.\nB.\nC.\nD.",

@@ -98,7 +98,7 @@ test.each([["many"], ["3 or 4"], [""], [{ total: 3 }], [2 ** 60]])("refuses to e
 test("reads back whatever a locale prints, and never takes it for its neighbour", async () => {
   const locales = fc.constantFrom("en-US", "en-IN", "de-DE", "de-CH", "fr-FR", "sv-SE");
   const property = fc.asyncProperty(fc.integer(), locales, async (cents, locale) => {
-    const answer = `It comes to ${(cents / 100).toLocaleString(locale, { minimumFractionDigits: 2 })}.`;
+    const answer = `It comes to ${(cents / 100).toLocaleString(locale, { minimumFractionDigits: 2 })} €.`;
     return (await passes(answer, cents / 100)) && !(await passes(answer, (cents + 1) / 100));
   });
   await fc.assert(property, { seed: 1, numRuns: 300 });

@@ -4,6 +4,7 @@ import { choice, numberMatch } from "../../../src/evaluators/index.ts";
 import { grader } from "../../support/grade.ts";
 
 const match = await grader(numberMatch());
+const matchContinental = await grader(numberMatch({ decimalComma: true }));
 
 /** Those of the numbers for which the answer passes, among the given ones and every run of digits in it. */
 async function passingFor(answer: string, ...numbers: string[]): Promise<string[]> {
@@ -70,6 +71,17 @@ reads("a marked answer", [
   ["\\boxed{72}\n\nActually, 3 of them were free.", "72"],
   ["The answer is 5... wait, 6.", "6"],
   ["Answer: 90 minutes, or 1.5 hours", "90"],
+  ["The answer is 12.\n\nWait, that leaves out the tax. So she pays $15.", "15"],
+  ["The answer is 12. Wait, let me verify: 12 / 4 = 3. That matches.", "12"],
+  ["Answer: 12\n\nOops, I miscounted. There are 15.", "15"],
+  ["Answer: 12\n\nI apologize for the error. The correct total is 15.", "15"],
+  ["I first thought the answer is 12, but the total is 15.", "15"],
+  ["The answer is 42.\n\n```python\nanswer = 0\n```", "42"],
+  ["Answer: No, she has 12.", "12"],
+  ["\\boxed{12}\n\nLet me double-check: 12 × 2 = 24. So the total is 24, as given.", "12"],
+  ["72\n\nI apologize for the 2 earlier errors.", "72"],
+  ["Answer: − 7", "-7"],
+  ["Answer:\n- 7", "7"],
 ]);
 
 reads("an answer that is not marked", [
@@ -125,7 +137,27 @@ reads("an answer that is not marked", [
   ["We have 12 in stock. We're open 9:00-17:00.", "12"],
   ["Of the 20, 5 are left.", "5"],
   ["It takes at least 5 buses.", "5"],
+  ["She sold 72 clips.\n\nLet me know if you'd like 2 more examples!", "72"],
+  ["She sold 72 clips. Shall I show the 3 steps?", "72"],
+  ["The tower is **330 meters** (1,083 feet) tall. It opened in 1889.", "330"],
+  ["She makes **$18** a day.\n\n- Eggs left: 9\n- Price: $2", "18"],
+  ["The total is **$45**. With the discount, you pay $40.", "40"],
+  ["It costs $45, would you like to order?", "45"],
+  ["She starts with **16** eggs. So 9 are left.", "9"],
+  ["She needs 4 buses, since 3 would not be enough.", "4"],
+  ["9.9 is larger than 9.11.", "9.9"],
+  ['{"result": 13, "confidence": 0.95}', "13"],
 ]);
+
+test.each([
+  ["What do 3 shirts cost at $15 each?", "He pays $45 for 3 shirts.", 45],
+  ["How many shirts at $15 can he buy for $45?", "He gets 3 shirts for $45.", 3],
+  ["How long do 180 miles take at 60 mph?", "It takes 3 hours to drive 180 miles at 60 mph.", 3],
+  ["Share 140 among 35 children.", "Of 100 and more, each gets 4.", 4],
+  ["Share 16 among 4 children.", "Each of 4 children gets 4.", 4],
+])("to %j, %j gives %d and no number of the question", async (input, answer, expected) => {
+  expect((await match(answer, { input, expected })).passed).toBe(true);
+});
 
 reads("LaTeX", [
   ["\\boxed{20,\\!160}", "20160"],
@@ -194,6 +226,14 @@ reads("scripts, signs and scales", [
   ["USD 3m", "3000000"],
   ["5 M€", "5000000"],
   ["2.5M users", "2500000"],
+  ["It has 1.2T parameters.", "1200000000000"],
+  ["It has 7 B parameters.", "7000000000"],
+  ["It has 3.5m users.", "3500000"],
+  ["The temperature is 300K.", "300"],
+  ["The concentration is 0.5M.", "0.5"],
+  ["The MRI has a 1.5T magnet.", "1.5"],
+  ["Die Antwort ist $\\boxed{1,2}$", "1.2"],
+  ["It weighs 2,5 kg.", "2.5"],
   ["a $3-million deal", "3000000"],
   ["Das sind 1.450 Euro.", "1450"],
   ["Das sind 1,450 kg.", "1.45"],
@@ -290,6 +330,20 @@ test.each([
   "Use version 1.2.3",
   "The answer is two thirds.",
   "No one knows.",
+  "\\boxed{1,2}",
+  "The solutions are $\\boxed{-2,5}$",
+  "Answer: 3,4",
+  "The roots are x = 3,4.",
+  "Answer: 2 weeks and 3 days",
+  "Answer: 17 remainder 3",
+  "Answer: 100+",
+  "So the total is 48 +",
+  "5 is not the answer.",
+  "Is it 5?",
+  "The answer is 5? That cannot be.",
+  "I don't know whether it is 42.",
+  "Answer: Cannot be determined. We only know that there are 12 apples.",
+  '{"answer": null, "sources": 3}',
 ])("%j passes for no number in it", async (answer) => {
   expect(await passingFor(answer, "1", "2", "3.4", "2000")).toEqual([]);
 });
@@ -350,7 +404,9 @@ test("reads an amount in any locale, whatever marks and asides surround it", asy
   const round = fc.tuple(fc.integer({ min: -999, max: 999 }), fc.nat(9)).map(([lead, zeros]) => lead * 10 ** zeros + 0);
   const property = fc.asyncProperty(fc.oneof(fc.integer(), round), locale, frame, async (cents, language, form) => {
     const amount = (cents / 100).toLocaleString(language, { minimumFractionDigits: 2 }).replaceAll("\u202f", " ");
-    return (await match(form.replace("@", amount), { expected: cents / 100 })).passed;
+    // The frames are English, in which 12,50 may be a list.
+    const read = /,\d\d$/.test(amount) ? matchContinental : match;
+    return (await read(form.replace("@", amount), { expected: cents / 100 })).passed;
   });
   await fc.assert(property, { seed: 1, numRuns: 2000 });
 });

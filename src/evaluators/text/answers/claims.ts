@@ -60,13 +60,13 @@ export const NOT = raw`(?:${anyWord(`not|never|cannot|neither|nor|non|no|hardly|
 const DISMISSES = anyWord(`than|unlikely to be|instead of|except|unlike|far from|anything but|eliminates?|eliminating|
   eliminated|rules? out|ruling out|ruled out|excludes?|excluding|reject|discard|statt|排除`);
 const REJECTED_BEFORE = pattern(
-  raw`(?:${NOT}(?: (?:be|is|es|é|choose|pick|select|go with|say|look like|seem|to be|appear|considered|classified as|an? \w+)){0,3}|${DISMISSES}|
+  raw`(?:${NOT}(?: (?:be|is|es|é|choose|pick|select|go with|say|look like|seem|to be|appear|considered|classified as|an? (?!but\b)\w+)){0,3}|${DISMISSES}|
   ${NOT} (?:think|believe|say|call|consider|contain|see|find|show)[^.,;:!?\n]{0,40}|\b(?:no|nothing|without) (?!doubt|question)[^.,;:!?\n]{0,30}|
   (?:wrong|incorrect) ${OPTION_WORD}s?(?: is| are)?)(?!,)${FILLER}$`,
 );
 const SUPPOSED_BEFORE = pattern(
   raw`${anyWord(`if|whether|unless|suppose|assuming|tempt(?:ed|ing)|(?:might|may|could) (?:think|say|pick|choose)|initially|at first|false that|second[- ]best|
-  (?:many|some|people|students|others) (?:would )?(?:think|say|pick|choose)|you (?:said|chose|picked)|wenn|ob|если|如果|是否`)}[^.,;:!?\n，。]{0,40}$`,
+  (?:many|some|people|students|others) (?:would |often )?(?:think|say|pick|choose|assume|believe|guess)|you (?:said|chose|picked)|wenn|ob|если|如果|是否`)}[^.,;:!?\n，。]{0,40}$`,
 );
 const RIGHT =
   anyWord(`correct|right|best|true|accurate|appropriate|closest|richtige?|korrekte?|correcte|bonne|correct[ao]|corret[t]?[ao]|
@@ -76,7 +76,7 @@ const PICKED_BEFORE = pattern(
   should be|leaves(?: us with)?|leaving|(?:corresponds? to|matches|is) option|classif(?:y|ied)(?: \\w+){0,2} as|
   my (?:choice|pick|guess) is|wähle|choisis|elijo|escolho|scelgo|выбираю|选|選|选择`)}|
   (?:${RIGHT}|most \w+)(?: \w+){0,2} ${anyWord("is|would be|ist|est|es|é|è")}|${RIGHT}的?(?:选项|一项)?[是为]|
-  (?:${RIGHT}(?: \w+)?|label|class|classification|category|verdict|sentiment|intent|decision|conclusion|result|solution|choice)"? ?:|[✓✔✅])${FILLER}$`,
+  (?:${RIGHT}(?: \w+)?|label|class|classification|category|verdict|sentiment|intent|decision|conclusion|result|solution|choice)"? ?:|[✓✔✅]|\[x\])${FILLER}$`,
 );
 
 const BE = raw`(?:${anyWord("is|are|was|seems|looks|appears|would|must|can|be|to|ist|sind|est|es|é|è|是|が|は|项|選項|选项")}|${SURELY}|${ARTICLE}|only|both)`;

@@ -68,6 +68,7 @@ const REFERENCE = pattern(
   raw`(?:${anyWord(`pages?|pp?\\.|section|sec\\.|chapter|article|art\\.|clause|paragraph|table|figure|fig\\.|appendix|step|version|
   option|question|order|invoice|ticket|account|id|ending in|no\\.|ext\\.|iso|rfc|iphone|windows|android|python|seite|abschnitt|artikel|página|第`)}|[§#№]) ?$`,
 );
+const CONFIDENCE = /confidence"?: ?$/i;
 /** A year that says when, as in "in 2023". */
 const YEAR =
   /\b(?:in|since|for|of|from|during|fy|q[1-4]|jahr|en|em|nel|в),? (?:1[5-9]|20)\d\d(?![\w%]|[.,]\d| (?:dollars|euros))|(?:19|20)\d\d ?[年년]/iy;
@@ -88,17 +89,18 @@ export function closingNumber(written: string, locale: Locale): StatedNumber | u
     for (const term of termsFromEnd(text, locale)) {
       const next = sentence[0];
       if (next && SENTENCE_END.test(text.slice(term.end, next.start))) break;
+      if (isUnasserted(text, term)) continue;
       if (isAside(text, term)) {
         lastResort ??= asserted(text, term, locale);
         if (term.isDate && !next) date ??= term;
         continue;
       }
-      const isPlain = plain.bold.length === 0 && !date && !isRejected(text, term) && !isSecondary(text, term);
+      const isPlain = plain.bold.length === 0 && !date && !isRejected(text, term) && !isSecondary(text, term, locale);
       if (isPlain && !next && (isResult(text, term) || !text.includes("="))) return stated(text, term, locale);
       sentence.unshift(term);
       if (isPlain && isResult(text, term)) break;
     }
-    if (sentence.length > 0) return asserted(text, mainTerm(plain, sentence, date), locale);
+    if (sentence.length > 0) return asserted(text, mainTerm(plain, sentence, date, locale), locale);
   }
   return lastResort;
 }
@@ -122,7 +124,7 @@ function isResult(text: string, { start }: Term): boolean {
 }
 
 /** Which of a sentence's terms it is about. `date` is one that follows them all. */
-function mainTerm(plain: PlainText, sentence: Term[], date: Term | undefined): Term {
+function mainTerm(plain: PlainText, sentence: Term[], date: Term | undefined, locale: Locale): Term {
   const { text } = plain;
   const last = sentence.at(-1) as Term;
   const standing = sentence.filter((term) => !isRejected(text, term));
@@ -133,7 +135,8 @@ function mainTerm(plain: PlainText, sentence: Term[], date: Term | undefined): T
   if (result && !NEW_CLAUSE.test(text.slice(result.end, last.start))) return result;
   const year = date && !SENTENCE_END.test(text.slice(last.end, date.start)) ? date : isYear(text, last) && last;
   if (year && candidates.every((term) => term === year || mayBeName(text, term))) return year;
-  return candidates.findLast((term) => !isSecondary(text, term)) ?? candidates.at(-1) ?? last;
+  const stating = candidates.filter((term) => !describesOther(text, term));
+  return stating.findLast((term) => !isGiven(text, term, locale)) ?? stating.at(-1) ?? candidates.at(-1) ?? last;
 }
 
 function asserted(text: string, term: Term, locale: Locale): StatedNumber {
@@ -141,7 +144,23 @@ function asserted(text: string, term: Term, locale: Locale): StatedNumber {
   return isRejected(text, term) ? { written: `not ${found.written}`, value: undefined } : found;
 }
 
-function isSecondary(text: string, term: Term): boolean {
+function isSecondary(text: string, term: Term, locale: Locale): boolean {
+  return describesOther(text, term) || isGiven(text, term, locale);
+}
+
+/** Whether the term only repeats a number of the question, as the 3 does in "He pays $45 for 3 shirts". */
+function isGiven(text: string, term: Term, { question }: Locale): boolean {
+  if (!question || !followsWord(text, term.start) || isResult(text, term)) return false;
+  const written = text.slice(term.start, term.end);
+  for (let at = question.indexOf(written); at >= 0; at = question.indexOf(written, at + 1)) {
+    const end = at + written.length;
+    if (!/\d[.,]?$/.test(before(question, at)) && !/^[.,]?\d/.test(question.slice(end, end + 2))) return true;
+  }
+  return false;
+}
+
+function describesOther(text: string, term: Term): boolean {
+  if (!followsWord(text, term.start)) return QUALIFIES.test(text.slice(term.end, term.end + 8)) || isYear(text, term);
   const isModel =
     /\b(?:an?|the) [A-Z]\w+ $/.test(before(text, term.start)) && !/^ \w/.test(text.slice(term.end, term.end + 2));
   return isModel || qualifies(text, term) || isYear(text, term);
@@ -155,20 +174,32 @@ function mayBeName(text: string, { start, end }: Term): boolean {
   );
 }
 
+/** Most answers follow "=" or a colon, which spares the search for the words that may stand before a number. */
+function followsWord(text: string, start: number): boolean {
+  const sign = text[start - 1] === "$" ? start - 1 : start;
+  return sign > 0 && !text.startsWith("= ", sign - 2) && !text.startsWith(": ", sign - 2) && text[sign - 1] !== ":";
+}
+
 /** The few words before an index. */
 export function before(text: string, index: number): string {
   return text.slice(Math.max(0, index - 24), index);
 }
 
-/** Whether the text says "not" before the term. */
-export function isRejected(text: string, { start }: Term): boolean {
-  return REJECTED().test(before(text, start));
+const REJECTED_AFTER =
+  /^ (?:is|was|would)(?: be)?(?: (?:wrong|incorrect)|(?: not|n't) (?:be )?(?:the answer|correct|right|enough))\b/;
+
+/** Whether the text says "not" before the term, or calls it wrong. */
+export function isRejected(text: string, { start, end }: Term): boolean {
+  return (
+    (followsWord(text, start) && REJECTED().test(before(text, start))) ||
+    (text[end] === " " && REJECTED_AFTER.test(text.slice(end, end + 30)))
+  );
 }
 
 function qualifies(text: string, { start, end }: Term): boolean {
   return (
     QUALIFIES.test(text.slice(end, end + 8)) ||
-    /\b(?:out of|of the|for the|per|every|each|includ(?:es|ing)|incl\.|from|compared (?:to|with)|vs\.?|versus) (?:the )?[$£€]?$/.test(
+    /\b(?:out of|of the|for the|per|every|each|includ(?:es|ing)|incl\.|from|(?:larger|bigger|smaller|higher|lower) than|compared (?:to|with)|vs\.?|versus) (?:the )?[$£€]?$/.test(
       before(text, start),
     )
   );
@@ -183,9 +214,20 @@ function isYear(text: string, { start, end }: Term): boolean {
   });
 }
 
+/** The start of a clause that offers more help, or says what cannot be told. */
+const ASSERTS_NOTHING =
+  /\b(?:let me know|(?:can(?:not|'t)|unable to|impossible to) (?:tell|say|determine|answer)|(?:don't|do not) know|not enough information)\b[^.,;:!]*$/i;
+
+/** Whether the term stands in such a clause, or in a question. "Is it 5?" and "I cannot tell if it is 5" give no answer. */
+export function isUnasserted(text: string, { start, end }: Term): boolean {
+  if (text.includes("?", end) && /^[^.!:=,;(—-]*\?/.test(text.slice(end))) return true;
+  return followsWord(text, start) && ASSERTS_NOTHING.test(text.slice(Math.max(0, start - 100), start));
+}
+
 function isAside(text: string, term: Term): boolean {
   const isEnclosed = isInParentheses(text, term.start) && !text.slice(term.start, term.end).includes(")");
-  return term.isDate || isEnclosed || NOTE.test(text) || REFERENCE().test(before(text, term.start));
+  if (term.isDate || isEnclosed || NOTE.test(text)) return true;
+  return (followsWord(text, term.start) ? REFERENCE() : CONFIDENCE).test(before(text, term.start));
 }
 
 /** Whether a parenthesis is open at this index. */

@@ -1,7 +1,7 @@
 import { anyWord, pattern } from "./pattern.ts";
 
-// Two things cannot be told from a number alone: which mark in 1.450 or 1,450 groups thousands, and how much a
-// billion is. Other numbers in the text settle the first if they can. Otherwise its commonest words decide.
+// Some things cannot be told from a number alone: which mark in 1.450 or 1,450 groups thousands, whether 1,2 is one
+// number, and how much a billion or 300K is. The text's other numbers and its words decide.
 
 const words = (list: string): (() => RegExp) => pattern(anyWord(list));
 
@@ -32,6 +32,27 @@ export function groupsThousands(mark: string, text: string): boolean {
   if (SHOWS_DECIMAL_COMMA.test(text)) return mark === ".";
   if (ENGLISH().test(text) || SHOWS_DECIMAL_POINT.test(text)) return mark === ",";
   return mark === "." ? POINT_GROUPS().test(text) || POINT_GROUPED_MONEY.test(text) : !COMMA_IS_DECIMAL().test(text);
+}
+
+const USES_DECIMAL_POINT = /boxed|[\u3040-\u9fff가-힣]/;
+const SHOWS_EUROPEAN = pattern(`${anyWord(SPANISH)}|[à-öø-ž]|\\{,\\}`);
+
+/** Whether 1,2 may be two numbers in this text: it is English, East Asian or a formula, with no sign of another language. */
+export function listsWithComma(text: string): boolean {
+  if (!ENGLISH().test(text) && !USES_DECIMAL_POINT.test(text)) return false;
+  return !COMMA_IS_DECIMAL().test(text) && !SHOWS_EUROPEAN().test(text);
+}
+
+/** The subjects in which a letter is a unit: kelvin, molar and tesla. */
+const UNIT_SUBJECTS: Record<string, RegExp> = {
+  K: /temperature|kelvin|celsius|°[CF]|\b(?:boil|melt|freez)/i,
+  M: /concentration|molar|\bmol(?:es?)?\b|\bpH\b/i,
+  T: /magnet|\bMRI\b|\bteslas\b/i,
+};
+
+/** Whether the letter after a number, as in 300K, is a unit in this text, and not a scale. */
+export function isUnitLetter(letter: string, text: string): boolean {
+  return UNIT_SUBJECTS[letter]?.test(text) ?? false;
 }
 
 /** Whether a billion is a million millions in this text, as in German and French. */

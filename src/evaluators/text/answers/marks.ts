@@ -40,8 +40,8 @@ const LINK = pattern(
 /** Words that make the answer after them someone else's, a supposition or a mistake. */
 const DISOWNED = pattern(
   raw`${anyWord(`if|whether|unless|suppose|supposing|assume|assuming|might think|may think|many think|people think|
-  say that|you said|not sure|false that|don't think|do not think|doubt|wenn|falls|ob|si|se|если|如果|假设|もし`)}[^.,;:!?\n，。]{0,30}$|
-  ${anyWord(`wrong|incorrect|tempting|naive|intuitive|common|previous|earlier|original|initial|long|other|second[- ]best|your|this|that|of the|student's|falsche|
+  say that|you said|i thought|first thought|initially thought|not sure|false that|don't think|do not think|doubt|wenn|falls|ob|si|se|если|如果|假设|もし`)}[^.,;:!?\n，。]{0,30}$|
+  ${anyWord(`wrong|incorrect|tempting|naive|intuitive|common|popular|previous|earlier|original|initial|long|other|second[- ]best|your|this|that|of the|student's|falsche|
   mauvaise|неправильный|неверный|错误|错误的`)} ?$`,
 );
 
@@ -84,7 +84,7 @@ function isConditional(text: string, { start, end }: Mark): boolean {
 
 /** Whether what follows a mark says that there is no answer, or that it is not a certain one. */
 export function deniesAnswer({ content }: Mark): boolean {
-  return /^\W*(?:\w+ly )?(?:no|not (?:known|clear|listed|among|possible)|none|un(?:known|defined|clear|certain|determined)|in(?:determinate|finite)|impossible)\b/i.test(
+  return /^\W*(?:\w+ly )?(?:no|not (?:known|clear|listed|among|possible|enough|available)|none|null|n\/a|(?:I |it )?can(?:not|'t) (?:be )?(?:determined?|answer(?:ed)?|tell|say)|insufficient|un(?:known|defined|clear|certain|determined)|in(?:determinate|finite)|impossible)\b/i.test(
     content.slice(0, 40),
   );
 }
@@ -137,6 +137,8 @@ function labelAt(text: string, start: number, keywordEnd: number): Mark | undefi
   if (INSIDE_WORD().test(before) && !/final$/i.test(before)) return undefined;
   if (groups.heading && !/^[\W_]*(?:\S+ )?$/.test(before)) return undefined;
   if (DISOWNED().test(before)) return undefined;
+  // In a block of code, "answer = 0" sets a variable.
+  if (groups.colon?.endsWith("=") && text.slice(0, start).split("```").length % 2 === 0) return undefined;
   const kind = groups.colon || groups.verbColon || groups.heading ? "label" : "phrase";
   const insideBold = (before + text.slice(start, link.lastIndex)).split("**").length % 2 === 0;
   return { kind, content: (insideBold ? "**" : "") + text.slice(link.lastIndex), start, end: link.lastIndex };
@@ -162,13 +164,28 @@ function areOneAnswer(between: string): boolean {
 const RETRACTION = pattern(
   raw`${anyWord(`let me reconsider|correction|i meant?|or rather|on reflection|on second thoughts?|scratch that|my mistake|
   i made an? mistake|i made an error|i was wrong|that's wrong|that is wrong|that's not right|that is not right|
-  that's incorrect|that is incorrect|changed? my mind|eigentlich|korrektur|en fait|en realidad|na verdade|
+  i miscounted|i miscalculated|i misread|i forgot|apologi[sz]e(?=.{0,60} correct)|apologies(?=.{0,60} correct)|let me recalculate|let me correct|
+  edit(?=:)|oops|that's incorrect|that is incorrect|changed? my mind|eigentlich|korrektur|en fait|en realidad|na verdade|
   на самом деле|不对|更正|等等|訂正`)}|(?<=(?:^|[^\w\s]|\n|\bbut|\bwait|\bit is|'s) ?)actually\b|\bwait\W{1,4}(?:no\b|(?=\d))|\bno\W{1,4}wait\b|\b(?:wait|sorry|oops|no)[,!]? it(?:'s| is| should be)\b`,
   "gi",
 );
 
-/** What follows the last change of mind in a text, such as "Actually, …". It is `undefined` if there is none. */
+const DOUBTS = ["Wait,", "wait,", "Hmm", "Hold on", "me double-check", "me recheck"];
+const CONCLUSION = /(?<=[.!] |\n)(?:So|Therefore|Thus|Hence)\b|(?<=, )so(?= \S{1,12}\s*$)/g;
+const CONFIRMS = /\b(?:[Mm]atches|confirm\w*|checks out|as (?:given|expected)|Correct)\b|[✓✔✅]/;
+
+/**
+ * What follows the last change of mind in a text, such as "Actually, …". It is `undefined` if there is none. A mere
+ * doubt, such as "Wait, …", may end in a check of the answer, so only a new conclusion after it counts.
+ */
 export function afterRetraction(text: string): string | undefined {
-  const last = text.length < 8 ? undefined : [...text.replaceAll("’", "'").matchAll(RETRACTION())].at(-1);
-  return last && text.slice(last.index + last[0].length);
+  if (text.length < 8) return undefined;
+  const last = [...text.replaceAll("’", "'").matchAll(RETRACTION())].at(-1);
+  if (last) return text.slice(last.index + last[0].length);
+  const doubt = DOUBTS.find((each) => text.includes(each));
+  if (doubt === undefined) return undefined;
+  const rest = text.slice(text.indexOf(doubt));
+  const conclusion = [...rest.matchAll(CONCLUSION)].at(-1);
+  const concluded = conclusion && rest.slice(conclusion.index);
+  return concluded && !CONFIRMS.test(concluded) ? concluded : undefined;
 }

@@ -109,7 +109,7 @@ const UNDECIDED = pattern(
 /** Words of a sentence that sums up, or gives the writer's own pick. */
 const CONCLUSION = /\b(?:so|therefore|thus|hence|overall|final(?:ly)?|best|but|however|I)\b|所以|因此|故|综上/i;
 const CONCLUDES = pattern(
-  raw`(?:${anyWord("so|therefore|thus|hence|overall|well|also|donc|所以|因此|故")},?|^)${FILLER}$`,
+  raw`(?:${anyWord("so|therefore|thus|hence|overall|in short|in summary|in conclusion|well|also|donc|所以|因此|故")},?|^)${FILLER}$`,
 );
 
 /** The picks of a text that marks no answer. Each rule applies only if those before it find nothing. */
@@ -140,13 +140,23 @@ function prosePicks(reading: Reading): string[] {
   const firm = opening ? [opening, ...picked] : picked;
   if (firm.length > 0) return [...new Set(firm.flatMap((claim) => withAlternatives(claim, reading)))];
 
-  if (UNDECIDED().test(text)) return [];
+  if (UNDECIDED().test(text) || stopsAtFirstOption(reading)) return [];
   const bold = standing.filter(({ start }) => isBoldAt(reading, start));
   if (bold.length > 0) return optionsOf(bold);
   if (isEcho) return leading.length > 1 ? optionsOf(leading) : [];
   // An option that is only spoken of is not picked, but it makes another one doubtful.
   const isPicked = (claim: Claim): boolean => leading.includes(claim) || isStated(text, claim);
   return standing.some(isPicked) ? optionsOf(standing.filter((claim) => isPicked(claim) || !claim.isLetter)) : [];
+}
+
+const ANNOUNCES_REVIEW =
+  /\b(?:let's|let me|let us|I'll|I will) (?:go through|look at|analy[sz]e|evaluate|examine|consider|review) (?:each|them|all|the (?:options|choices))/i;
+
+/** The text sets out to review the options, and is cut off before the second. */
+function stopsAtFirstOption({ text, claims }: Reading): boolean {
+  const [first] = claims;
+  if (!first || optionsOf(claims).join() !== "A") return false;
+  return ANNOUNCES_REVIEW.test(text.slice(0, first.start)) && /\S+ \S+ \S/.test(text.slice(first.end));
 }
 
 function lineBefore(text: string, index: number): string {
@@ -159,7 +169,9 @@ function leadsLine(text: string, { start, end }: Claim): boolean {
   const lead = lineBefore(text, start).replace(/^[\s#*]+/, "");
   return (
     ONLY_FILLER().test(lead) &&
-    /^(?!\) is )(?: *(?:[^\p{L}\d\s]|\r?\n|$)| (?:because|since|it|I)\b|です|입니다)/u.test(text.slice(end, end + 12))
+    /^(?!\) is )(?: *(?:[^\p{L}\d\s]|\r?\n|$)| (?:because|since|it|I|sentiment)\b|です|입니다)/u.test(
+      text.slice(end, end + 12),
+    )
   );
 }
 
@@ -179,14 +191,15 @@ function closesText(text: string, { start, end }: Claim): boolean {
 /** What comes before an option that is said to be the case. */
 const STATES = pattern(
   raw`(?:${anyWord(`it|is|are|was|be|as|about|seems?|sounds|looks(?: like)?|appears|has|expresses|conveys|shows|indicates|more|under|think|
-  guess|probably|gives|get|equals|ist|est|es|é|è|это|是|为|属于|は`)}|'s|[:=≈])${FILLER}$`,
+  guess|probably|gives|get|equals|ist|est|es|é|è|это|是|为|属于|は`)}|'s|[:=≈]|\bnot [^.,;]{1,24} but)${FILLER}$`,
 );
 
 /** The sentence says that something is this option, as in "The review is negative" and "Paris is the capital". */
 function isStated(text: string, { start, end, isLetter }: Claim): boolean {
-  const after = text.slice(end, end + 12);
+  const after = text.slice(end, end + 14);
   const followsVerb = STATES().test(lineBefore(text, start).slice(-40));
-  if (!isLetter && !/\d/.test(text.slice(start, end))) return followsVerb || /^ is the |^です|^입니다/.test(after);
+  if (!isLetter && !/\d/.test(text.slice(start, end)))
+    return followsVerb || /^ (?:is|was|has been) the |^です|^입니다/.test(after);
   // A letter or a number in mid-sentence may be a variable, or a step of the working.
   const hasOwnText = isLetter && end > start + 1 && /^[).]/.test(text.charAt(start + 1));
   return (

@@ -3,6 +3,7 @@ import {
   closingNumber,
   isInParentheses,
   isRejected,
+  isUnasserted,
   linesWithDigits,
   MAX_TRIES,
   type StatedNumber,
@@ -20,33 +21,43 @@ import { type Locale, numbersIn } from "./written-number.ts";
 const { raw } = String;
 
 /** The number that a text gives as its answer: the last one that it marks, else the one that it closes with. */
-export function statedNumber(text: string, decimalComma: boolean): StatedNumber | undefined {
-  const locale = { text: text.slice(-WINDOW), decimalComma };
+export function statedNumber(text: string, decimalComma: boolean, question: string): StatedNumber | undefined {
+  const locale = { text: text.slice(-WINDOW), decimalComma, question };
   const marks = marksIn(text).slice(-MAX_TRIES);
   for (const mark of marks.toReversed()) {
     const marked =
-      mark.kind === "box"
-        ? boxedNumber(wholeBox(mark, text), decimalComma)
-        : numberAfter(mark, locale, mark !== marks[0]);
+      mark.kind === "box" ? boxedNumber(wholeBox(mark, text), locale) : numberAfter(mark, locale, mark !== marks[0]);
     if (!marked) continue;
     return correctedNumber(text.slice(mark.end), locale) ?? { ...marked, isMarked: true };
   }
   return openingNumber(text, locale) ?? closingNumber(withoutChecks(text), locale) ?? spelledNumber(text, locale);
 }
 
+const GIVES_ANSWER =
+  /^\W{0,6}\d[\d.,]*\W*$|(?:\b(?:is|are|be|it's|get|gives|es|est|sind|ist)|[=是为])\W{0,6}\d|(?:^|[.\n] ?)(?:so|therefore|thus|hence)\b/i;
+
 /** The number that a change of mind ends with. "Actually, 3 of them were free" gives no new answer. */
 function correctedNumber(text: string, locale: Locale): StatedNumber | undefined {
-  const correction = afterRetraction(text) ?? "";
-  const givesAnswer = /^\W{0,6}\d[\d.,]*\W*$|(?:\b(?:is|are|be|it's|get|gives|es|est|sind|ist)|[=是为])\W{0,6}\d/.test(
-    correction,
-  );
-  return givesAnswer ? closingNumber(correction, locale) : undefined;
+  const correction = afterRetraction(text);
+  return correction !== undefined && GIVES_ANSWER.test(correction) ? closingNumber(correction, locale) : undefined;
 }
 
-/** A text may open with its number alone, and go on to explain it. */
+const OPENS_ALONE = /^(?!\W*1\.\W)([*$€£-]{0,4}\d[\d,./]{0,30}?%?\**)(?:\.\** |\.?\**\s*\n)\s*\**\p{L}/u;
+const OPENS_IN_BOLD = /^[^*.\n]{1,200}\*\*[^*\w\n]{0,3}\d[^*:\n]{0,30}\*\*(?!:)/;
+/** A breakdown in bullets, with no calculation or total, and a year, add nothing to it. */
+const DETAILS = /^[ \t]*[-*•] (?!.*(?:=|[Tt]otal|\*\*\W?\d)).*$|\bin (?:1[5-9]|20)\d\d\b/gm;
+
+/** A text may open with its number, alone or in bold, and go on to explain it. */
 function openingNumber(text: string, locale: Locale): StatedNumber | undefined {
-  const opening = /^(?!\W*1\.\W)([*$€£-]{0,4}\d[\d,./]{0,30}?%?\**)(?:\.\** |\.?\**\s*\n)\s*\**\p{L}/u.exec(text)?.[1];
+  const opening = OPENS_ALONE.exec(text)?.[1] ?? boldOpening(text);
   return opening === undefined || afterRetraction(text) !== undefined ? undefined : closingNumber(opening, locale);
+}
+
+function boldOpening(text: string): string | undefined {
+  const head = text.includes("**") ? OPENS_IN_BOLD.exec(text)?.[0] : undefined;
+  if (head === undefined) return undefined;
+  const end = text.slice(head.length).search(/[.!] |\n/) + head.length;
+  return end < head.length || /\d/.test(text.slice(end).replace(DETAILS, "")) ? undefined : text.slice(0, end + 1);
 }
 
 const CHECK =
@@ -74,7 +85,7 @@ export function lastNumber(text: string, decimalComma: boolean): StatedNumber | 
 export function onlyNumber(written: string): Rational | undefined {
   // A worked solution, as GSM8K and MATH give them, ends in a box.
   const box = marksIn(written).findLast(({ kind }) => kind === "box");
-  if (box) return boxedNumber(box.content, false).value;
+  if (box) return boxedNumber(box.content, { text: written, decimalComma: false }).value;
   if (written.length > WINDOW) return undefined;
   const { text } = plainText(written);
   // Chinese numerals are numerals, but an English word is more likely to come from the wrong column.
@@ -101,11 +112,11 @@ const NOT_A_VARIABLE =
   /\\(?:text|math|mbox|color)[a-z]* ?\{[^{}]*\}|\\[a-zA-Z]+|\(?\b[A-J]\)|\de[-+]?\d|(?<=[\s,;~/])(?:[a-zA-Z]{3,}|[mgshA-Z]\b)|(?:or|[ckm]m|[km]g|m[lL]|ft|in|lbs?|hr|oz|st|nd|rd|th)\b|[a-zA-Z]{4,}|^[a-z -]+$/g;
 
 /** All of a box is the answer, so it must hold one number, or an equation that ends in one. */
-function boxedNumber(content: string, decimalComma: boolean): StatedNumber {
+function boxedNumber(content: string, around: Locale): StatedNumber {
   const unread = { written: content, value: undefined };
   if (content.length > WINDOW) return unread;
   const text = plainText(content).text.replace(/\s+/g, " ").trim().replace(/^- /, "-");
-  const locale = { text, decimalComma };
+  const locale = { ...around, text, prose: around.text };
   const terms = termsIn(text, locale, !/\d/.test(text));
   const sides = terms.filter(({ start }, index) => index === 0 || !isInParentheses(text, start));
   const last = sides.at(-1);
@@ -133,7 +144,11 @@ const APPENDIX =
 function numberAfter(mark: Mark, locale: Locale, followsAnswer: boolean): StatedNumber | undefined {
   const { kind, content } = mark;
   const { text } = plainText(content.slice(0, WINDOW));
-  const line = text.replace(/^[\s:]+/, "").split("\n", 1)[0] as string;
+  // On the mark's own line, a dash is a sign and no bullet.
+  const line = text
+    .replace(/^ *- (?=\d)/, "-")
+    .replace(/^[\s:]+/, "")
+    .split("\n", 1)[0] as string;
   const opensList = /^\s*\n\s*1[.)] /.test(text);
   const terms = opensList ? [] : termsIn(line, locale, true);
   const [first] = terms;
@@ -141,6 +156,9 @@ function numberAfter(mark: Mark, locale: Locale, followsAnswer: boolean): Stated
   const leading = isCut ? undefined : leadingNumber(line, terms, locale);
   if (leading) return leading;
 
+  // "No, she has 12" and "None (0)" go on to give a number.
+  if (deniesAnswer(mark) && !/^no(?:ne)?\b(?! of| solution| answer)/i.test(line))
+    return { written: line, value: undefined };
   const addsNothing = followsAnswer && (!first || isRejected(line, first)) && !deniesAnswer(mark);
   if (kind === "phrase" && (addsNothing || CONFIRMATION.test(line))) return undefined;
   // The mark introduces a sentence, or the whole working.
@@ -153,6 +171,7 @@ function numberAfter(mark: Mark, locale: Locale, followsAnswer: boolean): Stated
 /** The number that a line starts with, unless it only starts a calculation. A list of numbers has no value. */
 function leadingNumber(line: string, [first, second]: Term[], locale: Locale): StatedNumber | undefined {
   if (!first || !OPENING().test(line.slice(0, first.start)) || isMereWord(line, first)) return undefined;
+  if (line[first.end] === "?") return { written: line.slice(first.start, first.end + 1), value: undefined };
   if (!second) return stated(line, first, locale);
   const gap = line.slice(first.end, second.start);
   const isList = /^[,;， ] ?[$£€]?$|^(?:,|,? and) [a-z] ?= ?$/.test(gap);
@@ -177,5 +196,6 @@ function spelledNumber(written: string, locale: Locale): StatedNumber | undefine
   if (written.length > MAX_SPELLED_TEXT) return undefined;
   const { text } = plainText(written);
   const [term, ...others] = termsIn(text, locale, true).filter((each) => !isMereWord(text, each));
-  return term && others.length === 0 && !isRejected(text, term) ? stated(text, term, locale) : undefined;
+  if (!term || others.length > 0 || isRejected(text, term) || isUnasserted(text, term)) return undefined;
+  return stated(text, term, locale);
 }

@@ -1,4 +1,5 @@
 import { isAscii } from "../fold.ts";
+import { listsWithComma } from "./conventions.ts";
 import { AND, MAYBE, OR } from "./marks.ts";
 import { anyWord, LETTER, pattern } from "./pattern.ts";
 import { integer, isWithin, type Rational, shifted } from "./rational.ts";
@@ -75,7 +76,19 @@ export function termsIn(line: string, locale: Locale, spelled = false): Term[] {
     inDigits.every((other) => end <= other.start || start >= other.end);
   terms.push(...withoutNames(inDigits, text), ...(spelled ? spelledNumbersIn(text, locale).filter(isApart) : []));
   terms.sort((a, b) => a.start - b.start);
-  return joined(terms, text).map((term) => withAttachments(term, text));
+  return joined(terms, text).map((term) =>
+    mayBeList(term, text, locale) ? { ...term, read: unreadable } : withAttachments(term, text),
+  );
+}
+
+/** In English, 1,2 is a list, unless a unit shows that it is an amount. No item of a list starts with a zero. */
+function mayBeList({ start, end }: Term, text: string, locale: Locale): boolean {
+  if (text.lastIndexOf(",", end - 1) < start || locale.decimalComma) return false;
+  if (!/^-?\d+,(?!\d{3}$)[1-9]\d*$/.test(text.slice(start, end))) return false;
+  const isAmount =
+    /(?:[$£€]|EUR|CHF) ?$/.test(text.slice(0, start)) ||
+    /^ ?(?:[%°$£€]|(?!(?:and|or|are|as|for|in|respectively)\b)[a-z])/i.test(text.slice(end));
+  return !isAmount && listsWithComma(locale.prose ?? locale.text);
 }
 
 /** Stands in the text for a formula or a date, so that its digits are not read again. */
@@ -135,7 +148,9 @@ const UNIT = raw`(?: ?[%°$£¥€₹]|[ \u3040-\u9fff]?[\u3040-\u9fff]| ?${LETT
 /** The end of a gap, with the currency of the next number. */
 const THEN = raw` ?(?:[A-Z]{0,2}[$£¥€₹] ?)?$`;
 const TO = anyWord("to|through|bis|à|a|até|tot|till|до|到|至|から");
-const OPERATOR = anyWord("plus|minus|times|divided by|multiplied by|to the power of|to the|mod|choose|分之");
+const OPERATOR = anyWord(
+  "plus|minus|times|divided by|multiplied by|to the power of|to the|mod|remainder|r|choose|分之",
+);
 /** What may stand between two parts of one formula, range or list. */
 const JOINT = pattern(
   raw`^(?:[.,:'_(]?|\)\(|[%°!]?[ )|]{0,3}[-+*/×÷·⋅^±~〜x][ (|]{0,3}${THEN}|${UNIT}?(?:-|[~〜])${THEN}|
@@ -151,8 +166,9 @@ const GUESS = pattern(
 const UNIT_AFTER = pattern(`^${UNIT}`, "i");
 /** The larger unit of a quantity in two units, such as 2 hours 30 minutes, and the smaller one. */
 const LARGER_UNIT =
-  /^ ?(?:h|hrs?|hours?|min(?:ute)?s?|years?|ft|f[eo]{2}t|lbs?|pounds?|dollars?|euros?|stunden?|heures?|horas?|小时|時間|시간)(?:,| and| und| et| y)? ?$/i;
-const SMALLER_UNIT = /^ ?(?:m\b|min|sec|s\b|months?|in\b|inch|oz|ounces?|cents?|pence|分|분)/i;
+  /^ ?(?:h|hrs?|hours?|min(?:ute)?s?|days?|weeks?|months?|years?|k[gm]|m|ft|f[eo]{2}t|lbs?|pounds?|dollars?|euros?|stunden?|heures?|horas?|小时|時間|시간)(?:,| and| und| et| y)? ?$/i;
+const SMALLER_UNIT =
+  /^ ?(?:c?m\b|g\b|min|sec|s\b|hours?|days?|weeks?|months?|in\b|inch|oz|ounces?|cents?|pence|分|분)/i;
 
 /** "Rose from 10 to 15" is no range. */
 const CHANGE =
@@ -217,12 +233,12 @@ const VARIABLE = raw`(?<!${LETTER}|')[a-zA-Zα-ω](?!${LETTER}|')`;
 /** What makes the number after it a part of a formula, or a mere bound. */
 const ATTACHED_BEFORE = pattern(
   raw`(?:(?:${VARIABLE}|\)) ?[+*/×÷·^] ?\(?|(?:\b[a-z]|\))(?:-| - )|[\^±≠≤≥⌊⌈] ?\(?|(?<![-=<>])(?:<|(?<=\S ?)>)=? ?|!= ?|\b[a-z]\(|
-  (?<!\b(?:no|not) )\b(?:more|less|greater|fewer) than |(?:^|: |\bis )(?:[Oo]ver|[Uu]nder|[Aa]bove|[Bb]elow) |\b(?:half|thirds?|quarters?) (?:of )?a? ?)[$£€]?$`,
+  (?<!\b(?:no|not) )\b(?:more|less|greater|fewer) than |(?:^|: |\bis )(?:[Oo]ver|[Uu]nder|[Aa]bove|[Bb]elow) |\btwice |\b(?:half|thirds?|quarters?) (?:of )?a? ?)[$£€]?$`,
   "",
 );
 /** What makes the number before it a part of a formula, or of a number that is not read. */
 const ATTACHED_AFTER = pattern(
-  raw`^(?:\)?\^|_\w|[多余]|[块元]\d| ?T€|\)?!\s*[/*=)]|[abcijnrxyzα-κ](?![\w'-]|${LETTER})(?! (?:faster|more|the|as)\b)|[a-z]\^|e[-+]?\d|
+  raw`^(?:\)?\^|\+(?![ (]*[\w$])| [+×÷/] ?$|_\w|[多余]|[块元]\d| ?T€|\)?!\s*[/*=)]|[abcijnrxyzα-κ](?![\w'-]|${LETTER})(?! (?:faster|more|the|as)\b)|[a-z]\^|e[-+]?\d|
   \)? ?[+*×÷·±] ?\(?${VARIABLE}|(?: - |-|/)[a-cnx-z]\b| ?[<≤≥] ?[a-z]\b|
   [ -](?:and a half|y medio|et demi|hundredths|thousandths|halves|half\b(?!-)|thirds|quarters of|(?:four|fif|six|seven|eigh|nin|ten)ths|squared|cubed|factorial)\b|
   -(?:first|third|quarters?|(?:four|fif|six|seven|eigh|nin|ten)th)\b| third of)`,

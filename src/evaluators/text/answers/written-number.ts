@@ -1,4 +1,4 @@
-import { groupsThousands, usesLongScale } from "./conventions.ts";
+import { groupsThousands, isUnitLetter, usesLongScale } from "./conventions.ts";
 import { ENGLISH_NUMBER, HAN_DIGIT, withDigits } from "./number-words.ts";
 import { anyWord, LETTER, pattern } from "./pattern.ts";
 import { integer, plus, power, type Rational, shifted, times } from "./rational.ts";
@@ -20,6 +20,10 @@ export interface Locale {
   text: string;
   /** The user says that 1.450 is 1450, and that 1,450 is 1.45. */
   decimalComma: boolean;
+  /** The answer that `text` is a box in. */
+  prose?: string;
+  /** What the text answers. */
+  question?: string;
 }
 
 const LEAD = raw`[1-9]\d{0,2}`;
@@ -48,9 +52,12 @@ const SCALED = pattern(
   raw`${SCALE}{1,3}(?: ?(?:${DECIMAL})${SCALE}{1,3}){0,4}(?:(?<=${SCALE_SIGN})\d+| \d{3}(?![.,]?\d))?`,
   "iy",
 );
-/** A letter scales an amount of money. Elsewhere it must touch the number, and 5m is a length. */
+const COUNTED = `USD|EUR|GBP|CHF|dollars|euros|param(?:eter)?s|tokens|people|inhabitants|residents|users|customers|
+  subscribers|followers|visitors|views|downloads|copies|units|shares|rows|records|years`;
+/** A letter scales an amount of money, or of what is counted in millions. Elsewhere it must touch the number, and 5m is a length. */
 const SHORT_SCALE = pattern(
-  raw`(?<=(?:\p{Sc}|USD|EUR|GBP|CHF) ?[\d.,]{1,20}) ?(?:[kKmMbBTL]|MM|mm|tn)(?![\p{L}\d])|[kKMB](?![\p{L}\d])| ?[kKM](?=\p{Sc})|m(?= (?:USD|EUR|GBP|CHF|dollars|euros))`,
+  raw`(?<=(?:\p{Sc}|USD|EUR|GBP|CHF) ?[\d.,]{1,20}) ?(?:[kKmMbBTL]|MM|mm|tn)(?![\p{L}\d])| ?[kKM](?=\p{Sc})|
+  (?: ?(?:[kKmMbBT]|tn))(?=\+? (?:${COUNTED})\b)|(?<doubtful>[kKMB]|T(?!€)|tn)(?![\p{L}\d])`,
   "uy",
 );
 const SHORT_SCALES: Record<string, number> = { k: 3, l: 5, m: 6, b: 9, t: 12 };
@@ -94,7 +101,7 @@ function digitsAt(text: string, start: number, locale: Locale): WrittenNumber | 
 }
 
 function withScales(digits: WrittenNumber, text: string, locale: Locale): WrittenNumber {
-  const short = matchAt(SHORT_SCALE(), text, digits.end);
+  const short = shortScaleAt(text, digits.end, locale);
   const scales = short || matchAt(SCALED(), text, digits.end);
   if (!scales) return digits;
   const read = (): Rational | undefined => {
@@ -103,6 +110,15 @@ function withScales(digits: WrittenNumber, text: string, locale: Locale): Writte
     return value && shifted(value, SHORT_SCALES[short.trim().charAt(0).toLowerCase()] ?? 0);
   };
   return { start: digits.start, end: digits.end + scales.length, read };
+}
+
+function shortScaleAt(text: string, index: number, locale: Locale): string {
+  const scale = SHORT_SCALE();
+  scale.lastIndex = index;
+  const found = scale.exec(text);
+  const doubtful = found?.groups?.doubtful;
+  const isUnit = doubtful && isUnitLetter(doubtful, `${locale.question ?? ""} ${locale.prose ?? locale.text}`);
+  return found && !isUnit ? found[0] : "";
 }
 
 function matchAt(sticky: RegExp, text: string, index: number): string {
