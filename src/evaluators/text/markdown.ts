@@ -3,6 +3,10 @@ const LINK = /\[([^[\]\n]{1,300})\]\((?:[^()\s]|\([^()\s]{0,100}\)){1,1000}\)/g;
 const INLINE_TAG = /<\/?(?:b|i|u|em|strong|code|mark)>/gi;
 const BREAK = /<br ?\/?>|&nbsp;|\\$|^ {0,8}(?:> ?){1,8}/gim;
 
+/** The characters that are escaped in HTML. */
+const ENTITIES: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"', apos: "'", "#39": "'", "#x27": "'" };
+const ENTITY = new RegExp(`&(${Object.keys(ENTITIES).join("|")});`, "gi");
+
 /** A whole run of one of the marks of emphasis or code. */
 const MARKS = /\*+|_+|`+/g;
 
@@ -21,7 +25,11 @@ export function withoutAnyMarks(text: string): string {
 }
 
 function withoutWrappers(text: string): string {
-  return text.replace(LINK, "$1").replace(INLINE_TAG, "").replace(BREAK, " ").replace(/&amp;/gi, "&");
+  return text
+    .replace(LINK, "$1")
+    .replace(INLINE_TAG, "")
+    .replace(BREAK, " ")
+    .replace(ENTITY, (_, name: string) => ENTITIES[name.toLowerCase()] as string);
 }
 
 /** The marks in `2 * 3`, `2*3`, `2**3` and `snake_case` are part of the text. */

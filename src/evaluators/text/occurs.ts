@@ -3,6 +3,7 @@ import {
   cutsDigits,
   endsInNumber,
   endsInWord,
+  isInList,
   isTied,
   mayCutNumber,
   splitsWord,
@@ -23,15 +24,19 @@ const WINDOW = 40;
 
 /** Whether a text holds the key, other than as a piece of a number or a word where that does not count. */
 export function occurs(text: string, key: string, { forbidden, literal, whole_words }: SearchOptions): boolean {
-  const keepsNumbers = !forbidden && !literal;
+  const mustBeSure = !forbidden && !literal;
   return someMatch(text, key, (start) => {
     const end = start + key.length;
-    if (keepsNumbers && cutsDigits(text, start, end)) return false;
-    const mayCut = keepsNumbers && mayCutNumber(text, start, end) && /[\p{L}\p{N}]/u.test(key);
+    if (mustBeSure && cutsDigits(text, start, end)) return false;
+    const isStruckOut = text[end] === "~" && text[end + 1] === "~" && text[start - 1] === "~";
+    if (mustBeSure && isStruckOut) return false;
+    const mayCut = mustBeSure && mayCutNumber(text, start, end) && /[\p{L}\p{N}]/u.test(key);
     if (!mayCut && !whole_words) return true;
     // Bold marks do not part the two halves of **1**30.
-    const before = plain(text.slice(Math.max(0, start - WINDOW), start)).replace(/([^*])\*\*$/, "$1");
-    const after = plain(text.slice(end, end + WINDOW)).replace(/^\*\*(?!\*)/, "");
+    let before = plain(text.slice(Math.max(0, start - WINDOW), start)).replace(/([^*])\*\*$/, "$1");
+    let after = plain(text.slice(end, end + WINDOW)).replace(/^\*\*(?!\*)/, "");
+    if (mayCut && isInList(before, key, after))
+      [before, after] = [before.replaceAll(",", ";"), after.replaceAll(",", ";")];
     const [rest, upTo] = [plain(key.slice(0, WINDOW)) + after, before + plain(key.slice(-WINDOW))];
     if (mayCut && (startsInNumber(before, rest) || endsInNumber(upTo, after))) return false;
     if (!whole_words) return true;

@@ -11,7 +11,7 @@ const HAN_SCALE = /[百千万萬亿億만억]/;
 
 /** Quickly rules out most matches: those with no numeral at an edge, or none that it could continue. */
 export function mayCutNumber(text: string, start: number, end: number): boolean {
-  if (hasNumeral(text, end - 1, end) && mayGoOn(text, end, 1)) return true;
+  if (hasNumeral(text, end - 1, end) && (mayGoOn(text, end, 1) || mayBeScaled(text, start, end))) return true;
   if (!hasNumeral(text, start, Math.min(end, start + 3))) return false;
   const hasSign = text[start - 1] === "-" || text[start - 1] === "." || text.startsWith("-$", start - 2);
   return hasSign || mayGoOn(text, start - 1, -1);
@@ -22,6 +22,10 @@ function mayGoOn(text: string, at: number, step: 1 | -1): boolean {
   const next = at + step;
   if (text[at] === "*") return text[next] === "*";
   return hasNumeral(text, at, at + 1) || (hasNumeral(text, next, next + 1) && " .,:/'".includes(text.charAt(at)));
+}
+
+function mayBeScaled(text: string, start: number, end: number): boolean {
+  return text[end] === "^" || "$£€".includes(text.charAt(start));
 }
 
 /** Quickly rules out most other matches: those with a digit on both sides of an edge. A zero may be only padding. */
@@ -53,9 +57,24 @@ export function startsInNumber(before: string, rest: string): boolean {
   return isSigned || isRange || isInVersion || isFraction || (!isPadded && splitsNumber(before, rest));
 }
 
+const MONEY_SCALE = /^(?:[KMB]|BN| (?:THOUSAND|[MB]ILLION|TRILLION))\b/i;
+
 /** Whether the phrase ends inside a number. It may leave off decimals or minutes that are zero, as in $30.00. */
 export function endsInNumber(upTo: string, after: string): boolean {
+  if (/\d$/.test(upTo) && /^\^-?\d|^ [1-7]\/[2-8](?![\d/])/.test(after)) return true;
+  if (MONEY_SCALE.test(after) && /[$£€][\d.,]+$/.test(upTo)) return true;
   return !/^[.,:]00?(?![.,:]?\d)/.test(after) && splitsNumber(upTo, after);
+}
+
+/** Square brackets, or a function's, with only numbers in them. One end of a long list may be out of sight. */
+const LIST_START = /(?:(?<!\\)\[|\w\(|^(?=.{30}))[-\d., ]*$/;
+const LIST_END = /^[-\d., ]*(?:\](?!\()|\)|(?<=.{30})$)/;
+
+/** Whether the phrase stands in a list such as [10,20], whose commas join nothing. No item starts with a zero. */
+export function isInList(before: string, key: string, after: string): boolean {
+  const tail = LIST_END.exec(after)?.[0];
+  const head = tail === undefined ? undefined : LIST_START.exec(before)?.[0];
+  return head !== undefined && /^[-\d., ]+$/.test(key) && !/,0\d/.test(head + key + tail);
 }
 
 function splitsNumber(left: string, right: string): boolean {

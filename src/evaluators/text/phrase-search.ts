@@ -21,33 +21,49 @@ type Search = (text: string) => { found: string[]; missing: string[] };
 
 /** Searches a text as it is written, and then as a reader sees it. */
 export function phraseSearch(phrases: string[], options: SearchOptions): Search {
+  const keepsCase = options.case_sensitive || !phrases.some((phrase) => /[a-z]/i.test(phrase));
   const foldAscii = (text: string): string | undefined =>
-    !isAscii(text) ? undefined : options.case_sensitive ? text : text.toUpperCase();
-  const sought = phrases.map((phrase) => ({ phrase, key: foldAscii(phrase), quoted: quote(phrase) }));
+    !isAscii(text) ? undefined : keepsCase ? text : text.toUpperCase();
+  const sought = phrases.map((phrase) => ({
+    forms: (options.literal ? [phrase] : formsOf(phrase)).map((form) => ({ form, key: foldAscii(form) })),
+    quoted: quote(phrase),
+  }));
   return (text) => {
     const folded = foldAscii(text);
     const found: string[] = [];
     const missing: string[] = [];
     let haystack: Haystack | undefined;
     let splits: string[] | undefined;
-    for (const { phrase, key, quoted } of sought) {
-      // Rendering is slow, and most searches of ASCII text are decided without it.
-      let has: boolean | undefined;
-      if (folded !== undefined && key !== undefined) {
-        if (occurs(folded, key, options)) has = true;
-        else if (!hasWordsOf(folded, key)) {
-          splits ??= pairsAcrossMarkup(folded);
-          if (!splits.some((pair) => key.includes(pair))) has = false;
+    for (const { forms, quoted } of sought) {
+      let has = false;
+      for (const { form, key } of forms) {
+        // Rendering is slow, and most searches of ASCII text are decided without it.
+        if (folded !== undefined && key !== undefined) {
+          has = occurs(folded, key, options);
+          if (has) break;
+          if (!hasWordsOf(folded, key)) {
+            splits ??= pairsAcrossMarkup(folded);
+            if (!splits.some((pair) => key.includes(pair))) continue;
+          }
         }
-      }
-      if (has === undefined) {
         haystack ??= new Haystack(text, options);
-        has = haystack.has(phrase);
+        has = haystack.has(form);
+        if (has) break;
       }
       (has ? found : missing).push(quoted);
     }
     return { found, missing };
   };
+}
+
+/** The phrase, and the other ways in which a writer may type its numbers: 1000 or 1,000, and 5% or 5 %. */
+function formsOf(phrase: string): string[] {
+  if (!/\d(?:,?\d{3}| ?%)/.test(phrase)) return [phrase];
+  const regrouped = phrase.replace(/(?<![\w.,#/-])[1-9](?:\d{3,20}|\d{0,2}(?:,\d{3}){1,6})(?![\w/-]|,\d)/g, (number) =>
+    number.includes(",") ? number.replaceAll(",", "") : number.replace(/\B(?=(?:\d{3})+$)/g, ","),
+  );
+  const respaced = phrase.replace(/(?<=\d) ?%/g, (sign) => (sign === "%" ? " %" : "%"));
+  return [...new Set([phrase, regrouped, respaced])];
 }
 
 /** The `maskMarkers` of a check that searches for the phrases in its `value`, which it forbids unless negated. */
