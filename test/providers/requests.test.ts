@@ -292,6 +292,7 @@ test.each([
   ["openai/gpt-5-mini", 0.25],
   ["azure/gpt-4.1", 2],
   ["bedrock/global.anthropic.claude-sonnet-4-5-20250929-v1:0", 3],
+  ["bedrock/eu.anthropic.claude-sonnet-4-5-20250929-v1:0", 3.3],
   ["mistral/mistral-small-latest", undefined],
 ])("%s has its list price at the provider's own address", async (model, usdPerMillion) => {
   const keys = "ANTHROPIC_API_KEY GEMINI_API_KEY OPENAI_API_KEY AZURE_API_KEY AWS_BEARER_TOKEN_BEDROCK MISTRAL_API_KEY";
@@ -304,6 +305,15 @@ test.each([
   const cost = await gateway.costEur(model, { inputTokens: 1000, outputTokens: 0 });
   expect(cost * 1000).toBeGreaterThan(0);
   if (usdPerMillion) expect(cost * 1000).toBeCloseTo(usdPerMillion);
+});
+
+test.each([
+  [anthropic, anthropic.model],
+  [bedrock, "bedrock/global.anthropic.claude-sonnet-4-5-20250929-v1:0"],
+])("cache writes cost more, and more still for an hour (%#)", async (dialect, model) => {
+  using link = connect(dialect);
+  const usd = (300 * 3 + 600 * 0.3 + 60 * 3.75 + 40 * 6 + 50 * 15) / 1e6;
+  for (const stream of [false, true]) expect((await link.chat({ model, stream })).costEur).toBeCloseTo(usd * 0.85, 9);
 });
 
 test("a judge's cached verdicts hold for a new token, and not for a header that may choose the model", async () => {

@@ -87,7 +87,7 @@ export function readUsage({ usage, providerMetadata }: Generation, provider: str
     count("inputTokens", "cacheWrite") ??
     positive(valueAt(providerMetadata, "anthropic", "cacheCreationInputTokens")) ??
     positive(valueAt(providerMetadata, "bedrock", "usage", "cacheWriteInputTokens"));
-  const hourCacheWriteTokens = count("raw", "cache_creation", "ephemeral_1h_input_tokens");
+  const hourCacheWriteTokens = positive(writtenForAnHour(valueAt(usage, "raw")));
   // Version 2 of the interface has plain numbers, which mean what they mean to the provider. Some count the cache apart
   // from the input, and some count reasoning only in the total.
   const apart = /anthropic|bedrock/.test(provider) ? (cachedInputTokens ?? 0) + (cacheWriteTokens ?? 0) : 0;
@@ -101,4 +101,11 @@ export function readUsage({ usage, providerMetadata }: Generation, provider: str
     ...(cacheWriteTokens && { cacheWriteTokens }),
     ...(hourCacheWriteTokens && { hourCacheWriteTokens }),
   };
+}
+
+/** The tokens written to the dearer cache, in Anthropic's or Bedrock's own account of the usage. */
+function writtenForAnHour(usage: unknown): unknown {
+  const details = valueAt(usage, "cacheDetails");
+  if (!Array.isArray(details)) return valueAt(usage, "cache_creation", "ephemeral_1h_input_tokens");
+  return details.find((each) => each?.ttl === "1h")?.inputTokens;
 }

@@ -7,6 +7,7 @@ const usage = {
   input_tokens: TOKENS.input - TOKENS.cached - 100,
   cache_read_input_tokens: TOKENS.cached,
   cache_creation_input_tokens: 100,
+  cache_creation: { ephemeral_5m_input_tokens: 60, ephemeral_1h_input_tokens: 40 },
   output_tokens: TOKENS.output,
 };
 const stopOf = ({ call, end }) => ({ cut: "max_tokens", blocked: "refusal" })[end] ?? (call ? "tool_use" : "end_turn");
@@ -15,7 +16,6 @@ const message = ({ model }) => ({ id: "msg_1", type: "message", role: "assistant
 export const anthropic = {
   name: "anthropic",
   model: "anthropic/claude-sonnet-4-5",
-  cacheWrites: 100,
   ownField: [{ metadata: { user_id: "tester" } }, "metadata.user_id"],
   setUp: (url) => ({ keyVariable: "ANTHROPIC_API_KEY", env: { ANTHROPIC_BASE_URL: url, ANTHROPIC_API_KEY: KEY } }),
   authorizes: ({ headers }) => headers.get("x-api-key") === KEY,

@@ -7,6 +7,10 @@ const usage = {
   inputTokens: TOKENS.input - TOKENS.cached - 100,
   cacheReadInputTokens: TOKENS.cached,
   cacheWriteInputTokens: 100,
+  cacheDetails: [
+    { ttl: "1h", inputTokens: 40 },
+    { ttl: "5m", inputTokens: 60 },
+  ],
   outputTokens: TOKENS.output,
   totalTokens: TOKENS.input + TOKENS.output,
 };
@@ -42,7 +46,6 @@ export const bedrock = {
   name: "bedrock",
   model: "bedrock/eu.anthropic.claude-sonnet-4-5-20250929-v1:0",
   embedder: "bedrock/amazon.titan-embed-text-v2:0",
-  cacheWrites: 100,
   ownField: [{ metadata: { user_id: "tester" } }, "additionalModelRequestFields.metadata.user_id"],
   setUp: (url) => ({
     keyVariable: "AWS_SECRET_ACCESS_KEY",
