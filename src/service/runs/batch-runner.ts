@@ -6,16 +6,21 @@ import type { RunRecord } from "../../core/model/run.ts";
 import { execute, failedRun, hasChangedJudge, type Journal, type Plan, RunTally } from "../../engine/index.ts";
 import { DatabaseJournal } from "../../storage/sql/journal.ts";
 import { completeBatch } from "../../storage/sql/tables/batches.ts";
-import { restoredResultsOf } from "../../storage/sql/tables/results.ts";
+import { type ResultRow, restoredResultsOf } from "../../storage/sql/tables/results.ts";
 import { discardStaleResults } from "../../storage/sql/tables/stale-results.ts";
 import type { DefinitionLoader } from "../evaluations/load.ts";
 import type { ThreadContext } from "../threads/context.ts";
 import type { Batch } from "./batches.ts";
-import type { DecidedRun } from "./end.ts";
 import { type PlannedRun, planStoredRun, type RunToPlan } from "./plan.ts";
 import type { ServiceRun } from "./request.ts";
 
 const KEEP_PLAN_MS = 5000;
+
+export interface DecidedRun {
+  record: RunRecord;
+  /** Its last results, which are stored in one transaction with the verdict. */
+  unsaved?: ResultRow[];
+}
 
 interface BatchOptions {
   signal: AbortSignal;

@@ -1,19 +1,13 @@
 import { ProofmarkError } from "../../core/errors.ts";
-import type { RunRecord } from "../../core/model/run.ts";
 import { failedRun } from "../../engine/index.ts";
-import { type ResultRow, saveResults } from "../../storage/sql/tables/results.ts";
+import { saveResults } from "../../storage/sql/tables/results.ts";
 import { findRun, markFinished, markStopped } from "../../storage/sql/tables/runs.ts";
 import type { Service } from "../service.ts";
 import { runTopic } from "../topics.ts";
+import type { DecidedRun } from "./batch-runner.ts";
 import type { ServiceRun } from "./request.ts";
 
 const POLL_MS = 1000;
-
-export interface DecidedRun {
-  record: RunRecord;
-  /** Its last results, which are stored in one transaction with the verdict. */
-  unsaved?: ResultRow[];
-}
 
 /** Stores a run's verdict, unless it has one already. */
 export async function finishRun(
