@@ -28,16 +28,17 @@ test("a recording reaches a check as its value, and JSON text that could be eith
     await show([
       recorded({ output: { refunded: true } }), recorded({ output: { refunded: false } }),
       recorded(text), recorded({ value: { refunded: true } }), recorded(text, { agent: wrapped }),
+      recorded(text, { agent: wrapped, evaluators: [pm.custom(({ output }) => !Object.hasOwn(output, "refunded"))] }),
       recorded(text, { cases: undefined, dataset: "rows.jsonl" }),
       recorded({ output: text }, { evaluators: [isText] }),
       recorded(text, { evaluators: [{ run: isText, target: "output" }, pm.isJson, ({ input }) => input === "a"] }),
-      recorded(text, { agent: wrapped, evaluators: [pm.custom(isText)] }),
+      recorded(text, { agent: wrapped, evaluators: [pm.custom(isText, { target: "output" })] }),
       outcome({ cases: [{ input: "a", output: text }], evaluators: [notRefunded] }),
       passes(notRefunded, text), passes(notRefunded, { output: { refunded: true } }),
     ]);`,
     { "rows.jsonl": JSON.stringify({ input: "a", output: '{"refunded":true}' }) },
   );
-  const refused = Array(4).fill("config_error");
+  const refused = Array(5).fill("config_error");
   expect(shown).toEqual(["regression", "pass", ...refused, "pass", "pass", "pass", "regression", "invalid_row", false]);
 });
 

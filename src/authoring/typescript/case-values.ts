@@ -6,7 +6,6 @@ import type { Transcript } from "../../core/model/transcript.ts";
 import type { Dataset } from "../../datasets/dataset.ts";
 import { isBlank } from "../../datasets/values.ts";
 import type { CaseChecks, EvalCase, EvalConfig } from "./config.ts";
-import { hasRun } from "./to-definition.ts";
 
 export function withWrittenValues(dataset: Dataset, config: EvalConfig): Dataset {
   const mayBeValues = mayExpectValues(config);
@@ -57,19 +56,7 @@ function expectedOf(written: CaseChecks | string | undefined): unknown {
   return written.expected === undefined ? written.expectedOutput : written.expected;
 }
 
-/**
- * Whether the suite's checks may be typed for an output that is not text. That takes an agent function. A suite that
- * wraps its agent in `inProcess` and each function in `custom` has always been given its recordings as text.
- */
-function mayExpectValues({ agent, evaluators = [], cases = [] }: EvalConfig): boolean {
-  const isBare = (entry: unknown): boolean =>
-    hasRun(entry) || (typeof entry === "function" && !("declaration" in entry));
-  if (isBare(agent)) return true;
-  if (!isRecord(agent) || !("run" in agent)) return false;
-  const parts = cases.flatMap((each): CaseChecks[] => [
-    each,
-    ...(each.turns ?? []).filter((turn) => typeof turn === "object"),
-  ]);
-  const checks = [evaluators, ...parts.map((part) => part.evaluators)].flat();
-  return checks.some(isBare) || parts.some(({ assert }) => assert && assert.length > 1);
+/** Only an agent function can return a value, so only beside one may a check expect an output that is not text. */
+function mayExpectValues({ agent }: EvalConfig): boolean {
+  return typeof agent === "function" || (isRecord(agent) && "run" in agent);
 }

@@ -87,7 +87,7 @@ function toSubject(agent: unknown): unknown {
 }
 
 /** Whether this is a function with its options, as in `{ run, timeout }`. */
-export function hasRun(value: unknown): value is Record<string, unknown> {
+function hasRun(value: unknown): value is Record<string, unknown> {
   return isRecord(value) && "run" in value && !("kind" in value);
 }
 
