@@ -131,6 +131,17 @@ test.each(["SIGINT", "SIGKILL"])("a server in the middle of a call does not outl
   await allEnded(dir);
 });
 
+test("Ctrl-C ends the wait for a server that never starts to answer", async () => {
+  using gateway = scriptedGateway();
+  const mcp = { cmd: ["sh", "-c", "echo $$ > pids.log; exec sleep 600"], timeout: "10m" };
+  using dir = project({ "suite.yaml": definition(specOf([{ mcp }], ["Hi"])) }, gateway.env);
+  const child = dir.spawn([CLI, "run", "suite.yaml"]);
+  await until(() => dir.exists("pids.log"));
+  child.kill("SIGINT");
+  expect(await child.stdout.text()).toContain("[interrupted]");
+  await allEnded(dir);
+});
+
 test.each([false, true])("a skill uses a server over HTTP (stateless: %p)", async (modern) => {
   using gateway = scriptedGateway(callsWhatIsAsked);
   const cutOff = () => new Response(": wait\n\n", { headers: { "content-type": "text/event-stream" } });
@@ -207,6 +218,8 @@ test("a set-up that could let the wrong tool run, or cannot work, is refused bef
   expect(messages).toEqual(refusals.map(([, message]) => expect.stringMatching(message)));
   const misspeltInRow = lab.run({ kind: "model", ref: "m", tools: [{ mcp }] }, { toolResults: { refnud: 1 } });
   expect(await refusal(misspeltInRow)).toContain('Did you mean "refund"');
+  const misspeltColumn = lab.run({ kind: "model", ref: "m", tools: [{ mcp }] }, { vars: { tool_result: "{}" } });
+  expect(await refusal(misspeltColumn)).toContain('Did you mean "tool_results"');
   expect([shop.calls, lab.requests]).toEqual([[], []]);
 });
 

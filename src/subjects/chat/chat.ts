@@ -77,6 +77,7 @@ export async function chatResponder(
     content: servers?.content,
     describe: () => ({ instructions, tools }),
     firstTurnText(testCase) {
+      servers?.validateCase(testCase);
       const added = addedTools(testCase);
       toolScript([...declared, ...added], testCase);
       if (testCase.messages) refuseLinkedMedia(testCase, setup);

@@ -4,6 +4,7 @@ import { operatorScope, type Scope } from "../../../core/config/scope.ts";
 import { validate } from "../../../core/config/validate.ts";
 import { locate } from "../../../core/config/yaml.ts";
 import { type Location, ProofmarkError } from "../../../core/errors.ts";
+import type { Case } from "../../../core/model/case.ts";
 import type { ToolDefinition } from "../../../core/model/transcript.ts";
 import { nearMiss, suggest } from "../../../core/util/suggest.ts";
 import { quote } from "../../../core/util/text.ts";
@@ -19,6 +20,8 @@ export interface ServerTools {
   tools: ScriptedTool[];
   /** What the subject's hash covers of the servers. */
   content: unknown;
+  /** Throws for a row whose scripted results would be overlooked. */
+  validateCase(testCase: Case): void;
   /** Each run of a case has sessions of its own, so that what one leaves in a server's memory cannot decide another. */
   open(signal: AbortSignal): {
     /** Gives `undefined` for a tool that no server may run. */
@@ -54,6 +57,7 @@ export async function loadServerTools(entries: McpEntry[], context: Context): Pr
   return {
     tools,
     content: [found.map(({ spec }) => spec), tools],
+    validateCase: refuseStrayResults,
     open(signal) {
       const sessions = new Map(found.map(({ server }) => [server, new McpSession(server, signal)]));
       return {
@@ -157,4 +161,12 @@ function refuseStrayOverride({ name, parameters }: ToolDefinition, realNames: st
       : [`is named like the MCP server's ${quote(resembled)}`, "rename it"];
   const hint = `Put an override under overrides, beside mcp. If this is another tool, ${mend}.`;
   throw new ProofmarkError("invalid_value", `The scripted tool ${quote(name)} ${fault}`, { at, hint });
+}
+
+/** A file's unknown columns are variables, so a misspelt `tool_results` would let the real tools run. */
+function refuseStrayResults({ vars, at }: Case): void {
+  const column = Object.keys(vars).find((name) => nearMiss(name, ["tool_results"]));
+  if (column === undefined) return;
+  const hint = 'Did you mean "tool_results"? If not, rename it.';
+  throw new ProofmarkError("unknown_key", `The column ${quote(column)} scripts no tool of an MCP server`, { at, hint });
 }
