@@ -70,7 +70,8 @@ const VERDICTS = {
   "docs/judges.md": ["pass"],
   "docs/rag.md": ["pass"],
   "docs/safety.md": ["pass"],
-  "docs/subjects.md": ["pass", "pass", "pass", "pass"],
+  "docs/subjects.md": ["pass", "pass", "pass"],
+  "docs/tools.md": ["pass"],
   "docs/trajectories.md": ["regression"],
 };
 const NEED_A_BASELINE = ["README.md", "docs/statistics.md"];
