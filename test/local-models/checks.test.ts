@@ -147,6 +147,14 @@ describe.skipIf(noLocalModels)("names", () => {
     expect(await namesIn(text)).toEqual(names);
   });
 
+  test("words that the model cannot read may be one, and do not pass unless they are allowed", async () => {
+    const text = "The parcel was handed to สมชาย today";
+    const grade = await check("pii", { model: "./names" });
+    await expect(grade(text)).rejects.toMatchObject({ code: "text_unreadable" });
+    expect(await passes(grade, [`${text} by Anna`, "The angle is θ"])).toEqual([false, true]);
+    expect(await passes(await check("pii", { model: "./names", allow: "สมชาย" }), [text])).toEqual([true]);
+  });
+
   test("are found whole, wherever they lie in a long text", async () => {
     const texts = Array.from({ length: 101 }, (_, at) => `${filler(at)}anna berg ${"xyz ".repeat(100 - at)}`.trim());
     expect(await Promise.all(texts.map(namesIn))).toEqual(texts.map(() => ["anna berg"]));

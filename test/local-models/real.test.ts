@@ -18,6 +18,8 @@ describe.skipIf(noLocalModels)("published models", () => {
   test("all-MiniLM-L6-v2 comes from the hub, and gives the cosines that it gives in Python", async () => {
     const expected = "The cat sits on the mat";
     const rows = ["A cat is on a rug", "Stocks fell"].map((output) => ({ id: output, input: "a", output, expected }));
+    // It can only spell these, and would give the unrelated sentences a cosine of 0.65.
+    rows.push({ id: "Urdu", input: "a", output: "آج موسم اچھا ہے", expected: "رقم تیس دن میں واپس ہوگی" });
     const evaluators = [{ kind: "semantic_similarity", params: { model: "hf:Xenova/all-MiniLM-L6-v2", min: 0.5 } }];
     const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => NETWORK.test(name)));
     using dir = modelProject(
@@ -25,9 +27,10 @@ describe.skipIf(noLocalModels)("published models", () => {
       { ...env, HF_HOME: MODELS },
     );
     const { cases } = await dir.run();
-    expect(Object.fromEntries(cases.map(({ id, score }) => [id, score]))).toEqual({
+    expect(Object.fromEntries(cases.map(({ id, score, error }) => [id, error?.code ?? score]))).toEqual({
       "A cat is on a rug": expect.closeTo(0.6911, 4),
       "Stocks fell": expect.closeTo(0.09001, 4),
+      Urdu: "text_unreadable",
     });
   }, 300_000);
 

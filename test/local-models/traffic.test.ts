@@ -66,7 +66,7 @@ describe.skipIf(noLocalModels)("the service", () => {
     const row = {
       input: `${"x ".repeat(200)}Anna Berg`,
       output: '{"to":"Anna","mail":"x@mail.example"}',
-      context: ["ask berg"],
+      context: ["ask berg", "It was handed to สมชาย"],
       vars: { Anna: { friends: ["Berg"] } },
       session: "anna",
       model: "berg-2",
@@ -75,7 +75,8 @@ describe.skipIf(noLocalModels)("the service", () => {
     await service.post("/v1/traces", exportOf("shop", agentSpans(1, "Anna Berg has it, thanks.")));
     await monitor.scored(3);
     const [{ model, ...first }, unreadable, traced] = await monitor.stored();
-    expect(JSON.stringify([first, traced])).not.toMatch(/anna|berg/i);
+    expect(JSON.stringify([first, traced])).not.toMatch(/anna|berg|สมชาย/i);
+    expect(JSON.stringify(first)).toContain("It was handed to [proofmark:name]");
     expect([model, first.output.finalText]).toEqual(["berg-2", '{"to":"[proofmark:name]","mail":"[proofmark:email]"}']);
     expect(unreadable.output.finalText).toBe("[proofmark:name]");
     expect(traced.output.finalText).toBe("[proofmark:name] has it, thanks.");

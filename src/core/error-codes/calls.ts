@@ -97,7 +97,7 @@ export const CALL_ERRORS = {
     "Retry, and check that the machine has memory for it.",
   ),
   text_unreadable: configError(
-    "Most of a text is in a script for which a local model has no tokens.",
+    "A text, or a possible name in it, is in a script that a local model cannot read.",
     "Use a model that was trained on the text's language.",
   ),
 

@@ -1,7 +1,8 @@
 import { ProofmarkError } from "../../core/errors.ts";
 import { listSome } from "../../core/util/text.ts";
+import type { LabelledWord } from "../../gateway/local/model.ts";
 import type { EvaluatorSetup, Grader } from "../define.ts";
-import { type Finding, lastStartingBy } from "./finding.ts";
+import { type Finding, findingAt, lastStartingBy, matchesOf } from "./finding.ts";
 import { findEmails } from "./pii/email.ts";
 import { plainForm } from "./plain-form.ts";
 
@@ -16,6 +17,10 @@ const SURE = 0.7;
 const LIKELY = 0.1;
 /** Not an initial, and not a particle such as "van". */
 const NAME_WORD = /^\p{Lu}[\p{L}\p{M}]{2}/u;
+const IN_OTHER_SCRIPT = /[[\p{L}\p{M}]--\p{sc=Latin}]{2,}/gv;
+
+/** The type of a stretch that the model cannot read, and that may therefore be a name. */
+export const UNREADABLE = "unreadable";
 
 /** Finds people with a token classifier that runs on this machine. */
 export interface NameFinder {
@@ -23,7 +28,7 @@ export interface NameFinder {
   types: string[];
   /** Spread this into the check's Grader. */
   grader: Pick<Grader, "identity" | "free">;
-  /** The findings in text order, with offsets into `text` as it was given. */
+  /** The findings, also those of the type `UNREADABLE`, with offsets into `text` as it was given. */
   find(text: string, signal?: AbortSignal): Promise<Finding[]>;
 }
 
@@ -55,15 +60,27 @@ export async function nameFinder(model: string, setup: EvaluatorSetup): Promise<
       const { text, toWritten } = plainForm(written);
       // An e-mail address is a finding of its own, which may be allowed.
       const emails = findEmails(text);
-      const words = (await classifier.run(text, signal))
+      const labelled = await classifier.run(text, signal);
+      const words = labelled
         .filter(({ start, end }) => /[\p{L}\p{N}]/u.test(text.slice(start, end)))
         .filter(({ start }) => start >= (lastStartingBy(emails, start)?.end ?? 0))
         .map(({ start, end, probabilities }) => ({ start, end, ...likeliest(probabilities) }));
-      return joined(text, withRepeatedNames(text, words))
-        .filter(({ probability }) => probability >= SURE)
-        .map(({ type, start, end }) => ({ type, ...toWritten({ start, end }) }));
+      const sure = joined(text, withRepeatedNames(text, words)).filter(({ probability }) => probability >= SURE);
+      return [...sure, ...unreadable(text, labelled)].map(({ type, start, end }) => ({
+        type,
+        ...toWritten({ start, end }),
+      }));
     },
   };
+}
+
+/** The stretches in another script for which the model lacks tokens, such as a Thai name in an English sentence. */
+function unreadable(text: string, words: LabelledWord[]): Finding[] {
+  const unknown = words.filter(({ isUnknown }) => isUnknown);
+  if (unknown.length === 0) return [];
+  return matchesOf(IN_OTHER_SCRIPT, text)
+    .map((match) => findingAt(UNREADABLE, match))
+    .filter(({ start, end }) => (lastStartingBy(unknown, end - 1)?.end ?? 0) > start);
 }
 
 /** A name that the model knows from its context in one place is a name in the others too. */

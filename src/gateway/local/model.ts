@@ -15,6 +15,8 @@ export interface LocalModel<Result> {
 /** A word or a punctuation mark, and the probability of each label for it. */
 export interface LabelledWord extends TextSpan {
   probabilities: number[];
+  /** The model has no token for some of it. */
+  isUnknown: boolean;
 }
 
 /** What a model gives for a text, by its task. */

@@ -2,7 +2,7 @@ import { LRUCache } from "lru-cache";
 import type { Scope } from "../../core/config/scope.ts";
 import { ProofmarkError } from "../../core/errors.ts";
 import type { Finder, Finding } from "../../evaluators/safety/finding.ts";
-import { type NameFinder, nameFinder } from "../../evaluators/safety/names.ts";
+import { type NameFinder, nameFinder, UNREADABLE } from "../../evaluators/safety/names.ts";
 import { createGateway } from "../../gateway/index.ts";
 
 /** Keys, tags and system prompts come again and again, so the latest results are kept. */
@@ -66,7 +66,8 @@ export class NameLookup {
 
   private async read(text: string): Promise<Finding[]> {
     try {
-      return (await Promise.all(this.finders.map(({ find }) => find(text)))).flat();
+      const found = await Promise.all(this.finders.map(({ find }) => find(text)));
+      return found.flat().map((each) => (each.type === UNREADABLE ? { ...each, type: "name" } : each));
     } catch (error) {
       // A text that a model cannot read may hold a name anywhere.
       if (error instanceof ProofmarkError && error.code === "text_unreadable") {

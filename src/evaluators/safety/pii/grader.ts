@@ -4,7 +4,7 @@ import type { EvaluatorSetup, Grader, Outcome } from "../../define.ts";
 import { pinJudge } from "../../judges/judge.ts";
 import { allowing } from "../allowing.ts";
 import { type Finding, maskedEarlier, merged, outcomeOf } from "../finding.ts";
-import { nameFinder } from "../names.ts";
+import { nameFinder, UNREADABLE } from "../names.ts";
 import { type Patterns, patternFinders } from "../patterns.ts";
 import { findPeople, PEOPLE_TASK } from "./people.ts";
 import { structuredFinder } from "./structured.ts";
@@ -32,7 +32,14 @@ export async function piiGrader({ types, allow, patterns, model }: Params, setup
   const conclude = (text: string, people: Finding[]): Outcome => {
     const builtIn = findStructured(text, sought).concat(people.filter((each) => sought.includes(each.type)));
     const found = notAllowed(builtIn.concat(...own.map((find) => find(text))), text);
-    return outcomeOf(merged(found.concat(maskedEarlier(text, sought))), text, "personal data");
+    const all = merged(found.concat(maskedEarlier(text, sought)));
+    if (all.length === 0 && notAllowed(people, text).some(({ type }) => type === UNREADABLE)) {
+      const hint = "Use a model that was trained on their language, or list them under allow.";
+      throw new ProofmarkError("text_unreadable", `${model} has no tokens for some words, which may be names`, {
+        hint,
+      });
+    }
+    return outcomeOf(all, text, "personal data");
   };
   if (model === undefined) return { grade: ({ text }) => conclude(text, []) };
   if (local)

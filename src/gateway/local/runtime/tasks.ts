@@ -87,6 +87,7 @@ async function loadTextClassifier(assignment: Assignment, config: ModelConfig): 
 async function loadTokenClassifier(assignment: Assignment, config: ModelConfig): Promise<Runner<LabelledWord[]>> {
   requireArchitecture(assignment, config, /(?<!SequenceClassification|MaskedLM|Model|QuestionAnswering|CausalLM)$/);
   const { labels, tokenizer, leading, read } = await loadClassifier(assignment, config, 3);
+  const hasUnknown = (ids: number[]): boolean => ids.includes(tokenizer.unk_token_id ?? -1);
   const label = async (words: Word[], signal: AbortSignal): Promise<LabelledWord[]> => {
     const rows = rowsByToken(
       await read(
@@ -101,14 +102,14 @@ async function loadTokenClassifier(assignment: Assignment, config: ModelConfig):
       // A model is trained to label a word by its first token.
       const probabilities = softmax(rows[position] as Float32Array);
       position += ids.length;
-      return { start, end, probabilities };
+      return { start, end, probabilities, isUnknown: hasUnknown(ids) };
     });
   };
   return {
     labelling: { labels, multiLabel: false },
     async run(text, signal) {
       const words = wordsOf(text, tokenizer);
-      const unknown = words.filter(({ ids }) => ids.includes(tokenizer.unk_token_id ?? -1));
+      const unknown = words.filter(({ ids }) => hasUnknown(ids));
       requireReadable(
         assignment,
         text,

@@ -10,6 +10,7 @@ export interface Tensor {
 /** Turns text into the ids of a model's tokens. */
 export interface Tokenizer {
   encode(text: string, options?: { add_special_tokens: boolean }): number[];
+  tokenize(text: string): string[];
   model_max_length: number;
   pad_token_id?: number;
   unk_token_id?: number;

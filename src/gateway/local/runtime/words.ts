@@ -11,6 +11,7 @@ const WORD = new RegExp(
   "gu",
 );
 const WHOLE_WORD = new RegExp(String.raw`${UNSPACED}|(?:(?!${UNSPACED})[\p{L}\p{M}\p{N}])+|\S`, "gu");
+const OTHER_SCRIPT = /[\p{L}--\p{sc=Latin}]/v;
 
 /** A word's place in its text, and its tokens. */
 export interface Word extends TextSpan {
@@ -72,8 +73,23 @@ function tokensOf(word: string, tokenizer: Tokenizer): number[] {
   );
 }
 
-/** The stretches for which the tokenizer gives its unknown token, as it also does for a word that is too long. */
+/**
+ * The words that the model cannot read: those for which the tokenizer gives its unknown token, as it also does for a
+ * word that is too long, and those that it can only spell.
+ */
 export function unknownWords(text: string, tokenizer: Tokenizer): string[] {
-  const isUnknown = (part: string): boolean => tokenizer.encode(part).includes(tokenizer.unk_token_id ?? -1);
-  return isUnknown(text) ? (text.match(WHOLE_WORD) ?? []).filter(isUnknown) : [];
+  const hasUnknown = (part: string): boolean => tokenizer.encode(part).includes(tokenizer.unk_token_id ?? -1);
+  if (!OTHER_SCRIPT.test(text) && !hasUnknown(text)) return [];
+  return (text.match(WHOLE_WORD) ?? []).filter((word) => hasUnknown(word) || isSpelledOut(word, tokenizer));
+}
+
+/**
+ * An English WordPiece vocabulary has the letters of other alphabets and none of their words, so all texts in one look
+ * alike to its model. Other tokenizers may also take a language that their model knows letter by letter.
+ */
+function isSpelledOut(word: string, tokenizer: Tokenizer): boolean {
+  if (!OTHER_SCRIPT.test(word)) return false;
+  const letters = word.normalize("NFD").match(/[\p{L}\p{Mc}]/gu)?.length ?? 0;
+  const tokens = tokenizer.tokenize(word);
+  return letters >= 3 && tokens.length >= letters * 0.75 && tokens.some((token) => token.startsWith("##"));
 }
