@@ -17,8 +17,8 @@ const NO_CALLS = /^(?:none|n\/a|-)$/i;
  * Reads a row's recorded answer. Logs often keep its tool calls and its stop reason in other columns, so those are read
  * too.
  */
-export function toOutput(written: unknown, vars: Case["vars"]): Transcript {
-  let transcript = parseOutput(written);
+export function toOutput(written: unknown, vars: Case["vars"], input = ""): Transcript {
+  let transcript = parseOutput(written, input);
   if (transcript.messages && vars.completed === false) transcript.completed = false;
   for (const column in vars) {
     if (!/tool|reason/i.test(column)) continue;
@@ -45,10 +45,11 @@ export function toOutput(written: unknown, vars: Case["vars"]): Transcript {
   return transcript;
 }
 
-function parseOutput(written: unknown): Transcript {
+function parseOutput(written: unknown, question: string): Transcript {
   try {
     if (typeof written !== "object") return parseTranscript(asText(written));
-    return readWithOutput(isRecord(written) && locate(written) ? withSpelledText(written) : written, parseTranscript);
+    const output = isRecord(written) && locate(written) ? withSpelledText(written) : written;
+    return readWithOutput(output, parseTranscript, { question, seen: new Set() });
   } catch (error) {
     throw new ProofmarkError("invalid_row", `In output: ${messageOf(error)}`, { hint: "" });
   }

@@ -69,7 +69,7 @@ function buildCase(
     expected: chat ? chat.expected : isBlank(fields.expected) ? undefined : fields.expected,
     vars,
     tags: isBlank(fields.tags) ? [] : toTags(fields.tags),
-    output: fields.output == null ? undefined : toOutput(fields.output, vars),
+    output: fields.output == null ? undefined : toOutput(fields.output, vars, input),
     at,
   };
   if (columns.mapped) testCase.mapped = columns.mapped;

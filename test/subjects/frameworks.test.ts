@@ -1,6 +1,6 @@
 import { afterAll, describe, expect, test } from "bun:test";
 import { AIMessage, HumanMessage } from "@langchain/core/messages";
-import { Annotation, interrupt, MemorySaver, MessagesAnnotation, StateGraph } from "@langchain/langgraph";
+import { Annotation, Command, interrupt, MemorySaver, MessagesAnnotation, StateGraph } from "@langchain/langgraph";
 import * as agents from "@openai/agents";
 import * as ai from "ai";
 import * as langchain from "langchain";
@@ -195,6 +195,77 @@ test("a command can print a result, and a row can record one", async () => {
   expect([...recorded.transcripts, ...printed]).toMatchObject(Array(6).fill(wanted));
 });
 
+test.each([
+  [
+    "an OpenAI agent",
+    () => {
+      const agent = openAiAgent(url);
+      let last: any;
+      return async (input) => {
+        if (input === "Yes") last.state.approve(last.interruptions[0]);
+        last = await agents.run(agent, input === "Yes" ? last.state : input);
+        return last;
+      };
+    },
+  ],
+  [
+    "a LangChain agent",
+    () => {
+      const agent = langChainAgent(url);
+      const resume = new Command({ resume: { decisions: [{ type: "approve" }] } });
+      return (input, { session }) =>
+        agent.invoke(input === "Yes" ? resume : { messages: input }, { configurable: { thread_id: session } });
+    },
+  ],
+])("%s that is approved in the next turn repeats only the approved call", async (_, create) => {
+  const turns = [{ input: "refund" }, { input: "Yes" }, { input: "once" }];
+  const transcript = await lab.run({ kind: "agent", run: create() }, { turns });
+  expect(transcript).toMatchObject({ steps: 5, usage: usageOf(5), completed: true });
+  expect(transcript.toolCalls).toMatchObject([
+    { name: "lookup", turn: 0 },
+    { name: "refund", turn: 0, error: expect.stringContaining("awaits approval") },
+    { name: "refund", turn: 1, arguments: { id: "1" }, result: "Order 1 has shipped" },
+    { name: "lookup", turn: 2 },
+  ]);
+});
+
+test.each([
+  [
+    {
+      steps: [
+        {
+          content: [{ type: "text", text: "Hi" }],
+          finishReason: "stop",
+          response: {},
+          usage: { inputTokens: 9, outputTokens: 1, inputTokenDetails: { cacheWriteTokens: 5 } },
+        },
+      ],
+    },
+  ],
+  [
+    new AIMessage({
+      content: "Hi",
+      usage_metadata: { input_tokens: 9, output_tokens: 1, input_token_details: { cache_creation: 5 } },
+    }),
+  ],
+  [{ final_text: "Hi", usage: { input_tokens: 4, output_tokens: 1, cache_creation_input_tokens: 5 } }],
+])("tokens that were written to a cache are kept apart (%#)", async (reply) => {
+  expect((await ask(() => reply, "Hi")).usage).toEqual({ inputTokens: 9, outputTokens: 1, cacheWriteTokens: 5 });
+});
+
+test("a stream that never ends is left at the timeout", async () => {
+  const { promise: closed, resolve } = Promise.withResolvers();
+  async function* run() {
+    try {
+      for (;;) yield await Bun.sleep(5).then(() => ({ node: {} }));
+    } finally {
+      resolve();
+    }
+  }
+  expect(await refusal(lab.run({ kind: "agent", run, timeout: 200 }))).toStartWith("subject_timeout");
+  await closed;
+});
+
 describe("the AI SDK", () => {
   const generate = (prompt, more = {}) => ai.generateText({ ...aiSdkSettings(url), prompt, ...more });
 
@@ -294,6 +365,18 @@ describe("a route for useChat", () => {
     expect(model.requests.at(-2).messages.map(({ role }) => role)).toEqual(["user", "assistant", "tool", "user"]);
   });
 
+  test("that marks no steps has the text after its calls as the answer", async () => {
+    const text = (delta) => ({ type: "text-delta", id: "0", delta });
+    const call = { type: "tool-input-available", toolCallId: "1", toolName: "lookup", input: {} };
+    const result = (output, preliminary) => ({ type: "tool-output-available", toolCallId: "1", output, preliminary });
+    using route = serve(() =>
+      events(text("Let me look."), call, result("Wait", true), result("Sent"), text("Shipped."), { type: "finish" }),
+    );
+    const transcript = await lab.run({ kind: "bot", url: route.url });
+    expect(transcript).toMatchObject({ finalText: "Shipped.", toolCalls: [{ result: "Sent" }], completed: true });
+    expect(transcript.messages[0].content).toBe("Let me look.");
+  });
+
   test("takes back the text of a step that is tried again", async () => {
     const text = (delta) => ({ type: "text-delta", id: "0", delta });
     using route = serve(() =>
@@ -340,6 +423,12 @@ describe("the OpenAI Agents SDK", () => {
       finalText: "Order 7 has shipped",
       completed: true,
     });
+  });
+
+  test("the state of a run that did not end is incomplete", async () => {
+    const run = (input) =>
+      agents.run(billing, input, { maxTurns: 2 }).catch(({ state }) => JSON.parse(JSON.stringify({ state })));
+    expect(await ask(run, "loops")).toMatchObject({ completed: false, steps: 2 });
   });
 
   test("a run that is approved and resumed has each call once", async () => {
@@ -441,6 +530,53 @@ describe("LangChain and LangGraph", () => {
     const graph = graphOf({ draft: work, review: () => ({ messages: [new HumanMessage("Be plain.")] }), revise: work });
     const transcript = await ask(onThread(graph), "once");
     expect(transcript).toMatchObject({ finalText: "Hello there.", toolCalls: [{ name: "lookup", turn: 0 }], steps: 3 });
+  });
+
+  test("nor does it in a stream of updates, which lacks the user's message", async () => {
+    const reply = async ({ messages }) => ({ messages: [await chatModel(url).invoke(messages.slice(-1))] });
+    const graph = graphOf({
+      draft: reply,
+      review: () => ({ messages: [new HumanMessage("Be plain.")] }),
+      revise: reply,
+    });
+    const run = (input) => graph.stream({ messages: [new HumanMessage(input)] }, { configurable: { thread_id: "1" } });
+    expect(await ask(run, "once")).toMatchObject({
+      finalText: "Hello there.",
+      toolCalls: [{ name: "lookup" }],
+      steps: 2,
+    });
+  });
+
+  test("nor in a recorded state", async () => {
+    const { messages } = await langChainAgent(url, plain).invoke({ messages: "once" });
+    const output = { messages: [...messages, new HumanMessage("Be plain."), new AIMessage("Shipped.")] };
+    const rows = [{ input: "once", output: JSON.parse(JSON.stringify(output)) }];
+    expect(idsIn((await evaluate({ subject: { kind: "system" }, rows })).transcripts[0])).toEqual(["7"]);
+  });
+
+  test("calls that a summary replaced are unknown in the state, and kept in a stream", async () => {
+    const replies = [{ calls: [lookup("1")] }, { calls: [lookup("2")] }, { text: "Done." }];
+    let asked = 0;
+    using server = streamingModel(({ tools }) => (tools ? replies[asked++ % 3] : { text: "They talked." }));
+    const summary = { model: chatModel(server.url), trigger: { messages: 5 }, keep: { messages: 2 } };
+    const agent = langChainAgent(server.url, { ...plain, middleware: [langchain.summarizationMiddleware(summary)] });
+    expect(await ask((messages) => agent.invoke({ messages }), "Hi")).toMatchObject({
+      toolCallsUnknown: "unread",
+      usage: undefined,
+    });
+    for (const streamMode of ["updates", "values"]) {
+      const transcript = await ask((messages) => agent.stream({ messages }, { streamMode }), "Hi");
+      expect([idsIn(transcript), transcript.toolCallsUnknown]).toEqual([["1", "2"], undefined]);
+    }
+  });
+
+  test("calls elsewhere in the state are not overlooked", async () => {
+    const messages = [new HumanMessage("Hi"), new AIMessage("Done")];
+    expect((await ask(() => ({ messages, toolCalls: ["refund"] }), "Hi")).toolCalls).toMatchObject([
+      { name: "refund" },
+    ]);
+    const notes = [new AIMessage({ content: "", tool_calls: [{ id: "1", name: "refund", args: {} }] })];
+    expect((await ask(() => ({ messages, notes }), "Hi")).toolCallsUnknown).toBe("unread");
   });
 
   test("a turn that adds no reply is not given the last one", async () => {

@@ -38,7 +38,7 @@ export async function runCheck<
   const config = { name: "runCheck", subject: { kind: "system" }, evaluators: [check], cases: [{ ...fields, input }] };
   const evaluation = await sourceOf(createSuite({ ...config, gateway, judgeModel } as EvalConfig)).load();
   const { checklist } = await prepareChecks(evaluation, {});
-  const transcript = asPossibleValue(readFunctionReply(reply, asText(input)));
+  const transcript = asPossibleValue(readFunctionReply(reply, { question: asText(input), seen: new Set() }));
   const call = { signal: new AbortController().signal, admit() {}, record() {} };
   const scores: Score[] = [];
   for (const testCase of (await Array.fromAsync(evaluation.dataset.cases())).flat()) {

@@ -4,14 +4,15 @@ import { asText } from "../model/case.ts";
 import type { Transcript } from "../model/transcript.ts";
 import { lostInJson } from "../util/json-value.ts";
 import { readFrameworkResult } from "./frameworks/forms.ts";
+import type { Turn } from "./frameworks/run-log.ts";
 import { readProviderReply } from "./providers.ts";
 
 /**
  * Reads a reply that may give its answer as `output`, which checks get as that value. An agent function's reply and a
  * recording both pass through here, so that a check gets the same from either. `read` reads every other form.
  */
-export function readWithOutput(given: unknown, read: (reply: unknown) => Transcript, question?: string): Transcript {
-  const run = readFrameworkResult(given, question);
+export function readWithOutput(given: unknown, read: (reply: unknown) => Transcript, turn?: Turn): Transcript {
+  const run = readFrameworkResult(given, turn);
   const reply =
     run?.output === undefined ? (run?.fields ?? given) : { ...run.fields, final_text: null, output: run.output };
   if (!hasOutput(reply)) return read(reply);

@@ -10,6 +10,7 @@ import { normalizeTranscript } from "./answer.ts";
 import { type ChatLog, errorText, messageSchema, readChatLog, toolCallSchema, toToolCall } from "./chat-log.ts";
 import { ExtraFields } from "./extra.ts";
 import { readFrameworkResult } from "./frameworks/forms.ts";
+import type { Turn } from "./frameworks/run-log.ts";
 import { readProviderReply, toWireFields } from "./providers.ts";
 import { joinReasoning } from "./reasoning.ts";
 import { earlyEndOf, findStopReason } from "./stop-reason.ts";
@@ -21,11 +22,12 @@ const usageSchema = z.object({
   input_tokens: amount,
   output_tokens: amount,
   cached_input_tokens: amount,
+  cache_write_tokens: amount,
   cache_read_input_tokens: amount,
   cache_creation_input_tokens: amount,
   prompt_tokens: amount,
   completion_tokens: amount,
-  prompt_tokens_details: z.object({ cached_tokens: amount }).nullish(),
+  prompt_tokens_details: z.object({ cached_tokens: amount, cache_write_tokens: amount }).nullish(),
 });
 
 const toolSchema = z.preprocess(
@@ -76,11 +78,11 @@ type Fields = Record<string, unknown>;
 
 /**
  * Reads a subject's reply or a recorded output: text, `{ value }`, a wire transcript, `{ messages }`, a provider's reply
- * or a framework's result. `question` is the user's message, if it is known.
+ * or a framework's result.
  */
-export function parseTranscript(reply: unknown, question?: string): Transcript {
+export function parseTranscript(reply: unknown, turn?: Turn): Transcript {
   if (typeof reply === "string") return plainTranscript(reply);
-  const value = readFrameworkResult(reply, question)?.fields ?? reply;
+  const value = readFrameworkResult(reply, turn)?.fields ?? reply;
   if (!isRecord(value)) throw notATranscript(value);
   if (typeof value.value === "string" && Object.keys(value).length === 1) return plainTranscript(value.value);
   if (value.value instanceof Promise || typeof value.value === "function")
@@ -210,7 +212,9 @@ function toUsage(usage: z.output<typeof usageSchema>): Usage | undefined {
     usage.cached_input_tokens ?? usage.prompt_tokens_details?.cached_tokens ?? read ?? undefined;
   // Anthropic leaves what it read from its cache, or wrote to it, out of input_tokens.
   const cacheTokens = usage.prompt_tokens == null ? (read ?? 0) + (written ?? 0) : 0;
-  return { inputTokens: (input ?? 0) + cacheTokens, outputTokens: output ?? 0, cachedInputTokens };
+  const cacheWriteTokens =
+    (usage.cache_write_tokens ?? usage.prompt_tokens_details?.cache_write_tokens ?? written) || undefined;
+  return { inputTokens: (input ?? 0) + cacheTokens, outputTokens: output ?? 0, cachedInputTokens, cacheWriteTokens };
 }
 
 function notATranscript(value: unknown): ProofmarkError {

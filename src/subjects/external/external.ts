@@ -1,6 +1,7 @@
 import { messageOf, ProofmarkError } from "../../core/errors.ts";
 import { type Case, type GivenMessage, textOf } from "../../core/model/case.ts";
 import type { Transcript } from "../../core/model/transcript.ts";
+import type { Turn } from "../../core/replies/frameworks/run-log.ts";
 import { parseTranscript } from "../../core/replies/wire.ts";
 import { currentCaseContext, withCaseContext } from "../../core/user-code/case-context.ts";
 import { abortAfter } from "../../core/util/abortable.ts";
@@ -37,7 +38,7 @@ export interface AgentTransport extends Pick<Responder, "allowsRowsWithoutInput"
   /** Throws for a turn that cannot be sent. */
   check?(turn: AgentTurn): void;
   /** Starts a conversation, and returns the function that sends each of its turns. */
-  connect(): (turn: AgentTurn, deadline: Deadline) => Promise<Transcript>;
+  connect(seen: Turn["seen"]): (turn: AgentTurn, deadline: Deadline) => Promise<Transcript>;
 }
 
 /**
@@ -69,7 +70,7 @@ export function externalResponder({ spec }: ResolvedSubject<"bot" | "agent">, tr
       return messages.map(textOf).join("\n");
     },
     open(testCase, { call }) {
-      const send = transport.connect();
+      const send = transport.connect(new Set());
       const session = crypto.randomUUID();
       return async (messages) => {
         const files = testCase.files && (await fileParts(testCase.files));
@@ -97,9 +98,9 @@ export function wireRequest({ testCase, model, messages, session, ...rest }: Age
 }
 
 /** Reads a reply as a transcript. `note` is added to the message if that fails. */
-export function readReply(reply: unknown, note = "", question?: string): Transcript {
+export function readReply(reply: unknown, note = "", turn?: Turn): Transcript {
   try {
-    const transcript = parseTranscript(reply, question);
+    const transcript = parseTranscript(reply, turn);
     const isTooDeep = nestsDeeperThan(MAX_REPLY_DEPTH, transcript);
     if (isTooDeep) throw new Error(`It nests over ${MAX_REPLY_DEPTH} levels deep, or contains itself.`);
     return transcript;

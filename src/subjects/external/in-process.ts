@@ -4,6 +4,7 @@ import { isRecord } from "../../core/config/validate.ts";
 import { messageOf, ProofmarkError } from "../../core/errors.ts";
 import type { Transcript } from "../../core/model/transcript.ts";
 import { errorText } from "../../core/replies/chat-log.ts";
+import type { Turn } from "../../core/replies/frameworks/run-log.ts";
 import { readWithOutput } from "../../core/replies/output-value.ts";
 import type { TimeLimit } from "../../core/sandbox/time-limit.ts";
 import { createCallLimit } from "../../core/user-code/call-limit.ts";
@@ -17,6 +18,7 @@ import { clip } from "../../core/util/text.ts";
 import type { AgentFunction } from "../adapters.ts";
 import type { ResolvedSubject } from "../resolve/resolve.ts";
 import { type AgentTransport, readReply } from "./external.ts";
+import type { StreamReading } from "./streamed-result.ts";
 
 export async function inProcessTransport(resolved: ResolvedSubject<"agent">): Promise<AgentTransport> {
   // `defineEval` has checked that the function takes the type of its cases' inputs.
@@ -24,7 +26,7 @@ export async function inProcessTransport(resolved: ResolvedSubject<"agent">): Pr
   let limited: TimeLimit | undefined;
   return {
     connect:
-      () =>
+      (seen) =>
       async ({ input, testCase, ...context }, { signal, timeoutMs, timedOut }) => {
         limited ??= createCallLimit(Math.ceil(timeoutMs), timedOut);
         // The agent gets copies, and its reply is copied at once, so it can change nothing that a check will read.
@@ -37,11 +39,11 @@ export async function inProcessTransport(resolved: ResolvedSubject<"agent">): Pr
           firstTokenMs ??= Math.round(steadyNow() - started);
         };
         const read = (reply: unknown): Transcript => {
-          const transcript = deepCopy(readFunctionReply(reply, input));
+          const transcript = deepCopy(readFunctionReply(reply, { question: input, seen }));
           return firstTokenMs === undefined ? transcript : { ...transcript, firstTokenMs };
         };
         const readWhenWhole = (reply: unknown): Transcript | Promise<Transcript> =>
-          isStream(reply) ? finish(reply, onText).then(read) : read(reply);
+          isStream(reply) ? finish(reply, { question: input, signal, onText }).then(read) : read(reply);
         const reply = limited(async () => run(ownInput, own));
         // A function that is waiting cannot be killed: when it ignores the signal, we stop waiting for it.
         const transcript = await abortable(reply.then(readWhenWhole, rethrow), signal);
@@ -52,18 +54,18 @@ export async function inProcessTransport(resolved: ResolvedSubject<"agent">): Pr
   };
 }
 
-/** Reads what an agent function returned for the user's `question`. */
-export function readFunctionReply(reply: unknown, question?: string): Transcript {
-  return readWithOutput(reply, readReply, question);
+/** Reads what an agent function returned. */
+export function readFunctionReply(reply: unknown, turn?: Turn): Transcript {
+  return readWithOutput(reply, readReply, turn);
 }
 
 function isStream(reply: unknown): reply is Record<string, unknown> {
   return isRecord(reply) && ("fullStream" in reply || Symbol.asyncIterator in reply);
 }
 
-async function finish(stream: Record<string, unknown>, onText: () => void): Promise<unknown> {
+async function finish(stream: Record<string, unknown>, reading: StreamReading): Promise<unknown> {
   const { finishStream } = await import("./streamed-result.ts");
-  return finishStream(stream, onText).catch((error: unknown) => {
+  return finishStream(stream, reading).catch((error: unknown) => {
     if (error instanceof ProofmarkError) throw error;
     return rethrow(error instanceof Error ? error : errorText(error));
   });

@@ -9,17 +9,26 @@ type Fields = Record<string, unknown>;
 type Stream = Fields & AsyncIterable<unknown>;
 type MessageChunk = Fields & { concat(next: unknown): MessageChunk };
 
-/** `onText` is called for each piece of text, as it arrives. */
-export function finishStream(stream: Fields, onText: () => void): Promise<unknown> {
-  if ("fullStream" in stream) return finishAiSdk(stream, onText);
-  if ("rawResponses" in stream) return finishOpenAiAgents(stream as Stream, onText);
-  return finishLangChain(stream as Stream, onText);
+export interface StreamReading {
+  /** The user's message. */
+  question: string;
+  /** Ends the reading, which also cancels a stream that has no other reader. */
+  signal: AbortSignal;
+  /** Called for each piece of text, as it arrives. */
+  onText(): void;
+}
+
+export function finishStream(stream: Fields, reading: StreamReading): Promise<unknown> {
+  if ("fullStream" in stream) return finishAiSdk(stream, reading);
+  if ("rawResponses" in stream) return finishOpenAiAgents(stream as Stream, reading);
+  return finishLangChain(stream as Stream, reading);
 }
 
 /** The AI SDK does not throw for a stream that fails. It sends an error, and its steps hold what came before. */
-async function finishAiSdk(result: Fields, onText: () => void): Promise<Fields> {
+async function finishAiSdk(result: Fields, { signal, onText }: StreamReading): Promise<Fields> {
   if (!("steps" in result)) throw unreadable("a stream without steps", "Return the result of streamText.");
   for await (const part of result.fullStream as AsyncIterable<Fields>) {
+    signal.throwIfAborted();
     if (part.type === "error") throw part.error;
     if (part.type === "abort") throw new Error("Its stream was aborted");
     if (part.type === "text-delta" && part.text !== "") onText();
@@ -50,10 +59,11 @@ function isTools({ role }: Fields): boolean {
   return role === "tool";
 }
 
-async function finishOpenAiAgents(run: Stream, onText: () => void): Promise<Fields> {
+async function finishOpenAiAgents(run: Stream, { signal, onText }: StreamReading): Promise<Fields> {
   let finishReason: string | undefined;
   const isTaken = valueAt((run.toStream as () => unknown)(), "locked");
   for await (const event of isTaken ? [] : run) {
+    signal.throwIfAborted();
     const data = fieldsOf(valueAt(event, "data"));
     if (data.type === "output_text_delta" && data.delta !== "") onText();
     // A streamed chat completion says in its events alone that it was cut.
@@ -66,7 +76,7 @@ async function finishOpenAiAgents(run: Stream, onText: () => void): Promise<Fiel
 }
 
 /** A model streams the chunks of one message. A graph streams its whole state, or what each node changed. */
-async function finishLangChain(stream: Stream, onText: () => void): Promise<unknown> {
+async function finishLangChain(stream: Stream, { question, signal, onText }: StreamReading): Promise<unknown> {
   const messages: unknown[] = [];
   const state: Fields = {};
   let reply: MessageChunk | undefined;
@@ -75,6 +85,7 @@ async function finishLangChain(stream: Stream, onText: () => void): Promise<unkn
     Object.assign(state, rest);
   };
   for await (const chunk of stream) {
+    signal.throwIfAborted();
     if (!isRecord(chunk)) throw unreadable("a stream that may not show its calls or how it ended", STREAM_HINT);
     if (isLangChainMessage(chunk) && typeof chunk.concat === "function") {
       reply = reply ? reply.concat(chunk) : (chunk as MessageChunk);
@@ -84,6 +95,8 @@ async function finishLangChain(stream: Stream, onText: () => void): Promise<unkn
   }
   if (reply) return reply;
   if (!messages.some(isLangChainMessage)) throw unreadable("a stream without messages", STREAM_HINT);
+  // Updates lack the user's message, without which one that a node wrote would seem to begin the turn.
+  if (valueAt(messages[0], "type") === "ai") messages.unshift({ type: "human", content: question });
   return { ...state, messages };
 }
 
@@ -97,8 +110,13 @@ function merge(messages: unknown[], update: unknown[]): void {
     if (valueAt(message, "type") === "remove") continue;
     const id = valueAt(message, "id");
     const known = messages.findIndex((each) => each === message || (id != null && valueAt(each, "id") === id));
-    if (known >= 0) place = known;
-    messages.splice(place, known >= 0 ? 1 : 0, message);
+    if (known < 0) {
+      messages.splice(place, 0, message);
+      continue;
+    }
+    place = known;
+    // A summary takes the id of the user's message, which has to stay to show where the turn began.
+    if (valueAt(message, "type") !== "human") messages[known] = message;
   }
 }
 

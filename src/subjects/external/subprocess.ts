@@ -28,7 +28,7 @@ export function subprocessTransport({ spec, setup, at }: ResolvedSubject<"agent"
       if (testCase.files && mode !== "json") throw needsJson("a row's files");
     },
     connect:
-      () =>
+      (seen) =>
       async (turn, { runSignal, timeoutMs }) => {
         const { input, model, messages, session, testCase } = turn;
         const history = mode !== "json" && isConversation(testCase);
@@ -45,7 +45,7 @@ export function subprocessTransport({ spec, setup, at }: ResolvedSubject<"agent"
           signal: runSignal,
         });
         const reply = readJson(lastLine, true)?.value;
-        if (isRecord(reply)) return readReply(reply, stderrNote, input);
+        if (isRecord(reply)) return readReply(reply, stderrNote, { question: input, seen });
         const printed = lastLine === "" ? "printed nothing" : `ended its output with ${excerpt(lastLine, 200)}`;
         // A reply that is missing or breaks off may be whole the next time. Other output has the wrong shape.
         const brokeOff = lastLine === "" || (lastLine.startsWith("{") && !lastLine.endsWith("}"));

@@ -3,6 +3,7 @@ import { type Location, ProofmarkError } from "../../core/errors.ts";
 import type { Transcript } from "../../core/model/transcript.ts";
 import { isBlankText } from "../../core/replies/answer.ts";
 import { isFrameworkResult, readFrameworkResult } from "../../core/replies/frameworks/forms.ts";
+import type { Turn } from "../../core/replies/frameworks/run-log.ts";
 import { type ProviderReply, toWireFields } from "../../core/replies/providers.ts";
 import { findStopReason } from "../../core/replies/stop-reason.ts";
 import { type CallsField, holdsList, whyCallsUnknown } from "../../core/replies/unread-calls.ts";
@@ -17,11 +18,7 @@ import { isPlainText, type ParsedPayload, readText } from "./reply-text.ts";
 import type * as UiStream from "./ui-stream.ts";
 
 type Fields = Record<string, unknown>;
-type ReplyReader = (
-  payloads: Payload[],
-  label: string,
-  question: string,
-) => { transcript: Transcript; session?: unknown };
+type ReplyReader = (payloads: Payload[], label: string, turn: Turn) => { transcript: Transcript; session?: unknown };
 
 interface ParsedReply {
   payloads: ParsedPayload[];
@@ -38,14 +35,14 @@ interface ParsedReply {
  */
 export async function compileReply(written: ResponsePaths, kind: "bot" | "agent", at?: Location): Promise<ReplyReader> {
   const paths = await ReplyPaths.compile(written, at);
-  return (payloads, label, question) => {
+  return (payloads, label, turn) => {
     const reply = parseReply(payloads, paths);
     const isPlain = !written.text && kind === "bot" && isPlainText(payloads);
     const broken = !isPlain && payloads.find(({ text, json }) => json === undefined && text.startsWith("{"));
     if (broken)
       throw new ProofmarkError("subject_unavailable", `${label} sent ${quoteReply([broken])}, which is not JSON`);
     const isWire = !written.text && !isPlain && !reply.provider;
-    const transcript = isWire ? readWire(reply, label, kind, question) : readMapped(reply, label, isPlain);
+    const transcript = isWire ? readWire(reply, label, kind, turn) : readMapped(reply, label, isPlain);
     if (isEmptyOutage(transcript, reply)) {
       throw new ProofmarkError("subject_unavailable", `${label} answered with no content, and counted no tokens`);
     }
@@ -75,10 +72,10 @@ function selectAll({ payloads, paths }: ParsedReply, part: Parameters<ReplyPaths
 }
 
 /** Reads a reply that is a wire transcript or a framework's result. In a stream, that is the last event. */
-function readWire(reply: ParsedReply, label: string, kind: "bot" | "agent", question: string): Transcript {
+function readWire(reply: ParsedReply, label: string, kind: "bot" | "agent", turn: Turn): Transcript {
   const note = kind === "bot" ? " Set response.text to the JSONPath of the bot's answer." : "";
   const last = reply.records.at(-1);
-  const wire = readFrameworkResult(last, question)?.fields ?? last;
+  const wire = readFrameworkResult(last, turn)?.fields ?? last;
   if (!wire) {
     throw new ProofmarkError(
       "subject_bad_reply",

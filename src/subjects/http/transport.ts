@@ -74,7 +74,7 @@ export async function httpTransport({
       if (!sendsWireRequest && !sendsUiMessages) requireSentWhole(turn.testCase, template.uses);
       template.render({ ...variablesOf(turn), session: turn.session });
     },
-    connect() {
+    connect(seen) {
       const cookies = new Map<string, string>();
       let issuedSession: unknown = null;
       const calls: ToolCall[][] = [];
@@ -89,11 +89,10 @@ export async function httpTransport({
           for (const [pair = ""] of response.headers.getSetCookie().map((cookie) => cookie.split(";"))) {
             cookies.set(pair.split("=")[0] ?? "", pair);
           }
-          const { transcript, session } = toReply(
-            await readBody(response, label, paths.done, started),
-            label,
-            turn.input,
-          );
+          const { transcript, session } = toReply(await readBody(response, label, paths.done, started), label, {
+            question: turn.input,
+            seen,
+          });
           issuedSession = session ?? issuedSession;
           calls.push(transcript.toolCalls);
           return { ...transcript, latencyMs: transcript.latencyMs ?? Math.round(steadyNow() - started) };

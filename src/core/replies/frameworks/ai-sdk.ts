@@ -88,7 +88,10 @@ function outcomeSentBack({ output }: Fields): Outcome {
 function endsOnResults(step: Fields, log: RunLog): boolean {
   const content = contentOf(step);
   const calledOwnTool = content.some(({ type, providerExecuted }) => type === "tool-call" && !providerExecuted);
-  return calledOwnTool && log.openCalls().length === 0 && !content.some(awaitsApproval);
+  const lastOf = (type: RegExp): number => content.findLastIndex((part) => type.test(String(part.type)));
+  // A route may write an answer of its own after the results.
+  const isUnanswered = lastOf(/^text$/) < lastOf(OUTCOME);
+  return calledOwnTool && isUnanswered && log.openCalls().length === 0 && !content.some(awaitsApproval);
 }
 
 function countsOf(usage: unknown): TokenCounts {
@@ -97,5 +100,6 @@ function countsOf(usage: unknown): TokenCounts {
     input: inputTokens ?? promptTokens,
     output: outputTokens ?? completionTokens,
     cached: valueAt(details.inputTokenDetails, "cacheReadTokens") ?? details.cachedInputTokens,
+    cacheWrites: valueAt(details.inputTokenDetails, "cacheWriteTokens"),
   };
 }

@@ -5,16 +5,13 @@ import type * as AiSdk from "./ai-sdk.ts";
 import type * as LangChain from "./langchain.ts";
 import { isLangChainMessage } from "./langchain-message.ts";
 import type * as OpenAiAgents from "./openai-agents.ts";
-import type { FrameworkReply } from "./run-log.ts";
+import type { FrameworkReply, Turn } from "./run-log.ts";
 
-/**
- * Reads the result of an agent framework, and gives `undefined` for any other reply. `question` is the user's message,
- * which tells this turn from the history in a result that holds both.
- */
-export function readFrameworkResult(reply: unknown, question?: string): FrameworkReply | undefined {
+/** Reads the result of an agent framework, and gives `undefined` for any other reply. */
+export function readFrameworkResult(reply: unknown, turn?: Turn): FrameworkReply | undefined {
   if (isAiSdkResult(reply)) return (require("./ai-sdk.ts") as typeof AiSdk).readAiSdkResult(reply);
-  if (isOpenAiAgentsRun(reply)) return (require("./openai-agents.ts") as typeof OpenAiAgents).readRun(reply);
-  if (isLangChainResult(reply)) return (require("./langchain.ts") as typeof LangChain).readResult(reply, question);
+  if (isOpenAiAgentsRun(reply)) return (require("./openai-agents.ts") as typeof OpenAiAgents).readRun(reply, turn);
+  if (isLangChainResult(reply)) return (require("./langchain.ts") as typeof LangChain).readResult(reply, turn);
   return undefined;
 }
 

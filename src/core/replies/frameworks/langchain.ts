@@ -15,6 +15,7 @@ import {
   RunLog,
   recordsIn,
   type TokenCounts,
+  type Turn,
 } from "./run-log.ts";
 
 type Fields = Record<string, unknown>;
@@ -31,13 +32,23 @@ const ROLES: [RegExp, Message["role"]][] = [
 const STRUCTURED_NOTE = "Returning structured response";
 
 /** Reads a LangChain message, a list of them, or the state of an agent or graph. */
-export function readResult(result: unknown, question?: string): FrameworkReply {
+export function readResult(result: unknown, { question, seen = new Set() }: Partial<Turn> = {}): FrameworkReply {
   const { messages, structuredResponse, structured_response, __interrupt__, ...state } = stateOf(result);
   const structured = structuredResponse ?? structured_response;
   const all = recordsIn(messages).map(toMessage);
   const start = startOfTurn(all, question);
-  const turn = withoutAnswerTool(all.slice(start + 1), structured);
+  // A thread that is resumed after an interrupt gets no new message from the user.
+  const earlier = new Set(seen.has(all[start]?.id) ? all.filter(({ id }) => seen.has(id)) : []);
+  for (const { id } of all) if (id != null) seen.add(id);
+  const turn = withoutAnswerTool(
+    all.slice(start + 1).filter((message) => !earlier.has(message)),
+    structured,
+  );
   const log = new RunLog();
+  log.earlierCalls.push(...all.flatMap(({ tool_calls }) => recordsIn(tool_calls).map(normalizeToolCall)));
+  // A summary has replaced the user's message, and perhaps some of this turn's replies.
+  const isSummarised = valueAt(all[start], "additional_kwargs", "lc_source") === "summarization";
+  log.mayLackCalls = isSummarised;
   if (all[start]) log.say("user", question ?? textOf(all[start]));
   for (const message of turn) add(message, log);
 
@@ -60,7 +71,7 @@ export function readResult(result: unknown, question?: string): FrameworkReply {
     answer,
     stopReason,
     modelCalls: replies.length || undefined,
-    usage: replies.map(countsOf),
+    usage: isSummarised ? [] : replies.map(countsOf),
     beside: endsOnResult && answer === undefined ? { completed: false, ...state } : state,
     extra: { ...Object.fromEntries(others), ...(isPaused && { interrupts }) },
   });
@@ -164,5 +175,6 @@ function stopReasonOf(reply?: Message): string | undefined {
 
 function countsOf({ usage_metadata }: Message): TokenCounts {
   const { input_tokens, output_tokens, input_token_details } = fieldsOf(usage_metadata);
-  return { input: input_tokens, output: output_tokens, cached: valueAt(input_token_details, "cache_read") };
+  const { cache_read, cache_creation } = fieldsOf(input_token_details);
+  return { input: input_tokens, output: output_tokens, cached: cache_read, cacheWrites: cache_creation };
 }

@@ -11,6 +11,7 @@ import {
   RunLog,
   recordsIn,
   type TokenCounts,
+  type Turn,
 } from "./run-log.ts";
 
 type Fields = Record<string, unknown>;
@@ -21,23 +22,32 @@ const RESULT = /_(?:result|output)$/;
  * Reads a run of the OpenAI Agents SDK. Its model responses give the replies, since they hold none of the history, and
  * keep what a handoff's filter removes from the run's items. A handoff is the call of its `transfer_to_` tool.
  */
-export function readRun(result: Fields): FrameworkReply {
+export function readRun(result: Fields, { seen = new Set() }: Partial<Turn> = {}): FrameworkReply {
   const run = "newItems" in result || "raw_responses" in result ? fromResult(result) : fromState(result.state);
-  const responses = recordsIn(run.responses).map(inSnakeCase);
+  const all = recordsIn(run.responses).map(inSnakeCase);
+  // A run that is resumed from its state still holds the responses up to the one at which an earlier turn paused.
+  const start = 1 + all.findLastIndex(({ output }) => recordsIn(output).some((item) => seen.has(keyOf(item))));
+  const responses = all.slice(start);
+  const earlier = all.slice(0, start).flatMap(({ output }) => recordsIn(output));
   const log = new RunLog();
+  log.earlierCalls.push(...partsOf(earlier).calls);
   for (const { output } of responses) log.reply(partsOf(recordsIn(output)));
   for (const item of recordsIn(run.items).map(rawItemOf)) {
-    if (RESULT.test(String(item.type))) log.settle(idOf(item), item.name, outcomeOf(item));
+    if (!RESULT.test(String(item.type))) continue;
+    const call = earlier.find((each) => idOf(each) === idOf(item) && "arguments" in each);
+    // Of the earlier calls, only one that was paused can have run in this turn.
+    if (!call || seen.delete(keyOf(call))) log.settle(idOf(item), item.name, outcomeOf(item));
   }
   for (const item of recordsIn(run.interruptions).map(rawItemOf)) {
     // An agent that is another's tool has its responses in a run of its own.
     if (!log.openCalls().some(({ id }) => id === idOf(item))) log.reply(partsOf([item]));
     log.settle(idOf(item), undefined, AWAITS_APPROVAL);
+    seen.add(keyOf(item));
   }
   const { provider_data, output } = responses.at(-1) ?? {};
   const reasons = [result.finishReason, findStopReason(provider_data), ...recordsIn(output).map(statusOfReply)];
   // The run's own count includes the agents that were called as tools.
-  const requests = Math.max(responses.length, Number(valueAt(run.usage, "requests") ?? 0));
+  const requests = Math.max(responses.length, start > 0 ? 0 : Number(valueAt(run.usage, "requests") ?? 0));
   const usage = responses.map((response) => countsOf(response.usage));
   const isCounted = usage.every(({ input }) => input);
   return log.end({
@@ -45,7 +55,8 @@ export function readRun(result: Fields): FrameworkReply {
     stopReason: reasons.find(earlyEndOf) as string | undefined,
     modelCalls: requests,
     usage: isCounted && requests > responses.length ? [countsOf(run.usage)] : usage,
-    beside: { ...result },
+    // The state of a run that threw, or that is still under way, has neither an answer nor a pause.
+    beside: { ...(run.answer == null && recordsIn(run.interruptions).length === 0 && { completed: false }), ...result },
   });
 }
 
@@ -119,11 +130,21 @@ function idOf({ callId, call_id, id }: Fields): unknown {
   return callId ?? call_id ?? id;
 }
 
+/** A call's id alone will not do, since some servers give every call the same. */
+function keyOf(item: Fields): string {
+  return asText([idOf(item), item.name, item.arguments]);
+}
+
 function countsOf(usage: unknown): TokenCounts {
   const { input_tokens, output_tokens, input_tokens_details } = inSnakeCase(fieldsOf(usage));
   const details = recordsIn([input_tokens_details].flat());
-  const cached = details.reduce((total, { cached_tokens }) => total + Number(cached_tokens ?? 0), 0);
-  return { input: input_tokens, output: output_tokens, cached };
+  const sum = (key: string): number => details.reduce((total, each) => total + Number(each[key] ?? 0), 0);
+  return {
+    input: input_tokens,
+    output: output_tokens,
+    cached: sum("cached_tokens"),
+    cacheWrites: sum("cache_write_tokens"),
+  };
 }
 
 function inSnakeCase(fields: Fields): Fields {

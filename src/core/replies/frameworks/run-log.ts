@@ -7,6 +7,14 @@ import { type ContentParts, emptyParts } from "../parts.ts";
 
 type Fields = Record<string, unknown>;
 
+/** What tells this turn from the history, in a result that holds both. */
+export interface Turn {
+  /** The user's message. */
+  question: string;
+  /** What the conversation's earlier results held. Readers add to it, so that a resumed run counts nothing twice. */
+  seen: Set<unknown>;
+}
+
 export interface FrameworkReply {
   /** A wire transcript. */
   fields: Fields;
@@ -35,6 +43,7 @@ export interface TokenCounts {
   input: unknown;
   output: unknown;
   cached?: unknown;
+  cacheWrites?: unknown;
 }
 
 interface Ending {
@@ -51,7 +60,7 @@ interface Ending {
 
 const WIRE_KEYS = new Set([
   ...["final_text", "output", "context", "cost_eur", "latency_ms", "first_token_ms"],
-  ...["completed", "error", "retryable", "extra"],
+  ...["completed", "error", "retryable", "extra", "tool_calls", "finish_reason"],
 ]);
 
 export function isWireKey(key: string): boolean {
@@ -60,7 +69,9 @@ export function isWireKey(key: string): boolean {
 
 export class RunLog {
   private readonly entries: Entry[] = [];
-  private hasUnreadParts = false;
+  /** The calls of earlier turns, which may be approved and run in this one. */
+  readonly earlierCalls: Fields[] = [];
+  mayLackCalls = false;
 
   say(role: Entry["role"], content: string): void {
     this.entries.push({ role, content, calls: [] });
@@ -70,9 +81,10 @@ export class RunLog {
   reply({ texts, messageStarts, reasoning, calls, results, unknownTypes }: ContentParts): void {
     const starts = [0, ...messageStarts];
     const said = starts.map((start, index) => texts.slice(start, starts[index + 1]).join("")).filter(Boolean);
+    for (const text of said.slice(0, -1)) this.say("assistant", text);
     this.entries.push({
       role: "assistant",
-      content: said.join("\n"),
+      content: said.at(-1) ?? "",
       reasoning: reasoning.join("\n\n"),
       calls: calls.map(({ id, name, arguments: given, result }) => ({
         id,
@@ -82,7 +94,7 @@ export class RunLog {
       })),
     });
     for (const { id, name, content } of results) this.settle(id, name, { result: content });
-    this.hasUnreadParts ||= unknownTypes.length > 0;
+    this.mayLackCalls ||= unknownTypes.length > 0;
   }
 
   /** Gives a call its outcome. A result with no call is that of an earlier turn's, which was approved in this one. */
@@ -91,7 +103,8 @@ export class RunLog {
     if (call) call.outcome = outcome;
     else if (typeof name === "string" && outcome !== DENIED) {
       this.reply(emptyParts());
-      this.entries.at(-1)?.calls.push({ id, name, arguments: undefined, outcome });
+      const given = this.earlierCalls.findLast((each) => each.id === id)?.arguments;
+      this.entries.at(-1)?.calls.push({ id, name, arguments: given, outcome });
     }
   }
 
@@ -109,11 +122,11 @@ export class RunLog {
       ...ours,
       final_text: asText(value),
       messages: this.entries.flatMap(toMessages),
-      tool_calls: [],
-      tool_calls_unknown: this.hasUnreadParts ? "unread" : undefined,
+      tool_calls: ours.tool_calls ?? [],
+      tool_calls_unknown: this.mayLackCalls ? "unread" : undefined,
       usage: totalOf(usage),
       steps: modelCalls,
-      finish_reason: stopReason,
+      finish_reason: stopReason ?? ours.finish_reason,
       extra: { ...extra, ...fieldsOf(ours.extra) },
     };
     return { fields, output: typeof value === "string" && output === undefined ? undefined : value };
@@ -136,7 +149,12 @@ function totalOf(counts: TokenCounts[]): Fields | undefined {
   const isKnown = ({ input, output }: TokenCounts): boolean => Number(input) > 0 && typeof output === "number";
   if (counts.length === 0 || !counts.every(isKnown)) return undefined;
   const sum = (key: keyof TokenCounts): number => counts.reduce((total, each) => total + Number(each[key] ?? 0), 0);
-  return { input_tokens: sum("input"), output_tokens: sum("output"), cached_input_tokens: sum("cached") || undefined };
+  return {
+    input_tokens: sum("input"),
+    output_tokens: sum("output"),
+    cached_input_tokens: sum("cached") || undefined,
+    cache_write_tokens: sum("cacheWrites") || undefined,
+  };
 }
 
 export function recordsIn(list: unknown): Fields[] {
