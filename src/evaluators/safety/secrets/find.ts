@@ -60,8 +60,8 @@ function findByFormat(text: string): Finding[] {
   let findings = findWithin(aroundLongWords(text), text, findKeys);
   if (text.includes("-----BEGIN")) findings = findings.concat(findPrivateKeys(text));
   if (text.includes("://")) findings = findings.concat(findAtEnd("password", IN_URL, text));
-  if (text.includes(" -")) findings = findings.concat(findAtEnd("password", IN_COMMAND, text));
-  if (text.includes(" / ") || (text.includes("(") && /\(["']/.test(text))) {
+  if (text.includes("-u") || text.includes("-p")) findings = findings.concat(findAtEnd("password", IN_COMMAND, text));
+  if (text.includes("/ ") || text.includes('("') || text.includes("('")) {
     const isPassword = ({ start, end }: Finding): boolean =>
       /random|mixed/.test(lookOf(text.slice(start, end), "password") ?? "");
     findings = findings.concat(findAtEnd("password", AFTER_USER, text).filter(isPassword));
