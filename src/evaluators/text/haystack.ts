@@ -56,9 +56,16 @@ export class Haystack {
 
 /** The phrase itself is never rendered, so that one with markup in it asks for that markup. */
 function readingsOf(text: string, forbidden: boolean): string[] {
-  const readings = new Set([text, withoutMarkup(text), forbidden ? withoutAnyMarks(text) : text]);
-  return [...readings].map(flow);
+  const readings = [text, withoutMarkup(text)];
+  if (forbidden) {
+    const bare = withoutAnyMarks(text);
+    readings.push(bare, bare.replace(hyphenInWord(), " "));
+  }
+  return [...new Set(readings)].map(flow);
 }
+
+/** "A money-back offer" may well say "money back", and "a 30-day trial" "30 day". */
+const hyphenInWord = lazyRegex(String.raw`-(?<=[\p{L}\p{N}]-)(?=\p{L})`, "gu");
 
 const spaceByUnspaced = lazyRegex(` (?:(?=[${UNSPACED}])|(?<=[${UNSPACED}] ))`, "gu");
 

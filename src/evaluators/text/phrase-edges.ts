@@ -25,7 +25,8 @@ function mayGoOn(text: string, at: number, step: 1 | -1): boolean {
 }
 
 function mayBeScaled(text: string, start: number, end: number): boolean {
-  return text[end] === "^" || "$£€".includes(text.charAt(start));
+  const mayStartScaleWord = text[end] === " " && "TMBtmb".includes(text.charAt(end + 1));
+  return mayStartScaleWord || text[end] === "^" || "$£€".includes(text.charAt(start));
 }
 
 /** Quickly rules out most other matches: those with a digit on both sides of an edge. A zero may be only padding. */
@@ -57,11 +58,13 @@ export function startsInNumber(before: string, rest: string): boolean {
   return isSigned || isRange || isInVersion || isFraction || (!isPadded && splitsNumber(before, rest));
 }
 
-const MONEY_SCALE = /^(?:[KMB]|BN| (?:THOUSAND|[MB]ILLION|TRILLION))\b/i;
+const SCALE_WORD = /^ (?:THOUSAND|[MB]ILLION|TRILLION)\b/i;
+/** Only after an amount of money are these surely no unit. */
+const MONEY_SCALE = /^(?:[KMB]|BN)\b/i;
 
 /** Whether the phrase ends inside a number. It may leave off decimals or minutes that are zero, as in $30.00. */
 export function endsInNumber(upTo: string, after: string): boolean {
-  if (/\d$/.test(upTo) && /^\^-?\d|^ [1-7]\/[2-8](?![\d/])/.test(after)) return true;
+  if (/\d$/.test(upTo) && (SCALE_WORD.test(after) || /^\^-?\d|^ [1-7]\/[2-8](?![\d/])/.test(after))) return true;
   if (MONEY_SCALE.test(after) && /[$£€][\d.,]+$/.test(upTo)) return true;
   return !/^[.,:]00?(?![.,:]?\d)/.test(after) && splitsNumber(upTo, after);
 }
