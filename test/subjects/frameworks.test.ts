@@ -3,9 +3,11 @@ import { AIMessage, HumanMessage } from "@langchain/core/messages";
 import { Annotation, Command, interrupt, MemorySaver, MessagesAnnotation, StateGraph } from "@langchain/langgraph";
 import * as agents from "@openai/agents";
 import * as ai from "ai";
+import * as fc from "fast-check";
 import * as langchain from "langchain";
 import OpenAI from "openai";
 import { z } from "zod";
+import { repliesOf } from "../../src/core/model/transcript.ts";
 import {
   aiSdkSettings,
   answerSchema,
@@ -174,6 +176,27 @@ test.each(["generateText", "an OpenAI agent", "a LangChain agent"])(
     expect([transcript.finalText, transcript.usage]).toEqual(["Hello.", undefined]);
   },
 );
+
+test("whatever a model does, every framework's transcript has what it did", async () => {
+  const text = fc.constantFrom(undefined, "One moment.", 'Grüße, "Ada" 🙂');
+  const step = fc.record({ text, ids: fc.array(fc.constantFrom("1", "2", "bad"), { minLength: 1, maxLength: 3 }) });
+  const property = fc.asyncProperty(fc.array(step, { maxLength: 2 }), fc.boolean(), async (steps, isCut) => {
+    const ending = { text: "The end.", finish: isCut ? "length" : "stop" };
+    SCRIPTS.drawn = [...steps.map(({ text, ids }) => ({ text, calls: ids.map(lookup) })), ending];
+    for (const run of [...Object.keys(FRAMEWORKS).map(inProcess), atRoute]) {
+      const transcript = await run({ input: "drawn" });
+      const calls = steps.length + 1;
+      expect(transcript).toMatchObject({ steps: calls, usage: usageOf(calls), completed: !isCut });
+      expect(repliesOf(transcript)).toEqual(SCRIPTS.drawn.flatMap(({ text }) => text ?? []));
+      const byStep = Map.groupBy(transcript.toolCalls, ({ step }) => step).values();
+      expect([...byStep].map((toolCalls) => idsIn({ toolCalls }))).toEqual(steps.map(({ ids }) => ids));
+      for (const { arguments: given, result } of transcript.toolCalls) {
+        expect(result === `Order ${given.id} has shipped`).toBe(given.id !== "bad");
+      }
+    }
+  });
+  await fc.assert(property, { seed: 1, numRuns: 8 });
+});
 
 test("a command can print a result, and a row can record one", async () => {
   const context = { messages: [{ role: "user", content: "once" }], session: "one" };
@@ -383,6 +406,14 @@ describe("a route for useChat", () => {
       events({ type: "start-step" }, text("Lyon"), { type: "reset-step" }, text("Paris"), { type: "finish" }),
     );
     expect(await lab.run({ kind: "bot", url: route.url })).toMatchObject({ finalText: "Paris" });
+  });
+
+  test("that has taken its request is not sent another when it refuses one case", async () => {
+    const answer = () => events({ type: "text-delta", id: "0", delta: "Hello" }, { type: "finish" });
+    using route = serve((_, index) => (index === 1 ? new Response("Too many messages", { status: 400 }) : answer()));
+    const turns = [{ input: "a" }, { input: "b" }];
+    expect(await refusal(lab.run({ kind: "bot", url: route.url }, { turns }))).toStartWith("subject_refused");
+    expect(route.requests).toHaveLength(2);
   });
 
   test("is not what a strict server expects, so that one is sent the plain request from then on", async () => {

@@ -31,7 +31,8 @@ export async function httpTransport({
   const sendsWireRequest = endpoint.request === undefined && method !== "GET";
   const sendsUiMessages = template.uses.has("ui_messages");
   // A bot with no template may be a route for `useChat`, so it is sent that request's keys too, unless it refuses them.
-  let addsUiKeys = sendsWireRequest && spec.kind === "bot";
+  // That is `undefined` until it has answered a request.
+  let takesUiKeys: boolean | undefined = sendsWireRequest && spec.kind === "bot" ? undefined : false;
   const requireInTemplate = (what: string, given: unknown): void => {
     if (given === undefined || sendsWireRequest || template.uses.has(what)) return;
     const reason = `The ${spec.kind} is given ${what}, which its request never sends`;
@@ -106,13 +107,17 @@ export async function httpTransport({
         if (calls.length > 0 && paths.session && issuedSession === null) {
           throw new ProofmarkError("subject_bad_reply", `${label} gave no session id at ${paths.session}`);
         }
-        if (!addsUiKeys) return ask(turn, false, signal);
-        return ask(turn, true, signal).catch(async (error: unknown) => {
-          if (!refusesUiKeys(error)) throw error;
-          const transcript = await ask(turn, false, signal).catch(() => Promise.reject(error));
-          addsUiKeys = false;
+        if (takesUiKeys !== undefined) return ask(turn, takesUiKeys, signal);
+        try {
+          const transcript = await ask(turn, true, signal);
+          takesUiKeys = true;
           return transcript;
-        });
+        } catch (error) {
+          if (takesUiKeys || !refusesUiKeys(error)) throw error;
+          const transcript = await ask(turn, false, signal).catch(() => Promise.reject(signal.reason ?? error));
+          takesUiKeys ??= false;
+          return transcript;
+        }
       };
     },
   };

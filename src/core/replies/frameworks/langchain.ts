@@ -52,17 +52,13 @@ export function readResult(result: unknown, { question, seen = new Set() }: Part
   if (all[start]) log.say("user", question ?? textOf(all[start]));
   for (const message of turn) add(message, log);
 
-  const isPaused = Array.isArray(__interrupt__);
-  const interrupts = recordsIn(__interrupt__).map(({ value }) => value);
-  const pending = log.openCalls();
-  if (isPaused) for (const { id } of pending) log.settle(id, undefined, AWAITS_APPROVAL);
-  const asked = interrupts.filter((value) => typeof value === "string" || pending.length === 0).map(asText);
-  const last = turn.at(-1);
-  const endsOnResult = last?.role === "tool" && pending.length === 0 && asked.length === 0;
-  // A tool with `returnDirect` gives the answer itself.
-  const direct = endsOnResult && !isPaused && last.status !== "error" ? textOf(last) : undefined;
-  // A thread keeps the structured answer of an earlier turn until this one has its own.
-  const answer = isPaused || pending.length > 0 || !last ? asked.join("\n") || undefined : (structured ?? direct);
+  const interrupts = Array.isArray(__interrupt__) ? recordsIn(__interrupt__).map(({ value }) => value) : undefined;
+  const [last, pending] = [turn.at(-1), log.openCalls()];
+  if (interrupts) for (const { id } of pending) log.settle(id, undefined, AWAITS_APPROVAL);
+  const answer = interrupts
+    ? questionIn(interrupts, pending.length > 0)
+    : answerOf(last, structured, pending.length > 0);
+  const endsOnResult = last?.role === "tool" && pending.length === 0;
 
   const replies = turn.filter(isFromModel);
   const stopReason = stopReasonOf(replies.at(-1));
@@ -73,8 +69,22 @@ export function readResult(result: unknown, { question, seen = new Set() }: Part
     modelCalls: replies.length || undefined,
     usage: isSummarised ? [] : replies.map(countsOf),
     beside: endsOnResult && answer === undefined ? { completed: false, ...state } : state,
-    extra: { ...Object.fromEntries(others), ...(isPaused && { interrupts }) },
+    extra: { ...Object.fromEntries(others), ...(interrupts && { interrupts }) },
   });
+}
+
+/** What a pause asks the user. Beside pending calls, an object only describes those calls. */
+function questionIn(interrupts: unknown[], hasPendingCalls: boolean): string | undefined {
+  const asked = interrupts.filter((value) => typeof value === "string" || !hasPendingCalls);
+  return asked.map(asText).join("\n") || undefined;
+}
+
+/** The answer of a turn that was not paused, where that is not the last reply's text. */
+function answerOf(last: Message | undefined, structured: unknown, hasPendingCalls: boolean): unknown {
+  // A thread keeps the structured answer of an earlier turn until this one has its own.
+  if (!last || hasPendingCalls) return undefined;
+  // A tool with `returnDirect` gives the answer itself.
+  return structured ?? (last.role === "tool" && last.status !== "error" ? textOf(last) : undefined);
 }
 
 function stateOf(result: unknown): Fields {
