@@ -1,31 +1,78 @@
-// Compiles the command line into one executable that needs no runtime and no node_modules: bun scripts/build.ts [OUTFILE]
+// Compiles Proofmark into one executable that needs no runtime and no node_modules, and prints its path:
+// bun scripts/build.ts [OUTFILE] [--target PLATFORM]
 import { basename, join, resolve } from "node:path";
+import { parseArgs } from "node:util";
+import manifest from "../package.json" with { type: "json" };
+import { licences } from "./licences.js";
 
 const root = resolve(import.meta.dirname, "..");
-const outfile = resolve(process.argv[2] ?? join(root, "dist/proofmark"));
-const entries = [...new Bun.Glob("src/**/*.entry.ts").scanSync(root)];
+const { values, positionals } = parseArgs({ options: { target: { type: "string" } }, allowPositionals: true });
+const target = values.target ? (`bun-${values.target}` as Bun.Build.CompileTarget) : undefined;
 
-// The executable is also its own runtime. When it starts one of its entry points as a child process, that path arrives as the first argument.
-const MAIN = `
-import { entryPath } from "./src/core/package.ts";
-const loaders = { ${entries.map((file) => `[entryPath("${basename(file, ".entry.ts")}")]: () => import("./${file}")`)} };
-const named = Object.hasOwn(loaders, process.argv[2]) ? process.argv.splice(2, 1)[0] : entryPath("cli");
-await loaders[named]();
-`;
+/** The first is where the executable starts. The host of Vitest is left out, because only Node.js can run it. */
+const ENTRIES = [
+  "src/cli/executable/main.bun.ts",
+  "src/cli/executable/test-preload.bun.ts",
+  "src/index.ts",
+  "src/index.bun.ts",
+  "src/testing.ts",
+  ...[...new Bun.Glob("src/**/*.entry.ts").scanSync(root)].filter((file) => !file.includes("vitest")).sort(),
+];
 
-const main = join(root, "main.ts");
-await Bun.build({
-  root,
-  entrypoints: [main, ...entries.map((file) => join(root, file))],
-  files: { [main]: MAIN },
-  // Each command still loads only what it uses.
-  splitting: true,
-  define: {
-    EMBEDDED_ENTRIES: JSON.stringify(
-      Object.fromEntries(entries.map((file) => [basename(file, ".entry.ts"), file.replace(/ts$/, "js")])),
-    ),
+/** Each entry gets the name that it has in the package's dist/, by way of a file of that name that stands for it. */
+const files = Object.fromEntries(
+  ENTRIES.map((file) => [
+    join(root, basename(file).replace(/(?<!^index)\.(entry|bun)\.ts$/, ".ts")),
+    `export * from ${JSON.stringify(join(root, file))};`,
+  ]),
+);
+
+/** package.json points imports such as "#sqlite" to the built package, which this build does not need. */
+const bunSources: Bun.BunPlugin = {
+  name: "bun-sources",
+  setup(build) {
+    for (const [name, { bun }] of Object.entries(manifest.imports)) {
+      const path = join(root, bun.replace(/^\.\/dist(.*)\.js$/, "src$1.ts"));
+      build.onResolve({ filter: new RegExp(`^${name}$`) }, () => ({ path }));
+    }
   },
-  // The operator's own modules may import packages from their folder.
-  compile: { outfile, autoloadPackageJson: true, autoloadTsconfig: true },
+};
+
+const { outputs, metafile } = await Bun.build({
+  root,
+  entrypoints: Object.keys(files),
+  files,
+  plugins: [bunSources],
+  naming: { entry: "dist/[name].js", chunk: "dist/[name]-[hash].js" },
+  // Each command loads only what it uses, and has it compiled already.
+  splitting: true,
+  format: "esm",
+  bytecode: true,
+  // Functions keep their names, so that the stack trace of a crash can be read.
+  minify: { whitespace: true, syntax: true },
+  jsx: { runtime: "automatic", importSource: "hono/jsx", development: false },
+  // The bundler would otherwise write in the NODE_ENV of the build.
+  define: { BUILT_AS_EXECUTABLE: "true", "process.env.NODE_ENV": "process.env.NODE_ENV" },
+  metafile: true,
+  compile: {
+    ...(target && { target }),
+    outfile: resolve(positionals[0] ?? join(root, "dist/proofmark")),
+    // A user's modules import packages and tsconfig paths.
+    autoloadPackageJson: true,
+    autoloadTsconfig: true,
+    // The command reads .env files by its own rules, and a bunfig.toml must not run its preloads in every command.
+    autoloadDotenv: false,
+    autoloadBunfig: false,
+  },
 });
-console.log(outfile);
+
+const path = outputs[0]?.path;
+const bundled = Object.keys(metafile?.inputs ?? {}).map((file) => resolve(file).replaceAll("\\", "/"));
+const runtime = `# Bun ${Bun.version} (MIT)
+
+Bun links JavaScriptCore (LGPL-2) and other libraries. Their licences, and how to link it anew, are at
+https://github.com/oven-sh/bun/blob/bun-v${Bun.version}/LICENSE.md
+
+`;
+await Bun.write(`${path}.LICENSES.md`, runtime + licences(bundled));
+console.log(path);

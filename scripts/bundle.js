@@ -3,6 +3,7 @@ import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { isBuiltin } from "node:module";
 import { basename, dirname, join } from "node:path";
 import { build } from "rolldown";
+import { licences } from "./licences.js";
 
 const root = join(import.meta.dirname, "..");
 const dist = join(root, "dist");
@@ -34,16 +35,6 @@ function isExternal(id) {
     /^(#|bun:)/.test(id) ||
     installed.some((name) => !ALWAYS_BUNDLED.includes(name) && (id === name || id.startsWith(`${name}/`)))
   );
-}
-
-/** @param {string[]} modules The paths of all that was bundled. */
-function licences(modules) {
-  const folders = new Set(modules.flatMap((id) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(id)?.[0] ?? []));
-  return [...folders].sort().map((folder) => {
-    const { name, version, license } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
-    const file = readdirSync(folder).find((each) => /^licen[cs]e/i.test(each));
-    return `# ${name} ${version} (${license})\n\n${file ? readFileSync(join(folder, file), "utf8") : ""}\n`;
-  });
 }
 
 /** Styles and the pages' own scripts are imported `with { type: "text" }`. @type {import("rolldown").Plugin} */
@@ -123,4 +114,4 @@ const { output } = await build({
   },
 });
 const bundled = output.flatMap((chunk) => (chunk.type === "chunk" ? chunk.moduleIds : []));
-writeFileSync(join(dist, "THIRD_PARTY_LICENSES.md"), licences(bundled).join(""));
+writeFileSync(join(dist, "THIRD_PARTY_LICENSES.md"), licences(bundled));

@@ -4,15 +4,17 @@ import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { nameOfFile } from "../authoring/suite-name.ts";
 import { ProofmarkError } from "../core/errors.ts";
-import { entryPath } from "../core/package.ts";
+import { entryPath, IS_EXECUTABLE } from "../core/package.ts";
 import { type ChildProgram, performInChild } from "./child/perform-in-child.ts";
 import type { ChildExit } from "./child/supervise.ts";
 import { findImport } from "./eval-file/imports.ts";
+import { unpack } from "./executable/unpack.ts";
 import { failTask } from "./tasks/perform.ts";
 import type { Emit, Task } from "./tasks/task.ts";
 
 const REPORT_CHARACTERS = 1500;
 const VITEST_ENTRY = /^proofmark\/vitest$/;
+const BUN_TEST = /^bun:test$/;
 const BUN_MODULE = /^bun(:\w+)?$/;
 /** These take hooks and tests in any process. Others, such as Jest and Mocha, throw unless they started it. */
 const UNSUPPORTED_RUNNER = /^(node:test|ava|brittle|qunit|tap|tape|uvu|zora|@japa\/runner)$/;
@@ -34,12 +36,16 @@ export async function performInEvalFile(task: Task, file: string, emit: Emit): P
     return failTask(task, suite, new ProofmarkError("eval_file_failed_to_load", reason, { hint }), emit);
   }
   const program = commandFor(realpathSync(file));
-  if (program.command && spawnSync(program.command, ["--version"]).error) {
-    const reason = `${file} is written for a test runner that needs ${program.command}, which is not installed`;
+  const missing = missingFor(program);
+  if (missing) {
+    const reason = `${file} is written for a test runner that needs ${missing}, which is not installed`;
     return failTask(task, suite, new ProofmarkError("eval_file_failed_to_load", reason, { hint: "" }), emit);
   }
+  using unpacked = IS_EXECUTABLE && program.isTestRunner ? unpack() : undefined;
   await performInChild(task, [file], emit, {
     ...program,
+    args: [...program.args, ...(unpacked?.args ?? [])],
+    env: { ...program.env, ...unpacked?.env },
     nameSuite: async () => suite.name,
     explain: (exit) => explain(file, exit, program.isTestRunner ? errorsInBunReport(exit.stderr) : ""),
   });
@@ -49,13 +55,22 @@ export async function performInEvalFile(task: Task, file: string, emit: Emit): P
 function commandFor(path: string): Command {
   const onBun = process.versions.bun !== undefined;
   if (findImport(path, VITEST_ENTRY)) {
-    return { command: onBun ? "node" : undefined, args: [entryPath("vitest-host"), path] };
+    const host = IS_EXECUTABLE ? projectEntryPath("vitest-host", path) : entryPath("vitest-host");
+    return { command: onBun ? "node" : undefined, args: [host, path] };
   }
+  if (IS_EXECUTABLE && !findImport(path, BUN_TEST) && !hasBunPreload()) return { args: [entryPath("eval-file"), path] };
   if (onBun) return bunTestCommand(path);
   // Code that is written for both runtimes imports Bun's modules only once it has found that it is on Bun.
   const needsBun = findImport(path, BUN_MODULE, ({ isOptional }) => !isOptional) || hasBunPreload();
   if (needsBun) return { ...bunTestCommand(path), command: "bun" };
   return { args: [...process.execArgv, projectEntryPath("eval-file", path), path] };
+}
+
+/** What another runtime needs, and is not there. It cannot read the files inside the executable. */
+function missingFor({ command, args }: Command): string | undefined {
+  if (!command) return undefined;
+  if (spawnSync(command, ["--version"]).error) return command;
+  return IS_EXECUTABLE && args.includes(entryPath("vitest-host")) ? "the npm package proofmark" : undefined;
 }
 
 function hasBunPreload(): boolean {
@@ -78,8 +93,8 @@ function projectEntryPath(name: string, importer: string): string {
  */
 function bunTestCommand(path: string): Command {
   const { NODE_ENV = "", TZ = Intl.DateTimeFormat().resolvedOptions().timeZone } = process.env;
-  const env = { NODE_ENV, TZ, BUN_BE_BUN: "1", NO_COLOR: "1" };
-  const added = ["NODE_ENV", "BUN_BE_BUN", "NO_COLOR", "VITEST_POOL_ID", "VITEST_WORKER_ID"];
+  const env = { NODE_ENV, TZ, NO_COLOR: "1" };
+  const added = ["NODE_ENV", "NO_COLOR", "VITEST_POOL_ID", "VITEST_WORKER_ID"];
   const cleanUp = added.flatMap((name) => (name in process.env ? [] : `delete process.env.${name};`)).join("");
   // We hide the runner's report, which is on standard error. Bun writes it past `console` and has no silent reporter,
   // so the only way to keep the user's logs is to move them to standard output.

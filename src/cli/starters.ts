@@ -1,9 +1,12 @@
 import type { DetectResult } from "package-manager-detector";
+import { IS_EXECUTABLE } from "../core/package.ts";
 
-const SCHEMA_LINE = "# yaml-language-server: $schema=../node_modules/proofmark/schema/definition.json";
+/** Only the npm package brings the schema's file. */
+const SCHEMA_LINE = IS_EXECUTABLE
+  ? ""
+  : "# yaml-language-server: $schema=../node_modules/proofmark/schema/definition.json\n";
 
-export const RECORDED_STARTER = `${SCHEMA_LINE}
-kind: evaluation
+export const RECORDED_STARTER = `${SCHEMA_LINE}kind: evaluation
 metadata: { name: starter }
 spec:
   # "system" scores the outputs recorded in the rows, so it needs no key.
@@ -30,8 +33,7 @@ spec:
 `;
 
 export function botStarter(url: string): string {
-  return `${SCHEMA_LINE}
-kind: evaluation
+  return `${SCHEMA_LINE}kind: evaluation
 metadata: { name: starter }
 spec:
   subject:
@@ -60,6 +62,12 @@ interface PackageManager {
 
 const SET_UP_NODE = "uses: actions/setup-node@v4\n        with: { node-version: 24 }";
 const YARN_BERRY = "run: corepack enable && yarn install --immutable";
+
+/** Only the user knows where the executable is kept, so the step fails until they have filled it in. */
+export const STANDALONE: PackageManager = {
+  setUp: ["run: proofmark --version # replace this with the step that puts proofmark on the PATH"],
+  command: "proofmark",
+};
 
 /** The package manager of a project, as `package-manager-detector` reports it. */
 export function packageManagerFor({ agent, version }: Pick<DetectResult, "agent" | "version">): PackageManager {

@@ -1,6 +1,6 @@
 import { relative } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { trackWork } from "#pending-work";
+import { hasConnection, trackWork } from "#pending-work";
 import { ProofmarkError } from "../../core/errors.ts";
 import { currentCaseContext } from "../../core/user-code/case-context.ts";
 import type { WorkTracker } from "../../core/user-code/pending-work/tracker.ts";
@@ -21,11 +21,7 @@ export class FileWatch {
   private readonly work: WorkTracker;
   private loaded?: { at: number; hadShortWork: boolean; hadConnection: boolean };
 
-  /** `hasConnection` tells whether a socket or a child process is open, which may be idle or about to answer. */
-  constructor(
-    readonly path: string,
-    private readonly hasConnection = hasConnectionOnNode,
-  ) {
+  constructor(readonly path: string) {
     // All work that no case has started counts as the file's own.
     this.work = trackWork(() => (currentCaseContext() ? undefined : this));
     this.work.track(this);
@@ -36,7 +32,7 @@ export class FileWatch {
   }
 
   noteLoaded(): void {
-    this.loaded = { at: performance.now(), hadShortWork: this.hasShortWork(), hadConnection: this.hasConnection() };
+    this.loaded = { at: performance.now(), hadShortWork: this.hasShortWork(), hadConnection: hasConnection() };
     // Tracking slows every promise down, and most files leave nothing to track.
     if (!this.mayDefineMore(0)) this.work[Symbol.dispose]();
   }
@@ -63,13 +59,9 @@ export class FileWatch {
 
   private mayDefineMore(waitedMs: number): boolean {
     const { hadShortWork, hadConnection } = this.loaded ?? {};
-    if (hadConnection && waitedMs < MAX_WAIT_MS.connection && this.hasConnection()) return true;
+    if (hadConnection && waitedMs < MAX_WAIT_MS.connection && hasConnection()) return true;
     return Boolean(hadShortWork || hadConnection) && waitedMs < MAX_WAIT_MS.shortWork && this.hasShortWork();
   }
-}
-
-function hasConnectionOnNode(): boolean {
-  return process.getActiveResourcesInfo().some((type) => type === "TCPSocketWrap" || type === "ProcessWrap");
 }
 
 export function definedLate(path: string): ProofmarkError {

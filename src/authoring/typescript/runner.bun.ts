@@ -1,4 +1,3 @@
-import { heapStats } from "bun:jsc";
 import { afterAll, describe, expect, onTestFinished, test } from "bun:test";
 import { ProofmarkError } from "../../core/errors.ts";
 import { EXIT_CODES } from "../../core/model/run.ts";
@@ -17,7 +16,7 @@ const NO_TIMEOUT = 0;
 /** The file that `bun test` is working on. The runner would pass it even if none of its suites had run. */
 class TestFile implements TestRunner {
   readonly listsVerdictAsTest = false;
-  readonly watch = new FileWatch(Bun.main, hasConnection);
+  readonly watch = new FileWatch(Bun.main);
   /** Suites inside a `describe`, which `skip`, `only` or `-t` can keep from running. */
   private readonly notRun = new Set<{ name: string }>();
 
@@ -153,10 +152,4 @@ function forbidExit(): void {
   process.on("exit", () => {
     process.exitCode = EXIT_CODES.harness_error;
   });
-}
-
-/** Bun protects each object that the event loop waits for from the garbage collector, and counts them by type. */
-function hasConnection(): boolean {
-  const types = Object.keys(heapStats().protectedObjectTypeCounts);
-  return types.some((type) => /Socket|Connection|Subprocess|Worker/.test(type));
 }

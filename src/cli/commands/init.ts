@@ -3,16 +3,19 @@ import { join, resolve } from "node:path";
 import { InvalidArgumentError } from "commander";
 import { detect, getUserAgent } from "package-manager-detector";
 import { ProofmarkError } from "../../core/errors.ts";
+import { IS_EXECUTABLE } from "../../core/package.ts";
 import { writeText } from "../../storage/folder/write.ts";
 import type { Register } from "../command.ts";
-import { botStarter, packageManagerFor, RECORDED_STARTER, workflowFor } from "../starters.ts";
+import { botStarter, packageManagerFor, RECORDED_STARTER, STANDALONE, workflowFor } from "../starters.ts";
 
 export const register: Register = (command, exit) => {
   command
     .argument("[folder]", "the project's folder", ".")
     .option("--url <url>", "start from a bot at this URL", httpUrl)
     .action(async (folder: string, { url }: { url?: string }) => {
-      const manager = packageManagerFor((await detect({ cwd: resolve(folder) })) ?? { agent: getUserAgent() ?? "npm" });
+      const manager = IS_EXECUTABLE
+        ? STANDALONE
+        : packageManagerFor((await detect({ cwd: resolve(folder) })) ?? { agent: getUserAgent() ?? "npm" });
       const definition = join(folder, "evals", "starter.eval.yaml");
       const files = new Map([
         [definition, url === undefined ? RECORDED_STARTER : botStarter(url)],

@@ -26,3 +26,9 @@ function shortWork(maxTimerMs: number): object[] {
     return isTimer(object) && object.hasRef() && isShortTimer(object, maxTimerMs);
   });
 }
+
+/** Whether a socket or a child process is open, which may be idle or about to answer. */
+export function hasConnection(): boolean {
+  const types = Object.keys(heapStats().protectedObjectTypeCounts);
+  return types.some((type) => /Socket|Connection|Subprocess|Worker/.test(type));
+}

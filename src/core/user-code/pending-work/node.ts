@@ -124,3 +124,8 @@ function collectGarbage(): void {
   }
   (gc ?? globalThis.gc)?.();
 }
+
+/** Whether a socket or a child process is open, which may be idle or about to answer. */
+export function hasConnection(): boolean {
+  return process.getActiveResourcesInfo().some((type) => type === "TCPSocketWrap" || type === "ProcessWrap");
+}
