@@ -2,7 +2,7 @@ import pLimit from "p-limit";
 import { toEvaluation } from "../authoring/definition.ts";
 import { kindOfError, ProofmarkError, storeError, toProofmarkError } from "../core/errors.ts";
 import type { CaseResult } from "../core/model/result.ts";
-import { addSpend, type CallContext, type Spend } from "../core/model/spend.ts";
+import { addSpend, budgetedEur, type CallContext, type Spend } from "../core/model/spend.ts";
 import { isOutage, type Transcript } from "../core/model/transcript.ts";
 import { hasUserCode } from "../core/user-code/case-context.ts";
 import { clip } from "../core/util/text.ts";
@@ -204,7 +204,7 @@ export class ExploreSession {
       spend.judge,
       ...(this.setup.subject.metered || spend.subject.inputTokens ? [spend.subject] : []),
     ];
-    if (caps.eur === undefined || billed.every(({ eur }) => eur !== null)) return;
+    if (caps.eur === undefined || billed.every((each) => budgetedEur(each) !== null)) return;
     throw new ProofmarkError("price_unknown", "A call had no known cost, so the budget cannot be kept");
   }
 }
@@ -223,7 +223,7 @@ async function withLateErrors<Result>(work: () => Promise<Result>, signal: Abort
 /** The part of `total` that `earlier` does not include. */
 function spendSince(total: Spend | undefined, earlier: Spend | undefined): Spend | undefined {
   if (!total || !earlier) return total;
-  const added = (key: keyof Spend): number | null =>
+  const added = (key: "inputTokens" | "outputTokens" | "eur"): number | null =>
     total[key] === null || earlier[key] === null ? null : total[key] - earlier[key];
   return {
     calls: total.calls - earlier.calls,

@@ -17,6 +17,7 @@ import { FORMAT_WORKAROUNDS, responseFormat, withSchemaInPrompt } from "./openai
 import { type ParsedAnswer, readAnswer } from "./read-answer.ts";
 
 const NO_TEMPERATURE: Workaround = {
+  name: "no temperature",
   refusal: /temperature/i,
   apply: (request) => withParams(request, { temperature: null }),
 };
@@ -25,7 +26,7 @@ const NO_TEMPERATURE: Workaround = {
 export class JsonAsker {
   /** The models that ran without the temperature asked for. */
   readonly withoutTemperature = new Set<string>();
-  private readonly workarounds = new Workarounds([NO_TEMPERATURE, ...FORMAT_WORKAROUNDS]);
+  readonly workarounds = new Workarounds([NO_TEMPERATURE, ...FORMAT_WORKAROUNDS]);
   /** The questions being asked now, by their cache key. */
   private readonly inFlight = new Map<string, Promise<void>>();
   /**

@@ -36,6 +36,13 @@ export function createModelCalls({
   const hosts = (): [string, string][] => Array.from(called, ([model, route]) => [model, addressOf(route)]);
   const client = new ModelClient(config, concurrency, prices, routeOfCall, judgeCache?.noteReply.bind(judgeCache));
   const asker = new JsonAsker(client, judgeCache);
+  const workarounds = (): Record<string, unknown> => {
+    const byModel = new Map<string, string[]>();
+    for (const [model, name] of [...client.workaroundsUsed, ...asker.workarounds.used].sort()) {
+      getOrCreate(byModel, model, () => []).push(name);
+    }
+    return byModel.size > 0 ? { workarounds: Object.fromEntries(byModel) } : {};
+  };
   const embedders = new Map<string, Embedder>();
 
   return {
@@ -46,6 +53,7 @@ export function createModelCalls({
     provenance: () => ({
       ...prices.provenance(),
       ...(called.size > 0 && { hosts: Object.fromEntries(hosts().sort()) }),
+      ...workarounds(),
       ...(asker.withoutTemperature.size > 0 && { judgesWithoutTemperature: [...asker.withoutTemperature].sort() }),
       ...(judgeCache?.changed.size ? { judgesChanged: [...judgeCache.changed].sort() } : {}),
     }),

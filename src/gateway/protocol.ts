@@ -15,8 +15,8 @@ export interface Exchange<Content> {
   /** Absent if the response holds no reply. */
   content?: Content;
   usage?: BilledUsage;
-  /** The reply came in an error. Like any other, that adds nothing to the spend unless it reports usage. */
-  isError?: boolean;
+  /** Stands in for `usage` in a budget, when the reply came in an error that reports none. */
+  estimatedUsage?: BilledUsage;
   /** The model that the reply says it came from. */
   model?: string;
   /** The cost that the gateway itself reports. */

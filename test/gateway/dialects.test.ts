@@ -62,6 +62,9 @@ describe("a judge's JSON", () => {
     expect(await link.ask("", { messages })).toEqual(GOOD);
     expect(formatsOf(link)).toEqual(["json_schema", "json_object", undefined, undefined]);
     expect(link.requests[3].messages).toMatchObject([{ content: expect.stringMatching(/^Be fair.*"score"/s) }, {}]);
+    expect(link.gateway.provenance().workarounds).toEqual({
+      m: ["no response_format", "no temperature", "the schema in the prompt"],
+    });
   });
 
   test("a refusal that only quotes the prompt changes no later request", async () => {
@@ -69,6 +72,7 @@ describe("a judge's JSON", () => {
     expect((await errorOf(link.ask("bad"))).code).toBe("request_rejected");
     await link.ask();
     expect(formatsOf(link).at(-1)).toBe("json_schema");
+    expect(link.gateway.provenance().workarounds).toBeUndefined();
   });
 
   test.each([
@@ -98,6 +102,7 @@ test("Mistral gets top_p 1 with temperature 0, unless a subject has another", as
   );
   for (const model of ["m", "tuned"]) expect(await link.ask("", { model })).toEqual(GOOD);
   expect(link.gateway.provenance().judgesWithoutTemperature).toBeUndefined();
+  expect(link.gateway.provenance().workarounds).toEqual({ m: ["top_p: 1"], tuned: ["top_p: 1"] });
   await link.chat("", { model: "subject", params: { temperature: 0 } });
   await link.chat("", { model: "subject", params: { temperature: 0.5 } });
   expect(link.requests.at(-1)).not.toHaveProperty("top_p");
@@ -222,6 +227,7 @@ describe("what the server could not parse", () => {
       stream: () => events({ choices: [{ delta: { content: "I" } }] }, { error: { ...groq, status_code: 400 } }),
       openRouter: () => behindOpenRouter(groq),
       liteLlm: () => refusal(`litellm.BadRequestError: GroqException - ${JSON.stringify({ error: groq })}`),
+      llamaCpp: () => failure(500, { message: "Failed to parse tool call arguments as JSON: parse error at line 1" }),
       ollama: () => failure(500, { message: "error parsing tool call: raw='{', err=unexpected end of JSON input" }),
     };
     using link = connect(({ text }) => replies[text]());
@@ -229,9 +235,33 @@ describe("what the server could not parse", () => {
       const reply = await link.chat(name, { stream: name === "stream" });
       expect(reply).toMatchObject({ withheld: true, toolCalls: [], stopReason: "malformed_tool_call" });
     }
-    expect(link.requests).toHaveLength(5);
-    // A call of unknown cost would stop a run that has a budget.
-    expect(link.call.spend.eur).toBe(0);
+    expect(link.requests).toHaveLength(6);
+    expect(link.call.spend).toMatchObject({ calls: 6, eur: null });
+  });
+
+  const pricedAt = (input) => ({
+    "proofmark.yaml": JSON.stringify({ models: { m: { eur_per_million: { input, output: 0 } } } }),
+  });
+
+  test("has an unknown cost, whose estimate counts against a budget", async () => {
+    using server = scriptedGateway(() => failure(400, groq));
+    // Each call comes to a little over one euro.
+    const rows = Array.from({ length: 9 }, (_, index) => ({ input: `${index}`.repeat(3000) }));
+    const run = { subject: { kind: "model", ref: "m" }, rows, files: pricedAt(1000), env: server.env };
+    const { reasons, cases } = await evaluate({ ...run, args: ["--budget", "3"] });
+    expect(server.requests).toHaveLength(3);
+    expect(reasons).toContain("The budget of €3 is spent");
+    expect(cases[0].spend.subject).toMatchObject({ calls: 1, eur: null, estimatedEur: expect.closeTo(1, 1) });
+  });
+
+  test.each([
+    [1, 2, "The server could not parse what the model wrote"],
+    [0, 1, "unfinished failed"],
+  ])("meets a cost gate only if the model is free: at €%d, exit %d", async (price, code, words) => {
+    using server = scriptedGateway(() => failure(400, groq));
+    const run = { subject: { kind: "model", ref: "m" }, files: pricedAt(price), env: server.env };
+    const { exitCode, reasons } = await evaluate({ ...run, metrics: [{ kind: "eur_per_case", max: 1 }] });
+    expect([exitCode, reasons]).toEqual([code, expect.stringContaining(words)]);
   });
 
   test("fails its case, whatever the checks say, and shows what the model wrote", async () => {
@@ -249,6 +279,13 @@ describe("what the server could not parse", () => {
     expect((await errorOf(link.ask())).code).toBe(expected);
     expect(await link.ask()).toEqual(GOOD);
   });
+});
+
+test("a schema that is refused with a 405 is no wrong address", async () => {
+  const refused = { message: "json_schema response format is not supported for model: m" };
+  using link = connect((_, index) => (index === 0 ? failure(405, refused) : GOOD));
+  expect(await link.ask()).toEqual(GOOD);
+  expect(link.requests[1].response_format).toEqual({ type: "json_object" });
 });
 
 test("Gemini's stop reasons, which come with a detail and maybe no message, leave a reply unfinished", async () => {

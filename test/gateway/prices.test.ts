@@ -29,6 +29,18 @@ test("an unknown cost is never zero", async () => {
   expect(await costOf("m", { usage: { ...usage, cost: null } })).toBeUndefined();
   expect(await costOf("m", { usage, headers: { "x-litellm-response-cost": "0" } })).toBeUndefined();
   expect(await costOf("gpt-4o", { usage: null })).toBeUndefined();
+  using link = echoing();
+  for (const completion_tokens of [null, 0])
+    expect(await link.costOf("gpt-4o", { usage: { completion_tokens } })).toBeUndefined();
+});
+
+test("cached tokens cost the same whether a gateway counts them in the prompt's or apart", async () => {
+  using link = echoing({ m: { eur_per_million: { input: 10, cached_input: 1, cache_write: 20, output: 50 } } });
+  const cache = { cache_read_input_tokens: 300, cache_creation_input_tokens: 100 };
+  const costOf = (counts) => link.costOf("m", { usage: { ...cache, ...counts } });
+  for (const prompt_tokens of [1000, 600])
+    expect(await costOf({ prompt_tokens, total_tokens: 1100 })).toBeCloseTo(0.0133, 12);
+  expect(await costOf({ prompt_tokens: 10, total_tokens: 110 })).toBeCloseTo(0.0074, 12);
 });
 
 test.each([
@@ -99,7 +111,13 @@ test.each([
   ["support-bot", "gpt-4o-2024-08-06", "openai/gpt-4o"],
   ["openai/gpt-4o", "claude-sonnet-4-5", "anthropic/claude-sonnet-4-5"],
   ["gpt-4o", "a-name-of-the-gateway", "openai/gpt-4o"],
-  ["groq/llama-3.3-70b-versatile", "gpt-4o", "groq/llama-3.3-70b-versatile"],
+  ["groq/llama-3.3-70b-versatile", "gpt-4o", undefined],
+  ["gpt-4o-mini", "gpt-99-pro", undefined],
+  ["gpt-4o-mini", "ft:gpt-4o-mini-2024-07-18:shop::a1", undefined],
+  ["gpt-4o-mini", "us.anthropic.claude-opus-4-1-20250805-v1:0", undefined],
+  ["claude-sonnet-4-5", "us.anthropic.claude-sonnet-4-5-20250929-v1:0", "anthropic/claude-sonnet-4-5"],
+  ["mistral/mistral-small-latest", "mistral-small-9901", "mistral/mistral-small-latest"],
+  ["gemini-2.5-flash-lite", "models/gemini-2.5-pro", "google/gemini-2.5-pro"],
   ["local/mine", "gpt-4o", undefined],
   ["scaleway/mistral-small-latest", "mistral-small-2603", undefined],
 ])("a call to %s that %s answers is priced as %s", async (model, answeredBy, listedAs) => {
@@ -132,7 +150,7 @@ test.each([
   ],
   [{ prompt_cache_hit_tokens: 600 }, { cache_read_tokens: 600 }],
   [
-    { cached_tokens: 600, cache_creation_input_tokens: 5000 },
+    { cached_tokens: 600, prompt_tokens_details: { cache_write_tokens: 5000 } },
     { cache_read_tokens: 600, cache_write_tokens: 400 },
   ],
 ])("the cache's tokens in %j are priced as their kind", async (usage, tokens) => {

@@ -17,7 +17,16 @@ export function addSpend(total: Spend, more: Spend): void {
   total.cachedCalls += more.cachedCalls;
   total.inputTokens = sumIfKnown(total.inputTokens, more.inputTokens);
   total.outputTokens = sumIfKnown(total.outputTokens, more.outputTokens);
+  const budgeted = sumIfKnown(budgetedEur(total), budgetedEur(more));
   total.eur = sumIfKnown(total.eur, more.eur);
+  if (total.eur !== null) return;
+  if (budgeted === null) delete total.estimatedEur;
+  else total.estimatedEur = budgeted;
+}
+
+/** What some calls take from a budget, or `null` if there is not even an estimate. */
+export function budgetedEur({ eur, estimatedEur }: Spend): number | null {
+  return eur ?? estimatedEur ?? null;
 }
 
 function sumIfKnown(a: number | null, b: number | null): number | null {

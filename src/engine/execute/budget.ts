@@ -1,7 +1,7 @@
 import { ProofmarkError } from "../../core/errors.ts";
 import type { CaseResult } from "../../core/model/result.ts";
 import { atLeast } from "../../core/model/score.ts";
-import type { Spend } from "../../core/model/spend.ts";
+import { budgetedEur, type Spend } from "../../core/model/spend.ts";
 import { plural } from "../../core/util/text.ts";
 
 export interface BudgetLimits {
@@ -41,7 +41,8 @@ export class Budget {
   }
 
   /** Adds the cost of a call that `admit` has counted. */
-  record({ eur }: Spend): void {
+  record(spend: Spend): void {
+    const eur = budgetedEur(spend);
     this.used.eur += eur ?? 0;
     this.hasUnpricedCall ||= eur === null;
   }
@@ -89,5 +90,5 @@ export class Budget {
 }
 
 function costOf({ spend = {} }: CaseResult): number {
-  return Object.values(spend).reduce((sum, { eur }) => sum + (eur ?? 0), 0);
+  return Object.values(spend).reduce((sum, each) => sum + (budgetedEur(each) ?? 0), 0);
 }

@@ -151,7 +151,13 @@ function requireScorable({ checkUsage }: Plan, { candidate }: CaseRun, transcrip
     throw new ProofmarkError("transcript_error", `The subject reported: ${clip(String(transcript.error), 2000)}`);
   }
   if (checkUsage.needs.has("cost") && transcript.costEur === undefined) {
-    throw new ProofmarkError("price_unknown", `A gate needs the cost of "${candidate.name}", which is unknown`);
+    const hint =
+      !transcript.usage && transcript.stopReason?.startsWith("malformed_")
+        ? "The server could not parse what the model wrote, and reported no usage. Mend that, or drop the cost gate."
+        : undefined;
+    throw new ProofmarkError("price_unknown", `A gate needs the cost of "${candidate.name}", which is unknown`, {
+      hint,
+    });
   }
 }
 

@@ -17,10 +17,12 @@ type CallMetrics = Pick<ChatReply, "usage" | "costEur" | "latencyMs">;
 /** What Mistral's models need, wherever they are served. */
 const MISTRAL_WORKAROUNDS: Workaround[] = [
   {
+    name: "short tool call ids",
     refusal: /\b3280\b|tool.call.id.*length of 9/i,
     apply: (request) => ({ ...request, messages: request.messages.map(withShortCallIds) }),
   },
   {
+    name: "top_p: 1",
     refusal: /top_p must be 1|greedy.sampling|\b3054\b/i,
     apply: (request) =>
       request.params?.temperature === 0 ? withParams(request, { top_p: request.params.top_p ?? 1 }) : request,
@@ -48,6 +50,10 @@ export class ModelClient {
     private readonly onModel?: (route: Route, model: string) => void,
   ) {}
 
+  get workaroundsUsed(): Workarounds["used"] {
+    return [...this.sdkWorkarounds.used, ...this.compatibleWorkarounds.used];
+  }
+
   paramsOf(model: string): Record<string, unknown> | undefined {
     return this.config.models[model]?.params;
   }
@@ -63,7 +69,7 @@ export class ModelClient {
           this.onModel?.(route, exchange.model);
           call.noteModel?.(request.model, exchange.model);
         }
-        return withMalformedReply(exchange);
+        return withMalformedReply(exchange, sent);
       }),
     );
   }
@@ -83,17 +89,20 @@ export class ModelClient {
     call: CallContext,
     attempt: (protocol: Protocol, signal: AbortSignal) => Promise<Exchange<Content>>,
   ): Promise<Content & CallMetrics> {
-    const read = async ({ response, content, usage, model, reportedUsd, isError }: Exchange<Content>) => {
+    const read = async ({ response, content, usage, estimatedUsage, model, reportedUsd }: Exchange<Content>) => {
       if (!content && !usage) return undefined;
       // A provider may serve a call in another tier than the one asked for.
       const tier = valueAt(response.body, "service_tier") ?? valueAt(body, "params", "service_tier");
-      const costEur = await this.prices.costEur(route.model, usage, {
+      const eur = await this.prices.costEur(route.model, usage ?? estimatedUsage, {
         answeredBy: model,
         time: Date.now() - response.latencyMs,
         serviceTier: typeof tier === "string" ? tier : undefined,
         reportedUsd,
       });
-      if (usage || !isError) call.record(spendOfCall(usage, costEur));
+      // A model that is free costs nothing, however many tokens it used.
+      const isEstimate = !usage && reportedUsd === undefined && Boolean(eur);
+      const costEur = isEstimate ? undefined : eur;
+      call.record({ ...spendOfCall(usage, costEur), ...(isEstimate && { estimatedEur: eur }) });
       return content && { ...content, usage, costEur, latencyMs: Math.round(response.latencyMs) };
     };
     const open = (): Endpoint => new Endpoint(this.concurrency, this.config.calls);

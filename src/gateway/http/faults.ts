@@ -57,6 +57,8 @@ const FIELD_REFUSED = anyOf(
   /extra_forbidden|extra inputs are not permitted|extraneous key|UnsupportedParams/,
   /(unsupported|unknown|unrecognized).(param|value|field|request argument)|unknown name .{1,80}cannot find field/,
   /(argument|parameter|property)\b.{0,60}\b(not supported|unsupported)|does not support (param|tools)/,
+  // DeepInfra, with a 405.
+  /response format is not supported for model/,
   /no endpoints found that (support tool|can handle the requested parameters)|requires --(jinja|enable-auto-tool)/,
 );
 /**

@@ -5,6 +5,8 @@ import { GatewayError } from "./faults.ts";
 
 /** Another way to put a request, for a model that refuses the usual one. */
 export interface Workaround {
+  /** What the model is sent, as a run's record says it. */
+  name: string;
   /** The words of the refusal. */
   refusal: RegExp;
   apply(request: ChatRequest): ChatRequest;
@@ -19,6 +21,13 @@ export class Workarounds {
 
   neededBy(model: string): Set<Workaround> {
     return getOrCreate(this.needed, model, () => new Set());
+  }
+
+  /** Each workaround that has been needed, as its model and its name. */
+  get used(): [model: string, name: string][] {
+    return [...this.needed].flatMap(([model, needed]) =>
+      Array.from(needed, ({ name }): [string, string] => [model, name]),
+    );
   }
 
   async send(request: ChatRequest, send: (request: ChatRequest) => Promise<ChatReply>): Promise<ChatReply> {

@@ -36,11 +36,20 @@ function toStrictSchema(schema: z.ZodType): object {
 /** Ever plainer ways to ask for JSON: a schema without bounds, any JSON object, and words alone. */
 export const FORMAT_WORKAROUNDS: Workaround[] = [
   {
+    name: "bounds in words",
     refusal: new RegExp(`^(?=.*(schema|format|propert|keyword)).*\\b(${BOUNDS})\\b`, "is"),
     apply: (request) => withParams(request, { response_format: withBoundsInWords(request.params?.response_format) }),
   },
-  { refusal: FORMAT_REFUSED, apply: (request) => withSchemaInPrompt(request, { type: "json_object" }) },
-  { refusal: FORMAT_REFUSED, apply: (request) => withParams(request, { response_format: null }) },
+  {
+    name: "the schema in the prompt",
+    refusal: FORMAT_REFUSED,
+    apply: (request) => withSchemaInPrompt(request, { type: "json_object" }),
+  },
+  {
+    name: "no response_format",
+    refusal: FORMAT_REFUSED,
+    apply: (request) => withParams(request, { response_format: null }),
+  },
 ];
 
 function withBoundsInWords(node: unknown): unknown {

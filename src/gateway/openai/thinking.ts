@@ -44,6 +44,7 @@ const NO_SIGNATURE = { extra_content: { google: { thought_signature: "skip_thoug
 /** For models that want thinking where a conversation has none, and for gateways that refuse back what they gave. */
 export const THINKING_WORKAROUNDS: Workaround[] = [
   {
+    name: "a placeholder for thought_signature",
     refusal: /missing a .?thought_signature/i,
     apply: editThinking(({ message, calls: [first, ...rest] }) => ({
       message,
@@ -51,6 +52,7 @@ export const THINKING_WORKAROUNDS: Workaround[] = [
     })),
   },
   {
+    name: "a placeholder for reasoning_content",
     refusal: /missing .?reasoning_content|reasoning_content.{0,40}(is missing|must be passed back)/i,
     // Kimi takes an empty text for a missing one.
     apply: editThinking(({ message, calls }) => ({
@@ -61,6 +63,7 @@ export const THINKING_WORKAROUNDS: Workaround[] = [
   ...FIELDS.map((name) => {
     const without = ({ [name]: _, ...rest }: Fields): Fields => rest;
     return {
+      name: `no ${name}`,
       refusal: new RegExp(
         `^(?=.*${name}).*(unsupported|not (permitted|allowed|supported)|unknown|unrecognized|remove)`,
         "is",

@@ -33,7 +33,7 @@ const RELEASE_SUFFIX = /[-@](latest|\d{8}|\d{4}-\d\d-\d\d|00\d)$/;
 /** The region and the version around a model's name on Bedrock. */
 const BEDROCK_AFFIXES = /^(global|regional|us|us-gov|eu|apac|au|ca|jp)\.|(-v\d+)?(:\d+)?$/g;
 
-/** Looks up the model that answered, or else the one that was asked for. */
+/** Looks up the model that answered, or else the one that was asked for, unless it was plainly another. */
 export async function findListing(model: string, route?: Route, answeredBy?: string): Promise<Listing | undefined> {
   const library = await import("@pydantic/genai-prices");
   const entry = entriesFor(library, model, route, answeredBy?.toLowerCase()).find(({ providerId, name }) => {
@@ -53,12 +53,27 @@ function entriesFor(library: Library, model: string, route?: Route, answeredBy?:
     ? { providerId: host?.id, name: route.remoteModel.toLowerCase() }
     : entryOfName(library, written.toLowerCase());
   if (answeredBy === undefined) return [asked];
-  const answered = entryOfName(library, answeredBy);
+  const answered = entryOfName(library, answeredBy.replace(/^models\//, ""));
   // A gateway may hand a call to another maker's model. Whoever else serves a model has prices of their own for it.
   const mayChangeProvider = !isHosted && asked.providerId === library.findProvider({ modelId: asked.name })?.id;
   const hasUnknownPrefix = asked.providerId === undefined && written.includes("/");
   const follows = answered.providerId === asked.providerId || (mayChangeProvider && !hasUnknownPrefix);
-  return [{ ...asked, name: answeredBy }, ...(follows ? [answered] : []), asked];
+  const isAnother = isOtherModel(library, answeredBy, asked.name);
+  return [{ ...asked, name: answeredBy }, ...(follows ? [answered] : []), ...(isAnother ? [] : [asked])];
+}
+
+/** Whether a name is some maker's, and no release of the model asked for. A gateway's own name tells nothing. */
+function isOtherModel({ findProvider }: Library, answered: string, asked: string): boolean {
+  const stemOf = (name: string): string =>
+    name
+      .replace(/^.*\//, "")
+      .replace(BEDROCK_AFFIXES, "")
+      .replace(/^[a-z]+\./, "")
+      .replace(RELEASE_SUFFIX, "")
+      .replace(/-\d{4}$/, "")
+      .replaceAll(".", "-");
+  const stem = stemOf(answered);
+  return stem !== stemOf(asked) && findProvider({ modelId: stem.replace(/^ft:/, "") }) !== undefined;
 }
 
 function entryOfName({ findProvider }: Library, name: string): Entry {

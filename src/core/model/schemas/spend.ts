@@ -10,6 +10,8 @@ export const spendSchema = object({
   outputTokens: numberOrUnknown,
   /** The cost in euros, or `null` if any of the calls has no known price. */
   eur: numberOrUnknown,
+  /** What a budget counts in place of an unknown `eur`, where that can be estimated. No gate reads it. */
+  estimatedEur: z.number().optional(),
 });
 
 /** The calls, tokens and money that some model calls used. */
