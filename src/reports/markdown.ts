@@ -20,7 +20,7 @@ export function markdownText(text: string, limit = 1000): string {
     .replaceAll("&", "&amp;")
     .replaceAll("<", "&lt;")
     .replaceAll(">", "&gt;")
-    .replace(/@(?=\w)|:(?=\/\/)|(?<=www)\./g, "$&&#8203;");
+    .replace(/@(?=\w)|#(?=\d)|:(?=\/\/)|(?<=www)\./g, "$&&#8203;");
 }
 
 export function markdownTable(rows: Rows): string {

@@ -95,7 +95,7 @@ describe.each(Object.keys(MANAGERS))("installed with %s", (name) => {
         ["echo", "starter"].map((suite) => ({ suite, verdict: "pass", provenance: { [runtime]: expect.any(String) } })),
       );
       if (name === "bun") await succeed(dir.path, path, "bun", "test", "./echo.eval.ts");
-      for (const file of ["schema/definition.json", "dist/types/index.d.ts"]) {
+      for (const file of ["schema/definition.json", "dist/types/index.d.ts", "action.yml", "action/gate.js"]) {
         expect(dir.exists(`node_modules/proofmark/${file}`)).toBe(true);
       }
     },
