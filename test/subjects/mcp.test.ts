@@ -204,6 +204,13 @@ test("a set-up that could let the wrong tool run, or cannot work, is refused bef
     [[{ mcp }, { name: "pay_back", result: 1 }], /may be meant as an override/],
     [[{ mcp }, { name: "weather", parameters }], /^no error$/],
     [[{ mcp }, { mcp, only: ["media"] }], /duplicate_name: Two tools are called "media"/],
+    [
+      [
+        { mcp, only: ["media"], overrides: { refund: {} } },
+        { mcp, only: ["refund"] },
+      ],
+      /would really run through another/,
+    ],
     [[{ mcp: "shop" }], /no MCP server "shop"/],
     [[{ mcp: { ...mcp, cmd } }], /either cmd/],
     [[{ mcp: { url: "localhost:80" } }], /url cannot be used/],
@@ -219,7 +226,13 @@ test("a set-up that could let the wrong tool run, or cannot work, is refused bef
   const misspeltInRow = lab.run({ kind: "model", ref: "m", tools: [{ mcp }] }, { toolResults: { refnud: 1 } });
   expect(await refusal(misspeltInRow)).toContain('Did you mean "refund"');
   const misspeltColumn = lab.run({ kind: "model", ref: "m", tools: [{ mcp }] }, { vars: { tool_result: "{}" } });
-  expect(await refusal(misspeltColumn)).toContain('Did you mean "tool_results"');
+  expect(await refusal(misspeltColumn)).toContain('A row does that in "tool_results"');
+  const own = [{ name: "refund", result: "pretend" }];
+  const inRow = (row) => refusal(lab.run({ kind: "model", ref: "m", tools: [{ mcp }] }, { input: "refund", ...row }));
+  expect(await inRow({ vars: { overrides: { refund: {} } } })).toContain("scripts no tool");
+  expect(await inRow({ vars: { metadata: { tool_results: { refund: 1 } } } })).toContain("scripts no tool");
+  expect(await inRow({ tools: own })).toContain("would really run it");
+  expect(await inRow({ vars: { tools: JSON.stringify(own) } })).toContain("would really run it");
   expect([shop.calls, lab.requests]).toEqual([[], []]);
 });
 
@@ -257,11 +270,47 @@ test("an uploaded Definition can only name the operator's servers, and cannot li
   await until(() => !linesOf(service.dir, "shop/pids.log").some(isRunning));
 });
 
-test("a tool that is pasted from a server's list keeps its schema", async () => {
+test("an override outlasts tools beside a ref, further rules and a row's tool of the same name", async () => {
+  using shop = serveShop();
+  const mcp = { ...shop.mcp, headers: { authorization: `Bearer ${TOKEN}` } };
+  const config = {
+    mcp_servers: { shop: { ...mcp, overrides: { refund: { result: "operator" } } } },
+    subjects: { support: { kind: "model", model: "m", tools: [{ mcp: "shop", overrides: { media: { result: 1 } } }] } },
+  };
+  using lab = bench({ "proofmark.yaml": stringify(config) }, callsWhatIsAsked);
+  const overrides = { refund: { results: [{ when: { id: "A" }, result: "own" }] } };
+  const transcript = await lab.run(
+    { kind: "model", ref: "support", tools: [{ mcp: "shop", overrides }] },
+    { input: 'refund {"id":"A"}; refund; media; lookup', tools: [{ name: "lookup" }], toolResults: { lookup: "row" } },
+  );
+  expect([outcomesOf({ transcript }), shop.calls]).toEqual([["own", "operator", 1, "row"], []]);
+});
+
+test("a draft's tools reach nothing that the published subject guards or lacks", async () => {
+  using gateway = scriptedGateway(callsWhatIsAsked);
+  const files = { "proofmark.yaml": stringify({ mcp_servers: { shop: { cmd }, other: { cmd } } }) };
+  await using service = await startService({ files, env: gateway.env });
+  const tools = [{ mcp: "shop", only: ["lookup", "refund"], overrides: { refund: { result: "pretend" } } }];
+  const subject = { kind: "prompt", model: "m", template: "Help.", tools };
+  await service.put("shop", specOf([], ['lookup {"id":"NK-1"}; refund; media'], { subject }));
+  const gate = async (tool) => (await service.gate("shop", { draft: { template: "Be kind.", tools: [tool] } })).status;
+  expect(await gate({ mcp: "shop" })).toBe(200);
+  expect(gateway.requests.at(-1).text).toEndWith("shipped\npretend\nError: There is no tool media.");
+  expect([await gate({ mcp: "other" }), await gate({ mcp: "shop", only: ["media"] })]).toEqual([400, 400]);
+  expect(linesOf(service.dir, "calls.log")).toEqual(["lookup"]);
+});
+
+test("a tool that is pasted from a server's list keeps its schema, and is named as the server's would be", async () => {
   using lab = bench({}, callsWhatIsAsked);
   const inputSchema = { type: "object", required: ["id"] };
-  const pasted = { name: "lookup", title: "Look up", inputSchema, annotations: { readOnlyHint: true }, result: "sent" };
-  const transcript = await lab.run({ kind: "model", ref: "m", tools: [pasted] }, { input: "lookup" });
-  expect(lab.requests[0].tools).toEqual([{ type: "function", function: { name: "lookup", parameters: inputSchema } }]);
+  const pasted = {
+    name: "look.up",
+    title: "Look up",
+    inputSchema,
+    annotations: { readOnlyHint: true },
+    result: "sent",
+  };
+  const transcript = await lab.run({ kind: "model", ref: "m", tools: [pasted] }, { input: "look_up" });
+  expect(lab.requests[0].tools).toEqual([{ type: "function", function: { name: "look_up", parameters: inputSchema } }]);
   expect(outcomesOf({ transcript })).toEqual(["sent"]);
 });

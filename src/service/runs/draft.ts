@@ -1,8 +1,9 @@
 import { ProofmarkError } from "../../core/errors.ts";
 import type { Evaluation } from "../../engine/index.ts";
+import { limitToPublished } from "../../subjects/chat/mcp/replace-tools.ts";
 import { parseSubject } from "../../subjects/index.ts";
 import { resolveSubject } from "../../subjects/resolve/resolve.ts";
-import type { LiveSpec } from "../../subjects/spec.ts";
+import type { LiveSpec, SpecOf } from "../../subjects/spec.ts";
 import type { Draft } from "./request.ts";
 
 /** What a draft keeps of the subject that it replaces: everything but the text. */
@@ -15,8 +16,11 @@ export async function withDraft(evaluation: Evaluation, draft: Draft, version?: 
     const reason = `The draft is of a ${kind}, and the subject's kind is ${evaluation.subject.kind}`;
     throw new ProofmarkError("invalid_request", reason, { hint: "Gate it by subject_version." });
   }
-  const settings = Object.entries(await publishedSpec(evaluation, version)).filter(([key]) => SETTINGS.includes(key));
-  const subject = parseSubject({ ...Object.fromEntries(settings), ...draft, kind }, { file: "draft" }) as LiveSpec;
+  const published = (await publishedSpec(evaluation, version)) as SpecOf<typeof kind>;
+  const settings = Object.entries(published).filter(([key]) => SETTINGS.includes(key));
+  const written = { ...Object.fromEntries(settings), ...draft, kind };
+  const subject = parseSubject(written, { file: "draft" }) as SpecOf<typeof kind>;
+  if (draft.tools) subject.tools = limitToPublished(subject.tools ?? [], published.tools);
   if (evaluation.candidates.length === 0) return { ...evaluation, subject };
   const unpinned = evaluation.candidates.filter(
     ({ name, ref, version }) => (ref ?? version) === undefined && name !== evaluation.baseline,

@@ -56,10 +56,15 @@ const pastedTool = definition.pick({ name: true, description: true }).extend({
  */
 export const toolSchema = z.union([bareTool, z.strictObject({ type, function: definition, ...script }), pastedTool]);
 
+/** MCP allows a dot in a tool's name, and most model providers do not. */
+export function offeredName(name: string): string {
+  return name.replace(/[^\w-]/g, "_");
+}
+
 export function unwrapTool(tool: z.output<typeof toolSchema>): ScriptedTool {
   if ("inputSchema" in tool) {
     const { name, description, inputSchema, results, result, error } = tool;
-    return { name, description, parameters: inputSchema, results, result, error };
+    return { name: offeredName(name), description, parameters: inputSchema, results, result, error };
   }
   if (!("function" in tool)) return tool;
   const { function: inner, ...rest } = tool;
@@ -90,7 +95,7 @@ export function toolScript(
   };
 }
 
-function rulesOfTool({ name, results = [], result, error }: ScriptedTool): Rule[] {
+export function rulesOfTool({ name, results = [], result, error }: ScriptedTool): Rule[] {
   const fallback = result === undefined && error === undefined ? [] : [{ result, error }];
   return [...results, ...fallback].map((each) => ({ ...each, name }));
 }
@@ -99,7 +104,7 @@ function rulesOfTool({ name, results = [], result, error }: ScriptedTool): Rule[
  * A row's `tool_results` is a list of rules, or a mapping from tool names to results. A spreadsheet cell holds either
  * as JSON.
  */
-function rulesOfRow({ toolResults, at }: Case, tools: ScriptedTool[]): Rule[] {
+export function rulesOfRow({ toolResults, at }: Case, tools: ScriptedTool[]): Rule[] {
   if (toolResults === undefined) return [];
   const written = (typeof toolResults === "string" && readJson(toolResults)?.value) || toolResults;
   // Stored baselines hash `tool_results` after validation has converted it, so it is converted in place.

@@ -3,6 +3,7 @@ import { locate } from "../../core/config/yaml.ts";
 import { type Location, ProofmarkError } from "../../core/errors.ts";
 import { fieldsOf } from "../../core/util/collections.ts";
 import { quote } from "../../core/util/text.ts";
+import { keepOverrides } from "../chat/mcp/replace-tools.ts";
 import type { LiveSpec, SpecOf } from "../spec.ts";
 import type { Candidate, SubjectSetup } from "../subject.ts";
 import { lookUpRef, type RefTarget } from "./ref.ts";
@@ -145,7 +146,8 @@ function forCandidate(spec: LiveSpec, { ref }: Candidate): LiveSpec {
 function overlay(base: Partial<LiveSpec>, over: Partial<LiveSpec>): Partial<LiveSpec> {
   const given = Object.entries(over).filter(([, value]) => value !== undefined);
   const params = base.params && over.params && { params: { ...base.params, ...over.params } };
-  return { ...base, ...Object.fromEntries(given), ...params };
+  const tools = "tools" in base && "tools" in over && over.tools && { tools: keepOverrides(over.tools, base.tools) };
+  return { ...base, ...Object.fromEntries(given), ...params, ...tools };
 }
 
 function requireOnlySettings(spec: object, at?: Location): void {

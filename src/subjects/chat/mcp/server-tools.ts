@@ -6,11 +6,13 @@ import { locate } from "../../../core/config/yaml.ts";
 import { type Location, ProofmarkError } from "../../../core/errors.ts";
 import type { Case } from "../../../core/model/case.ts";
 import type { ToolDefinition } from "../../../core/model/transcript.ts";
+import { fieldsOf } from "../../../core/util/collections.ts";
 import { nearMiss, suggest } from "../../../core/util/suggest.ts";
 import { quote } from "../../../core/util/text.ts";
+import { toTools } from "../../../datasets/messages.ts";
 import { fillFromEnvironment, maskSecrets } from "../../resolve/secrets.ts";
 import { timeoutInMs } from "../../timeout.ts";
-import type { ScriptedTool, ToolOutcome } from "../tool-script.ts";
+import { offeredName, rulesOfRow, rulesOfTool, type ScriptedTool, type ToolOutcome } from "../tool-script.ts";
 import { McpSession, type Server } from "./session.ts";
 import { type McpEntry, namedServerSchema, type ServerSpec } from "./spec.ts";
 
@@ -53,11 +55,15 @@ export async function loadServerTools(entries: McpEntry[], context: Context): Pr
   for (const { entry, spec, server } of found) all.push(...(await listTools(server, [spec, entry], context.signal)));
   const real = new Map(all.filter(({ isOverridden }) => !isOverridden).map((tool) => [tool.offered.name, tool]));
   for (const tool of context.scripted) refuseStrayOverride(tool, [...real.keys()], context.at);
+  for (const entry of entries) refuseOverrideElsewhere(entry, real, locate(entry) ?? context.at);
   const tools = all.map(({ offered }) => offered);
   return {
     tools,
     content: [found.map(({ spec }) => spec), tools],
-    validateCase: refuseStrayResults,
+    validateCase(testCase) {
+      refuseStrayResults(testCase);
+      refuseRealRowTool(testCase, real, [...context.scripted, ...tools]);
+    },
     open(signal) {
       const sessions = new Map(found.map(({ server }) => [server, new McpSession(server, signal)]));
       return {
@@ -128,7 +134,7 @@ async function listTools(
   let tools = await session.listTools().finally(() => session.close());
   if (tools.length === 0)
     throw new ProofmarkError("mcp_refused", `The MCP server ${quote(label)} has no tools`, { at });
-  const scripts = new Map<string, Partial<ScriptedTool>>();
+  const scripts = new Map<string, ScriptedTool["results"]>();
   for (const { only, overrides = {} } of limits) {
     const names = tools.map(({ name }) => offeredName(name));
     const unknown = [...(only ?? []), ...Object.keys(overrides)].find((name) => !names.includes(offeredName(name)));
@@ -136,19 +142,22 @@ async function listTools(
       const reason = `The MCP server ${quote(label)} offers no tool ${quote(unknown)}`;
       throw new ProofmarkError("invalid_value", reason, { at, hint: suggest(unknown, names) });
     }
-    for (const [name, script] of Object.entries(overrides)) scripts.set(offeredName(name), script);
+    for (const [written, script] of Object.entries(overrides)) {
+      const name = offeredName(written);
+      scripts.set(name, [...rulesOfTool({ name, ...script }), ...(scripts.get(name) ?? [])]);
+    }
     if (only) tools = tools.filter(({ name }) => only.map(offeredName).includes(offeredName(name)));
   }
   return tools.map((listed) => {
     const name = offeredName(listed.name);
-    const offered = { name, description: listed.description, parameters: listed.inputSchema, ...scripts.get(name) };
+    const offered = {
+      name,
+      description: listed.description,
+      parameters: listed.inputSchema,
+      results: scripts.get(name),
+    };
     return { server, listed, offered, isOverridden: scripts.has(name) };
   });
-}
-
-/** MCP allows a dot in a tool's name, and most model providers do not. */
-function offeredName(name: string): string {
-  return name.replace(/[^\w-]/g, "_");
 }
 
 /** A scripted tool beside a server overrides nothing. If it was meant to and is misspelt, the real tool would run. */
@@ -163,10 +172,34 @@ function refuseStrayOverride({ name, parameters }: ToolDefinition, realNames: st
   throw new ProofmarkError("invalid_value", `The scripted tool ${quote(name)} ${fault}`, { at, hint });
 }
 
-/** A file's unknown columns are variables, so a misspelt `tool_results` would let the real tools run. */
+/** An entry's `only` can leave out a tool that it overrides, while another entry gives the real one. */
+function refuseOverrideElsewhere({ overrides = {} }: McpEntry, real: Map<string, ListedTool>, at?: Location): void {
+  const name = Object.keys(overrides).find((each) => real.has(offeredName(each)));
+  if (name === undefined) return;
+  const reason = `The tool ${quote(name)} is overridden in one entry, and would really run through another`;
+  throw new ProofmarkError("invalid_value", reason, { at, hint: "Move the override to the entry that offers it." });
+}
+
+/** A row's own tool executes nothing, but under a real tool's name the server would answer its calls. */
+function refuseRealRowTool(testCase: Case, real: Map<string, ListedTool>, declared: ScriptedTool[]): void {
+  const own = testCase.tools ?? toTools(testCase.vars.tools) ?? [];
+  const clashing = own.map(({ name }) => offeredName(name)).filter((name) => real.has(name));
+  if (clashing.length === 0) return;
+  const rules = rulesOfRow(testCase, [...declared, ...own]);
+  const name = clashing.find((each) => !rules.some((rule) => rule.name === each));
+  if (name === undefined) return;
+  const reason = `The row's tool ${quote(name)} is also the MCP server's, which would really run it`;
+  const hint =
+    "Script it in the row's tool_results, or under overrides. To let it run, leave it out of the row's tools.";
+  throw new ProofmarkError("duplicate_name", reason, { at: testCase.at, hint });
+}
+
+/** A file's unknown columns are variables, so a misspelt or misplaced `tool_results` would let the real tools run. */
 function refuseStrayResults({ vars, at }: Case): void {
-  const column = Object.keys(vars).find((name) => nearMiss(name, ["tool_results"]));
+  const column =
+    Object.keys(vars).find((name) => nearMiss(name, ["tool_results", "overrides"])) ??
+    Object.keys(vars).find((name) => "tool_results" in fieldsOf(vars[name]));
   if (column === undefined) return;
-  const hint = 'Did you mean "tool_results"? If not, rename it.';
+  const hint = 'A row does that in "tool_results", beside its input. If this is something else, rename it.';
   throw new ProofmarkError("unknown_key", `The column ${quote(column)} scripts no tool of an MCP server`, { at, hint });
 }
