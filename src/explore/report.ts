@@ -6,7 +6,7 @@ import { markdownQuote, markdownTable, markdownText } from "../reports/markdown.
 import { CLI_WORDING } from "../reports/remedies.ts";
 import { excerpt, sanitizeLine } from "../reports/sanitize.ts";
 import { HEADLINES, headlineOf } from "../reports/sentences.ts";
-import type { Rows } from "../reports/table.ts";
+import { type Rows, withoutEmptyColumns } from "../reports/table.ts";
 import { paint, terminalTable } from "../reports/terminal.ts";
 import type { ExplorationSummary, FindingSummary } from "./summary.ts";
 
@@ -126,5 +126,6 @@ export function costRows({ spend }: ExplorationSummary): Rows {
     const tokens = usage ? formatCount(usage.inputTokens + usage.outputTokens) : "unknown";
     return [role, formatCount(spent.calls), tokens, formatEur(spent.eur)];
   };
-  return [["spent by", "replies", "tokens", "cost"], ...Object.entries(spend).map(row)];
+  const used = Object.entries(spend).filter(([, { calls, cachedCalls }]) => calls + cachedCalls > 0);
+  return withoutEmptyColumns([["spent by", "replies", "tokens", "cost"], ...used.map(row)]);
 }

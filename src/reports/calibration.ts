@@ -5,7 +5,7 @@ import { formatNumber, plural } from "../core/util/text.ts";
 import { formatEur } from "./format.ts";
 import { explainForCli } from "./remedies.ts";
 import { excerpt, sanitizeLine } from "./sanitize.ts";
-import { table } from "./table.ts";
+import { table, withoutEmptyColumns } from "./table.ts";
 import { paint } from "./terminal.ts";
 
 type JudgeFigures = Calibration["judges"][number];
@@ -21,7 +21,7 @@ export function renderCalibration(calibration: Calibration): string {
   const { suite, evaluator, judges } = calibration;
   const sections = [
     `${paint.bold(sanitizeLine(`${suite}: ${evaluator}`))} ${describeLabels(calibration)}`,
-    table([HEADER, ...judges.map(tableRow)]),
+    table(withoutEmptyColumns([HEADER, ...judges.map(tableRow)])),
     ...judges.flatMap((judge) => worstDisagreements(judge)),
     [...judges.flatMap((judge) => conclusions(judge, calibration)), ...tooFewLabelsWarning(calibration)].join("\n"),
   ];

@@ -47,7 +47,8 @@ test.skipIf(noBrowser)("with twelve candidates and long names, the gates and fig
   expect((await box(".gate")).y).toBeLessThan(page.viewportSize().height);
   expect(await shownText(page, ".banner summary")).toEqual(["6 more reasons"]);
   for (const title of ["Candidates", "Scores"]) {
-    expect((await box(`.card:has(h2:text-is("${title}")) td`)).x).toBeLessThan(450);
+    const { x, width } = await box(`.card:has(h2:text-is("${title}")) td`);
+    expect(x + width).toBeLessThan(page.viewportSize().width);
   }
   await page.locator(".cases .scroll").evaluate((list) => list.scrollTo(list.scrollWidth, 0));
   expect((await box(".matrix tbody th")).x).toBeGreaterThan(0);
@@ -64,7 +65,9 @@ describe.skipIf(noBrowser).each(Object.keys(WAYS))("the %s", (way) => {
 
   test("leads from a failing verdict to the transcript, its tool call and the diff", async () => {
     await using page = await openRun();
-    expect((await shownText(page, ".banner"))[0]).toMatch(/Fail · Regression.*new: pass_rate 0.4 is under 0.9/s);
+    expect((await shownText(page, ".banner"))[0]).toMatch(
+      /Fail: a check or a threshold.*new: pass_rate 0.4 is under 0.9/s,
+    );
     expect((await shownText(page, ".gate"))[0]).toMatch(/pass_rate ≥ 0.9.*0.4 0.\d+ to 0.\d+\s+✕ Missed/s);
     expect(await listedIds(page)).toEqual(["returns", "order", "invoice", HOSTILE, "greeting"]);
 

@@ -64,7 +64,7 @@ test("a suite with a failing shard is shown as failing, even when its newest sha
   using dir = project(numbered(2, (index) => index === 1));
   for (const id of ["case-0", "case-1"]) await dir.cli("run", "suite.yaml", "--case", id);
   await dir.cli("report", "runs", "--html", "report.html");
-  expect(/<span class="badge \w+">.*?<\/span> (\w+)/.exec(dir.read("report.html"))[1]).toBe("Regression");
+  expect(/<span class="badge \w+">.*?<\/span> (\w+)/.exec(dir.read("report.html"))[1]).toBe("Fail");
 });
 
 test.skipIf(noShared)("tau-bench's trials fit whole, with each of their 1,164 tool calls shown once", async () => {

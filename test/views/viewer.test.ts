@@ -35,7 +35,7 @@ describe("proofmark view", () => {
     using viewer = await view(dir, "--out", "elsewhere");
     expect(await viewer.text("/")).toMatch(/No runs yet.*proofmark run/);
     await dir.cli("run", "shop.yaml", "--out", "elsewhere");
-    expect(await viewer.text("/")).toMatch(/>shop<.*Regression/);
+    expect(await viewer.text("/")).toMatch(/>shop<.*> Fail</);
     viewer.child.kill("SIGINT");
     expect(await viewer.child.exited).toBe(0);
   });
@@ -116,7 +116,9 @@ describe("proofmark view", () => {
     using viewer = await view(dir);
     expect(await viewer.text("/")).toMatch(/Unreadable runs.*damaged-\d.*damaged-\d.*damaged-\d.*>shop</s);
     expect(await viewer.text(`/compare?b=${run.id}`)).toContain("No earlier run");
-    expect(await viewer.text(`/runs/${run.id}`)).toMatch(/Fail · Regression.*cases cannot be read.*cases.jsonl/s);
+    expect(await viewer.text(`/runs/${run.id}`)).toMatch(
+      /Fail.*a check or a threshold.*cases cannot be read.*cases.jsonl/s,
+    );
   });
 
   test.each([
@@ -172,8 +174,8 @@ describe.skipIf(noBrowser)("the viewer in a browser", () => {
     using viewer = await view(dir);
     await using page = await open(viewer.url);
     expect(await page.locator(".dot title").allTextContents()).toEqual([
-      expect.stringContaining("old: 0.6, Regression"),
-      expect.stringContaining("new: 0.4, Regression"),
+      expect.stringContaining("old: 0.6, Fail"),
+      expect.stringContaining("new: 0.4, Fail"),
     ]);
     await page.locator("tbody a").first().click();
     await follow(page, "Compare", "Comparison");

@@ -2,6 +2,7 @@ import { addSpend, noSpend } from "../../core/model/spend.ts";
 import type { EstimateLine } from "../../engine/index.ts";
 import { formatCount, formatEur } from "../../reports/format.ts";
 import { sanitizeLine } from "../../reports/sanitize.ts";
+import { withoutEmptyColumns } from "../../reports/table.ts";
 import { paint, terminalTable } from "../../reports/terminal.ts";
 import type { Inspection } from "../../suites/inspect-suite.ts";
 import type { SuiteOptions } from "../../suites/suite-options.ts";
@@ -52,6 +53,6 @@ function showTable({ suite, estimate: lines = [] }: Inspection): void {
     lines.some(({ eur }) => eur === null) && "Unknown prices can be set under models in proofmark.yaml.",
   ];
   console.log(
-    `${paint.bold(sanitizeLine(suite))}\n\n${terminalTable(rows)}\n\n${remarks.filter(Boolean).join(" ")}`.trimEnd(),
+    `${paint.bold(sanitizeLine(suite))}\n\n${terminalTable(withoutEmptyColumns(rows))}\n\n${remarks.filter(Boolean).join(" ")}`.trimEnd(),
   );
 }

@@ -19,7 +19,8 @@ export const RESULT_TONES = { failed: "bad", errored: "warn", passed: "good" } s
 
 export const VERDICT_LABELS: Record<Classification, StatusLabel> = {
   pass: { tone: "good", label: "Pass" },
-  regression: { tone: "bad", label: "Regression" },
+  // This covers a missed threshold too, where there is nothing to have regressed from.
+  regression: { tone: "bad", label: "Fail" },
   config_error: { tone: "warn", label: "Config error" },
   harness_error: { tone: "warn", label: "Harness error" },
   inconclusive: { tone: "warn", label: "Inconclusive" },
@@ -74,7 +75,7 @@ export function VerdictBanner({ classification, meaning, reasons, wording }: Ver
   const { tone, label } = VERDICT_LABELS[classification];
   const headline = (
     <>
-      {classification === "pass" ? label : `Fail · ${label}`}
+      {tone === "warn" ? `Fail · ${label}` : label}
       <span>: {meaning}</span>
     </>
   );

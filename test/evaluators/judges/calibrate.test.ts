@@ -60,6 +60,12 @@ test("compares judge models in one table, and gates each on kappa", async () => 
   expect(stdout).toContain("lenient: kappa 0.000 is under 0.25");
 });
 
+test("the table leaves out the columns that are unknown for every judge", async () => {
+  const { stdout } = await calibrate(rowsOf(["pass", 9]), ["--judge-model", "unpriced"], { text: true });
+  expect(stdout).toContain("| sensitivity");
+  expect(stdout).not.toMatch(/\| (specificity|cost)/);
+});
+
 test("a judge's error is no agreement, and sets the gate aside unless it is missed anyway", async () => {
   const agreeing = await calibrate(rowsOf(["pass", 9], ["fail", 1], ["fail", "down"]), ["--min-kappa", "0.5"]);
   expect(agreeing.exitCode).toBe(3);
