@@ -8,7 +8,7 @@ import { entryPath, IS_EXECUTABLE } from "../core/package.ts";
 import { type ChildProgram, performInChild } from "./child/perform-in-child.ts";
 import type { ChildExit } from "./child/supervise.ts";
 import { findImport } from "./eval-file/imports.ts";
-import { unpack } from "./executable/unpack.ts";
+import { UnpackedLibrary } from "./executable/unpack.ts";
 import { failTask } from "./tasks/perform.ts";
 import type { Emit, Task } from "./tasks/task.ts";
 
@@ -41,7 +41,9 @@ export async function performInEvalFile(task: Task, file: string, emit: Emit): P
     const reason = `${file} is written for a test runner that needs ${missing}, which is not installed`;
     return failTask(task, suite, new ProofmarkError("eval_file_failed_to_load", reason, { hint: "" }), emit);
   }
-  using unpacked = IS_EXECUTABLE && program.isTestRunner ? unpack() : undefined;
+  using library = IS_EXECUTABLE && program.isTestRunner ? new UnpackedLibrary() : undefined;
+  const unpacked = library?.unpack();
+  if (unpacked instanceof ProofmarkError) return failTask(task, suite, unpacked, emit);
   await performInChild(task, [file], emit, {
     ...program,
     args: [...program.args, ...(unpacked?.args ?? [])],

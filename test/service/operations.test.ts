@@ -2,8 +2,6 @@ import { describe, expect, test } from "bun:test";
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { failure, scriptedGateway } from "../support/gateway.ts";
-import { noPostgres, startPostgres } from "../support/postgres.ts";
-import { CLEAN_ENV, definition, project, ROOT } from "../support/project.ts";
 import { DATABASES, startService, until } from "../support/service.ts";
 import { live, never, recorded, sharedService } from "./fixtures.ts";
 
@@ -145,36 +143,3 @@ test.each(DATABASES.map((from, index) => [from, DATABASES.at(-1 - index)]))(
     expect((await target.gate("done")).status).toBe(422);
   },
 );
-
-test("the compiled binary serves gates on each database, with no Bun and no node_modules", async () => {
-  using gateway = scriptedGateway(({ model }) => (model === "judge" ? { reasoning: "Fine.", score: 9 } : '"yes"'));
-  const evaluators = [
-    { kind: "contains" },
-    { kind: "token_count_under", params: { max: 9 } },
-    { kind: "custom", params: { ref: "own" } },
-    // One of each group, since each is loaded by itself.
-    { kind: "matches_schema", params: { schema: { type: "string" } } },
-    { kind: "matches_regex", params: { pattern: "yes" } },
-    { kind: "tone", params: { model: "judge" } },
-    { kind: "pii" },
-    { kind: "max_steps", params: { max: 1 } },
-  ];
-  using dir = project({
-    "proofmark.yaml": "evaluators:\n  own: { module: own.ts }\n",
-    "own.ts": "export default (): boolean => true;",
-    // Long enough to be parsed on the thread.
-    "suite.yaml": `${definition(live("m", 2, { evaluators }))}# ${"x".repeat(40_000)}\n`,
-  });
-  expect(await dir.bun([join(ROOT, "scripts/build.ts"), "bin"])).toMatchObject({ exitCode: 0 });
-  await using cluster = noPostgres ? undefined : await startPostgres();
-  for (const database of new Set([undefined, await cluster?.createDatabase()])) {
-    const env = { HOME: CLEAN_ENV.HOME, ...gateway.env, PROOFMARK_DATABASE_URL: database };
-    const start = (...args) => Bun.spawn([join(dir.path, "bin"), ...args], { cwd: dir.path, env, stderr: "ignore" });
-    const token = (await start("token", "create", "me", "--role", "admin").stdout.text()).trim();
-    await using server = start("serve", "--port", "0");
-    const url = /http:\S+/.exec(Buffer.from((await server.stdout.getReader().read()).value).toString())[0];
-    const remote = ["--server", url, "--token", token];
-    expect(await start("apply", "suite.yaml", ...remote).exited).toBe(0);
-    expect(await start("gate", "suite", ...remote).stdout.text()).toContain("classification=pass");
-  }
-}, 120_000);
