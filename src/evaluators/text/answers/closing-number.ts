@@ -42,11 +42,16 @@ export function* linesWithDigits(text: string): Generator<string> {
     const head = text.slice(from, last);
     // A line is cut only between words, so that no part of a number is left.
     const lineStart = head.lastIndexOf("\n") + 1;
-    const cut = lineStart > 0 || from === 0 ? lineStart : head.search(/(?<=[a-zA-Z,.]{2} |[，。])/);
+    const cut = lineStart > 0 || from === 0 ? lineStart : firstWordStart(head);
     if (cut < 0) return;
     yield head.slice(cut) + tail;
     end = from + cut;
   }
+}
+
+function firstWordStart(text: string): number {
+  const gap = /[a-zA-Z,.]{2} |[，。]/.exec(text);
+  return gap ? gap.index + gap[0].length : -1;
 }
 
 function mayEndNumber(text: string, index: number): boolean {

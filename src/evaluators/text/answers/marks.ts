@@ -1,4 +1,5 @@
 import { isAscii } from "../fold.ts";
+import { type KeywordSearch, keywordSearch } from "./keyword-search.ts";
 import { anyWord, LETTER, pattern } from "./pattern.ts";
 
 const { raw } = String;
@@ -22,8 +23,13 @@ const KEYWORD = pattern(
   答案|答え|正解|回答|答|정답|답|उत्तर|উত্তর|الجواب|الإجابة|پاسخ|جواب|תשובה|คำตอบ`,
   "gi",
 );
-/** Without the other scripts, the search is ten times faster on Bun. */
-const ASCII_KEYWORD = pattern(ASCII_KEYWORDS, "gi");
+const findInAscii = keywordSearch(ASCII_KEYWORDS.split(/\|\s*/));
+
+const findInAnyScript: KeywordSearch = (text, from) => {
+  const keyword = KEYWORD();
+  keyword.lastIndex = from;
+  return keyword.exec(text);
+};
 
 const IS = anyWord(`is|are|would be|should be|must be|will be|has to be|seems to be|remains|ist|lautet|est|es|é|è|är|er|
   on|to|je|este|adalah|là|είναι|это|是|为|為|选|は|은|는|है|হল|هو|هي|היא|คือ`);
@@ -50,13 +56,12 @@ const OFFERS_ANOTHER = /\b(?:or the|another (?:possible|valid|correct)) $/i;
 /** Every mark in a text, in order. */
 export function marksIn(text: string): Mark[] {
   const marks: Mark[] = [];
-  const keyword = isAscii(text) ? ASCII_KEYWORD() : KEYWORD();
-  keyword.lastIndex = 0;
-  for (let found = keyword.exec(text); found; found = keyword.exec(text)) {
-    const [start, end] = [found.index, keyword.lastIndex];
+  const find = isAscii(text) ? findInAscii : findInAnyScript;
+  for (let from = 0, found = find(text, from); found; found = find(text, from)) {
+    const [start, end] = [found.index, found.index + found[0].length];
     const mark = boxAt(text, found[0], start, end) ?? labelAt(text, start, end);
+    from = mark?.end ?? end;
     if (!mark) continue;
-    keyword.lastIndex = mark.end;
     const last = marks.at(-1);
     if (last && mark.kind === "phrase" && isConditional(text, mark)) continue;
     if (last?.kind === "box" && mark.kind === "box" && areOneAnswer(text.slice(last.end, mark.start))) {

@@ -66,7 +66,8 @@ const CHECK =
 /** A text without the check of its result, or the list of sources, that ends it. */
 function withoutChecks(text: string): string {
   const from = Math.max(0, text.length - WINDOW);
-  const at = text.includes(":") && /(?:heck|ation|ources?|ences?)\**:/.test(text) ? text.slice(from).search(CHECK) : -1;
+  const end = text.slice(from);
+  const at = end.includes(":") && /(?:ck|on|ces?)\**:/.test(end) ? end.search(CHECK) : -1;
   return at < 0 ? text : text.slice(0, from + at);
 }
 
