@@ -37,11 +37,11 @@ function isExternal(id) {
   );
 }
 
-/** Styles and the pages' own scripts are imported `with { type: "text" }`. @type {import("rolldown").Plugin} */
+/** Styles, the pages' scripts and Python are imported `with { type: "text" }`. @type {import("rolldown").Plugin} */
 const assetsAsText = {
   name: "assets-as-text",
   load: {
-    filter: { id: /\.(css|browser\.js)$/ },
+    filter: { id: /\.(css|py|browser\.js)$/ },
     handler: (id) => (id.startsWith(join(root, "src")) ? { code: readFileSync(id, "utf8"), moduleType: "text" } : null),
   },
 };

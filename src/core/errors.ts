@@ -32,9 +32,10 @@ export class ProofmarkError extends Error {
   ) {
     const hasOwnAdvice = details.hint !== undefined || details.remedy !== undefined;
     const { hint = "", remedy } = hasOwnAdvice ? details : ERROR_CODES[code];
-    const sentence = /[.?!]$/.test(reason) ? reason : `${reason}.`;
+    // A reason that ends its line, as a traceback does, takes no full stop.
+    const sentence = reason.endsWith("\n") ? reason : /[.?!]$/.test(reason) ? `${reason} ` : `${reason}. `;
     const place = details.at ? `${describeLocation(details.at)}: ` : "";
-    super(`${place}${sentence} ${hint}`.trimEnd());
+    super(`${place}${sentence}${hint}`.trimEnd());
     this.at = details.at;
     this.remedy = remedy;
   }

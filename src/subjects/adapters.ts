@@ -58,6 +58,8 @@ export interface SubprocessOptions extends AgentOptions {
   modelEnv?: string;
   /** The message on standard input (the default) or as the last argument, or the whole request as JSON. */
   input?: "stdin" | "argv" | "json";
+  /** The program is a worker: it starts once, and answers many requests as JSON lines. */
+  persistent?: boolean;
   /** Where the program starts. By default, that is the eval file's folder. */
   cwd?: string;
   /** Further environment variables. */

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { isRecord, lookUpKind, validate, validateAsWritten } from "../core/config/validate.ts";
 import type { Location } from "../core/errors.ts";
+import { interpreterSchema } from "../core/workers/spec.ts";
 import type { AgentFunction } from "./adapters.ts";
 import { mcpEntrySchema } from "./chat/mcp/spec.ts";
 import { toolSchema } from "./chat/tool-script.ts";
@@ -92,18 +93,20 @@ const KINDS = {
     kind: z.literal("agent"),
     ...common,
     ...endpoint,
-    module: text.optional().describe("A TypeScript or JavaScript file that exports the agent function."),
-    export: text.optional().describe("The function's name. Defaults to the default export."),
+    module: text.optional().describe("A TypeScript, JavaScript or Python file that exports the agent function."),
+    export: text.optional().describe("The function's name. Defaults to the default export, and in Python to agent."),
+    python: interpreterSchema,
     cmd: z
       .array(z.string(), "Write it as a list, like [python3, agent.py]")
       .min(1)
       .optional()
       .describe("The program and its arguments. No shell is involved."),
+    persistent: z.boolean().optional().describe("The command is a worker: it starts once, and answers many requests."),
     cwd: text.optional().describe("Where the command starts. Defaults to the Definition's folder."),
     env: z
       .record(z.string(), z.string())
       .optional()
-      .describe("Further variables for the command, which may refer to ours."),
+      .describe("Further variables for the command or the Python module, which may refer to ours."),
     model_env: text.optional().describe("The variable that holds the model. Defaults to AGENT_MODEL."),
     input: z.enum(["stdin", "argv", "json"]).optional().describe("How the command gets the message."),
     timeout,

@@ -74,6 +74,7 @@ export async function runSuite(
   const { signal } = stop;
   forgetReadsOfOtherCommands(options.commandId);
   let onDisk: RunFolder | undefined;
+  let closeWorkers: Plan["closeWorkers"] | undefined;
   try {
     const evaluation = await source.load();
     const earlier = findEarlierRuns(evaluation, out, options);
@@ -82,6 +83,7 @@ export async function runSuite(
     const planned = await planSuite(evaluation, { ...planOptions, signal, gateway, wording }, earlier.retried);
     if (!planned) return { record: failedRun(source.name, nothingToRetry()), skipped: true };
     const { plan, extent } = planned;
+    closeWorkers = plan.closeWorkers;
 
     const { resumed } = earlier;
     const initialRecord = await unfinishedRecord(plan);
@@ -111,6 +113,8 @@ export async function runSuite(
     // A refused resume stores nothing, so that it is never taken for the suite's latest run.
     if (error.code === "run_changed") return { record: failedRun(source.name, error, { file: source.file }) };
     return storeFailedRun(source, error, { ...options, out });
+  } finally {
+    await closeWorkers?.();
   }
 }
 

@@ -8,6 +8,8 @@ export interface Scope {
   config: Config;
   /** False for a Definition that came over the API or from a model: it is data, not code. */
   trusted: boolean;
+  /** The pools of workers that a plan's subjects and checks have started, which they may share. */
+  workers?: Map<string, { close(): Promise<void> }>;
 }
 
 /** Call it before starting a command, loading a module, reading an environment variable or fetching a URL. */

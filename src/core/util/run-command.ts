@@ -66,10 +66,13 @@ export async function runCommand(command: CommandOptions): Promise<CommandOutput
   const [out, err] = await Promise.all([stdout(), stderr()]);
   signal.throwIfAborted();
   const stderrNote = stderrNoteOf(err);
-  const { exitCode, signalCode } = child;
-  if (exitCode !== 0) fault ??= signalCode ? `was ended by ${signalCode}` : `exited with code ${exitCode}`;
+  if (child.exitCode !== 0) fault ??= describeExit(child);
   if (fault) throw new ProofmarkError("process_failed", `The command ${quote(cmd[0] ?? "")} ${fault}.${stderrNote}`);
   return { lastLine: out.slice(out.lastIndexOf("\n") + 1), stderrNote };
+}
+
+export function describeExit({ exitCode, signalCode }: ChildProcess): string {
+  return signalCode ? `was ended by ${signalCode}` : `exited with code ${exitCode}`;
 }
 
 /** A sentence that quotes the end of a process's standard error, or `""`. */
@@ -123,7 +126,7 @@ function openAsFile(text: string): number | undefined {
   }
 }
 
-function notStarted({ cmd }: CommandOptions, error: unknown): ProofmarkError {
+export function notStarted({ cmd }: Pick<CommandOptions, "cmd">, error: unknown): ProofmarkError {
   const reason = START_FAILURES[systemCodeOf(error)] ?? messageOf(error);
   return new ProofmarkError("spawn_failed", `The command ${quote(cmd[0] ?? "")} did not start: ${reason}`);
 }

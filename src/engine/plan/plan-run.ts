@@ -1,3 +1,4 @@
+import type { Scope } from "../../core/config/scope.ts";
 import { ProofmarkError, toProofmarkError } from "../../core/errors.ts";
 import type { Case } from "../../core/model/case.ts";
 import { explain } from "../../core/remedy.ts";
@@ -64,6 +65,7 @@ async function buildPlan(evaluation: Evaluation, options: PlanOptions, prepare: 
   const { gateway, judgeModel, concurrency } = callSettings(evaluation, options);
   const tools = new KnownTools();
   const answerFiles = [evaluation.file, ...(evaluation.dataset.files ?? [])];
+  const workers: Scope["workers"] = new Map();
   const setup = {
     ...evaluation.scope,
     gateway,
@@ -71,6 +73,7 @@ async function buildPlan(evaluation: Evaluation, options: PlanOptions, prepare: 
     answerFiles,
     knownTools: tools.names,
     signal: options.signal,
+    workers,
   };
 
   const listedCandidates = await prepare.candidates(setup, recorded);
@@ -110,6 +113,7 @@ async function buildPlan(evaluation: Evaluation, options: PlanOptions, prepare: 
     judgeModel,
     concurrency,
     notes: notesOnAnswers(evaluation, options, scan),
+    closeWorkers: () => Promise.all(workers.values().map((pool) => pool.close())),
     cases: () => selectedCases(evaluation, selection, scan.hasRepeatedCases),
     caseRunsOf: recorded ? recordedRuns(listedCandidates, candidates, tools) : liveRuns(candidates, trials),
   };
@@ -126,7 +130,7 @@ export async function prepareChecks(evaluation: Evaluation, options: PlanOptions
   const { gateway, judgeModel } = callSettings(evaluation, options);
   const checklist = await createChecklist(
     evaluation,
-    { ...evaluation.scope, gateway, judgeModel },
+    { ...evaluation.scope, gateway, judgeModel, workers: new Map() },
     prepareReachableCheck,
   );
   return { checklist, gateway, judgeModel };

@@ -24,6 +24,8 @@ export interface Plan {
   evaluation: Evaluation;
   options: PlanOptions;
   gateway: Gateway;
+  /** Ends the processes that serve its agents and checks. Without it, they end when they have been idle for a while. */
+  closeWorkers(): Promise<unknown>;
   /** Gives the checks of each case. */
   checklist: Checklist;
   /** What the checks of all the cases need, taken together. */

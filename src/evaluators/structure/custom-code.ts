@@ -16,14 +16,13 @@ import { runCommand } from "../../core/util/run-command.ts";
 import { suggest } from "../../core/util/suggest.ts";
 import type { EvaluatorDeclaration, EvaluatorSetup, Grade, Grader } from "../define.ts";
 import { requireJsonValue } from "../text/reference.ts";
-import { guardToolCalls } from "../trajectory/visible-calls.ts";
 import { filesOfCommand } from "./custom-files.ts";
 import { readReply } from "./custom-reply.ts";
 import {
   type CustomOptions,
+  commandSample,
   findValueField,
   functionSample,
-  textSample,
   type UntypedFunction,
 } from "./custom-sample.ts";
 
@@ -52,9 +51,7 @@ export async function commandGrader(
     identity: await filesOfCommand(cmd, files),
     check: ({ expected }) => requireJsonValue(expected),
     async grade(sample) {
-      // Tool calls that could not be seen are left out, since an empty list would pass "never calls".
-      const transcript = guardToolCalls({ ...sample.transcript }, sample.transcript);
-      const stdin = `${toJson({ ...textSample(sample, options), transcript })}\n`;
+      const stdin = `${toJson(commandSample(sample, options))}\n`;
       const output = await runCommand({ cmd, cwd: files.directory, stdin, timeoutMs, signal: sample.call.signal });
       return readReply((readJson(output.lastLine, true) ?? { value: output.lastLine }).value, output.stderrNote);
     },

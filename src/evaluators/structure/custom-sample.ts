@@ -54,8 +54,13 @@ export type CustomFunction<
 type UntypedSample = CustomSample<unknown, unknown, unknown>;
 export type UntypedFunction = CustomFunction<unknown, unknown, unknown>;
 
-/** The sample for a command, in which the input and the output are always text. */
-export function textSample({ text, transcript, testCase }: Sample, options: CustomOptions): CustomSample {
+/** The sample for a command. Tool calls that could not be seen are left out, since `[]` would pass "never calls". */
+export function commandSample(sample: Sample, options: CustomOptions): CustomSample {
+  return { ...textSample(sample, options), transcript: guardToolCalls({ ...sample.transcript }, sample.transcript) };
+}
+
+/** A sample in which the input and the output are always text. */
+function textSample({ text, transcript, testCase }: Sample, options: CustomOptions): CustomSample {
   const { id, input, messages, expected, context, vars, tags } = testCase;
   const [replies, { reasoning, extra = {} }] = [repliesOf(transcript), transcript];
   return {

@@ -6,6 +6,7 @@ import { ProofmarkError } from "../../core/errors.ts";
 import type { CamelKeys } from "../../core/model/declaration.ts";
 import { MAX_TIMER_MS, parseDuration } from "../../core/util/duration.ts";
 import { suggest } from "../../core/util/suggest.ts";
+import { interpreterSchema, isPythonFile } from "../../core/workers/spec.ts";
 import {
   type CheckOptions,
   defineEvaluator,
@@ -25,13 +26,19 @@ function toMs(timeout: string | number = "1m"): number {
 
 /** What both a Definition and an entry of `evaluators` in proofmark.yaml can say. */
 const codeShape = {
-  module: z.string().min(1).optional().describe("A TypeScript or JavaScript file that exports the function."),
-  export: z.string().min(1).optional().describe("The function's name. Defaults to the default export."),
+  module: z.string().min(1).optional().describe("A TypeScript, JavaScript or Python file that exports the function."),
+  export: z
+    .string()
+    .min(1)
+    .optional()
+    .describe("The function's name. Defaults to the default export, and in Python to check."),
+  python: interpreterSchema,
   cmd: z
     .array(z.string())
     .min(1)
     .optional()
     .describe("A program and its arguments. It reads the sample as JSON, and prints the score as its last line."),
+  persistent: z.boolean().optional().describe("The command is a worker: it starts once, and answers many requests."),
   options: z.record(z.string(), z.unknown()).optional().describe("Passed on to the function or command."),
   min: z.number().min(0).max(1).optional().describe("The least value that passes a case, where the score is a number."),
   timeout: z
@@ -137,9 +144,11 @@ function lookUp(ref: string, written: Code, { config }: Scope): Code {
     const hint = names.length > 0 ? suggest(ref, names) : "Declare it there, under evaluators.";
     throw new ProofmarkError("custom_unusable", `proofmark.yaml has no evaluator "${ref}"`, { hint });
   }
-  if (written.export !== undefined || written.timeout !== undefined) {
+  if ([written.export, written.timeout, written.python, written.persistent].some((value) => value !== undefined)) {
     const hint = "Set them on the entry in proofmark.yaml.";
-    throw new ProofmarkError("invalid_value", "export and timeout cannot stand beside ref", { hint });
+    throw new ProofmarkError("invalid_value", "python, persistent, export and timeout cannot stand beside ref", {
+      hint,
+    });
   }
   const where = { label: `the evaluator "${ref}"`, at: locate(config.evaluators, ref) };
   const entry = validate(entrySchema, config.evaluators[ref], where);
@@ -153,6 +162,15 @@ function lookUp(ref: string, written: Code, { config }: Scope): Code {
 async function load(code: Code, home: Scope, setup: EvaluatorSetup, hasTarget: boolean): Promise<Grader> {
   const { options = {} } = code;
   const timeoutMs = toMs(code.timeout);
+  const isPython = isPythonFile(code.module);
+  if (code.python && !isPython)
+    throw new ProofmarkError("unknown_key", 'Only a module in Python has a use for "python"');
+  if (code.persistent !== undefined && !code.cmd) {
+    throw new ProofmarkError("unknown_key", 'Only a cmd has a use for "persistent"');
+  }
+  if (isPython || code.persistent) {
+    return (await import("./custom-worker.ts")).workerGrader(code, { options, timeoutMs, hasTarget }, home);
+  }
   if (code.cmd) return commandGrader(code.cmd, options, timeoutMs, home);
   const [exported, source] = code.module ? await loadExport(code.module, code.export ?? "default", home) : [code.run];
   const { declaration } = exported as { declaration?: EvaluatorDeclaration };

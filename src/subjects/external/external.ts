@@ -9,7 +9,7 @@ import { steadyNow } from "../../core/util/real-time.ts";
 import type { AgentContext } from "../adapters.ts";
 import { fileParts } from "../content.ts";
 import type { ResolvedSubject } from "../resolve/resolve.ts";
-import type { Responder } from "../subject.ts";
+import type { Responder, SubjectSession } from "../subject.ts";
 import { timeoutInMs } from "../timeout.ts";
 
 /** A much deeper reply would overflow the stack when its result is stored, and that would stop the whole run. */
@@ -30,15 +30,20 @@ interface Deadline {
   /** The two causes of `signal`, for a transport that reports a timeout in its own way. */
   timeoutMs: number;
   runSignal: AbortSignal;
-  timedOut(): Error;
+  /** `where` says what the agent was doing, if that is known. */
+  timedOut(where?: string): Error;
+}
+
+interface SendTurn extends Pick<SubjectSession, "close"> {
+  (turn: AgentTurn, deadline: Deadline): Promise<Transcript>;
 }
 
 /** How a turn reaches a bot or agent: a function call, a process or an HTTP request. */
-export interface AgentTransport extends Pick<Responder, "allowsRowsWithoutInput"> {
+export interface AgentTransport extends Pick<Responder, "allowsRowsWithoutInput" | "content"> {
   /** Throws for a turn that cannot be sent. */
   check?(turn: AgentTurn): void;
   /** Starts a conversation, and returns the function that sends each of its turns. */
-  connect(seen: Turn["seen"]): (turn: AgentTurn, deadline: Deadline) => Promise<Transcript>;
+  connect(seen: Turn["seen"], runSignal: AbortSignal): SendTurn;
 }
 
 /**
@@ -47,8 +52,11 @@ export interface AgentTransport extends Pick<Responder, "allowsRowsWithoutInput"
 export function externalResponder({ spec }: ResolvedSubject<"bot" | "agent">, transport: AgentTransport): Responder {
   const { kind, model, params, timeout = DEFAULT_TIMEOUT[kind] } = spec;
   const timeoutMs = timeoutInMs(timeout);
-  const timedOut = (): Error =>
-    new ProofmarkError("subject_timeout", `The ${kind} timed out: it gave no whole reply within ${timeoutMs / 1000} s`);
+  const timedOut = (where?: string): Error =>
+    new ProofmarkError(
+      "subject_timeout",
+      `The ${kind} timed out: it gave no whole reply within ${timeoutMs / 1000} s${where ? `. ${where}` : ""}`,
+    );
   const turnOf = (testCase: Case, messages: GivenMessage[], session: string): AgentTurn => ({
     input: textOf(messages.findLast(({ role }) => role === "user") as GivenMessage),
     model: model ?? "",
@@ -63,6 +71,7 @@ export function externalResponder({ spec }: ResolvedSubject<"bot" | "agent">, tr
   return {
     model,
     metered: false,
+    content: transport.content,
     allowsRowsWithoutInput: transport.allowsRowsWithoutInput,
     firstTurnText(testCase) {
       const { input, messages = [{ role: "user", content: input }] } = testCase;
@@ -70,9 +79,9 @@ export function externalResponder({ spec }: ResolvedSubject<"bot" | "agent">, tr
       return messages.map(textOf).join("\n");
     },
     open(testCase, { call }) {
-      const send = transport.connect(new Set());
+      const send = transport.connect(new Set(), call.signal);
       const session = crypto.randomUUID();
-      return async (messages) => {
+      const answer: SubjectSession = async (messages) => {
         const files = testCase.files && (await fileParts(testCase.files));
         call.signal.throwIfAborted();
         using deadline = abortAfter(timeoutMs, timedOut, call.signal);
@@ -84,6 +93,7 @@ export function externalResponder({ spec }: ResolvedSubject<"bot" | "agent">, tr
         const reply = await withCaseContext(currentCaseContext()?.forAgent(), ask);
         return { ...reply, latencyMs: reply.latencyMs ?? Math.round(steadyNow() - started) };
       };
+      return Object.assign(answer, { close: send.close });
     },
   };
 }

@@ -3,20 +3,35 @@ import { isRecord } from "../../core/config/validate.ts";
 import { ProofmarkError } from "../../core/errors.ts";
 import { readJson } from "../../core/util/json.ts";
 import { toJson } from "../../core/util/long-integers.ts";
-import { runCommand } from "../../core/util/run-command.ts";
+import { type CommandOptions, runCommand } from "../../core/util/run-command.ts";
 import { excerpt } from "../../core/util/text.ts";
 import type { ResolvedSubject } from "../resolve/resolve.ts";
 import { fillFromEnvironment, maskSecrets } from "../resolve/secrets.ts";
 import { type AgentTransport, isConversation, readReply, wireRequest } from "./external.ts";
 
-export function subprocessTransport({ spec, setup, at }: ResolvedSubject<"agent">): AgentTransport {
-  const { cmd = [], input: mode = "stdin", model_env: modelEnv = "AGENT_MODEL" } = spec;
-  const cwd = resolve(setup.files.directory ?? ".", spec.cwd ?? ".");
+/** How an agent's process is started. Its variables include the model, and those that are secret are masked from now on. */
+export function commandSettings({
+  spec,
+  setup,
+  at,
+}: ResolvedSubject<"agent">): Required<Pick<CommandOptions, "cmd" | "cwd" | "env">> {
+  const { cmd = [], model, model_env: modelEnv = "AGENT_MODEL" } = spec;
   const env = Object.entries(spec.env ?? {}).map(([name, value]): [string, string] => [
     name,
     fillFromEnvironment(value, at),
   ]);
   maskSecrets(env);
+  return {
+    cmd,
+    cwd: resolve(setup.files.directory ?? ".", spec.cwd ?? "."),
+    env: { ...Object.fromEntries(env), ...(model && { [modelEnv]: model }) },
+  };
+}
+
+export function subprocessTransport(resolved: ResolvedSubject<"agent">): AgentTransport {
+  const { spec, at } = resolved;
+  const { input: mode = "stdin" } = spec;
+  const { cmd, cwd, env } = commandSettings(resolved);
   const needsJson = (what: string): ProofmarkError =>
     new ProofmarkError("invalid_value", `An agent that reads the message alone cannot be given ${what}`, {
       at,
@@ -30,14 +45,13 @@ export function subprocessTransport({ spec, setup, at }: ResolvedSubject<"agent"
     connect:
       (seen) =>
       async (turn, { runSignal, timeoutMs }) => {
-        const { input, model, messages, session, testCase } = turn;
+        const { input, messages, session, testCase } = turn;
         const history = mode !== "json" && isConversation(testCase);
         const { lastLine, stderrNote } = await runCommand({
           cmd: mode === "argv" ? [...cmd, input] : cmd,
           stdin: mode === "json" ? toJson(wireRequest(turn)) : mode === "stdin" ? input : undefined,
           env: {
-            ...Object.fromEntries(env),
-            ...(model !== "" && { [modelEnv]: model }),
+            ...env,
             ...(history && { AGENT_MESSAGES: toJson(messages), AGENT_SESSION: session }),
           },
           cwd,

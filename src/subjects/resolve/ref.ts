@@ -32,7 +32,7 @@ export interface RefLookup {
 }
 
 const DATA_FILE = /\.(ya?ml|json)$/i;
-const MODULE_FILE = /\.[cm]?[jt]sx?$/i;
+const MODULE_FILE = /\.([cm]?[jt]sx?|py)$/i;
 const PATH_LIKE = /^\.{0,2}\/|\\|\.(ya?ml|json|txt|md|liquid|prompt|j2|jinja2?|tmpl|tpl)$/i;
 
 /** Finds what a ref names: an entry of proofmark.yaml, else a file, else (for a model or prompt) a gateway model. */
