@@ -2,8 +2,8 @@ import { EXIT_CODES } from "../core/model/run.ts";
 import { blameCurrentCase } from "../core/user-code/case-context.ts";
 
 /**
- * Runs the whole program of one of our processes, and exits with the code that it returns. Exit codes 0 and 1 are
- * verdicts, so every other way of ending gives 3: a crash, or a user's module that calls `process.exit(0)`.
+ * Runs the whole program of one of our processes, and exits with the code that it returns. If it never returns, as
+ * after a crash or a `process.exit(0)` in a user's module, the code is 3, which CI cannot take for a verdict.
  */
 export async function runMain(main: () => Promise<number>): Promise<never> {
   let exitCode: number = EXIT_CODES.harness_error;

@@ -10,7 +10,8 @@ import { parseTranscript } from "../core/replies/wire.ts";
 import { normalizeColumnName } from "./columns.ts";
 import { asSpelled, parseCell, parseNames, toList } from "./values.ts";
 
-const CALLS_MADE = ["toolscalled", "toolsused"];
+/** The normalised names of the columns that list the tools that the subject called. */
+const TOOLS_CALLED_COLUMNS = ["toolscalled", "toolsused"];
 const NO_CALLS = /^(?:none|n\/a|-)$/i;
 
 /**
@@ -29,7 +30,7 @@ export function toOutput(written: unknown, vars: Case["vars"], input = ""): Tran
       const isCut = earlyEndOf(cell) === "cut" || cell === "content_filter";
       if (isCut) transcript = { ...transcript, completed: false, stopReason: String(cell) };
     } else if (transcript.toolCalls.length === 0) {
-      if (CALLS_MADE.includes(normalizeColumnName(column))) transcript = withCallsFrom(cell, transcript);
+      if (TOOLS_CALLED_COLUMNS.includes(normalizeColumnName(column))) transcript = withCallsFrom(cell, transcript);
       // A column such as `tool_calls` may hold the expected calls or the actual ones, so the actual ones count as
       // unknown.
       else if (

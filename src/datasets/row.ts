@@ -28,6 +28,7 @@ const PASSAGE_KEYS = ["text", "content", "page_content", "pageContent"];
 export interface RowSetup {
   columns: ColumnMapper;
   attachments: Attachments;
+  /** True if the row comes from a table of cells, as in `DatasetTable`. */
   cells?: boolean;
 }
 

@@ -9,7 +9,7 @@ import { redact, redactFragments, secretsIn } from "../core/util/redact.ts";
 import { quote } from "../core/util/text.ts";
 import type { ChatMessage, ChatReply, ChatRequest, Question } from "./gateway.ts";
 import { settingsIn } from "./headers.ts";
-import type { ModelCall, ModelClient } from "./http/client.ts";
+import type { ModelCallContext, ModelClient } from "./http/client.ts";
 import { type Workaround, Workarounds, withParams } from "./http/workarounds.ts";
 import type { JudgeCache } from "./judge-cache.ts";
 import { chatBody } from "./openai/chat-request.ts";
@@ -40,7 +40,7 @@ export class JsonAsker {
     private readonly judgeCache?: JudgeCache,
   ) {}
 
-  async ask<Answer>(question: Question<Answer>, call: ModelCall): Promise<Answer> {
+  async ask<Answer>(question: Question<Answer>, call: ModelCallContext): Promise<Answer> {
     const { judgeCache } = this;
     const { model, schema } = question;
     const request = this.requestFor(question);

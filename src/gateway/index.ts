@@ -50,7 +50,7 @@ export function createGateway(options: GatewayOptions): Gateway {
     });
   };
   const localModels = new Map<string, Promise<unknown>>();
-  const digests = new Map<string, string>();
+  const localModelDigests = new Map<string, string>();
 
   let loaded: ModelCalls | undefined;
   let loading: Promise<ModelCalls> | undefined;
@@ -61,7 +61,7 @@ export function createGateway(options: GatewayOptions): Gateway {
     });
     return loading;
   };
-  let usedProviderTable = false;
+  let usedSovereigntyTable = false;
 
   return {
     chat: async (request, call) =>
@@ -73,7 +73,7 @@ export function createGateway(options: GatewayOptions): Gateway {
       const key = JSON.stringify([model, task, scope.files.directory, scope.trusted]);
       return getOrCreate(localModels, key, async () => {
         const local = await (await import("./local/load.ts")).loadModel(model, task, scope, env);
-        digests.set(model, local.digest);
+        localModelDigests.set(model, local.digest);
         return local;
       }) as Promise<LocalModels[Task]>;
     },
@@ -83,13 +83,13 @@ export function createGateway(options: GatewayOptions): Gateway {
       if (declared) return declared;
       const route = routeOf(model);
       const tier = route ? tierOf(route) : "unknown";
-      usedProviderTable ||= tier !== "unknown";
+      usedSovereigntyTable ||= tier !== "unknown";
       return tier;
     },
     provenance: () => ({
       ...loaded?.provenance(),
-      ...(digests.size > 0 && { localModels: Object.fromEntries([...digests].sort()) }),
-      ...(usedProviderTable && { sovereigntyTableDate: PROVIDERS_DATE }),
+      ...(localModelDigests.size > 0 && { localModels: Object.fromEntries([...localModelDigests].sort()) }),
+      ...(usedSovereigntyTable && { sovereigntyTableDate: PROVIDERS_DATE }),
     }),
   };
 }

@@ -12,43 +12,48 @@ interface Trials {
  * sums.
  */
 export class CaseMean {
-  private readonly open: Map<string, Trials> | undefined;
+  /** Absent if every case has one trial. */
+  private readonly trialsByCase: Map<string, Trials> | undefined;
+  /**
+   * `count`, `sum` and `sumOfSquares` cover the cases that have a value. `cases` counts all of them, and `worst` and
+   * `best` are the sums over all if each errored trial gave 0 or 1.
+   */
   private readonly totals = { count: 0, sum: 0, sumOfSquares: 0, cases: 0, worst: 0, best: 0 };
 
-  constructor(repeats: boolean) {
-    this.open = repeats ? new Map() : undefined;
+  constructor(hasSeveralTrials: boolean) {
+    this.trialsByCase = hasSeveralTrials ? new Map() : undefined;
   }
 
   /** `null` is a trial that errored. */
   add(id: string, value: number | null): void {
-    const trials = this.open?.get(id) ?? { sum: 0, scored: 0, errored: 0 };
+    const trials = this.trialsByCase?.get(id) ?? { sum: 0, scored: 0, errored: 0 };
     if (value === null) trials.errored++;
     else {
       trials.sum += value;
       trials.scored++;
     }
-    if (this.open) this.open.set(id, trials);
-    else this.close(trials);
+    if (this.trialsByCase) this.trialsByCase.set(id, trials);
+    else this.addCase(trials);
   }
 
   /** Call it after the last `add`. `undefined` when no trial has a value. */
   finish(): (Measure & { value: number; cases: number }) | undefined {
-    for (const trials of this.open?.values() ?? []) this.close(trials);
-    this.open?.clear();
+    for (const trials of this.trialsByCase?.values() ?? []) this.addCase(trials);
+    this.trialsByCase?.clear();
     const { count, sum, cases, worst, best } = this.totals;
     if (count === 0) return undefined;
-    const error = standardError(this.totals);
+    const errorOfMean = standardError(this.totals);
     return {
       value: sum / count,
       cases,
       interval: meanInterval(this.totals),
       range: [worst / cases, best / cases],
       // It is rounded, because its last digits depend on the order of the cases.
-      details: { standardError: error && Number(error.toPrecision(8)) },
+      details: { standardError: errorOfMean && Number(errorOfMean.toPrecision(8)) },
     };
   }
 
-  private close({ sum, scored, errored }: Trials): void {
+  private addCase({ sum, scored, errored }: Trials): void {
     const { totals } = this;
     totals.cases++;
     totals.worst += sum / (scored + errored);

@@ -30,7 +30,7 @@ export interface Attachment {
   hash: string;
 }
 
-/** A message of a conversation that a row gives, in the form of chat completions. */
+/** A message that a subject is given, in the form of chat completions. A row's `messages` are a list of them. */
 export interface GivenMessage {
   role: "system" | "user" | "assistant" | "tool";
   /** Text, or content parts if the message has images or files. */

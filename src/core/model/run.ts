@@ -21,6 +21,10 @@ export function worstOf(classifications: Classification[]): Classification {
   return WORST_FIRST.find((each) => classifications.includes(each)) ?? "config_error";
 }
 
+/**
+ * Who serves a model: a provider that is owned and hosted in the EU (`strict`), one that only hosts it there
+ * (`eu_hosted`), or one that promises neither (`global`).
+ */
 export const SOVEREIGNTY_TIERS = ["strict", "eu_hosted", "global", "unknown"] as const;
 export type Sovereignty = (typeof SOVEREIGNTY_TIERS)[number];
 

@@ -7,7 +7,7 @@ import { isOutage, type Transcript } from "../../core/model/transcript.ts";
 import { normalizeTranscript } from "../../core/replies/answer.ts";
 import { redact } from "../../core/util/redact.ts";
 import { clip } from "../../core/util/text.ts";
-import type { ModelCall } from "../../gateway/http/client.ts";
+import type { ModelCallContext } from "../../gateway/http/client.ts";
 import { maskQuotes } from "../masking/quotes.ts";
 import { maskedError } from "../masking/results.ts";
 import type { FindResult } from "../plan/options.ts";
@@ -34,11 +34,11 @@ export interface RunContext {
  */
 export async function runCase(
   plan: Plan,
-  run: CaseRun,
+  caseRun: CaseRun,
   context: RunContext,
   previous?: CaseResult,
 ): Promise<CaseResult> {
-  const { testCase, candidate, trial } = run;
+  const { testCase, candidate, trial } = caseRun;
   // An answer that has failed a check gets no second try, even if a masked secret means that it cannot be scored again.
   if (previous?.masked && previous.scores.some(({ passed }) => passed === false)) {
     return { ...previous, ...erroredOutcome(maskedError(previous, "Start a new run."), previous.scores) };
@@ -58,17 +58,17 @@ export async function runCase(
     hash = rowHash(testCase, checks, plan.recorded);
     // A recorded case is always scored on its row's present output, so only a live one reads the earlier run.
     if (plan.options.rescore && !plan.recorded && !transcript) {
-      const stored = await resultToRescore(plan, run, hash);
+      const stored = await resultToRescore(plan, caseRun, hash);
       if (stored.masked) {
         knownFailures = unchangedFailures(plan, stored, hash, checks);
         throw maskedError(stored);
       }
       transcript = stored.transcript;
     }
-    const answer = await getTranscript(plan, run, calls, transcript);
+    const answer = await getTranscript(plan, caseRun, calls, transcript);
     transcript = answer;
-    requireScorable(plan, run, answer);
-    const baseline = (): Promise<Transcript> => baselineTranscript(plan, run, answer, context.find);
+    requireScorable(plan, caseRun, answer);
+    const baseline = (): Promise<Transcript> => baselineTranscript(plan, caseRun, answer, context.find);
     outcome = await scoreCase(checks, { testCase, transcript: answer, call: calls.contextFor("judge"), baseline });
     if (calls.spend && outcome.status === "passed") context.budget.requireKnownCost();
   } catch (error) {
@@ -110,7 +110,7 @@ class CaseCalls {
   ) {}
 
   /** The context for calls made in this role. It adds their cost to this case's spend and to the run's budget. */
-  contextFor(role: keyof NonNullable<CaseResult["spend"]>): ModelCall {
+  contextFor(role: keyof NonNullable<CaseResult["spend"]>): ModelCallContext {
     const { signal, budget } = this.context;
     const noteModel = (judge: string, model: string): void => {
       this.judges = { ...this.judges, [judge]: model };

@@ -39,12 +39,14 @@ export async function scoreCase(checks: CaseCheck[], input: ScoringInput): Promi
     const { check, name, turn } = caseCheck;
     const isHard = testCase.mustPass === true || check.spec.fail_hard === true;
     try {
-      const seen = transcriptSeenBy(caseCheck, transcript, testCase);
-      const ofBaseline = check.needs.includes("baseline") ? await input.baseline?.() : undefined;
+      const visibleTranscript = transcriptSeenBy(caseCheck, transcript, testCase);
+      const baselineTranscript = check.needs.includes("baseline") ? await input.baseline?.() : undefined;
       // A check sees that it is scoring the baseline candidate itself when both transcripts are the same object.
       const baseline =
-        ofBaseline === transcript ? seen : ofBaseline && transcriptSeenBy(caseCheck, ofBaseline, testCase);
-      const sample = { testCase: caseSeenBy(caseCheck, testCase), transcript: seen, baseline, call };
+        baselineTranscript === transcript
+          ? visibleTranscript
+          : baselineTranscript && transcriptSeenBy(caseCheck, baselineTranscript, testCase);
+      const sample = { testCase: caseSeenBy(caseCheck, testCase), transcript: visibleTranscript, baseline, call };
       const pending = check.score(sample, name);
       const checkScores = pending instanceof Promise ? await abortable(pending, call.signal) : pending;
       for (const score of checkScores) {

@@ -50,6 +50,7 @@ export class Checklist {
   private readonly templates: RowTemplates;
 
   private constructor(
+    /** The suite's own checks, without those that rows list. */
     readonly suite: SuiteCheck[],
     private readonly setup: EvaluatorSetup,
     private readonly prepare: PrepareCheck,

@@ -64,7 +64,8 @@ export class RequiredColumns {
     if (this.seen.size < MAX_SUGGESTED_COLUMNS) for (const name of Object.keys(row.vars)) this.seen.add(name);
   }
 
-  requireFound(): void {
+  /** Throws for a column that none of the rows so far has. */
+  requireEachPresent(): void {
     for (const [column, at] of this.unfilled) {
       if (this.present.has(column)) continue;
       const hint = suggest(column, ["input", "expected", ...this.seen]);
@@ -72,9 +73,9 @@ export class RequiredColumns {
     }
   }
 
-  /** Call it once every row has been added. */
-  requireFilled(): void {
-    this.requireFound();
+  /** Throws for a column that no row has, or that is blank in all of them. Call it after the last row. */
+  requireEachFilled(): void {
+    this.requireEachPresent();
     for (const [column, at] of this.unfilled) {
       const reason = `The column "${column}" is blank in every row, so its check would never run`;
       throw new ProofmarkError("unknown_column", reason, { at, hint: "Fill it in, or remove the check." });

@@ -43,8 +43,8 @@ export class KnownTools {
     }
   }
 
-  /** Call it once every row has been added. */
-  requireCheckable(): void {
+  /** Throws if a check cannot see a row's tool calls, or names an unknown tool. Call it after the last row. */
+  requireVisibleCallsAndKnownNames(): void {
     for (const row of this.rowsWithHiddenCalls.values())
       withLocation(row.at, () => visibleCalls(this.withKnownCalls(row).output as Transcript));
     if (!this.isComplete || this.names.size === 0) return;

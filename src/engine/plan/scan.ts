@@ -2,6 +2,7 @@ import { ProofmarkError, toProofmarkError } from "../../core/errors.ts";
 import { type Case, noInputError } from "../../core/model/case.ts";
 import { getOrCreate } from "../../core/util/collections.ts";
 import type { Evaluation } from "../evaluation.ts";
+import { AmbiguousLists } from "./ambiguous-lists.ts";
 import { type PlannedCandidate, type PreparedCandidate, rowCandidateFinder } from "./candidates.ts";
 import { type CheckUsage, CheckUsageCollector } from "./check-usage.ts";
 import type { Checklist } from "./checklist.ts";
@@ -11,7 +12,6 @@ import type { KnownTools } from "./known-tools.ts";
 import type { PlanOptions } from "./options.ts";
 import { Recordings } from "./recordings.ts";
 import type { CaseSelection } from "./selection.ts";
-import { UnreadLists } from "./unread-lists.ts";
 
 interface ScanInput {
   evaluation: Evaluation;
@@ -40,6 +40,7 @@ export interface DatasetScan {
   rowsOfOtherModels: number;
   /** True if the subject is live, and several rows hold recordings of one case. */
   hasRepeatedCases: boolean;
+  /** True if some candidate's recorded rows span several trials. */
   hasRecordedTrials: boolean;
 }
 
@@ -54,26 +55,26 @@ export async function scanDataset(input: ScanInput): Promise<DatasetScan> {
   const usage = new CheckUsageCollector(checklist, evaluation.metrics, tools, recorded);
   const specs = checklist.suite.map(({ spec }) => spec);
   const columns = new RequiredColumns(specs);
-  const unreadLists = new UnreadLists(specs, evaluation.dataset.cells);
+  const ambiguousLists = new AmbiguousLists(specs, evaluation.dataset.cells);
   const recordings = new Recordings(evaluation, options.narrowed?.candidates);
   const ids = new IdRegister({ live: !recorded });
   const allTags = new Set<string>();
   const baselineCaseIds = new Set<string>();
-  const comparedWith = usage.gates.regressions.length > 0 ? evaluation.baseline : undefined;
+  const baselineCandidate = usage.gates.regressions.length > 0 ? evaluation.baseline : undefined;
   const counts = { rows: 0, withOutput: 0, repeated: 0, ofOtherModels: 0 };
 
   for await (const batch of evaluation.dataset.cases()) {
     options.signal?.throwIfAborted();
     for (const row of batch) {
-      const ofRow = recorded ? candidateOf(row) : undefined;
-      const answeredBy = ofRow && getOrCreate(byName, ofRow.name, () => ({ ...ofRow, total: 0 }));
+      const rowCandidate = recorded ? candidateOf(row) : undefined;
+      const answeredBy = rowCandidate && getOrCreate(byName, rowCandidate.name, () => ({ ...rowCandidate, total: 0 }));
       const isRepeated = ids.add(row, answeredBy?.name ?? row.model);
       const isOfOtherModel = recorded && !answeredBy;
       for (const tag of row.tags) allTags.add(tag);
       if (recorded) tools.addRecording(row);
       tools.addOfferedByRow(row);
       columns.add(row);
-      unreadLists.add(row);
+      ambiguousLists.add(row);
       counts.rows++;
       if (row.output) counts.withOutput++;
       if (isRepeated) counts.repeated++;
@@ -90,7 +91,7 @@ export async function scanDataset(input: ScanInput): Promise<DatasetScan> {
       } catch (thrown) {
         const error = toProofmarkError(thrown, "invalid_value");
         // A misspelt column skips its check in every row. Report the column, which is the cause, instead of the row.
-        if (error.code === "no_checks") columns.requireFound();
+        if (error.code === "no_checks") columns.requireEachPresent();
         throw error.locatedAt(row.at);
       }
 
@@ -98,16 +99,16 @@ export async function scanDataset(input: ScanInput): Promise<DatasetScan> {
       if (!answeredBy) continue;
       answeredBy.total++;
       recordings.add(answeredBy.name, row);
-      if (answeredBy.name === comparedWith) baselineCaseIds.add(row.id);
+      if (answeredBy.name === baselineCandidate) baselineCaseIds.add(row.id);
     }
   }
 
   if (counts.rows === 0) throw noRowsError(evaluation);
   await recordings.requireComplete((row) => (selection.includes(row) ? candidateOf(row)?.name : undefined));
-  columns.requireFilled();
-  unreadLists.requireNone();
+  columns.requireEachFilled();
+  ambiguousLists.rejectAmbiguousCells();
   selection.requireMatches();
-  tools.requireCheckable();
+  tools.requireVisibleCallsAndKnownNames();
   return {
     candidates: [...byName.values()],
     checkUsage: usage,

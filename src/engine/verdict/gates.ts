@@ -4,6 +4,7 @@ import type { MetricEntry } from "../../metrics/define.ts";
 import { type MetricSpec, parseMetric } from "../../metrics/entry.ts";
 import type { RegressionTraits } from "../../metrics/regression.ts";
 
+/** A gate on how far a candidate may fall below its baseline. */
 export type RegressionGate = MetricSpec & RegressionTraits;
 
 /** Every bound that a candidate must meet. */
@@ -19,14 +20,18 @@ export interface Gates {
   knownTools?: ReadonlySet<string>;
 }
 
+function isRegressionGate(metric: MetricSpec): metric is RegressionGate {
+  return "dropRule" in metric;
+}
+
 export function gatesOf(metrics: MetricSpec[], thresholds: Map<string, number>): Gates {
-  const regressions = metrics.filter((metric): metric is RegressionGate => "dropRule" in metric);
+  const regressions = metrics.filter(isRegressionGate);
   for (const { name, min, max, at } of regressions) {
     if (min === undefined && max === undefined) continue;
     throw new ProofmarkError("invalid_value", `${name} takes no min or max`, { at, hint: "Set params.max_drop." });
   }
   return {
-    metrics: metrics.filter((metric) => !("dropRule" in metric)),
+    metrics: metrics.filter((metric) => !isRegressionGate(metric)),
     thresholds,
     regressions,
     filteredOut: new Set(),

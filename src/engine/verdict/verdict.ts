@@ -113,8 +113,8 @@ function decideCandidate(
   for (const aggregate of aggregates.finish()) {
     const { name, min, max, measure, error } = aggregate;
     const isBiased = biasedChecks.some((check) => isComputedFrom(gates, name, check));
-    const measured = settled ? earlyOutcome(settled.get(name), hasErrors) : gateOutcome(aggregate, hasErrors);
-    const outcome = !aggregate.isGate ? undefined : isBiased ? "set_aside" : measured;
+    const outcomeIfGated = settled ? earlyOutcome(settled.get(name), hasErrors) : gateOutcome(aggregate, hasErrors);
+    const outcome = !aggregate.isGate ? undefined : isBiased ? "set_aside" : outcomeIfGated;
     if (measure) scores.push(scoreOf(aggregate, outcome));
     if (outcome) gateRecords.push({ name, min, max, outcome });
     if (outcome === "missed") {

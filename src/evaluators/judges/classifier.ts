@@ -5,7 +5,7 @@ import { suggest } from "../../core/util/suggest.ts";
 import { listSome, quote } from "../../core/util/text.ts";
 import { isLocalModel } from "../../gateway/local/source.ts";
 import { defineEvaluator, type EvaluatorSetup, type Grader } from "../define.ts";
-import { modelParam, pinJudge } from "./judge.ts";
+import { createJudge, modelParam } from "./judge.ts";
 import { historyBlocks, type PromptBlock } from "./prompt-blocks.ts";
 import { criteriaParam } from "./rubrics.ts";
 
@@ -51,7 +51,7 @@ function chatClassifier({ labels = [], allowed, criteria, model }: ClassifierPar
   const meanings = meaningsOf(labels);
   const names = meanings.map(([name]) => name);
   const passing = passingLabels(names, allowed);
-  const judge = pinJudge(model, setup);
+  const judge = createJudge(model, setup);
   const schema = z.object({ reasoning: z.string(), label: z.enum(names) });
   const task = { name: "classification", instructions: instructionsFor(meanings, criteria), schema };
   return {

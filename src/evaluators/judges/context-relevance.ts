@@ -3,7 +3,7 @@ import { ProofmarkError } from "../../core/errors.ts";
 import { atLeast } from "../../core/model/score.ts";
 import { listSome, plural, quote } from "../../core/util/text.ts";
 import { defineEvaluator, type Outcome } from "../define.ts";
-import { modelParam, oneForEach, pinJudge } from "./judge.ts";
+import { createJudge, modelParam, oneForEach } from "./judge.ts";
 import { historyBlocks, type PromptBlock } from "./prompt-blocks.ts";
 import { minScoreParam } from "./scoring.ts";
 
@@ -30,7 +30,7 @@ export const contextRelevance = defineEvaluator({
   }),
   traits: () => ({ cost: "judge" }),
   create({ k, min_score, model }, setup) {
-    const judge = pinJudge(model, setup);
+    const judge = createJudge(model, setup);
     return {
       ...judge.describe(INSTRUCTIONS),
       async grade(sample): Promise<Outcome> {

@@ -4,7 +4,7 @@ import { atLeast } from "../../core/model/score.ts";
 import type { Passage } from "../../core/model/transcript.ts";
 import { listSome, plural, quote } from "../../core/util/text.ts";
 import { defineEvaluator, type Outcome, type Sample } from "../define.ts";
-import { type JudgeTask, modelParam, oneForEach, pinJudge } from "./judge.ts";
+import { createJudge, type JudgeTask, modelParam, oneForEach } from "./judge.ts";
 import { historyBlocks, type PromptBlock, passageBlocks } from "./prompt-blocks.ts";
 import { minScoreParam } from "./scoring.ts";
 
@@ -48,7 +48,7 @@ export const faithfulness = defineEvaluator({
   readsText: true,
   traits: () => ({ cost: "judge" }),
   create({ min_score, model }, setup) {
-    const judge = pinJudge(model, setup);
+    const judge = createJudge(model, setup);
     return {
       ...judge.describe(LIST_CLAIMS.instructions, CHECK_CLAIMS),
       async grade(sample): Promise<Outcome> {

@@ -6,8 +6,8 @@ import { contentWithFiles } from "../../subjects/content.ts";
 import { mediaIn } from "../../subjects/given-messages.ts";
 import type { EvaluatorSetup, Grader, Sample } from "../define.ts";
 import {
+  BLOCKS_ARE_DATA,
   contextBlocks,
-  DATA_RULE,
   delimit,
   historyBlocks,
   type PromptBlock,
@@ -31,7 +31,8 @@ export interface Judge {
   describe(...instructions: string[]): Pick<Grader, "identity" | "models" | "preview">;
 }
 
-export function pinJudge(chosen: string | undefined, { gateway, judgeModel }: EvaluatorSetup): Judge {
+/** The judge of one check. Its model is the one that the check has `chosen`, or else the run's `judge_model`. */
+export function createJudge(chosen: string | undefined, { gateway, judgeModel }: EvaluatorSetup): Judge {
   const model = chosen ?? judgeModel;
   if (model === undefined) throw new ProofmarkError("judge_model_missing", "This judge has no model");
   return {
@@ -71,7 +72,7 @@ export function oneForEach<Key extends string, Finding extends Record<Key, numbe
 }
 
 function systemPrompt(instructions: string): string {
-  return `${instructions}\n\n${DATA_RULE}`;
+  return `${instructions}\n\n${BLOCKS_ARE_DATA}`;
 }
 
 function rowText(testCase: Case): string {

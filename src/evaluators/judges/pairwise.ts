@@ -3,7 +3,7 @@ import { asText } from "../../core/model/case.ts";
 import type { Transcript } from "../../core/model/transcript.ts";
 import { deepEqual } from "../../core/util/collections.ts";
 import { defineEvaluator, type Outcome, type Sample } from "../define.ts";
-import { modelParam, pinJudge } from "./judge.ts";
+import { createJudge, modelParam } from "./judge.ts";
 import { contextBlocks, historyBlocks, type PromptBlock, referenceBlocks } from "./prompt-blocks.ts";
 import { criteriaParam } from "./rubrics.ts";
 
@@ -44,7 +44,7 @@ export const pairwise = defineEvaluator({
   positional: ["criteria"],
   traits: ({ against }) => ({ cost: "judge", needs: [against] }),
   create({ criteria = DEFAULT_CRITERIA, against, must_win, model }, setup) {
-    const judge = pinJudge(model, setup);
+    const judge = createJudge(model, setup);
     const task = { name: "comparison", instructions: instructionsFor(criteria), schema: replySchema };
     const rival = against === "expected" ? "the expected answer" : "the baseline";
     const outcome = (result: Result, why: string, orders?: Result[]): Outcome => ({

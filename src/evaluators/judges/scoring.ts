@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { EvaluatorSetup, Grader, Sample } from "../define.ts";
-import { pinJudge } from "./judge.ts";
+import { createJudge } from "./judge.ts";
 import { contextBlocks, historyBlocks, type PromptBlock, referenceBlocks } from "./prompt-blocks.ts";
 
 export const DEFAULT_MIN_SCORE = 6;
@@ -25,7 +25,7 @@ const replySchema = z.object({
     .meta({ type: "integer" }),
 });
 
-interface Scoring {
+interface ScoringOptions {
   criteria: string;
   min_score: number;
   model?: string;
@@ -36,8 +36,8 @@ interface Scoring {
 }
 
 /** A judge that gives a score out of 10 against criteria. */
-export function scoringJudge(scoring: Scoring, setup: EvaluatorSetup): Grader {
-  const judge = pinJudge(scoring.model, setup);
+export function scoringJudge(scoring: ScoringOptions, setup: EvaluatorSetup): Grader {
+  const judge = createJudge(scoring.model, setup);
   const task = { name: "grade", instructions: instructionsFor(scoring), schema: replySchema };
   return {
     ...judge.describe(task.instructions),
@@ -56,7 +56,7 @@ export function scoringJudge(scoring: Scoring, setup: EvaluatorSetup): Grader {
   };
 }
 
-function instructionsFor({ criteria, scope = "an AI assistant's answer" }: Scoring): string {
+function instructionsFor({ criteria, scope = "an AI assistant's answer" }: ScoringOptions): string {
   return `You grade ${scope} by these criteria and no others:
 
 ${criteria}

@@ -4,7 +4,7 @@ import { formatNumber, listSome, quote } from "../../core/util/text.ts";
 import type { LocalModels } from "../../gateway/local/model.ts";
 import { isLocalModel } from "../../gateway/local/source.ts";
 import type { EvaluatorSetup, Grade, Grader, Outcome, Sample } from "../define.ts";
-import { pinJudge } from "../judges/judge.ts";
+import { createJudge } from "../judges/judge.ts";
 import type { PromptBlock } from "../judges/prompt-blocks.ts";
 
 const label = z.string().trim().min(1);
@@ -79,7 +79,7 @@ export async function detector(
 
 function chatDetector(model: string, detection: Detection, setup: EvaluatorSetup): ModelDetector {
   const { name, instructions, field } = detection;
-  const judge = pinJudge(model, setup);
+  const judge = createJudge(model, setup);
   const task = { name, instructions, schema: z.object({ reasoning: z.string(), [field]: z.boolean() }) };
   return {
     ...judge.describe(instructions),

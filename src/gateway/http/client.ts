@@ -12,7 +12,7 @@ import { Endpoint } from "./endpoint.ts";
 import { withMalformedReply } from "./malformed-reply.ts";
 import { type Workaround, Workarounds, withParams } from "./workarounds.ts";
 
-type CallMetrics = Pick<ChatReply, "usage" | "costEur" | "latencyMs">;
+type CostAndLatency = Pick<ChatReply, "usage" | "costEur" | "latencyMs">;
 
 /** What Mistral's models need, wherever they are served. */
 const MISTRAL_WORKAROUNDS: Workaround[] = [
@@ -29,7 +29,7 @@ const MISTRAL_WORKAROUNDS: Workaround[] = [
   },
 ];
 
-export interface ModelCall extends CallContext {
+export interface ModelCallContext extends CallContext {
   /** Is told which model really answered, if the reply names one. */
   noteModel?(asked: string, answered: string): void;
 }
@@ -58,7 +58,7 @@ export class ModelClient {
     return this.config.models[model]?.params;
   }
 
-  async chat(request: ChatRequest, call: ModelCall): Promise<ChatReply> {
+  async chat(request: ChatRequest, call: ModelCallContext): Promise<ChatReply> {
     const route = this.route(request.model);
     const workarounds = isCompatible(route) ? this.compatibleWorkarounds : this.sdkWorkarounds;
     const params = { ...this.paramsOf(request.model), ...request.params };
@@ -88,7 +88,7 @@ export class ModelClient {
     body: object,
     call: CallContext,
     attempt: (protocol: Protocol, signal: AbortSignal) => Promise<Exchange<Content>>,
-  ): Promise<Content & CallMetrics> {
+  ): Promise<Content & CostAndLatency> {
     const read = async ({ response, content, usage, estimatedUsage, model, reportedUsd }: Exchange<Content>) => {
       if (!content && !usage) return undefined;
       // A provider may serve a call in another tier than the one asked for.

@@ -13,7 +13,7 @@ import { attemptWithin, type GatewayResponse } from "./transport.ts";
 
 export interface EndpointRequest<Content, Reply> {
   route: Route;
-  /** Tells this request from others. */
+  /** What is sent. Here it is only hashed, so that the failures of one request count once towards an outage. */
   body: object;
   call: CallContext;
   /** Makes one attempt. */
@@ -25,6 +25,7 @@ export interface EndpointRequest<Content, Reply> {
 type AttemptResult<Reply> = { reply: Reply } | { fault: Fault; unreachable?: boolean };
 
 const FIRST_RETRY_MS = 150;
+/** A retry delays one request. A pause holds back every request to a gateway that throttles us. */
 const FIRST_PAUSE_MS = 250;
 const SHORTEST_PAUSE_MS = 20;
 const MAX_BACKOFF_MS = 16_000;
@@ -54,14 +55,14 @@ export class Endpoint {
 
   async send<Content, Reply>(request: EndpointRequest<Content, Reply>): Promise<Reply> {
     const { route, call } = request;
-    const model = getOrCreate(this.modelHealth, route.model, () => new Health());
+    const healthOfModel = getOrCreate(this.modelHealth, route.model, () => new Health());
     const startedAt = performance.now();
     const count = { throttled: 0, failed: 0, timeouts: 0 };
     for (;;) {
       const triedAt = performance.now();
       const outcome = await this.limiter.run(call.signal, () => this.attempt(request, triedAt));
       if ("reply" in outcome) {
-        model.recordSuccess();
+        healthOfModel.recordSuccess();
         return outcome.reply;
       }
       const { fault } = outcome;
@@ -83,10 +84,10 @@ export class Endpoint {
       if (fault.retry === "throttled") {
         if (this.limiter.pausesInARow >= MAX_PAUSES) throw outageError(fault, route);
         if (count.throttled >= THROTTLED_PER_RETRY * this.policy.retries) throw new GatewayError(fault, route);
-      } else if (count.failed > this.policy.retries || count.timeouts >= MAX_TIMEOUTS || model.down) {
+      } else if (count.failed > this.policy.retries || count.timeouts >= MAX_TIMEOUTS || healthOfModel.down) {
         // A model that is down on a healthy gateway gets one attempt per call, so that it does not hold up the other
         // models.
-        for (const health of [model, this.health]) health.recordFailure(requestKey(request), startedAt);
+        for (const health of [healthOfModel, this.health]) health.recordFailure(requestKey(request), startedAt);
         const down = outcome.unreachable ? this.health.hasNoAnswerSince(startedAt) : this.isDown(triedAt);
         throw down ? outageError(fault, route) : new GatewayError(fault, route);
       } else {

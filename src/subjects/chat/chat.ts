@@ -48,28 +48,27 @@ export async function chatResponder(
     throw new ProofmarkError("invalid_value", `The ${spec.kind} subject names no model`, { at, remedy });
   }
   setup.gateway.requireRoute(model);
-  const { declared, servers } = await loadTools(resolved);
-  const offered = [...builtInTools, ...declared].map(({ name, description, parameters }) => ({
+  const { declaredTools, servers } = await loadTools(resolved);
+  const subjectTools = [...builtInTools, ...declaredTools].map(({ name, description, parameters }) => ({
     name,
     description,
     parameters,
   }));
-  const repeated = offered.find(({ name }, index) => offered.findIndex((tool) => tool.name === name) < index);
+  const repeated = subjectTools.find(({ name }, index) => subjectTools.findIndex((tool) => tool.name === name) < index);
   if (repeated) {
     const hint = servers && "Leave one out, as with only beside mcp.";
     throw new ProofmarkError("duplicate_name", `Two tools are called "${repeated.name}"`, { at, hint });
   }
-  const tools = offered.length > 0 ? offered : undefined;
-  const { tools: passedThrough } = { ...setup.config.models[model]?.params, ...params };
-  const mayHaveOthers = passedThrough !== undefined || (spec.kind === "prompt" && resolved.alias);
-  const knownTools = tools ?? (mayHaveOthers ? undefined : []);
+  const tools = subjectTools.length > 0 ? subjectTools : undefined;
+  const { tools: toolsInParams } = { ...setup.config.models[model]?.params, ...params };
+  const gatewayMayAddTools = toolsInParams !== undefined || (spec.kind === "prompt" && resolved.alias);
+  const knownTools = tools ?? (gatewayMayAddTools ? undefined : []);
   const openingOf = (testCase: Case, input: string): GivenMessage[] => {
     const composed = compose(testCase, input);
     return testCase.messages && !options.composesMessages ? joinMessages(composed, testCase.messages) : composed;
   };
-  /** The tools that only the row offers. */
-  const addedTools = ({ tools = [] }: Case): ToolDefinition[] =>
-    tools.filter(({ name }) => !offered.some((tool) => tool.name === name));
+  const toolsOnlyInRow = ({ tools = [] }: Case): ToolDefinition[] =>
+    tools.filter(({ name }) => !subjectTools.some((tool) => tool.name === name));
 
   return {
     model,
@@ -78,18 +77,18 @@ export async function chatResponder(
     describe: () => ({ instructions, tools }),
     firstTurnText(testCase) {
       servers?.validateCase(testCase);
-      const added = addedTools(testCase);
-      toolScript([...declared, ...added], testCase);
+      const rowTools = toolsOnlyInRow(testCase);
+      toolScript([...declaredTools, ...rowTools], testCase);
       if (testCase.messages) refuseLinkedMedia(testCase, setup);
       const texts = openingOf(testCase, testCase.input).map(textOf);
-      return (tools || added.length > 0 ? [...texts, toJson([...offered, ...added])] : texts).join("\n");
+      return (tools || rowTools.length > 0 ? [...texts, toJson([...subjectTools, ...rowTools])] : texts).join("\n");
     },
     open(testCase, { call }) {
-      const added = addedTools(testCase);
-      const allTools = added.length > 0 ? [...offered, ...added] : tools;
-      const script = toolScript([...declared, ...added], testCase);
+      const rowTools = toolsOnlyInRow(testCase);
+      const allTools = rowTools.length > 0 ? [...subjectTools, ...rowTools] : tools;
+      const script = toolScript([...declaredTools, ...rowTools], testCase);
       const history: ChatMessage[] = [];
-      const sessions = servers?.open(call.signal);
+      const serverSessions = servers?.open(call.signal);
       const answer: SubjectSession = async (messages) => {
         const content = textOf(messages.findLast(({ role }) => role === "user") as GivenMessage);
         const isFirst = history.length === 0;
@@ -101,17 +100,17 @@ export async function chatResponder(
           keepsMessages: allTools !== undefined || testCase.noInput === true,
           knownTools: allTools ?? knownTools,
           // With no result to give, a call of the row's own tool is the answer, as it is in a fine-tuning file.
-          finalTools: testCase.toolResults === undefined && !testCase.turns && !testCase.user ? added : [],
+          finalTools: testCase.toolResults === undefined && !testCase.turns && !testCase.user ? rowTools : [],
           request: { model, messages: history, tools: allTools, params },
           maxSteps,
           chat: (request) => setup.gateway.chat(request, call),
           execute: (name, args) =>
             builtInTools.find((tool) => tool.name === name)?.execute(args) ??
             script(name, args) ??
-            sessions?.call(name, args) ?? { result: "ok" },
+            serverSessions?.call(name, args) ?? { result: "ok" },
         });
       };
-      answer.close = sessions?.close;
+      answer.close = serverSessions?.close;
       return answer;
     },
   };
@@ -123,14 +122,14 @@ async function loadTools({
   setup,
   toolScope,
   at,
-}: ResolvedSubject<"model" | "prompt" | "skill">): Promise<{ declared: ScriptedTool[]; servers?: ServerTools }> {
+}: ResolvedSubject<"model" | "prompt" | "skill">): Promise<{ declaredTools: ScriptedTool[]; servers?: ServerTools }> {
   const { tools = [] } = spec;
   const scripted = tools.flatMap((tool) => ("mcp" in tool ? [] : unwrapTool(tool)));
   const entries = tools.filter((tool) => "mcp" in tool);
-  if (entries.length === 0) return { declared: scripted };
+  if (entries.length === 0) return { declaredTools: scripted };
   const { loadServerTools } = await import("./mcp/server-tools.ts");
   const servers = await loadServerTools(entries, { scope: toolScope, scripted, signal: setup.signal, at });
-  return { declared: [...scripted, ...servers.tools], servers };
+  return { declaredTools: [...scripted, ...servers.tools], servers };
 }
 
 /** The opening messages of a subject that has no template. The row's passages follow the system message. */

@@ -5,6 +5,13 @@ import { provenanceSchema } from "./provenance.ts";
 import { scoreSchema } from "./score.ts";
 import { spendSchema } from "./spend.ts";
 
+/**
+ * Why a run passed or failed. It decides the exit code.
+ * - `regression`: the subject fell short of a check or a gate, whether or not there is a baseline.
+ * - `config_error`: the set-up is wrong, and no retry can mend it.
+ * - `harness_error`: something around the subject failed, such as a gateway or Proofmark itself. A retry may succeed.
+ * - `inconclusive`: the evidence does not decide.
+ */
 export const classificationSchema = z.enum(["pass", "regression", "config_error", "harness_error", "inconclusive"]);
 
 export const caseCountsSchema = object({ total: z.int(), passed: z.int(), failed: z.int(), errored: z.int() });

@@ -10,6 +10,10 @@ export const scoreSchema = object({
   /** A string only when `dataType` is CATEGORICAL. The values of evaluators and judges lie between 0 and 1. */
   value: z.union([computed, z.string()]),
   dataType: openEnum(["NUMERIC", "BOOLEAN", "CATEGORICAL"]).default("NUMERIC"),
+  /**
+   * What gave it: a check that asks a judge, any other check (EVALUATOR), or a metric. An ASSERTION comes from a
+   * case's `assert` function in TypeScript, or is the failing `unfinished` score.
+   */
   source: openEnum(["ASSERTION", "EVALUATOR", "JUDGE", "METRIC"]).default("EVALUATOR"),
   /** Why it got this value. */
   comment: z.string().default(""),
@@ -25,7 +29,7 @@ export const scoreSchema = object({
   evaluator: z.string().optional(),
   /** Its weight in the case's score. Absent when that is 1. */
   weight: z.number().nonnegative().optional(),
-  /** If this check fails, the whole case scores 0. */
+  /** It comes from a hard check. If it fails, the case scores 0 and the run fails. */
   failHard: z.literal(true).optional(),
   /** Facts for metrics and reports, such as a classifier's label or a confusion matrix. */
   details: userObject.optional(),

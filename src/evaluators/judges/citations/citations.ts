@@ -4,7 +4,7 @@ import type { Passage } from "../../../core/model/transcript.ts";
 import { compileRegex } from "../../../core/sandbox/regex.ts";
 import { clip, listSome, plural, quote } from "../../../core/util/text.ts";
 import { defineEvaluator, type Outcome, type Sample } from "../../define.ts";
-import { type Judge, modelParam, pinJudge } from "../judge.ts";
+import { createJudge, type Judge, modelParam } from "../judge.ts";
 import type { PromptBlock } from "../prompt-blocks.ts";
 import type { Citation } from "./marks.ts";
 import type { Statement } from "./statements.ts";
@@ -46,7 +46,7 @@ export const citations = defineEvaluator({
   readsTranscript: true,
   traits: (params) => ({ cost: hasJudge(params) ? "judge" : "pure" }),
   async create(params, setup) {
-    const judge = hasJudge(params) ? pinJudge(params.model, setup) : undefined;
+    const judge = hasJudge(params) ? createJudge(params.model, setup) : undefined;
     const read = await readerOf(params.pattern, setup.trusted);
     return {
       ...judge?.describe(INSTRUCTIONS),

@@ -1,7 +1,7 @@
 import { ProofmarkError } from "../../../core/errors.ts";
 import { isLocalModel } from "../../../gateway/local/source.ts";
 import type { EvaluatorSetup, Grader, Outcome } from "../../define.ts";
-import { pinJudge } from "../../judges/judge.ts";
+import { createJudge } from "../../judges/judge.ts";
 import { allowing } from "../allowing.ts";
 import { type Finding, maskedEarlier, merged, outcomeOf } from "../finding.ts";
 import { nameFinder, UNREADABLE } from "../names.ts";
@@ -44,7 +44,7 @@ export async function piiGrader({ types, allow, patterns, model }: Params, setup
   if (model === undefined) return { grade: ({ text }) => conclude(text, []) };
   if (local)
     return { ...local.grader, grade: async ({ text, call }) => conclude(text, await local.find(text, call.signal)) };
-  const judge = pinJudge(model, setup);
+  const judge = createJudge(model, setup);
   return {
     ...judge.describe(PEOPLE_TASK.instructions),
     grade: async (sample) => conclude(sample.text, await findPeople(judge, sample)),

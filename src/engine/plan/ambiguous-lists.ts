@@ -28,7 +28,7 @@ interface PhraseColumn {
  * Refuses a column of phrases that may be lists. One cell such as `[Bonn]` could as well be a placeholder such as
  * `[NAME]`, so it takes the whole column to tell.
  */
-export class UnreadLists {
+export class AmbiguousLists {
   private readonly columns: PhraseColumn[];
 
   /** `inCells` says that the rows come from a table, which has no lists of its own. */
@@ -44,7 +44,7 @@ export class UnreadLists {
       const cell = columnValue(row, column.name);
       if (typeof cell !== "string" || isBlank(cell) || (column.isDefault && row.expectedList)) continue;
       const parsed = parseCell(cell);
-      if (column.isDefault && column.isForbidden && spellsList(cell, parsed)) throw unreadListError(cell, row.at);
+      if (column.isDefault && column.isForbidden && spellsList(cell, parsed)) throw ambiguousListError(cell, row.at);
       if (!this.inCells || column.hasPlainText) continue;
       if (!IN_BRACKETS.test(cell)) column.hasPlainText = true;
       // A wanted phrase in brackets fails where it is not found, so only one that seems to have several items is refused.
@@ -52,10 +52,10 @@ export class UnreadLists {
     }
   }
 
-  /** Call it once every row has been added. */
-  requireNone(): void {
+  /** Throws for a column whose cells could all be lists as well as phrases. Call it after the last row. */
+  rejectAmbiguousCells(): void {
     for (const { doubtful, hasPlainText } of this.columns) {
-      if (doubtful && !hasPlainText) throw unreadListError(doubtful.cell, doubtful.at);
+      if (doubtful && !hasPlainText) throw ambiguousListError(doubtful.cell, doubtful.at);
     }
   }
 }
@@ -73,7 +73,7 @@ function spellsList(cell: string, parsed: unknown): boolean {
   return Array.isArray(parsed) ? parsed.length > 0 && !isCitation(cell) : LIKE_A_LIST.test(cell);
 }
 
-function unreadListError(cell: string, at: Case["at"]): ProofmarkError {
+function ambiguousListError(cell: string, at: Case["at"]): ProofmarkError {
   const hint = `For this very text, write ${toJson([cell.slice(0, 60)])}. For a list, put each item in quotes. ${UNQUOTED_LIST_HINT}`;
   return new ProofmarkError("invalid_row", `${quote(cell, 60)} could be a list or one phrase`, { at, hint });
 }
