@@ -207,7 +207,10 @@ describe.each(DATABASES)("monitoring on %s", (database) => {
         tags: ["bob@mail.example"],
         owner: "bob@mail.example",
       },
-      { input: "number?", output: { final_text: "You are K-123456", tool_calls: [call], agent: { mail: "ann@mail.example" } } },
+      {
+        input: "number?",
+        output: { final_text: "You are K-123456", tool_calls: [call], agent: { mail: "ann@mail.example" } },
+      },
     ]);
     const trace = JSON.stringify(exportOf("private", agentSpans(1, "Ask carl@mail.example")));
     await service.post("/v1/traces", JSON.parse(trace.replaceAll("c1", "dora@mail.example")));

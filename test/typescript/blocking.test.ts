@@ -192,5 +192,8 @@ test("a check that spins among many is stopped, and only its case is errored", a
   using dir = project({ "x.eval.ts": evalFile(`cases: ${cases}, evaluators: [${check}]`) });
   const { run, cases: results } = await dir.run();
   expect(run.candidates[0].cases).toMatchObject({ passed: 299, errored: 1 });
-  expect(results.find(({ error }) => error)).toMatchObject({ id: "c250", error: { message: expect.stringContaining("timed out") } });
+  expect(results.find(({ error }) => error)).toMatchObject({
+    id: "c250",
+    error: { message: expect.stringContaining("timed out") },
+  });
 });
