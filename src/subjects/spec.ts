@@ -111,6 +111,7 @@ const KINDS = {
     input: z.enum(["stdin", "argv", "json"]).optional().describe("How the command gets the message."),
     timeout,
   }),
+  /** Any system whose outputs the rows already hold. It has nothing to do with a system message. */
   system: z.strictObject({ kind: z.literal("system"), ref: text.optional().describe("A label.") }),
   traffic: z.strictObject({ kind: z.literal("traffic"), ref: text.optional().describe("The traffic source.") }),
 };

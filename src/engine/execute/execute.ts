@@ -49,7 +49,7 @@ export async function execute(plan: Plan, options: ExecuteOptions): Promise<void
   using stagger = lateErrors && !plan.recorded ? new (await import("./stagger.ts")).Stagger(plan) : undefined;
   const running = new RunningTasks(abort);
 
-  const storeResult = async (run: CaseRun, pending: Promise<CaseResult>): Promise<void> => {
+  const storeResult = async (caseRun: CaseRun, pending: Promise<CaseResult>): Promise<void> => {
     const result = await pending;
     stagger?.noteEnd();
     if (result.error && !context.stopped && kindOfError(result.error.code).stopsRun) {
@@ -58,26 +58,26 @@ export async function execute(plan: Plan, options: ExecuteOptions): Promise<void
       if (result.error.code !== "budget_spent") abort.abort(context.stopped);
     }
     budget.noteFinishedCase(result);
-    const wasPaidFor = !context.stopped && (run.candidate.subject !== undefined || result.spend !== undefined);
+    const wasPaidFor = !context.stopped && (caseRun.candidate.subject !== undefined || result.spend !== undefined);
     const writing = journal.append(result, wasPaidFor);
     if (writing) await writing;
     onResult(result, false);
   };
 
   let lastRevision: Promise<void> = Promise.resolve();
-  const start = (run: CaseRun, isRetry: boolean): void => {
+  const start = (caseRun: CaseRun, isRetry: boolean): void => {
     const work = async (): Promise<CaseResult> => {
       if (signal.aborted) context.stopped ??= toProofmarkError(signal.reason, "interrupted");
-      return runCase(plan, run, context, isRetry ? await find(keyOfRun(run)) : undefined);
+      return runCase(plan, caseRun, context, isRetry ? await find(resultKeyOf(caseRun)) : undefined);
     };
     // Revisions are written one at a time, and each only after the result that it replaces.
     const onLateError = (error: ProofmarkError, source: WorkSource): void => {
       lastRevision = running.add(
-        lastRevision.then(() => storing).then(() => reviseResult(options, keyOfRun(run), error, source)),
+        lastRevision.then(() => storing).then(() => reviseResult(options, resultKeyOf(caseRun), error, source)),
       );
     };
     stagger?.noteStart();
-    const storing = storeResult(run, lateErrors ? lateErrors.follow(work, onLateError) : work());
+    const storing = storeResult(caseRun, lateErrors ? lateErrors.follow(work, onLateError) : work());
     void running.add(storing);
   };
 
@@ -86,8 +86,8 @@ export async function execute(plan: Plan, options: ExecuteOptions): Promise<void
   for (const isInPhase of phases(plan)) {
     try {
       for await (const batch of options.cases?.() ?? plan.cases()) {
-        for (const run of batch.flatMap(plan.caseRunsOf).filter(isInPhase)) {
-          const status = earlierStatus.size > 0 ? earlierStatus.get(keyOf(keyOfRun(run))) : undefined;
+        for (const caseRun of batch.flatMap(plan.caseRunsOf).filter(isInPhase)) {
+          const status = earlierStatus.size > 0 ? earlierStatus.get(keyOf(resultKeyOf(caseRun))) : undefined;
           if (status !== undefined && status !== "errored") continue;
           while (running.count >= Math.min(plan.concurrency, budget.maxConcurrentCases)) await running.nextEnd();
           if (stagger) await stagger.letCasesRun();
@@ -99,7 +99,7 @@ export async function execute(plan: Plan, options: ExecuteOptions): Promise<void
             await running.nextEnd(stagger.waitMs);
           }
           running.throwIfFailed();
-          start(run, status === "errored");
+          start(caseRun, status === "errored");
         }
       }
     } finally {
@@ -154,14 +154,14 @@ class RunningTasks {
   };
 }
 
-function keyOfRun({ testCase, candidate, trial }: CaseRun): ResultKey {
+function resultKeyOf({ testCase, candidate, trial }: CaseRun): ResultKey {
   return { id: testCase.id, candidate: candidate.name, trial };
 }
 
 /** If a check reads the baseline candidate's answer, all of that candidate's cases run before any other's. */
-function phases({ checkUsage, evaluation: { baseline } }: Plan): ((run: CaseRun) => boolean)[] {
+function phases({ checkUsage, evaluation: { baseline } }: Plan): ((caseRun: CaseRun) => boolean)[] {
   if (!checkUsage.needs.has("baseline")) return [() => true];
-  return [(run) => run.candidate.name === baseline, (run) => run.candidate.name !== baseline];
+  return [(caseRun) => caseRun.candidate.name === baseline, (caseRun) => caseRun.candidate.name !== baseline];
 }
 
 /** Replaces a result in the journal with an errored one, so that a resume or a report cannot take it for a pass. */

@@ -115,7 +115,7 @@ async function buildPlan(evaluation: Evaluation, options: PlanOptions, prepare: 
     notes: notesOnAnswers(evaluation, options, scan),
     closeWorkers: () => Promise.all(workers.values().map((pool) => pool.close())),
     cases: () => selectedCases(evaluation, selection, scan.hasRepeatedCases),
-    caseRunsOf: recorded ? recordedRuns(listedCandidates, candidates, tools) : liveRuns(candidates, trials),
+    caseRunsOf: recorded ? recordedCaseRuns(listedCandidates, candidates, tools) : liveCaseRuns(candidates, trials),
   };
   return hasRegressionGate
     ? { ...plan, regressionBaseline: await findRegressionBaseline(plan, scan.baselineCaseIds) }
@@ -182,15 +182,15 @@ async function* selectedCases(
   for await (const batch of dataset.cases()) yield batch.filter((row) => isFirst(row) && selection.includes(row));
 }
 
-function liveRuns(candidates: PlannedCandidate[], trials: number): (testCase: Case) => CaseRun[] {
+function liveCaseRuns(candidates: PlannedCandidate[], trials: number): (testCase: Case) => CaseRun[] {
   return (testCase) =>
     candidates.flatMap((candidate) =>
       Array.from({ length: trials }, (_, index) => ({ testCase, candidate, trial: index + 1 })),
     );
 }
 
-/** A recorded row is one trial of one candidate, so it gives one run, or none if that candidate is left out. */
-function recordedRuns(
+/** A recorded row is one trial of one candidate, so it gives one CaseRun, or none if that candidate is left out. */
+function recordedCaseRuns(
   listedCandidates: PreparedCandidate[],
   candidates: PlannedCandidate[],
   tools: KnownTools,
