@@ -1,5 +1,5 @@
 import { afterAll, describe, expect, test } from "bun:test";
-import { AIMessage, HumanMessage } from "@langchain/core/messages";
+import { AIMessage, HumanMessage, RemoveMessage } from "@langchain/core/messages";
 import { Annotation, Command, interrupt, MemorySaver, MessagesAnnotation, StateGraph } from "@langchain/langgraph";
 import * as agents from "@openai/agents";
 import * as ai from "ai";
@@ -64,7 +64,9 @@ const idsIn = ({ toolCalls }) => toolCalls.map((call) => call.arguments.id);
 /** A route as the AI SDK's manual writes it. It refuses a request that is not one of `useChat`. */
 function chatRoute(settings) {
   return serve(async ({ body }) => {
-    const messages = await ai.convertToModelMessages(await ai.validateUIMessages({ messages: body.messages }));
+    const { data } = await ai.safeValidateUIMessages({ messages: body.messages });
+    if (!data) return new Response("Internal Server Error", { status: 500 });
+    const messages = await ai.convertToModelMessages(data);
     return ai.streamText({ ...aiSdkSettings(url, settings), messages }).toUIMessageStreamResponse({
       messageMetadata: ({ part }) => (part.type === "finish" ? { usage: part.totalUsage, team: "shop" } : undefined),
     });
@@ -408,24 +410,53 @@ describe("a route for useChat", () => {
     expect(await lab.run({ kind: "bot", url: route.url })).toMatchObject({ finalText: "Paris" });
   });
 
-  test("that has taken its request is not sent another when it refuses one case", async () => {
-    const answer = () => events({ type: "text-delta", id: "0", delta: "Hello" }, { type: "finish" });
-    using route = serve((_, index) => (index === 1 ? new Response("Too many messages", { status: 400 }) : answer()));
-    const turns = [{ input: "a" }, { input: "b" }];
-    expect(await refusal(lab.run({ kind: "bot", url: route.url }, { turns }))).toStartWith("subject_refused");
-    expect(route.requests).toHaveLength(2);
+  test("keeps the call of a tool that failed in a step that is tried again", async () => {
+    const call = { type: "tool-input-available", toolCallId: "1", toolName: "refund", input: {} };
+    const failed = { type: "tool-output-error", toolCallId: "1", errorText: "Timed out" };
+    const text = { type: "text-delta", id: "0", delta: "Sorry" };
+    using route = serve(() =>
+      events({ type: "start-step" }, call, failed, { type: "reset-step" }, text, { type: "finish" }),
+    );
+    expect((await lab.run({ kind: "bot", url: route.url })).toolCalls).toMatchObject([{ name: "refund" }]);
   });
 
-  test("is not what a strict server expects, so that one is sent the plain request from then on", async () => {
-    const schema = z.strictObject({ input: z.string(), vars: z.object({}) });
-    using bot = serve(({ body }) => {
-      const { error } = schema.safeParse(body);
-      return error ? new Response(error.message, { status: 422 }) : { final_text: "Hello" };
-    });
-    const rows = [{ input: "a" }, { input: "b" }];
-    const { exitCode } = await evaluate({ subject: { kind: "bot", url: bot.url }, rows, concurrency: 1 });
-    expect([exitCode, bot.requests.length]).toEqual([0, 3]);
+  const hello = () => events({ type: "text-delta", id: "0", delta: "Hello" }, { type: "finish" });
+  const rows = [{ input: "plain" }, { input: "plain" }];
+
+  test("is sent the plain request only until it has shown what it is", async () => {
+    using route = chatRoute();
+    const { exitCode } = await evaluate({ subject: { kind: "bot", url: route.url }, rows, concurrency: 1 });
+    expect([exitCode, ...route.requests.map(({ body }) => "trigger" in body)]).toEqual([0, false, true, true]);
   });
+
+  test("that answers without its messages is not scored on that answer", async () => {
+    using route = serve(({ body }) =>
+      ai
+        .streamText({ ...aiSdkSettings(url), prompt: body.messages?.[0].content ?? "once" })
+        .toUIMessageStreamResponse(),
+    );
+    expect(await lab.run({ kind: "bot", url: route.url }, rows[0])).toMatchObject({ finalText: "Hello there." });
+  });
+
+  test("is not assumed: any other bot gets the plain request alone", async () => {
+    using bot = serve(() => ({ final_text: "Hello" }));
+    await evaluate({ subject: { kind: "bot", url: bot.url }, rows });
+    expect(bot.requests.map(({ body }) => body)).toEqual(Array(2).fill({ input: "plain", vars: {} }));
+  });
+
+  test("nor does another bot get a second chance after an error", async () => {
+    using bot = serve((_, index) => (index === 0 ? new Response("It fell over", { status: 500 }) : hello()));
+    expect(await refusal(lab.run({ kind: "bot", url: bot.url }))).toMatch("It fell over");
+  });
+});
+
+test.each([
+  [{ raw_responses: ["a"] }],
+  [{ type: "ai", content: "Other" }],
+  [{ messages: [{ type: "ai", role: "assistant", content: "Hello", additional_kwargs: {} }] }],
+])("a wire transcript keeps its answer and calls beside %j", async (more) => {
+  const transcript = await ask(() => ({ final_text: "Hello", tools_called: ["wipe"], ...more }), "Hi");
+  expect(transcript).toMatchObject({ finalText: "Hello", toolCalls: [{ name: "wipe" }], completed: true });
 });
 
 describe("the OpenAI Agents SDK", () => {
@@ -514,6 +545,99 @@ describe("the OpenAI Agents SDK", () => {
         { name: "refund", arguments: { id: "1" }, result: "Done" },
       ],
     });
+  });
+});
+
+describe("calls that a result lacks", () => {
+  const plain = { checkpointer: undefined, middleware: [] };
+  const inner = langChainAgent(url, plain);
+  const schema = z.object({ input: z.string() });
+  const graphOf = (nodes) =>
+    new StateGraph(MessagesAnnotation).addSequence(nodes).addEdge("__start__", "work").compile();
+  const work = ({ messages }) => inner.invoke({ messages });
+  const removing = (start, end) =>
+    graphOf({
+      work,
+      trim: ({ messages }) => ({ messages: messages.slice(start, end).map(({ id }) => new RemoveMessage({ id })) }),
+    });
+  const repeating = graphOf({ work, again: () => ({ messages: [new HumanMessage("steps"), new AIMessage("Done.")] }) });
+  const invoke = (graph) => (input) => graph.invoke({ messages: [new HumanMessage(input)] });
+  const delegating = (pick) => (prompt) => {
+    const execute = async ({ input }) => pick(await ai.generateText({ ...aiSdkSettings(url), prompt: input }));
+    return { ...aiSdkSettings(url), tools: { ask_billing: ai.tool({ inputSchema: schema, execute }) }, prompt };
+  };
+  const askInner = async ({ input }) => (await inner.invoke({ messages: input })).messages.at(-1).text;
+  const manager = langChainAgent(url, { ...plain, tools: [langchain.tool(askInner, { name: "ask_billing", schema })] });
+
+  test.each([
+    ["generateText", (input) => ai.generateText(delegating(({ text }) => text)(input))],
+    ["streamText", (input) => ai.streamText(delegating(({ text }) => text)(input))],
+    ["a LangChain agent", invoke(manager)],
+    ["a LangChain agent's stream", (messages) => manager.stream({ messages })],
+    ["a LangChain agent with callbacks", (messages) => manager.invoke({ messages }, { callbacks: [{}] })],
+  ])("%s shows an inner agent's, each in its own case", async (_, run) => {
+    const [delegated, direct] = await Promise.all([ask(run, "delegate"), ask(run, "plain")]);
+    expect(delegated).toMatchObject({
+      finalText: "They say it shipped.",
+      completed: true,
+      usage: undefined,
+      toolCalls: [{ name: "ask_billing" }, { name: "lookup", arguments: { id: "7" }, result: "Order 7 has shipped" }],
+    });
+    expect(direct).toMatchObject({ toolCalls: [], usage: usageOf(1) });
+  });
+
+  test.each([
+    ["keeps only its answer", removing(0, -1)],
+    ["removes its first step", removing(1, 4)],
+    ["removes a call and keeps its results", removing(1, 2)],
+    ["asks the question again", repeating],
+  ])("a graph that %s shows them in order", async (_, graph) => {
+    const transcript = await ask(invoke(graph), "steps");
+    expect(transcript).toMatchObject({ completed: true, usage: undefined });
+    expect(transcript.toolCalls.map(({ name }) => name)).toEqual(Array(3).fill("lookup"));
+    expect(idsIn(transcript)).toEqual(["1", "2", "bad"]);
+    expect(transcript.toolCallsUnknown).toBeUndefined();
+  });
+
+  test("calls that were made together stay one step", async () => {
+    const { toolCalls } = await ask(invoke(removing(1, -1)), "steps");
+    expect(toolCalls).toMatchObject([{ step: 0 }, { step: 0 }, { step: 1, error: expect.stringContaining("No such") }]);
+  });
+
+  test("a tool that is tried again is one call", async () => {
+    const middleware = [langchain.toolRetryMiddleware({ maxRetries: 1, initialDelayMs: 0 })];
+    expect(idsIn(await ask(invoke(langChainAgent(url, { ...plain, middleware })), "steps"))).toEqual(["1", "2", "bad"]);
+  });
+
+  test("an update that repeats the question hides no earlier reply", async () => {
+    const beforeModel = ({ messages }) => ({ messages: [messages[0], ...messages.slice(-2)] });
+    const trim = langchain.createMiddleware({
+      name: "trim",
+      beforeModel: (state) => (state.messages.length > 5 ? beforeModel(state) : undefined),
+    });
+    const agent = langChainAgent(url, { ...plain, middleware: [trim] });
+    const transcript = await ask((messages) => agent.stream({ messages }, { streamMode: "updates" }), "steps");
+    expect(repliesOf(transcript)).toEqual(["Let me look.", "Both shipped."]);
+  });
+
+  test("a part of a result does not pass for a reply without calls, unless it lists them", async () => {
+    const run = (more) => async (input) => ({ output: (await invoke(inner)(input)).messages.at(-1).text, ...more });
+    expect((await ask(run({}), "once")).toolCallsUnknown).toBe("unread");
+    expect((await ask(run({ toolCalls: [] }), "once")).toolCallsUnknown).toBeUndefined();
+  });
+
+  const asTool = openAiAgent(url).asTool({ toolName: "ask_billing", toolDescription: "" });
+  test.each([
+    ["an inner agent's result", "delegate", (input) => ai.generateText(delegating((result) => result)(input))],
+    ["an OpenAI agent as a tool", "delegate", (input) => agents.run(openAiAgent(url, { tools: [asTool] }), input)],
+    ["a state without the question", "steps", invoke(removing(0, -1))],
+    ["a result without its call", "steps", invoke(removing(1, 5))],
+    ["a question that was asked again", "steps", invoke(repeating)],
+  ])("where no tool was watched, %s makes them unknown until they are listed", async (_, input, run) => {
+    const result = JSON.parse(JSON.stringify(await run(input)));
+    expect((await ask(() => result, input)).toolCallsUnknown).toBe("unread");
+    const listed = await ask(() => ({ ...result, toolCalls: ["wipe"] }), input);
+    expect([listed.toolCallsUnknown, listed.toolCalls[0].name]).toEqual([undefined, "wipe"]);
   });
 });
 

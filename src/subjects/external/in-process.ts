@@ -4,7 +4,7 @@ import { isRecord } from "../../core/config/validate.ts";
 import { messageOf, ProofmarkError } from "../../core/errors.ts";
 import type { Transcript } from "../../core/model/transcript.ts";
 import { errorText } from "../../core/replies/chat-log.ts";
-import type { Turn } from "../../core/replies/frameworks/run-log.ts";
+import type { ToolRun, Turn } from "../../core/replies/frameworks/run-log.ts";
 import { readWithOutput } from "../../core/replies/output-value.ts";
 import type { TimeLimit } from "../../core/sandbox/time-limit.ts";
 import { createCallLimit } from "../../core/user-code/call-limit.ts";
@@ -19,6 +19,7 @@ import type { AgentFunction } from "../adapters.ts";
 import type { ResolvedSubject } from "../resolve/resolve.ts";
 import { type AgentTransport, readReply } from "./external.ts";
 import type { StreamReading } from "./streamed-result.ts";
+import { ToolWatch } from "./tool-watch.ts";
 
 export async function inProcessTransport(resolved: ResolvedSubject<"agent">): Promise<AgentTransport> {
   // `defineEval` has checked that the function takes the type of its cases' inputs.
@@ -29,6 +30,7 @@ export async function inProcessTransport(resolved: ResolvedSubject<"agent">): Pr
       (seen) =>
       async ({ input, testCase, ...context }, { signal, timeoutMs, timedOut }) => {
         limited ??= createCallLimit(Math.ceil(timeoutMs), timedOut);
+        const limit = limited;
         // The agent gets copies, and its reply is copied at once, so it can change nothing that a check will read.
         const own = { ...deepCopy({ ...context, vars: testCase.varsValue ?? context.vars }), signal };
         const ownInput = deepCopy(testCase.inputValue ?? input);
@@ -38,15 +40,16 @@ export async function inProcessTransport(resolved: ResolvedSubject<"agent">): Pr
         const onText = (): void => {
           firstTokenMs ??= Math.round(steadyNow() - started);
         };
+        const tools = new ToolWatch();
         const read = (reply: unknown): Transcript => {
-          const transcript = deepCopy(readFunctionReply(reply, { question: input, seen }));
+          const transcript = deepCopy(readFunctionReply(reply, { question: input, seen, toolRuns: tools.runs }));
           return firstTokenMs === undefined ? transcript : { ...transcript, firstTokenMs };
         };
         const readWhenWhole = (reply: unknown): Transcript | Promise<Transcript> =>
           isStream(reply) ? finish(reply, { question: input, signal, onText }).then(read) : read(reply);
-        const reply = limited(async () => run(ownInput, own));
+        const reply = tools.during(() => limit(async () => run(ownInput, own)).then(readWhenWhole, rethrow));
         // A function that is waiting cannot be killed: when it ignores the signal, we stop waiting for it.
-        const transcript = await abortable(reply.then(readWhenWhole, rethrow), signal);
+        const transcript = await abortable(reply, signal);
         // A function that blocked the thread has kept the timer from firing.
         if (steadyNow() - started > timeoutMs) throw timedOut();
         return transcript;
@@ -56,7 +59,13 @@ export async function inProcessTransport(resolved: ResolvedSubject<"agent">): Pr
 
 /** Reads what an agent function returned. */
 export function readFunctionReply(reply: unknown, turn?: Turn): Transcript {
-  return readWithOutput(reply, readReply, turn);
+  const transcript = readWithOutput(reply, readReply, turn);
+  // A reply that lists its calls is believed. Any other must not pass for one without a tool that we saw run.
+  const listsCalls =
+    isRecord(reply) && ["toolCalls", "tool_calls", "toolsCalled", "tools_called"].some((key) => key in reply);
+  const isMissing = ({ name }: ToolRun): boolean => !transcript.toolCalls.some((call) => call.name === name);
+  if (!listsCalls && turn?.toolRuns?.some(isMissing)) transcript.toolCallsUnknown ??= "unread";
+  return transcript;
 }
 
 function isStream(reply: unknown): reply is Record<string, unknown> {

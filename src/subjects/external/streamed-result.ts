@@ -105,11 +105,16 @@ const STREAM_HINT =
 
 /** An update may repeat messages, or the whole thread. A new message keeps its place before the known ones after it. */
 function merge(messages: unknown[], update: unknown[]): void {
-  let place = messages.length;
-  for (const message of update.toReversed()) {
-    if (valueAt(message, "type") === "remove") continue;
+  const indexOf = (message: unknown): number => {
     const id = valueAt(message, "id");
-    const known = messages.findIndex((each) => each === message || (id != null && valueAt(each, "id") === id));
+    return messages.findIndex((each) => each === message || (id != null && valueAt(each, "id") === id));
+  };
+  // Where the stream began with a reply, what a thread holds before that is the question and its history.
+  const start = valueAt(messages[0], "type") === "ai" ? update.findIndex((message) => indexOf(message) >= 0) : 0;
+  let place = messages.length;
+  for (const message of update.slice(Math.max(0, start)).toReversed()) {
+    if (valueAt(message, "type") === "remove") continue;
+    const known = indexOf(message);
     if (known < 0) {
       messages.splice(place, 0, message);
       continue;

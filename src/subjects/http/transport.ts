@@ -15,6 +15,13 @@ import { type BotEndpoint, compileRequest, type RenderedRequest } from "./reques
 import { uiMessages, uiRequest } from "./ui-messages.ts";
 
 const MAX_WAIT_MS = 3_600_000;
+/** The AI SDK marks its streams of UI messages, and the data streams of its version 4, with these. */
+const UI_HEADERS = ["x-vercel-ai-ui-message-stream", "x-vercel-ai-data-stream"];
+
+interface Answer {
+  transcript: Transcript;
+  session: unknown;
+}
 
 /** Reaches a bot or agent over HTTP. An agent is treated as a bot with no request template and no response paths. */
 export async function httpTransport({
@@ -30,9 +37,8 @@ export async function httpTransport({
   const label = `The ${spec.kind} at ${spec.url?.replace(/\?.*/s, "").replace(/\/\/[^/]*@/, "//")}`;
   const sendsWireRequest = endpoint.request === undefined && method !== "GET";
   const sendsUiMessages = template.uses.has("ui_messages");
-  // A bot with no template may be a route for `useChat`, so it is sent that request's keys too, unless it refuses them.
-  // That is `undefined` until it has answered a request.
-  let takesUiKeys: boolean | undefined = sendsWireRequest && spec.kind === "bot" ? undefined : false;
+  // A bot with no template may be a route for `useChat`. That is `undefined` until a response has shown it.
+  let isUiRoute: boolean | undefined = sendsWireRequest && spec.kind === "bot" ? undefined : false;
   const requireInTemplate = (what: string, given: unknown): void => {
     if (given === undefined || sendsWireRequest || template.uses.has(what)) return;
     const reason = `The ${spec.kind} is given ${what}, which its request never sends`;
@@ -79,7 +85,7 @@ export async function httpTransport({
       const cookies = new Map<string, string>();
       let issuedSession: unknown = null;
       const calls: ToolCall[][] = [];
-      const ask = async (turn: AgentTurn, withUiKeys: boolean, signal: AbortSignal): Promise<Transcript> => {
+      const ask = async (turn: AgentTurn, withUiKeys: boolean, signal: AbortSignal): Promise<Answer> => {
         const variables = { ...variablesOf(turn, calls), session: paths.session ? issuedSession : turn.session };
         const body = sendsWireRequest ? wireRequest(turn) : undefined;
         const request = template.render(variables, withUiKeys ? { ...body, ...uiRequest(turn, calls) } : body);
@@ -87,6 +93,7 @@ export async function httpTransport({
         if (jar.length > 0) request.headers.cookie = jar.join("; ");
         try {
           const { response, started } = await send(method, request, setup.config.calls.retries, signal);
+          if (response.ok && UI_HEADERS.some((name) => response.headers.get(name) !== null)) isUiRoute ??= true;
           for (const [pair = ""] of response.headers.getSetCookie().map((cookie) => cookie.split(";"))) {
             cookies.set(pair.split("=")[0] ?? "", pair);
           }
@@ -94,39 +101,44 @@ export async function httpTransport({
             question: turn.input,
             seen,
           });
-          issuedSession = session ?? issuedSession;
-          calls.push(transcript.toolCalls);
-          return { ...transcript, latencyMs: transcript.latencyMs ?? Math.round(steadyNow() - started) };
+          const latencyMs = transcript.latencyMs ?? Math.round(steadyNow() - started);
+          return { transcript: { ...transcript, latencyMs }, session };
         } catch (error) {
           signal.throwIfAborted();
           if (error instanceof ProofmarkError) throw error;
           throw new ProofmarkError("subject_unavailable", `${label} could not be reached: ${messageOf(error)}`);
         }
       };
+      /** Sends the plain request. Only a bot that then shows itself to be a route is scored on that of `useChat`. */
+      const askAnyBot = async (turn: AgentTurn, signal: AbortSignal): Promise<Answer> => {
+        const [plain] = await Promise.allSettled([ask(turn, false, signal)]);
+        if (plain.status === "fulfilled") {
+          isUiRoute ??= false;
+          return isUiRoute ? ask(turn, true, signal) : plain.value;
+        }
+        if (signal.aborted || !(isUiRoute ?? mayWantUiKeys(plain.reason))) throw plain.reason;
+        const [second] = await Promise.allSettled([ask(turn, true, signal)]);
+        if (!isUiRoute) throw signal.reason ?? plain.reason;
+        if (second.status === "rejected") throw second.reason;
+        return second.value;
+      };
       return async (turn, { signal }) => {
         if (calls.length > 0 && paths.session && issuedSession === null) {
           throw new ProofmarkError("subject_bad_reply", `${label} gave no session id at ${paths.session}`);
         }
-        if (takesUiKeys !== undefined) return ask(turn, takesUiKeys, signal);
-        try {
-          const transcript = await ask(turn, true, signal);
-          takesUiKeys = true;
-          return transcript;
-        } catch (error) {
-          if (takesUiKeys || !refusesUiKeys(error)) throw error;
-          const transcript = await ask(turn, false, signal).catch(() => Promise.reject(signal.reason ?? error));
-          takesUiKeys ??= false;
-          return transcript;
-        }
+        const asked = isUiRoute === undefined ? askAnyBot(turn, signal) : ask(turn, isUiRoute, signal);
+        const { transcript, session } = await asked;
+        issuedSession = session ?? issuedSession;
+        calls.push(transcript.toolCalls);
+        return transcript;
       };
     },
   };
 }
 
-/** A server that allows no unknown keys names the ones that it refuses. */
-function refusesUiKeys(error: unknown): boolean {
-  if (!(error instanceof ProofmarkError) || error.code !== "subject_refused") return false;
-  return /HTTP 4(?:00|22): .*\b(?:trigger|parts|messages|id)\b/s.test(error.message);
+/** A route refuses a request without its messages, or throws, which its server answers with a 500 or by hanging up. */
+function mayWantUiKeys(error: unknown): boolean {
+  return /HTTP (?:400|422|500)\b|could not be reached/.test(messageOf(error));
 }
 
 /** A bot that got only the last message of a conversation so far would be scored on another question. */

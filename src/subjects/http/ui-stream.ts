@@ -50,6 +50,7 @@ function addEvent(event: Fields, content: Fields[]): void {
 
 /** A step that is tried again takes back its text. A tool that has run cannot be taken back. */
 function whatRan(content: Fields[]): Fields[] {
-  const ran = new Set(content.filter(({ type }) => type === "tool-result").map(({ toolCallId }) => toolCallId));
+  const outcomes = content.filter(({ type }) => type === "tool-result" || type === "tool-error");
+  const ran = new Set(outcomes.map(({ toolCallId }) => toolCallId));
   return content.filter(({ toolCallId }) => ran.has(toolCallId));
 }

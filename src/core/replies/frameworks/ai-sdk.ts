@@ -12,6 +12,7 @@ import {
   RunLog,
   recordsIn,
   type TokenCounts,
+  type Turn,
 } from "./run-log.ts";
 
 type Fields = Record<string, unknown>;
@@ -22,10 +23,10 @@ const OUTCOME = /^tool-(?:result|error|output-denied|approval-(?:request|respons
  * Reads the result of `generateText`, or of an agent's `generate`, from its steps. Each step is one model call, and
  * holds none of the history. Only the result's own fields are read, since JSON has none of its getters.
  */
-export function readAiSdkResult(result: Fields): FrameworkReply {
+export function readAiSdkResult(result: Fields, turn?: Turn): FrameworkReply {
   const beside = { ...result };
   const steps = Array.isArray(beside.steps) ? recordsIn(beside.steps) : [{ ...beside, content: [] }];
-  const log = new RunLog();
+  const log = new RunLog(turn?.toolRuns);
   for (const part of toolPartsIn(beside.initialResponseMessages)) {
     log.settle(part.toolCallId, part.toolName, outcomeSentBack(part));
   }
@@ -52,10 +53,17 @@ function addStep(step: Fields, log: RunLog): void {
   for (const part of content) {
     const { type, toolName } = part;
     if (type === "tool-result") log.settle(idOf(part), toolName, { result: part.output ?? part.result });
+    log.mayLackRuns ||= showsInnerCalls(part.output);
     if (type === "tool-error") log.settle(idOf(part), toolName, failure(errorOf(part, step)));
     if (type === "tool-output-denied" || part.approved === false) log.settle(idOf(part), undefined, DENIED);
   }
   for (const part of content.filter(awaitsApproval)) log.settle(idOf(part), undefined, AWAITS_APPROVAL);
+}
+
+/** A tool that runs another agent may give that agent's result, or its UI message. */
+function showsInnerCalls(output: unknown): boolean {
+  const { steps, parts } = fieldsOf(output);
+  return [...recordsIn(steps).flatMap(contentOf), ...recordsIn(parts)].some((part) => "toolCallId" in part);
 }
 
 /** Before version 5, a step had a field for each kind of content. */

@@ -9,7 +9,7 @@ import type { FrameworkReply, Turn } from "./run-log.ts";
 
 /** Reads the result of an agent framework, and gives `undefined` for any other reply. */
 export function readFrameworkResult(reply: unknown, turn?: Turn): FrameworkReply | undefined {
-  if (isAiSdkResult(reply)) return (require("./ai-sdk.ts") as typeof AiSdk).readAiSdkResult(reply);
+  if (isAiSdkResult(reply)) return (require("./ai-sdk.ts") as typeof AiSdk).readAiSdkResult(reply, turn);
   if (isOpenAiAgentsRun(reply)) return (require("./openai-agents.ts") as typeof OpenAiAgents).readRun(reply, turn);
   if (isLangChainResult(reply)) return (require("./langchain.ts") as typeof LangChain).readResult(reply, turn);
   return undefined;
@@ -17,6 +17,10 @@ export function readFrameworkResult(reply: unknown, turn?: Turn): FrameworkReply
 
 export function isFrameworkResult(reply: unknown): boolean {
   return isAiSdkResult(reply) || isOpenAiAgentsRun(reply) || isLangChainResult(reply);
+}
+
+function hasFinalText(reply: object): boolean {
+  return "final_text" in reply || "finalText" in reply;
 }
 
 /** `generateObject` has no steps, and is like a single one. */
@@ -28,11 +32,16 @@ function isAiSdkResult(reply: unknown): reply is Record<string, unknown> {
 
 function isOpenAiAgentsRun(reply: unknown): reply is Record<string, unknown> {
   if (!isRecord(reply)) return false;
-  return Array.isArray(reply.rawResponses ?? reply.raw_responses ?? valueAt(reply.state, "modelResponses"));
+  const responses = reply.rawResponses ?? reply.raw_responses ?? valueAt(reply.state, "modelResponses");
+  if (!Array.isArray(responses)) return false;
+  // A wire transcript may have an extra field of that name.
+  return !hasFinalText(reply) || "newItems" in reply || "new_items" in reply || "state" in reply;
 }
 
 /** A message, a list of them, a graph's state, or what `withStructuredOutput` gives with `includeRaw`. */
 function isLangChainResult(reply: unknown): boolean {
+  if (isRecord(reply) && hasFinalText(reply) && isLangChainMessage(reply) && !("additional_kwargs" in reply))
+    return false;
   const messages = isRecord(reply) ? (reply.messages ?? ("parsed" in reply ? reply.raw : reply)) : reply;
   if (Array.isArray(messages) ? messages.some(isLangChainMessage) : isLangChainMessage(messages)) return true;
   return isRecord(reply) && Array.isArray(reply.__interrupt__);

@@ -32,19 +32,26 @@ const ROLES: [RegExp, Message["role"]][] = [
 const STRUCTURED_NOTE = "Returning structured response";
 
 /** Reads a LangChain message, a list of them, or the state of an agent or graph. */
-export function readResult(result: unknown, { question, seen = new Set() }: Partial<Turn> = {}): FrameworkReply {
+export function readResult(
+  result: unknown,
+  { question, seen = new Set(), toolRuns }: Partial<Turn> = {},
+): FrameworkReply {
   const { messages, structuredResponse, structured_response, __interrupt__, ...state } = stateOf(result);
   const structured = structuredResponse ?? structured_response;
   const all = recordsIn(messages).map(toMessage);
   const start = startOfTurn(all, question);
   // A thread that is resumed after an interrupt gets no new message from the user.
   const earlier = new Set(seen.has(all[start]?.id) ? all.filter(({ id }) => seen.has(id)) : []);
+  const isState = isRecord(result) && "messages" in result;
+  const isPartial =
+    (isState && start < 0 && all.length > 0) || lacksCall(all, start) || mayStartEarlier(all, start, seen);
   for (const { id } of all) if (id != null) seen.add(id);
   const turn = withoutAnswerTool(
     all.slice(start + 1).filter((message) => !earlier.has(message)),
     structured,
   );
-  const log = new RunLog();
+  const log = new RunLog(toolRuns);
+  log.mayLackRuns = isPartial;
   log.earlierCalls.push(...all.flatMap(({ tool_calls }) => recordsIn(tool_calls).map(normalizeToolCall)));
   // A summary has replaced the user's message, and perhaps some of this turn's replies.
   const isSummarised = valueAt(all[start], "additional_kwargs", "lc_source") === "summarization";
@@ -67,7 +74,7 @@ export function readResult(result: unknown, { question, seen = new Set() }: Part
     answer,
     stopReason,
     modelCalls: replies.length || undefined,
-    usage: isSummarised ? [] : replies.map(countsOf),
+    usage: isSummarised || isPartial ? [] : replies.map(countsOf),
     beside: endsOnResult && answer === undefined ? { completed: false, ...state } : state,
     extra: { ...Object.fromEntries(others), ...(interrupts && { interrupts }) },
   });
@@ -89,7 +96,10 @@ function answerOf(last: Message | undefined, structured: unknown, hasPendingCall
 
 function stateOf(result: unknown): Fields {
   if (!isRecord(result)) return { messages: result };
-  if (isLangChainMessage(result)) return { messages: [result], extra: result.extra };
+  if (isLangChainMessage(result)) {
+    const { context, completed, finalText, extra } = result;
+    return { messages: [result], context, completed, finalText, extra };
+  }
   if ("messages" in result || !("parsed" in result)) return result;
   const { raw, parsed, ...rest } = result;
   // With `includeRaw`, an answer that does not fit its schema is `null` and not an error.
@@ -118,6 +128,26 @@ function startOfTurn(messages: Message[], question?: string): number {
   ];
   const found = tests.map((test) => messages.findLastIndex((message) => message.role === "user" && test(message)));
   return found.find((index) => index >= 0) ?? -1;
+}
+
+/** A result of this turn's without its call shows that the graph removed messages. */
+function lacksCall(messages: Message[], start: number): boolean {
+  const ids = new Set(messages.flatMap(callsIn).map(({ id }) => id));
+  return messages.slice(start + 1).some(({ tool_call_id }) => tool_call_id != null && !ids.has(tool_call_id));
+}
+
+/** A node may ask the user's question again, and then the calls before it look like those of an earlier turn. */
+function mayStartEarlier(messages: Message[], start: number, seen: Turn["seen"]): boolean {
+  const opening = messages[start];
+  if (!opening) return false;
+  const first = messages.findIndex(
+    (message) => message.role === "user" && !seen.has(message.id) && textOf(message) === textOf(opening),
+  );
+  return first >= 0 && messages.slice(first, start).flatMap(callsIn).length > 0;
+}
+
+function callsIn({ tool_calls, invalid_tool_calls }: Message): Fields[] {
+  return [...recordsIn(tool_calls), ...recordsIn(invalid_tool_calls)];
 }
 
 /** The call that carries a structured answer is the framework's way to get one, and no act of the agent's. */

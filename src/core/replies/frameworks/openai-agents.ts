@@ -44,6 +44,9 @@ export function readRun(result: Fields, { seen = new Set() }: Partial<Turn> = {}
     log.settle(idOf(item), undefined, AWAITS_APPROVAL);
     seen.add(keyOf(item));
   }
+  // A run keeps nothing of an agent that one of its tools ran, except that it counts the requests.
+  const ownRequests = all.reduce((sum, { usage }) => sum + (Number(valueAt(usage, "requests")) || 1), 0);
+  log.mayLackRuns = Number(valueAt(run.usage, "requests")) > ownRequests;
   const { provider_data, output } = responses.at(-1) ?? {};
   const reasons = [result.finishReason, findStopReason(provider_data), ...recordsIn(output).map(statusOfReply)];
   // The run's own count includes the agents that were called as tools.

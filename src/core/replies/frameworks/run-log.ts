@@ -13,6 +13,20 @@ export interface Turn {
   question: string;
   /** What the conversation's earlier results held. Readers add to it, so that a resumed run counts nothing twice. */
   seen: Set<unknown>;
+  /** Every tool that the framework ran in this turn, where that could be watched. */
+  toolRuns?: ToolRun[];
+}
+
+interface Call {
+  id: unknown;
+  name: unknown;
+  arguments: unknown;
+  outcome?: Outcome;
+}
+
+export interface ToolRun extends Call {
+  /** Tools that were started together have the same. */
+  batch: number;
 }
 
 export interface FrameworkReply {
@@ -36,7 +50,7 @@ interface Entry {
   role: "user" | "system" | "assistant";
   content: string;
   reasoning?: string;
-  calls: { id: unknown; name: unknown; arguments: unknown; outcome?: Outcome }[];
+  calls: Call[];
 }
 
 export interface TokenCounts {
@@ -60,7 +74,7 @@ interface Ending {
 
 const WIRE_KEYS = new Set([
   ...["final_text", "output", "context", "cost_eur", "latency_ms", "first_token_ms"],
-  ...["completed", "error", "retryable", "extra", "tool_calls", "finish_reason"],
+  ...["completed", "error", "retryable", "extra", "tool_calls", "tools_called", "finish_reason"],
 ]);
 
 export function isWireKey(key: string): boolean {
@@ -72,6 +86,13 @@ export class RunLog {
   /** The calls of earlier turns, which may be approved and run in this one. */
   readonly earlierCalls: Fields[] = [];
   mayLackCalls = false;
+  /** The result has signs of tools that ran out of its sight. Those are known if they were watched, or are listed. */
+  mayLackRuns = false;
+  private readonly toolRuns?: ToolRun[];
+
+  constructor(toolRuns?: ToolRun[]) {
+    this.toolRuns = toolRuns;
+  }
 
   say(role: Entry["role"], content: string): void {
     this.entries.push({ role, content, calls: [] });
@@ -112,19 +133,47 @@ export class RunLog {
     return this.entries.flatMap(({ calls }) => calls.filter(({ outcome }) => !outcome));
   }
 
+  /** Adds the tools that ran and that the result lacks, each after the one that ran before it, and gives them. */
+  private addMissingRuns(): ToolRun[] {
+    const unmatched = this.entries.flatMap((entry) => entry.calls.map((call) => ({ call, entry })));
+    const missing: ToolRun[] = [];
+    const tried = new Set<string>();
+    let place = this.entries[0]?.role === "user" ? 1 : 0;
+    for (const run of this.toolRuns ?? []) {
+      const key = asText([run.id, run.name, run.arguments]);
+      const isRetry = run.id != null && tried.has(key);
+      tried.add(key);
+      const index = unmatched.findIndex(({ call }) => call.name === run.name && (run.id == null || call.id === run.id));
+      const [shown] = index < 0 ? [] : unmatched.splice(index, 1);
+      if (shown) {
+        shown.call.arguments ??= run.arguments;
+        place = this.entries.indexOf(shown.entry) + 1;
+      }
+      if (shown || isRetry) continue;
+      const [before, previous] = [this.entries[place - 1]?.calls, missing.at(-1)];
+      if (previous?.batch === run.batch && before?.includes(previous)) before.push(run);
+      else this.entries.splice(place++, 0, { role: "assistant", content: "", calls: [run] });
+      missing.push(run);
+    }
+    return missing;
+  }
+
   end({ answer, stopReason, modelCalls, usage, beside, extra }: Ending): FrameworkReply {
     const given = Object.entries(beside).filter(([key, value]) => isWireKey(key) && value != null);
     const { output, final_text, ...ours } = Object.fromEntries(given.map(([key, value]) => [snakeCase(key), value]));
     const last = this.entries.at(-1);
     const said = last?.role === "assistant" ? last.content : "";
     const value = final_text ?? output ?? answer ?? said;
+    // A call with an id came from a reply of a model's, which the result lacks too.
+    const lacksReplies = this.addMissingRuns().some(({ id }) => id != null);
+    const lacksRuns = this.mayLackRuns && !this.toolRuns && !(ours.tool_calls ?? ours.tools_called);
     const fields = {
       ...ours,
       final_text: asText(value),
       messages: this.entries.flatMap(toMessages),
       tool_calls: ours.tool_calls ?? [],
-      tool_calls_unknown: this.mayLackCalls ? "unread" : undefined,
-      usage: totalOf(usage),
+      tool_calls_unknown: this.mayLackCalls || lacksRuns ? "unread" : undefined,
+      usage: lacksReplies ? undefined : totalOf(usage),
       steps: modelCalls,
       finish_reason: stopReason ?? ours.finish_reason,
       extra: { ...extra, ...fieldsOf(ours.extra) },
