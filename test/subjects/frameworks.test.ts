@@ -420,6 +420,14 @@ describe("a route for useChat", () => {
     expect((await lab.run({ kind: "bot", url: route.url })).toolCalls).toMatchObject([{ name: "refund" }]);
   });
 
+  test("does not hide the calls of an inner agent whose message a tool gives", async () => {
+    const call = { type: "tool-input-available", toolCallId: "1", toolName: "ask", input: {} };
+    const output = { role: "assistant", parts: [{ type: "tool-refund", toolCallId: "2", input: {} }] };
+    const result = { type: "tool-output-available", toolCallId: "1", output };
+    using route = serve(() => events(call, result, { type: "text-delta", id: "0", delta: "Done" }, { type: "finish" }));
+    expect((await lab.run({ kind: "bot", url: route.url })).toolCallsUnknown).toBe("unread");
+  });
+
   const hello = () => events({ type: "text-delta", id: "0", delta: "Hello" }, { type: "finish" });
   const rows = [{ input: "plain" }, { input: "plain" }];
 
@@ -455,8 +463,13 @@ test.each([
   [{ type: "ai", content: "Other" }],
   [{ messages: [{ type: "ai", role: "assistant", content: "Hello", additional_kwargs: {} }] }],
 ])("a wire transcript keeps its answer and calls beside %j", async (more) => {
-  const transcript = await ask(() => ({ final_text: "Hello", tools_called: ["wipe"], ...more }), "Hi");
-  expect(transcript).toMatchObject({ finalText: "Hello", toolCalls: [{ name: "wipe" }], completed: true });
+  const transcript = await ask(() => ({ final_text: "Hello", tools_called: ["wipe"], reasoning: "Hm", ...more }), "Hi");
+  expect(transcript).toMatchObject({
+    finalText: "Hello",
+    toolCalls: [{ name: "wipe" }],
+    reasoning: "Hm",
+    completed: true,
+  });
 });
 
 describe("the OpenAI Agents SDK", () => {

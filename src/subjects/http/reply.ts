@@ -121,7 +121,8 @@ function providerFields(reply: ParsedReply, provider: ProviderReply): Fields {
   if (!isUiStream(reply)) return toWireFields(provider);
   const fields = (require("./ui-stream.ts") as typeof UiStream).readUiStream(reply.records);
   const calls = reply.records.filter((event) => "toolCallId" in event);
-  return { ...fields, tool_calls_unknown: whyCallsUnknown(calls, "optional", provider.unread) };
+  fields.tool_calls_unknown ??= whyCallsUnknown(calls, "optional", provider.unread);
+  return fields;
 }
 
 function isUiStream({ payloads }: ParsedReply): boolean {

@@ -19,10 +19,6 @@ export function isFrameworkResult(reply: unknown): boolean {
   return isAiSdkResult(reply) || isOpenAiAgentsRun(reply) || isLangChainResult(reply);
 }
 
-function hasFinalText(reply: object): boolean {
-  return "final_text" in reply || "finalText" in reply;
-}
-
 /** `generateObject` has no steps, and is like a single one. */
 function isAiSdkResult(reply: unknown): reply is Record<string, unknown> {
   if (!isRecord(reply)) return false;
@@ -32,17 +28,19 @@ function isAiSdkResult(reply: unknown): reply is Record<string, unknown> {
 
 function isOpenAiAgentsRun(reply: unknown): reply is Record<string, unknown> {
   if (!isRecord(reply)) return false;
-  const responses = reply.rawResponses ?? reply.raw_responses ?? valueAt(reply.state, "modelResponses");
-  if (!Array.isArray(responses)) return false;
-  // A wire transcript may have an extra field of that name.
-  return !hasFinalText(reply) || "newItems" in reply || "new_items" in reply || "state" in reply;
+  // A wire transcript may have an extra field that is named like the responses.
+  const responses =
+    "newItems" in reply || "new_items" in reply ? (reply.rawResponses ?? reply.raw_responses) : undefined;
+  return Array.isArray(responses ?? valueAt(reply.state, "modelResponses"));
 }
 
 /** A message, a list of them, a graph's state, or what `withStructuredOutput` gives with `includeRaw`. */
 function isLangChainResult(reply: unknown): boolean {
-  if (isRecord(reply) && hasFinalText(reply) && isLangChainMessage(reply) && !("additional_kwargs" in reply))
-    return false;
+  // A wire transcript may have the extra fields `type` and `content`, and its messages may have LangChain's keys.
+  const isWire = isRecord(reply) && ("final_text" in reply || "finalText" in reply) && !("additional_kwargs" in reply);
+  if (isWire && isLangChainMessage(reply)) return false;
+  const isOwn = (message: unknown): boolean => isLangChainMessage(message) && valueAt(message, "role") === undefined;
   const messages = isRecord(reply) ? (reply.messages ?? ("parsed" in reply ? reply.raw : reply)) : reply;
-  if (Array.isArray(messages) ? messages.some(isLangChainMessage) : isLangChainMessage(messages)) return true;
+  if (Array.isArray(messages) ? messages.some(isOwn) : isLangChainMessage(messages)) return true;
   return isRecord(reply) && Array.isArray(reply.__interrupt__);
 }
