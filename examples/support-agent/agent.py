@@ -23,7 +23,10 @@ def use_tool(name: str, arguments: dict) -> dict:
 def complete(model: str, messages: list) -> dict:
     tools = [{"type": "function", "function": tool} for tool in SHOP["tools"]]
     body = {"model": model, "messages": messages, "tools": tools, "temperature": 0, "max_tokens": 150}
-    headers = {"content-type": "application/json", "authorization": f"Bearer {os.environ.get('SHOP_MODEL_KEY', 'none')}"}
+    headers = {
+        "content-type": "application/json",
+        "authorization": f"Bearer {os.environ.get('SHOP_MODEL_KEY', 'none')}",
+    }
     request = urllib.request.Request(f"{BASE_URL}/chat/completions", json.dumps(body).encode(), headers)
     with urllib.request.urlopen(request) as response:
         return json.load(response)

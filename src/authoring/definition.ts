@@ -31,6 +31,11 @@ export interface DefinitionOrigin {
 
 /** A Definition file as parsed, and not yet validated. */
 export async function readDocument(path: string): Promise<unknown> {
+  if (path.endsWith(".py")) {
+    throw new ProofmarkError("no_suites", `${relative(".", path)} is Python, and not a Definition`, {
+      hint: "Run its suites with pytest or proofmark.run, and accept a baseline with proofmark.accept_baseline.",
+    });
+  }
   return parseYaml(await readText(diskFiles("."), path), relative(".", path));
 }
 

@@ -26,6 +26,8 @@ const COMMANDS: Record<string, [summary: string, load: () => Promise<{ register:
   apply: ["upload Definitions to a service", () => import("./commands/apply.ts")],
   gate: ["ask a service for a verdict", () => import("./commands/gate.ts")],
   drift: ["see, acknowledge, replay and export drift alerts", () => import("./commands/drift.ts")],
+  // It has no summary, which keeps it out of the help: only our own packages for other languages call it.
+  host: ["", () => import("./commands/host.ts")],
 };
 
 export async function runProgram(args: string[]): Promise<number> {
@@ -39,7 +41,7 @@ export async function runProgram(args: string[]): Promise<number> {
       outputError: (message, write) => write(`${sanitize(message).trimEnd()} See --help. [invalid_flag]\n`),
     });
   for (const [name, [summary, load]] of Object.entries(COMMANDS)) {
-    const command = program.command(name).description(summary);
+    const command = program.command(name, { hidden: !summary }).description(summary);
     if (name !== args[args[0] === "help" ? 1 : 0]) continue;
     (await load()).register(command, (code) => {
       exitCode = code;

@@ -46,4 +46,6 @@ SCORERS = {
 dataset = json_dataset(os.environ["BENCH_ROWS"], FieldSpec(target="expected", metadata=["output"]))
 task = Task(dataset=dataset, solver=generate() if WORK == "live" else recorded(), scorer=SCORERS[WORK]())
 [log] = eval(task, model="openai-api/bench/subject" if WORK == "live" else None, max_connections=64, display="none")
-sys.exit(0 if log.status == "success" and all(each.metrics["accuracy"].value == 1 for each in log.results.scores) else 1)
+sys.exit(
+    0 if log.status == "success" and all(each.metrics["accuracy"].value == 1 for each in log.results.scores) else 1
+)

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
+import type { Command } from "commander";
 import { ProofmarkError } from "../../core/errors.ts";
 import { EXIT_CODES, type RunRecord, worstOf } from "../../core/model/run.ts";
 import { printRun, resultsFolderLine } from "../../reports/print.ts";
@@ -12,15 +13,20 @@ import { forEachSuite, withProgress } from "../tasks/for-each-suite.ts";
 import { deductSpending, type Task } from "../tasks/task.ts";
 
 /** Commander parses the flags straight into `SuiteOptions`. */
-interface Flags extends SuiteOptions, OutputFlags {
+export interface RunFlags extends SuiteOptions, OutputFlags {
   out: string;
   timeout?: number;
+  withTests?: boolean;
 }
 
 const FLAGS_THAT_NAME_A_RUN = ["resume", "failed", "rescore"] as const;
 
 export const register: Register = (command, exit) => {
-  withOutputFlags(withSuiteFlags(command))
+  withRunFlags(command).action(async (paths: string[], flags: RunFlags) => exit(await runSuites(paths, flags)));
+};
+
+export function withRunFlags(command: Command): Command {
+  return withOutputFlags(withSuiteFlags(command))
     .option("--baseline-ref <ref>", "read baselines from this git ref, such as origin/main")
     .option("--early-stop", "take cases in a random order, and stop once they settle the verdict")
     .option("--concurrency <n>", "how many cases run at once (default: 16)", wholeNumber(1024))
@@ -28,11 +34,11 @@ export const register: Register = (command, exit) => {
     .option("--budget <eur>", "start no call once this much is spent", euros)
     .option("--resume [run]", "finish a stopped or errored run (default: the latest)")
     .option("--rescore <run>", "score an earlier run's transcripts again, calling no subject")
-    .option("--no-cache", "ask judges afresh")
-    .action(async (paths: string[], flags: Flags) => exit(await run(paths, flags)));
-};
+    .option("--no-cache", "ask judges afresh");
+}
 
-async function run(paths: string[], flags: Flags): Promise<number> {
+/** Runs, prints and reports the suites that `forEach` finds, and returns the exit code. */
+export async function runSuites(paths: string[], flags: RunFlags, forEach = forEachSuite): Promise<number> {
   const earlierRun = runNamedByFlag(paths, flags);
   const deadline = flags.timeout === undefined ? undefined : Date.now() + flags.timeout;
   const resumedCommand =
@@ -46,6 +52,7 @@ async function run(paths: string[], flags: Flags): Promise<number> {
     kind: "run",
     options: { ...flags, deadline, commandId, reports, earlierOutputs: resumedCommand?.earlierOutputs },
     suite: earlierRun?.suite,
+    withTests: flags.withTests,
   };
   const runs: StoredRun[] = [];
   const emit = withProgress((event) => {
@@ -55,7 +62,7 @@ async function run(paths: string[], flags: Flags): Promise<number> {
     deductSpending(task, event.run);
     printRun(record, event.failures, resultsFolderLine(event.run), flags);
   });
-  await forEachSuite(paths.length === 0 && earlierRun?.file ? [earlierRun.file] : paths, task, emit);
+  await forEach(paths.length === 0 && earlierRun?.file ? [earlierRun.file] : paths, task, emit);
   if (runs.length === 0) {
     if (!earlierRun) throw new ProofmarkError("no_cases", "Every case has passed", { hint: "Run without --failed." });
     throw new ProofmarkError("no_suites", `None of the paths holds the suite ${earlierRun.suite}`, { hint: "" });
@@ -71,7 +78,7 @@ async function run(paths: string[], flags: Flags): Promise<number> {
  * The earlier run that a flag names, if any. In `--resume evals.yaml`, the parser takes the path for the flag's value,
  * so this moves it back to `paths`.
  */
-function runNamedByFlag(paths: string[], flags: Flags): RunRecord | undefined {
+function runNamedByFlag(paths: string[], flags: RunFlags): RunRecord | undefined {
   let named: RunRecord | undefined;
   for (const name of FLAGS_THAT_NAME_A_RUN) {
     const value = flags[name];

@@ -12,13 +12,16 @@ export async function performTask(task: Task, source: SuiteSource, emit: Emit, s
     case "run": {
       const { runWithFailures } = await import("../../authoring/run-with-failures.ts");
       const { totalResults } = await import("../../engine/index.ts");
-      const finished = await runWithFailures(source, task.options, {
+      const run = task.withTests ? (await import("./tests.ts")).runWithTests : runWithFailures;
+      const finished = await run(source, task.options, {
         signal,
         onPlan: (plan) => emitStarted(totalResults(plan.candidates)),
         onResult: ({ status }, earlier) => emit({ type: "result", status, earlier }),
       });
       return emit({ type: "finished", ...finished });
     }
+    case "list-tests":
+      return emit({ type: "listed", suite: source.name, tests: await (await import("./tests.ts")).testsOf(source) });
     case "validate":
     case "estimate": {
       const { inspectSuite } = await import("../../suites/inspect-suite.ts");
@@ -58,6 +61,8 @@ export async function failTask(task: Task, suite: SuiteName, error: ProofmarkErr
       const inspection = { suite: suite.name, file: suite.file, error: storeError(error), candidates: [], results: 0 };
       return emit({ type: "inspected", inspection });
     }
+    case "list-tests":
+      return emit({ type: "listed", suite: suite.name, tests: [] });
     case "calibrate":
       return emit({ type: "calibrated", error: storeError(error) });
     case "explore":

@@ -1,4 +1,5 @@
 import { type Location, ProofmarkError } from "../errors.ts";
+import type { WorkerLink } from "../workers/worker.ts";
 import type { Config } from "./config.ts";
 import type { Files } from "./files.ts";
 
@@ -10,6 +11,8 @@ export interface Scope {
   trusted: boolean;
   /** The pools of workers that a plan's subjects and checks have started, which they may share. */
   workers?: Map<string, { close(): Promise<void> }>;
+  /** The Python program that started us, if it serves functions. The Definition names it as this `module`. */
+  host?: { module: string; launch(): WorkerLink };
 }
 
 /** Call it before starting a command, loading a module, reading an environment variable or fetching a URL. */

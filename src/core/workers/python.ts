@@ -47,6 +47,13 @@ export interface PythonModule extends Pick<Expectation, "export" | "code" | "at"
 
 /** Imports a Python file in a worker. The hash covers the file, and the local files that it imports. */
 export async function startPython(module: PythonModule, scope: Scope): Promise<{ pool: WorkerPool; hash: string }> {
+  const { host } = scope;
+  // The host names each export after its code, so there is no file to hash.
+  if (host?.module === module.path) {
+    const pool = sharedPool(scope, [module.sharedBy, host.module], () => new WorkerPool(host.launch));
+    await requireReady(pool, { ...module, label: "The Python process" });
+    return { pool, hash: "" };
+  }
   openFile(scope.files, module.path, module.at);
   const cwd = resolve(scope.files.directory ?? ".");
   const label = scope.files.label(module.path);

@@ -15,7 +15,9 @@ def message(role, content):
 
 
 with tracer.start_as_current_span("invoke_agent", attributes={"gen_ai.operation.name": "invoke_agent"}):
-    tracer.start_span("execute_tool", attributes={"gen_ai.operation.name": "execute_tool", "gen_ai.tool.name": "lookup"}).end()
+    tracer.start_span(
+        "execute_tool", attributes={"gen_ai.operation.name": "execute_tool", "gen_ai.tool.name": "lookup"}
+    ).end()
     attributes = {
         "gen_ai.operation.name": "chat",
         "gen_ai.input.messages": message("user", "Où est ma commande ?"),

@@ -1,0 +1,116 @@
+"""Tells whether a function is still the same one, from its source and the values that it reaches."""
+
+from __future__ import annotations
+
+import dis
+import enum
+import functools
+import hashlib
+import inspect
+import re
+import sysconfig
+import textwrap
+from collections.abc import Iterator
+from contextlib import suppress
+from types import CodeType, FunctionType, MethodType, ModuleType
+
+
+def fingerprint(function: object) -> str:
+    return hashlib.sha256(_describe(function, set()).encode(errors="backslashreplace")).hexdigest()[:16]
+
+
+def _describe(value: object, seen: set[int], names: frozenset[str] = frozenset()) -> str:
+    """`names` are those that the code which reaches `value` uses, and so may read from a module."""
+    if value is None or isinstance(value, (str, bytes, int, float, enum.Enum)):
+        return repr(value)
+    if isinstance(value, re.Pattern):
+        return repr((value.pattern, value.flags))
+    if isinstance(value, (set, frozenset)):
+        return repr(sorted(_describe(part, set(seen)) for part in value))
+    if id(value) in seen:
+        return "…"
+    seen.add(id(value))
+    if isinstance(value, FunctionType):
+        names = frozenset(name for code in _codes(value.__code__) for name in code.co_names)
+    described = ",".join(_describe(part, seen, names) for part in _reached_by(value, names))
+    # Code counts once, since much may reach the same helper. Other values are only kept from going round in a circle.
+    if not isinstance(value, (FunctionType, type)):
+        seen.discard(id(value))
+    return f"({described})"
+
+
+def _reached_by(value: object, names: frozenset[str]) -> Iterator[object]:
+    if isinstance(value, (list, tuple)):
+        yield from list(value)
+    elif isinstance(value, dict):
+        yield from (part for item in list(value.items()) for part in item)
+    elif isinstance(value, functools.partial):
+        yield from (value.func, value.args, value.keywords)
+    elif isinstance(value, MethodType):
+        yield from (value.__func__, value.__self__)
+    elif isinstance(value, (staticmethod, classmethod, property)):
+        yield value.fget if isinstance(value, property) else value.__func__
+    elif isinstance(value, FunctionType):
+        yield from _reached_by_function(value)
+    elif isinstance(value, ModuleType):
+        if _is_own(getattr(value, "__file__", None)):
+            yield from (vars(value)[name] for name in sorted(names) if name in vars(value))
+    elif isinstance(value, type):
+        yield value.__qualname__
+        if _is_own_class(value):
+            yield value.__bases__
+            yield from (part for name, part in vars(value).items() if name == "__call__" or not name.startswith("__"))
+    else:
+        yield type(value)
+        # A library's object, such as a client, is mostly state, unless it wraps a function as `functools.cache` does.
+        attributes = getattr(value, "__dict__", {})
+        yield attributes if _is_own_class(type(value)) else attributes.get("__wrapped__")
+
+
+def _reached_by_function(function: FunctionType) -> Iterator[object]:
+    for cell in function.__closure__ or ():
+        with suppress(ValueError):
+            yield cell.cell_contents
+    if not _is_own(function.__code__.co_filename):
+        yield function.__qualname__
+        return
+    yield from (_source(function.__code__), function.__defaults__, function.__kwdefaults__)
+    steps = (step for code in _codes(function.__code__) for step in dis.get_instructions(code))
+    for name in sorted({step.argval for step in steps if step.opname == "LOAD_GLOBAL"}):
+        yield function.__globals__.get(name)
+
+
+def _codes(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _codes(constant)
+
+
+def _source(code: CodeType) -> object:
+    """Bytecode differs between versions of Python, so it stands in only where there is no source."""
+    try:
+        return textwrap.dedent(inspect.getsource(code))
+    except (OSError, SyntaxError):
+        return [
+            (each.co_code, each.co_names, [value for value in each.co_consts if not isinstance(value, CodeType)])
+            for each in _codes(code)
+        ]
+
+
+def _is_own_class(kind: type) -> bool:
+    if kind.__module__ == "__main__":
+        return True
+    return _is_own(getattr(inspect.getmodule(kind), "__file__", None))
+
+
+def _is_own(file: str | None) -> bool:
+    """Tell the project's code from that of a library, whose version does not count."""
+    if file is None or file.startswith(("<frozen", _standard_library())):
+        return False
+    return not re.search(r"[\\/](site|dist)-packages[\\/]", file)
+
+
+@functools.cache
+def _standard_library() -> str:
+    return sysconfig.get_path("stdlib")
