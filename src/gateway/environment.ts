@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseEnv } from "node:util";
+import { IS_EXECUTABLE } from "../core/package.ts";
 
 export type Environment = Record<string, string | undefined>;
 
@@ -18,8 +19,11 @@ export function loadDotEnvFiles(): void {
   const files = [".env", `.env.${mode}`, ...(mode === "test" ? [] : [".env.local"]), `.env.${mode}.local`];
   const variables: Environment = Object.assign({}, ...files.map(readDotEnv));
   const lookUp = (_: string, name: string): string => process.env[name] ?? variables[name] ?? "";
-  for (const [name, value = ""] of Object.entries(variables))
+  for (const [name, value = ""] of Object.entries(variables)) {
+    // The Bun in the executable has started without its settings, so we and our children must not act on them.
+    if (IS_EXECUTABLE && name.startsWith("BUN_")) continue;
     process.env[name] ??= value.replace(/\$\{(\w+)\}/g, lookUp);
+  }
 }
 
 function readDotEnv(path: string): Environment {

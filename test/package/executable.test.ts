@@ -14,6 +14,9 @@ import { MODELS, noLocalModels, SENTIMENT_MODEL } from "../support/local-models.
 import { NODE, noNode } from "../support/node.ts";
 import { noPostgres, startPostgres } from "../support/postgres.ts";
 import { definition, parseLines, project, ROOT } from "../support/project.ts";
+import { absent } from "../support/shared.ts";
+
+const noPython = absent("Python", Bun.which("python3") !== null);
 
 const readRoot = (name) => readFileSync(join(ROOT, name), "utf8");
 const verdicts = (runs) => Object.fromEntries(Object.values(runs).map((run) => [run.suite, run.classification]));
@@ -155,7 +158,7 @@ test("a user's commands get the user's environment, and bunfig.toml preloads onl
     export default () => JSON.stringify({ preloaded: globalThis.preloaded, children: outputs().map(settings) });`;
   using dir = standaloneProject(
     {
-      ".env": "FROM_FILE=pa$word",
+      ".env": "FROM_FILE=pa$word\nBUN_BE_BUN=1\nBUN_CONFIG_MAX_HTTP_REQUESTS=400",
       ".env.production": "FROM_MODE=production",
       ".env.development": "FROM_MODE=development",
       "agent.ts": agent,
@@ -174,6 +177,18 @@ test("a user's commands get the user's environment, and bunfig.toml preloads onl
   expect(await seen()).toEqual([{ children }, { children }]);
   dir.write("bunfig.toml", `preload = ["./preload.ts"]\n[test]\npreload = ["./preload.ts"]`);
   expect(await seen()).toEqual([{ children }, { children, preloaded: true }]);
+});
+
+test.skipIf(noPython)("a Python agent runs, also from the copy that bun test gets", async () => {
+  // The command may be a version manager's script, which needs a PATH.
+  const python = Bun.spawnSync(["python3", "-c", "import sys; print(sys.executable)"]).stdout.toString().trim();
+  const subject = { kind: "agent", module: "agent.py", python };
+  using dir = standaloneProject({
+    "agent.py": "def agent(text):\n    return 'yes'\n",
+    "a.yaml": definition(live("", 1, { subject }), "definition"),
+    "b.eval.ts": evalFile("file", JSON.stringify(subject), `import "bun:test";`).replace("agent:", "subject:"),
+  });
+  expect(verdicts((await dir.run()).runs)).toEqual({ definition: "pass", file: "pass" });
 });
 
 test.skipIf(noNode)("a file for Vitest needs the npm package, and then runs", async () => {
