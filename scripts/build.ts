@@ -38,11 +38,22 @@ const bunSources: Bun.BunPlugin = {
   },
 };
 
+/** Bun would keep each text import as a file apart, which an unpacked copy of the modules could not reach. */
+const inlineText: Bun.BunPlugin = {
+  name: "inline-text",
+  setup(build) {
+    build.onLoad({ filter: /\.(css|py|browser\.js)$/ }, async ({ path }) => ({
+      contents: `export default ${JSON.stringify(await Bun.file(path).text())};`,
+      loader: "js",
+    }));
+  },
+};
+
 const { outputs, metafile } = await Bun.build({
   root,
   entrypoints: Object.keys(files),
   files,
-  plugins: [bunSources],
+  plugins: [bunSources, inlineText],
   naming: { entry: "dist/[name].js", chunk: "dist/[name]-[hash].js" },
   // Each command loads only what it uses, and has it compiled already.
   splitting: true,
