@@ -13,6 +13,8 @@ export interface Dataset {
   hash(): Promise<string>;
   /** The files that hold its rows, as messages name them. */
   files?: string[];
+  /** The size of those files together. It is unknown for rows that come from elsewhere. */
+  bytes?: number;
   /** Some of its rows are those of a table of cells, as in CSV. */
   cells?: boolean;
 }
@@ -30,6 +32,7 @@ export interface DatasetTable {
   rows(): AsyncIterable<DatasetRow[]> | Iterable<DatasetRow[]>;
   hash(): Promise<string> | string;
   file?: string;
+  bytes?: number;
   /** True for a table of cells, as in CSV. A blank cell is a missing value, and a cell's text may spell a list. */
   cells?: boolean;
 }

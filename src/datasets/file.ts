@@ -49,6 +49,7 @@ export function fileTables(spec: FileSpec, files: Files, at?: Location): Dataset
     const sheets = format === "xlsx" && spec.sheet !== undefined ? ` ${JSON.stringify(spec.sheet)}` : "";
     return {
       file: files.label(path),
+      bytes: content.size,
       rows: readerOf({ ...spec, format }, content, files.label(path), files),
       hash: async () => `${format} ${await hashContent(content)}${sheets}`,
       cells: TABLE_FORMATS.includes(format),

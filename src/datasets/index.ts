@@ -67,6 +67,7 @@ export function createDataset(written: unknown, scope: Scope, at?: Location): Da
   return {
     cases: () => (sample ? sampledCases(sample.size, sample.seed) : allCases()),
     files: tables.flatMap(({ file }) => file ?? []),
+    bytes: spec.kind === "file" ? tables.reduce((sum, { bytes = 0 }) => sum + bytes, 0) : undefined,
     cells: tables.some(({ cells }) => cells),
     async hash() {
       // The attachments are part of the hash, and we learn of them only by reading the rows.

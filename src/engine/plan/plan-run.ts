@@ -114,7 +114,7 @@ async function buildPlan(evaluation: Evaluation, options: PlanOptions, prepare: 
     concurrency,
     notes: notesOnAnswers(evaluation, options, scan),
     closeWorkers: () => Promise.all(workers.values().map((pool) => pool.close())),
-    cases: () => selectedCases(evaluation, selection, scan.hasRepeatedCases),
+    cases: () => selectedCases(evaluation, selection, scan),
     caseRunsOf: recorded ? recordedCaseRuns(listedCandidates, candidates, tools) : liveCaseRuns(candidates, trials),
   };
   return hasRegressionGate
@@ -175,11 +175,13 @@ const prepareReachableCheck: PrepareCheck = async (spec, setup, fromRow) => {
 async function* selectedCases(
   { dataset }: Evaluation,
   selection: CaseSelection,
-  hasRepeatedCases: boolean,
+  { hasRepeatedCases, batches }: DatasetScan,
 ): AsyncIterable<Case[]> {
   const seen = new Set<string>();
   const isFirst = ({ id }: Case): boolean => !hasRepeatedCases || (!seen.has(id) && Boolean(seen.add(id)));
-  for await (const batch of dataset.cases()) yield batch.filter((row) => isFirst(row) && selection.includes(row));
+  for await (const batch of batches ?? dataset.cases()) {
+    yield batch.filter((row) => isFirst(row) && selection.includes(row));
+  }
 }
 
 function liveCaseRuns(candidates: PlannedCandidate[], trials: number): (testCase: Case) => CaseRun[] {

@@ -42,7 +42,13 @@ export interface DatasetScan {
   hasRepeatedCases: boolean;
   /** True if some candidate's recorded rows span several trials. */
   hasRecordedTrials: boolean;
+  /** All the cases of a small dataset, so that its files need not be read again. */
+  batches?: Case[][];
 }
+
+const MAX_KEPT_BYTES = 8 * 1024 * 1024;
+/** A compressed file of that size can hold far more. */
+const MAX_KEPT_ROWS = 20_000;
 
 /** Reads every row before any call is paid for. It throws for the first row that cannot run, or would check nothing. */
 export async function scanDataset(input: ScanInput): Promise<DatasetScan> {
@@ -62,9 +68,12 @@ export async function scanDataset(input: ScanInput): Promise<DatasetScan> {
   const baselineCaseIds = new Set<string>();
   const baselineCandidate = usage.gates.regressions.length > 0 ? evaluation.baseline : undefined;
   const counts = { rows: 0, withOutput: 0, repeated: 0, ofOtherModels: 0 };
+  let batches: Case[][] | undefined = (evaluation.dataset.bytes ?? Infinity) <= MAX_KEPT_BYTES ? [] : undefined;
 
   for await (const batch of evaluation.dataset.cases()) {
     options.signal?.throwIfAborted();
+    batches?.push(batch);
+    if (counts.rows > MAX_KEPT_ROWS) batches = undefined;
     for (const row of batch) {
       const rowCandidate = recorded ? candidateOf(row) : undefined;
       const answeredBy = rowCandidate && getOrCreate(byName, rowCandidate.name, () => ({ ...rowCandidate, total: 0 }));
@@ -118,6 +127,7 @@ export async function scanDataset(input: ScanInput): Promise<DatasetScan> {
     rowsOfOtherModels: counts.ofOtherModels,
     hasRepeatedCases: counts.repeated > 0,
     hasRecordedTrials: ids.hasTrials,
+    batches,
   };
 }
 
