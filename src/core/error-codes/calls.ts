@@ -134,7 +134,7 @@ export const CALL_ERRORS = {
   ),
   spawn_failed: harnessError("A command could not be started.", "Check that it is installed and on the PATH."),
   process_failed: harnessError(
-    "A command crashed, ran past its timeout or wrote too much.",
+    "A command or worker crashed, ran past its timeout or wrote too much.",
     "Run it by hand to see why.",
   ),
   subject_failed: harnessError("An agent threw an exception.", "Fix the agent, or retry."),

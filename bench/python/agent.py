@@ -1,0 +1,11 @@
+"""An agent that takes 1.5 s to import, and 50 ms to answer. It sleeps through both, which favours tools that import often."""
+
+import asyncio
+import time
+
+time.sleep(1.5)
+
+
+async def agent(question: str) -> str:
+    await asyncio.sleep(0.05)
+    return f"You asked: {question}"
