@@ -1,4 +1,4 @@
-"""An agent that takes 1.5 s to import, and 50 ms to answer. It sleeps through both, which favours tools that import often."""
+"""An agent that takes 1.5 s to import, and 50 ms to answer. It sleeps, so many imports at once cost no more."""
 
 import asyncio
 import time

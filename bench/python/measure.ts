@@ -35,7 +35,10 @@ const proofmark = (name: string, runtime: string): Tool => ({
       dataset: { kind: "file", path: "rows.jsonl" },
       evaluators: [{ kind: "contains" }],
     };
-    writeFileSync(join(folder, "suite.yaml"), JSON.stringify({ kind: "evaluation", metadata: { name: "bench" }, spec }));
+    writeFileSync(
+      join(folder, "suite.yaml"),
+      JSON.stringify({ kind: "evaluation", metadata: { name: "bench" }, spec }),
+    );
     return [runtime, join(import.meta.dir, "../../bin/proofmark.js"), "run", "suite.yaml", "--concurrency", "16"];
   },
   latencies(folder) {

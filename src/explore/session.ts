@@ -182,6 +182,7 @@ export class ExploreSession {
     // If the judge turns out to have changed, the cases that got a cached verdict are judged again.
     do await execute(plan, { journal, signal, budget: this.budget, onResult });
     while (await discardStaleVerdicts(plan, journal));
+    await plan.closeWorkers();
     if (stop) throw stop;
     return outcomes;
   }

@@ -33,6 +33,7 @@ export async function inspectSuite(
     const evaluation = await source.load();
     using planOptions = toPlanOptions(evaluation, options, findEarlierRuns(evaluation, out, options));
     const plan = await planRun(evaluation, { ...planOptions, withoutBaseline: withEstimate });
+    await plan.closeWorkers();
     const estimator = withEstimate ? await import("../engine/plan/estimate.ts") : undefined;
     return {
       ...names,

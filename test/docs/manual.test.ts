@@ -68,11 +68,13 @@ const VERDICTS = {
   "docs/definitions.md": ["pass"],
   "docs/getting-started.md": ["pass"],
   "docs/judges.md": ["pass"],
+  "docs/python.md": ["pass"],
   "docs/rag.md": ["pass"],
   "docs/safety.md": ["pass"],
   "docs/subjects.md": ["pass", "pass", "pass"],
   "docs/tools.md": ["pass"],
   "docs/trajectories.md": ["regression"],
+  "docs/workers.md": ["pass"],
 };
 const NEED_A_BASELINE = ["README.md", "docs/statistics.md"];
 const ONLY_VALIDATED = ["docs/drift.md", "docs/explore.md"];
@@ -91,6 +93,7 @@ test.each(Object.entries(VERDICTS))("the Definitions of %s end as %j", async (pa
   for (const [index, text] of definitionsOf(page).entries()) {
     dir.write(`${index}.eval.yaml`, text.replace("https://bot.example.com", bot.url));
   }
+  for (const code of fences(page, "python")) dir.write(/^# (\S+)/.exec(code)?.[1] ?? "unnamed.py", code);
   for (const csv of fences(page, "csv")) dir.write("cases/returns.csv", csv);
   const { runs, stderr } = await dir.run();
   expect(runs.map(({ classification }) => classification)).toEqual(verdicts);

@@ -2,7 +2,8 @@ import { describe, expect, test } from "bun:test";
 import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { CLI, definition, project } from "../support/project.ts";
-import { agentProject, byId, isAlive, until } from "./support.ts";
+import { until } from "../support/service.ts";
+import { agentProject, byId, isAlive } from "./support.ts";
 
 const AGENT = { module: "agent.py" };
 
@@ -230,6 +231,23 @@ describe("a Python worker that fails", () => {
     expect(first.error.message).toMatch(/Another call was blocking the event loop.*time.sleep\(600\)/s);
     expect(block.error.message).toMatch(/It was blocking the event loop.*time.sleep\(600\)/s);
     expect(later.status).toBe("passed");
+  });
+
+  test("errors a conversation whose memory is lost, and does not go on in a new worker", async () => {
+    using dir = agentProject(FAULTY_FILES, AGENT, [{ turns: ["a", "exit", "b"] }]);
+    expect((await dir.run()).cases.map(({ status }) => status)).toEqual(["errored"]);
+    expect(dir.read("calls.log")).toBe("a\nexit\n");
+  });
+
+  test("lets a script end when its run was refused after the import", async () => {
+    using dir = project({
+      ...FAULTY_FILES,
+      "script.mjs": `import { defineEval, runEval } from "proofmark";
+const agent = { kind: "agent", module: "agent.py" };
+const run = await runEval(defineEval({ name: "a", agent, cases: [{ input: "a" }], evaluators: [{ kind: "contains" }] }));
+console.log(run.classification);`,
+    });
+    expect((await dir.script(["script.mjs"])).stdout).toContain("config_error");
   });
 
   test("neither loses nor doubles a case when it is killed, and a resume notices an edit", async () => {

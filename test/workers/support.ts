@@ -16,10 +16,6 @@ export function agentProject(files, subject, inputs, spec = {}) {
 
 export const byId = (cases) => Object.fromEntries(cases.map((each) => [each.id, each]));
 
-export async function until(condition) {
-  while (!condition()) await Bun.sleep(20);
-}
-
 /** A killed process stays a zombie where nothing adopts orphans, as in a container. */
 export function isAlive(pid) {
   const state = Bun.spawnSync(["ps", "-o", "stat=", "-p", String(pid)])

@@ -75,7 +75,10 @@ export class WorkerPool {
   private startWorker(): Worker {
     const timeoutMs = Math.max(this.startTimeoutMs, MIN_START_TIMEOUT_MS);
     // A worker must not be mistaken for work that the case which started it left running.
-    return withCaseContext(undefined, () => new Worker(this.launch(), timeoutMs));
+    const worker = withCaseContext(undefined, () => new Worker(this.launch(), timeoutMs));
+    // A case that is stopped early never waits for it.
+    worker.greeting.catch(() => {});
+    return worker;
   }
 
   private release(worker: Worker): void {

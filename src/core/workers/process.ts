@@ -41,6 +41,7 @@ export function launchProcess(command: WorkerCommand): WorkerLink {
     const output = lastLines.length > 0 ? ` Its output ends:\n${lastLines.join("\n").toWellFormed()}\n` : "";
     return `${describeExit(child)}.${output}`;
   };
+  let wasHeld = true;
   return {
     name: command.name ?? `The worker ${quote(command.cmd[0] ?? "")}`,
     input: child.stdin,
@@ -48,7 +49,9 @@ export function launchProcess(command: WorkerCommand): WorkerLink {
     ended: waitForEnd(),
     log,
     setHeld(isHeld) {
-      // Bun's standard input has neither method, and holds nothing.
+      // Bun counts these calls, so each must be a change. Its standard input has neither method, and holds nothing.
+      if (isHeld === wasHeld) return;
+      wasHeld = isHeld;
       for (const handle of [child, child.stdin, ...pipes] as Partial<Socket>[]) handle[isHeld ? "ref" : "unref"]?.();
     },
     kill: () => group.kill(),

@@ -53,9 +53,9 @@ export async function workerGrader(code: WorkerCode, settings: CallSettings, hom
 async function start(
   { cmd, module: path = "", ...code }: WorkerCode,
   startTimeoutMs: number,
-  home: Scope,
+  home: Scope & { signal?: AbortSignal },
 ): Promise<{ pool: WorkerPool; identity: CodeFile }> {
-  const expected = { export: code.export, code: "custom_unusable" } as const;
+  const expected = { export: code.export, code: "custom_unusable", signal: home.signal } as const;
   if (!cmd) {
     const { startPython } = await import("../../core/workers/python.ts");
     const module = { ...expected, path, python: code.python, startTimeoutMs, sharedBy: "checks" };

@@ -30,7 +30,11 @@ export async function checkUpload(context: ThreadContext, parsed: ParsedUpload):
   if (monitor?.mask_model !== undefined) await ContentMasker.create(evaluation, monitor);
   // The traffic, the subject's version and the baseline can all arrive after the upload.
   if (evaluation.awaitsTraffic) await prepareChecks(evaluation);
-  else countPlannedResults(await planRun(evaluation, { skipUnversioned: true, withoutBaseline: true }));
+  else {
+    const plan = await planRun(evaluation, { skipUnversioned: true, withoutBaseline: true });
+    await plan.closeWorkers();
+    countPlannedResults(plan);
+  }
   const { kind, ref } = evaluation.subject;
   return { title, description, subject: { kind, ref }, monitor: spec.monitor };
 }

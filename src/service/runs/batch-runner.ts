@@ -32,7 +32,11 @@ interface BatchOptions {
 /** Runs batches, in a thread. The first batch of a run also queues the others, and whichever ends last decides the run. */
 export class BatchRunner {
   /** By run. A plan is kept briefly after a batch, so that a thread which takes the next one need not plan again. */
-  private readonly plans = new LRUCache<string, PlannedRun>({ ttl: KEEP_PLAN_MS, ttlAutopurge: true });
+  private readonly plans = new LRUCache<string, PlannedRun>({
+    ttl: KEEP_PLAN_MS,
+    ttlAutopurge: true,
+    dispose: ({ plan }, _id, reason) => reason !== "delete" && plan.closeWorkers(),
+  });
 
   constructor(
     private readonly context: ThreadContext,
@@ -53,6 +57,7 @@ export class BatchRunner {
       throw error;
     }
     const { plan, batches, layout } = planned;
+    using _workers = { [Symbol.dispose]: () => this.plans.peek(run.id) === planned || plan.closeWorkers() };
     const isNew = run.status === "queued";
     if (isNew) run = await main.startRun(run, layout);
     if (run.status === "finished") return undefined;
@@ -81,6 +86,7 @@ export class BatchRunner {
         const { stored } = await this.execute(run, uncached.plan, each, { signal });
         await stored.flush();
       }
+      await uncached.plan.closeWorkers();
     }
     return { record: finalRecord(run, await this.countStoredResults(run, plan), provenances) };
   }

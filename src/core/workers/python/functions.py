@@ -92,13 +92,13 @@ def check_call(function: Function, request: dict[str, Any]) -> Callable[[], obje
         keys = {rename(key): key for key in withheld[place]}
         return _Withholding(record, place, keys) if keys else record
 
-    transcript = _FixedRecord(_in_snake_case(request["transcript"]))
+    transcript = _in_snake_case(request["transcript"])
     for key in ("tool_calls", "messages", "context", "tools"):
-        if key in transcript and transcript[key]:
+        if transcript.get(key):
             transcript[key] = [_in_snake_case(item) for item in transcript[key]]
     transcript["usage"] = transcript["usage"] and _in_snake_case(transcript["usage"])
     request["extra"] = transcript["extra"] = guarded(Record(request["extra"]), "extra")
-    request["transcript"] = guarded(transcript, "transcript", _snake_case)
+    request["transcript"] = guarded(_FixedRecord(transcript), "transcript", _snake_case)
     sample = guarded(_FixedRecord(request), "sample")
     return lambda: function(sample)
 

@@ -19,7 +19,7 @@ _CONCURRENCY = 10_000
 
 
 async def serve(functions: Mapping[str, Function], reader: BinaryIO, writer: BinaryIO) -> None:
-    """Answer requests until `reader` ends. Async functions run on the caller's event loop, and plain ones on threads."""
+    """Answer requests until `reader` ends. Async functions run on the caller's loop, and plain ones on threads."""
     await _Server(functions, writer).run(reader)
 
 
