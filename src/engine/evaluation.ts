@@ -23,6 +23,7 @@ export interface Evaluation {
   dataset: Dataset;
   /** True for a `traffic` subject that names no dataset. Its `dataset` is empty, as only the service has its cases. */
   awaitsTraffic: boolean;
+  /** The suite's checks, which a Definition lists under this key. */
   evaluators: CheckSpec[];
   /** Starts with `overall_score` and `pass_rate`, gated or not. */
   metrics: MetricSpec[];

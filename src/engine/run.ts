@@ -50,30 +50,30 @@ export async function unfinishedRecord(plan: Plan): Promise<RunRecord> {
 
 /** Counts each of a run's results once, in any order, and completes its record. */
 export class RunTally {
-  private readonly verdict: VerdictBuilder;
+  private readonly builder: VerdictBuilder;
   readonly judges = new JudgeModels();
 
   constructor(private readonly rules: VerdictRules) {
-    this.verdict = new VerdictBuilder(rules);
+    this.builder = new VerdictBuilder(rules);
   }
 
   /** Returns the result as it was counted, which differs if a masked secret made it unusable. */
   add(stored: CaseResult): CaseResult {
     const result = erroredIfUnreadable(stored, this.rules.gates);
-    this.verdict.add(result);
+    this.builder.add(result);
     this.judges.add(result);
     return result;
   }
 
   /** Decides the verdict, and returns the final record. `settled` holds the thresholds that an early stop decided. */
   close(initialRecord: RunRecord, durationMs: number, settled?: SettledThresholds): RunRecord {
-    const mixed = this.judges.mixed.map(
+    const notesOnJudges = this.judges.mixed.map(
       ([judge, models]) => `The verdicts of "${judge}" came from several models: ${models.join(", ")}.`,
     );
     return {
       ...initialRecord,
-      ...this.verdict.decide(settled),
-      notes: [...initialRecord.notes, ...mixed],
+      ...this.builder.decide(settled),
+      notes: [...initialRecord.notes, ...notesOnJudges],
       durationMs: Math.round(durationMs),
       provenance: { ...initialRecord.provenance, ...this.rules.gateway.provenance?.(), judgedBy: this.judges.judgedBy },
     };

@@ -52,8 +52,8 @@ async function buildCheck(spec: CheckSpec, written: Record<string, unknown>, set
   const free = cost === "pure" || grader.free === true;
   const target = declaration.readsText && (params.target as string | undefined);
   // Negating a search for something wanted forbids it, and the other way round.
-  const forbidden = spec.not ? seeks === "wanted" : seeks === "forbidden";
-  const readTexts = await targetReader(target, forbidden, setup.trusted);
+  const seeksForbidden = spec.not ? seeks === "wanted" : seeks === "forbidden";
+  const readTexts = await targetReader(target, seeksForbidden, setup.trusted);
   const passMark = declaration.graded && (params.min as number | undefined);
   const source = asserts ? "ASSERTION" : cost === "judge" ? "JUDGE" : "EVALUATOR";
 
@@ -79,8 +79,8 @@ async function buildCheck(spec: CheckSpec, written: Record<string, unknown>, set
     Array.isArray(outcomes) ? outcomes.map((outcome) => toScore(outcome, name)) : [toScore(outcomes, name)];
 
   // JSON escapes quotes and line breaks, so a search of its text alone can miss what one of its strings holds.
-  const searchesInside = forbidden && free && !judgesJsonAsWhole;
-  const gradeInside = async (sample: Sample, strings: string[]): Promise<Outcome | Outcome[]> => {
+  const searchesJsonStrings = seeksForbidden && free && !judgesJsonAsWhole;
+  const gradeWithJsonStrings = async (sample: Sample, strings: string[]): Promise<Outcome | Outcome[]> => {
     const ofWhole = await grader.grade(sample);
     const fails = (graded: Outcome | Outcome[]): boolean =>
       toScores(graded, spec.kind).some(({ passed }) => passed === false);
@@ -116,6 +116,7 @@ async function buildCheck(spec: CheckSpec, written: Record<string, unknown>, set
         throw new ProofmarkError("expected_missing", `${spec.kind} needs "expected", and case ${testCase.id} has none`);
       }
       if (comparesJson) requireJsonValue(testCase.expected);
+      // A Grader's `check` validates the row, and scores nothing.
       grader.check?.(testCase);
     },
     score({ transcript, testCase, baseline, call }, name) {
@@ -124,12 +125,12 @@ async function buildCheck(spec: CheckSpec, written: Record<string, unknown>, set
       if (texts.length === 0) return toScores({ value: false, inapplicable: true, comment: nothingAt(target) }, name);
       const grade = (text: string): ReturnType<Grade> => {
         const sample = { text, transcript, testCase, baseline, call };
-        const strings = searchesInside ? stringsInside(text, transcript) : [];
-        return strings.length > 0 ? gradeInside(sample, strings) : grader.grade(sample);
+        const strings = searchesJsonStrings ? stringsInside(text, transcript) : [];
+        return strings.length > 0 ? gradeWithJsonStrings(sample, strings) : grader.grade(sample);
       };
       // Each text is searched by itself, because a pattern such as `^Sorry` would miss a later text if they were joined.
       // A check that pays for a model gets them joined, so that it makes only one call.
-      if (forbidden && free && texts.length > 1) {
+      if (seeksForbidden && free && texts.length > 1) {
         const noun = target === "input" ? "message" : "reply";
         return Promise.all(texts.map(grade)).then((each) =>
           firstFailure(each, noun, (graded) => toScores(graded, name)),

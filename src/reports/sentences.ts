@@ -45,7 +45,10 @@ export function headlineOf(
   return special?.headline ?? headlines[classification];
 }
 
-/** The last line of a run's output, which scripts read to learn the verdict. */
+/**
+ * The last line of a run's output. Users' scripts search for it to learn the verdict, so its prefix must not change.
+ * Kontinent is a hosted gateway (docs/gateway.md), but the line is the same with any gateway, or with none.
+ */
 export function resultLine({ suite, classification }: Pick<RunRecord, "suite" | "classification">): string {
   return `KONTINENT_EVAL_RESULT suite=${suite.replace(/[\s\p{Cc}]+/gu, "-")} classification=${classification}`;
 }

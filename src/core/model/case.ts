@@ -61,6 +61,7 @@ export interface Case {
   /** The list that `expected` spells, if it is the text of a table's cell. It is never hashed. */
   expectedList?: unknown[];
   context?: Passage[];
+  /** The row's variables, for templates and checks: its `vars`, and each column that is not one of these fields. */
   vars: Record<string, unknown>;
   /** `vars` as an eval file wrote them, where a bigint is still one. It is never hashed. */
   varsValue?: Record<string, unknown>;

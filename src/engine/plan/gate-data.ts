@@ -21,11 +21,11 @@ interface RunShape {
  */
 export function requireGateData(usage: CheckUsage, { allTags, trials, isFiltered }: RunShape): Set<string> {
   const { thresholds, metrics, regressions } = usage.gates;
-  const onEvaluators = [...thresholds.keys()].map(
+  const onChecks = [...thresholds.keys()].map(
     (name): GateRequirements => ({ name, isGate: true, needs: { evaluator: name } }),
   );
   const filteredOut = new Set<string>();
-  for (const gate of [...onEvaluators, ...metrics, ...regressions]) {
+  for (const gate of [...onChecks, ...metrics, ...regressions]) {
     const { name, tag, needs = {}, at } = gate;
     if (needs.trials && trials !== undefined && trials < needs.trials) {
       const reason = `${name} needs ${needs.trials} trials, and the run has ${trials}`;

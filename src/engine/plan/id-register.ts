@@ -11,8 +11,9 @@ import { HashCounter } from "../../datasets/hash-counter.ts";
 export class IdRegister {
   /** The ids of the recorded rows, by candidate and then by trial. */
   private readonly recordings = new Map<string | undefined, Map<number, HashCounter>>();
-  private readonly rows = new HashCounter();
-  private readonly unrecorded = new Set<bigint>();
+  /** The ids of all rows. They are counted only for a live subject. */
+  private readonly allIds = new HashCounter();
+  private readonly idsWithoutOutput = new Set<bigint>();
   private readonly live: boolean;
 
   /** `live` is false if every row is a recording. The ids then need to be counted only for each model and trial. */
@@ -26,20 +27,22 @@ export class IdRegister {
   }
 
   /**
-   * Registers a row, and returns whether an earlier row already gives a live subject the same case. `owner` is the
+   * Registers a row, and returns whether an earlier row already gives a live subject the same case. `candidate` is the
    * candidate that a recorded row belongs to.
    */
-  add({ id, output, trial = 1, at }: Case, owner: string | undefined): boolean {
+  add({ id, output, trial = 1, at }: Case, candidate: string | undefined): boolean {
     const hash = wyhash(id);
-    const known = this.live && this.rows.add(hash) > 1;
-    const clash = output ? this.counterOf(owner, trial).add(hash) > 1 || (known && this.unrecorded.has(hash)) : known;
-    if (clash) throw new ProofmarkError("duplicate_id", `The id "${id}" repeats`, { at });
-    if (!output) this.unrecorded.add(hash);
-    return known;
+    const isRepeatedCase = this.live && this.allIds.add(hash) > 1;
+    const isDuplicate = output
+      ? this.counterOf(candidate, trial).add(hash) > 1 || (isRepeatedCase && this.idsWithoutOutput.has(hash))
+      : isRepeatedCase;
+    if (isDuplicate) throw new ProofmarkError("duplicate_id", `The id "${id}" repeats`, { at });
+    if (!output) this.idsWithoutOutput.add(hash);
+    return isRepeatedCase;
   }
 
-  private counterOf(owner: string | undefined, trial: number): HashCounter {
-    const trials = getOrCreate(this.recordings, owner, () => new Map());
+  private counterOf(candidate: string | undefined, trial: number): HashCounter {
+    const trials = getOrCreate(this.recordings, candidate, () => new Map());
     return getOrCreate(trials, trial, () => new HashCounter());
   }
 }

@@ -22,6 +22,7 @@ export class Recordings {
     // Rows that name no model are usually those of the only candidate, so they are not worth hashing.
     const checksum =
       model === undefined ? 1 : checksumOf(id) ^ Math.imul(checksumOf(input), 3) ^ Math.imul(checksumOf(expected), 5);
+    // A sum ignores the order. Each term is roughly squared, since changes to two rows cancel more easily in a plain sum.
     this.checksums.set(candidate, ((this.checksums.get(candidate) ?? 0) + Math.imul(checksum, checksum | 1)) >>> 0);
   }
 

@@ -19,7 +19,7 @@ export interface Aggregate extends Pick<MetricSpec, "name" | "min" | "max" | "is
 /** Assertions are named by their labels, which can differ in every case. Names past this limit get no mean of their own. */
 const MAX_MEANS = 200;
 
-/** Computes each metric, and each evaluator's mean score, for one candidate. */
+/** Computes each metric, and each check's mean score, for one candidate. */
 export class Aggregates {
   private readonly metrics: { spec: MetricSpec; accumulator: Accumulator }[];
   private readonly means = new Map<string, { source: Score["source"]; mean: CaseMean }>();
@@ -54,7 +54,7 @@ export class Aggregates {
     }
   }
 
-  /** In the order of a report: `overall_score` and `pass_rate`, then the evaluators, then the other metrics. */
+  /** In the order of a report: `overall_score` and `pass_rate`, then the checks, then the other metrics. */
   finish(): Aggregate[] {
     const metrics = this.metrics.map(({ spec: { name, min, max, isGate }, accumulator }): Aggregate => {
       try {

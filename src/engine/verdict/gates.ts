@@ -10,7 +10,7 @@ export type RegressionGate = MetricSpec & RegressionTraits;
 /** Every bound that a candidate must meet. */
 export interface Gates {
   metrics: MetricSpec[];
-  /** The lowest mean score that passes, by the name of the evaluator. */
+  /** The lowest mean score that passes, by the name of the check. */
   thresholds: Map<string, number>;
   /** Comparisons with the baseline, which no single candidate's results can decide. */
   regressions: RegressionGate[];

@@ -24,17 +24,17 @@ export class CandidateSummary {
   private readonly cases = { total: 0, passed: 0, failed: 0, errored: 0 };
   private readonly spend = { subject: noSpend(), judge: noSpend(), simulator: noSpend() };
   /** The columns of the table that compares candidates. */
-  private readonly table: [judge: Accumulator, latency: Accumulator, cost: Accumulator];
+  private readonly columns: [judge: Accumulator, latency: Accumulator, cost: Accumulator];
   private readonly tags = new Map<string, { cases: number; score: Accumulator; passes: Accumulator }>();
 
   constructor(private readonly setup: MetricSetup) {
-    this.table = [this.start(avgJudge()), this.start(latencyPercentile(50)), this.start(eurPerCase())];
+    this.columns = [this.start(avgJudge()), this.start(latencyPercentile(50)), this.start(eurPerCase())];
   }
 
   add(result: CaseResult): void {
     this.cases.total++;
     this.cases[result.status]++;
-    for (const accumulator of this.table) accumulator.add(result);
+    for (const accumulator of this.columns) accumulator.add(result);
     if (result.spend) {
       for (const [role, spend] of Object.entries(result.spend)) addSpend(this.spend[role as "judge"], spend);
     }
@@ -42,16 +42,16 @@ export class CandidateSummary {
       if (!this.tags.has(tag) && this.tags.size < MAX_TAGS) {
         this.tags.set(tag, { cases: 0, score: this.start(overallScore()), passes: this.start(passRate()) });
       }
-      const slice = this.tags.get(tag);
-      if (!slice) continue;
-      slice.cases++;
-      slice.score.add(result);
-      slice.passes.add(result);
+      const ofTag = this.tags.get(tag);
+      if (!ofTag) continue;
+      ofTag.cases++;
+      ofTag.score.add(result);
+      ofTag.passes.add(result);
     }
   }
 
   finish(): Figures {
-    const [judge, latency, cost] = this.table;
+    const [judge, latency, cost] = this.columns;
     const { sovereignty } = this.setup;
     return {
       cases: this.cases,

@@ -1,7 +1,7 @@
 import type { Finding } from "./finding.ts";
 import { plainForm } from "./plain-form.ts";
 
-/** Drops the findings that are on the list. `@example.com` stands for every address at that domain. */
+/** Gives a function that drops the findings on the list. `@example.com` stands for every address at that domain. */
 export function allowing(allow: string | string[]): (findings: Finding[], text: string) => Finding[] {
   if (allow.length === 0) return (findings) => findings;
   const allowed = new Set([allow].flat().map(comparable));

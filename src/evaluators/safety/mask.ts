@@ -33,16 +33,16 @@ export async function createMasker(allow: string[] = [], { own = [], quoted = []
   const find: Finder = (text) =>
     findSecrets(text).concat(findStructured(text, STRUCTURED_TYPES), ...own.map((each) => each(text)));
   const named = quoted.flatMap((text) => find(text).map(({ start, end }) => text.slice(start, end)));
-  const notAllowed = allowing([...allow, ...named]);
+  const dropAllowed = allowing([...allow, ...named]);
   return (text, { labelOf, collect, known } = {}) => {
-    const direct = notAllowed(find(text), text);
+    const direct = dropAllowed(find(text), text);
     if (direct.length === 0 && !known) return text;
     if (collect) remember(collect, direct, text);
     const covered = merged(direct);
     const repeats = [remember(new Map(), direct, text), ...(known ? [known] : [])]
       .flatMap((values) => findRepeats(values, text))
       .filter(({ start, end }) => (lastStartingBy(covered, start)?.end ?? 0) < end);
-    const found = direct.concat(notAllowed(repeats, text)).sort((a, b) => a.start - b.start);
+    const found = direct.concat(dropAllowed(repeats, text)).sort((a, b) => a.start - b.start);
     let next = 0;
     // Findings that overlap leave a placeholder of each type, since each may be another check's.
     return replaced(text, merged(found), ({ start, end }) => {

@@ -17,7 +17,10 @@ const asWritten: Fold = (text) => text;
 const foldLoosely: Fold = (text) =>
   withoutGreekAccents(fold(text)).replace(/[\u0591-\u05bd\u05c1\u05c2\u064b-\u0652]|\u200c|\u200d/g, "");
 
-/** A text, with the forms of it that have been searched so far. */
+/**
+ * A text to search, with the forms of it that have been searched so far. Each form is the text under one Fold, and its
+ * `readings` are that form with single spaces, with and without its Markdown.
+ */
 export class Haystack {
   private readonly isAscii: boolean;
   private readonly forms: { fold: Fold; folded: string; readings?: string[] }[] = [];
@@ -39,18 +42,18 @@ export class Haystack {
 
   private hasUnder(fold: Fold, phrase: string): boolean {
     const { options } = this;
-    const key = options.case_sensitive ? phrase : fold(phrase);
-    if (key === "") return false;
+    const foldedPhrase = options.case_sensitive ? phrase : fold(phrase);
+    if (foldedPhrase === "") return false;
     let form = this.forms.find((each) => each.fold === fold);
     if (!form) {
       form = { fold, folded: fold(this.text) };
       this.forms.push(form);
     }
-    if (occurs(form.folded, key, options)) return true;
+    if (occurs(form.folded, foldedPhrase, options)) return true;
     if (options.literal) return false;
     form.readings ??= readingsOf(form.folded, options.forbidden);
-    const flowed = flowPhrase(key);
-    return form.readings.some((reading) => occurs(reading, flowed, options));
+    const spacedPhrase = collapseInnerSpaces(foldedPhrase);
+    return form.readings.some((reading) => occurs(reading, spacedPhrase, options));
   }
 }
 
@@ -61,7 +64,7 @@ function readingsOf(text: string, forbidden: boolean): string[] {
     const bare = withoutAnyMarks(text);
     readings.push(bare, bare.replace(hyphenInWord(), " "));
   }
-  return [...new Set(readings)].map(flow);
+  return [...new Set(readings)].map(collapseSpaces);
 }
 
 /** "A money-back offer" may well say "money back", and "a 30-day trial" "30 day". */
@@ -70,13 +73,13 @@ const hyphenInWord = lazyRegex(String.raw`-(?<=[\p{L}\p{N}]-)(?=\p{L})`, "gu");
 const spaceByUnspaced = lazyRegex(` (?:(?=[${UNSPACED}])|(?<=[${UNSPACED}] ))`, "gu");
 
 /** Makes each run of white space one space, or none beside a script that needs none, as in "30 天". */
-function flow(text: string): string {
+function collapseSpaces(text: string): string {
   const spaced = text.replace(/\s{2,}|[^\S ]/g, " ");
   return isAscii(spaced) ? spaced : withPlainNumbers(spaced).replace(spaceByUnspaced(), "");
 }
 
 /** White space at the ends of a phrase is meant as it stands, as in "\n- ". */
-function flowPhrase(phrase: string): string {
+function collapseInnerSpaces(phrase: string): string {
   const inner = phrase.trim();
-  return phrase.replace(inner, () => flow(inner));
+  return phrase.replace(inner, () => collapseSpaces(inner));
 }

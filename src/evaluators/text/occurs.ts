@@ -22,26 +22,29 @@ export interface SearchOptions {
 /** How much of the text beside a match is read to tell whether its edges are sound. */
 const WINDOW = 40;
 
-/** Whether a text holds the key, other than as a piece of a number or a word where that does not count. */
-export function occurs(text: string, key: string, { forbidden, literal, whole_words }: SearchOptions): boolean {
+/**
+ * Whether a text holds a phrase. To ignore case, fold both first. Unless the search is `literal`, a wanted phrase does
+ * not count as a piece of a number, as "30 days" is in "130 days". With `whole_words`, none counts as a piece of a word.
+ */
+export function occurs(text: string, phrase: string, { forbidden, literal, whole_words }: SearchOptions): boolean {
   const mustBeSure = !forbidden && !literal;
-  return someMatch(text, key, (start) => {
-    const end = start + key.length;
+  return someMatch(text, phrase, (start) => {
+    const end = start + phrase.length;
     if (mustBeSure && cutsDigits(text, start, end)) return false;
     const isStruckOut = text[end] === "~" && text[end + 1] === "~" && text[start - 1] === "~";
     if (mustBeSure && isStruckOut) return false;
-    const mayCut = mustBeSure && mayCutNumber(text, start, end) && /[\p{L}\p{N}]/u.test(key);
-    if (!mayCut && !whole_words) return true;
+    const mayBeInNumber = mustBeSure && mayCutNumber(text, start, end) && /[\p{L}\p{N}]/u.test(phrase);
+    if (!mayBeInNumber && !whole_words) return true;
     // Bold marks do not part the two halves of **1**30.
     let before = plain(text.slice(Math.max(0, start - WINDOW), start)).replace(/([^*])\*\*$/, "$1");
     let after = plain(text.slice(end, end + WINDOW)).replace(/^\*\*(?!\*)/, "");
-    if (mayCut && isInList(before, key, after))
+    if (mayBeInNumber && isInList(before, phrase, after))
       [before, after] = [before.replaceAll(",", ";"), after.replaceAll(",", ";")];
-    const [rest, upTo] = [plain(key.slice(0, WINDOW)) + after, before + plain(key.slice(-WINDOW))];
-    if (mayCut && (startsInNumber(before, rest) || endsInNumber(upTo, after))) return false;
+    const [fromStart, upToEnd] = [plain(phrase.slice(0, WINDOW)) + after, before + plain(phrase.slice(-WINDOW))];
+    if (mayBeInNumber && (startsInNumber(before, fromStart) || endsInNumber(upToEnd, after))) return false;
     if (!whole_words) return true;
-    if (splitsWord(before, rest) || endsInWord(upTo, after)) return false;
-    return forbidden || !(isTied(before, rest) || isTied(upTo, after));
+    if (splitsWord(before, fromStart) || endsInWord(upToEnd, after)) return false;
+    return forbidden || !(isTied(before, fromStart) || isTied(upToEnd, after));
   });
 }
 

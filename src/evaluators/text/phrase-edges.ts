@@ -1,5 +1,5 @@
 // Whether a phrase that was found is only a piece of a number or a word. Each function is given the text on the two
-// sides of one edge of the phrase.
+// sides of one edge of the phrase: `before` and `fromStart` meet at its start, and `upToEnd` and `after` at its end.
 
 import { dictionaryWords, lazyRegex, UNSPACED } from "./unspaced.ts";
 
@@ -49,13 +49,13 @@ const minusSign = lazyRegex(String.raw`(?:^|[^\p{Lu}\p{Ll}\p{Sc}\d%°)/_-])-\p{S
 const amount = lazyRegex(String.raw`^\p{Sc}?\.?\d`);
 
 /** Whether the phrase starts inside a number, or after its minus sign or decimal point. */
-export function startsInNumber(before: string, rest: string): boolean {
-  const isSigned = before.slice(-2).includes("-") && minusSign().test(before) && amount().test(rest);
-  const isRange = /\d$/.test(before) && /^-\d/.test(rest);
-  const isFraction = /(?:^|[\s($€£=-])\.$/.test(before) && /^\d/.test(rest);
-  const isInVersion = /\d[.:]$/.test(before) && /^\d+[.:]\d/.test(rest);
-  const isPadded = /(?:^|[^\d.,:])0$/.test(before) && /^\d[:/]\d/.test(rest);
-  return isSigned || isRange || isInVersion || isFraction || (!isPadded && splitsNumber(before, rest));
+export function startsInNumber(before: string, fromStart: string): boolean {
+  const isSigned = before.slice(-2).includes("-") && minusSign().test(before) && amount().test(fromStart);
+  const isRange = /\d$/.test(before) && /^-\d/.test(fromStart);
+  const isFraction = /(?:^|[\s($€£=-])\.$/.test(before) && /^\d/.test(fromStart);
+  const isInVersion = /\d[.:]$/.test(before) && /^\d+[.:]\d/.test(fromStart);
+  const isPadded = /(?:^|[^\d.,:])0$/.test(before) && /^\d[:/]\d/.test(fromStart);
+  return isSigned || isRange || isInVersion || isFraction || (!isPadded && splitsNumber(before, fromStart));
 }
 
 const SCALE_WORD = /^ (?:THOUSAND|[MB]ILLION|TRILLION)\b/i;
@@ -63,10 +63,10 @@ const SCALE_WORD = /^ (?:THOUSAND|[MB]ILLION|TRILLION)\b/i;
 const MONEY_SCALE = /^(?:[KMB]|BN)\b/i;
 
 /** Whether the phrase ends inside a number. It may leave off decimals or minutes that are zero, as in $30.00. */
-export function endsInNumber(upTo: string, after: string): boolean {
-  if (/\d$/.test(upTo) && (SCALE_WORD.test(after) || /^\^-?\d|^ [1-7]\/[2-8](?![\d/])/.test(after))) return true;
-  if (MONEY_SCALE.test(after) && /[$£€][\d.,]+$/.test(upTo)) return true;
-  return !/^[.,:]00?(?![.,:]?\d)/.test(after) && splitsNumber(upTo, after);
+export function endsInNumber(upToEnd: string, after: string): boolean {
+  if (/\d$/.test(upToEnd) && (SCALE_WORD.test(after) || /^\^-?\d|^ [1-7]\/[2-8](?![\d/])/.test(after))) return true;
+  if (MONEY_SCALE.test(after) && /[$£€][\d.,]+$/.test(upToEnd)) return true;
+  return !/^[.,:]00?(?![.,:]?\d)/.test(after) && splitsNumber(upToEnd, after);
 }
 
 /** Square brackets, or a function's, with only numbers in them. One end of a long list may be out of sight. */
@@ -74,10 +74,10 @@ const LIST_START = /(?:(?<!\\)\[|\w\(|^(?=.{30}))[-\d., ]*$/;
 const LIST_END = /^[-\d., ]*(?:\](?!\()|\)|(?<=.{30})$)/;
 
 /** Whether the phrase stands in a list such as [10,20], whose commas join nothing. No item starts with a zero. */
-export function isInList(before: string, key: string, after: string): boolean {
+export function isInList(before: string, phrase: string, after: string): boolean {
   const tail = LIST_END.exec(after)?.[0];
   const head = tail === undefined ? undefined : LIST_START.exec(before)?.[0];
-  return head !== undefined && /^[-\d., ]+$/.test(key) && !/,0\d/.test(head + key + tail);
+  return head !== undefined && /^[-\d., ]+$/.test(phrase) && !/,0\d/.test(head + phrase + tail);
 }
 
 function splitsNumber(left: string, right: string): boolean {
@@ -113,8 +113,8 @@ export function splitsWord(left: string, right: string): boolean {
 }
 
 /** Whether the phrase ends inside a word. */
-export function endsInWord(upTo: string, after: string): boolean {
-  return !KOREAN_PARTICLE.test(after) && splitsWord(upTo, after);
+export function endsInWord(upToEnd: string, after: string): boolean {
+  return !KOREAN_PARTICLE.test(after) && splitsWord(upToEnd, after);
 }
 
 /** Whether an underscore, or the apostrophe of "can't", ties the two sides of the edge into one word. */

@@ -4,7 +4,7 @@ import type { EvaluatorDeclaration } from "../define.ts";
 import { isAscii } from "./fold.ts";
 import { Haystack } from "./haystack.ts";
 import { occurs, type SearchOptions } from "./occurs.ts";
-import { hasWordsOf, pairsAcrossMarkup } from "./rule-out.ts";
+import { letterPairsSplitByMarkup, mayHoldWordsOf } from "./rule-out.ts";
 
 /** The parameters that `contains` and `not_contains` share. */
 export const searchParams = z.object({
@@ -19,38 +19,39 @@ export const searchParams = z.object({
 /** The phrases that a text holds and those that it lacks, quoted for a comment. */
 type Search = (text: string) => { found: string[]; missing: string[] };
 
-/** Searches a text as it is written, and then as a reader sees it. */
+/** Searches a text as it is written, and then as a reader sees it, with its Markdown rendered. */
 export function phraseSearch(phrases: string[], options: SearchOptions): Search {
-  const keepsCase = options.case_sensitive || !phrases.some((phrase) => /[a-z]/i.test(phrase));
+  const skipsFolding = options.case_sensitive || !phrases.some((phrase) => /[a-z]/i.test(phrase));
+  // Folding makes texts that differ only in case equal. This quick form gives `undefined` for a text beyond ASCII.
   const foldAscii = (text: string): string | undefined =>
-    !isAscii(text) ? undefined : keepsCase ? text : text.toUpperCase();
+    !isAscii(text) ? undefined : skipsFolding ? text : text.toUpperCase();
   const sought = phrases.map((phrase) => ({
-    forms: (options.literal ? [phrase] : formsOf(phrase)).map((form) => ({ form, key: foldAscii(form) })),
+    forms: (options.literal ? [phrase] : formsOf(phrase)).map((form) => ({ form, foldedForm: foldAscii(form) })),
     quoted: quote(phrase),
   }));
   return (text) => {
-    const folded = foldAscii(text);
+    const foldedText = foldAscii(text);
     const found: string[] = [];
     const missing: string[] = [];
     let haystack: Haystack | undefined;
-    let splits: string[] | undefined;
+    let splitPairs: string[] | undefined;
     for (const { forms, quoted } of sought) {
-      let has = false;
-      for (const { form, key } of forms) {
-        // Rendering is slow, and most searches of ASCII text are decided without it.
-        if (folded !== undefined && key !== undefined) {
-          has = occurs(folded, key, options);
-          if (has) break;
-          if (!hasWordsOf(folded, key)) {
-            splits ??= pairsAcrossMarkup(folded);
-            if (!splits.some((pair) => key.includes(pair))) continue;
+      let isFound = false;
+      for (const { form, foldedForm } of forms) {
+        // A Haystack renders the Markdown, which is slow. Most searches of ASCII text are decided without one.
+        if (foldedText !== undefined && foldedForm !== undefined) {
+          isFound = occurs(foldedText, foldedForm, options);
+          if (isFound) break;
+          if (!mayHoldWordsOf(foldedText, foldedForm)) {
+            splitPairs ??= letterPairsSplitByMarkup(foldedText);
+            if (!splitPairs.some((pair) => foldedForm.includes(pair))) continue;
           }
         }
         haystack ??= new Haystack(text, options);
-        has = haystack.has(form);
-        if (has) break;
+        isFound = haystack.has(form);
+        if (isFound) break;
       }
-      (has ? found : missing).push(quoted);
+      (isFound ? found : missing).push(quoted);
     }
     return { found, missing };
   };

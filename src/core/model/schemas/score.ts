@@ -25,7 +25,7 @@ export const scoreSchema = object({
   passed: z.boolean().optional(),
   /** The 95% confidence interval, which treats each case as one observation. */
   interval: intervalSchema.optional(),
-  /** The evaluator that gave this score, if the two have different names. */
+  /** The name of the check that gave this score, if the score has another name. */
   evaluator: z.string().optional(),
   /** Its weight in the case's score. Absent when that is 1. */
   weight: z.number().nonnegative().optional(),

@@ -19,21 +19,22 @@ interface Params {
 
 /** Sets up the `pii` check. */
 export async function piiGrader({ types, allow, patterns, model }: Params, setup: EvaluatorSetup): Promise<Grader> {
-  const local = model !== undefined && isLocalModel(model, setup) ? await nameFinder(model, setup) : undefined;
-  const ofModel = local?.types ?? (model === undefined ? [] : PERSONAL_TYPES);
-  const sought = soughtTypes([types ?? STRUCTURED_TYPES].flat(), ofModel, model);
-  const own = await patternFinders(patterns, setup.trusted);
-  if (sought.length + own.length === 0) {
+  const localFinder = model !== undefined && isLocalModel(model, setup) ? await nameFinder(model, setup) : undefined;
+  const modelTypes = localFinder?.types ?? (model === undefined ? [] : PERSONAL_TYPES);
+  const sought = soughtTypes([types ?? STRUCTURED_TYPES].flat(), modelTypes, model);
+  const userFinders = await patternFinders(patterns, setup.trusted);
+  if (sought.length + userFinders.length === 0) {
     const hint = "List some types or patterns, or leave types out.";
     throw new ProofmarkError("invalid_value", "pii has nothing to look for", { hint });
   }
   const findStructured = await structuredFinder();
-  const notAllowed = allowing(allow);
-  const conclude = (text: string, people: Finding[]): Outcome => {
+  const dropAllowed = allowing(allow);
+  /** `people` are the names and addresses that a model found. All other types are found here, by their formats. */
+  const outcomeFor = (text: string, people: Finding[]): Outcome => {
     const builtIn = findStructured(text, sought).concat(people.filter((each) => sought.includes(each.type)));
-    const found = notAllowed(builtIn.concat(...own.map((find) => find(text))), text);
+    const found = dropAllowed(builtIn.concat(...userFinders.map((find) => find(text))), text);
     const all = merged(found.concat(maskedEarlier(text, sought)));
-    if (all.length === 0 && notAllowed(people, text).some(({ type }) => type === UNREADABLE)) {
+    if (all.length === 0 && dropAllowed(people, text).some(({ type }) => type === UNREADABLE)) {
       const hint = "Use a model that was trained on their language, or list them under allow.";
       throw new ProofmarkError("text_unreadable", `${model} has no tokens for some words, which may be names`, {
         hint,
@@ -41,21 +42,24 @@ export async function piiGrader({ types, allow, patterns, model }: Params, setup
     }
     return outcomeOf(all, text, "personal data");
   };
-  if (model === undefined) return { grade: ({ text }) => conclude(text, []) };
-  if (local)
-    return { ...local.grader, grade: async ({ text, call }) => conclude(text, await local.find(text, call.signal)) };
+  if (model === undefined) return { grade: ({ text }) => outcomeFor(text, []) };
+  if (localFinder)
+    return {
+      ...localFinder.grader,
+      grade: async ({ text, call }) => outcomeFor(text, await localFinder.find(text, call.signal)),
+    };
   const judge = createJudge(model, setup);
   return {
     ...judge.describe(PEOPLE_TASK.instructions),
-    grade: async (sample) => conclude(sample.text, await findPeople(judge, sample)),
+    grade: async (sample) => outcomeFor(sample.text, await findPeople(judge, sample)),
   };
 }
 
 /** A model adds all the types that it can find, unless the list names one of them. */
-function soughtTypes(listed: string[], ofModel: readonly string[], model: string | undefined): string[] {
+function soughtTypes(listed: string[], modelTypes: readonly string[], model: string | undefined): string[] {
   const personal = PERSONAL_TYPES.filter((type) => listed.includes(type));
-  const missing = personal.find((type) => !ofModel.includes(type));
-  if (missing === undefined) return personal.length > 0 ? listed : [...listed, ...ofModel];
+  const missing = personal.find((type) => !modelTypes.includes(type));
+  if (missing === undefined) return personal.length > 0 ? listed : [...listed, ...modelTypes];
   const cause = model === undefined ? "without a model" : `with ${model}, which has no label for it`;
   const hint = "Give the check a model that finds it, or remove that type.";
   throw new ProofmarkError("invalid_value", `pii cannot find the type "${missing}" ${cause}`, { hint });
