@@ -29,7 +29,7 @@ export class WorkerPool {
   ) {}
 
   /** Starts the first worker, so that a program which cannot start is found before any case runs. */
-  async start(signal = new AbortController().signal): Promise<Greeting> {
+  async start(signal: AbortSignal = new AbortController().signal): Promise<Greeting> {
     const worker = this.take();
     try {
       const greeting = await abortable(worker.greeting, signal);
