@@ -22,7 +22,7 @@ export interface SubjectSetup extends Scope {
   /** The model that plays a simulated user who names no model. */
   judgeModel?: string;
   /** The evaluation's own files, as messages name them. They hold the answers, so a subject must not read them. */
-  answerFiles?: (string | undefined)[];
+  hiddenFiles?: (string | undefined)[];
   /** Ends the set-up, which may be waiting for an MCP server. */
   signal?: AbortSignal;
 }

@@ -64,18 +64,19 @@ async function buildPlan(evaluation: Evaluation, options: PlanOptions, prepare: 
   const trials = options.trials ?? evaluation.trials;
   const { gateway, judgeModel, concurrency } = callSettings(evaluation, options);
   const tools = new KnownTools();
-  const answerFiles = [evaluation.file, ...(evaluation.dataset.files ?? [])];
+  const hiddenFiles = [evaluation.file, ...(evaluation.dataset.files ?? [])];
   const workers: Scope["workers"] = new Map();
   const setup = {
     ...evaluation.scope,
     gateway,
     judgeModel,
-    answerFiles,
+    hiddenFiles,
     knownTools: tools.names,
     signal: options.signal,
     workers,
   };
 
+  // A recorded subject may list none, and its rows then name them.
   const listedCandidates = await prepare.candidates(setup, recorded);
   const checklist = await createChecklist(evaluation, setup, prepare.check);
   const scanInput = { evaluation, options, listedCandidates, checklist, recorded, trials, judgeModel };
@@ -178,7 +179,11 @@ async function* selectedCases(
   { hasRepeatedCases, batches }: DatasetScan,
 ): AsyncIterable<Case[]> {
   const seen = new Set<string>();
-  const isFirst = ({ id }: Case): boolean => !hasRepeatedCases || (!seen.has(id) && Boolean(seen.add(id)));
+  const isFirst = ({ id }: Case): boolean => {
+    if (seen.has(id)) return false;
+    if (hasRepeatedCases) seen.add(id);
+    return true;
+  };
   for await (const batch of batches ?? dataset.cases()) {
     yield batch.filter((row) => isFirst(row) && selection.includes(row));
   }

@@ -54,11 +54,11 @@ const MAX_KEPT_ROWS = 20_000;
 export async function scanDataset(input: ScanInput): Promise<DatasetScan> {
   const { evaluation, options, listedCandidates, checklist, selection, tools, recorded, trials } = input;
   const candidateOf = rowCandidateFinder(listedCandidates);
-  const byName = new Map(listedCandidates.map((each) => [each.name, { ...each, total: 0 }]));
-  const liveCandidates = recorded ? [] : [...byName.values()];
-  for (const { subject } of liveCandidates) tools.addOffered(subject?.describe?.().tools);
+  const candidatesByName = new Map(listedCandidates.map((each) => [each.name, { ...each, total: 0 }]));
+  const calledCandidates = recorded ? [] : [...candidatesByName.values()];
+  for (const { subject } of calledCandidates) tools.addOffered(subject?.describe?.().tools);
 
-  const usage = new CheckUsageCollector(checklist, evaluation.metrics, tools, recorded);
+  const checkUsage = new CheckUsageCollector(checklist, evaluation.metrics, tools, recorded);
   const specs = checklist.suite.map(({ spec }) => spec);
   const columns = new RequiredColumns(specs);
   const ambiguousLists = new AmbiguousLists(specs, evaluation.dataset.cells);
@@ -66,7 +66,7 @@ export async function scanDataset(input: ScanInput): Promise<DatasetScan> {
   const ids = new IdRegister({ live: !recorded });
   const allTags = new Set<string>();
   const baselineCaseIds = new Set<string>();
-  const baselineCandidate = usage.gates.regressions.length > 0 ? evaluation.baseline : undefined;
+  const baselineCandidate = checkUsage.gates.regressions.length > 0 ? evaluation.baseline : undefined;
   const counts = { rows: 0, withOutput: 0, repeated: 0, ofOtherModels: 0 };
   let batches: Case[][] | undefined = (evaluation.dataset.bytes ?? Infinity) <= MAX_KEPT_BYTES ? [] : undefined;
 
@@ -76,7 +76,8 @@ export async function scanDataset(input: ScanInput): Promise<DatasetScan> {
     if (counts.rows > MAX_KEPT_ROWS) batches = undefined;
     for (const row of batch) {
       const rowCandidate = recorded ? candidateOf(row) : undefined;
-      const answeredBy = rowCandidate && getOrCreate(byName, rowCandidate.name, () => ({ ...rowCandidate, total: 0 }));
+      const answeredBy =
+        rowCandidate && getOrCreate(candidatesByName, rowCandidate.name, () => ({ ...rowCandidate, total: 0 }));
       const isRepeated = ids.add(row, answeredBy?.name ?? row.model);
       const isOfOtherModel = recorded && !answeredBy;
       for (const tag of row.tags) allTags.add(tag);
@@ -94,9 +95,9 @@ export async function scanDataset(input: ScanInput): Promise<DatasetScan> {
       if (!isSelected || isRepeated || isOfOtherModel) continue;
       try {
         if (recorded && !row.output) throw noOutputError(row);
-        for (const { subject } of liveCandidates) subject?.validateCase(row);
+        for (const { subject } of calledCandidates) subject?.validateCase(row);
         const checks = checklist.checksFor(row);
-        usage.add(row, checks instanceof Promise ? await checks : checks);
+        checkUsage.add(row, checks instanceof Promise ? await checks : checks);
       } catch (thrown) {
         const error = toProofmarkError(thrown, "invalid_value");
         // A misspelt column skips its check in every row. Report the column, which is the cause, instead of the row.
@@ -104,7 +105,7 @@ export async function scanDataset(input: ScanInput): Promise<DatasetScan> {
         throw error.locatedAt(row.at);
       }
 
-      for (const each of liveCandidates) each.total += trials;
+      for (const each of calledCandidates) each.total += trials;
       if (!answeredBy) continue;
       answeredBy.total++;
       recordings.add(answeredBy.name, row);
@@ -119,8 +120,8 @@ export async function scanDataset(input: ScanInput): Promise<DatasetScan> {
   selection.requireMatches();
   tools.requireVisibleCallsAndKnownNames();
   return {
-    candidates: [...byName.values()],
-    checkUsage: usage,
+    candidates: [...candidatesByName.values()],
+    checkUsage,
     allTags,
     baselineCaseIds,
     rowsWithOutput: counts.withOutput,

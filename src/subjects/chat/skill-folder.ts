@@ -22,7 +22,7 @@ const WITHHELD = /^(SKILL\.md$|evals\/|runs\/)|(^|\/)(\.|node_modules\/)|\.eval\
 
 /** Reads all of a skill's files now, so that a path that the model asks for never reaches the file system. */
 export async function loadSkill(
-  { files, answerFiles }: Pick<SubjectSetup, "files" | "answerFiles">,
+  { files, hiddenFiles }: Pick<SubjectSetup, "files" | "hiddenFiles">,
   folder: string,
   version?: string,
   at?: Location,
@@ -36,7 +36,7 @@ export async function loadSkill(
     const reason = `The skill's name is "${skill.name}", and its folder's is "${folderName}"`;
     throw new ProofmarkError("invalid_skill", reason, { at: { file }, hint: "Agents need the two to be the same." });
   }
-  const holdsAnswers = (path: string): boolean => answerFiles?.includes(files.label(posix.join(folder, path))) === true;
+  const holdsAnswers = (path: string): boolean => hiddenFiles?.includes(files.label(posix.join(folder, path))) === true;
   const paths = listFolder(files, folder).filter((path) => !WITHHELD.test(path) && !holdsAnswers(path));
   if (paths.length > MAX_FILES) {
     const hint = "Move what the model does not need out of its folder.";
