@@ -3,7 +3,7 @@ import { definition, project } from "../support/project.ts";
 import { byId } from "./support.ts";
 
 const CHECKS = `
-import atexit, functools, time
+import atexit, functools, os, time
 open("imports.log", "a").write("x")
 atexit.register(lambda: open("exited", "w").close())
 
@@ -40,6 +40,9 @@ def nan(sample): return float("nan")
 def text(sample): return "False"
 def misspelt(sample): return not sample.transcript.get("toolCalls")
 def in_library(sample): __import__("threading").Thread(group=1)
+def leaks(sample):
+    print(os.environ["SHOP_KEY"])
+    raise OSError(os.environ["SHOP_KEY"])
 def slow(sample): time.sleep(600)
 def never_calls(sample):
     try: return not sample.transcript.get("tool_calls", [])
@@ -66,7 +69,10 @@ function checkProject(names, outputs = {}, more = {}) {
     ],
   }));
   const spec = { subject: { kind: "system" }, dataset: { kind: "fixed", rows }, ...more };
-  return project({ "checks.py": CHECKS, "suite.eval.yaml": definition(spec) }, { PYTHONOPTIMIZE: "1" });
+  return project(
+    { "checks.py": CHECKS, "suite.eval.yaml": definition(spec) },
+    { PYTHONOPTIMIZE: "1", SHOP_KEY: "k3y0123456789abcdef" },
+  );
 }
 
 describe("a check in a Python file", () => {
@@ -102,10 +108,13 @@ describe("a check in a Python file", () => {
       text: 'gave "False"',
       misspelt: "KeyError: 'toolCalls'",
       in_library: "threw: AssertionError",
+      leaks: "OSError: [redacted",
       slow: "def slow(sample)",
     };
     using dir = checkProject(Object.keys(expected));
-    const found = byId((await dir.run()).cases);
+    const { cases, stderr } = await dir.run();
+    const found = byId(cases);
+    expect(stderr).not.toContain("k3y0123456789abcdef");
     for (const [id, message] of Object.entries(expected)) {
       expect([id, found[id].status, found[id].error?.message]).toEqual([
         id,
