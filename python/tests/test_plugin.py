@@ -50,18 +50,24 @@ def test_cases_and_verdicts_become_tests(pytester, monkeypatch):
     write_definition("missed", {"a": "yes", "b": "no"}, thresholds={"overall_score": 0.6})
     write_definition("misspelt", {"a": "yes"}, evaluators=["exact_macth"])
     Path("broken.eval.yaml").write_text("kind: [")
-    pytester.makepyfile(test_counted=COUNTED)
+    pytester.makepyfile(test_counted=COUNTED + 'proofmark.Suite("no_json", agent=agent, cases=[{"input": object()}])')
     monkeypatch.setenv("DOWN", "two")
     result = pytester.runpytest_subprocess("--junit-xml=junit.xml")
     assert junit_outcomes() == {
         **dict.fromkeys(["good a", "good verdict (2)", "good b: :c", "good verdict"], "passed"),
         **{"allowed a": "passed", "allowed b": "skipped", "allowed verdict": "passed"},
         **{"missed a": "passed", "missed b": "failure", "missed verdict": "failure"},
-        **dict.fromkeys(["misspelt verdict", "broken verdict", "counted two", "counted verdict"], "error"),
+        **dict.fromkeys(["misspelt verdict", "broken verdict", "no_json verdict"], "error"),
+        **dict.fromkeys(["counted two", "counted verdict"], "error"),
         **dict.fromkeys(["counted one", "counted six", "counted ten", "test_counted test_unit"], "passed"),
     }
     assert 'name="classification" value="harness_error"' in Path("junit.xml").read_text()
-    for text in ("the model is down", "exact_match", "KONTINENT_EVAL_RESULT suite=missed classification=regression"):
+    for text in (
+        "is down",
+        "type object",
+        "exact_match",
+        "KONTINENT_EVAL_RESULT suite=missed classification=regression",
+    ):
         assert text in result.stdout.str()
     assert pytester.runpytest_subprocess("allowed.eval.yaml", "good.eval.yaml").ret == 0
 

@@ -1,6 +1,7 @@
 import asyncio
 import contextvars
 import functools
+import importlib
 import json
 import signal
 import subprocess
@@ -60,6 +61,85 @@ def test_every_kind_of_function_is_an_agent_or_a_check():
     assert (bool(run), run.passed, run.classification, run.exit_code) == (False, False, "regression", 1)
     assert "not that one" in run.report
     assert "asserts" in repr(run)
+
+
+def test_functions_get_values_as_they_were_written():
+    cases = [{"input": {"n": n}, "expected": {"twice": 2 * n}, "vars": {"n": [n]}} for n in (3, 2**70 + 1)]
+    checks = [lambda sample: sample.output == sample.expected, lambda sample: sample.vars["n"] == [sample.input["n"]]]
+    run = proofmark.run(shouting(lambda given: {"output": {"twice": 2 * given["n"]}}, cases=cases, evaluators=checks))
+    assert run, run.report
+
+
+def test_python_without_asserts_is_refused(pytester):
+    script = pytester.makepyfile("""
+        import proofmark
+
+        def check(sample):
+            assert sample.output == "yes"
+            return True
+
+        print(proofmark.run(proofmark.Suite("bare", agent=str, cases=[{"input": "no"}], evaluators=[check])))
+    """)
+    assert "removes every assert" in pytester.run(sys.executable, "-O", script).stderr.str()
+
+
+CHECKS = """
+import dataclasses, decimal, functools, re
+import limits
+
+WORDS = {"a", "b"}
+PATTERN = re.compile("c+")
+circle = [1]
+circle.append(circle)
+
+@dataclasses.dataclass
+class Within:
+    most: decimal.Decimal
+    def __call__(self, sample):
+        return len(sample.output) < self.most
+
+@functools.cache
+def helper(text):
+    return text.strip()
+
+def check(sample, least=1):
+    return helper(sample.output) in WORDS or PATTERN.match(sample.output) or limits.LONGEST > least or not circle
+
+def agent(text):
+    return "first"
+
+checks = [
+    check,
+    Within(decimal.Decimal(7)),
+    lambda sample: sample.output != ""
+    or sample.input == "",
+]
+"""
+
+
+def test_a_check_changes_with_what_it_reaches_and_with_nothing_else(pytester, monkeypatch):
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    pytester.syspathinsert()
+
+    def hashes(old="", new=""):
+        pytester.makepyfile(limits="LONGEST = 80\nUNUSED = 5".replace(old, new), own=CHECKS.replace(old, new))
+        for name in ("own", "limits"):
+            sys.modules.pop(name, None)
+        own = importlib.import_module("own")
+        return proofmark.run(shouting(own.agent, evaluators=own.checks)).record["provenance"]["evaluatorHashes"]
+
+    before = hashes()
+    edits = {
+        ('"first"', '"the second"'): [],
+        ("UNUSED = 5", "UNUSED = 66"): [],
+        ('"b"}', '"bbb"}'): ["check"],
+        ("c+", "c{2,}"): ["check"],
+        ("strip", "upper().strip"): ["check"],
+        ("LONGEST = 80", "LONGEST = 9000"): ["check"],
+        ("Decimal(7)", "Decimal(700000)"): ["custom"],
+        ("    or sample.input", "    and sample.input"): ["custom_2"],
+    }
+    assert {edit: [name for name, now in hashes(*edit).items() if now != before[name]] for edit in edits} == edits
 
 
 def test_plain_functions_run_at_once():

@@ -2,6 +2,8 @@
 import { connect } from "node:net";
 import { relative } from "node:path";
 import { toEvaluation } from "../authoring/definition.ts";
+import { withWrittenValues } from "../authoring/typescript/case-values.ts";
+import type { EvalConfig } from "../authoring/typescript/config.ts";
 import { scopeOfFile } from "../core/config/load-config.ts";
 import type { WorkerLink } from "../core/workers/worker.ts";
 import type { SuiteSource } from "../suites/run-suite.ts";
@@ -11,7 +13,10 @@ export interface HostedSuite {
   file: string;
   /** What the Definition gives as the `module` of those functions. */
   module: string;
-  definition: { metadata: { name?: unknown } };
+  definition: {
+    metadata: { name?: unknown };
+    spec: { subject: { module?: string }; dataset: { rows?: EvalConfig["cases"] } };
+  };
 }
 
 export interface HostAddress {
@@ -27,7 +32,11 @@ export function hostedSource({ file: path, module, definition }: HostedSuite, ad
   return {
     name: String(definition.metadata.name),
     file,
-    load: async () => toEvaluation(definition, { ...(await scopeOfFile(path)), host }, { at: { file } }),
+    async load() {
+      const evaluation = toEvaluation(definition, { ...(await scopeOfFile(path)), host }, { at: { file } });
+      const { subject, dataset } = definition.spec;
+      return { ...evaluation, dataset: withWrittenValues(evaluation.dataset, dataset.rows, subject.module === module) };
+    },
   };
 }
 

@@ -14,34 +14,42 @@ from collections.abc import Iterator
 from contextlib import suppress
 from types import CodeType, FunctionType, MethodType, ModuleType
 
+_MAX_DEPTH = 60
+_PLAIN = (type(None), str, bytes, int, float, range, enum.Enum)
+_PLAIN_MODULES = ("datetime", "decimal", "fractions", "uuid")
+
 
 def fingerprint(function: object) -> str:
-    return hashlib.sha256(_describe(function, set()).encode(errors="backslashreplace")).hexdigest()[:16]
+    return _describe(function, {}, frozenset(), 0)
 
 
-def _describe(value: object, seen: set[int], names: frozenset[str] = frozenset()) -> str:
+def _describe(value: object, known: dict[object, tuple[object, str]], names: frozenset[str], depth: int) -> str:
     """`names` are those that the code which reaches `value` uses, and so may read from a module."""
-    if value is None or isinstance(value, (str, bytes, int, float, enum.Enum)):
+    kind = type(value)
+    if issubclass(kind, _PLAIN) or kind.__module__ in _PLAIN_MODULES:
         return repr(value)
-    if isinstance(value, re.Pattern):
-        return repr((value.pattern, value.flags))
-    if isinstance(value, (set, frozenset)):
-        return repr(sorted(_describe(part, set(seen)) for part in value))
-    if id(value) in seen:
-        return "…"
-    seen.add(id(value))
-    if isinstance(value, FunctionType):
-        names = frozenset(name for code in _codes(value.__code__) for name in code.co_names)
-    described = ",".join(_describe(part, seen, names) for part in _reached_by(value, names))
-    # Code counts once, since much may reach the same helper. Other values are only kept from going round in a circle.
-    if not isinstance(value, (FunctionType, type)):
-        seen.discard(id(value))
-    return f"({described})"
+    key = (id(value), names) if issubclass(kind, ModuleType) else id(value)
+    if key not in known:
+        # This ends a circle. Keeping the value keeps its id from being used again.
+        known[key] = value, "…"
+        if type(value) is FunctionType:
+            names = frozenset(name for code in _codes(value.__code__) for name in code.co_names)
+        parts = []
+        # A proxy, such as a web framework's current request, may refuse to be looked at.
+        with suppress(Exception):
+            for part in _reached_by(value, names) if depth < _MAX_DEPTH else ():
+                parts.append(_describe(part, known, names, depth + 1))
+        if issubclass(kind, (set, frozenset)):
+            parts.sort()
+        known[key] = value, hashlib.sha256(ascii(parts).encode()).hexdigest()[:16]
+    return known[key][1]
 
 
 def _reached_by(value: object, names: frozenset[str]) -> Iterator[object]:
-    if isinstance(value, (list, tuple)):
+    if isinstance(value, (list, tuple, set, frozenset)):
         yield from list(value)
+    elif isinstance(value, re.Pattern):
+        yield from (value.pattern, value.flags)
     elif isinstance(value, dict):
         yield from (part for item in list(value.items()) for part in item)
     elif isinstance(value, functools.partial):
@@ -90,7 +98,12 @@ def _codes(code: CodeType) -> Iterator[CodeType]:
 def _source(code: CodeType) -> object:
     """Bytecode differs between versions of Python, so it stands in only where there is no source."""
     try:
-        return textwrap.dedent(inspect.getsource(code))
+        if code.co_name != "<lambda>":
+            return textwrap.dedent(inspect.getsource(code))
+        # `getsource` can miss the later lines of a lambda.
+        last = max(line or 0 for each in _codes(code) for _, line in dis.findlinestarts(each))
+        lines = inspect.findsource(code)[0][code.co_firstlineno - 1 : last]
+        return [line.strip() for line in lines]
     except (OSError, SyntaxError):
         return [
             (each.co_code, each.co_names, [value for value in each.co_consts if not isinstance(value, CodeType)])

@@ -6,8 +6,10 @@ import asyncio
 import secrets
 import socket
 import threading
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Coroutine, Mapping
+from concurrent.futures import Future
+from contextlib import suppress
+from typing import Any
 
 from ._worker.functions import Function
 from ._worker.serve import serve
@@ -16,30 +18,27 @@ _lock = threading.Lock()
 _background: tuple[threading.Thread, asyncio.AbstractEventLoop] | None = None
 
 
-def background_loop() -> asyncio.AbstractEventLoop:
-    """One loop serves every blocking run, since an async client keeps its connections on the loop that opened them."""
+def run_in_background(server: Coroutine[Any, Any, None]) -> Future[None]:
+    """One loop serves every blocking run, since an async client keeps its connections on the loop that opened them.
+
+    The coroutine gets the caller's context variables.
+    """
     global _background
     with _lock:
         if _background is None or not _background[0].is_alive():
             loop = asyncio.new_event_loop()
             _background = threading.Thread(target=loop.run_forever, name="proofmark-loop", daemon=True), loop
             _background[0].start()
-        return _background[1]
+        return asyncio.run_coroutine_threadsafe(server, _background[1])
 
 
-@contextmanager
-def hosting(functions: Mapping[str, Function], loop: asyncio.AbstractEventLoop) -> Iterator[dict[str, object]]:
-    """Give the address to send to the engine. The functions see the caller's context variables."""
+def listen(functions: Mapping[str, Function]) -> tuple[dict[str, object], Coroutine[Any, Any, None]]:
+    """Give the address to send to the engine, and the coroutine that serves there until it is cancelled."""
     listener = socket.create_server(("127.0.0.1", 0))
     listener.setblocking(False)
     # Any user of this machine can connect to the port.
     token = secrets.token_hex(16)
-    address: dict[str, object] = {"port": listener.getsockname()[1], "token": token}
-    accepting = asyncio.run_coroutine_threadsafe(_accept(listener, token, functions), loop)
-    try:
-        yield address
-    finally:
-        accepting.cancel()
+    return {"port": listener.getsockname()[1], "token": token}, _accept(listener, token, functions)
 
 
 async def _accept(listener: socket.socket, token: str, functions: Mapping[str, Function]) -> None:
@@ -53,6 +52,7 @@ async def _accept(listener: socket.socket, token: str, functions: Mapping[str, F
         finally:
             for task in tasks:
                 task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
 
 
 async def _serve_connection(connection: socket.socket, token: str, functions: Mapping[str, Function]) -> None:

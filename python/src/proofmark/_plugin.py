@@ -43,8 +43,8 @@ def collect_suites(parent: pytest.Collector, source: Suite | Path, taken: set[st
     """Reads the cases, and calls nothing. A suite that does not load has only its verdict, which will say why."""
     try:
         listed = list_tests(source, parent.config.invocation_params.dir)
-    except (ProofmarkError, TypeError) as error:
-        raise parent.CollectError(str(error)) from None
+    except (ProofmarkError, TypeError):
+        listed = [{"suite": str(source.name), "tests": []}]
     for index, suite in enumerate(listed):
         name = unique(suite["suite"], taken)
         yield SuiteTests.from_parent(parent, name=name, source=source, listed=listed, index=index)
@@ -111,7 +111,7 @@ class SuiteTests(pytest.Collector):
         options = {name: self.config.getoption(f"proofmark_{name}") for name in (*OPTIONS, *SWITCHES)}
         try:
             call = run_to_end(self.source, ["--tests", *to_flags(options)], self.config.invocation_params.dir)
-        except ProofmarkError as error:
+        except (ProofmarkError, TypeError) as error:
             return {"error": str(error)}
         self.unshown_report = call.printed
         return {"suites": call.reply.result()}
@@ -191,11 +191,8 @@ def pytest_make_collect_report(collector: pytest.Collector) -> Generator[None, A
         return report
     named = [value for value in vars(collector.obj).values() if issubclass(type(value), Suite)]
     taken = {node.name for node in report.result}
-    try:
-        for suite in dict.fromkeys([*defined_by_module(collector.obj), *named]):
-            report.result.extend(collect_suites(collector, suite, taken))
-    except collector.CollectError as error:
-        return pytest.CollectReport(collector.nodeid, "failed", str(error), [])
+    for suite in dict.fromkeys([*defined_by_module(collector.obj), *named]):
+        report.result.extend(collect_suites(collector, suite, taken))
     return report
 
 

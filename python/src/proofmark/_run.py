@@ -5,8 +5,8 @@ from __future__ import annotations
 import json
 import os
 import subprocess
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Coroutine, Iterator, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypedDict, Union
@@ -15,8 +15,6 @@ from ._engine import EXECUTABLE, EngineCall, ProofmarkError, to_flags
 from ._suite import HOST_MODULE, Definition, Suite
 
 if TYPE_CHECKING:
-    from asyncio import AbstractEventLoop
-
     from typing_extensions import Unpack
 
 StrPath = Union[str, "os.PathLike[str]"]
@@ -97,14 +95,17 @@ async def run_async(suite: Suite | StrPath, **options: Unpack[Options]) -> Run:
     """Like `run`, with async functions on the caller's event loop. Cancelling it stops the run."""
     import asyncio
 
-    with _started(_one_suite(suite), to_flags(options), Path.cwd(), asyncio.get_running_loop()) as call:
-        ended = asyncio.wrap_future(call.reply)
-        try:
-            await asyncio.shield(ended)
-        except asyncio.CancelledError:
-            call.stop()
-            await asyncio.gather(ended, return_exceptions=True)
-            raise
+    call, server = _start(_one_suite(suite), to_flags(options), Path.cwd())
+    serving = [asyncio.create_task(server)] if server else []
+    ended = asyncio.wrap_future(call.reply)
+    try:
+        await asyncio.wait([ended])
+    finally:
+        call.stop()
+        await asyncio.gather(ended, return_exceptions=True)
+        for task in serving:
+            task.cancel()
+        await asyncio.gather(*serving, return_exceptions=True)
     return _to_run(call)
 
 
@@ -127,24 +128,28 @@ def list_tests(source: Suite | Path, cwd: Path) -> list[dict[str, Any]]:
 
 
 def run_to_end(source: Suite | Path, flags: Sequence[str], cwd: Path) -> EngineCall:
-    with _started(source, flags, cwd) as call:
+    call, server = _start(source, flags, cwd)
+    with ExitStack() as at_end:
+        if server:
+            from ._host import run_in_background
+
+            at_end.callback(run_in_background(server).cancel)
         call.wait()
     return call
 
 
-@contextmanager
-def _started(
-    source: Suite | Path, flags: Sequence[str], cwd: Path, loop: AbstractEventLoop | None = None
-) -> Iterator[EngineCall]:
+def _start(
+    source: Suite | Path, flags: Sequence[str], cwd: Path
+) -> tuple[EngineCall, Coroutine[Any, Any, None] | None]:
+    """Start the engine. A suite also gives the coroutine that serves its functions."""
     if isinstance(source, Path):
-        yield EngineCall([str(source), *flags], {}, cwd)
-        return
+        return EngineCall([str(source), *flags], {}, cwd), None
     # Importing asyncio would slow down every start of pytest, and of the command.
-    from ._host import background_loop, hosting
+    from ._host import listen
 
     definition = Definition(source)
-    with hosting(definition.functions, loop or background_loop()) as address:
-        yield EngineCall(flags, {"suite": _describe(source, definition), "address": address}, cwd)
+    address, server = listen(definition.functions)
+    return EngineCall(flags, {"suite": _describe(source, definition), "address": address}, cwd), server
 
 
 def _describe(suite: Suite, definition: Definition) -> dict[str, object]:

@@ -9,6 +9,7 @@ from pathlib import Path
 from types import FrameType, ModuleType
 from typing import Any, Union
 
+from ._engine import ProofmarkError
 from ._fingerprint import fingerprint
 from ._worker.functions import Function, Record
 from ._worker.plain import NotPlainError, plain
@@ -129,6 +130,7 @@ class Definition:
             return holder
         copy = dict(holder)
         checks, turns = copy.get("evaluators"), copy.get("turns")
+        checks = [checks] if callable(checks) else checks
         if isinstance(checks, (list, tuple)):
             names = {str(check.get("name")) for check in checks if isinstance(check, Mapping)}
             copy["evaluators"] = [self._check(check, names) for check in checks]
@@ -139,6 +141,8 @@ class Definition:
     def _check(self, check: Any, names: set[str]) -> object:
         if not callable(check.get("run") if isinstance(check, Mapping) else check):
             return check
+        if not __debug__:
+            raise ProofmarkError("Python runs with -O or PYTHONOPTIMIZE, which removes every assert from a check")
         entry = dict(check) if isinstance(check, Mapping) else {"run": check}
         function = entry.pop("run")
         # A lambda, or a second function of one name, is left for the engine to name.

@@ -7,9 +7,8 @@ import type { Dataset } from "../../datasets/dataset.ts";
 import { isBlank } from "../../datasets/values.ts";
 import type { CaseChecks, EvalCase, EvalConfig } from "./config.ts";
 
-export function withWrittenValues(dataset: Dataset, config: EvalConfig): Dataset {
-  const mayBeValues = mayExpectValues(config);
-  if (!config.cases && !mayBeValues) return dataset;
+export function withWrittenValues(dataset: Dataset, cases: EvalConfig["cases"], mayBeValues: boolean): Dataset {
+  if (!cases && !mayBeValues) return dataset;
   const restore = (read: Case, written?: EvalCase): Case => ({
     ...read,
     ...(written && valuesOf(written, read)),
@@ -19,7 +18,7 @@ export function withWrittenValues(dataset: Dataset, config: EvalConfig): Dataset
     ...dataset,
     async *cases() {
       let index = 0;
-      for await (const batch of dataset.cases()) yield batch.map((read) => restore(read, config.cases?.[index++]));
+      for await (const batch of dataset.cases()) yield batch.map((read) => restore(read, cases?.[index++]));
     },
   };
 }
@@ -57,6 +56,6 @@ function expectedOf(written: CaseChecks | string | undefined): unknown {
 }
 
 /** Only an agent function can return a value, so only beside one may a check expect an output that is not text. */
-function mayExpectValues({ agent }: EvalConfig): boolean {
+export function mayExpectValues({ agent }: EvalConfig): boolean {
   return typeof agent === "function" || (isRecord(agent) && "run" in agent);
 }

@@ -14,7 +14,7 @@ import { isFile } from "../../core/util/is-file.ts";
 import type { Evaluation } from "../../engine/index.ts";
 import type { SuiteSource } from "../../suites/run-suite.ts";
 import { toEvaluation } from "../definition.ts";
-import { withWrittenValues } from "./case-values.ts";
+import { mayExpectValues, withWrittenValues } from "./case-values.ts";
 import type { EvalConfig, GatewayOptions, Suite } from "./config.ts";
 import { nameModelObjects } from "./model-objects.ts";
 import { toDefinition } from "./to-definition.ts";
@@ -49,7 +49,7 @@ export function createSuite(config: EvalConfig, path?: string, workingFolder = "
     const evaluation = toEvaluation(toDefinition(named, at), scope, { at });
     // The document's hash leaves out its functions: the agent, the checks and the metrics.
     const code = isFile(file) ? LOADED_FILES.withImports(file).map((each) => LOADED_FILES.text(each)) : [];
-    const dataset = withWrittenValues(evaluation.dataset, config);
+    const dataset = withWrittenValues(evaluation.dataset, config.cases, mayExpectValues(config));
     return { ...evaluation, dataset, hash: hashOf([evaluation.hash, code]) };
   });
   return suite;
