@@ -136,9 +136,9 @@ export async function httpTransport({
   };
 }
 
-/** A route refuses a request without its messages, or throws, which its server answers with a 500 or by hanging up. */
+/** A route refuses a request without its messages, or throws, which its server answers with a 500. */
 function mayWantUiKeys(error: unknown): boolean {
-  return /HTTP (?:400|422|500)\b|could not be reached/.test(messageOf(error));
+  return /HTTP (?:400|422|500)\b/.test(messageOf(error));
 }
 
 /** A bot that got only the last message of a conversation so far would be scored on another question. */
