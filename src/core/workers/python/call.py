@@ -12,9 +12,11 @@ from collections.abc import AsyncIterator, Iterator
 from types import FrameType
 from typing import Any, Callable
 
+from .frameworks import as_stream, joined, text_in
 from .functions import Function, WithheldError, agent_call, check_call, failed_assertion, only_asserts
 from .plain import NotPlainError, plain
 from .threads import Threads
+from .watch import Watch, begin_watch
 
 
 class Call:
@@ -30,6 +32,7 @@ class Call:
         self._thread: int | None = None
 
     async def reply(self, threads: Threads) -> dict[str, object]:
+        watch = Watch() if self._is_check else begin_watch()
         if inspect.iscoroutinefunction(self._function) or inspect.isasyncgenfunction(self._function):
             self._begin()
         else:
@@ -38,7 +41,7 @@ class Call:
         if inspect.isawaitable(self._value) or isinstance(self._value, AsyncIterator):
             await self._finish()
         try:
-            return self._read_outcome()
+            return self._read_outcome(watch)
         except NotPlainError as error:
             return {"invalid": str(error)}
         except RecursionError:
@@ -67,7 +70,7 @@ class Call:
             invoke = (check_call if self._is_check else agent_call)(self._function, self._request)
             self._on_start()
             self._started = time.perf_counter()
-            self._value = invoke()
+            self._value = as_stream(invoke())
             self._read_generator()
         except BaseException as error:
             self._error = error
@@ -77,9 +80,9 @@ class Call:
     async def _finish(self) -> None:
         try:
             while inspect.isawaitable(self._value):
-                self._value = await self._value
+                self._value = as_stream(await self._value)
             if isinstance(self._value, AsyncIterator) and not self._is_check:
-                self._value = _joined([self._note(piece) async for piece in self._value])
+                self._value = joined([self._note(piece) async for piece in self._value])
             self._read_generator()
         except (KeyboardInterrupt, GeneratorExit):
             raise
@@ -89,14 +92,14 @@ class Call:
 
     def _read_generator(self) -> None:
         if isinstance(self._value, Iterator) and not self._is_check:
-            self._value = _joined([self._note(piece) for piece in self._value])
+            self._value = joined([self._note(piece) for piece in self._value])
 
     def _note(self, piece: object) -> object:
-        if self._first_text is None and isinstance(piece, str) and piece:
+        if self._first_text is None and text_in(piece):
             self._first_text = time.perf_counter()
         return piece
 
-    def _read_outcome(self) -> dict[str, object]:
+    def _read_outcome(self, watch: Watch) -> dict[str, object]:
         error, value = self._error, self._value
         if isinstance(error, WithheldError):
             return {"result": {"withheld": error.args}}
@@ -109,11 +112,9 @@ class Call:
         reply = {"result": plain(value), "latency_ms": (self._ended - self._started) * 1000}
         if self._first_text is not None:
             reply["first_token_ms"] = (self._first_text - self._started) * 1000
+        if watch.runs:
+            reply["tool_runs"] = list(watch.runs.values())
         return reply
-
-
-def _joined(pieces: list[Any]) -> object:
-    return "".join(pieces) if all(isinstance(piece, str) for piece in pieces) else pieces
 
 
 def describe_error(error: BaseException) -> str:

@@ -10,6 +10,8 @@ import os
 import sys
 from collections.abc import Mapping
 
+from .frameworks import result_fields
+
 
 class NotPlainError(Exception):
     """A value has no form in JSON. Its `str()` would hide that from the checks, so it is refused."""
@@ -34,6 +36,8 @@ def _plain_object(value: object, path: str) -> object:
     if isinstance(value, (list, tuple)):
         return [plain(part, f"{path}[{index}]") for index, part in enumerate(value)]
     if not isinstance(value, type):
+        if (fields := result_fields(value)) is not None:
+            return plain(fields, path)
         if hasattr(value, "model_dump"):
             return plain(value.model_dump(mode="json"), path)
         if dataclasses.is_dataclass(value):
