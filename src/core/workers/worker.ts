@@ -5,6 +5,7 @@ import { clearTimeout, setTimeout } from "node:timers";
 import { z } from "zod";
 import { isRecord } from "../config/validate.ts";
 import { ProofmarkError } from "../errors.ts";
+import type { ToolRun } from "../replies/frameworks/run-log.ts";
 import { abortable } from "../util/abortable.ts";
 import { readJson } from "../util/json.ts";
 import { toJson } from "../util/long-integers.ts";
@@ -42,7 +43,7 @@ export interface WorkerCall {
 
 /** How a call ended, if its worker lived to see it. `error` and `timedOut` hold a traceback, where there is one. */
 export type WorkerReply =
-  | { result: unknown; latencyMs: number; firstTokenMs?: number }
+  | { result: unknown; latencyMs: number; firstTokenMs?: number; toolRuns?: ToolRun[] }
   | { error: string }
   | { invalid: string }
   | { timedOut: string };
@@ -207,7 +208,8 @@ function readAnswer(message: Record<string, unknown>, elapsedMs: number): Worker
   if (error != null) return { error: shorten(typeof error === "string" ? error : toJson(error)) };
   if (invalid != null) return { invalid: shorten(String(invalid)) };
   if (!("result" in message)) return { invalid: `the line ${excerpt(toJson(message), 200)} has no "result"` };
-  return { result, latencyMs: asMs(latency) ?? Math.round(elapsedMs), firstTokenMs: asMs(firstToken) };
+  const toolRuns = Array.isArray(message.tool_runs) ? message.tool_runs : undefined;
+  return { result, latencyMs: asMs(latency) ?? Math.round(elapsedMs), firstTokenMs: asMs(firstToken), toolRuns };
 }
 
 function asMs(value: unknown): number | undefined {

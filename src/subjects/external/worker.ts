@@ -1,4 +1,5 @@
 import { ProofmarkError } from "../../core/errors.ts";
+import { valueAt } from "../../core/util/collections.ts";
 import { WorkerPool } from "../../core/workers/pool.ts";
 import { launchProcess } from "../../core/workers/process.ts";
 import { requireReady, sharedPool } from "../../core/workers/start.ts";
@@ -53,13 +54,22 @@ function workerTransport(pool: WorkerPool, name?: string): AgentTransport {
           const hint = "Return plain data.";
           throw new ProofmarkError("subject_bad_reply", `The reply cannot be read: ${reply.invalid}`, { hint });
         }
-        const transcript = readFunctionReply(reply.result, { question: turn.input, seen });
+        const result = await mergeChunks(reply.result, turn.input, runSignal);
+        const transcript = readFunctionReply(result, { question: turn.input, seen, toolRuns: reply.toolRuns });
         const { latencyMs = reply.latencyMs, firstTokenMs = reply.firstTokenMs } = transcript;
         return { ...transcript, latencyMs, firstTokenMs };
       };
       return Object.assign(send, { close: async () => lease[Symbol.dispose]() });
     },
   };
+}
+
+/** The Python worker sends the stream of a graph as a list of its chunks. */
+async function mergeChunks(result: unknown, question: string, signal: AbortSignal): Promise<unknown> {
+  const chunks = valueAt(result, "__stream__");
+  if (!Array.isArray(chunks)) return result;
+  const { finishLangChain } = await import("./streamed-result.ts");
+  return finishLangChain(chunks, { question, signal, onText() {} });
 }
 
 /** What a function in this process is given. Every key is there, which suits languages that have no `undefined`. */

@@ -153,15 +153,30 @@ def joined(pieces: list[Any]) -> object:
         return pieces[-1].result
     if _is(pieces[-1], "pydantic_ai", "AgentRunResult") or _is(pieces[-1], "agents", "RunResultBase"):
         return pieces[-1]
-    if "langgraph" in sys.modules and not all(_is(piece, "langchain_core", "BaseMessage") for piece in pieces):
+    if "langgraph.pregel" in sys.modules and not all(_is(piece, "langchain_core", "BaseMessage") for piece in pieces):
         return {"__stream__": [_graph_chunk(piece) for piece in pieces]}
     return pieces
 
 
 def _graph_chunk(chunk: Any) -> object:
-    """Unwrap a chunk of `version="v2"`."""
-    if not isinstance(chunk, dict) or not {"type", "ns", "data"} <= chunk.keys():
-        return chunk
+    """Unwrap a chunk of `version="v2"`. The engine refuses one that is no dictionary."""
+    if not isinstance(chunk, dict):
+        return None
+    if not {"type", "ns", "data"} <= chunk.keys():
+        return _with_messages(chunk)
     if chunk["type"] == "values":
         return {**_state_of(chunk["data"]), **({"__interrupt__": chunk["interrupts"]} if chunk["interrupts"] else {})}
-    return chunk["data"] if chunk["type"] == "updates" else [chunk["type"]]
+    return _with_messages(chunk["data"]) if chunk["type"] == "updates" else None
+
+
+def _with_messages(updates: dict[str, Any]) -> dict[str, object]:
+    """An update has messages as its node wrote them, such as `("ai", "Hello")`, until LangGraph converts them."""
+    convert = sys.modules["langchain_core.messages.utils"].convert_to_messages
+
+    def converted(update: object) -> object:
+        written = update.get("messages") if isinstance(update, dict) else None
+        if not isinstance(update, dict) or written is None or _is(written, "langgraph", "Overwrite"):
+            return update
+        return {**update, "messages": convert(written if isinstance(written, list) else [written])}
+
+    return updates if "messages" in updates else {node: converted(update) for node, update in updates.items()}
