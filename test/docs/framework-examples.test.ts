@@ -1,7 +1,8 @@
 import { expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { project, ROOT, RUNTIME } from "../support/project.ts";
+import { noPython, PYTHON } from "../support/python.ts";
 import { streamingModel } from "../support/streaming-model.ts";
 
 function assistant({ messages }) {
@@ -10,10 +11,10 @@ function assistant({ messages }) {
   return JSON.stringify(content).includes("A-17") ? { calls: [["lookup_order", { id: "A-17" }]] } : { text: "Hello!" };
 }
 
-test("examples/frameworks passes with each framework, and counts its model calls", async () => {
+async function passesWithEachFramework(example, env = {}) {
   using model = streamingModel(assistant);
-  using dir = project({}, { ...model.env, OPENAI_BASE_URL: model.url });
-  const { runs, exitCode } = await dir.run(join(ROOT, "examples/frameworks"), "--out", join(dir.path, "runs"));
+  using dir = project({}, { ...model.env, OPENAI_BASE_URL: model.url, ...env });
+  const { runs, exitCode } = await dir.run(join(ROOT, "examples", example), "--out", join(dir.path, "runs"));
   expect([exitCode, runs.length, model.requests.length]).toEqual([0, 3, 9]);
   for (const { id } of runs) {
     const { transcript } = dir.cases(id).find(({ transcript }) => transcript.toolCalls.length > 0);
@@ -23,7 +24,14 @@ test("examples/frameworks passes with each framework, and counts its model calls
       toolCalls: [{ result: "It has shipped." }],
     });
   }
-});
+}
+
+test("examples/frameworks passes with each framework, and counts its model calls", () =>
+  passesWithEachFramework("frameworks"));
+
+test.skipIf(noPython)("examples/python-frameworks does so too", () =>
+  passesWithEachFramework("python-frameworks", { VIRTUAL_ENV: dirname(dirname(PYTHON)), PYTHONDONTWRITEBYTECODE: "1" }),
+);
 
 test("examples/chat-route passes with its URL alone", async () => {
   using model = streamingModel(assistant);

@@ -52,7 +52,7 @@ describe.skipIf(noPython)("a Python framework's result", () => {
       const id = `case-${rows.length}`;
       rows.push({ id, vars: { how }, ...(Array.isArray(questions) ? { turns: questions } : { input: questions }) });
       test(`${title}: ${how}`, () => {
-        const result = cases.find((each) => each.caseId === id);
+        const result = cases.find((each) => (each.rowId ?? each.id) === id);
         if (typeof expected === "function") expected(result, how);
         else expect(result.transcript ?? result).toMatchObject(expected);
       });

@@ -1,0 +1,14 @@
+kind: evaluation
+metadata: { name: openai-agents }
+spec:
+  subject: { kind: agent, module: with_openai_agents.py }
+  candidates: [smollm2]
+  dataset:
+    kind: fixed
+    rows:
+      - id: looks-the-order-up
+        input: Where is my order A-17?
+        expected_tools: [{ name: lookup_order, arguments: { id: A-17 } }]
+        evaluators: [{ kind: contains, params: { value: shipped } }]
+      - { id: greets, input: Good morning!, expected_tools: [] }
+  evaluators: [tool_trajectory]
