@@ -8,7 +8,7 @@ spec:
     rows:
       - id: looks-the-order-up
         input: Where is my order A-17?
-        expected_tools: [{ name: lookup_order, arguments: { id: A-17 } }]
+        expected: [{ name: lookup_order, arguments: { id: A-17 } }]
         evaluators: [{ kind: contains, params: { value: shipped } }]
-      - { id: greets, input: Good morning!, expected_tools: [] }
+      - { id: greets, input: Good morning!, expected: [] }
   evaluators: [tool_trajectory]

@@ -117,11 +117,8 @@ describe.each([
       { name: "lookup", arguments: { id: "2" }, result: "Order 2 has shipped", step: 0 },
       { name: "lookup", arguments: { id: "bad" }, step: 1 },
     ]);
-    // The OpenAI Agents SDK does not mark a tool's error.
     const failed = transcript.toolCalls[2];
-    expect(name.includes("OpenAI") ? failed.result : failed.error).toMatch(
-      name.includes("OpenAI") ? "error" : "No such order",
-    );
+    expect(failed.error).toMatch(name.includes("OpenAI") ? "error" : "No such order");
     expect(transcript.messages.map(({ content }) => content)).toContain("Let me look.");
   });
 

@@ -12,8 +12,14 @@ const delegate = [{ calls: [["ask_billing", { input: "once" }]] }, { text: "They
 /** The model's replies to each question, in order. */
 const SCRIPTS = {
   plain: [{ text: "Hello there." }],
-  steps: [{ text: "Let me look.", calls: [lookup("1"), lookup("2")] }, { calls: [lookup("bad")] }, { text: "Shipped." }],
+  steps: [
+    { text: "Let me look.", calls: [lookup("1"), lookup("2")] },
+    { calls: [lookup("bad")] },
+    { text: "Shipped." },
+  ],
   once: [{ calls: [lookup("7")] }, { text: "It shipped." }],
+  odd: [{ calls: [lookup("odd")] }, { text: "It shipped." }],
+  trimmed: [{ calls: [lookup("1")] }, { calls: [lookup("2")] }],
   carried: [{ text: "Hello again." }],
   silent: [{ calls: [lookup("1")] }, { text: " " }],
   cut: [{ calls: [lookup("1")] }, { text: "It has shi", finish: "length" }],
@@ -21,7 +27,11 @@ const SCRIPTS = {
   breaks: [{ calls: [lookup("1")] }, { text: "It has shi", breaks: true }],
   refund: [{ calls: [lookup("1")] }, { calls: [["refund", { id: "1" }]] }, { text: "Settled." }],
   json: [{ calls: [lookup("1")] }, { text: '{"total":12,"currency":"EUR"}' }],
-  extract: [{ calls: [lookup("1")] }, { calls: [["Answer", { total: "x" }]] }, { calls: [["Answer", { total: "12" }]] }],
+  extract: [
+    { calls: [lookup("1")] },
+    { calls: [["Answer", { total: "x" }]] },
+    { calls: [["Answer", { total: "12" }]] },
+  ],
   reasons: [{ text: "Paris.", reasoning: "Lyon?" }],
   handoff: [{ calls: [["transfer_to_billing"]] }, { calls: [lookup("1")] }, { text: "Billing here." }],
   rejected: [{ text: "Draft." }, { text: "Final." }],
@@ -52,7 +62,7 @@ describe.skipIf(noPython)("a Python framework's result", () => {
       const id = `case-${rows.length}`;
       rows.push({ id, vars: { how }, ...(Array.isArray(questions) ? { turns: questions } : { input: questions }) });
       test(`${title}: ${how}`, () => {
-        const result = cases.find((each) => (each.rowId ?? each.id) === id);
+        const result = cases.find((each) => each.id === id);
         if (typeof expected === "function") expected(result, how);
         else expect(result.transcript ?? result).toMatchObject(expected);
       });
@@ -60,6 +70,7 @@ describe.skipIf(noPython)("a Python framework's result", () => {
   }
 
   const model = streamingModel(({ messages }) => {
+    if (messages[0].content === "trimmed" && messages.at(-1).content === "Order 2 shipped") return { text: "Both." };
     const scriptOf = ({ role, content }) => role === "user" && SCRIPTS[content];
     const asked = messages.findLastIndex(scriptOf);
     return scriptOf(messages[asked])[messages.slice(asked).filter(({ role }) => role === "assistant").length];
@@ -86,14 +97,27 @@ describe.skipIf(noPython)("a Python framework's result", () => {
   });
   for (const question of ["silent", "cut", "filtered", "breaks"]) {
     check(`does not pass a reply that is ${question}`, ALL, question, ({ status }) => {
-      expect(status).toMatch(question === "cut" ? /^failed$/ : question === "breaks" ? /^errored$/ : /^(failed|errored)$/);
+      expect(status).toMatch(
+        question === "cut" ? /^failed$/ : question === "breaks" ? /^errored$/ : /^(failed|errored)$/,
+      );
     });
   }
-  const structured = { finalText: '{"total":12,"currency":"EUR"}', structuredOutput: true, toolCalls: [{ name: "lookup" }] };
+  const structured = {
+    finalText: '{"total":12,"currency":"EUR"}',
+    structuredOutput: true,
+    toolCalls: [{ name: "lookup" }],
+  };
   check("gives a structured answer", [...PYDANTIC, ...FIRST_TEXT, ...OPENAI], "json", { ...structured, ...counted(2) });
   check("counts no call of the answer's tool", [...PYDANTIC, ...GRAPHS], "extract", { ...structured, ...counted(3) });
-  check("gives the reasoning", [...PYDANTIC, ...FIRST_TEXT, ...OPENAI], "reasons", { finalText: "Paris.", reasoning: "Lyon?" });
-  check("pauses for an approval", ALL, "refund", { ...counted(2), finalText: "", toolCalls: [{ name: "lookup" }, awaits] });
+  check("gives the reasoning", [...PYDANTIC, ...FIRST_TEXT, ...OPENAI], "reasons", {
+    finalText: "Paris.",
+    reasoning: "Lyon?",
+  });
+  check("pauses for an approval", ALL, "refund", {
+    ...counted(2),
+    finalText: "",
+    toolCalls: [{ name: "lookup" }, awaits],
+  });
   check("leaves the history out", WITH_HISTORY, ["once", "plain", "carried"], {
     ...counted(4),
     toolCalls: [{ name: "lookup", turn: 0 }],
@@ -115,13 +139,29 @@ describe.skipIf(noPython)("a Python framework's result", () => {
 
   const withInner = [{ name: "ask_billing" }, { name: "lookup", arguments: { id: "7" }, result: "Order 7 shipped" }];
   for (const question of ["delegate", "shared"]) {
-    check(`has an inner agent's calls (${question})`, ["pydantic run", "pydantic sync", ...GRAPHS], question, (result) => {
-      expect(result.transcript.toolCalls).toMatchObject(withInner);
-      expect(result.transcript.toolCallsUnknown).toBeUndefined();
-    });
+    check(
+      `has an inner agent's calls (${question})`,
+      ["pydantic run", "pydantic sync", ...GRAPHS],
+      question,
+      (result) => {
+        expect(result.transcript.toolCalls).toMatchObject(withInner);
+        expect(result.transcript.toolCallsUnknown).toBeUndefined();
+      },
+    );
     check(`says that it lacks an inner agent's calls (${question})`, OPENAI, question, { toolCallsUnknown: "unread" });
   }
   check("counts an inner agent's model calls", ["pydantic run", "openai run"], "shared", { steps: 4 });
+
+  check("has the calls of an agent in a node", ["graph node"], "once", { toolCalls: [{ name: "lookup" }] });
+  check("has the calls that a history processor removed", ["pydantic trimmed"], "trimmed", {
+    steps: 3,
+    toolCalls: [{ result: "Order 1 shipped" }, { result: "Order 2 shipped" }],
+  });
+  check("takes a tool's result that is not JSON", ["pydantic run", "openai run", "graph invoke"], "odd", {
+    ...counted(2),
+    toolCalls: [{ result: expect.stringContaining("2020") }],
+  });
+  check("ignores a tool's metadata", ["pydantic metadata"], "once", { toolCalls: [{ result: "Shipped" }] });
 
   const streams = ["pydantic events", "pydantic stream", "openai stream", "model stream"];
   check("times the first token", streams, "plain", { ...counted(1), firstTokenMs: expect.any(Number) });

@@ -1,5 +1,6 @@
 """One agent in each Python framework. A case's `how` names the function that runs it."""
 
+import datetime
 import os
 
 import agents
@@ -15,6 +16,7 @@ from langgraph.graph import MessagesState, StateGraph
 from langgraph.types import Command, interrupt
 from openai import AsyncOpenAI
 from pydantic import BaseModel, TypeAdapter
+from pydantic_ai.capabilities import ProcessHistory
 from pydantic_ai.models.openai import OpenAIChatModel
 from pydantic_ai.models.test import TestModel
 from pydantic_ai.providers.openai import OpenAIProvider
@@ -34,10 +36,12 @@ def client():
 
 
 def lookup_raising(error):
-    def lookup(id: str) -> str:
+    def lookup(id: str):
         """Look an order up."""
         if id == "bad":
             raise error("No such order")
+        if id == "odd":
+            return {"weight": float("nan"), "since": datetime.date(2020, 1, 2), "label": b"abc"}
         return f"Order {id} shipped"
 
     return lookup
@@ -95,6 +99,22 @@ def pydantic_validated(question, _):
         return text
 
     return agent.run(question)
+
+
+def pydantic_with_metadata(question, _):
+    def lookup(id: str):
+        metadata = {"connection": object()}
+        metadata["itself"] = metadata
+        return pydantic_ai.ToolReturn("Shipped", metadata=metadata)
+
+    return pydantic_agent(question, tools=[lookup]).run(question)
+
+
+def pydantic_trimmed(question, _):
+    def trim(messages):
+        return messages if len(messages) < 5 else [messages[0], *messages[-2:]]
+
+    return pydantic_agent(question, capabilities=[ProcessHistory(trim)]).run(question)
 
 
 def pydantic_external(question, _):
@@ -175,6 +195,11 @@ def own_graph(node):
     return StateGraph(MessagesState).add_node("only", node).set_entry_point("only").compile()
 
 
+def delegate(state):
+    inner = create_agent(chat_model(), [lookup_raising(ValueError)])
+    return {"messages": inner.invoke(state)["messages"][-1]}
+
+
 HOW = {
     "pydantic run": pydantic_run,
     "pydantic sync": lambda question, _: pydantic_agent(question).run_sync(question),
@@ -185,6 +210,8 @@ HOW = {
     "pydantic sync stream": lambda question, _: pydantic_agent(question).run_stream_sync(question),
     "pydantic read stream": pydantic_read_stream,
     "pydantic validated": pydantic_validated,
+    "pydantic metadata": pydantic_with_metadata,
+    "pydantic trimmed": pydantic_trimmed,
     "pydantic external": pydantic_external,
     "pydantic function": lambda question, _: pydantic_agent(
         question, tools=[], output_type=pydantic_ai.ToolOutput(lookup_raising(ValueError), name="lookup")
@@ -201,6 +228,7 @@ HOW = {
     "graph values": graph_call("stream", stream_mode="values"),
     "graph v2 values": graph_call("stream", stream_mode="values", version="v2"),
     "graph tokens": graph_call("stream", stream_mode="messages"),
+    "graph node": lambda question, _: own_graph(delegate).invoke({"messages": question}),
     "graph tuple": lambda question, _: own_graph(lambda _: {"messages": [("ai", "Hi")]}).stream({"messages": question}),
     "graph asks": lambda question, _: own_graph(lambda _: interrupt("Which order?")).invoke({"messages": question}),
     "graph fake": lambda question, _: create_agent(FakeListChatModel(responses=["Hi"])).invoke({"messages": question}),

@@ -9,22 +9,26 @@ import { quote } from "../util/text.ts";
 import { WorkerPool } from "./pool.ts";
 import { launchProcess } from "./process.ts";
 import call from "./python/call.py" with { type: "text" };
+import frameworks from "./python/frameworks.py" with { type: "text" };
 import functions from "./python/functions.py" with { type: "text" };
 import main from "./python/main.py" with { type: "text" };
 import plain from "./python/plain.py" with { type: "text" };
 import serve from "./python/serve.py" with { type: "text" };
 import threads from "./python/threads.py" with { type: "text" };
+import watch from "./python/watch.py" with { type: "text" };
 import { type Expectation, requireReady, sharedPool } from "./start.ts";
 
 /** The worker's modules, each after those that it imports. */
-const SOURCES = { plain, functions, threads, call, serve, main };
+const SOURCES = { watch, frameworks, plain, functions, threads, call, serve, main };
 
 /**
  * Reads those modules from the first line of standard input, so that the worker needs no file. The working folder
  * leaves the import path first, since a project's `json.py` or `types.py` would hide the standard one.
  */
 const BOOTSTRAP = `import sys
-if sys.version_info < (3, 9): sys.exit("Proofmark needs Python 3.9 or later, and this is " + sys.version.split()[0])
+if sys.version_info < (3, 9):
+    print('{"ready": false, "error": "Python 3.9 or later is needed, and this is %s"}' % sys.version.split()[0])
+    sys.exit()
 sys.path[:] = filter(None, sys.path)
 import json
 package = sys.modules["_proofmark"] = type(sys)("_proofmark")

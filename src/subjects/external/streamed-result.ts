@@ -76,7 +76,10 @@ async function finishOpenAiAgents(run: Stream, { signal, onText }: StreamReading
 }
 
 /** A model streams the chunks of one message. A graph streams its whole state, or what each node changed. */
-async function finishLangChain(stream: Stream, { question, signal, onText }: StreamReading): Promise<unknown> {
+export async function finishLangChain(
+  stream: Stream | unknown[],
+  { question, signal, onText }: StreamReading,
+): Promise<unknown> {
   const messages: unknown[] = [];
   const state: Fields = {};
   let reply: MessageChunk | undefined;

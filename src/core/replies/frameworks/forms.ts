@@ -5,18 +5,20 @@ import type * as AiSdk from "./ai-sdk.ts";
 import type * as LangChain from "./langchain.ts";
 import { isLangChainMessage } from "./langchain-message.ts";
 import type * as OpenAiAgents from "./openai-agents.ts";
+import type * as PydanticAi from "./pydantic-ai.ts";
 import type { FrameworkReply, Turn } from "./run-log.ts";
 
 /** Reads the result of an agent framework, and gives `undefined` for any other reply. */
 export function readFrameworkResult(reply: unknown, turn?: Turn): FrameworkReply | undefined {
   if (isAiSdkResult(reply)) return (require("./ai-sdk.ts") as typeof AiSdk).readAiSdkResult(reply, turn);
   if (isOpenAiAgentsRun(reply)) return (require("./openai-agents.ts") as typeof OpenAiAgents).readRun(reply, turn);
+  if (isPydanticAiRun(reply)) return (require("./pydantic-ai.ts") as typeof PydanticAi).readRun(reply, turn);
   if (isLangChainResult(reply)) return (require("./langchain.ts") as typeof LangChain).readResult(reply, turn);
   return undefined;
 }
 
 export function isFrameworkResult(reply: unknown): boolean {
-  return isAiSdkResult(reply) || isOpenAiAgentsRun(reply) || isLangChainResult(reply);
+  return isAiSdkResult(reply) || isOpenAiAgentsRun(reply) || isPydanticAiRun(reply) || isLangChainResult(reply);
 }
 
 /** `generateObject` has no steps, and is like a single one. */
@@ -32,6 +34,10 @@ function isOpenAiAgentsRun(reply: unknown): reply is Record<string, unknown> {
   const responses =
     "newItems" in reply || "new_items" in reply ? (reply.rawResponses ?? reply.raw_responses) : undefined;
   return Array.isArray(responses ?? valueAt(reply.state, "modelResponses"));
+}
+
+function isPydanticAiRun(reply: unknown): reply is Record<string, unknown> {
+  return isRecord(reply) && Array.isArray(reply.messages) && typeof reply.new_message_index === "number";
 }
 
 /** A message, a list of them, a graph's state, or what `withStructuredOutput` gives with `includeRaw`. */

@@ -42,6 +42,8 @@ export function readResult(
   const start = startOfTurn(all, question);
   // A thread that is resumed after an interrupt gets no new message from the user.
   const earlier = new Set(seen.has(all[start]?.id) ? all.filter(({ id }) => seen.has(id)) : []);
+  // A stream of updates has no such sign, and may repeat the reply at which the thread paused.
+  for (const message of all) if (seen.delete(pauseKeyOf(message))) earlier.add(message);
   const isState = isRecord(result) && "messages" in result;
   const isPartial =
     (isState && start < 0 && all.length > 0) || lacksCall(all, start) || mayStartEarlier(all, start, seen);
@@ -62,6 +64,8 @@ export function readResult(
   const interrupts = Array.isArray(__interrupt__) ? recordsIn(__interrupt__).map(({ value }) => value) : undefined;
   const [last, pending] = [turn.at(-1), log.openCalls()];
   if (interrupts) for (const { id } of pending) log.settle(id, undefined, AWAITS_APPROVAL);
+  const paused = interrupts && pending.length > 0 && turn.findLast(isFromModel);
+  if (paused) seen.add(pauseKeyOf(paused));
   const answer = interrupts
     ? questionIn(interrupts, pending.length > 0)
     : answerOf(last, structured, pending.length > 0);
@@ -78,6 +82,10 @@ export function readResult(
     beside: endsOnResult && answer === undefined ? { completed: false, ...state } : state,
     extra: { ...Object.fromEntries(others), ...(interrupts && { interrupts }) },
   });
+}
+
+function pauseKeyOf(message: Message): string {
+  return asText(["paused", message.id, callsIn(message).map(({ id }) => id)]);
 }
 
 /** What a pause asks the user. Beside pending calls, an object only describes those calls. */
@@ -155,18 +163,19 @@ function withoutAnswerTool(turn: Message[], structured: unknown): Message[] {
   const isNote = (message: Message): boolean => !isFromModel(message) && textOf(message).startsWith(STRUCTURED_NOTE);
   if (structured === undefined || !turn.some(isNote)) return turn;
   const calls = turn.flatMap(({ tool_calls }) => recordsIn(tool_calls));
-  const carrier = calls.findLast(({ args }) => deepEqual(args, structured));
+  // Python's note answers the call, whose arguments may lack the answer's defaults.
+  const noted = turn.findLast((message) => message.role === "tool" && isNote(message))?.tool_call_id;
+  const carrier = calls.findLast(({ id, args }) => id === noted || deepEqual(args, structured));
   if (!carrier) return turn;
+  const attempts = calls.filter(({ name }) => name === carrier.name);
+  const answersAttempt = ({ role, tool_call_id, name }: Message): boolean =>
+    role === "tool" && (name ?? carrier.name) === carrier.name && attempts.some(({ id }) => id === tool_call_id);
   return turn
-    .filter((message) => !isNote(message) && (message.role !== "tool" || message.tool_call_id !== carrier.id))
+    .filter((message) => !isNote(message) && !answersAttempt(message))
     .map((message) => {
       const own = recordsIn(message.tool_calls);
-      if (!own.includes(carrier)) return message;
-      return {
-        ...message,
-        content: textOf(message) || asText(structured),
-        tool_calls: own.toSpliced(own.indexOf(carrier), 1),
-      };
+      const content = own.includes(carrier) ? textOf(message) || asText(structured) : message.content;
+      return { ...message, content, tool_calls: own.filter((call) => !attempts.includes(call)) };
     });
 }
 
@@ -204,9 +213,10 @@ function textOf({ content }: Message): string {
   return readParts(content).texts.join("");
 }
 
-/** A node or a middleware can write a reply too. Only a model's has metadata. */
-function isFromModel({ role, usage_metadata, response_metadata }: Message): boolean {
-  return role === "assistant" && (usage_metadata != null || Object.keys(fieldsOf(response_metadata)).length > 0);
+/** A node or a middleware can write a reply too. Only a model's has metadata, or in Python the id of its run. */
+function isFromModel({ role, id, usage_metadata, response_metadata }: Message): boolean {
+  const hasMetadata = usage_metadata != null || Object.keys(fieldsOf(response_metadata)).length > 0;
+  return role === "assistant" && (hasMetadata || String(id).startsWith("lc_run-"));
 }
 
 function stopReasonOf(reply?: Message): string | undefined {

@@ -5,6 +5,7 @@ import { type ContentParts, emptyParts, readParts } from "../parts.ts";
 import { earlyEndOf, findStopReason } from "../stop-reason.ts";
 import {
   AWAITS_APPROVAL,
+  DENIED,
   type FrameworkReply,
   failure,
   type Outcome,
@@ -17,6 +18,9 @@ import {
 type Fields = Record<string, unknown>;
 
 const RESULT = /_(?:result|output)$/;
+/** The SDK marks neither an error nor a denial, except by what it tells the model. */
+const TOOL_FAILED = "An error occurred while running the tool.";
+const NOT_APPROVED = "Tool execution was not approved.";
 
 /**
  * Reads a run of the OpenAI Agents SDK. Its model responses give the replies, since they hold none of the history, and
@@ -36,7 +40,7 @@ export function readRun(result: Fields, { seen = new Set() }: Partial<Turn> = {}
     if (!RESULT.test(String(item.type))) continue;
     const call = earlier.find((each) => idOf(each) === idOf(item) && "arguments" in each);
     // Of the earlier calls, only one that was paused can have run in this turn.
-    if (!call || seen.delete(keyOf(call))) log.settle(idOf(item), item.name, outcomeOf(item));
+    if (!call || seen.delete(keyOf(call))) log.settle(idOf(item), item.name ?? call?.name, outcomeOf(item));
   }
   for (const item of recordsIn(run.interruptions).map(rawItemOf)) {
     // An agent that is another's tool has its responses in a run of its own.
@@ -118,7 +122,8 @@ function asPart(item: Fields): Fields {
 function outcomeOf({ output, status }: Fields): Outcome {
   const { type, text } = fieldsOf(output);
   const result = type === "text" ? text : output;
-  return earlyEndOf(status) ? failure(asText(result)) : { result };
+  if (result === NOT_APPROVED) return DENIED;
+  return earlyEndOf(status) || asText(result).startsWith(TOOL_FAILED) ? failure(asText(result)) : { result };
 }
 
 function statusOfReply({ role, status }: Fields): unknown {

@@ -40,8 +40,9 @@ export function readRun(result: Fields, turn?: Turn): FrameworkReply {
 
   // The run's count includes any agent that a tool passed its usage to, and earlier runs if theirs was passed in.
   const total = fieldsOf(counted);
-  const inputOfAll = all.reduce((sum, { usage }) => sum + Number(fieldsOf(usage).input_tokens ?? 0), 0);
-  const isCarriedOver = total.input_tokens === inputOfAll && total.requests === all.filter(isResponse).length;
+  const latest = all.filter(isResponse).slice(-Number(total.requests));
+  const inputOfLatest = latest.reduce((sum, { usage }) => sum + Number(fieldsOf(usage).input_tokens ?? 0), 0);
+  const isCarriedOver = total.requests === latest.length && total.input_tokens === inputOfLatest;
   const requests = Math.max(responses.length, isCarriedOver ? 0 : Number(total.requests ?? 0));
   log.mayLackRuns = requests > responses.length;
   const usage = responses.map((response) => countsOf(response.usage));
@@ -85,7 +86,8 @@ function addReply(parts: Fields[], log: RunLog): void {
     if (kind === "text") reply.texts.push(asText(part.content));
     else if (kind === "thinking") reply.reasoning.push(asText(part.content));
     else if (isCall(part)) {
-      reply.messageStarts.push(reply.texts.length);
+      // The model goes on after a tool of its provider's. Around any other call, a stream may split one text.
+      if (kind !== "tool-call") reply.messageStarts.push(reply.texts.length);
       reply.calls.push(toCall(part));
     } else if (!isOutcome(part) && kind !== "file" && kind !== "compaction") reply.unknownTypes.push(kind);
   }

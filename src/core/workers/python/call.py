@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
 import inspect
 import sys
 import threading
@@ -16,7 +15,7 @@ from .frameworks import as_stream, joined, text_in
 from .functions import Function, WithheldError, agent_call, check_call, failed_assertion, only_asserts
 from .plain import NotPlainError, plain
 from .threads import Threads
-from .watch import Watch, begin_watch
+from .watch import Watch, as_data, begin_watch
 
 
 class Call:
@@ -113,7 +112,7 @@ class Call:
         if self._first_text is not None:
             reply["first_token_ms"] = (self._first_text - self._started) * 1000
         if watch.runs:
-            reply["tool_runs"] = list(watch.runs.values())
+            reply["tool_runs"] = plain(as_data(list(watch.runs.values())), "a tool's result")
         return reply
 
 

@@ -11,7 +11,7 @@ from typing import Any
 from .watch import WATCH, as_data
 
 # What an agent may set on a result, as it would in a wire transcript.
-_ADDED = ("context", "completed", "final_text", "extra")
+_ADDED = ("context", "completed", "final_text", "extra", "tool_calls")
 
 
 def _is(value: object, package: str, *names: str) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import functools
 import importlib
 import sys
@@ -14,16 +15,17 @@ class Watch:
     """What happened during one call of an agent."""
 
     def __init__(self) -> None:
+        # These hold the tools' own values. Converting one while the agent runs could use up an iterator.
         self.runs: dict[object, dict[str, object]] = {}
         self.stop_reasons: dict[object, str] = {}
         self._ended = 0
 
     def start(self, key: object, call_id: object, name: object, arguments: object) -> None:
-        self.runs[key] = {"id": call_id, "name": name, "arguments": as_data(arguments), "batch": self._ended}
+        self.runs[key] = {"id": call_id, "name": name, "arguments": arguments, "batch": self._ended}
 
     def end(self, key: object, **outcome: object) -> None:
         if key in self.runs:
-            self.runs[key]["outcome"] = as_data(outcome)
+            self.runs[key]["outcome"] = outcome
             self._ended += 1
 
 
@@ -39,14 +41,18 @@ def begin_watch() -> Watch:
     return watch
 
 
-def as_data(value: object) -> object:
+def as_data(value: object, depth: int = 5) -> object:
     """Give a framework's own records as JSON data. What has no such form becomes text, as it does for the model."""
     convert = sys.modules["pydantic_core"].to_jsonable_python
     try:
         return convert(value, bytes_mode="base64", inf_nan_mode="strings", serialize_unknown=True)
-    except ValueError:
-        if isinstance(value, dict):
-            return {str(key): as_data(part) for key, part in value.items()}
+    except Exception:
+        # A value that contains itself, or a serialiser that raises, spoils only the part in which it stands.
+        fields = vars(value) if dataclasses.is_dataclass(value) else value
+        if depth > 0 and isinstance(fields, dict):
+            return {str(key): as_data(part, depth - 1) for key, part in fields.items()}
+        if depth > 0 and isinstance(fields, list):
+            return [as_data(part, depth - 1) for part in fields]
         return repr(value)
 
 
