@@ -112,7 +112,7 @@ class Call:
         if self._first_text is not None:
             reply["first_token_ms"] = (self._first_text - self._started) * 1000
         if watch.runs:
-            reply["tool_runs"] = plain(as_data(list(watch.runs.values())), "a tool's result")
+            reply["tool_runs"] = as_data(list(watch.runs.values()))
         return reply
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import dataclasses
 import functools
 import importlib
+import json
 import sys
 from collections.abc import Awaitable
 from contextvars import ContextVar
@@ -43,9 +44,9 @@ def begin_watch() -> Watch:
 
 def as_data(value: object, depth: int = 5) -> object:
     """Give a framework's own records as JSON data. What has no such form becomes text, as it does for the model."""
-    convert = sys.modules["pydantic_core"].to_jsonable_python
+    convert = sys.modules["pydantic_core"].to_json
     try:
-        return convert(value, bytes_mode="base64", inf_nan_mode="strings", serialize_unknown=True)
+        return json.loads(convert(value, bytes_mode="base64", inf_nan_mode="strings", serialize_unknown=True))
     except Exception:
         # A value that contains itself, or a serialiser that raises, spoils only the part in which it stands.
         fields = vars(value) if dataclasses.is_dataclass(value) else value
