@@ -176,6 +176,7 @@ describe.skipIf(noPython)("a Python framework's result", () => {
     toolCalls: [{ name: "lookup" }],
   });
   check("leaves final_result out", ["pydantic test model"], "plain", { steps: 2, toolCalls: [{ name: "refund" }] });
+  check("keeps the calls of a typed state", ["graph typed"], "once", { toolCalls: [{ name: "lookup" }] });
   check("counts a fake model's call", ["graph fake"], "plain", { finalText: "Hi", steps: 1 });
   check("reads a message that is a tuple", ["graph tuple"], "plain", { finalText: "Hi", completed: true });
   check("gives an interrupt's question", ["graph asks"], "plain", { finalText: "Which order?", completed: true });

@@ -9,6 +9,7 @@ from langchain.agents import create_agent
 from langchain.agents.middleware import HumanInTheLoopMiddleware
 from langchain.agents.structured_output import ToolStrategy
 from langchain_core.language_models.fake_chat_models import FakeListChatModel
+from langchain_core.messages import BaseMessage, HumanMessage
 from langchain_core.tools import ToolException, tool
 from langchain_openai import ChatOpenAI
 from langgraph.checkpoint.memory import InMemorySaver
@@ -29,6 +30,10 @@ kept = {}
 class Answer(BaseModel):
     total: int
     currency: str = "EUR"
+
+
+class TypedState(BaseModel):
+    messages: list[BaseMessage]
 
 
 def client():
@@ -228,6 +233,7 @@ HOW = {
     "graph values": graph_call("stream", stream_mode="values"),
     "graph v2 values": graph_call("stream", stream_mode="values", version="v2"),
     "graph tokens": graph_call("stream", stream_mode="messages"),
+    "graph typed": lambda question, _: TypedState(messages=[HumanMessage(question), chat_model().invoke(question)]),
     "graph node": lambda question, _: own_graph(delegate).invoke({"messages": question}),
     "graph tuple": lambda question, _: own_graph(lambda _: {"messages": [("ai", "Hi")]}).stream({"messages": question}),
     "graph asks": lambda question, _: own_graph(lambda _: interrupt("Which order?")).invoke({"messages": question}),

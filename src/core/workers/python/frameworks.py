@@ -36,6 +36,9 @@ def result_fields(value: Any) -> Any:
         return as_data({"calls": value.calls, "approvals": value.approvals})
     if _is(value, "agents", "RunResultBase"):
         return {**_openai_agents_run(value), **_added_to(value)}
+    messages = getattr(value, "__dict__", {}).get("messages")
+    if isinstance(messages, list) and any(_is(each, "langchain_core", "BaseMessage") for each in messages):
+        return _state_of(value)
     return None
 
 
