@@ -13,7 +13,8 @@ const server = createServer(async (request, response) => {
     await pipeAgentUIStreamToResponse({ response, agent, uiMessages: messages });
   } catch (error) {
     console.error(error);
-    response.destroy();
+    if (response.headersSent) response.destroy();
+    else response.writeHead(500).end();
   }
 });
 server.listen(Number(process.env.PORT ?? 8788), "127.0.0.1", () => {
