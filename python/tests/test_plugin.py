@@ -111,7 +111,8 @@ def test_nothing_is_called_unless_a_test_of_the_suite_runs(pytester):
     listed = pytester.runpytest_subprocess("--collect-only", "-q")
     listed.stdout.fnmatch_lines(["test_counted.py::counted::one", "test_counted.py::counted::verdict"])
     assert pytester.runpytest_subprocess("--setup-only").ret == 0
-    pytester.runpytest_subprocess("-m", "not proofmark").assert_outcomes(passed=1, deselected=5)
+    Path("test_notes.txt").write_text(">>> 1 + 1\n2\n")
+    pytester.runpytest_subprocess("-m", "not proofmark", "--doctest-modules").assert_outcomes(passed=2, deselected=5)
     assert (calls(), Path("runs").exists()) == (0, False)
 
 

@@ -8,6 +8,7 @@ from __future__ import annotations
 import tempfile
 from collections.abc import Generator, Iterable, Iterator
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import pytest
@@ -187,7 +188,11 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> SuiteFile 
 def pytest_make_collect_report(collector: pytest.Collector) -> Generator[None, Any, pytest.CollectReport]:
     """Adds the suites that a test module names, and those that it made as it loaded, in a loop or with no name."""
     report: pytest.CollectReport = yield
-    if not isinstance(collector, pytest.Module) or not report.passed:
+    # The collectors of doctests are modules to pytest too, even those of text files.
+    is_doctest = type(collector).__module__ == "_pytest.doctest"
+    if not isinstance(collector, pytest.Module) or is_doctest or not report.passed:
+        return report
+    if not isinstance(collector.obj, ModuleType) or not getattr(collector.obj, "__test__", True):
         return report
     named = [value for value in vars(collector.obj).values() if issubclass(type(value), Suite)]
     taken = {node.name for node in report.result}
