@@ -20,7 +20,7 @@ for await (const line of createInterface({ input: process.stdin })) {
   else if (request.input === "refuse") send({ id, result: "ok", error: "no connection" });
   else if (request.input === "misspell") send({ id, reslut: "ok" });
   else {
-    send({ id, result: { final_text: "ok " + process.pid }, latency_ms: 1234.4 });
+    send({ id, result: { final_text: "ok " + process.pid }, error: "", latency_ms: 1234.4 });
     send({ id, result: "a second answer" });
   }
 }`;

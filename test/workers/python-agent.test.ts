@@ -53,6 +53,26 @@ def agent(input):
 `;
 
 describe("an agent in a Python file", () => {
+  test("is imported for all the candidates at once", async () => {
+    const meets = `
+import os, time
+open(os.environ["AGENT_MODEL"], "w").close()
+while not (os.path.exists("one") and os.path.exists("two")): time.sleep(0.01)
+def agent(input): return "ok"`;
+    using dir = agentProject({ "agent.py": meets }, AGENT, ["a"], { candidates: [{ model: "one" }, { model: "two" }] });
+    expect((await dir.run()).cases.map(({ status }) => status)).toEqual(["passed", "passed"]);
+  });
+
+  test("ends when its event loop breaks, even if a thread is still running", async () => {
+    const breaks = `
+import threading, time
+threading.Thread(target=time.sleep, args=(600,)).start()
+async def agent(input): raise KeyboardInterrupt`;
+    using dir = agentProject({ "agent.py": breaks }, AGENT, ["a"]);
+    const { error } = (await dir.run()).cases[0];
+    expect(error).toMatchObject({ code: "process_failed", message: expect.stringContaining("KeyboardInterrupt") });
+  });
+
   test("is imported once, and nothing that a call prints, raises or returns disturbs another", async () => {
     const answers = {
       "noisy()": "ok",

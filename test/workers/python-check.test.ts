@@ -19,6 +19,9 @@ def explains(sample): assert False, "too short"
 def calls(sample):
     [call] = sample.transcript.tool_calls
     return (call.name, call.arguments, sample.transcript.usage.input_tokens, sample.extra.teamName) == ("find", {"orderId": 2**70}, 3, "a")
+def by_unittest(sample): __import__("unittest").TestCase().assertEqual(1, 2)
+def copies(sample): return bool(sample) and __import__("json").loads(__import__("json").dumps(sample)) == dict(sample) == {**sample}
+def absent(sample): return sample.transcript.tool_calls[0].error is None
 def value(sample): return sample.output == {"n": 1} and sample.context is None
 
 def forgets(sample): sample.output == "yes"
@@ -39,6 +42,9 @@ def lazy(sample):
 def nan(sample): return float("nan")
 def text(sample): return "False"
 def misspelt(sample): return not sample.transcript.get("toolCalls")
+def as_text(output): return "sorry" not in output
+def short(output): return len(output) < 500
+def misspelt_call(sample): return all(call.get("tool") != "delete" for call in sample.transcript.tool_calls)
 def in_library(sample): __import__("threading").Thread(group=1)
 def leaks(sample):
     print(os.environ["SHOP_KEY"])
@@ -85,11 +91,15 @@ describe("a check in a Python file", () => {
       holds: ["passed", "its assertions hold"],
       numpy_false: ["failed", "gave false"],
       fails: ["failed", expect.stringContaining('assert "no" in sample.output')],
+      copies: ["passed", "gave true"],
+      absent: ["passed", "gave true"],
+      by_unittest: ["failed", "1 != 2"],
       explains: ["failed", "too short"],
     };
     const tool_calls = [{ name: "find", arguments: { orderId: 2n ** 70n } }];
     using dir = checkProject(Object.keys(expected), {
       calls: { final_text: "yes", tool_calls, usage: { input_tokens: 3, output_tokens: 1 }, teamName: "a" },
+      absent: { final_text: "yes", tool_calls },
       value: { output: { n: 1 } },
     });
     const { cases } = await dir.run();
@@ -107,11 +117,16 @@ describe("a check in a Python file", () => {
       nan: "result is nan",
       text: 'gave "False"',
       misspelt: "KeyError: 'toolCalls'",
+      as_text: "There is no 'sorry'",
+      short: "A sample has no length",
+      misspelt_call: "KeyError: 'tool'",
       in_library: "threw: AssertionError",
       leaks: "OSError: [redacted",
       slow: "def slow(sample)",
     };
-    using dir = checkProject(Object.keys(expected));
+    using dir = checkProject(Object.keys(expected), {
+      misspelt_call: { final_text: "yes", tool_calls: [{ name: "delete", arguments: {} }] },
+    });
     const { cases, stderr } = await dir.run();
     const found = byId(cases);
     expect(stderr).not.toContain("k3y0123456789abcdef");

@@ -3,6 +3,7 @@ import { join, relative } from "node:path";
 import { type ProofmarkError, storeError } from "../../core/errors.ts";
 import { isUnfinished } from "../../core/model/run.ts";
 import { DEFAULT_OUT, listRunFolders, type RunFolder, readRun, writeRecord } from "../../storage/folder/folder.ts";
+import { maskEnvironment } from "../../subjects/resolve/secrets.ts";
 import type { SuiteName } from "../../suites/run-suite.ts";
 import { failTask } from "../tasks/perform.ts";
 import type { Emit, Task } from "../tasks/task.ts";
@@ -25,6 +26,8 @@ export async function performInChild(
   emit: Emit,
   program: ChildProgram,
 ): Promise<ChildExit> {
+  // If the child fails, we report what its code said.
+  maskEnvironment();
   const startedAt = Date.now();
   const exit = await supervise(task, files, emit, program);
   const { exitCode, declared, unfinished } = exit;

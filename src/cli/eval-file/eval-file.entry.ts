@@ -6,6 +6,7 @@ import { createSuite, sourceOf } from "../../authoring/typescript/suite.ts";
 import { messageOf, ProofmarkError, storeError } from "../../core/errors.ts";
 import { importUserModule } from "../../core/user-code/modules.ts";
 import { interruptSignal } from "../../core/util/interruption.ts";
+import { maskEnvironment } from "../../subjects/resolve/secrets.ts";
 import type { SuiteSource } from "../../suites/run-suite.ts";
 import { performForParent, requestedTask, tellParent } from "../child/channel.ts";
 import { runMain } from "../run-main.ts";
@@ -32,7 +33,7 @@ void runMain(async () => {
     },
   });
   try {
-    await importUserModule(path);
+    await importUserModule(path).finally(maskEnvironment);
   } catch (error) {
     await tellParent({ error: storeError(failedToLoad(relative(task.startedIn, path), error)) });
     return 0;

@@ -11,6 +11,8 @@ export interface Scope {
   trusted: boolean;
   /** The pools of workers that a plan's subjects and checks have started, which they may share. */
   workers?: Map<string, { close(): Promise<void> }>;
+  /** The workers that are still starting. The plan goes on meanwhile, and waits for them at its end. */
+  startUps?: Promise<void>[];
   /**
    * The Python program that started us, if it serves functions. The Definition names it as this `module`.
    * @internal Its streams would make the package's declarations depend on `@types/node`.

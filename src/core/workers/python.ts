@@ -49,19 +49,27 @@ export interface PythonModule extends Pick<Expectation, "export" | "code" | "at"
   sharedBy: string;
 }
 
-/** Imports a Python file in a worker. The hash covers the file, and the local files that it imports. */
-export async function startPython(module: PythonModule, scope: Scope): Promise<{ pool: WorkerPool; hash: string }> {
+interface StartingPython {
+  pool: WorkerPool;
+  /** It covers the file, and the local files that it imports. */
+  hash: string;
+  /** Rejects unless the file is imported, and has the function. */
+  ready: Promise<void>;
+}
+
+/** Begins to import a Python file in a worker. */
+export function startPython(module: PythonModule, scope: Scope): StartingPython {
   const { host } = scope;
   // The host names each export after its code, so there is no file to hash.
   if (host?.module === module.path) {
     const pool = sharedPool(scope, [module.sharedBy, host.module], () => new WorkerPool(host.launch));
-    await requireReady(pool, { ...module, label: "The Python process" });
-    return { pool, hash: "" };
+    return { pool, hash: "", ready: requireReady(pool, { ...module, label: "The Python process" }) };
   }
   openFile(scope.files, module.path, module.at);
   const cwd = resolve(scope.files.directory ?? ".");
   const label = scope.files.label(module.path);
   const located = locatePythonModule(resolve(cwd, module.path), [cwd, process.cwd()]);
+  const hash = hashOfPythonModule(located);
   const interpreter = module.python ? [module.python].flat() : [findInterpreter(dirname(located.path))];
   const [program = ""] = interpreter;
   const command = {
@@ -78,12 +86,12 @@ export async function startPython(module: PythonModule, scope: Scope): Promise<{
   };
   const pool = sharedPool(scope, [module.sharedBy, command], () => new WorkerPool(launch, module.startTimeoutMs));
   const hint = `It was imported by ${interpreter.join(" ")}; set python to choose another interpreter.`;
-  await requireReady(pool, { ...module, label, hint }).catch((error: unknown) => {
+  const ready = requireReady(pool, { ...module, label, hint }).catch((error: unknown) => {
     if (!(error instanceof ProofmarkError) || error.code !== "spawn_failed") throw error;
     const advice = { at: module.at, hint: "Install Python, or set python to an interpreter." };
     throw new ProofmarkError(module.code, `${label} needs Python, and ${quote(program)} did not start`, advice);
   });
-  return { pool, hash: hashOfPythonModule(located) };
+  return { pool, hash, ready };
 }
 
 /** The active virtual environment's interpreter, else that of the nearest one in the repository, else the PATH's. */

@@ -32,3 +32,11 @@ export async function requireReady(pool: WorkerPool, expected: Expectation): Pro
 export function sharedPool({ workers }: Scope, key: unknown[], create: () => WorkerPool): WorkerPool {
   return workers ? (getOrCreate(workers, JSON.stringify(key), create) as WorkerPool) : create();
 }
+
+/** Leaves the wait for a start-up to the plan, if there is one, so that all of a run's workers start side by side. */
+export async function waitLater({ startUps }: Scope, startUp: Promise<void>): Promise<void> {
+  if (!startUps) return startUp;
+  // The plan may fail for another reason before it waits.
+  startUp.catch(() => {});
+  startUps.push(startUp);
+}

@@ -205,7 +205,9 @@ export class Worker {
 
 function readAnswer(message: Record<string, unknown>, elapsedMs: number): WorkerReply {
   const { result, error, invalid, latency_ms: latency, first_token_ms: firstToken } = message;
-  if (error != null) return { error: shorten(typeof error === "string" ? error : toJson(error)) };
+  // A struct that is written whole, as in Go, has an empty `error` beside a good result.
+  if (error != null && !(error === "" && result))
+    return { error: shorten(typeof error === "string" ? error : toJson(error)) };
   if (invalid != null) return { invalid: shorten(String(invalid)) };
   if (!("result" in message)) return { invalid: `the line ${excerpt(toJson(message), 200)} has no "result"` };
   const toolRuns = Array.isArray(message.tool_runs) ? message.tool_runs : undefined;

@@ -2,12 +2,14 @@ import type { Scope } from "../../core/config/scope.ts";
 import { ProofmarkError, toProofmarkError } from "../../core/errors.ts";
 import type { Case } from "../../core/model/case.ts";
 import { explain } from "../../core/remedy.ts";
+import { hasUserCode } from "../../core/user-code/case-context.ts";
 import { plural } from "../../core/util/text.ts";
 import { prepareCheck } from "../../evaluators/check.ts";
 import type { EvaluatorSetup } from "../../evaluators/define.ts";
 import type { Gateway } from "../../gateway/gateway.ts";
 import { createGateway } from "../../gateway/index.ts";
 import { isRecorded } from "../../subjects/index.ts";
+import { maskEnvironment } from "../../subjects/resolve/secrets.ts";
 import type { SubjectSetup } from "../../subjects/subject.ts";
 import { findRegressionBaseline } from "../baseline/find-baseline.ts";
 import { NO_BASELINE } from "../baseline/regression-baseline.ts";
@@ -66,6 +68,7 @@ async function buildPlan(evaluation: Evaluation, options: PlanOptions, prepare: 
   const tools = new KnownTools();
   const hiddenFiles = [evaluation.file, ...(evaluation.dataset.files ?? [])];
   const workers: Scope["workers"] = new Map();
+  const startUps: Scope["startUps"] = [];
   const setup = {
     ...evaluation.scope,
     gateway,
@@ -74,6 +77,7 @@ async function buildPlan(evaluation: Evaluation, options: PlanOptions, prepare: 
     knownTools: tools.names,
     signal: options.signal,
     workers,
+    startUps,
   };
 
   // A recorded subject may list none, and its rows then name them.
@@ -82,6 +86,9 @@ async function buildPlan(evaluation: Evaluation, options: PlanOptions, prepare: 
   const scanInput = { evaluation, options, listedCandidates, checklist, recorded, trials, judgeModel };
   const selection = new CaseSelection(options, await findEditedCases(scanInput));
   const scan = await scanDataset({ ...scanInput, selection, tools });
+
+  // The modules that are loaded by now may have set keys of their own, as dotenv does.
+  if (hasUserCode()) maskEnvironment();
 
   const { checkUsage } = scan;
   const hasRegressionGate = checkUsage.gates.regressions.length > 0;
@@ -118,9 +125,9 @@ async function buildPlan(evaluation: Evaluation, options: PlanOptions, prepare: 
     cases: () => selectedCases(evaluation, selection, scan),
     caseRunsOf: recorded ? recordedCaseRuns(listedCandidates, candidates, tools) : liveCaseRuns(candidates, trials),
   };
-  return hasRegressionGate
-    ? { ...plan, regressionBaseline: await findRegressionBaseline(plan, scan.baselineCaseIds) }
-    : plan;
+  const regressionBaseline = hasRegressionGate ? await findRegressionBaseline(plan, scan.baselineCaseIds) : NO_BASELINE;
+  for (const startUp of startUps) await startUp;
+  return { ...plan, regressionBaseline };
 }
 
 /** An evaluation's checks, ready to score. */

@@ -59,7 +59,8 @@ async function start(
   if (!cmd) {
     const { startPython } = await import("../../core/workers/python.ts");
     const module = { ...expected, path, python: code.python, startTimeoutMs, sharedBy: "checks" };
-    const { pool, hash } = await startPython(module, home);
+    const { pool, hash, ready } = startPython(module, home);
+    await ready;
     return { pool, identity: new CodeFile(hash, hash) };
   }
   const command = { cmd, cwd: home.files.directory };
@@ -72,6 +73,8 @@ async function start(
   return { pool, identity: await filesOfCommand(cmd, home.files) };
 }
 
+const TOOL_CALL_FIELDS = Object.keys(transcriptSchema.shape.toolCalls.unwrap().element.shape);
+
 type GuardedSample = ReturnType<typeof functionSample>;
 
 /**
@@ -81,6 +84,8 @@ type GuardedSample = ReturnType<typeof functionSample>;
 function requestOf(guarded: GuardedSample, { transcript: { extra = {}, extraLost = [] } }: Sample): object {
   const [sample, ofSample] = readable(guarded, Object.keys(guarded));
   const [transcript, ofTranscript] = readable(guarded.transcript, Object.keys(transcriptSchema.shape));
+  // With every field there, a worker can tell one that is absent from one that is misspelt.
+  transcript.toolCalls &&= guarded.transcript.toolCalls.map((call) => readable(call, TOOL_CALL_FIELDS)[0]);
   const withheld = { sample: ofSample, transcript: ofTranscript, extra: extraLost === true ? ["*"] : extraLost };
   return { ...sample, extra, transcript: { ...transcript, extra }, withheld };
 }

@@ -7,8 +7,7 @@ import type { CamelKeys } from "../../core/model/declaration.ts";
 import { MAX_TIMER_MS, parseDuration } from "../../core/util/duration.ts";
 import { suggest } from "../../core/util/suggest.ts";
 import { interpreterSchema, isPythonFile } from "../../core/workers/spec.ts";
-import { readEnvironment } from "../../gateway/environment.ts";
-import { maskSecrets } from "../../subjects/resolve/secrets.ts";
+import { maskEnvironment } from "../../subjects/resolve/secrets.ts";
 import {
   type CheckOptions,
   defineEvaluator,
@@ -170,8 +169,8 @@ async function load(code: Code, home: Scope, setup: EvaluatorSetup, hasTarget: b
   if (code.persistent !== undefined && !code.cmd) {
     throw new ProofmarkError("unknown_key", 'Only a cmd has a use for "persistent"');
   }
-  // A process inherits our environment, and may print the keys in it when it crashes.
-  if (isPython || code.cmd) maskSecrets(Object.entries(readEnvironment()));
+  // A row may hold a function, so this runs often. A function's suite has been masked by its plan.
+  if (!code.run) maskEnvironment();
   if (isPython || code.persistent) {
     return (await import("./custom-worker.ts")).workerGrader(code, { options, timeoutMs, hasTarget }, home);
   }

@@ -1,9 +1,8 @@
 import { requireTrust } from "../../core/config/scope.ts";
 import { ProofmarkError } from "../../core/errors.ts";
 import { isPythonFile } from "../../core/workers/spec.ts";
-import { readEnvironment } from "../../gateway/environment.ts";
 import type { ResolvedSubject } from "../resolve/resolve.ts";
-import { maskSecrets } from "../resolve/secrets.ts";
+import { maskEnvironment } from "../resolve/secrets.ts";
 import type { SpecOf } from "../spec.ts";
 import type { Responder } from "../subject.ts";
 import { type AgentTransport, externalResponder } from "./external.ts";
@@ -49,8 +48,7 @@ function wayOf(key: (typeof TRANSPORT_KEYS)[number], { module, persistent }: Spe
 
 async function transportOf(way: Way, resolved: ResolvedSubject<"agent">): Promise<AgentTransport> {
   if (way === "url") return httpTransportOf(resolved);
-  // A command or a function inherits our environment, and may print the keys in it when it crashes.
-  maskSecrets(Object.entries(readEnvironment()));
+  maskEnvironment();
   if (way === "a Python module") return (await import("./worker.ts")).pythonTransport(resolved);
   if (way === "a persistent cmd") return (await import("./worker.ts")).persistentTransport(resolved);
   if (way === "cmd") return (await import("./subprocess.ts")).subprocessTransport(resolved);

@@ -2,7 +2,7 @@ import { ProofmarkError } from "../../core/errors.ts";
 import { valueAt } from "../../core/util/collections.ts";
 import { WorkerPool } from "../../core/workers/pool.ts";
 import { launchProcess } from "../../core/workers/process.ts";
-import { requireReady, sharedPool } from "../../core/workers/start.ts";
+import { requireReady, sharedPool, waitLater } from "../../core/workers/start.ts";
 import type { ResolvedSubject } from "../resolve/resolve.ts";
 import { timeoutInMs } from "../timeout.ts";
 import type { AgentTransport, AgentTurn } from "./external.ts";
@@ -14,7 +14,7 @@ export async function pythonTransport(resolved: ResolvedSubject<"agent">): Promi
   const { spec, setup, candidate, at } = resolved;
   const { module: path = "", export: name = "agent", python } = spec;
   const { startPython } = await import("../../core/workers/python.ts");
-  const { pool, hash } = await startPython(
+  const { pool, hash, ready } = startPython(
     {
       path,
       export: name,
@@ -28,6 +28,7 @@ export async function pythonTransport(resolved: ResolvedSubject<"agent">): Promi
     },
     setup,
   );
+  await waitLater(setup, ready);
   return { ...workerTransport(pool, name), content: hash };
 }
 
@@ -37,7 +38,8 @@ export async function persistentTransport(resolved: ResolvedSubject<"agent">): P
   const create = (): WorkerPool => new WorkerPool(() => launchProcess(command), timeoutInMs(spec.timeout ?? 0));
   const pool = sharedPool(setup, [`candidate ${candidate.name}`, command], create);
   const label = command.cmd.join(" ");
-  await requireReady(pool, { label, export: spec.export, code: "invalid_agent_module", at, signal: setup.signal });
+  const expected = { label, export: spec.export, code: "invalid_agent_module", at, signal: setup.signal } as const;
+  await waitLater(setup, requireReady(pool, expected));
   return workerTransport(pool, spec.export);
 }
 

@@ -24,3 +24,8 @@ export function maskSecrets(entries: Iterable<[name: string, value: string | und
     registerSecret(value.replace(/^(Bearer|Basic) /i, ""));
   }
 }
+
+/** Users' code sees our environment, whether it runs here or in a process that we start, and may print the keys in it. */
+export function maskEnvironment(): void {
+  maskSecrets(Object.entries(readEnvironment()));
+}

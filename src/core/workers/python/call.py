@@ -102,7 +102,7 @@ class Call:
         error, value = self._error, self._value
         if isinstance(error, WithheldError):
             return {"result": {"withheld": error.args}}
-        if self._is_check and isinstance(error, AssertionError) and (failure := failed_assertion(error)):
+        if self._is_check and error is not None and (failure := failed_assertion(error)):
             return {"result": failure}
         if error is not None:
             return {"error": describe_error(error)}

@@ -6,6 +6,7 @@ import ast
 import inspect
 import os
 import re
+import sys
 import textwrap
 import traceback
 from typing import Any, Callable
@@ -35,6 +36,25 @@ class _FixedRecord(Record):
         return default if value is None else value
 
 
+class _Evidence(_FixedRecord):
+    """A part of a sample. A check that mistakes it for text must not pass, as `"sorry" not in sample` would."""
+
+    def __contains__(self, key: object) -> bool:
+        if not super().__contains__(key):
+            raise TypeError(f"There is no {key!r} among {', '.join(self)}. The answer's text is sample.output")
+        return True
+
+
+class _Sample(_Evidence):
+    """Nor must `len(sample) < 500`."""
+
+    def __len__(self) -> int:
+        raise TypeError("A sample has no length. The answer's text is sample.output")
+
+    def __bool__(self) -> bool:
+        return True
+
+
 class WithheldError(BaseException):
     """A check read what could not be seen, such as the tool calls of a text. `except Exception` does not hide it."""
 
@@ -58,6 +78,9 @@ class _Withholding(Record):
     def __contains__(self, key: object) -> bool:
         self._refuse(key)
         return key in self._known
+
+    def __len__(self) -> int:
+        return len(self._known)
 
     def get(self, key: str, default: Any = None) -> Any:
         self._refuse(key)
@@ -95,11 +118,12 @@ def check_call(function: Function, request: dict[str, Any]) -> Callable[[], obje
     transcript = _in_snake_case(request["transcript"])
     for key in ("tool_calls", "messages", "context", "tools"):
         if transcript.get(key):
-            transcript[key] = [_in_snake_case(item) for item in transcript[key]]
+            kind = _Evidence if key == "tool_calls" else Record
+            transcript[key] = [kind(_in_snake_case(item)) for item in transcript[key]]
     transcript["usage"] = transcript["usage"] and _in_snake_case(transcript["usage"])
     request["extra"] = transcript["extra"] = guarded(Record(request["extra"]), "extra")
-    request["transcript"] = guarded(_FixedRecord(transcript), "transcript", _snake_case)
-    sample = guarded(_FixedRecord(request), "sample")
+    request["transcript"] = guarded(_Evidence(transcript), "transcript", _snake_case)
+    sample = guarded(_Sample(request), "sample")
     return lambda: function(sample)
 
 
@@ -112,9 +136,18 @@ def _snake_case(key: str) -> str:
     return re.sub("[A-Z]", r"_\g<0>", key).lower()
 
 
-def failed_assertion(error: AssertionError) -> dict[str, object] | None:
-    """Give the reply for a check's own `assert`. One inside a library says nothing about the answer."""
-    frame = traceback.extract_tb(error.__traceback__)[-1]
+def failed_assertion(error: BaseException) -> dict[str, object] | None:
+    """Give the reply for a check's own assertion. One inside a library says nothing about the answer."""
+    failures = (AssertionError, getattr(sys.modules.get("_pytest.outcomes"), "Failed", AssertionError))
+    if not isinstance(error, failures):
+        return None
+    # unittest, pytest and NumPy mark the functions that assert on their caller's behalf.
+    own = [
+        (frame, line)
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if "__unittest" not in frame.f_globals and "__tracebackhide__" not in frame.f_locals
+    ]
+    frame = traceback.StackSummary.extract(iter(own))[-1]
     folders = frame.filename.split(os.sep)
     if "site-packages" in folders or "dist-packages" in folders or frame.filename.startswith(_STANDARD_LIBRARY):
         return None

@@ -11,6 +11,7 @@ import importlib.util
 import json
 import os
 import sys
+import traceback
 from concurrent.futures import ThreadPoolExecutor
 from types import ModuleType
 from typing import BinaryIO
@@ -41,13 +42,18 @@ def main(path: str, name: str, first_folder: str, *other_folders: str) -> None:
     # By default only a few calls of `asyncio.to_thread` run at once, and the wait would count as latency.
     loop.set_default_executor(ThreadPoolExecutor(max_workers=1024))
     serving = loop.create_task(serve(functions, reader, writer))
-    while not serving.done():
-        # `sys.exit` in a task leaves the loop, and then reaches the call that awaits the task.
-        with contextlib.suppress(SystemExit):
-            loop.run_until_complete(serving)
-    # Exit handlers flush traces and coverage. An ordinary exit would also wait for every thread.
+    status = 0
+    try:
+        while not serving.done():
+            # `sys.exit` in a task leaves the loop, and then reaches the call that awaits the task.
+            with contextlib.suppress(SystemExit):
+                loop.run_until_complete(serving)
+    except BaseException:
+        traceback.print_exc()
+        status = 1
+    # Exit handlers flush traces and coverage. An ordinary exit would also wait for every thread, and so might hang.
     atexit._run_exitfuncs()
-    os._exit(0)
+    os._exit(status)
 
 
 def exports_of(module: ModuleType) -> dict[str, Function]:
