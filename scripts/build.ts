@@ -1,8 +1,11 @@
 // Compiles Proofmark into one executable that needs no runtime and no node_modules, and prints its path:
 // bun scripts/build.ts [OUTFILE] [--target PLATFORM]
+import { createHash } from "node:crypto";
+import { readFileSync, writeFileSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import manifest from "../package.json" with { type: "json" };
+import { ACT_AS_BUN } from "../src/cli/executable/act-as-bun.ts";
 import { licences } from "./licences.js";
 
 const root = resolve(import.meta.dirname, "..");
@@ -77,7 +80,27 @@ const { outputs, metafile } = await Bun.build({
   },
 });
 
-const path = outputs[0]?.path;
+/** Bun has no option for this, so the name is replaced in the file. The runtime comes first there. */
+function renameBunVariable(file: string): void {
+  const bytes = readFileSync(file);
+  const at = bytes.indexOf("\0BUN_BE_BUN\0") + 1;
+  if (at === 0) throw new Error("This version of Bun does not hold the name BUN_BE_BUN where it is expected");
+  // macOS runs a file only if each page has the hash that its signature lists. The name may lie across two pages.
+  const PAGE = 4096;
+  const pages = [at, at + ACT_AS_BUN.length - 1].map((offset) => bytes.subarray(offset - (offset % PAGE)));
+  const hashes = () => pages.map((page) => createHash("sha256").update(page.subarray(0, PAGE)).digest());
+  const listedAt = hashes().map((hash) => bytes.lastIndexOf(hash));
+  bytes.write(ACT_AS_BUN, at);
+  for (const [index, hash] of hashes().entries()) {
+    const offset = listedAt[index] ?? -1;
+    if (offset >= 0) hash.copy(bytes, offset);
+    else if ((values.target ?? process.platform).startsWith("darwin")) throw new Error("The signature was not found");
+  }
+  writeFileSync(file, bytes);
+}
+
+const path = outputs[0]?.path ?? "";
+renameBunVariable(path);
 const bundled = Object.keys(metafile?.inputs ?? {}).map((file) => resolve(file).replaceAll("\\", "/"));
 const runtime = `# Bun ${Bun.version} (MIT)
 

@@ -142,6 +142,33 @@ test("eval files get its library, their own packages and paths, and their hooks"
   expect(stuck).toMatchObject({ exitCode: 2, stdout: expect.stringContaining("TMPDIR") });
 });
 
+test("BUN_BE_BUN in the environment does not turn a failing gate into Bun's help", async () => {
+  const files = {
+    "a.eval.ts": evalFile("a", `() => "no"`),
+    "b.eval.ts": evalFile("b", `() => "no"`, `import "bun:test";`),
+  };
+  using dir = standaloneProject(files, { BUN_BE_BUN: "1" });
+  const { exitCode, runs } = await dir.run();
+  expect([exitCode, verdicts(runs)]).toEqual([1, { a: "regression", b: "regression" }]);
+});
+
+test("a forked script runs as the main module, however it is named, and can start Proofmark", async () => {
+  const head = `import { fork } from "node:child_process"; import { once } from "node:events"; import { resolve } from "node:path";
+    const scripts = ["child.ts", "./child", resolve("child.ts"), new URL("./cli.js", import.meta.url)];
+    const ask = async (script) => (await once(fork(script, ["word"]), "message"))[0];`;
+  const agent = `async () => JSON.stringify(await Promise.all(scripts.map(ask)))`;
+  const version = `String(require("node:child_process").execFileSync(process.execPath, ["--version"])).trim()`;
+  using dir = standaloneProject({
+    "child.ts": `process.send([import.meta.main, process.argv.slice(2), ${version}]);`,
+    "cli.js": `process.send([require.main === module, process.argv.slice(2), ${version}]);`,
+    "a.eval.ts": evalFile("a", agent, head),
+    "b.eval.ts": evalFile("b", agent, `import "bun:test"; ${head}`),
+  });
+  const { runs } = await dir.run("--timeout", "30s");
+  const expected = Array(4).fill([true, ["word"], JSON.parse(readRoot("package.json")).version]);
+  expect([runs.a, runs.b].map((run) => JSON.parse(outputOf(dir, run)))).toEqual([expected, expected]);
+});
+
 test("a check has the same hash as in the package, so baselines carry over", async () => {
   const files = { "a.eval.ts": evalFile("a", `() => "yes"`, "const min = 2;", "({ output }) => output.length > min") };
   using alone = standaloneProject(files);

@@ -1,10 +1,19 @@
-// The standalone executable starts here. It is also the runtime of its own child processes, which name an entry point
-// in their first argument, just as they would to Node.js or Bun.
-import { basename } from "node:path";
+// The standalone executable starts here. It is also the runtime of child processes, ours and those that a user's code
+// forks, which name a script in their first argument, just as they would to Node.js or Bun.
+import { isAbsolute } from "node:path";
 import { entryPath } from "../../core/package.ts";
 
+/** No command has a dot or a slash in its name. */
+const PATH = /^(?!-).*[./\\]/;
+
 const [, , first = ""] = process.argv;
-// Only our own children have a channel. The folder in the path is not ours if the parent runs from an unpacked copy.
-const isChild = process.send !== undefined && first.endsWith(".js");
-if (isChild) process.argv.splice(2, 1);
-await import(entryPath(isChild ? basename(first, ".js") : "cli"));
+if (process.send !== undefined && PATH.test(first)) {
+  // `fork` may have set this, and any other program that was compiled with Bun would then act as Bun.
+  delete process.env.BUN_BE_BUN;
+  const script = Bun.resolveSync(isAbsolute(first) ? first : `./${first}`, process.cwd());
+  process.argv.splice(1, 2, script);
+  Object.assign(Bun, { main: script });
+  await import(script);
+} else {
+  await import(entryPath("cli"));
+}

@@ -12,6 +12,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { messageOf, ProofmarkError } from "../../core/errors.ts";
 import { entryPath } from "../../core/package.ts";
+import { ACT_AS_BUN } from "./act-as-bun.ts";
 
 interface Bunfig {
   test?: { preload?: string | string[] };
@@ -33,7 +34,7 @@ export class UnpackedLibrary implements Disposable {
       const [dist, config] = [join(this.folder, "dist"), join(this.folder, "bunfig.toml")];
       copyModules(dist);
       writeFileSync(config, bunfigWith(join(dist, "test-preload.js")));
-      return { args: ["--no-install", `--config=${config}`], env: { BUN_BE_BUN: "1" } };
+      return { args: ["--no-install", `--config=${config}`], env: { [ACT_AS_BUN]: "1" } };
     } catch (error) {
       const hint = `It needs a folder to write to, which TMPDIR names, and a valid bunfig.toml if there is one.`;
       return new ProofmarkError("eval_file_failed_to_load", `bun test could not start: ${messageOf(error)}`, { hint });
