@@ -128,10 +128,14 @@ function findInstalled() {
   /** @param {string[]} names */
   const find = (...names) => above.flatMap((at) => names.map((name) => join(at, name))).filter(existsSync);
   const [nearest] = find("node_modules/.bin/proofmark", ".venv/bin/proofmark", "venv/bin/proofmark");
-  if (!nearest) return { command: find(".pnp.cjs")[0] ? ["yarn", "run", "proofmark"] : ["proofmark"], folders: [] };
+  if (!nearest)
+    return {
+      command: find(".pnp.cjs")[0] ? ["yarn", "run", "--binaries-only", "proofmark"] : ["proofmark"],
+      folders: [],
+    };
   if (!nearest.endsWith(join(".bin", "proofmark"))) return { command: [nearest], folders: [dirname(nearest)] };
-  // A project on Bun expects its code to run on Bun.
-  const command = find("bun.lock", "bun.lockb")[0] ? ["bun", "run", "proofmark"] : [nearest];
+  // A project on Bun expects its code to run on Bun. Given the bare name, Bun would prefer a script of that name.
+  const command = find("bun.lock", "bun.lockb")[0] ? ["bun", "run", nearest] : [nearest];
   return { command, folders: find("node_modules/.bin") };
 }
 
@@ -161,5 +165,8 @@ function baselineSource() {
   if (event.merge_group) return { ref: event.merge_group.base_sha, refspec: event.merge_group.base_sha };
   const main = event.repository?.default_branch;
   const ref = variable("GITHUB_REF");
-  return main && ref.startsWith("refs/heads/") && ref !== `refs/heads/${main}` ? branch(main) : undefined;
+  const isMerged = ref === `refs/heads/${main}` || ref.startsWith("refs/tags/");
+  // An event such as `issue_comment` has the default branch as its ref, whichever commit the job then checks out.
+  const isCheckedOut = git("rev-parse", "HEAD").stdout?.trim() === variable("GITHUB_SHA");
+  return main && !(isMerged && isCheckedOut) ? branch(main) : undefined;
 }

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { chmodSync, readdirSync, rmSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import * as fc from "fast-check";
 import { renderComment } from "../../action/comment-text.js";
 import { failure, scriptedGateway } from "../support/gateway.ts";
@@ -109,7 +109,7 @@ test("in a shallow clone, an unmerged change is not compared with the baseline t
   const base = await accept("good");
   git(origin, "branch", "-M", "main");
   git(origin, "switch", "-c", "change");
-  await accept("bad");
+  const change = await accept("bad");
   using hub = github();
   const repository = { default_branch: "main" };
   const classify = async (options) => {
@@ -125,9 +125,10 @@ test("in a shallow clone, an unmerged change is not compared with the baseline t
     {},
     { eventName: "merge_group", event: { merge_group: { base_sha: base } } },
     { eventName: "push", event: { repository }, ref: "refs/heads/change" },
-    { eventName: "push", event: { repository }, ref: "refs/heads/main" },
+    { eventName: "issue_comment", event: { repository }, ref: "refs/heads/main", env: { GITHUB_SHA: base } },
+    { eventName: "push", event: { repository }, ref: "refs/heads/main", env: { GITHUB_SHA: change } },
   ];
-  expect(await Promise.all(events.map(classify))).toEqual(["regression", "regression", "regression", "pass"]);
+  expect(await Promise.all(events.map(classify))).toEqual([...Array(4).fill("regression"), "pass"]);
   expect(hub.comments).toHaveLength(1);
 });
 
@@ -235,8 +236,7 @@ test("no shell reads an input, and the gate does not get the token", async () =>
 test.concurrent.each([
   [["node_modules/.bin/proofmark", "bot/node_modules/.bin/proofmark"], "bot/node_modules/.bin/proofmark"],
   [["node_modules/.bin/proofmark", "bot/.venv/bin/proofmark"], "bot/.venv/bin/proofmark"],
-  [["node_modules/.bin/proofmark", "bun.lock", "tools/bun"], "tools/bun\nrun\nproofmark"],
-  [[".pnp.cjs", "tools/yarn"], "tools/yarn\nrun\nproofmark"],
+  [[".pnp.cjs", "tools/yarn"], "tools/yarn\nrun\n--binaries-only\nproofmark"],
   [["bun.lock", "tools/proofmark"], "tools/proofmark"],
 ])("in a monorepo with %j, it starts %j", async (files, command) => {
   using dir = project({ "bot/README.md": "" });
@@ -245,6 +245,18 @@ test.concurrent.each([
   const env = { PATH: `${dir.path}/tools:/usr/bin:/bin` };
   await hub.job(dir, { env })({ "working-directory": "bot", comment: "false" });
   expect(dir.read("calls")).toStartWith(`${dir.path}/${command}\nrun\n--out\n`);
+});
+
+test("a project on Bun runs on Bun, and its script named proofmark is not taken for the command", async () => {
+  using dir = installed({
+    "bun.lock": "",
+    "package.json": JSON.stringify({ type: "module", scripts: { proofmark: "echo the script" } }),
+    "agent.js": `export default () => (process.versions.bun ? "good" : "bad");`,
+    "a.eval.yaml": asking(["a"], "suite", { subject: { kind: "agent", module: "agent.js" } }),
+  });
+  using hub = github();
+  const env = { PATH: `${dirname(process.execPath)}:${process.env.PATH}` };
+  expect(await hub.job(dir, { env })({ comment: "false" })).toMatchObject({ exitCode: 0, classification: "pass" });
 });
 
 test("a stranger's code saves no cache, and a committed cache or pull_request_target is refused", async () => {
