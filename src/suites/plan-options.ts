@@ -5,6 +5,7 @@ import { CaseFile } from "../storage/folder/case-file.ts";
 import { casesPath } from "../storage/folder/folder.ts";
 import type { EarlierRuns } from "./earlier-runs.ts";
 import { retryOptions } from "./retry.ts";
+import { spentByOthers } from "./spending.ts";
 import { CACHE_DIR, type SuiteOptions } from "./suite-options.ts";
 
 /** The options as the engine takes them. Dispose of the result after the run, since a rescore holds a file open. */
@@ -28,6 +29,7 @@ export function toPlanOptions(
     cacheDir: resolve(CACHE_DIR),
     bypassCache: options.cache === false,
     budgetEur: options.budget,
+    spentEur: spentByOthers(options, resumed?.record.id),
     [Symbol.dispose]: () => transcripts?.close(),
   };
 }

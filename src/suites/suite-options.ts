@@ -23,6 +23,8 @@ export interface SuiteOptions extends Overrides {
   concurrency?: number;
   cache?: boolean;
   budget?: number;
+  /** The euros that each run of the command has spent so far, by its id. It is kept only under a budget. */
+  spentByRun?: Record<string, number>;
   baselineRef?: string;
   earlyStop?: boolean;
   /** When `--timeout` runs out, in milliseconds since the epoch. */

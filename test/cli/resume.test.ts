@@ -114,6 +114,50 @@ test.concurrent("a budget starts no call past its cap, and the run can be resume
   expect(run.candidates[0].spend.subject.eur).toBeCloseTo(0.06);
 });
 
+test.concurrent("a resumed command counts what its later suites have spent", async () => {
+  let isDown = true;
+  using gateway = scriptedGateway(({ text }) => (isDown && text.startsWith("question") ? failure(503) : "good"));
+  using dir = setUp(gateway);
+  const rows = ["x", "y", "z"].map((input) => ({ input }));
+  dir.write("proofmark.yaml", `${PRICES}calls: { retries: 0 }`);
+  dir.write("b.yaml", suite({ dataset: { kind: "fixed", rows } }).replace("name: suite", "name: later"));
+  expect((await dir.run("--budget", "0.05")).exitCode).toBe(3);
+  isDown = false;
+  gateway.requests.length = 0;
+  const capped = await dir.run("--budget", "0.05", "--resume");
+  expect([capped.exitCode, gateway.requests.length]).toEqual([2, 2]);
+  expect(capped.stdout).toContain("The budget of €0.05 is spent");
+  // Nothing is counted twice, so the exact price of both suites is enough.
+  expect([(await dir.run("--budget", "0.09", "--resume")).exitCode, gateway.requests.length]).toEqual([0, 6]);
+});
+
+test.concurrent("what a suite spent before its process ended is not spent again by the next", async () => {
+  using gateway = scriptedGateway(() => "good");
+  using dir = setUp(gateway, { evaluators: [{ kind: "custom", params: { module: "check.js" } }] });
+  dir.write(
+    "check.js",
+    `export default ({ input }) => input !== "question 3" || process.kill(process.pid, "SIGKILL");`,
+  );
+  dir.write("b.yaml", suite().replace("name: suite", "name: later"));
+  await dir.run("--budget", "0.05");
+  // The call of the case that was under way is lost with the process.
+  expect(gateway.requests).toHaveLength(5 + 1);
+});
+
+test.concurrent("a suite whose cost is only estimated leaves the rest of the budget to the next", async () => {
+  const unparsed = failure(400, {
+    code: "tool_use_failed",
+    message: "Failed to call a function",
+    failed_generation: "x",
+  });
+  using gateway = scriptedGateway((_request, index) => (index === 0 ? unparsed : "good"));
+  using dir = setUp(gateway);
+  dir.write("b.yaml", suite().replace("name: suite", "name: later"));
+  const { stdout } = await dir.run("--budget", "1");
+  expect(stdout).toContain("estimatedEur");
+  expect(gateway.requests).toHaveLength(12);
+});
+
 test.concurrent("a spent quota stops the run at once", async () => {
   using gateway = scriptedGateway((_request, index) =>
     index === 0 ? "good" : failure(429, { code: "insufficient_quota" }),

@@ -3,8 +3,9 @@ import { guardThread } from "../../core/user-code/thread-watchdog.ts";
 import { toJson } from "../../core/util/long-integers.ts";
 import { knownSecrets } from "../../core/util/redact.ts";
 import type { SuiteSource } from "../../suites/run-suite.ts";
+import { noteSpending } from "../../suites/spending.ts";
 import { performTask } from "../tasks/perform.ts";
-import { deductSpending, type Task, type TaskEvent } from "../tasks/task.ts";
+import type { Task, TaskEvent } from "../tasks/task.ts";
 import { type ChildMessage, type ChildTask, TASK_VARIABLE } from "./protocol.ts";
 
 /** Events are sent in batches, this often. The parent also takes each batch as a sign of life. */
@@ -64,7 +65,7 @@ export async function performForParent(task: Task, source: SuiteSource, signal: 
     unsent.push(event);
     // The parent must know the suite's secrets before the subject can log one.
     if (event.type === "started") void flush();
-    if (event.type === "finished") deductSpending(task, event.run);
+    if (event.type === "finished" && task.kind === "run") noteSpending(task.options, event.run.record);
   };
   await performTask(task, source, emit, signal);
   await send({ events: unsent.splice(0), done: source.name });

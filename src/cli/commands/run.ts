@@ -5,12 +5,13 @@ import { ProofmarkError } from "../../core/errors.ts";
 import { EXIT_CODES, type RunRecord, worstOf } from "../../core/model/run.ts";
 import { printRun, resultsFolderLine } from "../../reports/print.ts";
 import { findRun, listRunFolders, locateRun, readResults, type StoredRun } from "../../storage/folder/folder.ts";
+import { noteSpending, noteStoredSpending } from "../../suites/spending.ts";
 import type { SuiteOptions } from "../../suites/suite-options.ts";
 import { duration, euros, type Register, wholeNumber } from "../command.ts";
 import { type OutputFlags, withOutputFlags, writeReports } from "../output.ts";
 import { withSuiteFlags } from "../suite-flags.ts";
 import { forEachSuite, withProgress } from "../tasks/for-each-suite.ts";
-import { deductSpending, type Task } from "../tasks/task.ts";
+import type { Task } from "../tasks/task.ts";
 
 /** Commander parses the flags straight into `SuiteOptions`. */
 export interface RunFlags extends SuiteOptions, OutputFlags {
@@ -54,12 +55,13 @@ export async function runSuites(paths: string[], flags: RunFlags, forEach = forE
     suite: earlierRun?.suite,
     withTests: flags.withTests,
   };
+  if (resumedCommand) noteStoredSpending(task.options);
   const runs: StoredRun[] = [];
   const emit = withProgress((event) => {
     if (event.type !== "finished" || event.run.skipped) return;
     const { record } = event.run;
     runs.push(event.run);
-    deductSpending(task, event.run);
+    noteSpending(task.options, record);
     printRun(record, event.failures, resultsFolderLine(event.run), flags);
   });
   await forEach(paths.length === 0 && earlierRun?.file ? [earlierRun.file] : paths, task, emit);

@@ -37,11 +37,3 @@ export type TaskEvent =
   | ({ type: "merged" } & MergedShards);
 
 export type Emit = (event: TaskEvent) => void;
-
-/** `--budget` is for the whole command, so each suite may spend what the suites before it have left. */
-export function deductSpending(task: Task, { record }: StoredRun): void {
-  if (task.kind !== "run" || task.options.budget === undefined) return;
-  const spends = record.candidates.flatMap(({ spend }) => Object.values(spend));
-  const spent = spends.reduce((sum, { eur }) => sum + (eur ?? Infinity), 0);
-  task.options.budget = Math.max(0, task.options.budget - spent);
-}

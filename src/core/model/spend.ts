@@ -29,6 +29,11 @@ export function budgetedEur({ eur, estimatedEur }: Spend): number | null {
   return eur ?? estimatedEur ?? null;
 }
 
+/** What a case has taken from a budget, as far as that is known. */
+export function budgetedEurOfCase({ spend = {} }: { spend?: Record<string, Spend> }): number {
+  return Object.values(spend).reduce((sum, each) => sum + (budgetedEur(each) ?? 0), 0);
+}
+
 function sumIfKnown(a: number | null, b: number | null): number | null {
   return a === null || b === null ? null : a + b;
 }

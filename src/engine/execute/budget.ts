@@ -1,7 +1,7 @@
 import { ProofmarkError } from "../../core/errors.ts";
 import type { CaseResult } from "../../core/model/result.ts";
 import { atLeast } from "../../core/model/score.ts";
-import { budgetedEur, type Spend } from "../../core/model/spend.ts";
+import { budgetedEur, budgetedEurOfCase, type Spend } from "../../core/model/spend.ts";
 import { plural } from "../../core/util/text.ts";
 
 export interface BudgetLimits {
@@ -76,19 +76,15 @@ export class Budget {
   noteFinishedCase(result: CaseResult): void {
     if (this.limits.eur === undefined) return;
     this.finishedCases++;
-    this.highestCaseCost = Math.max(this.highestCaseCost, costOf(result));
+    this.highestCaseCost = Math.max(this.highestCaseCost, budgetedEurOfCase(result));
   }
 
   /** Counts what a run spent on a case before it was resumed. */
   recordEarlier(result: CaseResult): void {
-    this.used.eur += costOf(result);
+    this.used.eur += budgetedEurOfCase(result);
   }
 
   private get isMoneySpent(): boolean {
     return this.limits.eur !== undefined && atLeast(this.used.eur, this.limits.eur);
   }
-}
-
-function costOf({ spend = {} }: CaseResult): number {
-  return Object.values(spend).reduce((sum, each) => sum + (budgetedEur(each) ?? 0), 0);
 }

@@ -28,7 +28,8 @@ export interface ExecuteOptions {
 
 /** Runs every case that the journal lacks or holds as errored, several at a time, and appends each result to it. */
 export async function execute(plan: Plan, options: ExecuteOptions): Promise<void> {
-  const { journal, onResult, budget = new Budget({ eur: plan.options.budgetEur }) } = options;
+  const { budgetEur, spentEur = 0 } = plan.options;
+  const { journal, onResult, budget = new Budget({ eur: budgetEur }, { eur: spentEur, calls: 0 }) } = options;
   const abort = new AbortController();
   const signal = options.signal ? AbortSignal.any([options.signal, abort.signal]) : abort.signal;
   // A connection that the journal opens must not be mistaken for work that a case left running.

@@ -40,5 +40,7 @@ export interface PlanOptions extends Overrides {
   /** Asks the judges afresh and caches nothing, but still drops cached verdicts that turn out to be stale. */
   bypassCache?: boolean;
   budgetEur?: number;
+  /** The part of the budget that other runs have spent. */
+  spentEur?: number;
   signal?: AbortSignal;
 }
