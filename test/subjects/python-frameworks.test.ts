@@ -39,14 +39,21 @@ const SCRIPTS = {
   shared: delegate,
 };
 
+/** The frameworks are first imported while the cases run, which is the hardest time to start watching them. */
+const LATE_IMPORT = `
+def agent(question, context):
+    import agents_under_test
+    return agents_under_test.agent(question, context)
+`;
+
 const PYDANTIC = ["pydantic run", "pydantic sync", "pydantic json", "pydantic events", "pydantic iter"];
 /** These end at the first text, even if calls follow it. */
 const FIRST_TEXT = ["pydantic stream", "pydantic sync stream", "pydantic read stream"];
 const OPENAI = ["openai run", "openai stream", "openai read stream"];
 const GRAPHS = ["graph invoke", "graph v2", "graph updates", "graph values", "graph v2 values"];
-const WHOLE = [...PYDANTIC, ...OPENAI, ...GRAPHS];
+const WHOLE = [...PYDANTIC, "pydantic messages", ...OPENAI, ...GRAPHS];
 const ALL = [...WHOLE, ...FIRST_TEXT];
-const WITH_HISTORY = ["pydantic run", "openai run", ...GRAPHS];
+const WITH_HISTORY = ["pydantic run", "pydantic messages", "openai run", ...GRAPHS];
 
 const usageOf = (calls) => ({ inputTokens: 100 * calls, outputTokens: 20 * calls, cachedInputTokens: 10 * calls });
 const counted = (calls) => ({ steps: calls, usage: usageOf(calls), completed: true, error: null });
@@ -77,13 +84,22 @@ describe.skipIf(noPython)("a Python framework's result", () => {
   });
   afterAll(() => model[Symbol.dispose]());
   beforeAll(async () => {
-    const files = { "agents_under_test.py": readFileSync(join(ROOT, "test/support/framework_agents.py"), "utf8") };
+    const files = {
+      "agents_under_test.py": readFileSync(join(ROOT, "test/support/framework_agents.py"), "utf8"),
+      "late.py": LATE_IMPORT,
+    };
     const env = { MODEL_URL: model.url, LANGSMITH_TRACING: "false" };
-    const subject = { kind: "agent", module: "agents_under_test.py", python: PYTHON, env, timeout: "3m" };
+    const subject = { kind: "agent", module: "late.py", python: PYTHON, env, timeout: "3m" };
     const result = await evaluate({ subject, rows, files });
     expect(result.cases.length, result.stderr).toBe(rows.length);
     cases = result.cases;
   }, 300_000);
+
+  // These come first, so that they are under way before the import.
+  check("sees the first case's inner calls", ["pydantic run", "graph invoke"], "delegate", {
+    toolCalls: [{ name: "ask_billing" }, { name: "lookup" }],
+  });
+  check("sees the first case's reply cut", ["openai run"], "cut", { completed: false });
 
   check("gives a call, its result, the usage and the model calls", ALL, "once", ({ transcript }) => {
     const toolCalls = [{ name: "lookup", arguments: { id: "7" }, result: "Order 7 shipped" }];
@@ -109,6 +125,10 @@ describe.skipIf(noPython)("a Python framework's result", () => {
   };
   check("gives a structured answer", [...PYDANTIC, ...FIRST_TEXT, ...OPENAI], "json", { ...structured, ...counted(2) });
   check("counts no call of the answer's tool", [...PYDANTIC, ...GRAPHS], "extract", { ...structured, ...counted(3) });
+  check("finds the answer among bare messages", ["pydantic messages"], "extract", {
+    finalText: '{"total":"12"}',
+    toolCalls: [{ name: "lookup" }],
+  });
   check("gives the reasoning", [...PYDANTIC, ...FIRST_TEXT, ...OPENAI], "reasons", {
     finalText: "Paris.",
     reasoning: "Lyon?",
@@ -141,7 +161,7 @@ describe.skipIf(noPython)("a Python framework's result", () => {
   for (const question of ["delegate", "shared"]) {
     check(
       `has an inner agent's calls (${question})`,
-      ["pydantic run", "pydantic sync", ...GRAPHS],
+      ["pydantic run", "pydantic sync", "pydantic messages", "pydantic pooled", ...GRAPHS],
       question,
       (result) => {
         expect(result.transcript.toolCalls).toMatchObject(withInner);
@@ -183,4 +203,26 @@ describe.skipIf(noPython)("a Python framework's result", () => {
   check("refuses a stream of tokens", ["graph tokens"], "once", ({ status }) => expect(status).toBe("errored"));
   check("reads a model's own reply", ["model invoke", "model stream"], "once", { toolCalls: [{ name: "lookup" }] });
   check("sees a model's reply cut", ["model invoke", "model stream"], "filtered", { completed: false });
+});
+
+describe.skipIf(noPython)("a version of a framework that cannot be watched", () => {
+  const run = { messages: [{ kind: "response", parts: [{ part_kind: "text", content: "Hi" }] }], new_message_index: 0 };
+  const agent = (name) => `def agent(question):\n    import ${name}\n    return ${JSON.stringify(run)}\n`;
+
+  test.each([
+    ["a module is gone", "pydantic_ai", { "pydantic_ai/__init__.py": "" }, "unread"],
+    [
+      "a method is gone",
+      "pydantic_ai.tool_manager",
+      { "pydantic_ai/__init__.py": "", "pydantic_ai/tool_manager.py": "class ToolManager: ..." },
+      "unread",
+    ],
+    ["the package only has a framework's name", "agents", { "agents/__init__.py": "" }, undefined],
+  ])("%s", async (_, name, files, unknown) => {
+    const subject = { kind: "agent", module: "agent.py", python: PYTHON };
+    const result = await evaluate({ subject, rows: [{ input: "?" }], files: { ...files, "agent.py": agent(name) } });
+    expect(result.cases[0].transcript).toMatchObject({ finalText: "Hi", toolCalls: [] });
+    expect(result.cases[0].transcript.toolCallsUnknown).toBe(unknown);
+    expect(result.stderr.includes("cannot watch this version")).toBe(unknown !== undefined);
+  });
 });

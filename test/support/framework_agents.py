@@ -2,6 +2,7 @@
 
 import datetime
 import os
+from concurrent.futures import ThreadPoolExecutor
 
 import agents
 import pydantic_ai
@@ -80,6 +81,18 @@ async def pydantic_run(question, context):
         given |= {"message_history": last.all_messages(), "usage": last.usage if "carried" in question else None}
     kept[context.session] = await pydantic_agent(question).run(question or None, **given)
     return kept[context.session]
+
+
+async def pydantic_messages(question, context):
+    return (await pydantic_run(question, context)).all_messages()
+
+
+def pydantic_pooled(question, _):
+    def ask_billing(input: str) -> str:
+        with ThreadPoolExecutor() as pool:
+            return pool.submit(pydantic_agent(input).run_sync, input).result().output
+
+    return pydantic_agent(question, tools=[ask_billing]).run(question)
 
 
 async def pydantic_json(question, _):
@@ -208,6 +221,8 @@ def delegate(state):
 HOW = {
     "pydantic run": pydantic_run,
     "pydantic sync": lambda question, _: pydantic_agent(question).run_sync(question),
+    "pydantic messages": pydantic_messages,
+    "pydantic pooled": pydantic_pooled,
     "pydantic json": pydantic_json,
     "pydantic events": lambda question, _: pydantic_agent(question).run_stream_events(question),
     "pydantic iter": lambda question, _: pydantic_agent(question).iter(question),

@@ -13,12 +13,15 @@ export function readFrameworkResult(reply: unknown, turn?: Turn): FrameworkReply
   if (isAiSdkResult(reply)) return (require("./ai-sdk.ts") as typeof AiSdk).readAiSdkResult(reply, turn);
   if (isOpenAiAgentsRun(reply)) return (require("./openai-agents.ts") as typeof OpenAiAgents).readRun(reply, turn);
   if (isPydanticAiRun(reply)) return (require("./pydantic-ai.ts") as typeof PydanticAi).readRun(reply, turn);
+  if (isPydanticAiMessages(reply)) return (require("./pydantic-ai.ts") as typeof PydanticAi).readMessages(reply, turn);
   if (isLangChainResult(reply)) return (require("./langchain.ts") as typeof LangChain).readResult(reply, turn);
   return undefined;
 }
 
 export function isFrameworkResult(reply: unknown): boolean {
-  return isAiSdkResult(reply) || isOpenAiAgentsRun(reply) || isPydanticAiRun(reply) || isLangChainResult(reply);
+  return [isAiSdkResult, isOpenAiAgentsRun, isPydanticAiRun, isPydanticAiMessages, isLangChainResult].some((is) =>
+    is(reply),
+  );
 }
 
 /** `generateObject` has no steps, and is like a single one. */
@@ -38,6 +41,12 @@ function isOpenAiAgentsRun(reply: unknown): reply is Record<string, unknown> {
 
 function isPydanticAiRun(reply: unknown): reply is Record<string, unknown> {
   return isRecord(reply) && Array.isArray(reply.messages) && typeof reply.new_message_index === "number";
+}
+
+function isPydanticAiMessages(reply: unknown): reply is Record<string, unknown>[] {
+  const isMessage = (each: unknown): boolean =>
+    isRecord(each) && (each.kind === "request" || each.kind === "response") && Array.isArray(each.parts);
+  return Array.isArray(reply) && reply.length > 0 && reply.every(isMessage);
 }
 
 /** A message, a list of them, a graph's state, or what `withStructuredOutput` gives with `includeRaw`. */

@@ -56,6 +56,30 @@ export function readRun(result: Fields, turn?: Turn): FrameworkReply {
   });
 }
 
+/** Reads `all_messages()` or `new_messages()`, which say neither where the turn begins nor what its output was. */
+export function readMessages(messages: Fields[], turn?: Turn): FrameworkReply {
+  const asked = messages.findLastIndex((message) =>
+    partsOf(message).some(({ part_kind, content }) => part_kind === "user-prompt" && content === turn?.question),
+  );
+  const keys = messages.map((message) => asText(message));
+  const start = Math.max(asked, keys.findLastIndex((key) => turn?.seen.has(key)) + 1);
+  for (const key of keys) turn?.seen.add(key);
+  const own = messages.slice(start);
+  const calls = partsOf(own.findLast(isResponse) ?? {}).filter(({ part_kind }) => part_kind === "tool-call");
+  const carrier = calls.find(
+    ({ tool_kind, tool_name }) => tool_kind === "output" || String(tool_name).startsWith("final_result"),
+  );
+  const run = { messages, new_message_index: start, output_tool_name: carrier?.tool_name };
+  if (carrier) {
+    // An output that is no object is wrapped in one.
+    const given = argumentsOf(carrier.args);
+    return readRun({ ...run, output: Object.keys(given).join() === "response" ? given.response : given }, turn);
+  }
+  const settled = own.flatMap(partsOf).filter(isOutcome);
+  const approvals = calls.filter((call) => !settled.some(({ tool_call_id }) => tool_call_id === call.tool_call_id));
+  return readRun({ ...run, output: approvals.length > 0 ? { approvals, calls: [] } : undefined }, turn);
+}
+
 /**
  * A call that only carries the answer is no act of the agent's. An output tool that its author named, and that gave
  * something other than its arguments, ran a function.

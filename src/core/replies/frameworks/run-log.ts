@@ -13,7 +13,7 @@ export interface Turn {
   question: string;
   /** What the conversation's earlier results held. Readers add to it, so that a resumed run counts nothing twice. */
   seen: Set<unknown>;
-  /** Every tool that the framework ran in this turn, where that could be watched. */
+  /** Every tool that the framework ran in this turn, where that could be watched. A nameless one stands for any. */
   toolRuns?: ToolRun[];
 }
 
@@ -140,6 +140,7 @@ export class RunLog {
     const tried = new Set<string>();
     let place = this.entries[0]?.role === "user" ? 1 : 0;
     for (const run of this.toolRuns ?? []) {
+      if (run.name == null) continue;
       const key = asText([run.id, run.name, run.arguments]);
       const isRetry = run.id != null && tried.has(key);
       tried.add(key);

@@ -3,15 +3,20 @@
 from __future__ import annotations
 
 import functools
+import inspect
 import operator
 import sys
 from collections.abc import AsyncIterator, Mapping
 from typing import Any
 
-from .watch import WATCH, as_data
+from .watch import CHAT_COMPLETIONS, WATCH, as_data, is_blind_to
 
 # What an agent may set on a result, as it would in a wire transcript.
 _ADDED = ("context", "completed", "final_text", "extra", "tool_calls")
+_MAY_BE_CUT = (
+    "With these versions of openai and openai-agents, Proofmark cannot see whether the reply was cut. "
+    "Set `completed` on the result, or use the tested versions."
+)
 
 
 def _is(value: object, package: str, *names: str) -> bool:
@@ -32,6 +37,8 @@ def result_fields(value: Any) -> Any:
         return value.value
     if _is(value, "pydantic_ai", "AgentRunResult"):
         return {**_pydantic_ai_run(value), **_added_to(value)}
+    if _is(value, "pydantic_ai", "ModelRequest", "ModelResponse"):
+        return as_data(value)
     if _is(value, "pydantic_ai", "DeferredToolRequests"):
         return as_data({"calls": value.calls, "approvals": value.approvals})
     if _is(value, "agents", "RunResultBase"):
@@ -58,7 +65,7 @@ def _pydantic_ai_run(result: Any) -> dict[str, object]:
         "messages": as_data(messages),
         "new_message_index": len(messages) - len(result.new_messages()),
         "output_tool_name": getattr(result, "_output_tool_name", None),
-        "usage": as_data(result.usage() if callable(result.usage) else result.usage),
+        "usage": as_data(result.usage() if inspect.ismethod(result.usage) else result.usage),
     }
 
 
@@ -66,7 +73,10 @@ def _openai_agents_run(result: Any) -> dict[str, object]:
     watch = WATCH.get()
     last = result.raw_responses[-1].output if result.raw_responses else []
     ids = [(getattr(item, "provider_data", None) or {}).get("response_id") for item in last]
+    is_chat_completion = any(ids) or any(getattr(item, "id", None) == "__fake_id__" for item in last)
+    is_unsure = is_chat_completion and "completed" not in vars(result) and is_blind_to(CHAT_COMPLETIONS)
     return {
+        "error": _MAY_BE_CUT if is_unsure else None,
         "final_output": result.final_output,
         "raw_responses": [as_data({"output": each.output, "usage": each.usage}) for each in result.raw_responses],
         "new_items": [{"raw_item": as_data(item.raw_item)} for item in result.new_items],
