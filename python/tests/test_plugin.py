@@ -144,6 +144,24 @@ def test_every_suite_of_a_module_runs_inside_its_fixtures(pytester):
     result.stdout.fnmatch_lines(["FAILED *::same (2)::a[[]y[]]*"])
 
 
+def test_a_failed_run_that_nobody_looks_at_fails_its_test(pytester):
+    write_definition("good", {"a": "yes"})
+    write_definition("bad", {"a": "no"})
+    tests = pytester.makepyfile("""
+        import proofmark
+
+        def test_forgets():
+            proofmark.run("bad.eval.yaml")
+
+        def test_looks():
+            proofmark.run("good.eval.yaml")
+            assert proofmark.run("bad.eval.yaml").classification == "regression"
+    """)
+    result = pytester.runpytest_subprocess(tests)
+    result.assert_outcomes(passed=1, failed=1)
+    result.stdout.fnmatch_lines(["<Run of bad: regression*", "FAILED *::test_forgets*"])
+
+
 def test_ctrl_c_ends_pytest_and_the_run(pytester):
     pytester.makepyfile("""
         import threading, proofmark

@@ -3,6 +3,7 @@ import contextvars
 import functools
 import importlib
 import json
+import os
 import signal
 import subprocess
 import sys
@@ -260,6 +261,43 @@ def test_ctrl_c_stops_the_run_and_a_resume_finishes_it(pytester):
     assert json.loads(record.read_text())["verdict"] == "fail"
     resumed = subprocess.run([sys.executable, script, "resume"], stdout=subprocess.PIPE, text=True)
     assert (resumed.returncode, resumed.stdout) == (0, "b\nc\n")
+
+
+PROMPTED = """
+import pydantic_ai
+from pydantic_ai.models.test import TestModel
+
+PROMPT = "Be brief."
+assistant = pydantic_ai.Agent(TestModel(), instructions=PROMPT, retries=1)
+UNUSED = 1
+
+@assistant.tool_plain
+def lookup() -> str:
+    return "shipped"
+"""
+
+
+@pytest.mark.filterwarnings("error:.*usage.*")
+def test_a_resume_refuses_an_agent_whose_library_object_was_edited(pytester, monkeypatch):
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    pytester.syspathinsert()
+    monkeypatch.setenv("DOWN", "cd")
+
+    def outcome(old="", new="", **options):
+        pytester.makepyfile(prompted=PROMPTED.replace(old, new))
+        sys.modules.pop("prompted", None)
+        assistant = importlib.import_module("prompted").assistant
+
+        def agent(text):
+            return 1 / 0 if text == os.environ.get("DOWN") else assistant.run(text)
+
+        return proofmark.run(shouting(agent, evaluators=[lambda sample: True]), **options).classification
+
+    assert outcome() == "harness_error"
+    monkeypatch.delenv("DOWN")
+    for edit in (("brief", "very rude"), ("retries=1", "retries=33"), ("shipped", "lost")):
+        assert outcome(*edit, resume=True) == "config_error"
+    assert outcome("UNUSED = 1", "UNUSED = 22", resume=True) == "pass"
 
 
 def test_cancelling_stops_the_run():

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import ast
 import dis
 import enum
 import functools
 import hashlib
 import inspect
 import re
+import sys
 import sysconfig
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from types import CodeType, FunctionType, MethodType, ModuleType
 
@@ -21,6 +23,52 @@ _PLAIN_MODULES = ("datetime", "decimal", "fractions", "uuid")
 
 def fingerprint(function: object) -> str:
     return _describe(function, {}, frozenset(), 0)
+
+
+def agent_fingerprint(function: object) -> str:
+    """An agent's prompt and tools are mostly inside a library's object, so the code that sets one up counts too."""
+    known: dict[object, tuple[object, str]] = {}
+    parts = [_describe(function, known, frozenset(), 0)]
+    holders: dict[object, list[tuple[ModuleType, str]]] = {}
+    for module in list(sys.modules.values()):
+        if type(module) is ModuleType and _is_own(vars(module).get("__file__")):
+            for name, value in list(vars(module).items()):
+                if type(value).__module__ != "builtins" and not _is_own_class(type(value)):
+                    holders.setdefault(id(value), []).append((module, name))
+    while reached := [key for key in known if key in holders]:
+        for module, name in [holder for key in reached for holder in holders.pop(key)]:
+            parts += [_describe(part, known, frozenset(), 0) for part in _set_up(module, name)]
+    return fingerprint(sorted(parts))
+
+
+def _set_up(module: ModuleType, name: str) -> Iterator[object]:
+    """Give the statements of a module that make or configure one of its globals, and the globals that they read."""
+    try:
+        statements: list[ast.AST] = list(ast.parse(inspect.getsource(module)).body)
+    except (OSError, SyntaxError, TypeError):
+        return
+    for node in statements:
+        if name in _names_set_up_by(node):
+            yield ast.unparse(node)
+            yield from (vars(module).get(each) for each in _names_in([node]))
+        elif not isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)):
+            statements.extend(part for part in ast.iter_child_nodes(node) if not isinstance(part, ast.expr))
+
+
+def _names_set_up_by(node: ast.AST) -> list[str]:
+    if isinstance(node, ast.Assign):
+        return _names_in(node.targets)
+    if isinstance(node, ast.AnnAssign):
+        return _names_in([node.target])
+    if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef)):
+        return [node.name, *_names_in(node.decorator_list)]
+    if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
+        return _names_in([node.value.func])
+    return []
+
+
+def _names_in(nodes: Iterable[ast.AST]) -> list[str]:
+    return [part.id for node in nodes for part in ast.walk(node) if isinstance(part, ast.Name)]
 
 
 def _describe(value: object, known: dict[object, tuple[object, str]], names: frozenset[str], depth: int) -> str:

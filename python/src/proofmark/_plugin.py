@@ -15,7 +15,7 @@ import pytest
 
 from ._engine import ProofmarkError, to_flags
 from ._once import once_among_workers
-from ._run import list_tests, run_to_end
+from ._run import list_tests, run_to_end, unread_failures
 from ._suite import Suite, defined_by_module
 
 # None of these narrows a run, so a verdict is always that of the whole suite.
@@ -218,6 +218,16 @@ def pytest_collection_finish(session: pytest.Session) -> Generator[None, None, N
             if suite.verdict in deselected:
                 deselected.remove(suite.verdict)
     yield
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call() -> Generator[None, None, None]:
+    """`proofmark.run(suite)` without its `assert` looks like a gate, and would always pass."""
+    with unread_failures() as runs:
+        yield
+    if runs:
+        advice = "The test did not look at a run that did not pass. Write `assert proofmark.run(...)`."
+        pytest.fail("\n".join([advice, *map(repr, runs)]), pytrace=False)
 
 
 @pytest.hookimpl(wrapper=True)

@@ -5,8 +5,8 @@ from __future__ import annotations
 import json
 import os
 import subprocess
-from collections.abc import Coroutine, Iterator, Sequence
-from contextlib import ExitStack
+from collections.abc import Collection, Coroutine, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypedDict, Union
@@ -45,6 +45,10 @@ class Options(TypedDict, total=False):
     html: StrPath
 
 
+_unread: list[dict[int, Run]] = []
+"""For each `unread_failures` that is open, the runs by their `id`."""
+
+
 @dataclass(frozen=True, repr=False)
 class Run:
     """A finished run. It is true only if its verdict is pass, so `assert proofmark.run(suite)` is a gate."""
@@ -72,6 +76,13 @@ class Run:
         if self.folder and (self.folder / "cases.jsonl").exists():
             with (self.folder / "cases.jsonl").open("rb") as lines:
                 yield from map(json.loads, lines)
+
+    if not TYPE_CHECKING:
+
+        def __getattribute__(self, name: str) -> object:
+            for runs in _unread:
+                runs.pop(id(self), None)
+            return super().__getattribute__(name)
 
     def __bool__(self) -> bool:
         return self.passed
@@ -121,6 +132,16 @@ def accept_baseline(suite: Suite | StrPath, *, out: StrPath = "runs") -> str:
     return accepted.stdout
 
 
+@contextmanager
+def unread_failures() -> Iterator[Collection[Run]]:
+    """Gather the runs that end meanwhile without a pass, and of which nothing is read."""
+    _unread.append({})
+    try:
+        yield _unread[-1].values()
+    finally:
+        _unread.pop()
+
+
 def list_tests(source: Suite | Path, cwd: Path) -> list[dict[str, Any]]:
     if isinstance(source, Path):
         return EngineCall(["--list", str(source)], {}, cwd).wait()
@@ -168,4 +189,7 @@ def _one_suite(suite: Suite | StrPath) -> Suite | Path:
 def _to_run(call: EngineCall) -> Run:
     [suite] = call.reply.result()
     folder = Path(suite["folder"]) if "folder" in suite else None
-    return Run(suite["record"], folder, call.printed, suite["reasons"], suite["exitCode"])
+    ran = Run(suite["record"], folder, call.printed, suite["reasons"], suite["exitCode"])
+    if _unread and not ran:
+        _unread[-1][id(ran)] = ran
+    return ran

@@ -10,7 +10,7 @@ from types import FrameType, ModuleType
 from typing import Any, Union
 
 from ._engine import ProofmarkError
-from ._fingerprint import fingerprint
+from ._fingerprint import agent_fingerprint, fingerprint
 from ._worker.functions import Function, Record
 from ._worker.plain import NotPlainError, plain
 
@@ -112,7 +112,7 @@ class Definition:
         spec = self._with_exports(suite._spec)
         if isinstance(spec["subject"], Mapping) and callable(spec["subject"].get("run")):
             subject = dict(spec["subject"])
-            spec["subject"] = self._export(subject.pop("run"), subject)
+            spec["subject"] = self._export(subject.pop("run"), subject, agent_fingerprint)
         if isinstance(spec["dataset"].get("rows"), list):
             spec["dataset"] = {**spec["dataset"], "rows": [self._with_exports(row) for row in spec["dataset"]["rows"]]}
         try:
@@ -153,13 +153,15 @@ class Definition:
         params = {key: entry.pop(key) for key in _FUNCTION_PARAMS if key in entry}
         return {"kind": "custom", **entry, "params": self._export(function, {**entry.get("params", {}), **params})}
 
-    def _export(self, function: Function, settings: Entry) -> dict[str, object]:
+    def _export(
+        self, function: Function, settings: Entry, identify: Callable[[object], str] = fingerprint
+    ) -> dict[str, object]:
         """The engine hashes the export's name. So it is made from the code, and a baseline notices an edited check."""
         for key in ("module", "export", "python", "env", "model_env"):
             if key in settings:
                 raise TypeError(f"A function runs in this process, and has no use for {key!r}")
         if id(function) not in self._exports:
-            name = base = fingerprint(function)
+            name = base = identify(function)
             number = 1
             while name in self.functions:
                 number += 1
