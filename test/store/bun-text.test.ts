@@ -21,6 +21,7 @@ test.skipIf(Bun.version !== "1.5.0")("most functions are printed as Bun does, an
     .flatMap(arrowFunctionsIn)
     .filter((source) => !/#\w|\bsuper\b|\brequire\b/.test(source))
     .concat(
+      "() => String.raw`é`",
       "mode => mode === process.env.NODE_ENV",
       "async function <T extends () => 1>() { const a = f(); return a; }",
     );
@@ -30,7 +31,9 @@ test.skipIf(Bun.version !== "1.5.0")("most functions are printed as Bun does, an
   const tree = parseFile(text, "functions.ts");
   const functions = tree.children[0].declaration.elements;
   const asked = askBunForTexts(tree, text, "functions.ts");
-  expect(functions.map((node) => asked.get(node))).toEqual(loaded);
+  expect(functions.map((node) => asked.get(node))).toEqual(
+    loaded.map((each) => (each.includes("__rawTemplate") ? undefined : each)),
+  );
   const printed = functions.map(textUnderBun);
   expect(printed.filter(Boolean)).toEqual(loaded.filter((_, index) => printed[index]));
   expect(printed.filter(Boolean).length / sources.length).toBeGreaterThan(0.7);

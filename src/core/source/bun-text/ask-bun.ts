@@ -33,9 +33,17 @@ export function askBunForTexts(tree: Node, source: string, path: string): Map<No
     const name: string = node.params[0]?.name ?? "";
     const written = name.startsWith(MARKER) ? functions[Number(name.slice(MARKER.length))] : undefined;
     const { start, end } = isMethod(node) ? (node.parent as Node) : node;
-    if (written) texts.set(written, (printed as string).slice(start, end).replace(MARKERS, ""));
+    if (!written || isRewrittenOnLoad(written, source)) continue;
+    texts.set(written, (printed as string).slice(start, end).replace(MARKERS, ""));
   }
   return texts;
+}
+
+/** When Bun runs a module, it rewrites a tagged template that is not ASCII. Its transpiler alone does not. */
+function isRewrittenOnLoad(node: Node, source: string): boolean {
+  return descendantsOf(node).some(
+    ({ type, quasi }) => type === "TaggedTemplateExpression" && /\P{ASCII}/u.test(source.slice(quasi.start, quasi.end)),
+  );
 }
 
 function isMethod({ parent }: Node): boolean {
