@@ -11,10 +11,10 @@ import { recordJson } from "../../engine/masking/names.ts";
 import { sanitize, sanitizeLine } from "../../reports/sanitize.ts";
 import type { Register } from "../command.ts";
 import { type HostAddress, type HostedSuite, hostedSource } from "../hosted-suite.ts";
+import { type RunFlags, runSuites, withRunFlags } from "../run-suites.ts";
 import { forEachSuite } from "../tasks/for-each-suite.ts";
 import { performTask } from "../tasks/perform.ts";
 import type { Emit, Task, TaskEvent } from "../tasks/task.ts";
-import { type RunFlags, runSuites, withRunFlags } from "./run.ts";
 
 interface Request {
   /** Standard output holds the report, and whatever a user's module prints. */
