@@ -63,6 +63,20 @@ def agent(input): return "ok"`;
     expect((await dir.run()).cases.map(({ status }) => status)).toEqual(["passed", "passed"]);
   });
 
+  test("can hold a lock, though a JavaScript check moves the suite to another process", async () => {
+    const files = {
+      "agent.py": `
+import fcntl
+lock = open("lock", "w")
+fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+def agent(input): return "ok"`,
+      "check.mjs": "export default () => true",
+      "proofmark.yaml": "evaluators: { named: { module: check.mjs } }",
+    };
+    using dir = agentProject(files, AGENT, ["a"], { evaluators: [{ kind: "custom", params: { ref: "named" } }] });
+    expect((await dir.run()).exitCode).toBe(0);
+  });
+
   test("ends when its event loop breaks, even if a thread is still running", async () => {
     const breaks = `
 import threading, time

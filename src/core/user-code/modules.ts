@@ -1,6 +1,7 @@
 import { noteUserCode } from "./case-context.ts";
 
 let beforeImport: (() => Promise<void>) | undefined;
+let cleanUp: (() => Promise<unknown>) | undefined;
 
 /** The only way to load a user's module. It may be TypeScript, on either runtime. `path` is absolute. */
 export async function importUserModule(path: string): Promise<Record<string, unknown>> {
@@ -17,11 +18,17 @@ export async function importUserModule(path: string): Promise<Record<string, unk
 export function finishesWithoutUserCode(work: () => Promise<void>): Promise<boolean> {
   return new Promise<boolean>((resolve, reject) => {
     beforeImport = () => {
-      resolve(false);
+      Promise.resolve(cleanUp?.()).then(() => resolve(false), reject);
       return new Promise(() => {});
     };
     work().then(() => resolve(true), reject);
   }).finally(() => {
     beforeImport = undefined;
+    cleanUp = undefined;
   });
+}
+
+/** Says how to undo what the work has started, in case `finishesWithoutUserCode` abandons it. */
+export function ifAbandoned(undo: () => Promise<unknown>): void {
+  if (beforeImport) cleanUp = undo;
 }

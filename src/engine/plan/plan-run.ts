@@ -3,6 +3,7 @@ import { ProofmarkError, toProofmarkError } from "../../core/errors.ts";
 import type { Case } from "../../core/model/case.ts";
 import { explain } from "../../core/remedy.ts";
 import { hasUserCode } from "../../core/user-code/case-context.ts";
+import { ifAbandoned } from "../../core/user-code/modules.ts";
 import { plural } from "../../core/util/text.ts";
 import { prepareCheck } from "../../evaluators/check.ts";
 import type { EvaluatorSetup } from "../../evaluators/define.ts";
@@ -69,6 +70,9 @@ async function buildPlan(evaluation: Evaluation, options: PlanOptions, prepare: 
   const hiddenFiles = [evaluation.file, ...(evaluation.dataset.files ?? [])];
   const workers: Scope["workers"] = new Map();
   const startUps: Scope["startUps"] = [];
+  const closeWorkers = (): Promise<unknown> => Promise.all(workers.values().map((pool) => pool.close()));
+  // A worker may hold a lock or a port, which its successor in the child process will need.
+  ifAbandoned(() => Promise.allSettled(startUps).then(closeWorkers));
   const setup = {
     ...evaluation.scope,
     gateway,
@@ -121,7 +125,7 @@ async function buildPlan(evaluation: Evaluation, options: PlanOptions, prepare: 
     judgeModel,
     concurrency,
     notes: notesOnAnswers(evaluation, options, scan),
-    closeWorkers: () => Promise.all(workers.values().map((pool) => pool.close())),
+    closeWorkers,
     cases: () => selectedCases(evaluation, selection, scan),
     caseRunsOf: recorded ? recordedCaseRuns(listedCandidates, candidates, tools) : liveCaseRuns(candidates, trials),
   };
