@@ -71,6 +71,22 @@ def test_functions_get_values_as_they_were_written():
     assert run, run.report
 
 
+def test_the_assertions_of_pytest_are_those_of_a_check():
+    def fails(sample):
+        if sample.output == "AB":
+            pytest.fail("not that one")
+
+    async def raises(sample):
+        with pytest.raises(ValueError):
+            "CD".index(sample.output)
+
+    def skips(sample):
+        return sample.output != "EF" or pytest.skip("later")
+
+    run = proofmark.run(shouting(cases=[*CASES, {"id": "gh", "input": "gh"}], evaluators=[fails, raises, skips]))
+    assert statuses(run) == {"ab": "failed", "cd": "failed", "ef": "errored", "gh": "passed"}
+
+
 def test_python_without_asserts_is_refused(pytester):
     script = pytester.makepyfile("""
         import proofmark

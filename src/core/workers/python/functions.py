@@ -166,4 +166,10 @@ def only_asserts(function: Function) -> bool:
         if not isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)):
             nodes.extend(ast.iter_child_nodes(node))
     returns = any(isinstance(node, ast.Return) and node.value for node in nodes)
-    return __debug__ and not returns and any(isinstance(node, ast.Assert) for node in nodes)
+    return __debug__ and not returns and any(map(_is_assertion, nodes))
+
+
+def _is_assertion(node: ast.AST) -> bool:
+    if isinstance(node, ast.Call):
+        return ast.unparse(node.func) in ("pytest.fail", "pytest.raises")
+    return isinstance(node, ast.Assert)
