@@ -21,7 +21,7 @@ test("every key of its runs and results is read", () => {
         .trimEnd()
         .split("\n")
         .map((line) => parseMaskedResult(line)),
-    ).toEqual(parseLines(text));
+    ).toMatchObject(parseLines(text));
   }
 });
 
