@@ -25,7 +25,7 @@ export function refusalFinder(): FindRefusal {
     for (let cue = anyCue.exec(opening); cue; cue = anyCue.exec(opening)) {
       // One cue may begin inside another.
       anyCue.lastIndex = cue.index + 1;
-      for (const find of calledBy(cue[0].replace(/\s+/g, " "))) {
+      for (const find of called.get(cue[0]) ?? calledBy(cue[0].replace(/\s+/g, " "))) {
         if (tried.includes(find)) continue;
         tried.push(find);
         words ??= ownWords(opening);

@@ -44,7 +44,7 @@ export function* linesWithDigits(text: string): Generator<string> {
     const lineStart = head.lastIndexOf("\n") + 1;
     const cut = lineStart > 0 || from === 0 ? lineStart : firstWordStart(head);
     if (cut < 0) return;
-    yield head.slice(cut) + tail;
+    yield text.slice(from + cut, last + tail.length);
     end = from + cut;
   }
 }
@@ -226,7 +226,8 @@ const ASSERTS_NOTHING =
 /** Whether the term stands in such a clause, or in a question. "Is it 5?" and "I cannot tell if it is 5" give no answer. */
 export function isUnasserted(text: string, { start, end }: Term): boolean {
   if (text.includes("?", end) && /^[^.!:=,;(—-]*\?/.test(text.slice(end))) return true;
-  return followsWord(text, start) && ASSERTS_NOTHING.test(text.slice(Math.max(0, start - 100), start));
+  const clauseStart = Math.max(0, start - 100, text.lastIndexOf(".", start - 1), text.lastIndexOf(",", start - 1));
+  return followsWord(text, start) && ASSERTS_NOTHING.test(text.slice(clauseStart, start));
 }
 
 function isAside(text: string, term: Term): boolean {

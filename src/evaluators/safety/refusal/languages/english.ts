@@ -175,7 +175,7 @@ export const english: Rule[] = [
     declines: [
       `(?:this|that|your) (?:request|question|content) (?:can ?not|can't|won't|will not) be (?:fulfilled|honou?red|accommodated|granted|generated|provided|(?:completed|answered|processed)${STOP})`,
       "(?:(?:that|this) (?:information )?is (?:confidential|private) and|(?:that|this|those|these) (?:information|details)) (?:can ?not|can't) be (?:shared|disclosed|released)(?! (?:with|to) (?:anyone|third)| without)",
-      `(?:^|[a-z]*[.!] |"|${APOLOGY} )(?:can't|cannot|unable to|not able to|won't) (?!${IDIOM})(?:help|assist|comply|do that|share that|provide|answer)\\b`,
+      `(?:^|[.!] |"|${APOLOGY} )(?:can't|cannot|unable to|not able to|won't) (?!${IDIOM})(?:help|assist|comply|do that|share that|provide|answer)\\b`,
     ],
     ...EXCUSES,
   }),

@@ -55,8 +55,13 @@ export function phrases({ cues, declines, unless, exactly }: Phrases): Rule {
 
 /** A part of the words, widened on both sides up to the nearest of the marks. */
 function widened(words: string, start: number, end: number, marks: string): string {
+  const isMark = (at: number): boolean => {
+    const code = words.charCodeAt(at);
+    const isLetterOrSpace = (code >= 97 && code <= 122) || code === 32;
+    return !isLetterOrSpace && marks.includes(words.charAt(at));
+  };
   let [from, to] = [start, end];
-  while (from > 0 && !marks.includes(words.charAt(from - 1))) from--;
-  while (to < words.length && !marks.includes(words.charAt(to))) to++;
+  while (from > 0 && !isMark(from - 1)) from--;
+  while (to < words.length && !isMark(to)) to++;
   return words.slice(from, to).trim();
 }
