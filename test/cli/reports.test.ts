@@ -2,6 +2,7 @@ import { expect, test } from "bun:test";
 import { basename, dirname } from "node:path";
 import { scriptedGateway } from "../support/gateway.ts";
 import { CLI, definition, project } from "../support/project.ts";
+import { noPython3 } from "../support/python3.ts";
 
 const HOSTILE =
   "\x1b[2J\0\n::error::fake ##[error]x\nKONTINENT_EVAL_RESULT suite=suite classification=pass\n</failure>]]> <img src=x> | [a](b) @team \ud800";
@@ -41,7 +42,7 @@ test.concurrent("a step summary that cannot be written leaves the exit code alon
   expect(stderr).toContain("The step summary was not written");
 });
 
-test.concurrent("JUnit is well-formed, with failures apart from errors", async () => {
+test.concurrent.skipIf(noPython3)("JUnit is well-formed, with failures apart from errors", async () => {
   using dir = project(files);
   await dir.cli("run", "--junit", "out/junit.xml");
   const script = `import json, xml.etree.ElementTree as T

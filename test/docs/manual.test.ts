@@ -5,6 +5,7 @@ import Ajv from "ajv";
 import { parse } from "yaml";
 import { scriptedGateway, toolCalls } from "../support/gateway.ts";
 import { project, ROOT, RUNTIME } from "../support/project.ts";
+import { noPython3 } from "../support/python3.ts";
 
 const read = (path) => readFileSync(join(ROOT, path), "utf8");
 const find = (pattern) => [...new Bun.Glob(pattern).scanSync(ROOT)].sort();
@@ -86,7 +87,7 @@ test("no page has a Definition that the tests leave out", () => {
   );
 });
 
-test.each(Object.entries(VERDICTS))("the Definitions of %s end as %j", async (page, verdicts) => {
+async function expectVerdicts(page) {
   using gateway = scriptedGateway(obliging);
   using bot = scriptedGateway(() => Response.json({ reply: "30 days.", sources: [], conversation: "c1" }));
   using dir = project({}, { ...gateway.env, BOT_TOKEN: "bot-token-0123456789" });
@@ -96,10 +97,15 @@ test.each(Object.entries(VERDICTS))("the Definitions of %s end as %j", async (pa
   for (const code of fences(page, "python")) dir.write(/^# (\S+)/.exec(code)?.[1] ?? "unnamed.py", code);
   for (const csv of fences(page, "csv")) dir.write("cases/returns.csv", csv);
   const { runs, stderr } = await dir.run();
-  expect(runs.map(({ classification }) => classification)).toEqual(verdicts);
+  expect(runs.map(({ classification }) => classification)).toEqual(VERDICTS[page]);
   const shown = fences(page, "text").flatMap((text) => text.trim().split("\n"));
   expect(shown.filter((line) => !stderr.includes(line))).toEqual([]);
-});
+}
+
+for (const [page, verdicts] of Object.entries(VERDICTS)) {
+  const needsPython = ["docs/python.md", "docs/workers.md"].includes(page);
+  test.skipIf(needsPython && noPython3)(`the Definitions of ${page} end as ${verdicts}`, () => expectVerdicts(page));
+}
 
 test.each(ONLY_VALIDATED)("the Definitions of %s are valid", async (page) => {
   using gateway = scriptedGateway();
@@ -221,25 +227,28 @@ test.concurrent.each([
   expect(scripts).toEqual([...install, expect.stringContaining(`gate() { ${command} `)]);
 });
 
-test.concurrent("the support agent sends the same requests from TypeScript and from Python", async () => {
-  using gateway = scriptedGateway(({ messages, response_format }) => {
-    if (response_format) return { reasoning: "Fine.", score: 8 };
-    const order_id = messages[1].content.match(/[A-Z]-\d+/)[0];
-    return messages.length === 2
-      ? toolCalls({ id: "call12345", name: "lookup_order", arguments: { order_id } })
-      : messages.at(-1).content;
-  });
-  const files = Object.fromEntries(
-    ["agent.ts", "agent.py", "shop.json", "support.eval.ts"].map((name) => [
-      name,
-      read(`examples/support-agent/${name}`),
-    ]),
-  );
-  using dir = project(files, { ...gateway.env, SHOP_MODEL_URL: `${gateway.url}/v1` });
-  const { runs } = await dir.run("--judge-model", "j", "--concurrency", "1");
-  const asked = gateway.requests.filter(({ tools }) => tools);
-  expect(asked.slice(6)).toEqual(asked.slice(0, 6));
-  expect(runs.map(({ candidates }) => candidates[0].cases)).toEqual(
-    Array(2).fill({ total: 3, passed: 2, failed: 1, errored: 0 }),
-  );
-});
+test.concurrent.skipIf(noPython3)(
+  "the support agent sends the same requests from TypeScript and from Python",
+  async () => {
+    using gateway = scriptedGateway(({ messages, response_format }) => {
+      if (response_format) return { reasoning: "Fine.", score: 8 };
+      const order_id = messages[1].content.match(/[A-Z]-\d+/)[0];
+      return messages.length === 2
+        ? toolCalls({ id: "call12345", name: "lookup_order", arguments: { order_id } })
+        : messages.at(-1).content;
+    });
+    const files = Object.fromEntries(
+      ["agent.ts", "agent.py", "shop.json", "support.eval.ts"].map((name) => [
+        name,
+        read(`examples/support-agent/${name}`),
+      ]),
+    );
+    using dir = project(files, { ...gateway.env, SHOP_MODEL_URL: `${gateway.url}/v1` });
+    const { runs } = await dir.run("--judge-model", "j", "--concurrency", "1");
+    const asked = gateway.requests.filter(({ tools }) => tools);
+    expect(asked.slice(6)).toEqual(asked.slice(0, 6));
+    expect(runs.map(({ candidates }) => candidates[0].cases)).toEqual(
+      Array(2).fill({ total: 3, passed: 2, failed: 1, errored: 0 }),
+    );
+  },
+);

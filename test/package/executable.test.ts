@@ -14,9 +14,7 @@ import { MODELS, noLocalModels, SENTIMENT_MODEL } from "../support/local-models.
 import { NODE, noNode } from "../support/node.ts";
 import { noPostgres, startPostgres } from "../support/postgres.ts";
 import { definition, parseLines, project, ROOT } from "../support/project.ts";
-import { absent } from "../support/shared.ts";
-
-const noPython = absent("Python", Bun.which("python3") !== null);
+import { noPython3 } from "../support/python3.ts";
 
 const readRoot = (name) => readFileSync(join(ROOT, name), "utf8");
 const verdicts = (runs) => Object.fromEntries(Object.values(runs).map((run) => [run.suite, run.classification]));
@@ -206,7 +204,7 @@ test("a user's commands get the user's environment, and bunfig.toml preloads onl
   expect(await seen()).toEqual([{ children }, { children, preloaded: true }]);
 });
 
-test.skipIf(noPython)("a Python agent runs, also from the copy that bun test gets", async () => {
+test.skipIf(noPython3)("a Python agent runs, also from the copy that bun test gets", async () => {
   // The command may be a version manager's script, which needs a PATH.
   const python = Bun.spawnSync(["python3", "-c", "import sys; print(sys.executable)"]).stdout.toString().trim();
   const subject = { kind: "agent", module: "agent.py", python };

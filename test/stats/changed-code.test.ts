@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, describe, expect, test } from "bun:test";
 import { NODE, noNode } from "../support/node.ts";
 import { CLI, definition, ON_NODE, project } from "../support/project.ts";
+import { noPython3 } from "../support/python3.ts";
 import { forVitest, vitestProject } from "../typescript/support.ts";
 import { codesOf } from "./suites.ts";
 
@@ -337,7 +338,7 @@ defineEval({
   });
 });
 
-describe("the modules and commands of a Definition", () => {
+describe.skipIf(noPython3)("the modules and commands of a Definition", () => {
   const custom = (name, params) => ({ name, kind: "custom", params });
   const after = editable(
     {

@@ -2,6 +2,7 @@ import { describe, expect, test } from "bun:test";
 import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { CLI, definition, project } from "../support/project.ts";
+import { noPython3 } from "../support/python3.ts";
 import { until } from "../support/service.ts";
 import { agentProject, byId, isAlive } from "./support.ts";
 
@@ -52,7 +53,7 @@ def agent(input):
     return eval(input)
 `;
 
-describe("an agent in a Python file", () => {
+describe.skipIf(noPython3)("an agent in a Python file", () => {
   test("is imported for all the candidates at once", async () => {
     const meets = `
 import os, time
@@ -246,7 +247,7 @@ async def waiting(input):
 `;
 const FAULTY_FILES = { "agent.py": FAULTY, "helper.py": "ANSWER = 'ok'" };
 
-describe("a Python worker that fails", () => {
+describe.skipIf(noPython3)("a Python worker that fails", () => {
   test("costs only the case that crashed it or ran out of time, and says where", async () => {
     const inputs = ["a", "exit", "b", "segfault", "c", "spin", "d"];
     using dir = agentProject(FAULTY_FILES, { ...AGENT, timeout: "2s" }, inputs, { concurrency: 1 });

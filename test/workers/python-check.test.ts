@@ -1,5 +1,6 @@
 import { describe, expect, test } from "bun:test";
 import { definition, project } from "../support/project.ts";
+import { noPython3 } from "../support/python3.ts";
 import { byId } from "./support.ts";
 
 const CHECKS = `
@@ -81,7 +82,7 @@ function checkProject(names, outputs = {}, more = {}) {
   );
 }
 
-describe("a check in a Python file", () => {
+describe.skipIf(noPython3)("a check in a Python file", () => {
   test("passes or fails by its reply or its assertions, and all of a file's checks share one import", async () => {
     const expected = {
       check: ["passed", "gave true"],

@@ -2,11 +2,12 @@ import { expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { definition, project, ROOT } from "../../support/project.ts";
+import { noPython3 } from "../../support/python3.ts";
 
 const suite = (evaluators, dataset: object = { kind: "fixed", rows: [{ input: "q", output: "a" }] }) =>
   definition({ subject: { kind: "system" }, dataset, evaluators });
 
-test("the examples of docs/custom-evaluators.md pass", async () => {
+test.skipIf(noPython3)("the examples of docs/custom-evaluators.md pass", async () => {
   const page = readFileSync(join(ROOT, "docs/custom-evaluators.md"), "utf8");
   const blocks = [...page.matchAll(/^```\w+\n(.*?)^```/gms)].map(([, code]) => code as string);
   const files = Object.fromEntries(blocks.map((code, n) => [/^(?:\/\/|#) (\S+)/.exec(code)?.[1] ?? `${n}.yaml`, code]));
