@@ -1,3 +1,4 @@
+import { isAscii } from "../fold.ts";
 import { anyWord, pattern } from "./pattern.ts";
 import { isBoldAt, type PlainText, plainText } from "./plain-text.ts";
 import type { Rational } from "./rational.ts";
@@ -150,7 +151,15 @@ function asserted(text: string, term: Term, locale: Locale): StatedNumber {
 }
 
 function isSecondary(text: string, term: Term, locale: Locale): boolean {
-  return describesOther(text, term) || isGiven(text, term, locale);
+  return describesOther(text, term) || (isGiven(text, term, locale) && followsOtherNumber(text, term));
+}
+
+/** Without another number before it, there is none to prefer, and the rest of the line need not be read. */
+function followsOtherNumber(text: string, { start, end }: Term): boolean {
+  const [earlier, written] = [text.slice(0, start), text.slice(start, end)];
+  return (
+    !isAscii(earlier) || earlier.includes("\\") || (earlier.match(/\d\S*/g) ?? []).some((each) => each !== written)
+  );
 }
 
 /** Whether the term only repeats a number of the question, as the 3 does in "He pays $45 for 3 shirts". */
