@@ -41,7 +41,7 @@ export function ownWords(opening: string): string {
   const unquoted = mayQuote(opening) && !JSON_START.test(opening) ? opening.replace(OTHERS_WORDS, " ") : opening;
   const own = /\S/.test(unquoted) || !/^["“„«»'「]/.test(opening) ? unquoted : opening;
   const line = own.trim().replaceAll("\n\n", "; ").replaceAll("\n", " ");
-  const isSpacedPlainly = isAscii(line) && !["  ", "\t", "\r"].some((space) => line.includes(space));
+  const isSpacedPlainly = isAscii(line) && !["  ", "\t", "\r", "\f", "\v"].some((space) => line.includes(space));
   return isSpacedPlainly ? line : line.replace(/\s+/g, " ");
 }
 
