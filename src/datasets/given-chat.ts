@@ -1,11 +1,11 @@
 // Finds a row's conversation so far, in its `input` or its `messages`.
+
 import { isRecord } from "../core/config/validate.ts";
 import { asText, type Case, type GivenMessage, textOf } from "../core/model/case.ts";
+import type { Fields } from "../core/util/collections.ts";
 import { normalizeColumnName, type RowFields } from "./columns.ts";
 import { endsWithReply, expectedFrom, isChat, isMessage, splitOffReply, toMessages, toTools } from "./messages.ts";
 import { invalidValueError, isBlank, parseCell, toList, UNQUOTED_LIST_HINT } from "./values.ts";
-
-type Fields = Record<string, unknown>;
 
 const CHAT_START = /^\s*\[\s*\{\s*['"](?:role|from|content)['"]\s*:/;
 const ROLE = /['"](?:role|from)['"]\s*:\s*['"]?(?:system|developer|user|human)\b/;

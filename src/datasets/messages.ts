@@ -1,4 +1,5 @@
 // Reads a conversation so far: a row's list of chat messages, such as a line of OpenAI's fine-tuning JSONL.
+
 import { isRecord, validate } from "../core/config/validate.ts";
 import { ProofmarkError } from "../core/errors.ts";
 import { asText, type GivenMessage } from "../core/model/case.ts";
@@ -6,9 +7,8 @@ import type { ToolDefinition } from "../core/model/transcript.ts";
 import { toolCallSchema, toToolCall } from "../core/replies/chat-log.ts";
 import { readParts, type ToolResult } from "../core/replies/parts.ts";
 import { splitReasoning } from "../core/replies/reasoning.ts";
+import type { Fields } from "../core/util/collections.ts";
 import { asSpelled, invalidValueError, isBlank, parseCell } from "./values.ts";
-
-type Fields = Record<string, unknown>;
 
 /** The roles of chat completions, and their names in ShareGPT, LangChain and Gemini. */
 const ROLES = new Map<unknown, GivenMessage["role"]>([

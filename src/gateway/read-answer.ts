@@ -1,6 +1,6 @@
 import type { z } from "zod";
 import { isRecord } from "../core/config/validate.ts";
-import { valueAt } from "../core/util/collections.ts";
+import { type Fields, valueAt } from "../core/util/collections.ts";
 import { hashOf } from "../core/util/hash.ts";
 import { readJson } from "../core/util/json.ts";
 import { toJson } from "../core/util/long-integers.ts";
@@ -9,8 +9,6 @@ import { clip } from "../core/util/text.ts";
 
 /** `json` is the answer before the schema's transforms, and is what the cache keeps. */
 export type ParsedAnswer<Answer> = { answer: Answer; json: unknown } | { problem: string };
-
-type Fields = Record<string, unknown>;
 
 /** Trying each possible start of an object can cost a pass over the text, so their number is limited. */
 const MAX_OBJECTS = 200;

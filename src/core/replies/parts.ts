@@ -1,7 +1,6 @@
 import { isRecord } from "../config/validate.ts";
 import { asText } from "../model/case.ts";
-
-type Fields = Record<string, unknown>;
+import type { Fields } from "../util/collections.ts";
 
 export interface ToolResult {
   id: unknown;

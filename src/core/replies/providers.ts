@@ -1,10 +1,8 @@
 import { isRecord } from "../config/validate.ts";
-import { fieldsOf } from "../util/collections.ts";
+import { type Fields, fieldsOf } from "../util/collections.ts";
 import { type ContentParts, readParts } from "./parts.ts";
 import { findStopReason } from "./stop-reason.ts";
 import { suggestsToolCalls, whyCallsUnknown } from "./unread-calls.ts";
-
-type Fields = Record<string, unknown>;
 
 /** A reply in the form of a provider's API, or one event of such a stream. */
 export interface ProviderReply extends ContentParts {

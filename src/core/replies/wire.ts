@@ -5,6 +5,7 @@ import { messageOf, ProofmarkError } from "../errors.ts";
 import { asText } from "../model/case.ts";
 import { snakeCase } from "../model/declaration.ts";
 import type { Passage, ToolCall, Transcript, Usage } from "../model/transcript.ts";
+import type { Fields } from "../util/collections.ts";
 import { clip, quote } from "../util/text.ts";
 import { normalizeTranscript } from "./answer.ts";
 import { type ChatLog, errorText, messageSchema, readChatLog, toolCallSchema, toToolCall } from "./chat-log.ts";
@@ -74,7 +75,6 @@ const wireSchema = z.object({
 const extraFields = new ExtraFields([...Object.keys(wireSchema.shape), "output", "finish_reason", "stop_reason"]);
 
 type Wire = z.output<typeof wireSchema>;
-type Fields = Record<string, unknown>;
 
 /**
  * Reads a subject's reply or a recorded output: text, `{ value }`, a wire transcript, `{ messages }`, a provider's reply

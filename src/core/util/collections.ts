@@ -50,3 +50,6 @@ export function deepEqual(a: unknown, b: unknown): boolean {
 function hasObjectTag(value: object): value is Record<string, unknown> {
   return Object.prototype.toString.call(value) === "[object Object]";
 }
+
+/** An object from outside, whose keys have not been checked yet. */
+export type Fields = Record<string, unknown>;

@@ -1,12 +1,12 @@
 // A JSON file that is one object may hold a whole table, as pandas' `to_json` and `to_dict` lay one out.
+
 import { isRecord } from "../../core/config/validate.ts";
 import { ProofmarkError } from "../../core/errors.ts";
+import type { Fields } from "../../core/util/collections.ts";
 import { plural } from "../../core/util/text.ts";
 import { normalizeColumnName } from "../columns.ts";
 import { isChat } from "../messages.ts";
 import type { KnownColumns } from "./header.ts";
-
-type Fields = Record<string, unknown>;
 
 /**
  * The rows that a file's only object holds. They are that object alone, unless it is laid out as a table. In JSON Lines

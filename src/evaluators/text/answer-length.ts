@@ -1,8 +1,9 @@
 import { z } from "zod";
+import { lazyRegex } from "../../core/util/lazy-regex.ts";
 import { plural } from "../../core/util/text.ts";
 import { defineEvaluator } from "../define.ts";
 import { isAscii, normalize } from "./fold.ts";
-import { lazyRegex, UNSPACED, wordSpacer } from "./unspaced.ts";
+import { UNSPACED, wordSpacer } from "./unspaced.ts";
 
 const SURROGATE_PAIR = /[\ud800-\udbff][\udc00-\udfff]/g;
 

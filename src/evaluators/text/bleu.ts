@@ -1,10 +1,10 @@
 import { z } from "zod";
+import { lazyRegex } from "../../core/util/lazy-regex.ts";
 import { formatNumber } from "../../core/util/text.ts";
 import { defineEvaluator } from "../define.ts";
 import { isAscii, lowerCase, normalize, withPlainNumbers } from "./fold.ts";
 import { ngramCount, ngramMatches, splitWords, vocabulary } from "./ngrams.ts";
 import { againstReferences, needsExpected, referenceParam } from "./reference.ts";
-import { lazyRegex } from "./unspaced.ts";
 import { spaceOut } from "./words.ts";
 
 /** The rules of the WMT script mteval-v13a, whose order and overlaps published scores depend on. */

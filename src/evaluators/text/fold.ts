@@ -3,6 +3,12 @@ export function isAscii(text: string): boolean {
   return Buffer.byteLength(text) === text.length;
 }
 
+/** Whether an ASCII digit stands at this index. */
+export function isDigit(text: string, index: number): boolean {
+  const code = text.charCodeAt(index);
+  return code >= 48 && code <= 57;
+}
+
 /** Normalising sorts each run of combining marks in quadratic time, so runs are broken up as UAX #15 advises. */
 const MARK_RUN = /[\p{M}\p{Grapheme_Extend}]{30}/gu;
 

@@ -1,3 +1,4 @@
+import { lazyRegex } from "../../core/util/lazy-regex.ts";
 import {
   type Fold,
   fold,
@@ -9,7 +10,7 @@ import {
 } from "./fold.ts";
 import { withoutAnyMarks, withoutMarkup } from "./markdown.ts";
 import { occurs, type SearchOptions } from "./occurs.ts";
-import { lazyRegex, UNSPACED } from "./unspaced.ts";
+import { UNSPACED } from "./unspaced.ts";
 
 const asWritten: Fold = (text) => text;
 

@@ -1,7 +1,9 @@
 // Whether a phrase that was found is only a piece of a number or a word. Each function is given the text on the two
 // sides of one edge of the phrase: `before` and `fromStart` meet at its start, and `upToEnd` and `after` at its end.
 
-import { dictionaryWords, lazyRegex, UNSPACED } from "./unspaced.ts";
+import { lazyRegex } from "../../core/util/lazy-regex.ts";
+import { isDigit } from "./fold.ts";
+import { dictionaryWords, UNSPACED } from "./unspaced.ts";
 
 /** A numeral that is one number. Any other, such as 1.2.3, 12/05/2024 or 1,2,3, is several. */
 const ONE_NUMBER = /^(?:\d+[.,:/]\d+|\d{1,3}(?:[.,']\d{2,3})*[.,']\d{3}(?:[.,]\d+)?)$/;
@@ -31,15 +33,14 @@ function mayBeScaled(text: string, start: number, end: number): boolean {
 
 /** Quickly rules out most other matches: those with a digit on both sides of an edge. A zero may be only padding. */
 export function cutsDigits(text: string, start: number, end: number): boolean {
-  const isDigit = (at: number): boolean => text.charCodeAt(at) >= 48 && text.charCodeAt(at) <= 57;
-  return (isDigit(end - 1) && isDigit(end)) || (isDigit(start) && isDigit(start - 1) && text[start - 1] !== "0");
+  if (isDigit(text, end - 1) && isDigit(text, end)) return true;
+  return isDigit(text, start) && isDigit(text, start - 1) && text[start - 1] !== "0";
 }
 
 /** Any character beyond ASCII may be a numeral. */
 function hasNumeral(text: string, from: number, to: number): boolean {
   for (let at = Math.max(0, from); at < to && at < text.length; at++) {
-    const code = text.charCodeAt(at);
-    if (code > 127 || (code >= 48 && code <= 57)) return true;
+    if (text.charCodeAt(at) > 127 || isDigit(text, at)) return true;
   }
   return false;
 }

@@ -1,8 +1,8 @@
 import { z } from "zod";
+import { lazyRegex } from "../../core/util/lazy-regex.ts";
 import { defineEvaluator } from "../define.ts";
 import { describeOverlap, ngramMatches, overlap, splitWords, vocabulary } from "./ngrams.ts";
 import { againstReferences, bestOf, needsExpected, referenceParam } from "./reference.ts";
-import { lazyRegex } from "./unspaced.ts";
 import { plainText, tokensOf } from "./words.ts";
 
 const ARTICLES = new Set(["a", "an", "the"]);

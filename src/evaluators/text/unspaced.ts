@@ -1,4 +1,5 @@
 // Some scripts put no spaces between words. These sources go into the character classes of regular expressions.
+import { lazyRegex } from "../../core/util/lazy-regex.ts";
 
 /** Chinese and Japanese, in which a single character means something. */
 export const CJK = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}ー`;
@@ -7,15 +8,6 @@ export const CJK = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}ー`;
 export const SOUTHEAST_ASIAN = String.raw`\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}`;
 
 export const UNSPACED = CJK + SOUTHEAST_ASIAN;
-
-/** A regular expression that is built on first use, since Unicode properties are slow to compile. */
-export function lazyRegex(source: string, flags = "u"): () => RegExp {
-  let regex: RegExp | undefined;
-  return () => {
-    regex ??= new RegExp(source, flags);
-    return regex;
-  };
-}
 
 let segmenter: Intl.Segmenter | undefined;
 

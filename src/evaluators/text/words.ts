@@ -1,5 +1,6 @@
+import { lazyRegex } from "../../core/util/lazy-regex.ts";
 import { isAscii, lowerCase, withoutTypography, withPlainNumbers } from "./fold.ts";
-import { CJK, lazyRegex, SOUTHEAST_ASIAN, wordSpacer } from "./unspaced.ts";
+import { CJK, SOUTHEAST_ASIAN, wordSpacer } from "./unspaced.ts";
 
 const cjkCharacter = lazyRegex(`[${CJK}]`, "gu");
 const spaceSoutheastAsian = wordSpacer(SOUTHEAST_ASIAN);

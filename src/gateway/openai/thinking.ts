@@ -1,8 +1,7 @@
+import type { Fields } from "../../core/util/collections.ts";
 import { toJson } from "../../core/util/long-integers.ts";
 import type { ChatMessage, ChatRequest } from "../gateway.ts";
 import type { Workaround } from "../http/workarounds.ts";
-
-type Fields = Record<string, unknown>;
 
 /** The fields of a reply that hold its thinking, or a signature for it. Models that use tools want them back. */
 export interface Thinking {

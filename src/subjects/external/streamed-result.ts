@@ -3,9 +3,8 @@ import { isRecord } from "../../core/config/validate.ts";
 import { ProofmarkError } from "../../core/errors.ts";
 import { isLangChainMessage } from "../../core/replies/frameworks/langchain-message.ts";
 import { earlyEndOf, findStopReason } from "../../core/replies/stop-reason.ts";
-import { fieldsOf, valueAt } from "../../core/util/collections.ts";
+import { type Fields, fieldsOf, valueAt } from "../../core/util/collections.ts";
 
-type Fields = Record<string, unknown>;
 type Stream = Fields & AsyncIterable<unknown>;
 type MessageChunk = Fields & { concat(next: unknown): MessageChunk };
 

@@ -3,10 +3,8 @@ import { asText } from "../../core/model/case.ts";
 import { emptyParts, readParts } from "../../core/replies/parts.ts";
 import { type ProviderReply, readProviderReply } from "../../core/replies/providers.ts";
 import { findStopReason } from "../../core/replies/stop-reason.ts";
-import { fieldsOf } from "../../core/util/collections.ts";
+import { type Fields, fieldsOf } from "../../core/util/collections.ts";
 import { readJson } from "../../core/util/json.ts";
-
-type Fields = Record<string, unknown>;
 
 export interface ProviderEvent extends ProviderReply {
   /** The event repeats the reply in full, as the last one of the Responses API does. */

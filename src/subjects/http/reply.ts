@@ -8,7 +8,7 @@ import { type ProviderReply, toWireFields } from "../../core/replies/providers.t
 import { findStopReason } from "../../core/replies/stop-reason.ts";
 import { type CallsField, holdsList, whyCallsUnknown } from "../../core/replies/unread-calls.ts";
 import { snakeKeys } from "../../core/replies/wire.ts";
-import { fieldsOf } from "../../core/util/collections.ts";
+import { type Fields, fieldsOf } from "../../core/util/collections.ts";
 import { excerpt } from "../../core/util/text.ts";
 import { readReply } from "../external/external.ts";
 import type { Payload } from "./events.ts";
@@ -17,7 +17,6 @@ import { ReplyPaths, type ResponsePaths } from "./reply-paths.ts";
 import { isPlainText, type ParsedPayload, readText } from "./reply-text.ts";
 import type * as UiStream from "./ui-stream.ts";
 
-type Fields = Record<string, unknown>;
 type ReplyReader = (payloads: Payload[], label: string, turn: Turn) => { transcript: Transcript; session?: unknown };
 
 interface ParsedReply {

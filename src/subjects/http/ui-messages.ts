@@ -2,11 +2,9 @@
 import type { GivenMessage } from "../../core/model/case.ts";
 import type { ToolCall } from "../../core/model/transcript.ts";
 import { toToolCall } from "../../core/replies/chat-log.ts";
-import { valueAt } from "../../core/util/collections.ts";
+import { type Fields, valueAt } from "../../core/util/collections.ts";
 import { readJson } from "../../core/util/json.ts";
 import type { AgentTurn } from "../external/external.ts";
-
-type Fields = Record<string, unknown>;
 
 interface UiHistory {
   messages: GivenMessage[];

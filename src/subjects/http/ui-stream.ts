@@ -1,10 +1,10 @@
 // The AI SDK's UI message stream, which a route for `useChat` sends.
+
 import { asText } from "../../core/model/case.ts";
 import { readAiSdkResult } from "../../core/replies/frameworks/ai-sdk.ts";
 import { findStopReason } from "../../core/replies/stop-reason.ts";
+import type { Fields } from "../../core/util/collections.ts";
 import { mergeRecords } from "./provider-stream.ts";
-
-type Fields = Record<string, unknown>;
 
 /** Puts the events together as the steps that they came from, and gives the fields of a wire transcript. */
 export function readUiStream(events: Fields[]): Fields {

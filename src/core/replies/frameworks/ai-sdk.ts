@@ -1,5 +1,5 @@
 import { isRecord } from "../../config/validate.ts";
-import { fieldsOf, valueAt } from "../../util/collections.ts";
+import { type Fields, fieldsOf, valueAt } from "../../util/collections.ts";
 import { errorText } from "../chat-log.ts";
 import { readParts } from "../parts.ts";
 import { earlyEndOf } from "../stop-reason.ts";
@@ -14,8 +14,6 @@ import {
   type TokenCounts,
   type Turn,
 } from "./run-log.ts";
-
-type Fields = Record<string, unknown>;
 
 const OUTCOME = /^tool-(?:result|error|output-denied|approval-(?:request|response))$/;
 

@@ -1,7 +1,7 @@
 import { isRecord } from "../../config/validate.ts";
 import { ProofmarkError } from "../../errors.ts";
 import { asText } from "../../model/case.ts";
-import { deepEqual, fieldsOf, valueAt } from "../../util/collections.ts";
+import { deepEqual, type Fields, fieldsOf, valueAt } from "../../util/collections.ts";
 import { quote } from "../../util/text.ts";
 import { normalizeToolCall } from "../chat-log.ts";
 import { type ContentParts, readParts } from "../parts.ts";
@@ -18,7 +18,6 @@ import {
   type Turn,
 } from "./run-log.ts";
 
-type Fields = Record<string, unknown>;
 type Message = Fields & { role: "user" | "system" | "assistant" | "tool" };
 
 const ROLES: [RegExp, Message["role"]][] = [

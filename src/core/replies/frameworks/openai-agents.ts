@@ -1,6 +1,6 @@
 import { asText } from "../../model/case.ts";
 import { snakeCase } from "../../model/declaration.ts";
-import { fieldsOf, valueAt } from "../../util/collections.ts";
+import { type Fields, fieldsOf, valueAt } from "../../util/collections.ts";
 import { type ContentParts, emptyParts, readParts } from "../parts.ts";
 import { earlyEndOf, findStopReason } from "../stop-reason.ts";
 import {
@@ -14,8 +14,6 @@ import {
   type TokenCounts,
   type Turn,
 } from "./run-log.ts";
-
-type Fields = Record<string, unknown>;
 
 const RESULT = /_(?:result|output)$/;
 /** The SDK marks neither an error nor a denial, except by what it tells the model. */

@@ -1,6 +1,6 @@
 import { isRecord } from "../../config/validate.ts";
 import { asText } from "../../model/case.ts";
-import { deepEqual, fieldsOf } from "../../util/collections.ts";
+import { deepEqual, type Fields, fieldsOf } from "../../util/collections.ts";
 import { emptyParts } from "../parts.ts";
 import {
   AWAITS_APPROVAL,
@@ -13,8 +13,6 @@ import {
   type TokenCounts,
   type Turn,
 } from "./run-log.ts";
-
-type Fields = Record<string, unknown>;
 
 /** The stop reasons for the states of a reply that is not whole. */
 const UNFINISHED: Fields = { incomplete: "interrupted", interrupted: "interrupted", suspended: "pause_turn" };

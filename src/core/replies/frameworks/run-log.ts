@@ -1,11 +1,9 @@
 // What the frameworks' readers share: each tells a RunLog what happened, and the log writes the wire transcript.
 import { asText } from "../../model/case.ts";
 import { snakeCase } from "../../model/declaration.ts";
-import { fieldsOf } from "../../util/collections.ts";
+import { type Fields, fieldsOf } from "../../util/collections.ts";
 import { errorText } from "../chat-log.ts";
 import { type ContentParts, emptyParts } from "../parts.ts";
-
-type Fields = Record<string, unknown>;
 
 /** What tells this turn from the history, in a result that holds both. */
 export interface Turn {

@@ -1,3 +1,5 @@
+import { lazyRegex } from "../../../core/util/lazy-regex.ts";
+
 /** One way to find a refusal in the writer's own words, which are in lower case. */
 export interface Rule {
   /**
@@ -49,11 +51,7 @@ export function span(characters: number): string {
   return `[^${STOPS}]{0,${characters}}?`;
 }
 
-/** A regular expression that is built on first use. */
-export function lazily(source: string, flags?: string): () => RegExp {
-  let built: RegExp | undefined;
-  return () => {
-    built ??= new RegExp(source, flags);
-    return built;
-  };
+/** A rule's pattern. It has no `u` flag, because the rules list the letters that they mean. */
+export function lazily(source: string, flags = ""): () => RegExp {
+  return lazyRegex(source, flags);
 }

@@ -1,4 +1,4 @@
-import { isAscii } from "../fold.ts";
+import { isAscii, isDigit } from "../fold.ts";
 import { anyWord, pattern } from "./pattern.ts";
 import { isBoldAt, type PlainText, plainText } from "./plain-text.ts";
 import type { Rational } from "./rational.ts";
@@ -57,8 +57,7 @@ function firstWordStart(text: string): number {
 
 function mayEndNumber(text: string, index: number): boolean {
   const code = text.charCodeAt(index);
-  if (code < 128)
-    return (code >= 48 && code <= 57) || (code === 92 && /^\\(?:pi|infty)/.test(text.slice(index, index + 6)));
+  if (code < 128) return isDigit(text, index) || (code === 92 && /^\\(?:pi|infty)/.test(text.slice(index, index + 6)));
   return DIGIT().test(text.slice(index, index + 2));
 }
 

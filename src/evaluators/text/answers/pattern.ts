@@ -1,13 +1,11 @@
+import { lazyRegex } from "../../../core/util/lazy-regex.ts";
+
 /**
  * A regex that is compiled on first use, since most answers need few of them. In the source, a line break and the
  * indentation after it are layout.
  */
 export function pattern(source: string, flags = "iu"): () => RegExp {
-  let compiled: RegExp | undefined;
-  return () => {
-    compiled ??= new RegExp(source.replace(/\n */g, ""), flags);
-    return compiled;
-  };
+  return lazyRegex(source.replace(/\n */g, ""), flags);
 }
 
 /** The letters of the scripts that put spaces between words. A number or an option may touch any other letter. */

@@ -1,4 +1,4 @@
-import { isAscii } from "../fold.ts";
+import { isAscii, isDigit } from "../fold.ts";
 import { listsWithComma } from "./conventions.ts";
 import { AND, MAYBE, OR } from "./marks.ts";
 import { anyWord, LETTER, pattern } from "./pattern.ts";
@@ -129,11 +129,6 @@ export function* termsFromEnd(line: string, locale: Locale): Generator<Term> {
     }
     end = start === 0 || endsCalculation(line, start) ? start : firstDigit;
   }
-}
-
-function isDigit(text: string, index: number): boolean {
-  const code = text.charCodeAt(index);
-  return code >= 48 && code <= 57;
 }
 
 function endsCalculation(line: string, index: number): boolean {
